@@ -1,0 +1,59 @@
+"""The plain values that pass between discovery, extraction and the crawl."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Literal
+
+# A bare date where only the day is known; a naive datetime where the zone is not.
+Moment = datetime | date
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A URL with whatever the list, feed or sitemap showed beside it."""
+
+    url: str
+    title: str | None = None
+    published_at: Moment | None = None
+    published_text: str | None = None
+    image_url: str | None = None
+    # A sitemap's lastmod orders entries, but is no publication time.
+    modified_at: Moment | None = None
+
+
+@dataclass(slots=True)
+class Listing:
+    """What a list page, feed, sitemap or robots.txt points at, in the order it gives."""
+
+    kind: Literal["page", "feed", "sitemap"]
+    articles: list[Link] = field(default_factory=list)
+    next_page: str | None = None
+    # The feeds that a page advertises, the likeliest first.
+    feeds: list[str] = field(default_factory=list)
+    # The children of a sitemap index, or the Sitemap lines of a robots.txt.
+    sitemaps: list[Link] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Article:
+    """One story. What the page does not say is None or empty."""
+
+    url: str
+    title: str | None = None
+    published_at: Moment | None = None
+    published_text: str | None = None
+    authors: list[str] = field(default_factory=list)
+    body: str = ""
+    body_html: str = ""
+    language: str | None = None
+    source: str | None = None
+    tags: list[str] = field(default_factory=list)
+    # Likeliest first: a later one stands in when an earlier one turns out to be a spacer.
+    image_urls: list[str] = field(default_factory=list)
+    canonical_url: str | None = None
+    # Where the same story goes on, when it is split over pages.
+    next_page: str | None = None
+
+    @property
+    def front_image_url(self) -> str | None:
+        return self.image_urls[0] if self.image_urls else None

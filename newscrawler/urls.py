@@ -1,0 +1,61 @@
+"""When two URLs are the same page."""
+
+import hashlib
+import re
+from urllib.parse import urljoin, urlsplit, urlunsplit
+
+from w3lib.url import canonicalize_url
+
+_TRACKING = re.compile(
+    r"""(?:utm_\w+ | (?:pk|mtm|itm|hsa|ns|at)_(?:campaign|source|medium|kwd|keyword|content|term
+            |channel|mchannel|linkname|fee|format|custom\d|link_\w+|ptr_\w+|bbc_team)
+        | [gd]clid | gclsrc | [gw]braid | gad_source | fbclid | msclkid | yclid | ttclid | twclid
+        | igshid | mc_[ce]id | mkt_tok | _ga | _gl | _hsenc | _hsmi | srsltid
+        | wt[_.]z?mc(?:_id)? | xtor | cmpid | ocid | ncid | icid | intcmp | smid | smtyp | ito
+        | ref_src | ref_url | guccounter | guce_referrer\w* | __twitter_impression
+        | spm | scm | spm_id_from | isappinstalled | share_token | tt_from | wfr
+        | phpsessid | jsessionid
+    )(?:=.*)?
+    # These names also carry ids on some sites, so they go only with a channel's name.
+    | (?:ref|referrer|from|source|src|via|cmp|output)=
+        (?:[\w.-]*(?:rss|feed|newsletter)[\w.-]* | atom | twitter | facebook | e?mail | share
+        | home(?:page)? | index | sidebar | timeline | singlemessage | groupmessage | weibo | wechat)
+    | rss=(?:1|yes|true)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_PATH_SESSION = re.compile(r";jsessionid=[\w.!-]*", re.IGNORECASE)
+_DEFAULT_PORTS = {None, 80, 443}
+
+
+def absolute_url(base: str, href: str | None) -> str | None:
+    """Resolve a link as a browser would, without its fragment. None unless it is http(s)."""
+    if href is None:
+        return None
+    try:
+        parts = urlsplit(urljoin(base, href.strip()))
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        return None
+    return urlunsplit(parts._replace(fragment="")) if usable else None
+
+
+def clean_url(url: str) -> str:
+    """The URL without its fragment, tracking parameters and session id; the rest as written."""
+    parts = urlsplit(url)
+    query = "&".join(pair for pair in parts.query.split("&") if not _TRACKING.fullmatch(pair))
+    path = _PATH_SESSION.sub("", parts.path) or "/"
+    return urlunsplit((parts.scheme, parts.netloc, path, query, ""))
+
+
+def host_of(url: str) -> str:
+    """The host name in lower case, without `www.`."""
+    return (urlsplit(url).hostname or "").removeprefix("www.")
+
+
+def url_id(url: str) -> str:
+    """The md5 that all spellings of a page share: http or https, with `www.` or without."""
+    canonical = canonicalize_url(clean_url(url))
+    parts = urlsplit(canonical)
+    port = "" if parts.port in _DEFAULT_PORTS else f":{parts.port}"
+    key = f"{host_of(canonical)}{port}{parts.path}?{parts.query}"
+    return hashlib.md5(key.encode(), usedforsecurity=False).hexdigest()
