@@ -1,0 +1,103 @@
+"""What a response holds, and whether it is within the limits."""
+
+import codecs
+import gzip
+import io
+import re
+import zlib
+from enum import Enum, auto
+from urllib.parse import urlsplit
+
+from newscrawler.errors import Refused
+from newscrawler.markup import decode
+
+MB = 1024 * 1024
+MAX_PAGE_BYTES = 10 * MB
+MAX_SITEMAP_BYTES = 50 * MB
+_HEAD_BYTES = 64 * 1024
+_NOT_A_LIST = "not a page, feed or sitemap"
+
+
+class Format(Enum):
+    PAGE = auto()
+    XML_FEED = auto()
+    JSON_FEED = auto()
+    XML_SITEMAP = auto()
+    TEXT_SITEMAP = auto()
+    ROBOTS = auto()
+
+
+_XML_ROOTS = {
+    b"rss": Format.XML_FEED,
+    b"rdf": Format.XML_FEED,
+    b"feed": Format.XML_FEED,
+    b"urlset": Format.XML_SITEMAP,
+    b"sitemapindex": Format.XML_SITEMAP,
+}
+_BINARY = re.compile(rb"%PDF-|%!PS|\{\\rtf|\x89PNG|GIF8[79]a|\xff\xd8\xff|RIFF|PK\x03\x04|ID3|OggS")
+_CONTROL = re.compile(rb"[\x01-\x08\x0e-\x1a]")
+# Comments and quoted declarations may hold tags that are not the root.
+_FIRST_TAG = re.compile(
+    rb"""<!--.*?(?:-->|\Z) | <!ENTITY(?:[^<>"']|"[^"]*+"|'[^']*+')*+
+    | <(?:[\w.-]{1,30}:)?(?P<name>[a-z][\w.-]*+)(?=[\s/>])""",
+    re.DOTALL | re.IGNORECASE | re.VERBOSE,
+)
+# PHP prints its warnings, in these tags, ahead of the feed that it was asked for.
+_WARNING_TAGS = {b"br", b"b"}
+_ROBOTS_LINE = re.compile(rb"^[ \t]*(?:user-agent|sitemap|disallow)[ \t]*:", re.I | re.M)
+_URL_LINE = re.compile(rb"^[ \t]*https?://\S+[ \t\r]*$", re.I | re.M)
+
+
+def identify(body: bytes | str, url: str, content_type: str | None) -> tuple[Format, bytes]:
+    """The format, and the content in UTF-8. XML starts at its root, so that no DTD is read."""
+    content = body.encode(errors="replace") if isinstance(body, str) else _unpack(body)
+    if len(content) > MAX_SITEMAP_BYTES:
+        raise Refused(f"larger than {MAX_SITEMAP_BYTES // MB} MB, the limit for a sitemap")
+    if _BINARY.match(content):
+        raise Refused(f"{_NOT_A_LIST}: a document, picture or other binary file")
+    too_large_for_a_page = len(content) > MAX_PAGE_BYTES
+    # Only a sitemap may be that large, and its protocol prescribes UTF-8.
+    if isinstance(body, bytes) and not too_large_for_a_page:
+        content = decode(content, url, content_type).encode(errors="replace")
+    content = content.removeprefix(codecs.BOM_UTF8)
+    form, start = _format_of(content[:_HEAD_BYTES], url)
+    if too_large_for_a_page and form not in (Format.XML_SITEMAP, Format.TEXT_SITEMAP):
+        raise Refused(f"larger than {MAX_PAGE_BYTES // MB} MB, the limit for a page or feed")
+    return form, content[start:]
+
+
+def _unpack(body: bytes) -> bytes:
+    # Twice, because servers also compress a file that is already a .gz.
+    for _ in range(2):
+        if body.startswith(b"\x1f\x8b"):
+            try:
+                body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(MAX_SITEMAP_BYTES + 1)
+            except (OSError, EOFError, zlib.error) as error:
+                raise Refused("a damaged or incomplete gzip file") from error
+    return body
+
+
+def _format_of(head: bytes, url: str) -> tuple[Format, int]:
+    opening = head.lstrip()[:1024]
+    if len(_CONTROL.findall(opening)) > max(2, len(opening) // 50):
+        raise Refused(f"{_NOT_A_LIST}: a binary file")
+    if opening.startswith((b"{", b"[")) and not re.search(rb"(?i)<!doctype|<html", opening[:200]):
+        return Format.JSON_FEED, 0
+    if not opening.startswith(b"<") and _ROBOTS_LINE.search(head):
+        return Format.ROBOTS, 0
+    tags = [tag for tag in _FIRST_TAG.finditer(head) if tag["name"]]
+    if root := next((tag for tag in tags if tag["name"].lower() not in _WARNING_TAGS), None):
+        name = root["name"].lower()
+        if name == b"svg" and not re.search(rb"(?i)<(?:html|body|div|ul)\b|<!doctype html", head):
+            raise Refused(f"{_NOT_A_LIST}: a picture")
+        return (_XML_ROOTS[name], root.start()) if name in _XML_ROOTS else (Format.PAGE, 0)
+    if tags or opening.startswith(b"<"):
+        return Format.PAGE, 0
+    # A robots.txt may rightly be empty, or all comments.
+    if urlsplit(url).path == "/robots.txt":
+        return Format.ROBOTS, 0
+    if _URL_LINE.search(head):
+        return Format.TEXT_SITEMAP, 0
+    if opening:
+        raise Refused(f"{_NOT_A_LIST}: plain text")
+    return Format.PAGE, 0

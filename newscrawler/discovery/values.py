@@ -1,0 +1,63 @@
+"""Small conversions that pages, feeds and sitemaps share."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import datetime, tzinfo
+
+from newscrawler.dates import FoundTime, find_moment
+from newscrawler.locales import implied_zone
+from newscrawler.models import Link
+from newscrawler.urls import url_id
+
+_SPACE = re.compile(r"[\s\u200b\ufeff]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Clock:
+    """What it takes to read one site's times."""
+
+    zone: tzinfo | None
+    now: datetime | None
+    language: str | None = None
+
+    def on_site(self, language: str | None, url: str) -> "Clock":
+        return replace(self, zone=self.zone or implied_zone(language, url), language=language)
+
+    def read(self, text: str | None) -> FoundTime | None:
+        if not text:
+            return None
+        return find_moment(text, zone=self.zone, now=self.now, language=self.language)
+
+
+def tidy(text: str | None) -> str:
+    """The text on one line, with single spaces."""
+    return _SPACE.sub(" ", text).strip() if text else ""
+
+
+def make_link(
+    url: str,
+    title: str | None = None,
+    published: FoundTime | None = None,
+    image_url: str | None = None,
+    modified: FoundTime | None = None,
+) -> Link:
+    return Link(
+        url,
+        tidy(title) or None,
+        published.moment if published else None,
+        published.text if published else None,
+        image_url,
+        modified.moment if modified else None,
+    )
+
+
+def distinct(links: Iterable[Link]) -> list[Link]:
+    """The first link to each page."""
+    first: dict[str, Link] = {}
+    for link in links:
+        try:
+            first.setdefault(url_id(link.url), link)
+        except ValueError:  # not an address that anything could fetch
+            continue
+    return list(first.values())
