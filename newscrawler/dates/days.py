@@ -1,0 +1,185 @@
+"""Calendar days in running text."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from newscrawler.dates.months import month_number
+
+_YEARS = range(1850, 2100)
+_YEAR_FIRST_LANGUAGES = {"zh", "ja", "ko", "hu", "lt", "mn"}
+_MONTH_FIRST_LOCALES = {"en-us", "en-ph", "es-us", "fil", "tl"}
+_UNDECIDED_LOCALES = {"", "en", "en-ca"}
+_ERAS = {"令和": 2018, "平成": 1988, "民國": 1911, "民国": 1911}
+_THAI_ERA = 543
+_HAN_DIGITS = str.maketrans("〇○零OΟ一二三四五六七八九元", "000001234567891")
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """What settles a day that is written incompletely or ambiguously."""
+
+    today: date
+    locale: str
+    known_days: Collection[date]
+
+    @property
+    def language(self) -> str:
+        return self.locale.partition("-")[0]
+
+
+@dataclass(frozen=True, slots=True)
+class Day:
+    value: date
+    start: int
+    end: int
+    has_year: bool
+
+
+def find_days(text: str, context: Context) -> Iterator[Day]:
+    """Every day in the text, the fullest forms first. No two overlap."""
+    taken = bytearray(len(text))
+    for pattern, read in _FORMS:
+        position = 0
+        while found := pattern.search(text, position):
+            start, end = found.span()
+            position = start + 1
+            if any(taken[start:end]):
+                continue
+            value = read(found, context)
+            # A shorter form must not read a part of what was refused as a whole.
+            if value or "name" not in pattern.groupindex:
+                taken[start:end] = b"\1" * (end - start)
+            if value:
+                yield Day(value, start, end, "year" in pattern.groupindex)
+
+
+def valid_day(year: int, month: int, day: int) -> date | None:
+    try:
+        return date(year, month, day) if year in _YEARS else None
+    except ValueError:
+        return None
+
+
+def _full_year(written: str, context: Context) -> int:
+    year = int(written)
+    if len(written) == 2:
+        return year + (2000 if year + 2000 <= context.today.year + 1 else 1900)
+    if len(written) == 3:
+        return year + _ERAS["民國"] if context.language == "zh" else 0
+    return year - _THAI_ERA if year > 2500 and context.language in ("th", "lo", "") else year
+
+
+def _dated(found: re.Match[str], month: int, day: int, context: Context) -> date | None:
+    """The day in the year that is written, else known, else the latest that has passed."""
+    if "year" in found.re.groupindex:
+        return valid_day(_full_year(found["year"], context), month, day)
+    for known in context.known_days:
+        if (value := valid_day(known.year, month, day)) and abs((value - known).days) <= 1:
+            return value
+    latest = context.today + timedelta(days=1)
+    days = (valid_day(year, month, day) for year in (latest.year, latest.year - 1))
+    return next((value for value in days if value and value <= latest), None)
+
+
+def _in_order(found: re.Match[str], context: Context) -> date | None:
+    return _dated(found, int(found["month"]), int(found["day"]), context)
+
+
+def _named(found: re.Match[str], context: Context) -> date | None:
+    # Without a year, one language's month is too often another's ordinary word.
+    any_language = "year" in found.re.groupindex or not found["name"].isascii()
+    month = month_number(found["name"], context.language, any_language=any_language)
+    return _dated(found, month, int(found["day"]), context) if month else None
+
+
+def _either_order(found: re.Match[str], context: Context) -> date | None:
+    first, second = int(found["first"]), int(found["second"])
+    day_first = _dated(found, second, first, context)
+    month_first = _dated(found, first, second, context)
+    if not day_first or not month_first or day_first == month_first:
+        return day_first or month_first
+    for value in (day_first, month_first):
+        if any(abs((value - known).days) <= 1 for known in context.known_days):
+            return value
+    if context.language in _YEAR_FIRST_LANGUAGES:
+        return None if "year" in found.re.groupindex else month_first
+    if found["mark"] == ".":
+        return day_first
+    if context.locale in _MONTH_FIRST_LOCALES:
+        return month_first
+    return None if context.locale in _UNDECIDED_LOCALES else day_first
+
+
+def _short_year(found: re.Match[str], context: Context) -> date | None:
+    """Three numbers of two digits: only the language says which of them is the year."""
+    if context.language in _YEAR_FIRST_LANGUAGES:
+        year = _full_year(found["first"].zfill(2), context)
+        return valid_day(year, int(found["second"]), int(found["year"]))
+    looks_like_version = found["mark"] == "." and len(found[0]) < len("1.02.24")
+    return None if looks_like_version or not context.locale else _either_order(found, context)
+
+
+def _han_number(written: str) -> int:
+    tens, ten, units = written.translate(_HAN_DIGITS).partition("十")
+    return int(tens or 1) * 10 + int(units or 0) if ten else int(tens)
+
+
+def _han(found: re.Match[str], context: Context) -> date | None:
+    year, month, day = (_han_number(found[part]) for part in ("year", "month", "day"))
+    return valid_day(year + _ERAS.get(found["era"], 0), month, day)
+
+
+_HAN = r"(?:\d\d?|[二三]?十[一二三四五六七八九]?|[一二三四五六七八九])"
+_NAME = (
+    r"(?P<name>(?:كانون|تشرين) \w{5,6}|[\u0e01-\u0e4e]{1,2}\.[\u0e01-\u0e4e]"
+    r"|(?:[^\W\d_]|[\u0900-\u09e3\u0e31-\u0e4e]){2,14}+)\.?"
+)
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º|°|-?го)?"
+_DAY_NAME = rf"(?<![\d:]){_DAY}\.?[ /-]?(?:de |of |d['’])?{_NAME}"
+_NAME_DAY = rf"(?<![^\W\d]){_NAME}[ /-]?{_DAY}(?![\d:])"
+_YEAR = r"(?P<year>\d{4})(?!\d)"
+_MONTH_DAY = r"(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?)(?!\d) ?[日일号號]"
+_PAIR = r"(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)"
+_Reader = Callable[[re.Match[str], Context], date | None]
+_READERS: list[tuple[str, _Reader]] = [
+    (
+        rf"(?<!\d){_YEAR} ?(?P<mark>[-/.]) ?(?P<month>\d\d?) ?(?P=mark) ?(?P<day>\d\d?)"
+        r"(?=\d\d:\d\d|\D|$)",
+        _in_order,
+    ),
+    (
+        rf"(?P<era>{'|'.join(_ERAS)})? ?(?P<year>(?(era)(?:\d{{1,3}}|元)"
+        rf"|[一二][〇○零OΟ一二三四五六七八九]{{3}})) ?年 ?(?P<month>{_HAN}) ?月 ?(?P<day>{_HAN}) ?日",
+        _han,
+    ),
+    (rf"(?<!\d)(?P<year>\d{{2,4}}) ?[年년] ?{_MONTH_DAY}?", _in_order),
+    # Taiwan's public bodies count years from 1912.
+    (r"(?<![\d.])(?P<year>1[01]\d)[-/.](?P<month>\d\d)[-/.](?P<day>\d\d)(?![\d.])", _in_order),
+    (
+        r"(?<![\d:])(?P<first>\d\d?) ?(?P<mark>[-/.]) ?(?P<second>\d\d?) ?(?P=mark) ?" + _YEAR,
+        _either_order,
+    ),
+    (rf"(?<!\d)(?P<day>\d\d?) [Tt]háng (?P<month>\d\d?),? (?:năm )?{_YEAR}", _in_order),
+    (rf"{_DAY_NAME} ?[,،]?[ /-]?(?:del? |พ\.ศ\. ?)?{_YEAR}", _named),
+    (rf"{_NAME_DAY} ?[,،]?[ /-]?{_YEAR}", _named),
+    (rf"(?<!\d){_YEAR}\.?[ -](?:m\. )?{_NAME}[ -]{_DAY}(?![\d:])(?: d\.)?", _named),
+    (rf"(?<!\d){_YEAR}\. gada {_DAY_NAME}", _named),
+    # A date block, set as a year above or below its month and day.
+    (rf"(?<![\d:]){_YEAR} (?P<month>\d\d) ?[-/] ?(?P<day>\d\d)(?![\d/-])", _in_order),
+    (rf"^(?P<day>\d\d?) {_YEAR}[-/.](?P<month>\d\d)$", _in_order),
+    (rf"^{_YEAR}[-/.](?P<month>\d\d) (?P<day>\d\d)$", _in_order),
+    (rf"^(?P<month>\d\d)[-/.](?P<day>\d\d) {_YEAR}$", _in_order),
+    (rf"(?<![\d./-]){_PAIR}(?P=mark)(?P<year>\d\d)(?![./-]?\d)", _short_year),
+    (rf"(?<!\d){_MONTH_DAY}", _in_order),
+    (rf"{_DAY_NAME}(?! ?\d{{3}})", _named),
+    (rf"{_NAME_DAY}(?![.,/-]?\w)", _named),
+    # Two bare numbers are a day only in brackets, before a clock, or at an end of the text.
+    (
+        r"(?:^|(?<=[\[(【（])|(?<![\w./-])(?=.{5}(?:$|\.?,? \d\d?:\d\d)))"
+        r"(?P<first>\d\d)(?P<mark>[-/]|\.(?=\d\d(?:\.|,? \d\d?:)))(?P<second>\d\d)\.?(?![\w%:/-])",
+        _either_order,
+    ),
+]
+_FORMS = [(re.compile(pattern), read) for pattern, read in _READERS]

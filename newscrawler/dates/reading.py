@@ -1,0 +1,139 @@
+"""From a short text to the moments in it."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, tzinfo
+
+from newscrawler.dates.clocks import clock_beside, in_zone
+from newscrawler.dates.days import Context, Day, find_days, valid_day
+from newscrawler.dates.relative import find_day_words, find_spans
+from newscrawler.models import Moment
+
+# Each character is replaced by exactly one, so that positions hold for the text as written.
+_PLAIN = str.maketrans("：／－．，＋‐‑\u200b\u200e\u200f", ":/-.,+--   ")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:[\d.:Z+-]+|\d{8}T[\d.:Z+-]+")
+_DIGIT = re.compile(r"\d")
+# C's and Java's way, with the year after the clock: Tue Aug 25 10:20:30 CST 2020.
+_YEAR_LAST = re.compile(r"\b([A-Z][a-z]{2} \d\d?)( \d\d:\d\d:\d\d(?: [A-Z\d:+-]{3,9})?)( \d{4})\b")
+_EPOCH = re.compile(r"(1\d{9})(?:\d{3}|\.\d+)?")
+_PACKED = re.compile(r"(\d{4})(\d\d)(\d\d)(?: ?(\d\d):?(\d\d):?(\d\d)?)?")
+_ENCLOSING = " ,|·•/-–—:()（）[]【】"
+
+
+@dataclass(frozen=True, slots=True)
+class FoundTime:
+    moment: Moment
+    # As written, and where it starts once the text's white space is collapsed.
+    text: str
+    start: int = 0
+    # False where the year or the day was worked out from the present.
+    absolute: bool = True
+    # Whether the text itself names a zone.
+    zoned: bool = False
+
+
+def day_of(moment: Moment) -> date:
+    return moment.date() if isinstance(moment, datetime) else moment
+
+
+def find_moment(
+    text: str,
+    *,
+    zone: tzinfo | None = None,
+    now: datetime | None = None,
+    language: str | None = None,
+) -> FoundTime | None:
+    """The first time in a short text; one with a year comes before one without.
+
+    A clock with no zone of its own takes `zone`. `now` is what "yesterday" counts from, and
+    `language` tells 01/02/2024 from 02/01/2024: without it, such a day is not read.
+    """
+    found = find_moments(text, zone=zone, now=now, language=language)
+    return min(found, key=lambda time: not time.absolute, default=None)
+
+
+def find_moments(
+    text: str,
+    *,
+    zone: tzinfo | None = None,
+    now: datetime | None = None,
+    language: str | None = None,
+    known_days: Collection[date] = (),
+) -> list[FoundTime]:
+    """Every time in a short text, in order. `known_days` settle a missing year or unclear order."""
+    text = " ".join(text.split())
+    if iso := _read_iso(text, zone):
+        return [iso]
+    now = in_zone(now or datetime.now(UTC), zone).replace(microsecond=0)
+    context = Context(now.date(), (language or "").lower().replace("_", "-"), known_days)
+    plain = _YEAR_LAST.sub(r"\1\3\2", text.translate(_PLAIN))
+    days = list(find_days(plain, context)) if _DIGIT.search(plain) or "年" in plain else []
+    if not days:
+        days = list(_days_in_words(plain, context))
+    found = list(_with_clocks(text, plain, days, zone, context))
+    for span, ago in find_spans(plain):
+        moment = in_zone(now - ago, zone)
+        in_days = span.groupdict().get("days")
+        written = text[span.start() : span.end()]
+        found.append(FoundTime(moment.date() if in_days else moment, written, span.start(), False))
+    return sorted(found, key=lambda time: time.start)
+
+
+def read_stamp(
+    value: str,
+    *,
+    zone: tzinfo | None = None,
+    now: datetime | None = None,
+    language: str | None = None,
+) -> FoundTime | None:
+    """Read a field that is known to hold a time, where bare digits can be one too."""
+    value = value.strip()
+    if epoch := _EPOCH.fullmatch(value):
+        moment = datetime.fromtimestamp(int(epoch[1]), zone or UTC)
+        return FoundTime(in_zone(moment, zone), value, zoned=True)
+    if packed := _PACKED.fullmatch(value):
+        year, month, day, *clock = packed.groups()
+        found = find_moment(f"{year}-{month}-{day} {':'.join(filter(None, clock))}", zone=zone)
+        return found and replace(found, text=value)
+    return find_moment(value, zone=zone, now=now, language=language)
+
+
+def _read_iso(text: str, zone: tzinfo | None) -> FoundTime | None:
+    if not _ISO.fullmatch(text):
+        return None
+    try:
+        moment = datetime.fromisoformat(text).replace(microsecond=0)
+    except ValueError:
+        return None
+    if not valid_day(moment.year, moment.month, moment.day):
+        return None
+    zoned = moment.tzinfo is not None
+    return FoundTime(moment if zoned else in_zone(moment, zone), text, zoned=zoned)
+
+
+def _days_in_words(plain: str, context: Context) -> Iterator[Day]:
+    """A word such as "today" is a time only when it stands alone or has a clock."""
+    alone = plain.strip(_ENCLOSING)
+    for word, back in find_day_words(plain):
+        # French for yesterday, but German and Dutch for here.
+        if word[0].lower() == "hier" and context.language in ("de", "nl"):
+            continue
+        if word[0] == alone or clock_beside(plain, *word.span(), 0):
+            yield Day(context.today - back, *word.span(), has_year=False)
+
+
+def _with_clocks(
+    text: str, plain: str, days: list[Day], zone: tzinfo | None, context: Context
+) -> Iterator[FoundTime]:
+    days.sort(key=lambda day: day.start)
+    floor = 0
+    for day, following in zip(days, [*days[1:], None], strict=False):
+        clock = clock_beside(plain, day.start, day.end, floor)
+        if clock and not (following and clock.end > following.start):
+            start, floor = min(day.start, clock.start), max(day.end, clock.end)
+            moment: Moment = clock.on(day.value, zone, context.language)
+            zoned = bool(clock.zone_name) or clock.offset is not None
+        else:
+            start, floor, moment, zoned = day.start, day.end, day.value, False
+        yield FoundTime(moment, text[start:floor].rstrip(), start, day.has_year, zoned)
