@@ -1,0 +1,53 @@
+"""The possible values of a field, each with where it was found."""
+
+import re
+from dataclasses import dataclass
+from html import unescape
+from typing import Generic, TypeVar
+
+Value = TypeVar("Value")
+
+_LONGEST_VALUE = 1000
+_INLINE_TAG = re.compile(r"</?(?:a|b|br|em|font|i|p|span|strong|su[bp])\b[^<>]*>", re.IGNORECASE)
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\xad\u200b\u2060\ufeff\ud800-\udfff\ue000-\uf8ff]")
+_ENTITY = re.compile(r"&#?\w{1,10};")
+_NOT_WORD = re.compile(r"[\W_]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate(Generic[Value]):
+    value: Value
+    # For people: "JSON-LD datePublished", "meta og:title", "list page".
+    origin: str
+    # How far this origin is trusted, beside the field's other candidates.
+    weight: float
+
+
+def best(candidates: list[Candidate[Value]]) -> Value | None:
+    """The value with the most weight; of equals, the first."""
+    return max(candidates, key=lambda candidate: candidate.weight).value if candidates else None
+
+
+def tidy(text: str) -> str:
+    """One line, without the characters that show nothing."""
+    return " ".join(_INVISIBLE.sub("", text).split())
+
+
+def declared_text(value: object) -> str:
+    """A meta tag's or JSON-LD's value as plain text. Publishers leave markup and entities in."""
+    if not isinstance(value, str):
+        return ""
+    text = value[:_LONGEST_VALUE]
+    for _ in range(2):
+        text = _ENTITY.sub(lambda entity: unescape(entity[0]), text)
+    return tidy(_INLINE_TAG.sub("", text))
+
+
+def letters(text: str) -> str:
+    """What is left to compare once case, spacing and punctuation are set aside."""
+    return _NOT_WORD.sub("", text.casefold())
+
+
+def width(text: str) -> int:
+    """Length, counting an East Asian character as the three letters that it is worth."""
+    return len(text) if text.isascii() else len(text) + 2 * sum(c >= "\u2e80" for c in text)

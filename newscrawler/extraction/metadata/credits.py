@@ -1,0 +1,52 @@
+"""Labelled credits such as `来源：新华社 作者：王明 责任编辑：李华`, each told from the others."""
+
+import re
+from collections.abc import Iterator
+
+from newscrawler.extraction.metadata.lines import Line
+from newscrawler.extraction.metadata.names import AUTHOR_LABEL
+
+_COLON = r"[ \t]?[:：︰]"
+_LABEL = re.compile(
+    rf"""(?P<other>(?:图片|圖片|图|视频|数据|资料|資料|封面|题图)[来來]源{_COLON}
+            |(?i:(?:photo|image|picture|data)\ source){_COLON})
+        |(?P<source>(?:文章|信息|稿件|内容|新闻|消息|本文)?(?:[来來]源[于於]?|稿源|出处|出處|来自|转自|出典|출처)
+                (?:{_COLON}|(?=\t))
+            |\b(?i:source|quelle|fuente|fonte|bron|źródło|zdroj|kaynak|sumber|nguồn|источник
+                |джерело|المصدر){_COLON})
+        |(?P<editor>(?:责任|責任|值班|执行|网络|本文)?(?:编辑|編輯|责编|責編)(?:{_COLON}|(?=[\s/])))
+        |(?P<author>(?:本文|原文|文章)?(?:作\ ?者|撰稿人?|撰文|执笔|[记記]者|通讯员)(?:{_COLON}|(?=\t))
+            |(?<!\w)(?:文字?|图文|文[/、]?图)(?:{_COLON}|\ ?[/／|｜丨](?!图))
+            |\b(?i:{AUTHOR_LABEL}){_COLON})
+        |(?:(?:发布|发表|更新|添加|录入|发稿|發[布佈])?(?:时间|時間|日期)|(?:浏览|点击|阅读|访问)(?:次数|量|数|率)?
+            |[\u4e00-\u9fff]{{2}}(?:人|者)?|(?<!\w)\w{{1,12}}){_COLON}(?!//)""",
+    re.VERBOSE,
+)
+_VALUE_END = re.compile(r"[|｜丨【】\[\]]|(?<!\w)\d{2,4}[-/.年]\d|\d{4}[-/年]| [-–—] |。")
+_BRACKETS = {"）": "（", ")": "("}
+
+
+def credits(lines: list[Line], kind: str) -> Iterator[str]:
+    """What follows each label of a kind: "source", "author" or "editor"."""
+    for line in lines:
+        # In a paragraph, only a closing credit in brackets counts.
+        text = _closing_brackets(line.text) if line.is_prose else line.text[:400]
+        if not any(mark in text for mark in ":：︰\t/／|｜丨"):
+            continue
+        labels = list(_LABEL.finditer(text))
+        for label, following in zip(labels, [*labels[1:], None], strict=False):
+            if label[kind]:
+                value = text[label.end() : following.start() if following else None]
+                if value := _trimmed(value):
+                    yield value
+
+
+def _closing_brackets(text: str) -> str:
+    opening = _BRACKETS.get(text[-1:])
+    return text[text.rfind(opening) :][:200] if opening and opening in text else ""
+
+
+def _trimmed(value: str) -> str:
+    value = _VALUE_END.split(value, maxsplit=1)[0].strip(" \t,，;；/-(（")
+    opening = _BRACKETS.get(value[-1:])
+    return value[:-1].strip() if opening and opening not in value else value

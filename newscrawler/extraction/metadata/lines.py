@@ -1,0 +1,215 @@
+"""The lines of text that a reader sees around a headline, where datelines and bylines stand."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice, takewhile
+
+from turbohtml import Element, Node, Text
+
+from newscrawler.extraction.metadata.candidates import letters, tidy, width
+
+_INLINE = frozenset(
+    {"a", "abbr", "b", "bdi", "cite", "em", "font", "i", "img", "label", "mark", "nobr", "small"}
+    | {"span", "strong", "sub", "sup", "time", "u", "wbr", "meta", "td", "th", "dd"}
+)
+_UNSEEN = frozenset(
+    {"head", "title", "script", "style", "noscript", "template", "svg", "select", "textarea"}
+    | {"button", "nav", "figcaption", "iframe", "video", "audio", "blockquote"}
+)
+_ELSEWHERE = re.compile(
+    r"(?<![a-z])(?:related|recommend|popular|trending|most-?(?:read|viewed)|teaser|ticker|promo"
+    r"|newsletter|comments?(?:-?(?:list|area|section|body))?(?![\w-])|caption|sidebar(?![\w-])"
+    r"|(?:prev|next)(?:ious)?[-_]?(?:post|article|story))"
+)
+_STATE_CLASS = re.compile(r"(?<!\S)(?:has|with|no|is|tag|category)[-_]\S*")
+_MASTHEAD = re.compile(
+    r"(?<![a-z])(?:top(?:bar|nav)?|head(?:er)?|masthead|nav\w*|menu|logo|banner|today|weather)\b"
+)
+_SENTENCE = re.compile(r"[。！？]|[^\W\d]{3}[.!?।][\"”’»]?(?: |$)")
+_LONGEST_PIECE = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    text: str
+    element: Element
+
+
+class Line:
+    """Runs of text that stand side by side. In `text`, a tab marks each change of element."""
+
+    def __init__(self, pieces: list[Piece]) -> None:
+        self.pieces = pieces
+        self.text = "\t".join(piece.text for piece in pieces if piece.text)
+
+    @cached_property
+    def is_prose(self) -> bool:
+        longest = max((piece.text for piece in self.pieces), key=len)
+        size = width(longest[:200])
+        return size > 190 or (size > 90 and _SENTENCE.search(longest) is not None)
+
+    @cached_property
+    def is_teaser(self) -> bool:
+        """Whether it links to another story, by that story's title."""
+        return any(
+            width(piece.text[:40]) >= 30
+            and sum(map(str.isdigit, piece.text)) < 6
+            and piece.element.closest("a[href]:not([href*=author], [rel~=author])")
+            for piece in self.pieces
+        )
+
+    def piece_at(self, position: int) -> Piece:
+        for piece in self.pieces:
+            position -= len(piece.text) + bool(piece.text)
+            if position < 0:
+                break
+        return piece
+
+
+class Surroundings:
+    """The lines on each side of the headline, nearest first, read only as far as is asked."""
+
+    def __init__(
+        self, headline: Node | None, title: str | None, body: Node, most_nodes: int = 6000
+    ) -> None:
+        self._headline = headline
+        self._title = letters(title or "")
+        self._onward = _lines(_pieces(_onward(headline) if headline else iter([body]), most_nodes))
+
+    @cached_property
+    def below(self) -> list[Line]:
+        """From the headline into the story's opening paragraphs."""
+        lines: list[Line] = []
+        paragraphs = 0
+        for line in islice(self._onward, 40 if self._headline else 0):
+            if pieces := [piece for piece in line.pieces if not self._in_title(piece, not lines)]:
+                lines.append(line if len(pieces) == len(line.pieces) else Line(pieces))
+                paragraphs += lines[-1].is_prose
+            if paragraphs == 3:
+                break
+        return lines
+
+    @cached_property
+    def above(self) -> list[Line]:
+        """Up from the headline, stopping short of the site's own header."""
+        if self._headline is None:
+            return []
+        pieces = _pieces(_backward(self._headline), 300, backward=True)
+        lines = (Line(line.pieces[::-1]) for line in islice(_lines(pieces), 6))
+        return list(takewhile(lambda line: not line.is_prose, lines))
+
+    @cached_property
+    def further(self) -> list[Line]:
+        """All that follows `below`. On a page with no headline, that is the whole page."""
+        _ = self.below
+        return list(self._onward)
+
+    def _in_title(self, piece: Piece, first_line: bool) -> bool:
+        key = letters(piece.text)
+        if not key or key not in self._title:
+            return False
+        return key == self._title or (first_line and self._headline in _and_parents(piece.element))
+
+
+def short_text(element: Node, limit: int = 60) -> list[str] | None:
+    """The runs of text in a small element, spaces kept; None for a large one."""
+    runs = []
+    for count, node in enumerate(element.descendants):
+        if count == limit:
+            return None
+        if isinstance(node, Text):
+            parent = node.parent
+            if not (isinstance(parent, Element) and parent.tag in _UNSEEN):
+                runs.append(node.data[:2000])
+        elif isinstance(node, Element) and node.tag not in _INLINE:
+            runs.append(" ")
+    return runs
+
+
+def marks(element: Element) -> str:
+    """An element's class and id, which say what it is for."""
+    return f"{element.attr('class') or ''} {element.attr('id') or ''}"[:300].lower()
+
+
+def is_elsewhere(element: Element) -> bool:
+    """Whether an element is given over to other stories, or to readers' comments."""
+    named = marks(element)
+    return bool(_ELSEWHERE.search(named) and _ELSEWHERE.search(_STATE_CLASS.sub("", named)))
+
+
+def _and_parents(element: Element) -> list[Node]:
+    return [element, *islice(element.ancestors, 3)]
+
+
+def _onward(start: Node) -> Iterator[Node | None]:
+    """The start and all that follows it. None stands where an enclosing block ends."""
+    yield start
+    for node in chain([start], start.ancestors):
+        if isinstance(node, Element) and node.tag not in _INLINE:
+            yield None
+        yield from node.next_siblings
+
+
+def _backward(start: Node) -> Iterator[Node | None]:
+    for node in chain([start], start.ancestors):
+        parent = node.parent
+        if not isinstance(parent, Element) or parent.tag == "body":
+            return
+        if isinstance(node, Element) and node.tag in ("article", "main"):
+            return
+        in_story = parent.closest("article, main") is not None
+        for sibling in node.previous_siblings:
+            if isinstance(sibling, Element) and not in_story and _is_masthead(sibling):
+                return
+            yield sibling
+        yield None
+
+
+def _is_masthead(element: Element) -> bool:
+    return element.tag in ("header", "nav") or _MASTHEAD.search(marks(element)) is not None
+
+
+def _pieces(
+    roots: Iterator[Node | None], budget: int, *, backward: bool = False
+) -> Iterator[Piece | None]:
+    """The visible text under each root, with None at each line break."""
+    stack: list[tuple[Iterator[Node | None], bool]] = [(roots, True)]
+    while stack and budget:
+        for node in stack[-1][0]:
+            if not (budget := budget - 1):
+                break
+            if isinstance(node, Text):
+                if not (text := node.data).isspace() and isinstance(parent := node.parent, Element):
+                    yield Piece(tidy(text.lstrip()[:_LONGEST_PIECE]), parent)
+            elif isinstance(node, Element):
+                if (tag := node.tag) in _UNSEEN or _is_aside(node):
+                    continue
+                block = tag not in _INLINE
+                if block or tag == "time":
+                    # A script may be left to fill a time element, which then has only attributes.
+                    yield None if block else Piece("", node)
+                stack.append((reversed(node.children) if backward else iter(node), block))
+                break
+            elif node is None:
+                yield None
+        else:
+            if stack.pop()[1]:
+                yield None
+
+
+def _is_aside(element: Element) -> bool:
+    if element.tag == "aside":
+        return element.closest("article") is None
+    return element.tag in ("div", "section", "ul", "ol") and is_elsewhere(element)
+
+
+def _lines(pieces: Iterator[Piece | None]) -> Iterator[Line]:
+    line: list[Piece] = []
+    for piece in chain(pieces, [None]):
+        if piece and len(line) < 60:
+            line.append(piece)
+        elif line:
+            yield Line(line)
+            line = [piece] if piece else []

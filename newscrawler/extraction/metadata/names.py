@@ -1,0 +1,119 @@
+"""From a byline as it is written to the names in it."""
+
+import re
+
+from newscrawler.extraction.metadata.candidates import letters
+
+BY = (
+    r"(?:(?:written|posted|published|story|words|text|reporting|analysis|opinion) )?by|von|par|por"
+    r"|(?:escrito|publicado|écrit|publié) p[oa]r|door|di|av|af|oleh|bởi|przez|بقلم|מאת|كتب"
+)
+AUTHOR_LABEL = (
+    r"authors?|auteure?s?|aut[oh]r(?:in|en|a|e|es|ka)?|reporter|writer|te(?:xt|kst)o?|penulis"
+    r"|yazar|szerző|tác giả|авторы?|текст"
+)
+_LEAD = re.compile(rf"(?:(?i:{AUTHOR_LABEL}) ?:|(?i:by)\b:?|(?:{BY}|Von|Par|Por|Door|Oleh)\b:?) ?")
+_ADDRESS = re.compile(r"(?<!\S)(?:\S*@|https?:|www\.)\S*|[(（\[<][^()（）\[\]<>]*[)）\]>]")
+_BREAK = re.compile(r" ?[,;/|•·、，；｜\t] ?| [-–—] ")
+_AND = re.compile(r" (?:and|AND|&|und|et|y|e|og|och|en|ve|dan|и|і|та|i|a|ja|és|with|mit|avec) ")
+_TAIL = re.compile(r" (?:for|in|at|on|für|aus|pour|à|am|para|em|updated|published)(?: .*|$)")
+_AGENCY = re.compile(
+    r"(?:the )?(?:reuters|ap|afp|dpa|efe|ansa|pti|ani|ians|aap|sda|apa|ntb|tt|pap|anp|lusa|belga"
+    r"|associated press|bloomberg|xinhua|kyodo|yonhap|tass|agencies)",
+    re.IGNORECASE,
+)
+_ROLE = re.compile(
+    r"\b(?:editor|reporters?|correspond[ea]nt\w*|writers?|columnist|contribut\w+|journalist\w*"
+    r"|chief|producer|photographer|analyst|profess?or\w*|director|redakteur\w*|korrespondent\w*"
+    r"|корреспондент|редактор|журналист)\b",
+    re.IGNORECASE,
+)
+_TRAILING_ROLE = re.compile(
+    r"(?<=\w) (?:(?:senior|staff|chief|special|political|contributing) )+"
+    r"(?:writer|reporter|editor|correspondent)$",
+    re.IGNORECASE,
+)
+_NO_NAME = re.compile(
+    r"\b(?:follow|share|subscribe|e-?mail|twitter|facebook|linkedin|whatsapp|instagram|comments?"
+    r"|read|more|view|all|posts|articles|profile|about|sign|login|contact|print|updated|published"
+    r"|posted|photos?|foto|images|folgen|teilen|mehr|suivre|partager|seguir|compartir|author"
+    r"|autor|auteur|admin\w*|webmaster|unknown|anonymous|null|none|undefined|by|ago|min)\b"
+    r"|\d{3}|^\d|[:?!{}=_]|^(?:ph\.?d|m\.?d|jr|sr)\.?$",
+    re.IGNORECASE,
+)
+_HAN_ROLES = (
+    r"[\u4e00-\u9fff]{0,10}(?:记者|記者|通讯员|通訊員|评论员|特派员|特派員|实习生|撰稿人)"
+    r"|作者|撰文|撰稿|文字|文(?= ?[/:：／|｜丨])"
+)
+_EAST_ASIAN = re.compile(r"[\u3041-\u30ff\u4e00-\u9fff\uac00-\ud7a3]")
+_HAN_CREDIT = re.compile(
+    rf"{_HAN_ROLES}|(?:综合|綜合)?(?:报道|報導|報道)|외 \d+명|\w* ?(?:특파원|기자)$"
+)
+_KOREAN_BYLINE = re.compile(r"([가-힣]{2,4}) ?(?:[가-힣]{2,6}(?=기자))?(?:기자|특파원|논설위원)")
+_HAN_BREAK = re.compile(r"[\s,;/|、，；｜／丨:：=]+")
+_HAN_NO_NAME = re.compile(
+    r"佚名|未知|不详|匿名|管理员|本站|本网|原创|^无$|编辑|編輯|责编|来源|來源|时间|日期|点击|浏览|阅读|分享|关注|评论|字号|字体"
+    r"|打印|摄|攝|审核|发布|简介|[电電讯訊]$|^图$|[。！？]"
+)
+
+
+def split_names(byline: str, *, one_person: bool = False) -> list[str]:
+    """The names in a byline, without its labels, roles, places and addresses."""
+    byline = _ADDRESS.sub(" ", byline[:300]).strip(" \t")
+    if _EAST_ASIAN.search(byline):
+        return unique(_east_asian_names(byline, one_person))
+    if lead := _LEAD.match(byline):
+        byline = byline[lead.end() :]
+    names: list[str] = []
+    parts = [part for piece in _BREAK.split(byline) for part in _split_at_and(piece.strip())]
+    for part in parts:
+        name = _TRAILING_ROLE.sub("", _TAIL.sub("", " ".join(part.split()))).strip(" -–—:*")
+        if names and _ROLE.search(name) and not _AND.search(byline.partition(part)[2]):
+            break
+        # After a name, a lone word is a place or an employer.
+        stands_alone = not names or " " in name or _AGENCY.fullmatch(name) or name.islower()
+        if stands_alone and _is_name(name) and not (names and _ROLE.search(name)):
+            names.append(name)
+    return unique(names)
+
+
+def looks_like_name(name: str) -> bool:
+    """For text that nothing marks as a name: a few words, capitalised but for particles."""
+    words = name.split()
+    return len(words) <= 5 and not words[0].islower() and not words[-1].islower()
+
+
+def unique(names: list[str]) -> list[str]:
+    first: dict[str, str] = {}
+    for name in names:
+        first.setdefault(letters(name), name)
+    return [name for key, name in first.items() if key]
+
+
+def _is_name(name: str) -> bool:
+    return 1 < len(name) <= 70 and len(name.split()) <= 7 and not _NO_NAME.search(name)
+
+
+def _split_at_and(text: str) -> list[str]:
+    """Split "A B and C D", but neither "Ortega y Gasset" nor "Food and Drug Administration"."""
+    parts = _AND.split(f" {text}")
+    parts = [part.strip() for part in parts if part.strip()]
+    whole = all(2 <= len(part.split()) <= 4 or _AGENCY.fullmatch(part) for part in parts)
+    return parts if whole else [text]
+
+
+def _east_asian_names(byline: str, one_person: bool) -> list[str]:
+    if korean := _KOREAN_BYLINE.findall(byline):
+        return korean
+    byline = _HAN_CREDIT.sub(" ", byline)
+    # Japanese names have a space inside; so do two-character names padded to the width of three.
+    words = [word for word in _HAN_BREAK.split(byline) if word]
+    if len(words) == 2 and (one_person or min(map(len, words)) == 1):
+        padded = max(map(len, words)) == 1
+        if padded or (" ".join(words) in byline and len("".join(words)) <= 5 and one_person):
+            words = [("" if padded else " ").join(words)]
+    return [
+        word
+        for word in words
+        if 1 < len(word) <= 20 and not _HAN_NO_NAME.search(word) and not _NO_NAME.search(word)
+    ]

@@ -1,0 +1,18 @@
+"""The site's own name, which turns up where a title or an author should be."""
+
+from newscrawler.extraction.metadata.candidates import declared_text, letters
+from newscrawler.extraction.page import Page
+from newscrawler.urls import host_of
+
+_NAME_TAGS = ("og:site_name", "application-name", "sitename", "apple-mobile-web-app-title")
+
+
+def site_names(page: Page) -> set[str]:
+    """The names that the site goes by, reduced to their letters."""
+    nodes = page.resolve(page.article_node.get("publisher"))
+    nodes += [node for node in page.json_ld if node.get("@type") == "WebSite"][:3]
+    names = [page.meta(tag) for tag in _NAME_TAGS] + [node.get("name") for node in nodes]
+    host = host_of(page.url)
+    labels = host.split(".")
+    names += [host, f"www.{host}", ".".join(labels[-2:]), *labels[-2:-1]]
+    return {letters(declared_text(name)) for name in names} - {""}

@@ -1,0 +1,47 @@
+"""The story's tags or keywords."""
+
+import re
+from collections.abc import Iterator
+
+from turbohtml import Node
+
+from newscrawler.extraction.metadata.candidates import Candidate, declared_text, letters, width
+from newscrawler.extraction.metadata.microdata import property_value
+from newscrawler.extraction.metadata.names import unique
+from newscrawler.extraction.page import Page, as_list
+
+_SEPARATOR = re.compile(r"[,;|，；、،]")
+_CHINESE_WORDS = re.compile(r"[\u4e00-\u9fff] [\u4e00-\u9fff]")
+_MOST_TAGS = 30
+
+
+def tag_candidates(
+    page: Page, headline: Node | None, title: str | None, site: set[str]
+) -> list[Candidate[list[str]]]:
+    story = headline.closest("article") if headline else None
+    links = story.select("a[rel~=tag]:not([rel~=category])")[:_MOST_TAGS] if story else []
+    written = {
+        "meta article:tag": page.metas.get("article:tag", []),
+        "JSON-LD keywords": as_list(page.article_node.get("keywords")),
+        "meta news_keywords": page.metas.get("news_keywords", []),
+        "tag links": [property_value(link) for link in links],
+        "meta keywords": page.metas.get("keywords", [])[:1],
+    }
+    # Keywords are often padded with the title and the site's name.
+    padding = site | {letters(title or "")}
+    found = []
+    for rank, (origin, values) in enumerate(written.items()):
+        tags = [tag for tag in _split(values, padding) if letters(tag) not in padding]
+        if tags:
+            found.append(Candidate(unique(tags)[:_MOST_TAGS], origin, len(written) - rank))
+    return found
+
+
+def _split(values: list[object] | list[str], padding: set[str]) -> Iterator[str]:
+    for text in map(declared_text, values[:_MOST_TAGS]):
+        if letters(text) in padding:
+            continue
+        parts = _SEPARATOR.split(text)
+        if len(parts) == 1 and _CHINESE_WORDS.search(text):
+            parts = text.split()
+        yield from (tag for part in parts if width(tag := part.strip(" #")) <= 60)
