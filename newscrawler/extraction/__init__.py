@@ -1,16 +1,21 @@
 """Reads the story on a page."""
 
 from datetime import datetime, tzinfo
-from html import escape
 
 from newscrawler.errors import NotAnArticle
-from newscrawler.extraction.body import find_body
+from newscrawler.extraction.body import Body, find_body
 from newscrawler.extraction.body.layout import lay_out
-from newscrawler.extraction.metadata import read_metadata
+from newscrawler.extraction.body.rendering import render
+from newscrawler.extraction.continuation import next_page
+from newscrawler.extraction.front_image import front_images
+from newscrawler.extraction.limits import parse_within_limits
+from newscrawler.extraction.metadata import Metadata, read_metadata
 from newscrawler.extraction.page import Page
-from newscrawler.markup import parse
+from newscrawler.extraction.refusals import NO_TEXT, refusal
+from newscrawler.extraction.walls import wall
 from newscrawler.models import Article, Link
-from newscrawler.urls import absolute_url
+
+__all__ = ["extract_article", "read_article", "read_continuation"]
 
 
 def read_article(
@@ -22,33 +27,19 @@ def read_article(
     now: datetime | None = None,
     hint: Link | None = None,
 ) -> Article:
-    page = Page(parse(html, url, content_type), url)
+    """Read the story on a page.
+
+    `content_type` is the response's header. `zone` is for times written without one, `now` for
+    times such as "3 hours ago", and `hint` is what the list or feed showed of this story.
+    Raises NotAnArticle for a page without a story, and Refused for one past the limits.
+    """
+    page = Page(parse_within_limits(html, url, content_type), url)
     facts = read_metadata(page, zone=zone, now=now, hint=hint)
     layout = lay_out(page.document, facts.headline)
-    lines = find_body(layout)
-    if not lines:
-        raise NotAnArticle("no article text")
-    sources = [page.meta("og:image")] + [
-        picture.element.attr("data-src") or picture.element.attr("src")
-        for picture in layout.pictures
-        if lines[0].index <= picture.position <= lines[-1].index and picture.position > 1
-    ]
-    onward = [a.attr("href") for a in page.document.select("a[href*='_']") if a.text == "下一页"]
-    return Article(
-        url=url,
-        title=facts.title,
-        published_at=facts.published_at,
-        published_text=facts.published_text,
-        authors=facts.authors,
-        body="\n".join(line.text for line in lines),
-        body_html="\n".join(f"<p>{escape(line.text)}</p>" for line in lines),
-        language=facts.language,
-        source=facts.source,
-        tags=facts.tags,
-        image_urls=[found for src in sources if (found := absolute_url(page.base_url, src))][:3],
-        canonical_url=facts.canonical_url,
-        next_page=absolute_url(page.base_url, onward[0]) if onward else None,
-    )
+    body = find_body(page, layout, facts.title)
+    if reason := refusal(page, layout, body, facts):
+        raise NotAnArticle(reason)
+    return _article(page, facts, body, hint, next_page(page, layout, body))
 
 
 def extract_article(
@@ -60,6 +51,7 @@ def extract_article(
     now: datetime | None = None,
     hint: Link | None = None,
 ) -> Article | None:
+    """As `read_article`, but None for a page without a story."""
     try:
         return read_article(html, url, content_type=content_type, zone=zone, now=now, hint=hint)
     except NotAnArticle:
@@ -67,4 +59,32 @@ def extract_article(
 
 
 def read_continuation(html: bytes | str, url: str, *, content_type: str | None = None) -> Article:
-    return read_article(html, url, content_type=content_type)
+    """Read a story's second or later page, which may be one line or one picture."""
+    page = Page(parse_within_limits(html, url, content_type), url)
+    facts = read_metadata(page)
+    layout = lay_out(page.document, facts.headline)
+    body = find_body(page, layout, facts.title)
+    reason = wall(page, layout, body, dated=facts.published_at is not None)
+    if reason or not (body.lines or body.pictures):
+        raise NotAnArticle(reason or NO_TEXT)
+    return _article(page, facts, body, None, next_page(page, layout, body, continued=True))
+
+
+def _article(
+    page: Page, facts: Metadata, body: Body, hint: Link | None, onward: str | None
+) -> Article:
+    return Article(
+        url=page.url,
+        title=facts.title,
+        published_at=facts.published_at,
+        published_text=facts.published_text,
+        authors=facts.authors,
+        body=body.text,
+        body_html=render(body, page.base_url),
+        language=facts.language,
+        source=facts.source,
+        tags=facts.tags,
+        image_urls=front_images(page, body, hint),
+        canonical_url=facts.canonical_url,
+        next_page=onward,
+    )

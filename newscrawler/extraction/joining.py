@@ -3,13 +3,38 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from newscrawler.extraction.front_image import MOST_CANDIDATES
 from newscrawler.models import Article
 
 
 def join_pages(pages: Sequence[Article]) -> Article:
+    """The first page's facts with every page's text. What pages repeat at their top or foot,
+    such as a lead, a notice or a whole page, stands once."""
+    first = pages[0]
+    images = dict.fromkeys(url for page in pages for url in page.image_urls)
     return replace(
-        pages[0],
-        body="\n".join(page.body for page in pages),
-        body_html="\n".join(page.body_html for page in pages),
+        first,
+        body=_join([page.body for page in pages]),
+        body_html=_join([page.body_html for page in pages]),
+        # A byline often stands at the end of the last page.
+        authors=next((page.authors for page in pages if page.authors), []),
+        source=next((page.source for page in pages if page.source), None),
+        image_urls=list(images)[:MOST_CANDIDATES],
         next_page=None,
     )
+
+
+def _join(texts: list[str]) -> str:
+    """Both forms of a body have one block to a line, so one rule serves both."""
+    pages = [text.split("\n") for text in texts if text]
+    seen: set[str] = set()
+    joined: list[str] = []
+    for lines in pages:
+        start, end = 0, len(lines)
+        while start < end and lines[start] in seen:
+            start += 1
+        while start < end and lines[end - 1] in seen:
+            end -= 1
+        joined += lines[start:end]
+        seen.update(lines)
+    return "\n".join(joined)

@@ -7,19 +7,20 @@ from typing import NamedTuple
 
 from turbohtml import Document, Element, Node, Text
 
-from newscrawler.extraction.body.roles import Role, role_of
+from newscrawler.extraction.body.roles import Role, role_of, words
 
-_UNREAD = frozenset(
+_UNREAD = words(
     """head title script style template svg math iframe object embed canvas audio video map
-    select datalist textarea input button rt rp noframes noembed""".split()
+    select datalist textarea input button rt rp noframes noembed"""
 )
-_INLINE = frozenset(
+_INLINE = words(
     """a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd label mark nobr o:p
-    picture q rb ruby s samp small source span strike strong sub sup time tt u var wbr""".split()
+    picture q rb ruby s samp small source span strike strong sub sup time tt u var wbr"""
 )
 _MARKS = {"b": "strong", "strong": "strong", "i": "em", "em": "em"} | {
     tag: tag for tag in ("code", "sub", "sup")
 }
+_HEADINGS = words("h1 h2 h3 h4 h5 h6")
 _PICTURES = frozenset({"img", "amp-img"})
 _INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff\ue000-\uf8ff]")
 _DENSE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
@@ -45,8 +46,17 @@ class Box:
     classes: str
     role: Role | None
     parent: "Box | None"
+    # Equal for boxes that are reached from the top through the same kinds of box.
+    path: int
     start: int
     end: int = 0
+
+    @property
+    def is_heading(self) -> bool:
+        return self.tag in _HEADINGS
+
+    def holds(self, index: int | None) -> bool:
+        return index is not None and self.start <= index < self.end
 
     def lineage(self) -> Iterator["Box"]:
         """This box, then those around it."""
@@ -77,7 +87,7 @@ class Picture:
     box: Box
     style: Style
     # The index of the line that follows it.
-    position: int
+    index: int
 
 
 @dataclass(slots=True)
@@ -110,7 +120,7 @@ class _Reader:
         self.runs: list[tuple[str, Style]] = []
 
     def read(self, root: Element) -> None:
-        top = Box(root, root.tag, "", None, None, 0)
+        top = Box(root, root.tag, "", None, None, 0, 0)
         self.layout.boxes.append(top)
         stack: list[tuple[Iterator[Node], Box, Style, bool]] = [(iter(root), top, PLAIN, True)]
         runs = self.runs
@@ -151,7 +161,8 @@ class _Reader:
             return iter(element), box, _restyle(style, element, tag, role), False
         if self.runs:
             self.end_line(box)
-        inner = Box(element, tag, classes, role, box, len(self.layout.lines))
+        path = hash((box.path, tag, "" if tag == "p" else _kind(classes)))
+        inner = Box(element, tag, classes, role, box, path, len(self.layout.lines))
         self.layout.boxes.append(inner)
         if element == self.headline:
             self.layout.headline = inner.start
@@ -173,6 +184,11 @@ class _Reader:
         lines = self.layout.lines
         share = min(linked / len(text), 1.0)
         lines.append(Line(len(lines), box, runs, text, text_size(text), share, role))
+
+
+def _kind(classes: str) -> str:
+    """The first class without its number: later ones tend to mark the first, last or nth."""
+    return classes.lstrip().partition(" ")[0].rstrip("0123456789")
 
 
 def _restyle(style: Style, element: Element, tag: str, role: Role | None) -> Style:

@@ -1,0 +1,52 @@
+"""A story's text where the page only carries it as data, for a script to show."""
+
+import json
+import re
+from html import escape, unescape
+
+from newscrawler.extraction.page import Page
+
+_PARAGRAPH_END = re.compile(r"(?:<|\\u003[cC]|&lt;)(?:\\?/|\\u002[fF])p(?:>|\\u003[eE]|&gt;)")
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
+_BODY_KEY = re.compile(
+    r"(?:content|body|text|html|data)(?:s|_?html|_?text)?[\"']?\s*[:=]\s*$|push\(\[\d+,$",
+    re.IGNORECASE,
+)
+_TAG = re.compile(r"<(?:p|br|div)\b")
+
+
+def declared_markup(page: Page) -> str:
+    """The JSON-LD articleBody, as HTML."""
+    text = page.article_node.get("articleBody")
+    if isinstance(text, list):
+        text = "\n".join(part for part in text if isinstance(part, str))
+    if not isinstance(text, str):
+        return ""
+    text = unescape(text) if "&lt;" in text or not _TAG.search(text) else text
+    return text if _TAG.search(text) else paragraphs(text)
+
+
+def paragraphs(text: str) -> str:
+    return "".join(f"<p>{escape(line)}</p>" for line in text.splitlines())
+
+
+def scripted_markup(page: Page) -> str:
+    """The string in the page's scripts that has the most paragraphs of HTML."""
+    best, most = "", 1
+    for script in page.document.iter_elements("script"):
+        code = script.text
+        if not _PARAGRAPH_END.search(code):
+            continue
+        for string in _STRING.finditer(code):
+            count = len(_PARAGRAPH_END.findall(string[0])) if len(string[0]) > 100 else 0
+            if count > most and _BODY_KEY.search(
+                code[max(string.start() - 30, 0) : string.start()]
+            ):
+                try:
+                    best, most = json.loads(string[0], strict=False), count
+                except ValueError:
+                    continue
+    # A string that is itself code or JSON has its markup quoted once more.
+    if '\\"' in best or "\\u003" in best:
+        return ""
+    return best if "</p>" in best else unescape(best)

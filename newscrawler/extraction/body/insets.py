@@ -1,0 +1,109 @@
+"""Tells the boxes that sites set inside a story from the story's own."""
+
+import re
+
+from newscrawler.extraction.body.layout import Box, Layout
+from newscrawler.extraction.body.locating import Place
+from newscrawler.extraction.body.measures import Totals, is_linked_title
+from newscrawler.extraction.body.roles import FOREIGN, words
+
+_TEXT_PARTS = words("p li tr td th tbody thead dd dt h1 h2 h3 h4 h5 h6")
+_STRUCTURES = words("ul ol dl table blockquote pre")
+_PANEL = re.compile(
+    r"(?:info|fact|fakta|side|note|help|context|expandable|text)[-_]?(?:box|boks|ruta|kasten|card)"
+    r"|callout|(?<![a-z])(?:box|inset|note|card|kasten|encadre|factfile)(?![a-z])",
+    re.IGNORECASE,
+)
+# An inset is short; more text than this is a part of the story in its own wrapper.
+_SHORT = 500
+
+
+def find_insets(layout: Layout, place: Place) -> dict[Box | None, str | None]:
+    """For the root and each box in it: why it is no part of the story, or None."""
+    judge = _Judge(layout, place)
+    verdicts: dict[Box | None, str | None] = {place.root: None}
+    for box in layout.boxes:
+        if box.parent in verdicts:
+            verdicts[box] = verdicts[box.parent] or judge.fault(box)
+    return verdicts
+
+
+class _Judge:
+    def __init__(self, layout: Layout, place: Place) -> None:
+        lines = self.lines = layout.lines
+        self.place = place
+        self.spine = set(place.core.lineage())
+        self.wrappers = {(box.tag, box.classes, box.role) for box in self.spine if box.classes}
+        self.size = Totals([line.size for line in lines])
+        self.linked = Totals([line.size * line.link_share for line in lines])
+        self.prose = Totals(place.prose)
+        self.native = Totals([line.size * place.native[line.index] for line in lines])
+        self.pictured = _with_ancestors([picture.box for picture in layout.pictures])
+        self.structured = _with_ancestors(
+            [box for box in layout.boxes if box.tag in ("blockquote", "pre", "th") or _is_row(box)]
+        )
+
+    def fault(self, box: Box) -> str | None:
+        if box in self.spine or (box.tag, box.classes, box.role) in self.wrappers:
+            return None
+        if box.role in FOREIGN and not self.belies_its_name(box):
+            return box.role
+        size = self.size.within(box)
+        if not size or box.tag in _TEXT_PARTS:
+            return None
+        if box.tag in _STRUCTURES:
+            return "links" if self.linked.within(box) > 0.7 * size else None
+        if box in self.place.cards:
+            return None if self.native.within(box) else "teaser"
+        return None if self.native.within(box) else self.fault_by_content(box, size)
+
+    def belies_its_name(self, box: Box) -> bool:
+        """Whether a box that is named as something else holds a part of the story."""
+        if box.role == "comments":
+            return False
+        size, native = self.size.within(box), self.native.within(box)
+        if native > 0.5 * self.native.within(self.place.root):
+            return True
+        if box.role == "hidden":
+            # The rest of the story, folded away behind a "show more" button.
+            paragraphs = self.lines[box.start : box.end][:2]
+            return self.prose.within(box) > max(0.8 * size, _SHORT / 2) and (
+                [line.box.tag for line in paragraphs] == ["p", "p"]
+            )
+        # The free paragraphs above a paywall.
+        return "teaser" in box.classes and box.end - box.start > 1 and native > 0.9 * size
+
+    def fault_by_content(self, box: Box, size: float) -> str | None:
+        if self.linked.within(box) > 0.5 * size and box not in self.structured:
+            return None if box.end - box.start == 1 else "links"
+        if box in self.structured:
+            return None
+        if box.tag == "figure":
+            return "caption"
+        minor = size < self.native.within(self.place.root)
+        if minor and (box.tag == "article" or _PANEL.search(box.classes[:400])):
+            return "panel" if box.end - box.start > 1 or box.end == self.place.root.end else None
+        if size > _SHORT or not (minor or box.end - box.start < 3):
+            return None
+        if any(is_linked_title(line) for line in self.lines[box.start : box.end]):
+            return "teaser"
+        if box in self.pictured and (box.classes or self.prose.within(box) < 0.5 * size):
+            return "caption"
+        if box.element.select_one("input, button, iframe, video, audio"):
+            return "widget"
+        return None
+
+
+def _is_row(box: Box) -> bool:
+    """A row of data, unlike the one-cell rows that set a caption under a picture."""
+    return box.tag == "tr" and box.end - box.start > 1
+
+
+def _with_ancestors(boxes: list[Box]) -> set[Box]:
+    found: set[Box] = set()
+    for box in boxes:
+        for outer in box.lineage():
+            if outer in found:
+                break
+            found.add(outer)
+    return found

@@ -1,0 +1,60 @@
+"""How much running text, and how much linking, lines and boxes hold."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import accumulate
+
+from newscrawler.extraction.body.layout import Box, Layout, Line
+from newscrawler.extraction.body.phrases import ends_sentence, has_clauses
+from newscrawler.extraction.body.roles import FOREIGN
+
+# The size from which running text counts as a paragraph.
+PARAGRAPH = 40
+
+
+class Totals:
+    """One amount for each line, summed over any box in constant time."""
+
+    def __init__(self, amounts: Iterable[float]) -> None:
+        self.before = [0.0, *accumulate(amounts)]
+
+    def within(self, box: Box) -> float:
+        return self.before[box.end] - self.before[box.start]
+
+
+def prose(line: Line) -> float:
+    """How much running text a line has, in letters."""
+    if line.link_share > 0.7 or line.size < 12:
+        return 0.0
+    size = line.size * (1 - line.link_share)
+    if line.box.is_heading or line.role in FOREIGN:
+        return size * 0.1
+    if ends_sentence(line.text):
+        return size
+    if size < 80:
+        return size * 0.15
+    return size * (0.7 if has_clauses(line.text) else 0.4)
+
+
+def is_linked_title(line: Line) -> bool:
+    return line.link_share > 0.8 and line.size >= (10 if line.box.is_heading else 20)
+
+
+def cards(layout: Layout, amounts: list[float]) -> set[Box]:
+    """Boxes that repeat, each with a linked title above its text: other stories' teasers."""
+    titles = [is_linked_title(line) for line in layout.lines]
+    groups: dict[tuple[int, str], list[Box]] = defaultdict(list)
+    for box in layout.boxes:
+        if box.parent and box.end - box.start > 1:
+            for index in range(box.start, min(box.end, box.start + 4)):
+                if titles[index]:
+                    groups[box.parent.path, box.tag].append(box)
+                if titles[index] or amounts[index] > PARAGRAPH:
+                    break
+    paragraphs = Totals(amount > PARAGRAPH for amount in amounts)
+    found: set[Box] = set()
+    for group in groups.values():
+        teasers = [box for box in group if 0 < paragraphs.within(box) <= 2]
+        if len(teasers) >= 3:
+            found.update(teasers)
+    return found

@@ -1,0 +1,177 @@
+"""Drops the lines in a story's box that are not the story: credits, pointers, notices."""
+
+import re
+
+from newscrawler.extraction.body import phrases
+from newscrawler.extraction.body.layout import Box, Layout, Line
+from newscrawler.extraction.body.locating import Place
+from newscrawler.extraction.body.measures import PARAGRAPH, Totals
+from newscrawler.extraction.body.roles import FOREIGN, words
+from newscrawler.urls import absolute_url, host_of
+
+_TEXT_TAGS = words("p li td th dd dt pre blockquote h2 h3 h4 h5 h6")
+_ARROW = re.compile("[>»›→►▶➤➡⇒■●👉+]")
+_LEAD_IN = re.compile(r"[^.!?。]{2,45}[:：|>»→–—-]\s*")
+_ADDRESS = re.compile(r"https?://|www\.|\S+@\S+$|[\w.-]+\.[a-z]{2,}(?:/|$)")
+# A repeat of this size is a second copy; shorter lines recur in interviews and tables.
+_COPY = 80
+# How many lines before the end the site's closing words may begin.
+_CLOSING_LINES = 12
+
+
+class Trimmer:
+    def __init__(self, layout: Layout, place: Place, url: str, title: str | None) -> None:
+        self.layout, self.place, self.url, self.title = layout, place, url, title
+        self.prose = Totals(place.prose)
+        self.after_picture = {picture.index for picture in layout.pictures}
+        # Why each line was left out.
+        self.dropped: dict[int, str] = {}
+
+    def run(self, insets: dict[Box | None, str | None]) -> list[Line]:
+        root = self.place.root
+        lines = self.layout.lines[root.start : root.end]
+        for line in lines:
+            if fault := insets[line.box] or self.fault(line):
+                self.dropped[line.index] = fault
+        for step in (self.drop_other_stories, self.drop_copies, self.drop_lead_ins, self.drop_ends):
+            step([line for line in lines if line.index not in self.dropped])
+        return [line for line in lines if line.index not in self.dropped]
+
+    def drop(self, lines: list[Line], why: str) -> None:
+        self.dropped.update((line.index, why) for line in lines)
+
+    def fault(self, line: Line) -> str | None:
+        text = line.text
+        if line.role in FOREIGN and line.size < 0.5 * self.prose.within(self.place.root):
+            return line.role
+        if text == self.title:
+            return "headline"
+        if line.box.tag in ("td", "th", "pre") and line.size < PARAGRAPH and not line.link_share:
+            return None
+        if phrases.is_label(text) or phrases.is_credit(text):
+            return "label"
+        if phrases.is_pointer(text) and (line.link_share > 0.2 or line.size < 120):
+            return "pointer"
+        if line.index in self.after_picture and phrases.is_photo_note(text):
+            return "caption"
+        if line.link_share and self.points_away(line):
+            return "link"
+        return None
+
+    def points_away(self, line: Line) -> bool:
+        """Whether a line is there for its link."""
+        if line.link_share > 0.85:
+            if line.box.is_heading:
+                return self.links_within_site(line)
+            return not _ADDRESS.match(line.text) and (line.size > 20 or len(line.runs) > 2)
+        if line.link_share > 0.25 and line.size < 250:
+            if _ARROW.match(line.text):
+                return True
+            unlinked = "".join(text for text, style in line.runs if style.href is None).strip()
+            if line.link_share > 0.5 and _LEAD_IN.fullmatch(unlinked):
+                return line.text.startswith(unlinked[:2]) and self.links_within_site(line)
+        return line.size < 300 and phrases.is_notice(line.text)
+
+    def links_within_site(self, line: Line) -> bool:
+        href = next(style.href for _, style in line.runs if style.href is not None)
+        url = None if href.startswith("#") else absolute_url(self.url, href)
+        return url is not None and host_of(url) == host_of(self.url)
+
+    def drop_other_stories(self, lines: list[Line]) -> None:
+        """What stands above the headline, and below the next one."""
+        headline, root, core = self.layout.headline, self.place.root, self.place.core
+        if headline is None:
+            return
+        above = self.prose.before[headline] - self.prose.before[root.start]
+        if root.holds(headline) and above < 0.3 * self.prose.within(root):
+            self.drop([line for line in lines if line.index <= headline], "headline")
+        following = next((x for x in lines if x.box.tag == "h1" and x.index >= core.end), None)
+        if following and not self.place.native[following.index] and root.holds(headline):
+            self.drop([line for line in lines if line.index >= following.index], "next story")
+
+    def drop_copies(self, lines: list[Line]) -> None:
+        """A second copy for another screen size, and quotes pulled out of the text."""
+        first: dict[str, int] = {}
+        origins = [first.setdefault(line.text, at) for at, line in enumerate(lines)]
+        copies = {at for at, line in enumerate(lines) if origins[at] < at and line.size > _COPY}
+        for step, order in ((-1, range(len(lines))), (1, range(len(lines) - 1, -1, -1))):
+            for at in order:
+                if at + step in copies and origins[at + step] == origins[at] + step:
+                    copies.add(at)
+        self.drop([lines[at] for at in copies], "copy")
+        quotes = [line for line in lines if _is_quote(line.box) and line.size > PARAGRAPH][:20]
+        rest = "\n".join(line.text for line in lines if not _is_quote(line.box)) if quotes else ""
+        self.drop([line for line in quotes if line.text.strip("\"'“”„«»‘’. ") in rest], "copy")
+
+    def drop_lead_ins(self, lines: list[Line]) -> None:
+        """A heading or a short lead-in goes with the links that it announces."""
+        for line in lines:
+            announces = self.dropped.get(line.index + 1) in ("link", "links")
+            if announces and line.size < 100 and not phrases.is_whole_sentence(line.text):
+                several = self.dropped.get(line.index + 2) in ("link", "links")
+                if several or line.text.endswith((":", "：")):
+                    self.drop([line], "pointer")
+
+    def drop_ends(self, lines: list[Line]) -> None:
+        start, end = 0, self.closing(lines)
+        while start < end - 1 and self.is_front_matter(lines[start]):
+            start += 1
+        while start < end - 1 and self.is_back_matter(lines[end - 1]):
+            end -= 1
+        self.drop(lines[:start], "front matter")
+        self.drop(lines[end:], "back matter")
+
+    def closing(self, lines: list[Line]) -> int:
+        """Where the site takes over: at a notice or an editor's credit with little text after it."""
+        allowance = 0.15 * sum(self.place.prose[line.index] for line in lines)
+        end = len(lines)
+        for at in range(len(lines) - 1, max(len(lines) - _CLOSING_LINES, 0), -1):
+            line = lines[at]
+            if phrases.is_notice(line.text) and self.may_be_notice(line):
+                end = at
+                continue
+            allowance -= self.place.prose[line.index]
+            if allowance < 0 or (
+                self.place.native[line.index]
+                and not line.link_share
+                and self.place.prose[line.index] > 2 * PARAGRAPH
+            ):
+                break
+            if (
+                self.dropped.get(line.index - 1) == "pointer"
+                and not self.place.prose[line.index] > PARAGRAPH
+            ):
+                end = at
+        return end
+
+    def may_be_notice(self, line: Line) -> bool:
+        return not phrases.is_reported(line.text)
+
+    def is_stray(self, line: Line) -> bool:
+        """A scrap that is set unlike the story's text."""
+        index = line.index
+        return not (
+            self.place.native[index]
+            or self.place.prose[index] > PARAGRAPH
+            or line.box.tag in _TEXT_TAGS
+        )
+
+    def is_front_matter(self, line: Line) -> bool:
+        return (
+            self.is_stray(line)
+            or line.link_share > 0.7
+            or phrases.is_stamp(line.text)
+            or (phrases.is_notice(line.text) and self.may_be_notice(line))
+        )
+
+    def is_back_matter(self, line: Line) -> bool:
+        return (
+            self.is_stray(line)
+            or (line.box.is_heading and not phrases.is_whole_sentence(line.text))
+            or (line.link_share > 0.7 and not _ADDRESS.match(line.text))
+            or not any(map(str.isalnum, line.text))
+        )
+
+
+def _is_quote(box: Box) -> bool:
+    return box.tag == "blockquote" or (box.parent is not None and box.parent.tag == "blockquote")

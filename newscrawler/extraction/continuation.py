@@ -1,0 +1,147 @@
+"""Finds where a story that is split over pages goes on."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import parse_qsl, urlsplit
+
+from newscrawler.extraction.body import Body
+from newscrawler.extraction.body.layout import Layout, Line
+from newscrawler.extraction.page import Page
+from newscrawler.urls import absolute_url, clean_url, host_of
+
+# How many lines after the story's text its pager may stand.
+_REACH = 30
+_PAGE_WORD = "page|pagina|seite|sayfa|strona|side|sida|halaman|pg"
+_PARAMETER = re.compile(
+    rf"(?:_?|cur|current|to)(?:{_PAGE_WORD})_?(?:d|no|num|number|index)?|pn|p|pno|start",
+    re.IGNORECASE,
+)
+_EXTENSION = re.compile(r"\.[a-z]{3,5}$|/$")
+_SUFFIX = re.compile(rf"[-_/,.](?P<word>(?:{_PAGE_WORD}|p)[-_/]?)?(?P<number>\d{{1,3}})$")
+_NUMBER = re.compile(rf"\W*(?:{_PAGE_WORD}|第)?\s*(\d{{1,3}})\s*[页頁]?\W*", re.IGNORECASE)
+_NEXT_PAGE = re.compile(
+    r"[下后後]一?[页頁]|次の?ページ|다음 ?페이지|next page|nächste seite|page suivante|página siguiente"
+    r"|siguiente página|próxima página|pagina successiva|volgende pagina|следующая страница"
+    r"|następna strona|sonraki sayfa|halaman (?:selanjutnya|berikutnya)|trang sau",
+    re.IGNORECASE,
+)
+_NEXT = re.compile(
+    r"\W*(?:next|continued?(?: reading)?|weiter|suivante?|siguiente|próxima|avanti|далее|次へ"
+    r"|続きを読む|다음|selanjutnya|下一[张張]|[>›»→])\W*",
+    re.IGNORECASE,
+)
+_PAGER_CALL = re.compile(r"""createPage\w*\(\s*["']?(\d{1,3})["']?\s*,\s*["']?(\d{1,3})\b""")
+_PAGE_COUNT = re.compile(r"\b(?:countPage|pageCount)\s*=\s*[\"']?(\d{1,3})\b")
+_CURRENT_PAGE = re.compile(r"\bcurrentPage\s*=\s*[\"']?(\d{1,3})\b")
+_WRITTEN_LINK = re.compile(
+    r"""href=\\?["']([^"'\\\s<>]{1,300})\\?["'][^<>]{0,100}>([^<>]{1,20})<"""
+)
+
+
+class _Address(NamedTuple):
+    """One way to read a URL: as this page of that story."""
+
+    story: tuple[str, str, frozenset[tuple[str, str]]]
+    number: int | None = None
+    # Whether the URL itself calls the number a page; a bare one may be a story's id.
+    explicit: bool = False
+
+
+def next_page(page: Page, layout: Layout, body: Body, *, continued: bool = False) -> str | None:
+    """The next page's address is always this one's, with a page number added or raised."""
+    here = _readings(page.url)
+    for href, label in _offers(page, layout, body):
+        url = absolute_url(page.base_url, href)
+        if url and "comment" not in href.partition("#")[2].lower():
+            for there in _readings(url)[1:]:
+                if any(_follows(reading, there, label, continued) for reading in here):
+                    return url
+    return _counted_by_script(page)
+
+
+def _readings(url: str) -> list[_Address]:
+    """The URL as a whole, then with each thing that may be a page number taken out."""
+    parts = urlsplit(clean_url(url))
+    host, path = host_of(url), _EXTENSION.sub("", parts.path)
+    query = frozenset(parse_qsl(parts.query))
+    found = [_Address((host, path, query))]
+    if suffix := _SUFFIX.search(path):
+        story = (host, _EXTENSION.sub("", path[: suffix.start()]), query)
+        found.append(_Address(story, int(suffix["number"]), bool(suffix["word"])))
+    found += [
+        _Address((host, path, query - {(name, value)}), int(value), len(name) > 1)
+        for name, value in sorted(query)[:20]
+        if _PARAMETER.fullmatch(name) and value.isdecimal() and len(value) < 4
+    ]
+    return found
+
+
+def _follows(here: _Address, there: _Address, label: str, continued: bool) -> bool:
+    if here.story != there.story or there.number is None:
+        return False
+    shown = _NUMBER.fullmatch(label)
+    if here.number is None:
+        # Sites count from 0 or from 1, so the second page is 1 or 2. A link marked 1 is this page.
+        return there.number in (1, 2) and (not shown or int(shown[1]) == 2)
+    if there.number != here.number + 1:
+        return False
+    if shown:
+        return int(shown[1]) - there.number in (0, 1)
+    return continued or there.explicit or bool(_NEXT_PAGE.search(label))
+
+
+def _offers(page: Page, layout: Layout, body: Body) -> Iterator[tuple[str, str]]:
+    """The links, with their text, that might be a pager's."""
+    for line in _lines_near(layout, body):
+        if line.link_share:
+            for text, style in line.runs:
+                if style.href and _is_pager_label(label := text.strip()):
+                    yield style.href, label
+    if not any(box.role == "comments" for box in layout.boxes):
+        for link in page.document.select('link[rel="next"][href], a[rel="next"][href]')[:5]:
+            yield link.attr("href") or "", ""
+    for script in page.document.iter_elements("script"):
+        if "document.write" in (code := script.text[:5000]):
+            links = _WRITTEN_LINK.findall(code)
+            yield from ((href, label) for href, label in links if _is_pager_label(label))
+
+
+def _is_pager_label(text: str) -> bool:
+    return len(text) < 80 and bool(
+        _NUMBER.fullmatch(text) or _NEXT.fullmatch(text) or _NEXT_PAGE.search(text)
+    )
+
+
+def _lines_near(layout: Layout, body: Body) -> Iterator[Line]:
+    """From the story's start to a little past its end; a pager below comments is theirs."""
+    if not (body.place and body.lines):
+        return
+    last = body.lines[-1].index
+    end = last + _REACH
+    for box in layout.boxes:
+        if box.role == "comments" and box.start > last and box.end - box.start > 2:
+            end = min(end, box.start)
+    yield from layout.lines[body.place.root.start : end]
+
+
+def _counted_by_script(page: Page) -> str | None:
+    """Chinese content systems write the pager from a page count and an index that starts at 0."""
+    path = urlsplit(page.url).path
+    if not (extension := re.search(r"\.s?html?$", path)):
+        return None
+    for script in page.document.iter_elements("script"):
+        code = script.text[:20_000]
+        if "Page" not in code:
+            continue
+        if call := _PAGER_CALL.search(code):
+            count, current = int(call[1]), int(call[2])
+        elif (counted := _PAGE_COUNT.search(code)) and (index := _CURRENT_PAGE.search(code)):
+            count, current = int(counted[1]), int(index[1])
+        else:
+            continue
+        name = path[: extension.start()].rpartition("/")[2]
+        stem = name.removesuffix(f"_{current}") if current else name
+        if current + 1 < count and stem in code and (stem != name or not current):
+            return absolute_url(page.url, f"./{stem}_{current + 1}{extension[0]}")
+    return None

@@ -1,0 +1,20 @@
+"""The largest page that is read. Real pages stay far below: few have 10,000 tags."""
+
+from turbohtml import Document
+
+from newscrawler.errors import Refused
+from newscrawler.markup import decode, parse
+
+MOST_TAGS = 200_000
+MOST_ELEMENTS = 100_000
+
+
+def parse_within_limits(html: bytes | str, url: str, content_type: str | None = None) -> Document:
+    """Depth needs no limit here: like a browser, the parser nests no deeper than 512."""
+    text = decode(html, url, content_type)
+    if text.count("<") > MOST_TAGS:
+        raise Refused(f"more than {MOST_TAGS:,} tags")
+    document = parse(text, url)
+    if document.xpath(f"count(//*) > {MOST_ELEMENTS}"):
+        raise Refused(f"more than {MOST_ELEMENTS:,} elements")
+    return document

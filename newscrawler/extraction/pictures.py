@@ -1,0 +1,93 @@
+"""Where a picture really is, and whether it belongs to a story or to the site's furniture."""
+
+import re
+from urllib.parse import unquote, urlsplit
+
+from turbohtml import Element
+
+from newscrawler.urls import absolute_url
+
+SMALLEST_SIDE = 100
+
+_LAZY_SOURCE = re.compile(
+    r"data-(?:[\w-]*-)?(?:(?:lazy|actual|orig|original|img|real)?src|original|lazy|lazyload|echo"
+    r"|url|image|img|orig-file)|(?:lazy|real|orig|o|_)[_-]?src|original|zoomfile|file"
+)
+# A candidate's URL may hold commas; only white space or a trailing comma ends it.
+_SRCSET_ENTRY = re.compile(r"[\s,]*(\S+?)(?:,+(?=\s|$)|\s+(?:([\d.]{1,8})[wx])?[^,]*|$)")
+_FURNITURE = re.compile(
+    r"(?<![a-z])(?:(?:site|fav|app|touch|head|top|foot|web|wx|share|og)?(?:logo|icon)s?|ico"
+    r"|avatars?|gravatar|sprites?|spacer|blank|pixel|transparent|placeholder|fallback|loading"
+    r"|loader|spinner|lazy(?:load)?|no-?(?:pic|image|img|photo)|qr-?(?:code)?|erweima|ewm|emoji"
+    r"|smilies|emoticons?|badges?|buttons?|btn|ads?|advert\w*|guanggao|headshot|1x1)(?![a-z])"
+    r"|二维码|二維碼|头像|广告"
+)
+_FURNITURE_FOLDERS = re.compile(
+    r"/(?:logos?|icons?|avatars?|emojis?|smilies|emoticons?|ads?|adverts?|banners|authors?"
+    r"|qrcode|themes?|templates?|templets|skins?|plugins)/"
+)
+_FURNITURE_CLASS = re.compile(r"logo|avatar|\bicon|emoji|smiley|qr-?code|author|advert|headshot")
+_FURNITURE_ALT = re.compile(
+    r"(?:\S+ ){0,3}(?:logo|avatar|icon|qr code)|advertisement|.{0,12}二[维維]码"
+)
+# A file name of this many words describes a photograph, even one of a logo.
+_DESCRIPTIVE_WORDS = 6
+_WORD = re.compile(r"[a-z]{2,}")
+_LENGTH = re.compile(r"\s*(\d{1,6})(?:\.\d+)?(?:px)?\s*")
+_STYLED_SIDE = re.compile(r"(?<![\w-])(width|height)\s*:\s*(\d{1,6})(?:\.\d+)?px")
+
+
+def picture_url(image: Element, base_url: str) -> str | None:
+    """The address that a browser would end up loading; None for logos, icons and the like."""
+    sources = _sources(image)
+    urls = (absolute_url(base_url, source) for source in sources if source and source.strip())
+    url = next((url for url in urls if url and not is_furniture(url)), None)
+    if url is None or _FURNITURE_CLASS.search((image.attr("class") or "").lower()):
+        return None
+    if _FURNITURE_ALT.fullmatch((image.attr("alt") or "").strip().lower()):
+        return None
+    return None if _is_small(image, lazy=any(sources[:-3])) else url
+
+
+def is_furniture(url: str) -> bool:
+    path = unquote(urlsplit(url).path).lower()
+    name = path.rpartition("/")[2]
+    if name.endswith((".svg", ".ico")) or _FURNITURE_FOLDERS.search(path):
+        return True
+    return bool(_FURNITURE.search(name)) and len(_WORD.findall(name)) <= _DESCRIPTIVE_WORDS
+
+
+def pixels(written: object) -> int | None:
+    found = _LENGTH.fullmatch(str(written))
+    return int(found[1]) if found else None
+
+
+def _sources(image: Element) -> list[str | None]:
+    """Lazy sources first, since `src` then holds a stand-in; the last three load at once."""
+    lazy = [image.attr(name) or "" for name in image.attrs if _LAZY_SOURCE.fullmatch(name)]
+    parent = image.parent
+    in_picture = isinstance(parent, Element) and parent.tag == "picture"
+    source = parent.select_one("source") if parent and in_picture else None
+    return [
+        *(value for value in lazy if ("/" in value or "." in value) and "{" not in value),
+        _largest(image.attr("data-srcset") or image.attr("data-lazy-srcset")),
+        _largest(source.attr("data-srcset")) if source else None,
+        _largest(image.attr("srcset")),
+        image.attr("src"),
+        _largest(source.attr("srcset")) if source else None,
+    ]
+
+
+def _largest(srcset: str | None) -> str | None:
+    entries = _SRCSET_ENTRY.findall(srcset[:20_000]) if srcset else []
+    return max(entries, key=lambda entry: pixels(entry[1]) or 1)[0] if entries else None
+
+
+def _is_small(image: Element, *, lazy: bool) -> bool:
+    styled = dict(_STYLED_SIDE.findall(image.attr("style") or ""))
+    width, height = (pixels(styled.get(side) or image.attr(side)) for side in ("width", "height"))
+    # A lazy picture may give only its stand-in's size, or its proportions.
+    sides = [side for side in (width, height) if side and not (lazy and side <= 16)]
+    if len(sides) == 2 and sides[0] > 5 * sides[1]:
+        return True
+    return bool(sides) and max(sides) <= SMALLEST_SIDE
