@@ -15,7 +15,7 @@ MB = 1024 * 1024
 MAX_PAGE_BYTES = 10 * MB
 MAX_SITEMAP_BYTES = 50 * MB
 _HEAD_BYTES = 64 * 1024
-_NOT_A_LIST = "not a page, feed or sitemap"
+NOT_A_LIST = "not a page, feed or sitemap"
 
 
 class Format(Enum):
@@ -54,7 +54,7 @@ def identify(body: bytes | str, url: str, content_type: str | None) -> tuple[For
     if len(content) > MAX_SITEMAP_BYTES:
         raise Refused(f"larger than {MAX_SITEMAP_BYTES // MB} MB, the limit for a sitemap")
     if _BINARY.match(content):
-        raise Refused(f"{_NOT_A_LIST}: a document, picture or other binary file")
+        raise Refused(f"{NOT_A_LIST}: a document, picture or other binary file")
     too_large_for_a_page = len(content) > MAX_PAGE_BYTES
     # Only a sitemap may be that large, and its protocol prescribes UTF-8.
     if isinstance(body, bytes) and not too_large_for_a_page:
@@ -80,7 +80,7 @@ def _unpack(body: bytes) -> bytes:
 def _format_of(head: bytes, url: str) -> tuple[Format, int]:
     opening = head.lstrip()[:1024]
     if len(_CONTROL.findall(opening)) > max(2, len(opening) // 50):
-        raise Refused(f"{_NOT_A_LIST}: a binary file")
+        raise Refused(f"{NOT_A_LIST}: a binary file")
     if opening.startswith((b"{", b"[")) and not re.search(rb"(?i)<!doctype|<html", opening[:200]):
         return Format.JSON_FEED, 0
     if not opening.startswith(b"<") and _ROBOTS_LINE.search(head):
@@ -89,7 +89,7 @@ def _format_of(head: bytes, url: str) -> tuple[Format, int]:
     if root := next((tag for tag in tags if tag["name"].lower() not in _WARNING_TAGS), None):
         name = root["name"].lower()
         if name == b"svg" and not re.search(rb"(?i)<(?:html|body|div|ul)\b|<!doctype html", head):
-            raise Refused(f"{_NOT_A_LIST}: a picture")
+            raise Refused(f"{NOT_A_LIST}: a picture")
         return (_XML_ROOTS[name], root.start()) if name in _XML_ROOTS else (Format.PAGE, 0)
     if tags or opening.startswith(b"<"):
         return Format.PAGE, 0
@@ -99,5 +99,5 @@ def _format_of(head: bytes, url: str) -> tuple[Format, int]:
     if _URL_LINE.search(head):
         return Format.TEXT_SITEMAP, 0
     if opening:
-        raise Refused(f"{_NOT_A_LIST}: plain text")
+        raise Refused(f"{NOT_A_LIST}: plain text")
     return Format.PAGE, 0

@@ -1,35 +1,131 @@
 """RSS, RDF, Atom and JSON feeds."""
 
+import html
 import io
 import json
+import re
+from collections.abc import Iterator
+from typing import Any
 
-from newscrawler.discovery.values import Clock, distinct, make_link
-from newscrawler.models import Listing
+import turbohtml
+
+from newscrawler.discovery.content import NOT_A_LIST
+from newscrawler.discovery.pictures import thumbnail_in
+from newscrawler.discovery.values import Clock, distinct, make_link, string_in
+from newscrawler.errors import Refused
+from newscrawler.models import Link, Listing
 from newscrawler.urls import absolute_url
+
+MAX_TAGS = 150_000
+_CDATA_OR_TAG = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|(<[A-Za-z])", re.DOTALL)
+_CDATA_OR_BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w{1,32};)", re.DOTALL)
+_MARKUP = re.compile(r"</[A-Za-z]\w*>|<(?:br|img)\b")
+_PICTURE_FILE = re.compile(r"(?i)\.(?:jpe?g|png|webp|gif|avif)(?:\?|$)")
+# A summary's first picture is near its start.
+_SUMMARY_CHARACTERS = 8_000
 
 
 def read_xml_feed(content: bytes, url: str, clock: Clock) -> Listing:
     import feedparser
 
-    headers = {"content-type": "application/xml; charset=utf-8", "content-location": url}
-    feed = feedparser.parse(io.BytesIO(content), response_headers=headers)
-    return Listing(
-        "feed",
-        distinct(
-            make_link(u, e.get("title"), clock.read(e.get("published")))
-            for e in feed.entries
-            if (u := absolute_url(url, e.get("link")))
-        ),
+    if sum(bool(found[1]) for found in _CDATA_OR_TAG.finditer(content)) > MAX_TAGS:
+        raise Refused(f"a feed with more than {MAX_TAGS:,} tags")
+    # One bare "&" would send the whole feed to the lenient parser, which garbles URLs.
+    content = _CDATA_OR_BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", content)
+    try:
+        parsed = feedparser.parse(
+            io.BytesIO(content),
+            response_headers={"content-type": "text/xml; charset=utf-8", "content-location": url},
+            sanitize_html=False,
+            resolve_relative_uris=False,
+        )
+    except (
+        ValueError,
+        OverflowError,
+        LookupError,
+        AssertionError,
+        AttributeError,
+        TypeError,
+    ) as error:
+        raise Refused(f"a feed too broken to read ({error})") from error
+    clock = clock.on_site(parsed.feed.get("language"), url)
+    links = (_xml_entry(dict(entry), url, clock) for entry in parsed.entries)
+    following = (it.get("href") for it in parsed.feed.get("links", ()) if it.get("rel") == "next")
+    return _listing(links, url, next(following, None))
+
+
+def _listing(links: Iterator[Link | None], url: str, following: str | None) -> Listing:
+    next_page = absolute_url(url, following or None)
+    return Listing("feed", distinct(filter(None, links)), next_page if next_page != url else None)
+
+
+def _xml_entry(entry: dict[str, Any], base: str, clock: Clock) -> Link | None:
+    if not (url := absolute_url(base, _entry_url(entry))):
+        return None
+    title = entry.get("title") or ""
+    published, updated = clock.read(entry.get("published")), clock.read(entry.get("updated"))
+    return make_link(
+        url,
+        turbohtml.parse(title[:2000]).text if _MARKUP.search(title) else html.unescape(title),
+        # RDF's dc:date, and Atom's only required time, both arrive as "updated".
+        published or updated,
+        _entry_picture(entry, url),
+        updated if published else None,
     )
 
 
+def _entry_url(entry: dict[str, Any]) -> str | None:
+    pages = (it.get("href") for it in entry.get("links", ()) if it.get("rel") == "alternate")
+    # A guid stands in for the link only if it is an address: "1234" would pass for a relative one.
+    written: str | None = entry.get("feedburner_origlink") or next(filter(None, pages), None)
+    guid = entry.get("id") or ""
+    return written or (guid if guid.startswith(("http://", "https://")) else None)
+
+
+def _entry_picture(entry: dict[str, Any], base: str) -> str | None:
+    enclosures = [it for it in entry.get("links", ()) if it.get("rel") == "enclosure"]
+    for media in (*entry.get("media_content", ()), *enclosures):
+        written = media.get("url") or media.get("href") or ""
+        kind = media.get("medium") or media.get("type") or ""
+        if written and (kind.startswith("image") or _PICTURE_FILE.search(written)):
+            return absolute_url(base, written)
+    if written := string_in(entry, "media_thumbnail", "url") or string_in(entry, "image", "href"):
+        return absolute_url(base, written)
+    return _first_picture(base, string_in(entry, "summary"), string_in(entry, "content", "value"))
+
+
+def _first_picture(base: str, *fragments: str | None) -> str | None:
+    for fragment in filter(None, fragments):
+        if (start := fragment.find("<img")) >= 0:
+            root = turbohtml.parse(fragment[start : start + _SUMMARY_CHARACTERS]).root
+            if root and (picture := thumbnail_in(root, base)):
+                return picture
+    return None
+
+
 def read_json_feed(content: bytes, url: str, clock: Clock) -> Listing:
-    feed = json.loads(content)
-    return Listing(
-        "feed",
-        distinct(
-            make_link(u, e.get("title"), clock.read(e.get("date_published")))
-            for e in feed["items"]
-            if (u := absolute_url(url, e.get("url")))
-        ),
+    if content.count(b"{") + content.count(b"[") > MAX_TAGS:
+        raise Refused(f"JSON with more than {MAX_TAGS:,} objects")
+    try:
+        feed = json.loads(content, strict=False)
+    except (ValueError, RecursionError) as error:
+        raise Refused(f"{NOT_A_LIST}: broken JSON") from error
+    if not isinstance(feed, dict) or not isinstance(feed.get("items"), list):
+        raise Refused(f"{NOT_A_LIST}: JSON that is no JSON Feed")
+    clock = clock.on_site(string_in(feed, "language"), url)
+    links = (_json_entry(item, url, clock) for item in feed["items"] if isinstance(item, dict))
+    return _listing(links, url, string_in(feed, "next_url"))
+
+
+def _json_entry(item: dict[str, Any], base: str, clock: Clock) -> Link | None:
+    written = string_in(item, "url") or string_in(item, "external_url")
+    if not (url := absolute_url(base, written or _entry_url({"id": string_in(item, "id")}))):
+        return None
+    image = absolute_url(url, string_in(item, "image") or string_in(item, "banner_image"))
+    return make_link(
+        url,
+        string_in(item, "title"),
+        clock.read(string_in(item, "date_published")),
+        image or _first_picture(url, string_in(item, "content_html")),
+        clock.read(string_in(item, "date_modified")),
     )

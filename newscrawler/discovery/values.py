@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
+from typing import Any
 
 from newscrawler.dates import FoundTime, find_moment
 from newscrawler.locales import implied_zone
@@ -61,3 +62,14 @@ def distinct(links: Iterable[Link]) -> list[Link]:
         except ValueError:  # not an address that anything could fetch
             continue
     return list(first.values())
+
+
+def string_in(facts: dict[str, Any], name: str, inner: str = "") -> str | None:
+    """A string from JSON, which may come as the first of a list or as `inner` of an object."""
+    value = facts.get(name)
+    if isinstance(value, list):
+        value = value[0] if value else None
+    if isinstance(value, dict):
+        value = value.get(inner)
+    # JSON can spell half a surrogate pair, which nothing can store.
+    return value.encode(errors="replace").decode() or None if isinstance(value, str) else None

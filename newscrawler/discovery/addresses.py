@@ -1,0 +1,123 @@
+"""What a URL alone says about the page behind it."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+from urllib.parse import unquote, urlsplit
+
+from newscrawler.urls import clean_url
+
+
+class Look(Enum):
+    STORY = auto()  # has an id, a date or a slug
+    PLAIN = auto()
+    INDEX = auto()  # a tag, category, author, archive or list
+    NEVER = auto()  # a login, share link, advert, feed or picture
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    url: str
+    host: str
+    path: str
+    query: str
+    # Equal for two spellings of one page. Much cheaper than `url_id`, and a little looser.
+    key: str
+
+    @property
+    def site(self) -> str:
+        """The name that sibling subdomains share."""
+        labels = self.host.split(".")
+        if labels[-1].isdigit():
+            return self.host
+        under_country = len(labels) > 2 and len(labels[-1]) == 2 and labels[-2] in _SECOND_LEVELS
+        return ".".join(labels[-3 if under_country else -2 :])
+
+    @property
+    def is_home(self) -> bool:
+        return not self.query and bool(_HOME.fullmatch(self.path))
+
+    @property
+    def is_calendar(self) -> bool:
+        return bool(_CALENDAR.search(f"{self.path}?{self.query}"))
+
+
+_SECOND_LEVELS = {"ac", "co", "com", "edu", "go", "gob", "gov", "lg", "ne", "net", "or", "org"}
+_EXTENSION = r"\.(?:[sxdj]?html?|php|aspx?|jspx?|do|action|cfm)"
+_HOME = re.compile(
+    rf"(?:/(?:[a-z]{{2}}|[a-z]{{2}}[-_][a-z]{{2}}))?(?:/(?:index|default|home|main)(?:{_EXTENSION})?)?/?",
+    re.IGNORECASE,
+)
+_DEFAULT_FILE = re.compile(rf"/(?:(?:index|default){_EXTENSION})?$", re.IGNORECASE)
+_CALENDAR = re.compile(
+    r"""/(?:19|20)\d\d[/-](?:0[1-9]|1[0-2])(?:[/-][0-3]\d)?(?:/|/index\.html?|\.html?)?\?$
+    | /(?:19|20)\d\d_\d\d_\d\d_archive | [/_-](?:calendar|kalender|calendario)(?:[/.?]|$)
+    | [?&](?:m=(?:19|20)\d{4,6}(?:&|$) | (?:month|mon|cal\w*|ym)=\d)""",
+    re.VERBOSE,
+)
+_NEVER = re.compile(
+    r"""(?:^|\.)(?:facebook|twitter|x|instagram|linkedin|pinterest|whatsapp|addtoany|addthis
+        |doubleclick|googleadservices|googlesyndication|taboola|outbrain|jiathis|tiktok)\.(?:com|net)/
+    | ^(?:t\.me|wa\.me|telegram\.me|line\.me|b\.hatena\.ne\.jp|(?:plus|accounts|play)\.google\.com
+        |(?:connect|wpa|sns\.qzone)\.qq\.com|service\.weibo\.com|(?:pos|cpro)\.baidu\.com
+        |(?:apps|itunes)\.apple\.com|(?:www\.)?(?:mii?beian|beian(?:\.\w+)?)\.gov\.cn)/
+    | ^(?:ads?|adclick|adserver|passport|login|sso)\.
+    | /(?:wp-login|wp-admin|log[io]n|log-in|logout|sign-?(?:in|up)|register|sharer?|submit
+        |subscribe|adclick|cart|feed|rss|atom|trackback|print)(?:\.\w{2,6})?/?\?
+    | /cdn-cgi/ | \.(?:jpe?g|png|gif|webp|svg|avif|bmp|css|js|rss|exe|apk)\?
+    | [?&](?:share|replytocom|add-to-cart|feed)= | [?&](?:action|do|mod|a)=(?:log(?:in|ging)|register)
+    """,
+    re.VERBOSE,
+)
+_INDEX = re.compile(
+    rf"""/(?:tags?|tagged|categor(?:y|ies|ia|ie)|kategor(?:ie|i|iya)|cat|rubri(?:cs?|k|ka|que)
+        |authors?|aut(?:or|oren|eur|ore)|users?|profiles?|members?|people|staff|by|writers?
+        |label|keywords?|schlagwort|etiqueta|taxonomy/term|search)/[^/?]+/?\?
+    | /(?:topics?|themen|thema|temas?|sections?|category/[^/?]+)/[^\d/?.]{{1,25}}/?\?
+    | /page/\d+/?\? | /col/col\d+/
+    | /(?:list|lists|\w{{1,12}}list|list[_-][\d_-]+|list\d+|index[_-]\d{{1,3}}|search|tags?|sitemap
+        |about(?:[_-]?us)?|contacts?(?:[_-]?us)?|privacy(?:-policy)?|terms(?:-of-\w+)?|impressum
+        |datenschutz)(?:{_EXTENSION}|/)?\?
+    | \?(?:[^&]*&)?(?:cat|catid|category|tag|author|s|q|classid|paged?)=[^&]*$""",
+    re.VERBOSE,
+)
+_STORY_QUERY = re.compile(
+    r"(?:^|&)(?:p|s|n|no|sn|num|post|story|article|news|item|__biz|(?!cat|class|type|col|menu"
+    r"|channel|tag|term|sort|wbtree|site|lang|page)\w{0,16}id)=[^&]*(?:\d|[^&]{10})"
+)
+_STORY_PATH = re.compile(
+    r"""\d{4} | [^\W\d_]{2}[-_+]\w+?[-_+][^\W_]+[-_+]?[^\W_]{2} | [^\x00-\x7f]{7} | /s/[\w-]{16}
+    | (?:article|news|post|story|detail|show|view|content|info|node|archives?|entry|item|blog|/[anp])
+      s?[/_-]?\d | /(?=[a-z]*\d)[a-z\d]{6,}(?:\.\w+|/)?$""",
+    re.VERBOSE,
+)
+_ID_SEGMENT = re.compile(r"[a-z]{0,8}[\d_,.-]+|[\da-f-]{16,}")
+
+
+def address_of(url: str) -> Address:
+    parts = urlsplit(clean_url(url) if "?" in url or ";" in url else url)
+    host = parts.netloc.lower().rpartition("@")[2].partition(":")[0].removeprefix("www.")
+    path = unquote(parts.path)
+    query = "&".join(sorted(filter(None, parts.query.split("&"))))
+    return Address(url, host, path, query, f"{host}{_DEFAULT_FILE.sub('', path)}?{query}")
+
+
+def look_of(address: Address) -> Look:
+    path, query = address.path.lower()[:300] or "/", address.query.lower()[:300]
+    if address.is_home or _NEVER.search(f"{address.host}{path}?{query}"):
+        return Look.NEVER
+    if _STORY_QUERY.search(query) and "list" not in path:
+        return Look.STORY
+    if address.is_calendar or _INDEX.search(f"{path}?{query}"):
+        return Look.INDEX
+    return Look.STORY if _STORY_PATH.search(path) else Look.PLAIN
+
+
+def shape_of(address: Address) -> tuple[object, ...]:
+    """Equal for the URLs that one template makes, as those of a site's stories are."""
+    stem, _, extension = address.path.lower().rpartition(".")
+    if not stem or "/" in extension:
+        stem, extension = address.path.lower(), ""
+    segments = [bool(_ID_SEGMENT.fullmatch(part)) for part in stem.split("/") if part]
+    names = [pair.partition("=")[0] for pair in address.query.split("&")]
+    return address.site, extension, *segments, *names

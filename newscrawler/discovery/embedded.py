@@ -1,0 +1,88 @@
+"""Lists that a page carries as data, for its scripts or for search engines."""
+
+import html
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from turbohtml import Document
+
+from newscrawler.discovery.addresses import Look, address_of, look_of
+from newscrawler.discovery.scripts import STRING, string_value, without_comments
+from newscrawler.discovery.values import Clock, make_link, string_in
+from newscrawler.models import Link
+from newscrawler.urls import absolute_url
+
+_DATASTORE = re.compile(
+    r"(?:<script[^<>]{0,200}>\s*+)?<datastore>(.*?)(?:</datastore>(?:\s*+</script>)?|\Z)", re.DOTALL
+)
+_PART = re.compile(r"<(record|nextgroup)>\s*+<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
+_HREF = re.compile(r'href="([^"]+)"')
+_WRITE = re.compile(rf"document\.write(?:ln)?\s*+\(((?:{STRING}|[\s+])++)\)")
+_STRING = re.compile(STRING)
+_STORY_TYPE = re.compile(r"Article|Posting|Report")
+
+
+def with_records_shown(page: str) -> str:
+    """The page with the rows of a Hanweb `<datastore>` where its script would put them."""
+    return _DATASTORE.sub(_shown_records, page) if "<datastore>" in page else page
+
+
+def _shown_records(store: re.Match[str]) -> str:
+    parts = _PART.findall(store[1])
+    rows = _in_container("".join(markup for name, markup in parts if name == "record"))
+    groups = (_HREF.search(markup) for name, markup in parts if name == "nextgroup")
+    return rows + "".join(f'<p><a href="{it[1]}">下一页</a></p>' for it in groups if it)
+
+
+def _in_container(markup: str) -> str:
+    # The parser drops table rows that are in no table.
+    tag = "table" if markup.lstrip()[:3].lower() == "<tr" else "div"
+    return f"<{tag}>{markup}</{tag}>"
+
+
+def hidden_markup(document: Document) -> str:
+    """The links that scripts write out, or take from a `<textarea>` or template."""
+    pieces, written = [], []
+    for element in document.iter_elements(("textarea", "template", "script")):
+        if element.tag == "template":
+            pieces.append(element.inner_html)
+        elif element.tag == "textarea" or re.search("html|template", element.attr("type") or ""):
+            pieces.append(element.text)
+        elif "document.write" in element.text:
+            for call in _WRITE.findall(without_comments(element.text)):
+                written += map(string_value, _STRING.findall(call))
+    return "".join(_in_container(it) for it in (*pieces, "".join(written)) if "href" in it)
+
+
+def listed_in_json_ld(document: Document, base: str, clock: Clock) -> list[Link]:
+    """The stories of a schema.org ItemList, Blog or CollectionPage."""
+    links = []
+    for member in _members(document.json_ld()):
+        item = member.get("item")
+        facts = member | (item if isinstance(item, dict) else {"url": item or member.get("url")})
+        written = string_in(facts, "url") or string_in(facts, "mainEntityOfPage", "@id")
+        url = absolute_url(base, written or string_in(facts, "@id"))
+        if not url or address_of(url).key == address_of(base).key:
+            continue
+        look, kind = look_of(address_of(url)), str(facts.get("@type"))
+        if "Navigation" not in kind and (look is Look.STORY or _STORY_TYPE.search(kind)):
+            title = html.unescape(string_in(facts, "headline") or string_in(facts, "name") or "")
+            image = absolute_url(base, string_in(facts, "image", "url"))
+            links.append(
+                make_link(url, title, clock.read(string_in(facts, "datePublished")), image)
+            )
+    return links
+
+
+def _members(data: object) -> Iterator[dict[str, Any]]:
+    pending = [data]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, list):
+            pending += reversed(value)
+        elif isinstance(value, dict) and "Breadcrumb" not in str(value.get("@type")):
+            for name in ("itemListElement", "blogPost", "hasPart"):
+                if isinstance(members := value.get(name), list):
+                    yield from (it if isinstance(it, dict) else {"url": it} for it in members)
+            pending += (value.get("@graph"), value.get("mainEntity"))

@@ -1,0 +1,81 @@
+"""Where a `javascript:goPage(3)` control leads."""
+
+import re
+from functools import cached_property
+from urllib.parse import parse_qsl, urlencode, urlsplit, urlunsplit
+
+from turbohtml import Document
+
+from newscrawler.discovery.addresses import Address, address_of
+from newscrawler.discovery.outline import Anchor, Outline
+from newscrawler.discovery.pager.numbering import is_page_field
+from newscrawler.discovery.pager.written import url_template
+from newscrawler.urls import absolute_url
+
+_CALL = re.compile(r"(?<![\w$])(?!void\b)([A-Za-z_$][\w$]{0,60})\s*\(([^()]{1,200})\)")
+_NUMBER_ARGUMENT = re.compile(r"""(?:^|,)\s*['"]?(\d{1,6})['"]?\s*(?=,|$)""")
+_ASSIGNED = re.compile(r"""\.value\s*=\s*['"]?(\d{1,6})""")
+_FUNCTION = re.compile(r"function\s+([\w$]{1,60})\s*\(")
+_FUNCTION_CHARACTERS = 1500
+
+
+class PageCalls:
+    """Finds the URL in the function that is called, in a GET form, or in the page's own URL."""
+
+    def __init__(self, document: Document, outline: Outline, scripts: list[str]) -> None:
+        self._document, self._outline, self._scripts = document, outline, scripts
+        self._templates: dict[str, tuple[str, str] | None] = {}
+
+    def target(self, anchor: Anchor, label: int | None) -> Address | None:
+        element = anchor.box.element
+        handler = f"{element.attr('href') or ''} {element.attr('onclick') or ''}"[:500]
+        call = _CALL.search(handler)
+        numbers = _NUMBER_ARGUMENT.findall(call[2]) if call else _ASSIGNED.findall(handler)
+        if not numbers and (page := element.attr("data-page") or "").isdecimal():
+            numbers = [page]
+        if not numbers or "PostBack" in handler:
+            return None
+        number = str(label) if str(label) in numbers else numbers[0]
+        template = self._template(call[1]) if call else None
+        written = number.join(template) if template else self._with_field(number)
+        url = absolute_url(self._outline.base, written)
+        return address_of(url) if url else None
+
+    def _template(self, name: str) -> tuple[str, str] | None:
+        if name not in self._templates:
+            self._templates[name] = url_template(self._functions.get(name, ""))
+        return self._templates[name]
+
+    @cached_property
+    def _functions(self) -> dict[str, str]:
+        return {
+            found[1]: script[found.end() : found.end() + _FUNCTION_CHARACTERS].split("function ")[0]
+            for script in self._scripts
+            for found in _FUNCTION.finditer(script)
+        }
+
+    def _with_field(self, number: str) -> str | None:
+        if not self._form:
+            return None
+        action, fields, page_field = self._form
+        query = urlencode(
+            [(name, number if name == page_field else value) for name, value in fields],
+            errors="surrogateescape",
+        )
+        return urlunsplit(urlsplit(action)._replace(query=query))
+
+    @cached_property
+    def _form(self) -> tuple[str, list[tuple[str, str]], str] | None:
+        """The action, fields and page field of the GET form that turns pages."""
+        url = self._outline.address.url
+        for form in self._document.select("form:not([method=post i]):not(form form)"):
+            fields = form.form_data()
+            action = absolute_url(self._outline.base, form.attr("action") or url)
+            if action and (name := next((name for name, _ in fields if is_page_field(name)), None)):
+                return action, fields, name
+        # Surrogate escapes keep the bytes of a query in any encoding.
+        fields = parse_qsl(urlsplit(url).query, keep_blank_values=True, errors="surrogateescape")
+        name = next(
+            (name for name, value in fields if is_page_field(name) and value.isdecimal()), None
+        )
+        return (url, fields, name) if name else None

@@ -1,0 +1,92 @@
+"""The page number in a URL."""
+
+import re
+from dataclasses import dataclass
+
+from newscrawler.discovery.addresses import Address
+
+PAGE_FIELD = re.compile(
+    r"(?:[\w.\[\]%$-]{0,60}?(?:page|pagina|seite|strona|sayfa)[_-]?(?:d|no|num|number|index|idx|nr|id)?"
+    r"|pagen_\d+|pg|pn|pno|p|cp|\w{1,10}[_\d]p|\w{0,60}_cur|cur|curr|current)(?:\]|%5d)?",
+    re.IGNORECASE,
+)
+_NOT_PAGE_FIELD = re.compile(r"(?i)per[_-]?page|total|count|max|size|^page_id$")
+_OFFSET_FIELD = re.compile(
+    r"(?i)(?:\w{0,20}[_:])?(?:start|limitstart|offset|skip|from|begin|first)(?::int|row)?"
+)
+_CURSOR_FIELD = re.compile(
+    r"(?i)(?:^|&)(?:updated-max|cursor|after|before|max_?id|until|next|\w*token)="
+)
+_NAMED_IN_PATH = re.compile(
+    r"(?i)(.*)[/_,.-](?:page|pagina|seite|strona|sayfa|trang|pg|p)[/_=-]?(\d{1,6})(?:\.\w{2,6}|/)?"
+)
+_LAST_IN_PATH = re.compile(r"(.*\D)(\d{1,5})(?:/|/index\.\w+|\.\w{2,6})?")
+_LIST_FILE = re.compile(r"(?i)(?:/(?:index|default|list|main))?(?:\.\w{2,6})?[/_,.-]*$")
+
+
+@dataclass(frozen=True, slots=True)
+class Numbering:
+    # What is left of the URL without the number.
+    stem: str
+    number: int
+    # Whether the URL calls it a page or an offset. A bare number may be anything, or count down.
+    named: bool
+
+
+def is_page_field(name: str) -> bool:
+    return bool(PAGE_FIELD.fullmatch(name)) and not _NOT_PAGE_FIELD.search(name)
+
+
+def numbering_of(address: Address) -> Numbering | None:
+    path = address.path[:500]
+    fields = [pair.partition("=") for pair in address.query.split("&")]
+    for fits in (is_page_field, _OFFSET_FIELD.fullmatch):
+        # The longest name first: beside "page", "p" is something else.
+        for name, _, value in sorted(fields, key=lambda field: -len(field[0])):
+            if value.isdecimal() and len(value) < 8 and fits(name):
+                # Bitrix can number its pages from the oldest.
+                return Numbering(_stem(path), int(value), not name.upper().startswith("PAGEN"))
+    if found := _NAMED_IN_PATH.fullmatch(path):
+        return Numbering(_stem(found[1]), int(found[2]), True)
+    if found := _LAST_IN_PATH.fullmatch(path):
+        return Numbering(_stem(found[1]), int(found[2]), False)
+    return None
+
+
+def _stem(path: str) -> str:
+    return _LIST_FILE.sub("", path.rstrip("/_,.-"), count=1)
+
+
+def step(here: Address, there: Address) -> int | None:
+    """How much higher `there` is numbered, where both are numbered pages of one list."""
+    start, end = numbering_of(here), numbering_of(there)
+    if start and end and (start.stem, start.named) == (end.stem, end.named):
+        return end.number - start.number
+    return None
+
+
+def is_first_page_of(here: Address, there: Address) -> bool:
+    """Whether `there` is `here` without its page number."""
+    start, end = numbering_of(here), numbering_of(there)
+    if not start or start.stem != _stem(there.path[:500]):
+        return False
+    return not end or end.stem != start.stem
+
+
+def is_same_list(here: Address, there: Address) -> bool:
+    """Whether the URLs alone show `there` to be a page of the list at `here`."""
+    if here.host != there.host:
+        return False
+    start, end = numbering_of(here), numbering_of(there)
+    stems = {_stem(here.path[:500]), start.stem if start else None}
+    if not end:
+        return _stem(there.path[:500]) in stems and bool(_CURSOR_FIELD.search(there.query))
+    # A folder's later pages may be files with any name: /news/ goes on at /news/list_3_2.html.
+    in_folder = re.fullmatch(r"(.*)/(?:list|index)[_-]\d+", end.stem)
+    return end.stem in stems or bool(in_folder and in_folder[1] in stems)
+
+
+def is_paged(address: Address) -> bool:
+    """Whether the URL says that it is a later page of something."""
+    numbering = numbering_of(address)
+    return bool((numbering and numbering.named) or _CURSOR_FIELD.search(address.query))

@@ -1,0 +1,147 @@
+"""Pagers that a script writes: `createPageHTML(9, 0, "index", "htm")` and its kin."""
+
+import re
+from dataclasses import dataclass
+
+from newscrawler.discovery.addresses import Address
+from newscrawler.discovery.pager.numbering import is_page_field, numbering_of
+from newscrawler.discovery.scripts import STRING, string_value
+
+_EXTENSION = r"\.?(s?html?|jhtml|xhtml|jsp|php|aspx?)"
+_NUMBER = r"""\s*+['"]?(\d{1,6})['"]?\s*+"""
+_CALL = re.compile(
+    rf"""(?i)pag[\w$]{{0,20}}\s*+\(\s*+(?P<box>['"][^\d'"][^'"]{{0,40}}['"]\s*+,)?
+    {_NUMBER},{_NUMBER}(?:,\s*+['"]([\w./-]{{1,80}})['"]\s*+,\s*+['"]{_EXTENSION}['"]|(?P<short>\)))""",
+    re.VERBOSE,
+)
+_SETTING = re.compile(
+    r"""(?<![\w$])([\w$]{2,30})['"]?\s*+[=:]\s*+(?:(?:parseInt|Number)\()?['"]?(\d{1,7})(?!\d)"""
+)
+_FILE_SETTING = re.compile(
+    r"""(?i)(prefix|pagename|suffix|pageext)['"]?\s*+[=:]\s*+['"]([\w.-]+)['"]"""
+)
+_CURRENT = re.compile(
+    r"curr?(?:ent)?(?:page|index)?(?:no|num|index)?|page(?:no|num|index|now)|nowpage"
+)
+_PAGES = re.compile(r"(?:count|total|max|all)pages?(?:num|count)?|page(?:count|total|s)")
+_RECORDS = re.compile(r"count|total|(?:total|record)(?:count|records?|rows|num)|countrecord")
+_PER_PAGE = re.compile(r"limit|pagesize|perpage")
+_PIECE = re.compile(rf"{STRING}|[\w$.]++(?:\([^()]{{0,40}}\))?|\([^()'\"]{{1,40}}\)|\S")
+_BEFORE_NUMBER = re.compile(r"""(?:[?&]([\w.]+)=|[\w/][_-]|/|index|list|page)$""")
+_AFTER_NUMBER = re.compile(rf"{_EXTENSION}\b[^\s'\"<>]*|[/&][^\s'\"<>]*")
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    """What a script says about paging. Without a `next_page`, this page is the last."""
+
+    next_page: str | None
+
+
+def written_pager(script: str, here: Address) -> Written | None:
+    """The script's pager, if it has one. Its next page is relative, as the script would write it."""
+    settings: dict[str, int] = {}
+    for name, value in _SETTING.findall(script):
+        plain = re.sub(r"^(?:m?_n?|[in](?=[A-Z]))|_", "", name).lower()
+        settings.setdefault(plain, int(value))
+    current, pages = _setting(settings, _CURRENT), _page_count(settings)
+    files = {name.lower(): value for name, value in _FILE_SETTING.findall(script)}
+    name = files.get("prefix") or files.get("pagename")
+    extension = files.get("suffix") or files.get("pageext")
+    if name and extension:
+        pages = pages or settings.get("size")
+    if current is not None and pages:
+        template = _file_template(name, extension) if name and extension else url_template(script)
+        if template := template or _own_template(here, current):
+            return _following(template, current, pages, _counts_from_one(here, current, template))
+    return _from_call(script, here)
+
+
+def _from_call(script: str, here: Address) -> Written | None:
+    for call in _CALL.finditer(script):
+        pages, current, name, extension = int(call[2]), int(call[3]), call[4], call[5]
+        if call["short"] and not re.match("(?i)pagehtml", call[0]):
+            continue
+        template = _file_template(name, extension) if name else _own_template(here, current)
+        if template:
+            from_one = current > 0 and (
+                bool(call["box"]) or _counts_from_one(here, current, template)
+            )
+            return _following(template, current, pages, from_one)
+    return None
+
+
+def _following(template: tuple[str, str], current: int, pages: int, from_one: bool) -> Written:
+    last = pages if from_one else pages - 1
+    return Written(str(current + 1).join(template) if current < last else None)
+
+
+def _counts_from_one(here: Address, current: int, template: tuple[str, str]) -> bool:
+    """Files such as index_1.htm follow a page 0, unless the unnumbered page calls itself 1."""
+    if current == 0:
+        return False
+    numbering = numbering_of(here)
+    return not template[0].endswith("_") or not numbering or numbering.number != current
+
+
+def _setting(settings: dict[str, int], names: re.Pattern[str]) -> int | None:
+    return next((value for name, value in settings.items() if names.fullmatch(name)), None)
+
+
+def _page_count(settings: dict[str, int]) -> int | None:
+    records, per_page = _setting(settings, _RECORDS), _setting(settings, _PER_PAGE)
+    return _setting(settings, _PAGES) or (-(-records // per_page) if records and per_page else None)
+
+
+def _file_template(name: str, extension: str) -> tuple[str, str]:
+    return f"{name.removesuffix('_')}_", f".{extension.lstrip('.')}"
+
+
+def _own_template(here: Address, current: int) -> tuple[str, str] | None:
+    """From a URL such as index_3.html that already has the page's number."""
+    found = re.search(rf"/([\w-]{{1,60}}_){current}(\.\w+)$", here.path)
+    return (found[1], found[2]) if found else None
+
+
+def url_template(script: str) -> tuple[str, str] | None:
+    """What stands before and after the number in a URL such as `"index_" + n + ".htm"`."""
+    if not re.search("href|location", script):
+        return None
+    for before, after in _joined_around_a_value(script):
+        start = re.split(r"""[\s'"<>]|href=""", before[-300:])[-1]
+        marker, end = _BEFORE_NUMBER.search(start), _AFTER_NUMBER.match(after)
+        if (
+            not marker
+            or (marker[1] and not is_page_field(marker[1]))
+            or start.startswith(("&", "_"))
+        ):
+            continue
+        # A URL with a second value in it cannot be completed.
+        if (marker[1] or end or "page" in start) and not (end and end[0].endswith("=")):
+            return start, end[0] if end else ""
+    return None
+
+
+def _joined_around_a_value(script: str) -> list[tuple[str, str]]:
+    """For each `"a" + "b" + value + "c"`, the texts "ab" and "c"."""
+    chains: list[list[str | None]] = []
+    joined = False
+    for piece in _PIECE.findall(script):
+        if piece != "+":
+            value = string_value(piece) if piece[0] in "'\"" else None
+            if not joined or not chains:
+                chains.append([value])
+            elif value is not None and (last := chains[-1][-1]) is not None:
+                chains[-1][-1] = last[-300:] + value
+            else:
+                chains[-1].append(value)
+        joined = piece == "+"
+    found = []
+    for chain in chains:
+        for index, (before, value, after) in enumerate(
+            zip(chain, chain[1:], [*chain[2:], ""], strict=False)
+        ):
+            # After another value, only a text that opens an attribute starts a URL.
+            if before and value is None and (index == 0 or "href" in before):
+                found.append((before, after or ""))
+    return found

@@ -1,0 +1,81 @@
+"""The thumbnail in a list's row or a feed's summary."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from turbohtml import Element
+
+from newscrawler.urls import absolute_url
+
+# A lazy loader's attributes come first: `src` then holds a stand-in.
+_SOURCES = (
+    "data-src",
+    "data-original",
+    "data-lazy-src",
+    "data-lazy",
+    "data-echo",
+    "data-actualsrc",
+    "data-img-url",
+    "data-url",
+    "lay-src",
+    "original",
+    "data-srcset",
+    "data-lazy-srcset",
+    "src",
+    "srcset",
+)
+_BACKGROUNDS = ("data-bg", "data-background", "data-background-image", "data-src")
+_CSS_PICTURE = re.compile(r"""url\(\s*+['"]?([^'"()]++)""")
+_DECORATION_FILE = re.compile(
+    r"""(?:^|[_.-])(?:blank|spacer|pixel|transparent|placeholder|loading|loader|lazy(?:load)?|1x1
+        |no[_-]?(?:pic|image|img|photo|thumb)|defaultpic)(?![a-z])
+    | ^(?:ico|icon|dot|arrow|bullet|logo|avatar|gr[ae]y|default|clear|line|more|li|jt)[\d_-]*\.
+    | ^(?:ico|icon|arrow|dot)[_-] | ^(?:new|hot|top)[\d_-]*\.(?:gif|png) | \.svg$""",
+    re.VERBOSE,
+)
+_DECORATION_PLACE = re.compile(r"gravatar|/avatars?/|/icons?/|/emoji/|/smilies/|feedburner\.com/~")
+_DECORATION_CLASS = re.compile(r"(?<![a-z])(?:avatar|icon|emoji|smiley|logo)(?![a-z])")
+_SMALLEST_SIDE = 40
+
+
+def thumbnail_in(row: Element, base: str) -> str | None:
+    for element in islice(row.iter_elements(include_self=True), 80):
+        if _DECORATION_CLASS.search((element.attr("class") or "").lower()):
+            continue
+        for written in _sources(element):
+            if (url := absolute_url(base, written)) and not _is_decoration(url):
+                return url
+    return None
+
+
+def _sources(element: Element) -> Iterator[str]:
+    is_picture = element.tag in ("img", "amp-img", "source")
+    if element.tag in ("script", "iframe", "video", "audio") or _is_film(element):
+        return
+    for name in _SOURCES if is_picture else _BACKGROUNDS:
+        value = (element.attr(name) or "").strip()
+        if value and not _is_tiny(element, lazy=name != "src"):
+            yield value.split()[0].rstrip(",") if name.endswith("srcset") else _unwrapped(value)
+    if background := _CSS_PICTURE.search(element.attr("style") or ""):
+        yield background[1]
+
+
+def _unwrapped(value: str) -> str:
+    return found[1] if (found := _CSS_PICTURE.match(value)) else value
+
+
+def _is_film(element: Element) -> bool:
+    return element.tag == "source" and not element.closest("picture")
+
+
+def _is_tiny(element: Element, lazy: bool) -> bool:
+    sides = [(element.attr(name) or "").removesuffix("px") for name in ("width", "height")]
+    # A lazy picture may carry the size of its one-pixel stand-in.
+    least = 2 if lazy else 0
+    return any(len(it) < 4 and it.isdecimal() and least <= int(it) < _SMALLEST_SIDE for it in sides)
+
+
+def _is_decoration(url: str) -> bool:
+    path = url.lower().partition("?")[0]
+    return bool(_DECORATION_FILE.search(path.rpartition("/")[2]) or _DECORATION_PLACE.search(path))

@@ -1,0 +1,210 @@
+"""Which part of the page a box is in, and which boxes one template made."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import IntFlag, auto
+
+from newscrawler.discovery.outline import Box, Outline
+from newscrawler.discovery.wording import SIDE_HEADING, bare
+
+
+class Region(IntFlag):
+    FRAME = auto()  # header, menus and footer
+    ASIDE = auto()  # a sidebar, ticker or "most read" box
+    DOUBTFUL = auto()  # has a name that main lists sometimes have too
+    ADVERT = auto()
+    HIDDEN = auto()
+    MAIN = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    # Equal for boxes that are reached through the same tags and classes.
+    kind: int
+    region: Region
+
+
+def _words(alternatives: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z])(?:{alternatives})(?![a-z])", re.VERBOSE)
+
+
+_FRAME = _words(r"""(?:top|sub|main|site|left|side|mega)?(?:nav|navi|navbar|navigation|menus?)
+    | header | masthead | topbar | foot | footer | colophon | breadcrumbs? | copyright | dropdown
+    | friend-?links? | flink | yqlj | blogroll | cookies? | modal""")
+_ASIDE = _words(r"""side-?bars? | aside | (?:right|left)-?(?:rail|bar) | ticker | newsticker | marquee
+    | breaking | most-?(?:read|popular|viewed)\w* | popular\w* | trending | related\w* | rank(?:ing)?
+    | paihang | phb | widget[-_](?:recent|rss|area)\w* | recent-?comments""")
+_DOUBTFUL = _words(r"""side | sider | secondary | rail | widgets? | hot\w{0,4} | recommend\w* | tuijian
+    | slider | slides? | carousel | swiper | banner | promo | bottom | comments""")
+_ADVERT = _words(
+    r"ads? | advert\w* | adsbygoogle | sponsor\w* | promoted(?![-_]) | guanggao | reklama"
+)
+_MAIN = _words(r"main | primary | content | archive | listing")
+_HIDDEN = re.compile(r"(?<!\S)(?:hide|hidden|none|undis)(?!\S)")
+# "has-sidebar" and "content-sidebar-wrap" describe the layout of what holds both columns.
+_LAYOUT_NAME = re.compile(r"(?<!\S)\S*?(?<![a-z])(?:has|with|without|no|not|is|layout|wrap-content"
+    r"|content(?=[-_]sidebar))[-_]\S*|sidebar[-_](?:content-wrap|none)\S*|elementor-\S*")  # fmt: skip
+_ROW_PART = re.compile(
+    r"(?<![a-z])(?:entry|post|card|article|item|news|teaser|story|panel|media|blog)[-_]+(?:header|footer)"
+)
+_ROLES = {
+    "nav": Region.FRAME,
+    "navigation": Region.FRAME,
+    "header": Region.FRAME,
+    "banner": Region.FRAME,
+    "footer": Region.FRAME,
+    "contentinfo": Region.FRAME,
+    "select": Region.FRAME,
+    "aside": Region.ASIDE,
+    "complementary": Region.ASIDE,
+    "marquee": Region.ASIDE,
+    "main": Region.MAIN,
+}
+_NOWHERE = Region(0)
+
+_STYLING_TAGS = {"b", "strong", "i", "em", "u", "font", "nobr", "center", "noindex"}
+_ROW_TAGS = {"li", "tr", "article"}
+_STATE_CLASS = re.compile(
+    r"(?:.*[-_])?(?:first|last|odd|even|active|current|cur|on|sticky|clearfix|cf|clear|wow|alt|new|red)"
+)
+_GRID_CLASS = re.compile(r"col|span|grid|large|medium|^w\d")
+
+
+def places_of(outline: Outline, pagers: Iterable[Box]) -> dict[Box, Place]:
+    """The place of every box that holds a link."""
+    boxes = [box for box in outline.boxes if box.links]
+    kinds = _kinds(boxes)
+    repeats = Counter(kinds.values())
+    landmarks = [box for box in boxes if box.tag == "main" or box.element.attr("role") == "main"]
+    wrappers = _ancestors(landmarks) | _ancestors(pagers)
+    headed = _under_side_headings(outline)
+    places: dict[Box, Place] = {}
+    for box in boxes:
+        region = places[box.parent].region if box.parent else _NOWHERE
+        if box.depth > 1:
+            own = _own_region(outline, box, repeats[kinds[box]] > 1)
+            if box in headed:
+                own |= Region.ASIDE
+            region |= own & Region.MAIN if box in wrappers else own
+        places[box] = Place(kinds[box], region)
+    return places
+
+
+def _ancestors(boxes: Iterable[Box]) -> set[Box]:
+    found: set[Box] = set()
+    for box in boxes:
+        for above in box.upwards():
+            if above in found:
+                break
+            found.add(above)
+    return found
+
+
+def _kinds(boxes: list[Box]) -> dict[Box, int]:
+    numbers: dict[object, int] = {}
+    kinds: dict[Box, int] = {}
+    for box in boxes:
+        parent = box.parent
+        if not parent:
+            kinds[box] = -1
+        elif box.tag in _STYLING_TAGS or _is_unclosed_row(box, parent):
+            kinds[box] = kinds[parent]
+        else:
+            kinds[box] = numbers.setdefault((kinds[parent], box.tag, _label(box)), len(numbers))
+    return kinds
+
+
+def _is_unclosed_row(box: Box, parent: Box) -> bool:
+    return bool(box.names) and (box.tag, box.names) == (parent.tag, parent.names)
+
+
+def _label(box: Box) -> object:
+    """What tells the box from siblings that play another part."""
+    if box.tag in _ROW_TAGS:
+        return ""
+    if box.tag == "td" and box.links > 4 and box.parent:
+        # The columns of a table layout have no names.
+        return box.first_anchor - box.parent.first_anchor
+    for name in box.names.split():
+        if _GRID_CLASS.search(name):
+            return name
+        if not _STATE_CLASS.fullmatch(name):
+            return re.split(r"\d|--", name, maxsplit=1)[0]
+    return ""
+
+
+def _own_region(outline: Outline, box: Box, repeated: bool) -> Region:
+    element = box.element
+    region = _ROLES.get(element.attr("role") or "") or _ROLES.get(box.tag, _NOWHERE)
+    headlines = outline.headlines(box)
+    if names := box.names and _LAYOUT_NAME.sub("", box.names):
+        region |= _named_region(names, headlines)
+    if headlines > 1:
+        style = (element.attr("style") or "").replace(" ", "").lower()
+        if "display:none" in style or "hidden" in element.attrs or _HIDDEN.search(box.names):
+            region |= Region.HIDDEN
+    if region & ~Region.MAIN and _is_part_of_row(box, headlines, repeated):
+        region &= Region.ADVERT
+    return region
+
+
+def _named_region(names: str, headlines: int) -> Region:
+    if headlines < 8 and _ADVERT.search(names):
+        return Region.ADVERT
+    if _ASIDE.search(names):
+        return Region.ASIDE
+    if _FRAME.search(_ROW_PART.sub("", names)):
+        return Region.FRAME
+    if _DOUBTFUL.search(names):
+        return Region.DOUBTFUL
+    return Region.MAIN if _MAIN.search(names) else _NOWHERE
+
+
+def _is_part_of_row(box: Box, headlines: int, repeated: bool) -> bool:
+    """Rows have headers, footers and "hot" badges of their own."""
+    if box.tag == "header" and box.parent and (repeated or box.element.closest("article, main")):
+        return True
+    return repeated and headlines == 1 and box.tag not in ("nav", "aside")
+
+
+def _under_side_headings(outline: Outline) -> set[Box]:
+    """The boxes that follow a heading such as "Most read"."""
+    following: dict[Box, Box] = {}
+    last_child: dict[Box | None, Box] = {}
+    for box in outline.boxes:
+        if box.parent in last_child:
+            following[last_child[box.parent]] = box
+        last_child[box.parent] = box
+    found: set[Box] = set()
+    for text, owner in zip(outline.texts, outline.owners, strict=True):
+        if len(text) < 32 and SIDE_HEADING.fullmatch(bare(text)) and not _names_page(owner):
+            found.update(_headed_by(outline, owner, following))
+    return found
+
+
+def _names_page(owner: Box) -> bool:
+    """A section may itself be called "Trending"; a menu entry heads nothing."""
+    if owner.tag == "h1" and not owner.element.closest("aside, section"):
+        return True
+    return bool(owner.element.closest("nav, li > a, [class*=crumb], [class*=position]"))
+
+
+def _headed_by(outline: Outline, heading: Box, following: dict[Box, Box]) -> list[Box]:
+    for box in heading.upwards():
+        if outline.headlines(box) or outline.characters(box) > 60:
+            break
+        rows: list[Box] = []
+        sibling = following.get(box)
+        for _ in range(30):
+            if not sibling or (rows and (sibling.tag, sibling.names) == (box.tag, box.names)):
+                break
+            if outline.headlines(sibling) > 1 and not rows:
+                return [sibling]
+            if outline.headlines(sibling) == 1:
+                rows.append(sibling)
+            sibling = following.get(sibling)
+        if rows:
+            return rows if len(rows) > 2 else []
+    return []
