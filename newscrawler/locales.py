@@ -57,6 +57,8 @@ def page_language(document: Document) -> str | None:
     sample = _text_sample(document)
     written = _east_asian_language(sample)
     # Templates come marked as English or in their maker's language, and often stay so.
+    if not written and sample.count(" the ") >= 4 and language in ("", "en"):
+        written = "en"
     if not written and language in ("", "en", "zh", "ja", "ko") and len(sample) > 100:
         match = detect_language(sample)
         written = _DETECTED_CODES.get(match.language or "") if match.confidence > 0.9 else None
@@ -109,7 +111,11 @@ def _declared_language(document: Document) -> str | None:
 def _text_sample(document: Document) -> str:
     """The title and the longest runs of text: from paragraphs, or from anywhere if they are few."""
     title = document.select_one("title")
-    runs = [run for p in islice(document.iter_elements("p"), 30) for run in _runs(p, 8)]
+    runs: list[str] = []
+    for paragraph in islice(document.iter_elements("p"), 30):
+        runs += _runs(paragraph, 8)
+        if sum(len(run) for run in runs if len(run) > 80) >= 2 * _SAMPLE_LENGTH:
+            break
     if sum(map(len, runs)) < _SAMPLE_LENGTH and (body := document.select_one("body")):
         runs = _runs(body, 3000)
     runs.sort(key=len, reverse=True)

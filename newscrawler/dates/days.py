@@ -151,7 +151,8 @@ _READERS: list[tuple[str, _Reader]] = [
     ),
     (
         rf"(?P<era>{'|'.join(_ERAS)})? ?(?P<year>(?(era)(?:\d{{1,3}}|元)"
-        rf"|[一二][〇○零OΟ一二三四五六七八九]{{3}})) ?年 ?(?P<month>{_HAN}) ?月 ?(?P<day>{_HAN}) ?日",
+        rf"|[一二][〇○零OΟ一二三四五六七八九]{{3}})) ?年 ?"
+        rf"(?P<month>{_HAN}) ?月 ?(?P<day>{_HAN}) ?日",
         _han,
     ),
     (rf"(?<!\d)(?P<year>\d{{2,4}}) ?[年년] ?{_MONTH_DAY}?", _in_order),

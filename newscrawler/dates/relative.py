@@ -21,7 +21,8 @@ _AFTER = (
 )
 _ONE = "an?|one|eine[rm]|une?|una|uma?|un['’]"
 _SPAN = re.compile(
-    rf"(?:\b(?P<before>{_BEFORE}) )?(?P<count>(?<![\d.])\d{{1,3}}|\b(?:{_ONE})(?= |ora)|[半一两兩]) ?"
+    rf"(?:\b(?P<before>{_BEFORE}) )?"
+    rf"(?P<count>(?<![\d.])\d{{1,3}}|\b(?:{_ONE})(?= |ora)|[半一两兩]) ?"
     rf"(?:{'|'.join(f'(?P<{unit}>{words})' for unit, words in _UNITS.items())})"
     rf"(?:\.? ?(?:{_AFTER})(?![a-z])|(?(before)\b|(?!)))",
     re.IGNORECASE,

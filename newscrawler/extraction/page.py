@@ -12,6 +12,7 @@ from newscrawler.urls import absolute_url
 
 JsonObject = dict[str, Any]
 
+_MOST_TAGS = 1000
 _STORY_TYPE = re.compile(r"article|posting|report$|^review$", re.IGNORECASE)
 _PAGE_TYPE = re.compile(r"page$|^(?:video|audio)object$|episode$|^recipe$|gallery$", re.IGNORECASE)
 _FIELD = re.compile(r'"(@type|headline|datePublished|dateModified)"\s*:\s*"([^"\n]{1,300})"\s*[,}]')
@@ -33,7 +34,7 @@ class Page:
     def metas(self) -> dict[str, list[str]]:
         """The meta tags' contents, by lower-case name, property, itemprop or http-equiv."""
         found: dict[str, list[str]] = {}
-        for tag in self.document.iter_elements("meta"):
+        for tag in self.document.select("meta")[:_MOST_TAGS]:
             if content := (tag.attr("content") or tag.attr("value") or "").strip():
                 for attribute in ("name", "property", "itemprop", "http-equiv"):
                     if key := tag.attr(attribute):
@@ -48,7 +49,7 @@ class Page:
     def json_ld(self) -> list[JsonObject]:
         """The page's top-level JSON-LD objects, with lists and graphs opened."""
         found: list[JsonObject] = []
-        for script in self.document.select('script[type*="ld+json" i]'):
+        for script in self.document.select('script[type*="ld+json" i]')[:_MOST_TAGS]:
             pending = [_load(script.text)]
             while pending:
                 value = pending.pop()

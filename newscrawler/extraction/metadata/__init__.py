@@ -16,7 +16,7 @@ from newscrawler.extraction.metadata.published import SiteClock, choose_time, ti
 from newscrawler.extraction.metadata.site import site_names
 from newscrawler.extraction.metadata.source import source_candidates
 from newscrawler.extraction.metadata.tags import tag_candidates
-from newscrawler.extraction.metadata.title import title_candidates
+from newscrawler.extraction.metadata.title import choose_title, title_candidates
 from newscrawler.extraction.page import Page
 from newscrawler.locales import implied_zone, page_language, site_country
 from newscrawler.models import Link, Moment
@@ -47,7 +47,7 @@ def read_metadata(
     language = page_language(page.document)
     code = (language or "").partition("-")[0]
     site = site_names(page)
-    title = best(title_candidates(page, site, hint))
+    title = choose_title(title_candidates(page, site, hint))
     text, headline = (title.text, title.node) if title else (None, None)
     around = Surroundings(headline, text, page.document.root or page.document)
     clock = SiteClock(

@@ -11,6 +11,7 @@ _LONGEST_VALUE = 1000
 _INLINE_TAG = re.compile(r"</?(?:a|b|br|em|font|i|p|span|strong|su[bp])\b[^<>]*>", re.IGNORECASE)
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\xad\u200b\u2060\ufeff\ud800-\udfff\ue000-\uf8ff]")
 _ENTITY = re.compile(r"&#?\w{1,10};")
+_WIDE = re.compile(r"[\u2e80-\uffef]+")
 _NOT_WORD = re.compile(r"[\W_]+")
 
 
@@ -50,4 +51,4 @@ def letters(text: str) -> str:
 
 def width(text: str) -> int:
     """Length, counting an East Asian character as the three letters that it is worth."""
-    return len(text) if text.isascii() else len(text) + 2 * sum(c >= "\u2e80" for c in text)
+    return len(text) if text.isascii() else len(text) + 2 * sum(map(len, _WIDE.findall(text)))

@@ -1,6 +1,7 @@
 """The canonical URL, where it is credible. A wrong one would fold many stories into one."""
 
 import re
+from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
 from newscrawler.extraction.metadata.candidates import Candidate
@@ -8,13 +9,17 @@ from newscrawler.extraction.page import Page
 from newscrawler.urls import absolute_url, clean_url
 
 _INDEX = re.compile(r"/(?:(?:index|default|home)(?:\.\w+)?)?$")
-_VARIANT = re.compile(r"(?:/(?:amp|print|all|(?:page/)?\d\d?)|_\d\d?|\.amp)?(?:\.[a-z]{3,5})?$")
+_VARIANT = re.compile(
+    r"(?:/(?:amp|print|all|page/\d\d?)|(?<=\d{4})_\d\d?|\.amp)?(?:\.[a-z]{3,5})?$"
+)
 _SECTION = re.compile(
     r"[/?&](?:categor(?:y|ies)|cat|tags?|topics?|sections?|authors?|channel|column|list|search"
     r"|login|subscribe|404|error)(?:[/=_.]|$)"
 )
 _DATE = re.compile(r"/(?:19|20)\d\d(?:[/-]?[01]\d(?:[/-]?[0-3]\d)?)?(?=/|$)")
 _ID = re.compile(r"(?<![a-z\d])(?=[a-z]{0,30}\d)[a-z\d]{8,}|\d{3,}|(?<=id=)\w+|(?<=[?&]p=)\d+")
+_ID_PARAMETER = re.compile(r"(?:\w*id|p|no|idx\w*)=|\w+=\d{3}")
+_SCRIPT = re.compile(r"\.(?:php|aspx?|jsp|jhtml|cfm|cgi|do|action)$")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _DIGITS = re.compile(r"\d+")
 
@@ -29,59 +34,65 @@ def canonical_candidates(page: Page, title: str | None) -> list[Candidate[str]]:
         Candidate(clean_url(url), origin, weight)
         for href, origin, weight in written
         if href and len(href) <= 4000 and (url := absolute_url(page.base_url, href))
-        if _is_this_story(_address(url), _address(page.url), title or "")
+        if _is_this_story(_Address.of(url), _Address.of(page.url), title or "")
     ]
 
 
-def _address(url: str) -> tuple[str, str]:
-    parts = urlsplit(clean_url(url))
-    return _INDEX.sub("", unquote(parts.path).lower()), unquote(parts.query).lower()
+@dataclass(frozen=True)
+class _Address:
+    path: str
+    query: str
+
+    @classmethod
+    def of(cls, url: str) -> "_Address":
+        parts = urlsplit(clean_url(url))
+        return cls(_INDEX.sub("", unquote(parts.path).lower()), unquote(parts.query).lower())
+
+    def __str__(self) -> str:
+        return f"{self.path}?{self.query}"
+
+    @property
+    def stem(self) -> str:
+        """The path without its extension and the ending of a print, AMP or later page."""
+        return _VARIANT.sub("", self.path, count=1)
+
+    @property
+    def slug(self) -> set[str]:
+        return set(_WORD.findall(self.stem.rpartition("/")[2]))
+
+    @property
+    def ids(self) -> set[str]:
+        return set(_ID.findall(_DATE.sub("", str(self))))
+
+    @property
+    def pattern(self) -> str:
+        return _DIGITS.sub("0", str(self))
+
+    @property
+    def folder_pattern(self) -> str:
+        return _DIGITS.sub("0", self.path.rpartition("/")[0])
 
 
-def _is_this_story(claimed: tuple[str, str], own: tuple[str, str], title: str) -> bool:
+def _is_this_story(claimed: _Address, own: _Address, title: str) -> bool:
     if claimed == own:
-        return any(claimed)
-    (path, query), (own_path, own_query) = claimed, own
-    whole, own_whole = f"{path}?{query}", f"{own_path}?{own_query}"
-    slug = set(_WORD.findall(path.rpartition("/")[2]))
-    if len(slug) >= 3 and len(slug & set(_WORD.findall(title.lower()))) > len(slug) * 0.6:
-        return not _is_sibling(whole, own_whole)
-    if _SECTION.search(whole) and not _SECTION.search(own_whole):
+        return bool(own.path or own.query)
+    has_slug = len(claimed.slug) >= 3
+    if claimed.stem == own.stem:
+        # A query may be dropped, but not the part of it that tells stories apart.
+        dropped = set(own.query.split("&")) - set(claimed.query.split("&")) - {""}
+        if not claimed.query and (not claimed.path or _SCRIPT.search(claimed.path)):
+            return bool(claimed.path) and not dropped
+        in_path = not claimed.query and (has_slug or claimed.ids)
+        return bool(in_path) or not any(map(_ID_PARAMETER.match, dropped))
+    # A home page, a section or a front page is too plain to name one story.
+    is_section = _SECTION.search(str(claimed)) and not _SECTION.search(str(own))
+    if is_section or not (claimed.ids or has_slug):
         return False
-    ids, own_ids = (set(_ID.findall(_DATE.sub("", text))) for text in (whole, own_whole))
-    if not ids and len(slug) < 3:
-        # Too plain to name a story, unless the page's own address says no more.
-        return (
-            bool(path)
-            and not query
-            and not own_query
-            and _stem(own_path) == _stem(path)
-            and "/" in path[1:]
-            and not own_path[-1].isdigit()
-        )
-    if _stem(own_path) == _stem(path):
-        # A query may be dropped, but not the id in it.
-        dropped = set(own_query.split("&")) - set(query.split("&"))
-        return not any(
-            re.match(r"(?:\w*id|p)=", pair) and "fb" not in pair for pair in dropped
-        ) or (len(slug) >= 3 and not query)
-    if own_path.startswith(f"{path}/"):
-        return bool(ids) and own_ids <= ids
-    return not _is_sibling(whole, own_whole) and not _same_folder_other_slug(
-        path, own_path, ids & own_ids
-    )
-
-
-def _stem(path: str) -> str:
-    """The path without its extension and the ending of a print, AMP or later page."""
-    return _VARIANT.sub("", path, count=1)
-
-
-def _is_sibling(address: str, own: str) -> bool:
-    """Whether two addresses have one pattern and different numbers, as two stories' do."""
-    return _DIGITS.sub("0", address) == _DIGITS.sub("0", own)
-
-
-def _same_folder_other_slug(path: str, own_path: str, shared_ids: set[str]) -> bool:
-    folders = (_DIGITS.sub("0", each.rpartition("/")[0]) for each in (path, own_path))
-    return len(set(folders)) == 1 and not shared_ids
+    # One pattern with other numbers is the site's next story.
+    if claimed.pattern == own.pattern:
+        return False
+    if has_slug and len(claimed.slug & set(_WORD.findall(title.lower()))) > len(claimed.slug) * 0.6:
+        return True
+    if own.path.startswith(f"{claimed.path}/"):
+        return bool(claimed.ids) and own.ids <= claimed.ids
+    return claimed.folder_pattern != own.folder_pattern or bool(own.ids and own.ids <= claimed.ids)

@@ -10,35 +10,49 @@ _COLON = r"[ \t]?[:：︰]"
 _LABEL = re.compile(
     rf"""(?P<other>(?:图片|圖片|图|视频|数据|资料|資料|封面|题图)[来來]源{_COLON}
             |(?i:(?:photo|image|picture|data)\ source){_COLON})
-        |(?P<source>(?:文章|信息|稿件|内容|新闻|消息|本文)?(?:[来來]源[于於]?|稿源|出处|出處|来自|转自|出典|출처)
-                (?:{_COLON}|(?=\t))
+        |(?P<source>(?:文章|信息|稿件|内容|新闻|消息|本文)?
+                (?:[来來]源[于於]?|稿源|出处|出處|来自|转自|出典|출처)(?:{_COLON}|(?=\t))
             |\b(?i:source|quelle|fuente|fonte|bron|źródło|zdroj|kaynak|sumber|nguồn|источник
                 |джерело|المصدر){_COLON})
         |(?P<editor>(?:责任|責任|值班|执行|网络|本文)?(?:编辑|編輯|责编|責編)(?:{_COLON}|(?=[\s/])))
-        |(?P<author>(?:本文|原文|文章)?(?:作\ ?者|撰稿人?|撰文|执笔|[记記]者|通讯员)(?:{_COLON}|(?=\t))
+        |(?P<author>(?:本文|原文|文章)?(?:作\ ?者|撰稿人?|撰文|执笔|[记記]者|通讯员)
+                (?:{_COLON}|(?=\t))
             |(?<!\w)(?:文字?|图文|文[/、]?图)(?:{_COLON}|\ ?[/／|｜丨](?!图))
             |\b(?i:{AUTHOR_LABEL}){_COLON})
         |(?:(?:发布|发表|更新|添加|录入|发稿|發[布佈])?(?:时间|時間|日期)|(?:浏览|点击|阅读|访问)(?:次数|量|数|率)?
-            |[\u4e00-\u9fff]{{2}}(?:人|者)?|(?<!\w)\w{{1,12}}){_COLON}(?!//)""",
+            |(?:摄影|审核|校对|供稿|字体|字号|分享|标签|栏目|录入|发布)[人者]?
+            |(?<!\w)(?![^:：]{{0,10}}(?:[来來]源|时间|日期|作者|编辑))\w{{1,12}}){_COLON}(?!//)""",
     re.VERBOSE,
 )
+_MAY_HOLD_LABEL = re.compile(r"[:：︰]|[\u4e00-\u9fff] ?[\t/／|｜丨]|编辑|責編|責任編輯")
 _VALUE_END = re.compile(r"[|｜丨【】\[\]]|(?<!\w)\d{2,4}[-/.年]\d|\d{4}[-/年]| [-–—] |。")
 _BRACKETS = {"）": "（", ")": "("}
 
 
 def credits(lines: list[Line], kind: str) -> Iterator[str]:
     """What follows each label of a kind: "source", "author" or "editor"."""
-    for line in lines:
+    for index, line in enumerate(lines):
         # In a paragraph, only a closing credit in brackets counts.
         text = _closing_brackets(line.text) if line.is_prose else line.text[:400]
-        if not any(mark in text for mark in ":：︰\t/／|｜丨"):
+        if not _MAY_HOLD_LABEL.search(text):
             continue
+        # A label may have a line to itself.
+        if len(text) <= 12 and text.endswith((":", "：")) and index + 1 < len(lines):
+            following = lines[index + 1]
+            text += (
+                f"\t{following.text}" if len(following.text) <= 30 and text[0] < "\u2e80" else ""
+            )
         labels = list(_LABEL.finditer(text))
-        for label, following in zip(labels, [*labels[1:], None], strict=False):
+        for label, after in zip(labels, [*labels[1:], None], strict=False):
             if label[kind]:
-                value = text[label.end() : following.start() if following else None]
+                value = text[label.end() : after.start() if after else None]
                 if value := _trimmed(value):
                     yield value
+
+
+def has_label(line: Line) -> bool:
+    """Whether a line says what its names are, so that its markup need not be asked."""
+    return any(label["source"] or label["editor"] for label in _LABEL.finditer(line.text[:400]))
 
 
 def _closing_brackets(text: str) -> str:

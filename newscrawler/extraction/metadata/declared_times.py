@@ -11,7 +11,13 @@ from newscrawler.extraction.page import Page, as_list
 
 # Matched against a tag's name without its punctuation, so one rule covers each vendor's spelling.
 _TAG_WEIGHTS = [
-    (re.compile(r"modif|updat|expir|last|end|next|upload|video|image|build|make|render"), 0.0),
+    (
+        re.compile(
+            r"mod(?:if|date)|updat|revis|review|expir|last|end(?:date|time)|next|upload|video|image"
+            r"|build|make|render|current|today|event|crawl"
+        ),
+        0.0,
+    ),
     (re.compile(r"articlepublishedtime$"), 5.0),
     (
         re.compile(

@@ -17,17 +17,28 @@ _SEPARATOR = re.compile(
 # Dashes are found inside headlines too; these marks hardly are.
 _FIRM_SEPARATOR = re.compile(r"[|｜ㅣ丨_»«]|::|--")
 _NAME_ENDING = re.compile(
-    r"(?:[网網报報局厅部委院会會站社台刊]|大学|大學|学校|政府|频道|頻道|中心|新闻|新聞|在线|公司|集团|门户|首页"
+    r"(?:[网網报報局厅部委院会會站社台刊处系所办室馆]|大学|大學|学校|政府|频道|頻道|中心|新闻|新聞|在线|公司|集团|门户|首页"
     r"|ニュース|뉴스|일보|신문|\.(?:com|net|org|[a-z]{2})|\b(?:News|Times|Post|Daily|Online|Journal"
-    r"|Herald|Tribune|Gazette|Magazine|Blog))$"
+    r"|Courier|Telegraph|Chronicle|Herald|Tribune|Gazette|Magazine|Blog))$"
 )
-CLIPPED = re.compile(r"(?:\.{2,}|…+)$")
+_HEADLINE_WORD = re.compile(
+    r"召开|举[行办]|开展|访问|来访|调研|关于|参加|荣获|出台|走进|[的赴，：！]"
+)
+# What a template says where it has no story's title to give.
+_GENERIC = re.compile(
+    r"欢迎(?:访问|光临|来到).*|[^，：的]{0,18}(?:[闻府息户]网|网站|官网|門戶|门户|人民政府|频道)"
+    r"|(?:..)?(?:首页|正文|详情页?|内容页|详细页?)|..(?:动态|要闻|新闻|公告)|新闻中心|无标题文档"
+    r"|(?i:home(?:page)?|(?:latest )?news(?: details?)?|article|untitled(?: document)?)"
+)
+_ELLIPSES = ("..", "…")
 
 
 @dataclass(frozen=True)
 class DeclaredTitle:
     text: str
     site: set[str]
+    # Whether a name is to be expected at its end, as in the title element.
+    signed: bool = False
 
     @cached_property
     def key(self) -> str:
@@ -43,10 +54,10 @@ class DeclaredTitle:
     @cached_property
     def core(self) -> str:
         """The title without the names of the site and its sections."""
-        parts = [part for part in self.parts if letters(self._at(part)) not in self.site]
+        parts = [part for part in self.parts if not is_boilerplate(self._at(part), self.site)]
         if not parts:
             return ""
-        named = len(parts) < len(self.parts)
+        named = parts[-1] != self.parts[-1] or parts[0] != self.parts[0]
         main = max(range(len(parts)), key=lambda index: self._claim(parts[index], index))
         first = last = main
         while last + 1 < len(parts) and self._continues(parts[last], parts[last + 1], named):
@@ -59,7 +70,42 @@ class DeclaredTitle:
     def core_key(self) -> str:
         return letters(self.core)
 
-    def has_run(self, key: str) -> bool:
+    @property
+    def is_clipped(self) -> bool:
+        return self.core.endswith(_ELLIPSES)
+
+    @cached_property
+    def _rival_key(self) -> str:
+        """The opening part, if it lost to a longer one only by its length."""
+        opening = self._at(self.parts[0])
+        lost = not (self.core.startswith(opening) or is_name(opening))
+        return letters(opening) if lost and not is_boilerplate(opening, self.site) else ""
+
+    def agreement(self, text: str) -> float:
+        """From 0 to 1: how surely a visible text is the headline that this title stands for."""
+        key, core = letters(text), self.core_key
+        clipped = text.endswith(_ELLIPSES)
+        if key == core:
+            return 0.75 if clipped or self._rival_key else 1.0
+        if key == self._rival_key:
+            return 0.7 if is_name(self.core) or width(text) > 12 else 0.4
+        if core in key and self._has_run(key):
+            return 0.9 if key == self.key and self.signed else 1.0
+        if self.is_clipped and key.startswith(core):
+            return 1.0
+        if self.key.startswith(key) and not clipped and len(key) * 2 > len(core):
+            return 0.9
+        shown = _shingles(key, core)
+        overlap = (
+            2 * len(shown & self._core_shingles) / (len(shown) + len(self._core_shingles) or 1)
+        )
+        return 0.0 if overlap < 0.2 else overlap * (0.5 if clipped else 0.9)
+
+    @cached_property
+    def _core_shingles(self) -> set[str]:
+        return _shingles(self.core_key, self.core_key)
+
+    def _has_run(self, key: str) -> bool:
         """Whether some consecutive parts spell this key."""
         if key not in self.key:
             return False
@@ -81,15 +127,17 @@ class DeclaredTitle:
         if text[:1].islower() and " " in text:
             return True
         # The site's name comes last, so a part before it needs less to count as the headline's.
+        if not self.signed and not named:
+            return " " in text or width(text) > 12
         is_last = after == self.parts[-1] and not named
-        return width(text) > (32 if is_last else 18) or (mark.strip() == "—" and text[0] == "—")
+        return width(text) > (32 if is_last else 18) or mark == "—" == text[0]
 
     def _leads(self, before: tuple[int, int], part: tuple[int, int]) -> bool:
         """A short opening is the headline's own if the site is named after it."""
         mark = self.text[before[1] : part[0]]
         if letters(mark) or is_name(self._at(before)):
             return False
-        if part != self.parts[-1]:
+        if part != self.parts[-1] or not (self.signed or _FIRM_SEPARATOR.search(mark)):
             return "_" not in mark
         text = self._at(part)
         unspaced = len(mark) == 1 and not _FIRM_SEPARATOR.search(mark)
@@ -100,17 +148,18 @@ def declared_titles(
     page: Page, site: set[str], hint: Link | None
 ) -> list[Candidate[DeclaredTitle]]:
     element = page.document.select_one("title:not(svg title)")
+    in_element = declared_text(element and element.text.strip())
     written = [
         (page.article_node.get("headline"), "JSON-LD headline", 3.5),
         *((page.meta(tag), f"meta {tag}", weight) for tag, weight in _TAGS.items()),
-        (element and element.text.strip(), "title element", 1.5),
+        (in_element, "title element", 1.5),
         (hint and hint.title, "list page", 1.2),
     ]
     titles: dict[str, DeclaredTitle] = {}
     found = []
     for value, origin, weight in written:
         text = declared_text(value)
-        title = titles.setdefault(text, DeclaredTitle(text, site))
+        title = titles.setdefault(text, DeclaredTitle(text, site, signed=text == in_element))
         if title.core_key:
             found.append(Candidate(title, origin, weight))
     return found
@@ -118,7 +167,20 @@ def declared_titles(
 
 def is_name(text: str) -> bool:
     """Whether a text reads like the name of a site, an institution or a section."""
-    return width(text) <= 42 and len(text.split()) <= 4 and _NAME_ENDING.search(text) is not None
+    words = text.split()
+    short = width(text) <= 48 and (len(words) <= 4 or sum(map(str.islower, words)) <= 1)
+    return short and bool(_NAME_ENDING.search(text)) and not _HEADLINE_WORD.search(text)
+
+
+def is_boilerplate(text: str, site: set[str]) -> bool:
+    """Whether a text is surely the site's or a template's, and no story's title."""
+    return letters(text) in site or _GENERIC.fullmatch(text) is not None
+
+
+def _shingles(key: str, like: str) -> set[str]:
+    """Runs of three letters, or of two where the script of `like` says more with each."""
+    step = 3 if width(like) == len(like) else 2
+    return {key[start : start + step] for start in range(len(key) - step + 1)}
 
 
 def _without_site(text: str, site: set[str]) -> str:

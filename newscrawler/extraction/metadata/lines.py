@@ -20,18 +20,21 @@ _UNSEEN = frozenset(
 )
 _ELSEWHERE = re.compile(
     r"(?<![a-z])(?:related|recommend|popular|trending|most-?(?:read|viewed)|teaser|ticker|promo"
-    r"|newsletter|comments?(?:-?(?:list|area|section|body))?(?![\w-])|caption|sidebar(?![\w-])"
+    r"|newsletter|comments?(?:-?(?:list|area|section|body))?(?![\w-])|caption|(?<!header-)(?<!content-)sidebar(?![\w-])"
     r"|(?:prev|next)(?:ious)?[-_]?(?:post|article|story))"
 )
 _STATE_CLASS = re.compile(r"(?<!\S)(?:has|with|no|is|tag|category)[-_]\S*")
 _MASTHEAD = re.compile(
     r"(?<![a-z])(?:top(?:bar|nav)?|head(?:er)?|masthead|nav\w*|menu|logo|banner|today|weather)\b"
 )
+STORY_MARK = re.compile(r"article|post|entry|story|news|content|detail")
 _SENTENCE = re.compile(r"[。！？]|[^\W\d]{3}[.!?।][\"”’»]?(?: |$)")
 _LONGEST_PIECE = 500
+# So many lines with no paragraph among them mean that the story is over.
+_LONGEST_GAP = 30
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Piece:
     text: str
     element: Element
@@ -42,13 +45,9 @@ class Line:
 
     def __init__(self, pieces: list[Piece]) -> None:
         self.pieces = pieces
-        self.text = "\t".join(piece.text for piece in pieces if piece.text)
-
-    @cached_property
-    def is_prose(self) -> bool:
-        longest = max((piece.text for piece in self.pieces), key=len)
-        size = width(longest[:200])
-        return size > 190 or (size > 90 and _SENTENCE.search(longest) is not None)
+        texts = [piece.text for piece in pieces if piece.text]
+        self.text = "\t".join(texts)
+        self.is_prose = len(self.text) > 30 and _is_prose(max(texts, key=len))
 
     @cached_property
     def is_teaser(self) -> bool:
@@ -56,7 +55,7 @@ class Line:
         return any(
             width(piece.text[:40]) >= 30
             and sum(map(str.isdigit, piece.text)) < 6
-            and piece.element.closest("a[href]:not([href*=author], [rel~=author])")
+            and piece.element.closest("a[href]:not([href*=author], [rel~=author], [class*=author])")
             for piece in self.pieces
         )
 
@@ -87,7 +86,9 @@ class Surroundings:
             if pieces := [piece for piece in line.pieces if not self._in_title(piece, not lines)]:
                 lines.append(line if len(pieces) == len(line.pieces) else Line(pieces))
                 paragraphs += lines[-1].is_prose
-            if paragraphs == 3:
+            # A short story may end here, at the heading of whatever comes next.
+            heading = not line.is_prose and line.pieces[0].element.tag in ("h2", "h3", "h4")
+            if paragraphs == 3 or (paragraphs and heading):
                 break
         return lines
 
@@ -102,12 +103,35 @@ class Surroundings:
 
     @cached_property
     def further(self) -> list[Line]:
-        """All that follows `below`. On a page with no headline, that is the whole page."""
-        _ = self.below
-        return list(self._onward)
+        """From `below` to a little past the story's end. With no headline, from the page's top."""
+        lines: list[Line] = []
+        allowance = _LONGEST_GAP if any(line.is_prose for line in self.below) else 400
+        for line in self._onward:
+            lines.append(line)
+            allowance = _LONGEST_GAP if line.is_prose and self._headline else allowance - 1
+            if not allowance:
+                break
+        return lines
+
+    def in_teaser(self, lines: list[Line], index: int) -> bool:
+        """Whether a line shares a small box with a link to another story."""
+        own = set(_and_parents(lines[index].pieces[0].element)) - self._enclosing
+        return any(
+            near.is_teaser and own.intersection(_and_parents(near.pieces[0].element))
+            for near in lines[max(index - 2, 0) : index + 2]
+        )
+
+    def in_story(self, line: Line, paragraph: Line) -> bool:
+        """Whether a line is in the element that holds both the headline and this paragraph."""
+        shared = (node for node in paragraph.pieces[0].element.ancestors if node in self._enclosing)
+        return next(shared, None) in list(line.pieces[0].element.ancestors)
+
+    @cached_property
+    def _enclosing(self) -> set[Node]:
+        return set(self._headline.ancestors) if self._headline else set()
 
     def _in_title(self, piece: Piece, first_line: bool) -> bool:
-        key = letters(piece.text)
+        key = letters(piece.text) if len(piece.text) < len(self._title) * 2 + 20 else ""
         if not key or key not in self._title:
             return False
         return key == self._title or (first_line and self._headline in _and_parents(piece.element))
@@ -139,6 +163,11 @@ def is_elsewhere(element: Element) -> bool:
     return bool(_ELSEWHERE.search(named) and _ELSEWHERE.search(_STATE_CLASS.sub("", named)))
 
 
+def _is_prose(text: str) -> bool:
+    size = width(text[:200])
+    return size > 190 or (size > 90 and _SENTENCE.search(text) is not None)
+
+
 def _and_parents(element: Element) -> list[Node]:
     return [element, *islice(element.ancestors, 3)]
 
@@ -168,7 +197,9 @@ def _backward(start: Node) -> Iterator[Node | None]:
 
 
 def _is_masthead(element: Element) -> bool:
-    return element.tag in ("header", "nav") or _MASTHEAD.search(marks(element)) is not None
+    named = marks(element)
+    marked = element.tag in ("header", "nav") or _MASTHEAD.search(named)
+    return bool(marked) and not STORY_MARK.search(named)
 
 
 def _pieces(

@@ -15,7 +15,7 @@ _STORY = re.compile(r"article|posting|page|creativework|blog|^$", re.IGNORECASE)
 def own_properties(page: Page, headline: Node | None, name: str) -> list[Element]:
     """The elements with this itemprop, but not those of teasers, comments and videos."""
     elements = page.document.select(f"[itemprop~={name} i]")[:20]
-    around = set(headline.ancestors) if headline else set()
+    around: set[Node] = set(headline.ancestors) if headline else set()
     own = [element for element in elements if _is_own(element, around)]
     return [element for element in own if _scope(element) == _scope(own[0])]
 
@@ -30,7 +30,7 @@ def _scope(element: Element) -> Element | None:
     return parent.closest("[itemscope], [itemtype]") if parent else None
 
 
-def _is_own(element: Element, around: set[Element | Node]) -> bool:
+def _is_own(element: Element, around: set[Node]) -> bool:
     scope = _scope(element)
     if scope and not _STORY.search(scope.attr("itemtype") or ""):
         return False

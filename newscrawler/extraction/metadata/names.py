@@ -14,9 +14,12 @@ AUTHOR_LABEL = (
 )
 _LEAD = re.compile(rf"(?:(?i:{AUTHOR_LABEL}) ?:|(?i:by)\b:?|(?:{BY}|Von|Par|Por|Door|Oleh)\b:?) ?")
 _ADDRESS = re.compile(r"(?<!\S)(?:\S*@|https?:|www\.)\S*|[(（\[<][^()（）\[\]<>]*[)）\]>]")
+_MAILBOX = re.compile(r"^[^\s@]+@\S+ \((.+)\)$")
 _BREAK = re.compile(r" ?[,;/|•·、，；｜\t] ?| [-–—] ")
 _AND = re.compile(r" (?:and|AND|&|und|et|y|e|og|och|en|ve|dan|и|і|та|i|a|ja|és|with|mit|avec) ")
-_TAIL = re.compile(r" (?:for|in|at|on|für|aus|pour|à|am|para|em|updated|published)(?: .*|$)")
+_TAIL = re.compile(
+    r" (?:[Ff]or|FOR|in|at|on|für|aus|pour|à|am|para|em|[Uu]pdated|[Pp]ublished)(?: .*|$)"
+)
 _AGENCY = re.compile(
     r"(?:the )?(?:reuters|ap|afp|dpa|efe|ansa|pti|ani|ians|aap|sda|apa|ntb|tt|pap|anp|lusa|belga"
     r"|associated press|bloomberg|xinhua|kyodo|yonhap|tass|agencies)",
@@ -35,9 +38,9 @@ _TRAILING_ROLE = re.compile(
 )
 _NO_NAME = re.compile(
     r"\b(?:follow|share|subscribe|e-?mail|twitter|facebook|linkedin|whatsapp|instagram|comments?"
-    r"|read|more|view|all|posts|articles|profile|about|sign|login|contact|print|updated|published"
-    r"|posted|photos?|foto|images|folgen|teilen|mehr|suivre|partager|seguir|compartir|author"
-    r"|autor|auteur|admin\w*|webmaster|unknown|anonymous|null|none|undefined|by|ago|min)\b"
+    r"|^read|more$|^more|view|all|posts|articles|profile|about|sign|login|contact|print|updated|published"
+    r"|posted|photos?|foto|images?|^news$|related|also|summary|advertisement|folgen|teilen|mehr|suivre|partager|seguir|compartir|author"
+    r"|autor|auteur|admin\w*|webmaster|unknown|anonymous|null|none|undefined|by|ago|min read)\b"
     r"|\d{3}|^\d|[:?!{}=_]|^(?:ph\.?d|m\.?d|jr|sr)\.?$",
     re.IGNORECASE,
 )
@@ -46,6 +49,7 @@ _HAN_ROLES = (
     r"|作者|撰文|撰稿|文字|文(?= ?[/:：／|｜丨])"
 )
 _EAST_ASIAN = re.compile(r"[\u3041-\u30ff\u4e00-\u9fff\uac00-\ud7a3]")
+_HAN_OTHERS = re.compile(r"[\s（(](?:图片?|摄影?|攝影?|视频|编辑|审核|制图)[\s/／:：|].*")
 _HAN_CREDIT = re.compile(
     rf"{_HAN_ROLES}|(?:综合|綜合)?(?:报道|報導|報道)|외 \d+명|\w* ?(?:특파원|기자)$"
 )
@@ -53,13 +57,16 @@ _KOREAN_BYLINE = re.compile(r"([가-힣]{2,4}) ?(?:[가-힣]{2,6}(?=기자))?(?:
 _HAN_BREAK = re.compile(r"[\s,;/|、，；｜／丨:：=]+")
 _HAN_NO_NAME = re.compile(
     r"佚名|未知|不详|匿名|管理员|本站|本网|原创|^无$|编辑|編輯|责编|来源|來源|时间|日期|点击|浏览|阅读|分享|关注|评论|字号|字体"
-    r"|打印|摄|攝|审核|发布|简介|[电電讯訊]$|^图$|[。！？]"
+    r"|[をのに].*[たるむ]|打印|摄|攝|审核|发布|简介|[电電讯訊]$|^图$|[。！？]"
 )
 
 
 def split_names(byline: str, *, one_person: bool = False) -> list[str]:
-    """The names in a byline, without its labels, roles, places and addresses."""
-    byline = _ADDRESS.sub(" ", byline[:300]).strip(" \t")
+    """The names in a byline, without its labels, roles, places and addresses.
+
+    `one_person` says that the text is one name field, where `山田 太郎` is not two people.
+    """
+    byline = _ADDRESS.sub(" ", _MAILBOX.sub(r"\1", byline[:300])).strip(" \t")
     if _EAST_ASIAN.search(byline):
         return unique(_east_asian_names(byline, one_person))
     if lead := _LEAD.match(byline):
@@ -67,7 +74,9 @@ def split_names(byline: str, *, one_person: bool = False) -> list[str]:
     names: list[str] = []
     parts = [part for piece in _BREAK.split(byline) for part in _split_at_and(piece.strip())]
     for part in parts:
-        name = _TRAILING_ROLE.sub("", _TAIL.sub("", " ".join(part.split()))).strip(" -–—:*")
+        name = _TAIL.sub("", " ".join(part.split())).strip(" -–—:*")
+        if " " in (without_role := _TRAILING_ROLE.sub("", name)):
+            name = without_role
         if names and _ROLE.search(name) and not _AND.search(byline.partition(part)[2]):
             break
         # After a name, a lone word is a place or an employer.
@@ -81,6 +90,11 @@ def looks_like_name(name: str) -> bool:
     """For text that nothing marks as a name: a few words, capitalised but for particles."""
     words = name.split()
     return len(words) <= 5 and not words[0].islower() and not words[-1].islower()
+
+
+def without_roles(names: list[str]) -> list[str]:
+    """Drop job titles that were marked up as names, unless there is nothing else."""
+    return [name for name in names if not _ROLE.search(name)] or names
 
 
 def unique(names: list[str]) -> list[str]:
@@ -105,7 +119,7 @@ def _split_at_and(text: str) -> list[str]:
 def _east_asian_names(byline: str, one_person: bool) -> list[str]:
     if korean := _KOREAN_BYLINE.findall(byline):
         return korean
-    byline = _HAN_CREDIT.sub(" ", byline)
+    byline = _HAN_CREDIT.sub(" ", _HAN_OTHERS.sub("", byline))
     # Japanese names have a space inside; so do two-character names padded to the width of three.
     words = [word for word in _HAN_BREAK.split(byline) if word]
     if len(words) == 2 and (one_person or min(map(len, words)) == 1):

@@ -1,18 +1,18 @@
 """The publication time: the day that most evidence agrees on, at its most exact."""
 
 from dataclasses import dataclass, replace
-from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 
 from turbohtml import Node
 
-from newscrawler.dates import FoundTime, date_in_url, day_of, find_moments, read_stamp
+from newscrawler.dates import FoundTime, date_in_url, day_of, find_moment, find_moments, read_stamp
 from newscrawler.dates.clocks import in_zone
 from newscrawler.extraction.metadata.candidates import Candidate
 from newscrawler.extraction.metadata.declared_times import declared_times, scripted_times
 from newscrawler.extraction.metadata.lines import Surroundings
 from newscrawler.extraction.metadata.shown_times import times_by_headline, times_further_down
 from newscrawler.extraction.page import Page
-from newscrawler.models import Link
+from newscrawler.models import Link, Moment
 
 Times = list[Candidate[FoundTime]]
 
@@ -35,12 +35,12 @@ def time_candidates(
     page: Page, headline: Node | None, around: Surroundings, clock: SiteClock, hint: Link | None
 ) -> Times:
     found = _read(list(declared_times(page, headline)), clock)
+    if _settled(declared := _credible(found, clock)):
+        return declared
     if day := date_in_url(page.url):
         found.append(Candidate(FoundTime(day, ""), "URL", 1.5))
     if hint and hint.published_at:
-        exact = isinstance(hint.published_at, datetime)
-        listed = FoundTime(hint.published_at, hint.published_text or "", zoned=exact)
-        found.append(Candidate(listed, "list page", 1.9 if exact else 1.0))
+        found.append(_listed(hint.published_at, hint.published_text or "", clock))
     known_days = [day_of(c.value.moment) for c in sorted(found, key=lambda c: -c.weight)[:3]]
 
     def read(text: str) -> list[FoundTime]:
@@ -68,10 +68,38 @@ def choose_time(candidates: Times, clock: SiteClock) -> FoundTime | None:
     if not groups:
         return None
     group = [candidate.value for candidate in max(groups, key=_support)]
-    timed = [found for found in group if _has_clock(found)]
-    # Midnight is often a day's placeholder, and "3 hours ago" is rounded.
-    chosen = min(timed, key=lambda t: (not t.absolute, _is_midnight(t)), default=group[0])
-    return _with_best_zone(chosen, timed, clock) if timed else chosen
+    # "3 hours ago" is rounded, so it gives a clock only where nothing gives the day.
+    exact = [found for found in group if found.absolute or ":" in found.text] or group
+    timed = [found for found in exact if _has_clock(found)]
+    # Midnight is often a placeholder for a day.
+    chosen = min(timed, key=lambda found: (not found.absolute, _is_midnight(found)), default=None)
+    if chosen is None:
+        return exact[0]
+    if not chosen.zoned:
+        chosen = _zoned_spelling(chosen, timed)
+    if chosen.zoned and not _offset(chosen):
+        chosen = _in_publishers_offset(chosen, [c.value for c in candidates], clock)
+    return chosen
+
+
+def _settled(declared: Times) -> bool:
+    """Whether a trusted stamp gives minute and offset, and none that matters contradicts it."""
+    leader = max(declared, key=lambda candidate: candidate.weight, default=None)
+    if not leader or leader.weight < 5 or _is_midnight(stamp := leader.value):
+        return False
+    agreed = all(_agree(stamp, other.value) for other in declared if other.weight > 3)
+    return agreed and stamp.zoned and bool(_offset(stamp))
+
+
+def _listed(moment: Moment, text: str, clock: SiteClock) -> Candidate[FoundTime]:
+    """The list's time. Its text tells a feed's exact stamp from a rounded "3 hours ago"."""
+    read = find_moment(text, now=clock.now, language=clock.locale)
+    absolute = read.absolute if read else True
+    zoned = isinstance(moment, datetime) and bool(moment.tzinfo) and (read.zoned if read else True)
+    if isinstance(moment, datetime) and not moment.tzinfo:
+        moment = in_zone(moment, clock.zone)
+    found = FoundTime(moment, text, absolute=absolute, zoned=zoned)
+    return Candidate(found, "list page", 1.9 if absolute else 1.0)
 
 
 def _read(written: list[Candidate[str]], clock: SiteClock) -> Times:
@@ -97,12 +125,10 @@ def _credible(candidates: Times, clock: SiteClock) -> Times:
         day = day_of(moment)
         if day in _UNSET or day > now.date() + timedelta(days=1):
             continue
-        if isinstance(moment, datetime):
-            is_now = abs(in_zone(moment, moment.tzinfo or now.tzinfo) - now) <= 2 * _MINUTE
-        else:
-            is_now = day >= now.date()
-            if is_now and candidate.origin == "text over the headline" and candidate.weight < 2.5:
-                continue
+        is_now = (
+            isinstance(moment, datetime)
+            and abs(in_zone(moment, moment.tzinfo or now.tzinfo) - now) <= 2 * _MINUTE
+        )
         kept.append(replace(candidate, weight=candidate.weight / 2) if is_now else candidate)
     return kept
 
@@ -138,33 +164,33 @@ def _zone_gap(one: FoundTime, other: FoundTime) -> timedelta | None:
     return gap if abs(gap) <= _WIDEST_OFFSET and not gap % timedelta(minutes=30) else None
 
 
-def _with_best_zone(chosen: FoundTime, timed: list[FoundTime], clock: SiteClock) -> FoundTime:
-    """The chosen time in the publisher's offset, which another of its spellings may give."""
-    spellings = [
-        (t, gap) for t in timed if t.absolute and (gap := _zone_gap(chosen, t)) is not None
-    ]
-    if not chosen.zoned:
-        zoned = [found for found, _ in spellings if found.zoned and _offset(found) is not None]
-        if not zoned:
-            same = (found for found, gap in spellings if not gap)
-            return max(same, key=lambda found: str(found.moment), default=chosen)
-        chosen = zoned[0]
-        spellings = [(t, gap) for t in timed if (gap := _zone_gap(chosen, t)) is not None]
-    if _offset(chosen) or not isinstance(chosen.moment, datetime):
-        return chosen
-    # UTC is the machine's zone, and seldom the publisher's.
-    for found, gap in spellings:
-        if found.zoned and (offset := _offset(found)) and gap in (offset, timedelta()):
-            return found
-    for found, gap in spellings:
-        if found.zoned:
-            continue
-        if gap and _offset(found) in (gap, None):
-            return replace(chosen, moment=chosen.moment.astimezone(timezone(gap)))
+def _zoned_spelling(chosen: FoundTime, others: list[FoundTime]) -> FoundTime:
+    """The same time where the page gives it with a zone, else where it gives the seconds."""
+    gaps = [(other, _zone_gap(chosen, other)) for other in others if other.absolute]
+    zoned = (other for other, gap in gaps if other.zoned and gap is not None)
+    same = (other for other, gap in gaps if gap == timedelta())
+    return next(zoned, None) or max(same, key=lambda other: str(other.moment), default=chosen)
+
+
+def _in_publishers_offset(utc: FoundTime, others: list[FoundTime], clock: SiteClock) -> FoundTime:
+    """UTC is the machine's zone. Where the page shows the publisher's own, move to that."""
+    if not isinstance(moment := utc.moment, datetime):
+        return utc
+    gaps = [(other, gap) for other in others if (gap := _zone_gap(utc, other)) is not None]
+    for other, gap in gaps:
+        # With no gap, one clock is stamped with two zones, and UTC is the likelier slip.
+        if other.zoned and (offset := _offset(other)) and gap in (offset, timedelta()):
+            return other
+    for other, gap in gaps:
+        if not other.zoned and gap and _offset(other) in (gap, None):
+            return replace(utc, moment=moment.astimezone(timezone(gap)))
         # East Asian sites show local time, and often stamp that same clock as UTC.
-        if not gap and _offset(found) and (clock.locale or "")[:2] in ("zh", "ja", "ko"):
-            return replace(chosen, moment=in_zone(chosen.moment.replace(tzinfo=None), clock.zone))
-    return chosen
+        if not other.zoned and not gap and (clock.locale or "")[:2] in ("zh", "ja", "ko"):
+            return replace(utc, moment=in_zone(moment.replace(tzinfo=None), clock.zone or UTC))
+    local = in_zone(moment, clock.zone)
+    if local.date() != moment.date() and any(other.moment == local.date() for other in others):
+        return replace(utc, moment=local)
+    return utc
 
 
 def _offset(found: FoundTime) -> timedelta | None:

@@ -9,42 +9,61 @@ from turbohtml import Element
 from newscrawler.dates import FoundTime, day_of
 from newscrawler.dates.labels import PUBLISHED, UPDATED
 from newscrawler.extraction.metadata.candidates import Candidate, width
-from newscrawler.extraction.metadata.lines import Line, Surroundings, marks
+from newscrawler.extraction.metadata.lines import STORY_MARK, Line, Surroundings, marks
 
 Reader = Callable[[str], list[FoundTime]]
 
-_MAY_HOLD_TIME = re.compile(r"\d|年|[刚剛昨]|ago|day")
+_DIGIT = re.compile(r"\d")
+_MAY_HOLD_TIME = re.compile(r"\d[\d\W]{0,3}\w|[年刚剛昨]|ago|day")
 _PLAIN_LABEL = re.compile(r"(?:时间|時間|日期|\bdat[eau]m?|fecha|дата)\W*$", re.IGNORECASE)
 _OTHER_TIME = re.compile(
     r"(?:今天是|今日是|现在是|当前|截止|截至|成文|生效|实施|施行|废止|有效|报名|活动|会议|讲座|报告|开始|结束|举办|注册"
-    r"|today is|deadline|expires|until|since|joined|born|photo|©).{0,8}$",
+    r"|today is|deadline|expires|until|since|joined|born|birth\w*|photo|©).{0,8}$",
     re.IGNORECASE,
 )
 # Chinese publishing systems put this label on the only time that they show.
 _SOLE_TIME_LABEL = re.compile(r"(?<!最[后後])更新(?:时间|時間|日期)\W*$")
 _UPDATE_MARK = re.compile(r"updat|modif")
 _PUBLICATION_MARK = re.compile(r"publish|entry-date|post-date|pubdate")
-_CLOCK_MARK = re.compile(r"today|current-?_?(?:date|time)|clock|(?:header|top)[-_]?(?:date|time)")
+_CLOCK_MARK = re.compile(
+    r"today|current-?_?(?:date|time)|time-now|(?<![\w-])(?:header|top)[-_]?date"
+)
 _TIME_ATTRIBUTES = ("datetime", "data-timestamp", "data-time", "data-date", "title")
+_ONLY_CLOCK = re.compile(r"\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?", re.IGNORECASE)
+# The standing of a time: with no word beside it, and with one that says "published".
 _UNLABELLED = 1.05
-_CLAUSE = re.compile(r"^[^\W\d]{0,6}[，、。]|^[\u4e00-\u9fff]{7}")
+_LABELLED = 1.4
+_RUNNING_WORDS = re.compile(
+    r"^(?!By |Von |Par |Por )(?:[\w'’,]+ ){6}|[\u4e00-\u9fff]，|[于於至自从在]$"
+)
+_SUFFIX_LABEL = re.compile(r"\s?(?:更新|公開|配信)(?!\w|\s?[:：])")
+_CLAUSE = re.compile(r"^[^\W\d]{0,6}[，、。]|^[\u4e00-\u9fff]{7}|^,?(?: [a-z]+){3}")
 
 
 def times_by_headline(around: Surroundings, read: Reader) -> Iterator[Candidate[FoundTime]]:
     """The first publication time under the headline, and the first one over it."""
-    for lines, origin, weight in (
-        (around.below, "text under the headline", 3.5),
-        (around.above, "text over the headline", 2.2),
-    ):
+    for lines, weight in ((around.below, 3.5), (around.above, 2.2)):
+        over = lines is around.above
         for index, line, found in _lines_with_times(lines, read):
-            paragraphs = sum(line.is_prose for line in lines[:index])
-            if any(near.is_teaser for near in lines[max(index - 1, 0) : index + 1]) and index > 1:
+            if around.in_teaser(lines, index) and found[0][1] < _LABELLED and (index > 1 or over):
                 continue
+            distance = sum(line.is_prose for line in lines[:index]) / 3 + index / 30
             for time, standing in found:
-                trust = weight * standing / (1 + paragraphs / 3 + index / 30)
-                yield Candidate(time, origin, trust if time.absolute else trust / 2)
-            if not line.is_teaser and any(standing >= 1 for _, standing in found):
+                if over and standing <= _UNLABELLED and _may_be_todays_date(line, time, read):
+                    continue
+                if time.absolute or index < 12:
+                    trust = weight * standing / (1 + distance) / (1 if time.absolute else 2)
+                    yield Candidate(time, f"text {'over' if over else 'under'} the headline", trust)
+            if any(standing >= 1 for _, standing in found):
                 break
+
+
+def _may_be_todays_date(line: Line, time: FoundTime, read: Reader) -> bool:
+    """A site's header shows the day on which the page was served, often with its weekday."""
+    if line.pieces[0].element.closest("article, main"):
+        return False
+    is_today = day_of(time.moment) >= day_of(read("today")[0].moment)
+    return is_today or ("星期" in line.text and not isinstance(time.moment, datetime))
 
 
 def times_further_down(around: Surroundings, read: Reader) -> Iterator[Candidate[FoundTime]]:
@@ -52,21 +71,22 @@ def times_further_down(around: Surroundings, read: Reader) -> Iterator[Candidate
     lines = around.further
     unlabelled = []
     for index, line, found in _lines_with_times(lines, read):
-        if any(near.is_teaser for near in lines[max(index - 1, 0) : index + 2]):
+        if around.in_teaser(lines, index) or _in_footer(line):
             continue
         time, standing = found[0]
         if standing > _UNLABELLED:
             yield Candidate(time, "labelled text", 2.0)
             return
-        if time.absolute and _closes_story(line, lines[max(index - 8, 0) : index] or around.below):
+        before = lines[max(index - 12, 0) : index] + (around.below if index < 12 else [])
+        if time.absolute and standing >= 1 and any(earlier.is_prose for earlier in before):
             unlabelled.append(time)
     if len({day_of(time.moment) for time in unlabelled}) == 1:
         yield Candidate(unlabelled[0], "text after the story", 0.8)
 
 
-def _closes_story(line: Line, before: list[Line]) -> bool:
-    in_footer = line.pieces[0].element.closest("footer:not(article footer), [class*=foot]")
-    return not in_footer and any(earlier.is_prose for earlier in before)
+def _in_footer(line: Line) -> bool:
+    footer = line.pieces[0].element.closest("footer, div[class*=foot], div[id*=foot]")
+    return bool(footer and not footer.closest("article") and not STORY_MARK.search(marks(footer)))
 
 
 def _lines_with_times(
@@ -80,13 +100,15 @@ def _lines_with_times(
         label = (
             previous if width(previous[:30]) <= 20 and not any(map(str.isdigit, previous)) else ""
         )
-        found = [*_in_attributes(line, label, read), *_in_text(line, label, read)]
+        following = lines[index + 1].text if index + 1 < len(lines) else ""
+        # So may the clock.
+        text = f"{line.text} {following}" if _ONLY_CLOCK.fullmatch(following) else line.text
+        found = [*_in_attributes(line, label, read), *_in_text(line, text[:400], label, read)]
         if found := [(time, standing) for time, standing in found if standing]:
             yield index, line, found
 
 
-def _in_text(line: Line, label: str, read: Reader) -> Iterator[tuple[FoundTime, float]]:
-    text = line.text[:400]
+def _in_text(line: Line, text: str, label: str, read: Reader) -> Iterator[tuple[FoundTime, float]]:
     end = 0
     for time in read(text) if _MAY_HOLD_TIME.search(text) else ():
         before = text[end : time.start] if time.start else label
@@ -95,6 +117,8 @@ def _in_text(line: Line, label: str, read: Reader) -> Iterator[tuple[FoundTime, 
         standing = _standing(before[-30:], text[end:], piece.element)
         spare = width(piece.text) - width(time.text)
         in_sentence = line.is_prose or spare > 70 or _CLAUSE.match(text[end:].partition("\t")[0])
+        words = before.rpartition("\t")[2] if time.start else ""
+        in_sentence = in_sentence or _RUNNING_WORDS.search(words)
         has_clock = isinstance(time.moment, datetime) and time.absolute
         if standing > _UNLABELLED or not in_sentence or (has_clock and not line.is_prose):
             yield time, standing if time.absolute or spare < 40 else 0.0
@@ -121,14 +145,15 @@ def _standing(before: str, after: str, element: Element) -> float:
     named = f"{marks(element)} {(element.attr('itemprop') or '').lower()}"
     if _SOLE_TIME_LABEL.search(before):
         return 0.3
+    # Japanese puts the label after the time.
+    if suffix := _SUFFIX_LABEL.match(after):
+        before = suffix[0]
     updated, published = UPDATED.search(before), PUBLISHED.search(before)
     if published and not (updated and updated.start() > published.start()):
-        return 1.4
-    # Japanese puts the label after the time.
-    suffix = after.lstrip()[:3].rstrip()
-    if updated or suffix == "更新" or _OTHER_TIME.search(before) or _CLOCK_MARK.search(named):
+        return _LABELLED
+    if updated or _OTHER_TIME.search(before) or _CLOCK_MARK.search(named):
         return 0.0
-    if _PUBLICATION_MARK.search(named):
+    if _PUBLICATION_MARK.search(named) or (UPDATED.search(after[:20]) and _DIGIT.search(after)):
         return 1.2
     parent = element.parent
     outer = marks(parent) if isinstance(parent, Element) else ""

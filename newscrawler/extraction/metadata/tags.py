@@ -28,7 +28,7 @@ def tag_candidates(
         "meta keywords": page.metas.get("keywords", [])[:1],
     }
     # Keywords are often padded with the title and the site's name.
-    padding = site | {letters(title or "")}
+    padding = site | {letters(title or ""), ""}
     found = []
     for rank, (origin, values) in enumerate(written.items()):
         tags = [tag for tag in _split(values, padding) if letters(tag) not in padding]

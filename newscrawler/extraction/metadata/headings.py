@@ -1,0 +1,102 @@
+"""Where a headline may be, and what its place on the page says for and against it."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from turbohtml import Element, Node, Text
+
+from newscrawler.dates import find_moment
+from newscrawler.extraction.metadata.candidates import tidy, width
+from newscrawler.extraction.metadata.lines import (
+    STORY_MARK,
+    Surroundings,
+    is_elsewhere,
+    marks,
+    short_text,
+)
+from newscrawler.extraction.page import Page
+from newscrawler.urls import absolute_url, url_id
+
+_HEADINGS = (
+    "h2, h3, h4, h5, [itemprop~=headline], [class*=tit i], [id*=tit i], [class*=headline i], "
+    "[class*=biaoti], [class*=bt], [class*=subject], [class*=h1], font[size]"
+)
+_FURNITURE = re.compile(r"crumb|(?<![a-z])(?:logo|nav|menu|share|site-?(?:title|name)|brand)")
+_HIDDEN = re.compile(r"display: ?none|sr-only|visually-?hidden|screen-reader|seo")
+DATELINE = re.compile(r"(?:发布|发表|发稿|發[布佈])(?:时间|日期|時間)|[来來]源 ?[:：]")
+_DAY_AND_CLOCK = re.compile(r"^\D{0,5}\d{4}\D\d\d?\D\d\d?(?:\D{1,2}\d\d:\d\d|日?$)")
+_MOST_NODES = 20_000
+
+
+def possible_headlines(page: Page, titles: set[str]) -> Iterator[list[Node]]:
+    """Ever wider searches, each made only if the caller asks for it."""
+    yield list(islice(page.document.iter_elements("h1"), 30))
+    yield list(page.document.select(_HEADINGS)[:150])
+    yield list(_matching_text(page, titles))
+    yield list(_over_dateline(page))
+
+
+def heading_text(node: Node) -> str:
+    text = tidy(node.data[:1000] if isinstance(node, Text) else "".join(short_text(node) or ()))
+    return text if len(text) <= 400 else ""
+
+
+def doubt_about(page: Page, element: Element) -> float:
+    """What an element's place says against it being the page's headline."""
+    doubt = 0.0
+    link = element.closest("a[href]") or element.select_one("a[href]")
+    if link and len(heading_text(link)) * 2 > len(heading_text(element)):
+        target = absolute_url(page.base_url, link.attr("href"))
+        doubt += 0.2 if not target or url_id(target) == url_id(page.url) else 2.0
+    near = [element, *(a for a in islice(element.ancestors, 3) if isinstance(a, Element))]
+    near = [e for e in near if e.tag not in ("body", "html", "article", "main")]
+    if element.closest("nav, aside, footer") or any(
+        _FURNITURE.search(marks(e)) or is_elsewhere(e) for e in near
+    ):
+        doubt += 1.5
+    header = element.closest("header")
+    if header and not (header.closest("article, main") or STORY_MARK.search(marks(header))):
+        doubt += 1.0
+    if any(_HIDDEN.search(f"{marks(e)} {e.attr('style') or ''}") for e in near):
+        doubt += 1.2
+    return doubt
+
+
+def dateline_bonus(node: Node, text: str) -> float:
+    """A headline is followed by a dateline, or at least by a paragraph."""
+    for distance, line in enumerate(Surroundings(node, text, node, most_nodes=150).below[:3]):
+        if line.is_teaser:
+            break
+        if line.is_prose:
+            return (1.2 if width(text) > 24 else 0.7) / (1 + distance / 2)
+        found = find_moment(line.text)
+        if DATELINE.search(line.text) or (found and found.absolute):
+            return (2.5 if width(text) > 18 else 1.0) / (1 + distance)
+    return 0.0
+
+
+def _matching_text(page: Page, titles: set[str]) -> Iterator[Node]:
+    """Text that starts as a declared title does, in whatever element."""
+    starts = tuple(title[:6] for title in titles)
+    nodes = islice(page.document.descendants, _MOST_NODES if starts else 0)
+    texts = (n for n in nodes if isinstance(n, Text) and n.data.lstrip().startswith(starts))
+    for text in islice(texts, 20):
+        if isinstance(parent := text.parent, Element) and parent.closest("title, script") is None:
+            yield from (parent, text)
+
+
+def _over_dateline(page: Page) -> Iterator[Node]:
+    """The text just above a dateline, for pages that mark their headline in no way."""
+    recent: list[Text] = []
+    chances = 10
+    for node in islice(page.document.descendants, _MOST_NODES):
+        if isinstance(node, Text) and 0 < len(text := node.data.strip()) < 200:
+            if DATELINE.search(text) or _DAY_AND_CLOCK.search(text):
+                parents = (run.parent for run in recent[-2:])
+                yield from (p for p in parents if isinstance(p, Element) and p.tag != "title")
+                # The site's header and its lists show dates too, but do not label them.
+                if DATELINE.search(text) or not (chances := chances - 1):
+                    return
+            if len(text) >= 6:
+                recent.append(node)

@@ -1,0 +1,202 @@
+import json
+
+import pytest
+
+from newscrawler.extraction.metadata import read_metadata
+from newscrawler.extraction.metadata.names import split_names
+from newscrawler.extraction.page import Page
+from newscrawler.markup import parse
+
+URL = "https://example.org/story/1234"
+TEXT = f"<p>{'The crossing was closed for most of the winter. ' * 5}</p>"
+正文 = "新馆位于城东，设有阅览座位八百个。" * 6
+
+
+def read(under="", *, head="", after="", text=TEXT * 4, title="Ferry returns to the harbour"):
+    html = f"""<title>{title}</title><meta property="og:site_name" content="Example Courier">{head}
+        <div><h1>{title}</h1><div>{under}</div><div>{text}</div></div>{after}"""
+    return read_metadata(Page(parse(html, URL), URL))
+
+
+def read_chinese(under="", *, opening="", closing="", **options):
+    text = f"<p>{opening}{正文}</p>{f'<p>{正文}</p>' * 3}<p>{正文}{closing}</p>"
+    return read(under, text=text, title="市图书馆新馆今日起向读者开放", **options)
+
+
+def json_ld(author, *others):
+    graph = json.dumps({"@graph": [{"@type": "NewsArticle", "author": author}, *others]})
+    return f'<script type="application/ld+json">{graph}</script>'
+
+
+@pytest.mark.parametrize(
+    ("byline", "names"),
+    [
+        ("By Ann Reed, Tom Okafor and Li Wei", ["Ann Reed", "Tom Okafor", "Li Wei"]),
+        ("Ann Reed, Senior Political Correspondent", ["Ann Reed"]),
+        ("Ann Reed, reporter, and Tom Okafor, editor", ["Ann Reed", "Tom Okafor"]),
+        ("Ann Reed in Paris and Tom Okafor in Lagos", ["Ann Reed", "Tom Okafor"]),
+        ("Ann Reed Staff Writer", ["Ann Reed"]),
+        ("ann@example.org (Ann Reed)", ["Ann Reed"]),
+        ("Ann Reed (ann@example.org)", ["Ann Reed"]),
+        ("Von Anna Roth und Jan Berg, Berlin", ["Anna Roth", "Jan Berg"]),
+        ("Ann Reed and Reuters", ["Ann Reed", "Reuters"]),
+        ("AFP/dpa", ["AFP", "dpa"]),
+        ("Luis Prado y Vega", ["Luis Prado y Vega"]),
+        ("Food and Drug Office", ["Food and Drug Office"]),
+        ("Byron Vance", ["Byron Vance"]),
+        ("Min Zhou", ["Min Zhou"]),
+        ("Ann Read", ["Ann Read"]),
+        ("Nguyễn Văn An", ["Nguyễn Văn An"]),
+        ("本报记者 王明 李华", ["王明", "李华"]),
+        ("王明、李华", ["王明", "李华"]),
+        ("王　明", ["王明"]),
+        ("约翰·里德", ["约翰·里德"]),
+        ("서울=김민수 기자 kim@example.org", ["김민수"]),
+        ("https://social.example/courier", []),
+        ("admin", []),
+        ("佚名", []),
+        ("10423", []),
+        ("Read more", []),
+    ],
+)
+def test_names_in_a_byline(byline, names):
+    assert split_names(" ".join(byline.split())) == names
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        json_ld("Ann Reed"),
+        json_ld([{"@type": "Person", "name": "By Ann Reed"}]),
+        json_ld({"givenName": "Ann", "familyName": "Reed"}),
+        json_ld({"@id": "#ann"}, {"@id": "#ann", "@type": "Person", "name": "Ann Reed"}),
+        '<meta name="author" content="Example Courier"><meta name="byl" content="By Ann Reed">',
+        '<meta name="dc.creator" content="Reed, Ann">',
+    ],
+)
+def test_declared_authors(head):
+    assert read(head=head).authors == ["Ann Reed"]
+
+
+@pytest.mark.parametrize(
+    "under",
+    [
+        "By Ann Reed | May 6, 2024",
+        "By Ann Reed Monday, May 6, 2024",
+        "Posted on May 6, 2024 by <a href='/u/7'>Ann Reed</a> in <a href='/c'>City News</a>",
+        "<p>By</p><p>Ann Reed</p>",
+        "<p>Author:</p><p>Ann Reed</p>",
+        "Text: Ann Reed Photo: Tom Okafor",
+        '<span itemprop="author" itemscope><span itemprop="name">Ann Reed</span> Reporter</span>',
+        (
+            '<div class="byline"><a rel="author">Ann Reed</a>'
+            " <button>Get Alerts</button> <a>Follow</a></div>"
+        ),
+        (
+            '<div class="author"><span>Ann Reed</span>'
+            ' <a href="/x">Send Email</a> <span>Staff Writer</span></div>'
+        ),
+        '<p class="author">Ann Reed</p><p>Photo by Tom Okafor</p>',
+        '<p class="author">Ann Reed</p><p>Edited <b>by</b> Tom Okafor</p>',
+    ],
+)
+def test_bylines(under):
+    assert read(under).authors == ["Ann Reed"]
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        {
+            "after": (
+                "<aside><h3>Columnists</h3>"
+                '<a class="author" href="/author/tom">Tom Okafor</a></aside>'
+            )
+        },
+        {"after": '<div id="comments"><p class="comment-author">Tom Okafor</p></div>'},
+        {
+            "after": (
+                '<ul><li><a href="/s/9">Council delays its harbour vote again</a>'
+                '<p class="author">Tom Okafor</p></li></ul>'
+            )
+        },
+        {
+            "after": (
+                '<div class="side"><h3>Our writers</h3>'
+                '<p class="author">Tom Okafor</p><p class="author">Li Wei</p></div>'
+            )
+        },
+        {"under": '<div class="author"><button>Follow Us</button><a>Share This</a></div>'},
+        {"under": "<p>Photo by Tom Okafor</p>"},
+        {"under": "<p>By Monday the harbour was open</p>"},
+        {"text": f"<p><b>Key Points</b></p>{TEXT}<p><b>Read More</b></p>"},
+        {"head": '<meta name="author" content="Example Courier">'},
+    ],
+)
+def test_what_is_no_author(place):
+    assert read(**place).authors == []
+
+
+def test_a_signature_in_the_story():
+    assert read(text=f"{TEXT * 4}<p><strong>Ann Reed</strong></p>").authors == ["Ann Reed"]
+
+
+def test_the_publisher_is_the_author_only_when_no_person_is():
+    head = json_ld({"@type": "Organization", "name": "Example Courier"})
+    assert read(head=head).authors == ["Example Courier"]
+    assert read("By Ann Reed", head=head).authors == ["Ann Reed"]
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        {"under": "2024-05-06 10:20 来源：示例日报 作者：王明 责任编辑：李华"},
+        {"under": "作者：王明来源：示例日报发布时间：2024-05-06 浏览次数：31"},
+        {
+            "under": (
+                "<span>来源：<a>示例日报</a></span><span>记者：王明</span><span>编辑：李华</span>"
+            )
+        },
+        {"under": "【来源：示例日报】【作者：王明】【字体：大 中 小】"},
+        {"under": "来源：示例日报 2024-05-06 <p>本报记者 王明</p>"},
+        {"under": "来源：示例日报 <p>文/王明 图/李华</p>"},
+        {"under": "来源：示例日报", "opening": "本报讯（记者王明）"},
+        {"under": "来源：示例日报", "opening": "示例社北京5月6日电 记者王明报道："},
+        {"under": "來源：示例日报", "opening": "〔記者王明／台北報導〕"},
+        {"under": "来源：示例日报", "closing": "（记者 王明 摄影 李华）"},
+        {
+            "closing": "（文：王明 审核：李华）",
+            "after": "<p>图片来源：示例图库</p><p>来源：示例日报</p>",
+        },
+        {
+            "head": (
+                '<meta name="ContentSource" content="示例日报"><meta name="Author" content="王明">'
+            )
+        },
+    ],
+)
+def test_reporter_source_and_editor_are_told_apart(place):
+    found = read_chinese(**place)
+    assert (found.authors, found.source) == (["王明"], "示例日报")
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        {"under": "作者： 来源： 责任编辑：李华"},
+        {"under": "作者：佚名 来源：未知 点击：31"},
+        {"under": '<span class="author">责任编辑：<b>李华</b></span>'},
+        {"head": '<meta name="author" content="李华">', "after": "<p>（责编：李华、赵强）</p>"},
+        {"opening": "记者从市图书馆获悉，"},
+        {"opening": "（记者注：此前闭馆三年）"},
+        {"under": "<p>新馆外景。记者 李华 摄</p><p>图片来源：示例图库</p>"},
+    ],
+)
+def test_editors_and_photographers_are_not_authors(place):
+    found = read_chinese(**place)
+    assert (found.authors, found.source) == ([], None)
+
+
+def test_a_source_marked_up_as_an_author():
+    found = read_chinese('<span class="author">来源：<a>示例日报</a></span>')
+    assert (found.authors, found.source) == ([], "示例日报")

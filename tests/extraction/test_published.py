@@ -1,0 +1,263 @@
+import json
+from datetime import UTC, date, datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from newscrawler.extraction.metadata import read_metadata
+from newscrawler.extraction.page import Page
+from newscrawler.markup import parse
+from newscrawler.models import Link
+
+URL = "https://example.org/story/1234"
+NOW = datetime(2024, 6, 20, 4, 0, tzinfo=UTC)
+TEXT = f"<p>{'The crossing was closed for most of the winter. ' * 5}</p>"
+正文 = f"<p>{'新馆位于城东，设有阅览座位八百个。' * 6}</p>"
+
+
+def story(under="", *, head="", over="", after="", chinese=False, title=None):
+    title = title or ("市图书馆新馆今日起向读者开放" if chinese else "Ferry returns to the harbour")
+    text = (正文 if chinese else TEXT) * 4
+    return f"""<title>{title}</title>{head}<div>{over}<div><h1>{title}</h1><div>{under}</div>
+        <div>{text}</div>{after}</div></div>"""
+
+
+def read(html, url=URL, **options):
+    return read_metadata(Page(parse(html, url), url), now=NOW, **options)
+
+
+def when(html, url=URL, **options):
+    moment = read(html, url, **options).published_at
+    return moment and moment.isoformat()
+
+
+def json_ld(**fields):
+    node = json.dumps({"@type": "NewsArticle", **fields})
+    return f'<script type="application/ld+json">{node}</script>'
+
+
+def meta(name, content):
+    return f'<meta name="{name}" content="{content}">'
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        json_ld(dateModified="2024-05-09T08:00:00Z", datePublished="2024-05-06T10:20:00-04:00"),
+        meta("article:published_time", "2024-05-06T10:20:00-04:00"),
+        meta("parsely-pub-date", "2024-05-06T10:20:00-0400"),
+        meta("DC.date.issued", "Mon, 06 May 2024 10:20:00 EDT"),
+        '<meta itemprop="datePublished" content="2024-05-06T10:20:00-04:00">',
+        '<script>window.story = {"publishedAt": "2024-05-06T10:20:00-04:00"}</script>',
+    ],
+)
+def test_the_publishers_offset_is_kept(head):
+    assert when(story(head=head), zone=ZoneInfo("Asia/Tokyo")) == "2024-05-06T10:20:00-04:00"
+
+
+@pytest.mark.parametrize(
+    "under",
+    [
+        "Updated May 9, 2024 8:00 am | Published May 6, 2024 10:20 am",
+        "May 6, 2024 10:20 am (updated May 9, 2024 8:00 am)",
+        "<p>Last updated:</p><p>May 9, 2024 8:00 am</p><p>May 6, 2024 10:20 am</p>",
+        (
+            '<time class="updated" datetime="2024-05-09T08:00">'
+            '</time><time datetime="2024-05-06T10:20"></time>'
+        ),
+        (
+            'Updated <time datetime="2024-05-09T08:00">Thursday</time>'
+            ' <time datetime="2024-05-06T10:20">Monday</time>'
+        ),
+        "更新时间：2024-05-09 08:00 发布时间：2024-05-06 10:20",
+        "2024年5月9日 8:00 更新 2024年5月6日 10:20 公開",
+        "수정 2024.05.09 08:00 입력 2024.05.06 10:20",
+        "<p>6 May 2024</p><p>10:20</p>",
+    ],
+)
+def test_the_update_time_is_not_taken(under):
+    head = meta("article:modified_time", "2024-05-09T08:00:00Z")
+    assert when(story(under, head=head)) == "2024-05-06T10:20:00"
+
+
+def test_an_update_time_alone_is_no_publication_time():
+    assert when(story("Updated May 9, 2024", head=json_ld(dateModified="2024-05-09"))) is None
+
+
+def test_the_only_time_of_a_chinese_page_may_be_labelled_as_an_update():
+    assert when(story("更新时间：2024-05-06 10:20", chinese=True)) == "2024-05-06T10:20:00+08:00"
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        '<div class="top">2024年06月20日 <a href="/">首页</a></div>',
+        "<div>今天是：2024年6月19日</div>",
+        "<div>2023年6月19日 星期一</div>",
+        "<div>Thursday, June 20, 2024</div>",
+        "<div>Thursday, June 20, 2024 04:00 UTC</div>",
+        "<div>2024-06-20 12:00:00</div>",
+        '<header><time datetime="2024-06-18T09:00">Tuesday</time></header>',
+    ],
+)
+def test_todays_date_in_the_header_is_not_taken(header):
+    assert when(story("2024-05-06", over=header, chinese=True)) == "2024-05-06"
+    assert when(story(over=header, chinese=True)) is None
+
+
+def test_a_story_of_this_very_minute():
+    assert when(story("2024-06-20 12:00", chinese=True)) == "2024-06-20T12:00:00+08:00"
+    assert when(f"<article><p>20 June 2024</p>{story()}</article>") == "2024-06-20"
+
+
+def test_a_stamp_of_when_the_page_was_served_gives_way():
+    head = meta("pubdate", "2024-06-20T04:00:00Z")
+    assert when(story("6 May 2024", head=head)) == "2024-05-06"
+
+
+@pytest.mark.parametrize("path", ["/story/20120304.html", "/story/2012030456/", "/s?id=20120304"])
+def test_an_id_in_the_url_is_not_a_day(path):
+    assert when(story(), f"https://example.org{path}") is None
+
+
+@pytest.mark.parametrize("title", ["What happened on 4 March 2012", "2012年3月4日 大事记"])
+def test_a_date_in_the_headline_is_not_the_day(title):
+    assert when(story(title=title)) is None
+    assert when(story("2024-05-06", title=title)) == "2024-05-06"
+
+
+@pytest.mark.parametrize(
+    "under",
+    [
+        "<p>On 4 March 2012 the ferry sank.</p>",
+        "<p>The ferry at its berth in the old harbour, 4 March 2012</p>",
+        "<p>2012年3月4日，渡轮停航。</p>",
+        "<p>报名截止时间：2024年3月4日</p>",
+        "<p>讲座时间：2024年3月4日 14:00</p>",
+        "<figure><figcaption>4 March 2012</figcaption></figure>",
+    ],
+)
+def test_a_date_that_the_story_mentions_is_not_the_day(under):
+    assert when(story(under)) is None
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        '<ul><li><a href="/s/9">Council delays its harbour vote again</a> 4 March 2024</li></ul>',
+        '<div class="comments"><p>Posted 4 March 2024</p></div>',
+        '<aside><time itemprop="datePublished" datetime="2024-03-04"></time></aside>',
+        (
+            '<div itemscope itemtype="https://schema.org/Comment">'
+            '<meta itemprop="datePublished" content="2024-03-04"></div>'
+        ),
+    ],
+)
+def test_the_times_of_teasers_and_comments_are_not_taken(after):
+    assert when(story(after=after)) is None
+
+
+def test_the_urls_day_is_the_last_resort():
+    url = "https://example.org/2024/05/05/ferry/"
+    assert when(story(), url) == "2024-05-05"
+    assert (
+        when(story(head=meta("date", "2024-05-06T00:20+02:00")), url) == "2024-05-06T00:20:00+02:00"
+    )
+    assert when(story("6 May 2024"), url) == "2024-05-06"
+
+
+@pytest.mark.parametrize(
+    ("page", "url", "zone", "offset"),
+    [
+        (story("2024-05-06 10:20"), URL, None, ""),
+        (story("2024-05-06 10:20"), URL, ZoneInfo("America/Chicago"), "-05:00"),
+        (story("2024-05-06 10:20"), "https://example.co.uk/1", None, "+01:00"),
+        (story("2024-05-06 10:20"), "https://example.com.au/1", None, ""),
+        (story("2024-05-06 10:20", chinese=True), URL, None, "+08:00"),
+        ('<html lang="en">' + story("2024-05-06 10:20", chinese=True), URL, None, "+08:00"),
+        (story("2024-05-06 10:20", chinese=True), URL, ZoneInfo("America/Chicago"), "-05:00"),
+    ],
+    ids=range(7),
+)
+def test_a_time_with_no_zone(page, url, zone, offset):
+    assert when(page, url, zone=zone) == f"2024-05-06T10:20:00{offset}"
+
+
+def test_agreeing_sources_give_the_most_exact_time():
+    found = read(
+        story("2024年05月06日 10:20", head=meta("publishdate", "2024-05-06"), chinese=True)
+    )
+    assert found.published_at.isoformat() == "2024-05-06T10:20:00+08:00"
+    assert found.published_text == "2024年05月06日 10:20"
+    head = json_ld(datePublished="2024-05-06 10:20:00") + meta("date", "2024-05-06T10:20+02:00")
+    assert when(story(head=head)) == "2024-05-06T10:20:00+02:00"
+
+
+def test_utc_moves_to_the_clock_that_the_page_shows():
+    head = json_ld(datePublished="2024-05-07T02:20:00Z")
+    assert when(story(head=head)) == "2024-05-07T02:20:00+00:00"
+    assert when(story("May 6, 2024 10:20 pm", head=head)) == "2024-05-06T22:20:00-04:00"
+    found = when(story("May 6, 2024", head=head), zone=ZoneInfo("America/Chicago"))
+    assert found == "2024-05-06T21:20:00-05:00"
+
+
+def test_chinese_local_time_stamped_as_utc():
+    page = story(
+        "2024-05-06 10:20", head=json_ld(datePublished="2024-05-06T10:20:00Z"), chinese=True
+    )
+    assert when(page) == "2024-05-06T10:20:00+08:00"
+
+
+@pytest.mark.parametrize(
+    "unset", ["1970-01-01T00:00:00Z", "0001-01-01T00:00:00", "2031-01-01", "", None]
+)
+def test_unset_and_future_stamps_are_passed_over(unset):
+    assert when(story("6 May 2024", head=json_ld(datePublished=unset))) == "2024-05-06"
+
+
+def test_an_ambiguous_day_needs_evidence():
+    assert when(story("01/02/2024")) is None
+    assert when(story("01/02/2024"), "https://example.org/2024/02/01/ferry") == "2024-02-01"
+    assert when('<html lang="en-US">' + story("01/02/2024")) == "2024-01-02"
+    assert (
+        when('<html lang="en-US">' + story("01/02/2024"), "https://example.co.za/1") == "2024-02-01"
+    )
+
+
+def test_relative_times():
+    assert when(story("3小时前", chinese=True)) == "2024-06-20T09:00:00+08:00"
+    assert when(story("昨天 10:20", chinese=True)) == "2024-06-19T10:20:00+08:00"
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        {
+            "over": (
+                "<table><tr><td>成文日期</td><td>2024-04-28</td>"
+                "<td>发布日期</td><td>2024-05-06</td></tr></table>"
+            )
+        },
+        {"after": "<p>示例市教育局</p><p>2024年4月28日</p><div>发布日期：2024-05-06</div>"},
+        {"after": "<p>示例市教育局</p><p>二〇二四年五月六日</p>"},
+        {"head": meta("PubDate", "2024-05-06 00:00:00") + meta("Maketime", "2024-06-01 03:00:00")},
+        {"under": "<span><em>2024</em></span><span><em>05</em>/<em>06</em></span>"},
+    ],
+)
+def test_government_notices(place):
+    assert when(story(chinese=True, **place)) == "2024-05-06"
+
+
+def test_the_lists_time_fills_in_but_never_overrules():
+    listed = Link(URL, published_at=datetime(2024, 5, 6, 10, 20, tzinfo=UTC))
+    assert when(story(), hint=listed) == "2024-05-06T10:20:00+00:00"
+    assert when(story("6 May 2024"), hint=listed) == "2024-05-06T10:20:00+00:00"
+    assert when(story("2 May 2024"), hint=listed) == "2024-05-02"
+    assert when(story(), hint=Link(URL, modified_at=date(2024, 5, 6))) is None
+
+
+def test_a_rounded_time_from_the_list_adds_no_clock():
+    listed = Link(
+        URL, published_at=datetime(2024, 6, 20, 1, tzinfo=UTC), published_text="3 hours ago"
+    )
+    assert when(story("20 June 2024"), hint=listed) == "2024-06-20"
