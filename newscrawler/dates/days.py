@@ -163,7 +163,11 @@ _READERS: list[tuple[str, _Reader]] = [
         _either_order,
     ),
     (rf"(?<!\d)(?P<day>\d\d?) [Tt]háng (?P<month>\d\d?),? (?:năm )?{_YEAR}", _in_order),
-    (rf"{_DAY_NAME} ?[,،]?[ /-]?(?:del? |พ\.ศ\. ?)?{_YEAR}", _named),
+    # Arabic often gives a month both of its names.
+    (
+        rf"{_DAY_NAME}(?: ?/ ?[\u0621-\u064a ]{{2,13}})? ?[,،]?[ /-]?(?:del? |พ\.ศ\. ?)?{_YEAR}",
+        _named,
+    ),
     (rf"{_NAME_DAY} ?[,،]?[ /-]?{_YEAR}", _named),
     (rf"(?<!\d){_YEAR}\.?[ -](?:m\. )?{_NAME}[ -]{_DAY}(?![\d:])(?: d\.)?", _named),
     (rf"(?<!\d){_YEAR}\. gada {_DAY_NAME}", _named),
@@ -173,6 +177,7 @@ _READERS: list[tuple[str, _Reader]] = [
     (rf"^{_YEAR}[-/.](?P<month>\d\d) (?P<day>\d\d)$", _in_order),
     (rf"^(?P<month>\d\d)[-/.](?P<day>\d\d) {_YEAR}$", _in_order),
     (rf"(?<![\d./-]){_PAIR}(?P=mark)(?P<year>\d\d)(?![./-]?\d)", _short_year),
+    (rf"{_DAY_NAME}[ -]['’]?(?P<year>\d\d)(?=$|,| (?:\S{{1,2}} )?\d\d?:)", _named),
     (rf"(?<!\d){_MONTH_DAY}", _in_order),
     (rf"{_DAY_NAME}(?! ?\d{{3}})", _named),
     (rf"{_NAME_DAY}(?![.,/-]?\w)", _named),

@@ -11,7 +11,7 @@ from newscrawler.dates.relative import find_day_words, find_spans
 from newscrawler.models import Moment
 
 # Each character is replaced by exactly one, so that positions hold for the text as written.
-_PLAIN = str.maketrans("：／－．，＋‐‑\u200b\u200e\u200f", ":/-.,+--   ")
+_PLAIN = str.maketrans("：／－．，＋‐‑\u200b\u200e\u200f\ufeff", ":/-.,+--    ")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:[\d.:Z+-]+|\d{8}T[\d.:Z+-]+")
 _DIGIT = re.compile(r"\d")
 # C's and Java's way, with the year after the clock: Tue Aug 25 10:20:30 CST 2020.

@@ -14,7 +14,7 @@ _UNITS = {
     "days": r"天|日|일|d|days?|tag(?:en)?|jours?|d[ií]as?|giorn[oi]|dag(?:en|ar|er|e)?|dni|dzień"
     r"|дн\w+|день|gün|hari|ngày|يوم|أيام|ימים|दिन",
 }
-_BEFORE = "vor|il y a|hace|há|fa|acum|před|pred|prije|pre|преди|منذ|قبل|לפני"
+_BEFORE = "vor|il y a|hace|há|fa|acum|před|pred|prieš|prije|pre|преди|منذ|قبل|לפני"
 _AFTER = (
     "[以之]?前|전|ago|fa|geleden|sedan|siden|sitten|temu|назад|тому|önce|(?:yang )?lalu|trước"
     "|atrás|पहले"

@@ -157,6 +157,12 @@ def test_the_times_of_teasers_and_comments_are_not_taken(after):
     assert when(story(after=after)) is None
 
 
+def test_the_only_marked_time_is_found_far_from_the_headline():
+    rail = '<div><span class="post-date">6 May 2024</span></div>'
+    assert when(rail + story()) == "2024-05-06"
+    assert when(rail + rail.replace("6 May", "2 May") + story()) is None
+
+
 def test_the_urls_day_is_the_last_resort():
     url = "https://example.org/2024/05/05/ferry/"
     assert when(story(), url) == "2024-05-05"

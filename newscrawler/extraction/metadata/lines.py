@@ -115,7 +115,7 @@ class Surroundings:
 
     def in_teaser(self, lines: list[Line], index: int) -> bool:
         """Whether a line shares a small box with a link to another story."""
-        own = set(_and_parents(lines[index].pieces[0].element)) - self._enclosing
+        own = set(_and_parents(lines[index].pieces[0].element)) - self.enclosing
         return any(
             near.is_teaser and own.intersection(_and_parents(near.pieces[0].element))
             for near in lines[max(index - 2, 0) : index + 2]
@@ -123,11 +123,12 @@ class Surroundings:
 
     def in_story(self, line: Line, paragraph: Line) -> bool:
         """Whether a line is in the element that holds both the headline and this paragraph."""
-        shared = (node for node in paragraph.pieces[0].element.ancestors if node in self._enclosing)
+        shared = (node for node in paragraph.pieces[0].element.ancestors if node in self.enclosing)
         return next(shared, None) in list(line.pieces[0].element.ancestors)
 
     @cached_property
-    def _enclosing(self) -> set[Node]:
+    def enclosing(self) -> set[Node]:
+        """The elements that hold the headline."""
         return set(self._headline.ancestors) if self._headline else set()
 
     def _in_title(self, piece: Piece, first_line: bool) -> bool:
@@ -135,6 +136,11 @@ class Surroundings:
         if not key or key not in self._title:
             return False
         return key == self._title or (first_line and self._headline in _and_parents(piece.element))
+
+
+def lines_in(element: Element) -> list[Line]:
+    """The first lines of an element."""
+    return list(_lines(_pieces(iter([element]), 100)))
 
 
 def short_text(element: Node, limit: int = 60) -> list[str] | None:
@@ -190,13 +196,13 @@ def _backward(start: Node) -> Iterator[Node | None]:
             return
         in_story = parent.closest("article, main") is not None
         for sibling in node.previous_siblings:
-            if isinstance(sibling, Element) and not in_story and _is_masthead(sibling):
+            if isinstance(sibling, Element) and not in_story and is_masthead(sibling):
                 return
             yield sibling
         yield None
 
 
-def _is_masthead(element: Element) -> bool:
+def is_masthead(element: Element) -> bool:
     named = marks(element)
     marked = element.tag in ("header", "nav") or _MASTHEAD.search(named)
     return bool(marked) and not STORY_MARK.search(named)

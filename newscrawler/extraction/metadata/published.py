@@ -10,7 +10,11 @@ from newscrawler.dates.clocks import in_zone
 from newscrawler.extraction.metadata.candidates import Candidate
 from newscrawler.extraction.metadata.declared_times import declared_times, scripted_times
 from newscrawler.extraction.metadata.lines import Surroundings
-from newscrawler.extraction.metadata.shown_times import times_by_headline, times_further_down
+from newscrawler.extraction.metadata.shown_times import (
+    only_marked_time,
+    times_by_headline,
+    times_further_down,
+)
 from newscrawler.extraction.page import Page
 from newscrawler.models import Link, Moment
 
@@ -35,7 +39,9 @@ def time_candidates(
     page: Page, headline: Node | None, around: Surroundings, clock: SiteClock, hint: Link | None
 ) -> Times:
     found = _read(list(declared_times(page, headline)), clock)
-    if _settled(declared := _credible(found, clock)):
+    # Chinese sites keep the dateline right, and leave the tags to whatever the template does.
+    chinese = (clock.locale or "").startswith("zh")
+    if not chinese and _settled(declared := _credible(found, clock)):
         return declared
     if day := date_in_url(page.url):
         found.append(Candidate(FoundTime(day, ""), "URL", 1.5))
@@ -50,11 +56,14 @@ def time_candidates(
             text, zone=clock.zone, now=clock.now, language=clock.locale, known_days=known_days
         )
 
-    found = _credible([*found, *times_by_headline(around, read)], clock)
+    shown = times_by_headline(around, read, 5.5 if chinese else 3.5)
+    found = _credible([*found, *shown], clock)
     if not any(_has_clock(c.value) and c.value.absolute and c.weight >= 2 for c in found):
         found += _credible(_read(scripted_times(page), clock), clock)
         if not any(c.origin.startswith("text") and c.weight >= 2 for c in found):
             found += _credible(list(times_further_down(around, read)), clock)
+        if not any(c.weight >= 2 for c in found):
+            found += _credible(list(only_marked_time(page, around, read)), clock)
     return found
 
 

@@ -3,13 +3,24 @@
 import re
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from itertools import islice
 
 from turbohtml import Element
 
 from newscrawler.dates import FoundTime, day_of
 from newscrawler.dates.labels import PUBLISHED, UPDATED
 from newscrawler.extraction.metadata.candidates import Candidate, width
-from newscrawler.extraction.metadata.lines import STORY_MARK, Line, Surroundings, marks
+from newscrawler.extraction.metadata.lines import (
+    STORY_MARK,
+    Line,
+    Surroundings,
+    is_elsewhere,
+    is_masthead,
+    lines_in,
+    marks,
+    short_text,
+)
+from newscrawler.extraction.page import Page
 
 Reader = Callable[[str], list[FoundTime]]
 
@@ -37,12 +48,15 @@ _RUNNING_WORDS = re.compile(
     r"^(?!By |Von |Par |Por )(?:[\w'’,]+ ){6}|[\u4e00-\u9fff]，|[于於至自从在]$"
 )
 _SUFFIX_LABEL = re.compile(r"\s?(?:更新|公開|配信)(?!\w|\s?[:：])")
+_MARKED = "time, [class*=date i], [class*=time i], [class*=publish i], [id*=date i], [id*=time i]"
 _CLAUSE = re.compile(r"^[^\W\d]{0,6}[，、。]|^[\u4e00-\u9fff]{7}|^,?(?: [a-z]+){3}")
 
 
-def times_by_headline(around: Surroundings, read: Reader) -> Iterator[Candidate[FoundTime]]:
+def times_by_headline(
+    around: Surroundings, read: Reader, full_weight: float
+) -> Iterator[Candidate[FoundTime]]:
     """The first publication time under the headline, and the first one over it."""
-    for lines, weight in ((around.below, 3.5), (around.above, 2.2)):
+    for lines, weight in ((around.below, full_weight), (around.above, full_weight * 0.63)):
         over = lines is around.above
         for index, line, found in _lines_with_times(lines, read):
             if around.in_teaser(lines, index) and found[0][1] < _LABELLED and (index > 1 or over):
@@ -82,6 +96,35 @@ def times_further_down(around: Surroundings, read: Reader) -> Iterator[Candidate
             unlabelled.append(time)
     if len({day_of(time.moment) for time in unlabelled}) == 1:
         yield Candidate(unlabelled[0], "text after the story", 0.8)
+
+
+def only_marked_time(
+    page: Page, around: Surroundings, read: Reader
+) -> Iterator[Candidate[FoundTime]]:
+    """A time marked up as such anywhere, if no other stands outside the lists and menus."""
+    times = []
+    for element in page.document.select(_MARKED)[:40]:
+        if short_text(element, 15) is None or _belongs_elsewhere(element, around):
+            continue
+        lines = lines_in(element)
+        for _, line, found in _lines_with_times(lines, read):
+            time, standing = found[0]
+            if time.absolute and standing >= 1 and not _may_be_todays_date(line, time, read):
+                times.append(time)
+    if len({day_of(time.moment) for time in times}) == 1:
+        yield Candidate(times[0], "date element", 1.2)
+
+
+def _belongs_elsewhere(element: Element, around: Surroundings) -> bool:
+    if element.closest("a[href], nav, figcaption, blockquote, footer:not(article footer)"):
+        return True
+    boxes = [box for box in islice(element.ancestors, 12) if isinstance(box, Element)]
+    boxes = [
+        box for box in boxes if box not in around.enclosing and box.tag not in ("body", "html")
+    ]
+    if any(is_elsewhere(box) or is_masthead(box) or box.tag == "aside" for box in boxes):
+        return True
+    return any(line.is_teaser for box in boxes[:3][-1:] for line in lines_in(box))
 
 
 def _in_footer(line: Line) -> bool:
