@@ -17,6 +17,7 @@ _FORMS = [
         rf"/t?{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?=/.|[_-]\w{{3}}|[a-z]\w{{4}})",
     )
 ]
+_DIGIT_RUN = re.compile(rf"(?<!\d){_YEAR}(\d\d)(\d\d)")
 _PATH = re.compile(r"(?:\w+://[^/?#]*)?([^?#]*)")
 
 
@@ -31,3 +32,9 @@ def date_in_url(url: str) -> date | None:
             if day and day <= date.today() + timedelta(days=2):
                 return day
     return None
+
+
+def possible_days(url: str) -> list[date]:
+    """The days that any of a URL's digits may spell: too weak to use, but for settling a doubt."""
+    days = (valid_day(*map(int, parts)) for parts in _DIGIT_RUN.findall(url))
+    return [day for day in days if day]

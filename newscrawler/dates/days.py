@@ -181,6 +181,7 @@ _READERS: list[tuple[str, _Reader]] = [
     (rf"(?<!\d){_MONTH_DAY}", _in_order),
     (rf"{_DAY_NAME}(?! ?\d{{3}})", _named),
     (rf"{_NAME_DAY}(?![.,/-]?\w)", _named),
+    (r"(?<![\d/])(?P<month>\d\d?)/(?P<day>\d\d?)(?= ?[(（][月火水木金土日][)）])", _in_order),
     # Two bare numbers are a day only in brackets, before a clock, or at an end of the text.
     (
         r"(?:^|(?<=[\[(【（])|(?<![\w./-])(?=.{5}(?:$|\.?,? \d\d?:\d\d)))"

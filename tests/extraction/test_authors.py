@@ -48,6 +48,7 @@ def json_ld(author, *others):
         ("Ann Read", ["Ann Read"]),
         ("Nguyễn Văn An", ["Nguyễn Văn An"]),
         ("本报记者 王明 李华", ["王明", "李华"]),
+        ("示例大学经济学院副院长、教授王明", ["王明"]),
         ("王明、李华", ["王明", "李华"]),
         ("王　明", ["王明"]),
         ("约翰·里德", ["约翰·里德"]),
@@ -128,6 +129,7 @@ def test_bylines(under):
         },
         {"under": '<div class="author"><button>Follow Us</button><a>Share This</a></div>'},
         {"under": "<p>Photo by Tom Okafor</p>"},
+        {"under": '<p class="author">Foto: Agency/Tom Okafor</p>'},
         {"under": "<p>By Monday the harbour was open</p>"},
         {"text": f"<p><b>Key Points</b></p>{TEXT}<p><b>Read More</b></p>"},
         {"head": '<meta name="author" content="Example Courier">'},
@@ -198,5 +200,6 @@ def test_editors_and_photographers_are_not_authors(place):
 
 
 def test_a_source_marked_up_as_an_author():
-    found = read_chinese('<span class="author">来源：<a>示例日报</a></span>')
+    head = '<meta name="author" content="示例日报网络版">'
+    found = read_chinese('<span class="author">来源：<a>示例日报</a></span>', head=head)
     assert (found.authors, found.source) == ([], "示例日报")

@@ -230,6 +230,12 @@ def test_an_ambiguous_day_needs_evidence():
     )
 
 
+def test_the_url_gives_a_missing_year():
+    page = story("5/6(月) 10:20配信")
+    assert when(page, "https://example.jp/s?a=1") == "2024-05-06T10:20:00+09:00"
+    assert when(page, "https://example.jp/s?a=20190506-1") == "2019-05-06T10:20:00+09:00"
+
+
 def test_relative_times():
     assert when(story("3小时前", chinese=True)) == "2024-06-20T09:00:00+08:00"
     assert when(story("昨天 10:20", chinese=True)) == "2024-06-19T10:20:00+08:00"
@@ -259,6 +265,7 @@ def test_the_lists_time_fills_in_but_never_overrules():
     assert when(story(), hint=listed) == "2024-05-06T10:20:00+00:00"
     assert when(story("6 May 2024"), hint=listed) == "2024-05-06T10:20:00+00:00"
     assert when(story("2 May 2024"), hint=listed) == "2024-05-02"
+    assert when(story(), hint=Link(URL, published_at=date.min)) is None
     assert when(story(), hint=Link(URL, modified_at=date(2024, 5, 6))) is None
 
 

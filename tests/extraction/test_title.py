@@ -156,6 +156,13 @@ def test_the_headline_shown_beats_one_written_for_search_engines():
     assert read(head, f"<article><h1>{TITLE}</h1>{TEXT}</article>").title == TITLE
 
 
+def test_a_kicker_belongs_to_the_title_if_the_publisher_shares_it_so():
+    head = og("Island transport services: Ferry returns")
+    body = f'<div class="title">Island transport services</div><h1>Ferry returns</h1>{TEXT}'
+    found = read(head, body)
+    assert (found.title, found.headline.tag) == ("Island transport services: Ferry returns", "h1")
+
+
 def test_other_stories_headlines_are_not_taken():
     other = '<h1><a href="/story/99">Ferry stays in the harbour for repairs</a></h1>6 May 2024'
     found = read(f"<title>{TITLE}</title>", f"<div>{other}</div><h2>{TITLE}</h2>{TEXT}")

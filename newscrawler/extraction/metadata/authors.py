@@ -18,6 +18,7 @@ from newscrawler.extraction.metadata.credits import credits
 from newscrawler.extraction.metadata.lines import Surroundings
 from newscrawler.extraction.metadata.microdata import own_properties, property_value
 from newscrawler.extraction.metadata.names import looks_like_name, split_names, unique
+from newscrawler.extraction.metadata.source import SOURCE_TAGS
 from newscrawler.extraction.page import JsonObject, Page, as_list
 from newscrawler.urls import host_of
 
@@ -63,7 +64,9 @@ def _in_json_ld(page: Page) -> Iterator[Authors]:
 
 
 def _names_of(author: JsonObject) -> list[str]:
-    written = [declared_text(name) for name in as_list(author.get("name"))[:30]]
+    # An organisation's further names are aliases.
+    most = 1 if "Organization" in str(author.get("@type")) else 30
+    written = [declared_text(name) for name in as_list(author.get("name"))[:most]]
     if not any(written):
         parts = (declared_text(author.get(key)) for key in ("givenName", "familyName"))
         written = [" ".join(parts)]
@@ -80,7 +83,7 @@ def _in_microdata(page: Page, headline: Node | None) -> Iterator[Authors]:
 
 
 def _in_meta_tags(page: Page, around: Surroundings | None) -> Iterator[Authors]:
-    """Given the text of a Chinese page, leave out its editor, whom such tags usually name."""
+    """Given the text of a Chinese page, leave out its editor and source, which such tags name."""
     for tag in [tag for tag in page.metas if _TAG.search(tag[-20:])][:10]:
         values = page.metas[tag]
         bylines = [declared_text(value) for value in values[:30] if not _names_site(value, page)]
@@ -89,7 +92,9 @@ def _in_meta_tags(page: Page, around: Surroundings | None) -> Iterator[Authors]:
         names = [name for byline in bylines for name in split_names(byline)]
         if names and around:
             lines = around.below + around.further
-            others = " ".join(chain(credits(lines, "editor"), credits(lines, "source")))
+            sources = [*credits(lines, "source"), *filter(None, map(page.meta, SOURCE_TAGS))]
+            names = [name for name in names if not any(source in name for source in sources)]
+            others = " ".join(chain(credits(lines, "editor"), sources))
             titled = page.document.select_one("title")
             others += titled.text[:500] if titled else ""
             names = [name for name in names if name not in others and not name.isascii()]

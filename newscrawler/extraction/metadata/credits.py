@@ -9,7 +9,7 @@ from newscrawler.extraction.metadata.names import AUTHOR_LABEL
 _COLON = r"[ \t]?[:：︰]"
 _LABEL = re.compile(
     rf"""(?P<other>(?:图片|圖片|图|视频|数据|资料|資料|封面|题图)[来來]源{_COLON}
-            |(?i:(?:photo|image|picture|data)\ source){_COLON})
+            |\b(?i:(?:image|data)\ source|(?:ph|f)oto|picture|bild){_COLON})
         |(?P<source>(?:文章|信息|稿件|内容|新闻|消息|本文)?
                 (?:[来來]源[于於]?|稿源|出处|出處|来自|转自|出典|출처)(?:{_COLON}|(?=\t))
             |\b(?i:source|quelle|fuente|fonte|bron|źródło|zdroj|kaynak|sumber|nguồn|источник
@@ -26,6 +26,7 @@ _LABEL = re.compile(
 )
 _MAY_HOLD_LABEL = re.compile(r"[:：︰]|[\u4e00-\u9fff] ?[\t/／|｜丨]|编辑|責編|責任編輯")
 _VALUE_END = re.compile(r"[|｜丨【】\[\]]|(?<!\w)\d{2,4}[-/.年]\d|\d{4}[-/年]| [-–—] |。")
+_NOT_AUTHORS = ("source", "editor", "other")
 _BRACKETS = {"）": "（", ")": "("}
 
 
@@ -52,7 +53,7 @@ def credits(lines: list[Line], kind: str) -> Iterator[str]:
 
 def has_label(line: Line) -> bool:
     """Whether a line says what its names are, so that its markup need not be asked."""
-    return any(label["source"] or label["editor"] for label in _LABEL.finditer(line.text[:400]))
+    return any(label.lastgroup in _NOT_AUTHORS for label in _LABEL.finditer(line.text[:400]))
 
 
 def _closing_brackets(text: str) -> str:

@@ -70,6 +70,12 @@ class DeclaredTitle:
     def core_key(self) -> str:
         return letters(self.core)
 
+    @cached_property
+    def kicker(self) -> str:
+        """The few words of topic before a colon, which pages show apart from the headline."""
+        opening, colon, _ = self.core.partition(": ")
+        return opening if colon and opening.count(" ") < 4 else ""
+
     @property
     def is_clipped(self) -> bool:
         return self.core.endswith(_ELLIPSES)
@@ -93,6 +99,11 @@ class DeclaredTitle:
             return 0.9 if key == self.key and self.signed else 1.0
         if self.is_clipped and key.startswith(core):
             return 1.0
+        if kicker := self.kicker:
+            if key == letters(kicker):
+                return 0.0
+            if letters(kicker) + key == core:
+                return 1.0
         if self.key.startswith(key) and not clipped and len(key) * 2 > len(core):
             return 0.9
         shown = _shingles(key, core)
@@ -159,7 +170,9 @@ def declared_titles(
     found = []
     for value, origin, weight in written:
         text = declared_text(value)
-        title = titles.setdefault(text, DeclaredTitle(text, site, signed=text == in_element))
+        # JSON-LD names its publisher, so a last part that is not that name is the headline's.
+        signed = text == in_element and not origin.startswith("JSON-LD")
+        title = titles.setdefault(text, DeclaredTitle(text, site, signed))
         if title.core_key:
             found.append(Candidate(title, origin, weight))
     return found

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from turbohtml import Node
 
 from newscrawler.dates import FoundTime, date_in_url, day_of, find_moment, find_moments, read_stamp
+from newscrawler.dates.addresses import possible_days
 from newscrawler.dates.clocks import in_zone
 from newscrawler.extraction.metadata.candidates import Candidate
 from newscrawler.extraction.metadata.declared_times import declared_times, scripted_times
@@ -21,7 +22,7 @@ from newscrawler.models import Link, Moment
 Times = list[Candidate[FoundTime]]
 
 # What software writes for a time that was never set.
-_UNSET = {date(1970, 1, 1), date(1969, 12, 31), date(1900, 1, 1), date(1899, 12, 30)}
+_UNSET = {date.min, date(1970, 1, 1), date(1969, 12, 31), date(1900, 1, 1), date(1899, 12, 30)}
 _WIDEST_OFFSET = timedelta(hours=14)
 _MINUTE = timedelta(seconds=61)
 
@@ -48,6 +49,7 @@ def time_candidates(
     if hint and hint.published_at:
         found.append(_listed(hint.published_at, hint.published_text or "", clock))
     known_days = [day_of(c.value.moment) for c in sorted(found, key=lambda c: -c.weight)[:3]]
+    known_days += possible_days(page.url)[:3]
 
     def read(text: str) -> list[FoundTime]:
         if text.isdecimal() and len(text) > 8:

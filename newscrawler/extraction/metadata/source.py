@@ -7,7 +7,7 @@ from newscrawler.extraction.metadata.credits import credits
 from newscrawler.extraction.metadata.lines import Surroundings
 from newscrawler.extraction.page import Page
 
-_TAGS = ("contentsource", "source", "mediaid", "article:source")
+SOURCE_TAGS = ("contentsource", "source", "mediaid", "article:source")
 _NO_SOURCE = re.compile(
     r"^(?:未知|不详|暂无|无|null|\W*|\d+)$|^https?:|字号|字体|分享|打印|浏览|点击"
 )
@@ -16,7 +16,7 @@ _AFTER_CHINESE = re.compile(r"(?<=[\u4e00-\u9fff》）]) ")
 
 def source_candidates(page: Page, around: Surroundings, language: str) -> list[Candidate[str]]:
     found = _named(list(credits(around.below + around.above, "source")), "dateline", 3.0)
-    for tag in _TAGS:
+    for tag in SOURCE_TAGS:
         found += _named([declared_text(page.meta(tag))], f"meta {tag}", 2.0)
     # Elsewhere, a source named below the opening is that of a chart or a picture.
     if not found and language == "zh":

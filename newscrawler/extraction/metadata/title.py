@@ -130,10 +130,14 @@ def _trimmed(node: Node, text: str, declared: _Declared, site: set[str]) -> str:
         for (_, left), (_, right) in pairwise(children):
             if _WORDS_RUN_TOGETHER.match(f"{left[-2:]} {right}"):
                 text = text.replace(left + right, f"{left} {right}")
-    rest = re.split(r": | [-–|] ", text, maxsplit=1)[-1]
-    shared = [title.value for title in declared if title.origin == "meta og:title"]
-    if shared and letters(rest) == shared[0].key and len(rest) * 2 > len(text):
-        return rest
+    # Whether a kicker is part of the title, the publisher says in the title that it gives to share.
+    if shared := next((t.value for t in declared if t.origin == "meta og:title"), None):
+        rest = re.split(r": | [-–|] ", text, maxsplit=1)[-1]
+        if letters(rest) == shared.key and len(rest) * 2 > len(text):
+            return rest
+        kicker = letters(shared.kicker)
+        if kicker and kicker not in site and kicker + letters(text) == shared.core_key:
+            return shared.core
     whole = DeclaredTitle(text, site)
     if whole.parts and letters(text[whole.parts[-1][0] :]) in site:
         return whole.core or text
