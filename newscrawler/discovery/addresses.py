@@ -7,6 +7,8 @@ from urllib.parse import unquote, urlsplit
 
 from newscrawler.urls import clean_url
 
+Shape = tuple[object, ...]
+
 
 class Look(Enum):
     STORY = auto()  # has an id, a date or a slug
@@ -44,10 +46,8 @@ class Address:
 
 _SECOND_LEVELS = {"ac", "co", "com", "edu", "go", "gob", "gov", "lg", "ne", "net", "or", "org"}
 _EXTENSION = r"\.(?:[sxdj]?html?|php|aspx?|jspx?|do|action|cfm)"
-_HOME = re.compile(
-    rf"(?:/(?:[a-z]{{2}}|[a-z]{{2}}[-_][a-z]{{2}}))?(?:/(?:index|default|home|main)(?:{_EXTENSION})?)?/?",
-    re.IGNORECASE,
-)
+_LANGUAGE = r"(?:en|eng|de|fr|es|pt|ru|ja|jp|ko|ar|nl|zh|cn|tw|chs|cht)(?:[-_][a-z]{2,4})?"
+_HOME = re.compile(rf"(?i)(?:/{_LANGUAGE})?(?:/(?:index|default|home|main)(?:{_EXTENSION})?)?/?")
 _DEFAULT_FILE = re.compile(rf"/(?:(?:index|default){_EXTENSION})?$", re.IGNORECASE)
 _CALENDAR = re.compile(
     r"""/(?:19|20)\d\d[/-](?:0[1-9]|1[0-2])(?:[/-][0-3]\d)?(?:/|/index\.html?|\.html?)?\?$
@@ -57,7 +57,8 @@ _CALENDAR = re.compile(
 )
 _NEVER = re.compile(
     r"""(?:^|\.)(?:facebook|twitter|x|instagram|linkedin|pinterest|whatsapp|addtoany|addthis
-        |doubleclick|googleadservices|googlesyndication|taboola|outbrain|jiathis|tiktok)\.(?:com|net)/
+        |doubleclick|googleadservices|googlesyndication|taboola|outbrain|jiathis|tiktok)
+      \.(?:com|net)/
     | ^(?:t\.me|wa\.me|telegram\.me|line\.me|b\.hatena\.ne\.jp|(?:plus|accounts|play)\.google\.com
         |(?:connect|wpa|sns\.qzone)\.qq\.com|service\.weibo\.com|(?:pos|cpro)\.baidu\.com
         |(?:apps|itunes)\.apple\.com|(?:www\.)?(?:mii?beian|beian(?:\.\w+)?)\.gov\.cn)/
@@ -87,8 +88,8 @@ _STORY_QUERY = re.compile(
 )
 _STORY_PATH = re.compile(
     r"""\d{4} | [^\W\d_]{2}[-_+]\w+?[-_+][^\W_]+[-_+]?[^\W_]{2} | [^\x00-\x7f]{7} | /s/[\w-]{16}
-    | (?:article|news|post|story|detail|show|view|content|info|node|archives?|entry|item|blog|/[anp])
-      s?[/_-]?\d | /(?=[a-z]*\d)[a-z\d]{6,}(?:\.\w+|/)?$""",
+    | (?:article|news|post|story|detail|show|view|content|info|node|archives?|entry|item|blog
+      |/[anp])s?[/_-]?\d | /(?=[a-z]*\d)[a-z\d]{6,}(?:\.\w+|/)?$""",
     re.VERBOSE,
 )
 _ID_SEGMENT = re.compile(r"[a-z]{0,8}[\d_,.-]+|[\da-f-]{16,}")
@@ -113,7 +114,7 @@ def look_of(address: Address) -> Look:
     return Look.STORY if _STORY_PATH.search(path) else Look.PLAIN
 
 
-def shape_of(address: Address) -> tuple[object, ...]:
+def shape_of(address: Address) -> Shape:
     """Equal for the URLs that one template makes, as those of a site's stories are."""
     stem, _, extension = address.path.lower().rpartition(".")
     if not stem or "/" in extension:

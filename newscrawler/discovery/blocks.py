@@ -87,8 +87,8 @@ def blocks_of(outline: Outline, places: dict[Box, Place], pagers: set[Anchor]) -
             slots[place.kind, place.region & (Region.FRAME | Region.ASIDE)].append(anchor)
     blocks = []
     for (kind, _), anchors in slots.items():
-        rows = _rows(outline, anchors)
-        entries = _without_labels([_entry(outline, row, looks) for row in rows])
+        rows = _rows(outline, _without_labels(anchors))
+        entries = _first_of_each([_entry(outline, row, looks) for row in rows])
         if entries := [entry for entry in entries if not _is_advert(outline, entry)]:
             box = common_box(entries[0].row.box, entries[-1].row.box)
             region = places[anchors[0].box].region & places[anchors[-1].box].region
@@ -197,12 +197,35 @@ def _is_in_prose(outline: Outline, anchor: Anchor) -> bool:
     return width(before) > 40 and not outline.times(box.first_text - 1, box.first_text)
 
 
-def _without_labels(entries: list[Entry]) -> list[Entry]:
-    """One entry for each page. A short link that many rows repeat is their category or author."""
+def _without_labels(anchors: list[Anchor]) -> list[Anchor]:
+    """Without the category or author that stands, set the same way, beside each headline."""
+    labels = set()
+    for one, other in pairwise(anchors):
+        label, headline = sorted((one, other), key=lambda anchor: width(anchor.text))
+        if _is_label_of(label, headline):
+            labels.add(label)
+    return [anchor for anchor in anchors if anchor not in labels]
+
+
+def _is_label_of(label: Anchor, headline: Anchor) -> bool:
+    assert label.address and headline.address
+    if not label.text or width(label.text) >= HEADLINE_WIDTH or label.address == headline.address:
+        return False
+    shared = common_box(label.box, headline.box)
+    if shared.links > 5 or shared.tag in ("ul", "ol", "dl", "tbody"):
+        return False
+    if label.text[0] in "[【〔" and label.text[-1] in "]】〕":
+        return True
+    return look_of(headline.address) is Look.STORY and look_of(label.address) is not Look.STORY
+
+
+def _first_of_each(entries: list[Entry]) -> list[Entry]:
+    """One entry for each page. A short link that several rows repeat is no story."""
     counts = Counter(entry.address.key for entry in entries)
     first: dict[str, Entry] = {}
     for entry in entries:
-        if counts[entry.address.key] == 1 or entry.look is Look.STORY or entry.fullness > 0.6:
+        most = 2 if entry.look is Look.STORY else 1
+        if counts[entry.address.key] <= most or entry.fullness > 0.6:
             first.setdefault(entry.address.key, entry)
     return list(first.values())
 

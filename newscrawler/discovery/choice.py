@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from statistics import fmean
 
-from newscrawler.discovery.addresses import Look, shape_of
+from newscrawler.discovery.addresses import Look, Shape, shape_of
 from newscrawler.discovery.blocks import Block, Entry
 from newscrawler.discovery.outline import Box, Outline, common_box
+from newscrawler.discovery.pager import Pager
 from newscrawler.discovery.regions import Region
 
 _WEIGHTS = {
@@ -19,7 +20,10 @@ _WEIGHTS = {
 _OFF_STAGE = Region.FRAME | Region.ASIDE
 # Past this many rows, length says no more about which list is the main one.
 _FULL_LIST = 20
-_PAGER_WEIGHT = 4
+_OWN_PAGER_WEIGHT = 10
+_OTHER_PAGER_WEIGHT = 2
+_TITLE_WEIGHT = 2
+_RIVAL_SHARE = 0.6
 _COLUMN = re.compile(
     r"left|right|(?<![a-z])(?:f?[lr]|lt|rt|side)(?![a-z])"
     r"|(?<![a-z])(?:col|span|grid|large|medium)[a-z_-]{0,4}[2-9](?!\d)"
@@ -28,74 +32,93 @@ _COLUMN = re.compile(
 _FRONT_BLOCKS = 3
 
 
-@dataclass(slots=True)
-class Choice:
-    """The blocks that are kept, the main one first, each with the entries that are stories."""
-
-    blocks: list[Block]
-    is_paged: bool
-
-
-def choose(outline: Outline, blocks: list[Block], pagers: list[Box]) -> Choice:
+def choose(outline: Outline, blocks: list[Block], pagers: list[Pager]) -> list[Block]:
+    """The blocks to keep, the main one first, each cut down to its stories."""
     paged = _paged_blocks(blocks, pagers)
-    lists = [block for block in blocks if _is_list(outline, block, block in paged)]
-    if not lists:
-        return Choice([], False)
-    main = max(lists, key=lambda block: _score(outline, block, block in paged))
-    is_home = outline.address.is_home and main not in paged
-    if main.region & _OFF_STAGE and not is_home and not _fills_page(outline, main):
-        return Choice([], False)
-    kept = _Kept(main)
-    others = sorted((it for it in blocks if it is not main), key=lambda it: -it.merit)
-    is_front = main not in paged and _is_front(main, lists)
+    titled = _titled_blocks(outline, blocks)
+    scores = {
+        block: _score(outline, block) * paged.get(block, 1) * titled.get(block, 1)
+        for block in blocks
+        if _is_list(outline, block, block in paged)
+    }
+    main = max(scores, key=scores.__getitem__, default=None)
+    if not main or not _can_be_main(outline, main):
+        return []
+    is_home = outline.address.is_home
+    has_pages = main in paged and any(it.is_own or it.next_page for it in pagers)
+    is_front = (is_home or not has_pages) and _is_front(main, list(scores))
     shapes = {shape_of(entry.address) for entry in main.entries}
-    for block in others:
-        if is_home or is_front:
-            kept.add(block, _front_stories(outline, block, shapes, is_home))
-        if not (is_home and block.region & _OFF_STAGE):
-            kept.add(block, _companions(main, block, shapes))
-    return Choice(kept.blocks, main in paged)
+    kept = _Kept(main)
+    for block in sorted((it for it in blocks if it is not main), key=lambda it: -it.merit):
+        # With no pages to turn, a list too many costs little, and the wrong one costs all.
+        is_rival = not has_pages and scores.get(block, 0) > _RIVAL_SHARE * scores[main]
+        on_stage = not block.region & _OFF_STAGE
+        if (is_home and not has_pages) or (on_stage and (is_front or is_rival)):
+            kept.add(block, _front_stories(outline, block, shapes))
+        kept.add(block, _companions(main, block, shapes, block in paged))
+    return kept.blocks
 
 
-def _paged_blocks(blocks: list[Block], pagers: list[Box]) -> set[Block]:
-    """The blocks that share the smallest possible box with a pager."""
-    candidates = [it for it in blocks if it.merit >= 1 and not it.region & _OFF_STAGE]
-    paged: set[Block] = set()
-    for pager in pagers:
-        depths = {block: common_box(block.box, pager).depth for block in candidates}
+def _nearest(blocks: list[Block], landmark: Box) -> list[Block]:
+    """The likely blocks that share the smallest possible box with the landmark."""
+    depths = {
+        block: common_box(block.box, landmark).depth
+        for block in blocks
+        if not block.region & _OFF_STAGE and block.merit >= 1
+    }
+    innermost = max(depths.values(), default=0)
+    return [block for block, depth in depths.items() if depth == innermost]
+
+
+def _paged_blocks(blocks: list[Block], pagers: list[Pager]) -> dict[Block, float]:
+    paged: dict[Block, float] = {}
+    for pager in [it for it in pagers if it.is_own] or pagers:
+        near = _nearest(blocks, pager.box)
         # A pager follows its list. Only with nothing before it does it lead one.
-        innermost = max(depths.values(), default=0)
-        near = [block for block, depth in depths.items() if depth == innermost]
-        before = [it for it in near if it.entries[0].row.anchor.index < pager.first_anchor]
-        if before:
-            last = max(before, key=lambda block: block.entries[-1].row.anchor.index)
-            paged.update(it for it in before if it.box.end_anchor > last.box.first_anchor)
-        else:
-            paged.update(near)
+        place = pager.anchors[-1].index if pager.anchors else pager.box.first_anchor
+        before = [it for it in near if it.entries[0].row.anchor.index < place]
+        weight = _OWN_PAGER_WEIGHT if pager.is_own else _OTHER_PAGER_WEIGHT
+        paged |= dict.fromkeys(before or near, weight)
     return paged
+
+
+def _titled_blocks(outline: Outline, blocks: list[Block]) -> dict[Block, float]:
+    title = outline.title_box
+    near = _nearest(blocks, title) if title else []
+    return {it: _TITLE_WEIGHT for it in near if title and it.box.end_anchor > title.first_anchor}
 
 
 def _is_list(outline: Outline, block: Block, paged: bool) -> bool:
     entries = block.entries
     outside = sum(entry.address.site != outline.address.site for entry in entries)
     convincing = sum(entry.is_convincing for entry in entries)
-    if 2 * outside > len(entries) and not paged:
+    if paged:
+        return 2 * convincing >= len(entries) or block.merit >= (1.2 if len(entries) < 5 else 1)
+    if len(entries) < 3:
+        return not outside and convincing == len(entries) and all(map(_stands_out, entries))
+    if 2 * outside > len(entries):
         # Partners and friendly sites, unless the rows are dated or full cards.
-        return block.merit >= 2.4 and 2 * convincing > len(entries)
-    if len(entries) < 3 and not paged:
-        return convincing == len(entries) and all(_stands_out(entry) for entry in entries)
-    if len(entries) >= 5 and block.merit >= 0.95 and not block.region & _OFF_STAGE:
-        return paged or 2 * convincing >= len(entries) or all(it.fullness > 0.6 for it in entries)
-    return 2 * convincing >= len(entries) or (paged and block.merit >= 1.2)
+        return block.merit >= 2.3 and 2 * convincing > len(entries)
+    if 2 * convincing >= len(entries):
+        return True
+    # Bare links, of which only the length of the texts says that they are no menu.
+    long_enough = fmean(entry.fullness for entry in entries) > 0.85
+    return len(entries) >= 5 and long_enough and block.merit > 0.8 and not block.region & _OFF_STAGE
 
 
 def _stands_out(entry: Entry) -> bool:
     """One or two links make a list only if they are set as stories, or are rows of a list."""
-    is_row = entry.row.box.tag in ("li", "tr", "article") and entry.look is Look.STORY
-    return entry.dated or (entry.in_heading and entry.summarised) or is_row
+    is_row = entry.row.box.tag in ("li", "tr", "article")
+    if entry.look is Look.STORY:
+        return (
+            is_row
+            or (entry.in_heading and entry.summarised)
+            or (entry.dated and entry.row.box.links < 3)
+        )
+    return entry.dated and (is_row or entry.in_heading)
 
 
-def _score(outline: Outline, block: Block, paged: bool) -> float:
+def _score(outline: Outline, block: Block) -> float:
     entries = block.entries
     score: float = block.merit**1.5 * min(len(entries), _FULL_LIST) ** 0.6
     for region, weight in _WEIGHTS.items():
@@ -103,13 +126,16 @@ def _score(outline: Outline, block: Block, paged: bool) -> float:
     folder = outline.address.path.rpartition("/")[0] + "/"
     if folder != "/":
         score *= 1 + 0.5 * sum(it.address.path.startswith(folder) for it in entries) / len(entries)
-    return score * (_PAGER_WEIGHT if paged else 1)
+    return score
 
 
-def _fills_page(outline: Outline, block: Block) -> bool:
-    """A list that is most of the page is its main one, whatever its box is called."""
+def _can_be_main(outline: Outline, block: Block) -> bool:
+    if not block.region & _OFF_STAGE:
+        return True
+    # A list that is most of the page is its main one, whatever its box is called.
     share = outline.characters(block.box) / max(1, outline.characters(outline.boxes[0]))
-    return share > 0.5 and len(block.entries) >= 5 and block.merit >= 2.2
+    is_prominent = share > 0.5 or (outline.address.is_home and not block.region & Region.FRAME)
+    return is_prominent and len(block.entries) >= 5 and block.merit >= 2.2
 
 
 def _is_front(main: Block, lists: list[Block]) -> bool:
@@ -122,11 +148,7 @@ def _overlap(one: Box, other: Box) -> bool:
     return one.first_anchor < other.end_anchor and other.first_anchor < one.end_anchor
 
 
-def _front_stories(
-    outline: Outline, block: Block, shapes: set[tuple[object, ...]], is_home: bool
-) -> list[Entry]:
-    if block.region & _OFF_STAGE and not is_home:
-        return []
+def _front_stories(outline: Outline, block: Block, shapes: set[Shape]) -> list[Entry]:
     if block.region & Region.FRAME:  # a ticker in the header, but no menu
         return [
             entry
@@ -142,41 +164,34 @@ def _front_stories(
         for entry in block.entries
         if entry.is_convincing
         and entry.address.site == outline.address.site
-        and (entry.look is Look.STORY or entry.dated or shape_of(entry.address) in shapes)
+        and (entry.look is Look.STORY or shape_of(entry.address) in shapes)
     ]
 
 
-def _companions(main: Block, block: Block, shapes: set[tuple[object, ...]]) -> list[Entry]:
+def _companions(main: Block, block: Block, shapes: set[Shape], paged: bool) -> list[Entry]:
     """The block's stories that belong to the main list, though they are set differently."""
     around = common_box(main.box, block.box)
     if block.region & ~main.region & _OFF_STAGE:
         # A row may bear a class such as "popular".
         is_row = block.kind == main.kind and len(block.entries) < 3 and around is main.box
         return block.entries if is_row else []
-    alike = [it for it in block.entries if shape_of(it.address) in shapes and not it.in_prose]
+    entries = [it for it in block.entries if not it.in_prose]
+    alike = [it for it in entries if shape_of(it.address) in shapes]
     if around is main.box and len(main.entries) > 1:
-        return [
-            entry
-            for entry in block.entries
-            if (entry.is_convincing and (entry in alike or entry.dated))
-            or (entry in alike and entry.merit > 0.8 * main.merit)
-        ]
+        dated = [it for it in entries if it.is_convincing and it.dated]
+        return dated + [it for it in alike if it.is_convincing or it.merit > 0.8 * main.merit]
     if block.region & Region.HIDDEN or _side_by_side(main.box, block.box, around):
         return []
-    # Lead stories above the list, or more of the list after a break.
-    leads = block.box.first_anchor < main.box.first_anchor
+    alike = [it for it in alike if it.is_convincing]
     distance = main.box.depth - around.depth
-    if leads and distance <= 5:
-        return [
-            it
-            for it in alike
-            if it.is_convincing
-            and it.merit >= min(2.0, main.merit * 0.9)
-            and (it.pictured or it.in_heading or distance <= 1)
-        ]
-    if distance <= 2 and not block.region & ~main.region & Region.DOUBTFUL:
-        return [it for it in alike if it.is_convincing and it.merit >= 0.85 * main.merit]
-    return []
+    if block.box.first_anchor < main.box.first_anchor:  # lead stories
+        if paged or distance <= 1:
+            return alike
+        return [it for it in alike if distance <= 5 and (it.pictured or it.in_heading)]
+    if block.region & ~main.region & Region.DOUBTFUL:
+        return []
+    # More of the list after a break.
+    return [it for it in alike if paged or (distance <= 2 and it.merit >= 0.85 * main.merit)]
 
 
 def _side_by_side(one: Box, other: Box, around: Box) -> bool:

@@ -43,7 +43,8 @@ def _in_container(markup: str) -> str:
 
 def hidden_markup(document: Document) -> str:
     """The links that scripts write out, or take from a `<textarea>` or template."""
-    pieces, written = [], []
+    pieces: list[str] = []
+    written: list[str] = []
     for element in document.iter_elements(("textarea", "template", "script")):
         if element.tag == "template":
             pieces.append(element.inner_html)

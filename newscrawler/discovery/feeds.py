@@ -10,7 +10,7 @@ from typing import Any
 import turbohtml
 
 from newscrawler.discovery.content import NOT_A_LIST
-from newscrawler.discovery.pictures import thumbnail_in
+from newscrawler.discovery.pictures import pictures_in
 from newscrawler.discovery.values import Clock, distinct, make_link, string_in
 from newscrawler.errors import Refused
 from newscrawler.models import Link, Listing
@@ -98,7 +98,7 @@ def _first_picture(base: str, *fragments: str | None) -> str | None:
     for fragment in filter(None, fragments):
         if (start := fragment.find("<img")) >= 0:
             root = turbohtml.parse(fragment[start : start + _SUMMARY_CHARACTERS]).root
-            if root and (picture := thumbnail_in(root, base)):
+            if root and (picture := next(pictures_in(root, base), None)):
                 return picture
     return None
 

@@ -24,6 +24,7 @@ _UNSEEN = {"head", "style", "svg", "template", "textarea", "iframe", "object"}
 # WordPress writes a post's tags and categories into its class, and these may be any word.
 _TERM_CLASS = re.compile(r"(?<!\S)(?:tag|category|author)-\S+")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_TRAIL = re.compile(r"crumbs?(?![a-z])|(?<!\S)(?:position|location|weizhi|dqwz|place)(?!\S)")
 _LONGEST_TIME = 90
 
 
@@ -72,6 +73,9 @@ class Anchor:
 class Outline:
     address: Address
     base: str
+    title: str
+    # The heading, or else the breadcrumb trail, that names the section.
+    title_box: Box | None = None
     boxes: list[Box] = field(default_factory=list)
     anchors: list[Anchor] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
@@ -112,6 +116,16 @@ class Outline:
             if anchor.address and width(anchor.text) >= HEADLINE_WIDTH:
                 counts, last_key = anchor.address.key != last_key, anchor.address.key
             self._headlines.append(self._headlines[-1] + counts)
+        self.title_box = self._find_title_box()
+
+    def _find_title_box(self) -> Box | None:
+        # A linked <h1> is a logo or a story; many of them are the headings of widgets.
+        headings = [
+            it for it in self.boxes if it.tag == "h1" and self.characters(it) and not it.links
+        ]
+        if len(headings) == 1 and not headings[0].element.closest("a, aside"):
+            return headings[0]
+        return next((it for it in self.boxes if _TRAIL.search(it.names) and it.links), None)
 
 
 def common_box(one: Box, other: Box) -> Box:
@@ -127,7 +141,8 @@ def common_box(one: Box, other: Box) -> Box:
 def outline_of(document: Document, url: str, base: str | None = None) -> Outline:
     declared = document.select_one("base[href]")
     base = base or absolute_url(url, declared.attr("href") if declared else None) or url
-    outline = Outline(address_of(url), base)
+    title = document.select_one("title")
+    outline = Outline(address_of(url), base, tidy(title.text[:500]) if title else "")
     assert document.root  # the HTML parser always makes one
     root = Box(document.root, "html", None, 0, "", 0, 0)
     outline.boxes.append(root)

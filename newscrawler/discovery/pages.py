@@ -12,7 +12,7 @@ from newscrawler.discovery.feed_links import feeds_of
 from newscrawler.discovery.outline import MAX_ELEMENTS, Outline, outline_of
 from newscrawler.discovery.pager import Pager, next_page, pagers_of
 from newscrawler.discovery.regions import places_of
-from newscrawler.discovery.rows import thumbnail_of, times_of
+from newscrawler.discovery.rows import thumbnails_of, times_of
 from newscrawler.discovery.values import Clock, distinct, make_link
 from newscrawler.errors import Refused
 from newscrawler.locales import page_language
@@ -43,17 +43,18 @@ def _parse(text: str, url: str) -> Document:
 
 
 def _story_blocks(outline: Outline, pagers: list[Pager]) -> list[Block]:
-    boxes = [pager.box for pager in pagers]
+    places = places_of(outline, (pager.box for pager in pagers if pager.is_own))
     controls = {anchor for pager in pagers for anchor in pager.anchors}
-    return choose(outline, blocks_of(outline, places_of(outline, boxes), controls), boxes).blocks
+    return choose(outline, blocks_of(outline, places, controls), pagers)
 
 
 def _links(outline: Outline, blocks: list[Block], clock: Clock) -> list[Link]:
     by_position = {}
     for block in blocks:
-        times = times_of(outline, [entry.row for entry in block.entries], clock)
-        for entry, time in zip(block.entries, times, strict=True):
-            link = make_link(entry.address.url, entry.title, time, thumbnail_of(outline, entry.row))
+        rows = [entry.row for entry in block.entries]
+        shown = zip(times_of(outline, rows, clock), thumbnails_of(outline, rows), strict=True)
+        for entry, (time, picture) in zip(block.entries, shown, strict=True):
+            link = make_link(entry.address.url, entry.title, time, picture)
             by_position[entry.row.anchor.index] = link
     return [by_position[position] for position in sorted(by_position)]
 

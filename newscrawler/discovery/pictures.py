@@ -39,14 +39,12 @@ _DECORATION_CLASS = re.compile(r"(?<![a-z])(?:avatar|icon|emoji|smiley|logo)(?![
 _SMALLEST_SIDE = 40
 
 
-def thumbnail_in(row: Element, base: str) -> str | None:
+def pictures_in(row: Element, base: str) -> Iterator[str]:
     for element in islice(row.iter_elements(include_self=True), 80):
-        if _DECORATION_CLASS.search((element.attr("class") or "").lower()):
-            continue
-        for written in _sources(element):
-            if (url := absolute_url(base, written)) and not _is_decoration(url):
-                return url
-    return None
+        urls = (absolute_url(base, written) for written in _sources(element))
+        url = next((url for url in urls if url and not _is_decoration(url)), None)
+        if url and not _DECORATION_CLASS.search((element.attr("class") or "").lower()):
+            yield url
 
 
 def _sources(element: Element) -> Iterator[str]:

@@ -33,19 +33,17 @@ def _words(alternatives: str) -> re.Pattern[str]:
 _FRAME = _words(r"""(?:top|sub|main|site|left|side|mega)?(?:nav|navi|navbar|navigation|menus?)
     | header | masthead | topbar | foot | footer | colophon | breadcrumbs? | copyright | dropdown
     | friend-?links? | flink | yqlj | blogroll | cookies? | modal""")
-_ASIDE = _words(r"""side-?bars? | aside | (?:right|left)-?(?:rail|bar) | ticker | newsticker | marquee
-    | breaking | most-?(?:read|popular|viewed)\w* | popular\w* | trending | related\w* | rank(?:ing)?
-    | paihang | phb | widget[-_](?:recent|rss|area)\w* | recent-?comments""")
-_DOUBTFUL = _words(r"""side | sider | secondary | rail | widgets? | hot\w{0,4} | recommend\w* | tuijian
-    | slider | slides? | carousel | swiper | banner | promo | bottom | comments""")
-_ADVERT = _words(
-    r"ads? | advert\w* | adsbygoogle | sponsor\w* | promoted(?![-_]) | guanggao | reklama"
-)
+_ASIDE = _words(r"""side-?bars? | aside | (?:right|left)-?(?:rail|bar) | (?:news)?ticker | marquee
+    | breaking | most-?(?:read|popular|viewed)\w* | popular\w* | trending | related\w* | ranking
+    | rank | paihang | phb | widget[-_](?:recent|rss|area)\w* | recent-?comments""")
+_DOUBTFUL = _words(r"""side | sider | secondary | rail | widgets? | hot\w{0,4} | recommend\w*
+    | tuijian | slider | slides? | carousel | swiper | banner | promo | bottom | comments""")
+_ADVERT = _words(r"ads? | advert\w* | adsbygoogle | sponsor\w* | guanggao | reklama")
 _MAIN = _words(r"main | primary | content | archive | listing")
 _HIDDEN = re.compile(r"(?<!\S)(?:hide|hidden|none|undis)(?!\S)")
 # "has-sidebar" and "content-sidebar-wrap" describe the layout of what holds both columns.
-_LAYOUT_NAME = re.compile(r"(?<!\S)\S*?(?<![a-z])(?:has|with|without|no|not|is|layout|wrap-content"
-    r"|content(?=[-_]sidebar))[-_]\S*|sidebar[-_](?:content-wrap|none)\S*|elementor-\S*")  # fmt: skip
+_LAYOUT_WORD = _words(r"""has | with | without | no | not | is | layout | enabled | none | elementor
+    | content[-_]sidebar | sidebar[-_]content[-_]wrap""")
 _ROW_PART = re.compile(
     r"(?<![a-z])(?:entry|post|card|article|item|news|teaser|story|panel|media|blog)[-_]+(?:header|footer)"
 )
@@ -79,12 +77,15 @@ def places_of(outline: Outline, pagers: Iterable[Box]) -> dict[Box, Place]:
     repeats = Counter(kinds.values())
     landmarks = [box for box in boxes if box.tag == "main" or box.element.attr("role") == "main"]
     wrappers = _ancestors(landmarks) | _ancestors(pagers)
+    titled = _ancestors([outline.title_box] if outline.title_box else [])
     headed = _under_side_headings(outline)
     places: dict[Box, Place] = {}
     for box in boxes:
         region = places[box.parent].region if box.parent else _NOWHERE
         if box.depth > 1:
             own = _own_region(outline, box, repeats[kinds[box]] > 1)
+            if box in titled:
+                own &= ~(Region.ASIDE | Region.DOUBTFUL)
             if box in headed:
                 own |= Region.ASIDE
             region |= own & Region.MAIN if box in wrappers else own
@@ -139,7 +140,7 @@ def _own_region(outline: Outline, box: Box, repeated: bool) -> Region:
     element = box.element
     region = _ROLES.get(element.attr("role") or "") or _ROLES.get(box.tag, _NOWHERE)
     headlines = outline.headlines(box)
-    if names := box.names and _LAYOUT_NAME.sub("", box.names):
+    if names := " ".join(name for name in box.names.split() if not _LAYOUT_WORD.search(name)):
         region |= _named_region(names, headlines)
     if headlines > 1:
         style = (element.attr("style") or "").replace(" ", "").lower()
@@ -179,14 +180,15 @@ def _under_side_headings(outline: Outline) -> set[Box]:
         last_child[box.parent] = box
     found: set[Box] = set()
     for text, owner in zip(outline.texts, outline.owners, strict=True):
-        if len(text) < 32 and SIDE_HEADING.fullmatch(bare(text)) and not _names_page(owner):
+        label = bare(text) if len(text) < 32 else ""
+        if SIDE_HEADING.fullmatch(label) and not _names_page(outline, label, owner):
             found.update(_headed_by(outline, owner, following))
     return found
 
 
-def _names_page(owner: Box) -> bool:
+def _names_page(outline: Outline, label: str, owner: Box) -> bool:
     """A section may itself be called "Trending"; a menu entry heads nothing."""
-    if owner.tag == "h1" and not owner.element.closest("aside, section"):
+    if owner is outline.title_box or label in re.split(r"\s*[-–—|_:»>]\s*", outline.title):
         return True
     return bool(owner.element.closest("nav, li > a, [class*=crumb], [class*=position]"))
 

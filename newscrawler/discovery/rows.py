@@ -1,6 +1,7 @@
 """The title, time and thumbnail that a list shows beside a link."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -9,7 +10,7 @@ from turbohtml import Element
 
 from newscrawler.dates import FoundTime, date_in_url
 from newscrawler.discovery.outline import Anchor, Box, Outline
-from newscrawler.discovery.pictures import thumbnail_in
+from newscrawler.discovery.pictures import pictures_in
 from newscrawler.discovery.values import Clock, tidy
 from newscrawler.discovery.wording import HEADLINE_WIDTH, READ_MORE, TIME_HINT, bare, width
 
@@ -168,7 +169,8 @@ def _time_in(outline: Outline, row: Row, clock: Clock) -> FoundTime | None:
 
 def _is_update(element: Element) -> bool:
     names = f"{element.attr('class')} {element.attr('itemprop')}".lower()
-    return bool(_UPDATE_NAME.search(names)) and "publish" not in names
+    # Many WordPress themes mark their one date as both.
+    return bool(_UPDATE_NAME.search(names)) and not re.search("publish|entry-date", names)
 
 
 def _time_among(
@@ -232,5 +234,9 @@ def _with_year(found: FoundTime, row: Row) -> FoundTime:
     return found
 
 
-def thumbnail_of(outline: Outline, row: Row) -> str | None:
-    return thumbnail_in(row.box.element, outline.base)
+def thumbnails_of(outline: Outline, rows: list[Row]) -> list[str | None]:
+    """Each row's picture. One that most rows share is a badge or a stand-in."""
+    pictures = [list(islice(pictures_in(row.box.element, outline.base), 3)) for row in rows]
+    counts = Counter(url for urls in pictures for url in set(urls))
+    most = max(1, min(len(rows) / 3, 4))
+    return [next((url for url in urls if counts[url] <= most), None) for urls in pictures]

@@ -37,7 +37,7 @@ def read_xml_sitemap(content: bytes, url: str, clock: Clock) -> Listing:
     if content.count(b"<") > MAX_TAGS:
         raise Refused(f"a sitemap with more than {MAX_TAGS:,} tags")
     entries = _Entries(url, clock)
-    parser = etree.XMLParser(target=entries, recover=True, resolve_entities=False, encoding="utf-8")  # type: ignore[call-overload]
+    parser = etree.XMLParser(target=entries, recover=True, resolve_entities=False, encoding="utf-8")  # type: ignore[arg-type]
     for start in range(0, len(content), _CHUNK_BYTES):
         # The parser sees no entity at all: it would drop the bare "&" that so many URLs hold.
         parser.feed(content[start : start + _CHUNK_BYTES].replace(b"&", _AMPERSAND.encode()))

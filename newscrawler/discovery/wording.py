@@ -43,12 +43,16 @@ TIME_HINT = re.compile(
 READ_MORE = phrases(r"""
     (?:read|learn|see|view|find out)(?: the)?(?: more| on| full| all| rest| article| story| post).*
     more|details?|read|view|continue(?: reading.*)?|full (?:story|article|text)|permalink|link
-    (?:\d+ |no |leave an? |add )?(?:comments?|reply|replies|responses?)|comments? ?\(?\d+|comments off.*
+    (?:\d+ |no |leave an? |add )?(?:comments?|reply|replies|responses?)|comments? ?\(?\d+
+    comments off.*
     (?:查看|了解|瞭解|阅读|閱讀|点击|點擊|点击查看|继续|繼續|顯示|显示)?(?:更多|详情|詳情|详细|詳細|全文|原文|阅读|閱讀|查看)(?:内容|內容|信息)?
-    続きを[読よ]む.*|もっと[見み読]る|詳しく(?:見る|はこちら)|詳細(?:を見る|はこちら)|더 ?보기|자세히 ?보기
-    (?:читать|читати|смотреть|узнать)(?: \w+){0,2}(?: \(\d+)?|подробнее|далее|докладніше|комментари\w+(?: \(?\d+)?
+    続きを[読よ]む.*|もっと[見み読]る|詳しく(?:見る|はこちら)|詳細(?:を見る|はこちら)|더 ?보기
+    자세히 ?보기
+    (?:читать|читати|смотреть|узнать)(?: \w+){0,2}(?: \(\d+)?|подробнее|далее|докладніше
+    комментари\w+(?: \(?\d+)?
     weiterlesen.*|mehr(?: \w+)?|zum artikel|lire (?:la suite|plus|l.article).*|en savoir plus
-    (?:leer|ver) más.*|seguir leyendo.*|(?:leia|saiba|ler|ver) mais|leggi(?: \w+){0,2}|continua a leggere.*
+    (?:leer|ver) más.*|seguir leyendo.*|(?:leia|saiba|ler|ver) mais|leggi(?: \w+){0,2}
+    continua a leggere.*
     lees (?:meer|verder)|läs mer|les mer|læs mere|czytaj (?:więcej|dalej)|więcej|devamı(?:nı oku)?
     (?:baca )?selengkapnya|xem thêm|(?:διαβάστε )?περισσότερα|(?:اقرأ )?المزيد|อ่านต่อ
 """)
@@ -56,20 +60,29 @@ READ_MORE = phrases(r"""
 # The heading of a box that is never the main list.
 SIDE_HEADING = phrases(r"""
     (?:the )?most[ -](?:read|popular|viewed|shared|commented|watched|discussed)(?: \w+){0,2}
-    (?:popular|trending|related|recommended|random|sponsored|hot)(?: \w+){0,2}|editor.?s.? (?:picks?|choice)
-    top (?:\d+|posts|reads)(?: \w+)?|you (?:may|might) (?:also )?like|(?:read|see) also|also read|don.t miss
+    (?:popular|trending|related|recommended|random|sponsored|hot)(?: \w+){0,2}
+    editor.?s.? (?:picks?|choice)
+    top (?:\d+|posts|reads)(?: \w+)?|you (?:may|might) (?:also )?like|(?:read|see) also|also read
+    don.t miss
     recent comments|blogroll|(?:useful|quick) links|from our partners|breaking(?: news)?
-    \w{0,6}排行榜?|\w{0,4}(?:热门|熱門|热点|熱點|推荐|推薦|相关|相關|人气|人氣|热搜|热文|精选|精選|随机|隨機)\w{0,4}
+    \w{0,6}排行榜?
+    \w{0,4}(?:热门|熱門|热点|熱點|推荐|推薦|相关|相關|人气|人氣|热搜|热文|精选|精選|随机|隨機)\w{0,4}
     猜你喜[欢歡]|延伸[阅閱][读讀]|友情[链連鏈][接結]|最新[评評][论論]|最多\w{2}
-    \w{0,8}ランキング|(?:人気|関連|おすすめ|注目)の?\w{0,4}|よく読まれている\w{0,4}|最近のコメント|많이 본 \w+|인기 ?\w{0,3}
-    (?:самое |самые )?(?:популярн|читаем|обсуждаем)\w+(?: \w+){0,2}|читайте также|похожие \w+|рекомендуем\w*|новости партн[её]ров
-    meist ?gelesen\w*(?: \w+)?|beliebte\w*(?: \w+)?|auch interessant|(?:les |articles les )?plus lus|[àa] lire aussi
-    (?:lo |las |los )?más (?:leíd|vist)\w+|(?:as )?mais lid[ao]s|(?:i )?più letti|meest gelezen|mest läs\w+
-    najpopularniejsze|najczęściej czytane|(?:en )?çok okunan\w*|(?:berita )?terpopuler|δημοφιλή|الأكثر قراءة
+    \w{0,8}ランキング|(?:人気|関連|おすすめ|注目)の?\w{0,4}|よく読まれている\w{0,4}|最近のコメント
+    많이 본 \w+|인기 ?\w{0,3}
+    (?:самое |самые )?(?:популярн|читаем|обсуждаем)\w+(?: \w+){0,2}|читайте также|похожие \w+
+    рекомендуем\w*|новости партн[её]ров
+    meist ?gelesen\w*(?: \w+)?|beliebte\w*(?: \w+)?|auch interessant|(?:les |articles les )?plus lus
+    [àa] lire aussi
+    (?:lo |las |los )?más (?:leíd|vist)\w+|(?:as )?mais lid[ao]s|(?:i )?più letti|meest gelezen
+    mest läs\w+
+    najpopularniejsze|najczęściej czytane|(?:en )?çok okunan\w*|(?:berita )?terpopuler|δημοφιλή
+    الأكثر قراءة
 """)
 
 PAID_LABEL = phrases(r"""
-    sponsored(?: \w+)?|promoted|paid (?:post|content)|advertorial|[赞贊]助|推[广廣]|на правах рекламы
+    sponsored(?: \w+)?|promoted|paid (?:post|content)|advertorial|[赞贊]助|推[广廣]
+    на правах рекламы
     patrocinado|sponsorisé|gesponsert|sponsorizzato
 """)
 # These also head an empty advert slot inside the row of a real story.

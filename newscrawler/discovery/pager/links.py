@@ -16,6 +16,7 @@ from newscrawler.discovery.pager.numbering import (
     step,
 )
 from newscrawler.discovery.pager.words import Role, number_in, role_of
+from newscrawler.discovery.wording import width
 
 _PAGER_NAME = re.compile(
     r"pag(?:er|in|ing|enav|es|e[-_]?(?:nav|num|list|bar|box|link))|fenye|fanye"
@@ -27,7 +28,8 @@ _CURRENT_NAME = re.compile(
     r"(?<![a-z])(?:active|current\w*|curr?|on|selected|this-?(?:class|page)|now|act|hover)(?![a-z])"
 )
 _POSITION = re.compile(
-    r"(?<![\d/-])(\d{1,5}) ?[页頁]? ?(?:/|of|von|из|de|sur|di) ?共? ?(\d{1,5})(?![\d/-])(?! ?[条筆件])"
+    r"(?<![\d/-])(\d{1,5}) ?[页頁]? ?(?:/|of|von|из|de|sur|di) ?共? ?"
+    r"(\d{1,5})(?![\d/-])(?! ?[条筆件])"
 )
 _MOST_BOXES = 200
 
@@ -56,10 +58,9 @@ def link_pagers(outline: Outline, calls: PageCalls) -> list[Pager]:
     for anchor in outline.anchors:
         number = number_in(anchor.text)
         role = role_of(anchor) if number is None else None
-        if number is not None or role:
-            groups[_pager_box(outline, anchor)].append(
-                Control(anchor, anchor.address, number, role)
-            )
+        if number is not None or (role and not _is_row_link(outline, anchor)):
+            control = Control(anchor, anchor.address, number, role)
+            groups[_pager_box(outline, anchor)].append(control)
     pagers = []
     # Rows have counters and "more" links of their own; a real pager is near an end of these.
     boxes = list(groups)
@@ -105,7 +106,10 @@ def _is_pager(outline: Outline, box: Box, controls: list[Control]) -> bool:
     if any(map(is_paged, own)) and (roles != {Role.MORE} or len(controls) < 3):
         return True
     if roles & {Role.OLDER, Role.NEXT} and (targets or _PAGER_NAME.search(above)):
-        return bool(own) or not all(_is_row_link(outline, it) for it in controls)
+        if own or roles & {None, Role.BACK, Role.LAST} or _PAGER_NAME.search(above):
+            return True
+        # A site may have a section called "Next".
+        return any(_may_be_page(here, it) for it in targets)
     if len(numbers) > 1 and any(abs(a - b) == 1 for a, b in pairwise(numbers)):
         # A slider numbers its slides, each of which leads to a story or nowhere.
         counted = [it for it in controls if it.target and f"{it.number}" in it.target.key[-12:]]
@@ -113,16 +117,23 @@ def _is_pager(outline: Outline, box: Box, controls: list[Control]) -> bool:
     return roles != {Role.MORE} and bool(own or (targets and _PAGER_NAME.search(above)))
 
 
+def _may_be_page(here: Address, there: Address) -> bool:
+    in_folder = there.path.startswith(here.path.rpartition("/")[0] + "/")
+    return is_paged(there) or (in_folder and bool(there.query or numbering_of(there)))
+
+
 def _is_other_month(here: Address, there: Address) -> bool:
     return there.is_calendar and not (is_paged(there) and is_same_list(here, there))
 
 
-def _is_row_link(outline: Outline, control: Control) -> bool:
-    """ "Weiter" and "Далее" also stand for "read more", and lead where the headline does."""
-    index, target = control.anchor.index, control.target
-    earlier = outline.anchors[max(0, index - 8) : index]
-    return bool(target) and any(
-        it.address == target and len(it.text) > len(control.anchor.text) + 3 for it in earlier
+def _is_row_link(outline: Outline, anchor: Anchor) -> bool:
+    """Words such as "Weiter" also stand for "read more", and then lead where the headline does."""
+    target = anchor.address
+    if not target or (is_paged(target) and "p=" not in target.query):
+        return False
+    return any(
+        it.address == target and width(it.text) > 12 and not role_of(it) and not number_in(it.text)
+        for it in outline.anchors[max(0, anchor.index - 8) : anchor.index]
     )
 
 
@@ -232,7 +243,6 @@ def _by_role(outline: Outline, controls: list[Control], passed: set[str]) -> Add
         if control.role and control.target and control.target.key not in passed
         if control.target.site == here.site and not is_first_page_of(here, control.target)
         if not _is_other_month(here, control.target)
-        if is_same_list(here, control.target) or not _is_row_link(outline, control)
     ]
     counts_down = any(role is Role.LAST and (ahead or 0) < 0 for role, _, ahead in options)
     if numbering and numbering.named and not counts_down:

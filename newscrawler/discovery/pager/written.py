@@ -39,7 +39,7 @@ class Written:
 
 
 def written_pager(script: str, here: Address) -> Written | None:
-    """The script's pager, if it has one. Its next page is relative, as the script would write it."""
+    """The script's pager, if it has one. Its next page is relative, as the script writes it."""
     settings: dict[str, int] = {}
     for name, value in _SETTING.findall(script):
         plain = re.sub(r"^(?:m?_n?|[in](?=[A-Z]))|_", "", name).lower()
