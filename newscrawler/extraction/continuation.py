@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
 from newscrawler.extraction.body import Body
-from newscrawler.extraction.body.layout import Layout, Line
+from newscrawler.extraction.body.layout import Layout
 from newscrawler.extraction.page import Page
+from newscrawler.extraction.wordlists import wording
 from newscrawler.urls import absolute_url, clean_url, host_of
 
 # How many lines after the story's text its pager may stand.
@@ -20,16 +22,15 @@ _PARAMETER = re.compile(
 _EXTENSION = re.compile(r"\.[a-z]{3,5}$|/$")
 _SUFFIX = re.compile(rf"[-_/,.](?P<word>(?:{_PAGE_WORD}|p)[-_/]?)?(?P<number>\d{{1,3}})$")
 _NUMBER = re.compile(rf"\W*(?:{_PAGE_WORD}|第)?\s*(\d{{1,3}})\s*[页頁]?\W*", re.IGNORECASE)
-_NEXT_PAGE = re.compile(
-    r"[下后後]一?[页頁]|次の?ページ|다음 ?페이지|next page|nächste seite|page suivante|página siguiente"
-    r"|siguiente página|próxima página|pagina successiva|volgende pagina|следующая страница"
-    r"|następna strona|sonraki sayfa|halaman (?:selanjutnya|berikutnya)|trang sau",
-    re.IGNORECASE,
+_NEXT_PAGE = wording(
+    r"""[下后後]一?[页頁]|次の?ページ|다음 ?페이지|next page|nächste seite|page suivante
+    |página siguiente|siguiente página|próxima página|pagina successiva|volgende pagina
+    |следующая страница|następna strona|sonraki sayfa|halaman (?:selanjutnya|berikutnya)
+    |trang sau"""
 )
-_NEXT = re.compile(
-    r"\W*(?:next|continued?(?: reading)?|weiter|suivante?|siguiente|próxima|avanti|далее|次へ"
-    r"|続きを読む|다음|selanjutnya|下一[张張]|[>›»→])\W*",
-    re.IGNORECASE,
+_NEXT = wording(
+    r"""\W*(?:next|continued?(?: reading)?|weiter|suivante?|siguiente|próxima|avanti|далее|次へ
+    |続きを読む|다음|selanjutnya|下一[张張]|[>›»→])\W*"""
 )
 _PAGER_CALL = re.compile(r"""createPage\w*\(\s*["']?(\d{1,3})["']?\s*,\s*["']?(\d{1,3})\b""")
 _PAGE_COUNT = re.compile(r"\b(?:countPage|pageCount)\s*=\s*[\"']?(\d{1,3})\b")
@@ -51,7 +52,7 @@ class _Address(NamedTuple):
 def next_page(page: Page, layout: Layout, body: Body, *, continued: bool = False) -> str | None:
     """The next page's address is always this one's, with a page number added or raised."""
     here = _readings(page.url)
-    for href, label in _offers(page, layout, body):
+    for href, label in chain(_offers(layout, body), _unseen_offers(page, layout)):
         url = absolute_url(page.base_url, href)
         if url and "comment" not in href.partition("#")[2].lower():
             for there in _readings(url)[1:]:
@@ -88,22 +89,32 @@ def _follows(here: _Address, there: _Address, label: str, continued: bool) -> bo
         return False
     if shown:
         return int(shown[1]) - there.number in (0, 1)
-    return continued or there.explicit or bool(_NEXT_PAGE.search(label))
+    return continued or there.explicit
 
 
-def _offers(page: Page, layout: Layout, body: Body) -> Iterator[tuple[str, str]]:
+def _offers(layout: Layout, body: Body) -> Iterator[tuple[str, str]]:
     """The links, with their text, that might be a pager's."""
-    for line in _lines_near(layout, body):
+    near = _lines_near(layout, body)
+    for picture in layout.pictures:
+        if picture.style.href and near.start <= picture.index <= near.stop:
+            label = (picture.element.attr("alt") or "").lower()
+            if _is_pager_label(label):
+                yield picture.style.href, label
+    for line in layout.lines[near.start : near.stop]:
         if line.link_share:
             for text, style in line.runs:
-                if style.href and _is_pager_label(label := text.strip()):
+                if style.href and _is_pager_label(label := text.strip().lower()):
                     yield style.href, label
+
+
+def _unseen_offers(page: Page, layout: Layout) -> Iterator[tuple[str, str]]:
+    """The same from the page's head and its scripts. A link with a title is to another story."""
     if not any(box.role == "comments" for box in layout.boxes):
-        for link in page.document.select('link[rel="next"][href], a[rel="next"][href]')[:5]:
+        for link in page.document.select('link[rel="next"][href]:not([title])')[:5]:
             yield link.attr("href") or "", ""
     for script in page.document.iter_elements("script"):
         if "document.write" in (code := script.text[:5000]):
-            links = _WRITTEN_LINK.findall(code)
+            links = [(href, label.lower()) for href, label in _WRITTEN_LINK.findall(code)]
             yield from ((href, label) for href, label in links if _is_pager_label(label))
 
 
@@ -113,16 +124,16 @@ def _is_pager_label(text: str) -> bool:
     )
 
 
-def _lines_near(layout: Layout, body: Body) -> Iterator[Line]:
+def _lines_near(layout: Layout, body: Body) -> range:
     """From the story's start to a little past its end; a pager below comments is theirs."""
-    if not (body.place and body.lines):
-        return
-    last = body.lines[-1].index
+    first = last = layout.headline or 0
+    if body.place and body.lines:
+        first, last = body.place.root.start, body.lines[-1].index
     end = last + _REACH
     for box in layout.boxes:
         if box.role == "comments" and box.start > last and box.end - box.start > 2:
             end = min(end, box.start)
-    yield from layout.lines[body.place.root.start : end]
+    return range(first, end)
 
 
 def _counted_by_script(page: Page) -> str | None:

@@ -8,17 +8,23 @@ from urllib.parse import urlsplit
 from newscrawler.extraction.body import Body
 from newscrawler.extraction.page import Page
 from newscrawler.extraction.pictures import SMALLEST_SIDE, is_furniture, picture_url, pixels
+from newscrawler.extraction.wordlists import words
 from newscrawler.models import Link
 from newscrawler.urls import absolute_url
 
 MOST_CANDIDATES = 3
 
-_SHARE_PICTURE = re.compile(
-    r"(?:^|[^a-z])default(?:[^a-z]|im|pic|share|og|thumb)(?!jpg$)|^default\."
-    r"|^(?:(?:og|fb|wx|weixin|wechat|facebook|twitter|open|graph|social|share|sharing|site|meta"
-    r"|generic|brand|home)[\W_\d]*)+(?:(?:image|img|pic|card|thumb|banner|cover|media)[\W_\dx]*)?"
-    r"\.\w+$"
+# A file named with nothing but these words shows the site, not a story.
+_SHARING = words(
+    """default og opengraph graph fb facebook twitter wx weixin wechat social share sharing
+    shareimg shareimage sharepic ogimage ogp generic brand site"""
 )
+_FILLERS = words(
+    """open image img pic picture photo card thumb thumbnail banner cover media meta home news
+    article post new large big square wide x px jpg jpeg png webp gif"""
+)
+_NAME_WORD = re.compile(r"[a-z]+|\d{7}")
+_LOGOS = 'link[rel*="icon"], img[class*="logo"], .logo > img, .logo > a > img'
 _SITE_FOLDER = re.compile(r"/(?:static|assets|common|public|dist|build|resources?|css|style)/")
 _UPLOADED = re.compile(r"\d{4}|upload|media|[0-9a-f]{12}|(?:[a-z]+[-_]){3}")
 
@@ -35,7 +41,7 @@ def front_images(page: Page, body: Body, hint: Link | None) -> list[str]:
     )
     found: list[str] = []
     for url in candidates:
-        if url and url not in found and url not in logos:
+        if url and url not in found and not url.endswith(logos):
             found.append(url)
             if len(found) == MOST_CANDIDATES:
                 break
@@ -62,23 +68,28 @@ def _address(page: Page, value: object) -> str | None:
     return value if isinstance(value, str) and value.strip() else None
 
 
-def _logos(page: Page) -> set[str | None]:
-    """What the page itself calls its logo or icon, whatever the file is named."""
+def _logos(page: Page) -> tuple[str, ...]:
+    """How the addresses end of what the page itself calls its logo or icon."""
     owners = [page.article_node.get("publisher"), *page.json_ld[:20]]
     sources = [_address(page, owner.get("logo")) for owner in owners if isinstance(owner, dict)]
-    shown = (
-        'link[rel*="icon"], img[class*="logo"], [class*="logo"] > img, [class*="logo"] > a > img'
+    sources += [tag.attr("href") or tag.attr("src") for tag in page.document.select(_LOGOS)[:20]]
+    return tuple(
+        "/" + source.removeprefix("https:").removeprefix("http:").lstrip("./")
+        for source in sources
+        if source
     )
-    sources += [tag.attr("href") or tag.attr("src") for tag in page.document.select(shown)[:20]]
-    return {absolute_url(page.base_url, source) for source in sources}
 
 
 def _is_site_picture(url: str) -> bool:
     """Whether this is what the site shares for any page that has no picture of its own."""
     parts = urlsplit(url)
     path = parts.path.lower()
-    if is_furniture(url) or _SHARE_PICTURE.search(path.rpartition("/")[2][:100]):
+    name = path.rpartition("/")[2]
+    telling = set(_NAME_WORD.findall(name)) - _FILLERS
+    if is_furniture(url) or (telling and telling <= _SHARING):
+        return True
+    if "default" in telling and len(telling & _SHARING) > 1:
         return True
     if not path.strip("/"):
         return not parts.query
-    return bool(_SITE_FOLDER.search(path)) and not _UPLOADED.search(path)
+    return path.endswith(".png") and bool(_SITE_FOLDER.search(path)) and not _UPLOADED.search(path)

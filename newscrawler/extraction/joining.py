@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import dropwhile, takewhile
 
 from newscrawler.extraction.front_image import MOST_CANDIDATES
 from newscrawler.models import Article
@@ -26,15 +27,13 @@ def join_pages(pages: Sequence[Article]) -> Article:
 
 def _join(texts: list[str]) -> str:
     """Both forms of a body have one block to a line, so one rule serves both."""
-    pages = [text.split("\n") for text in texts if text]
+    pages = [text.split("\n") for text in dict.fromkeys(texts) if text]
+    feet = zip(*(reversed(lines) for lines in pages), strict=False)
+    foot = [row[0] for row in takewhile(lambda row: len(set(row)) == 1, feet)]
     seen: set[str] = set()
     joined: list[str] = []
     for lines in pages:
-        start, end = 0, len(lines)
-        while start < end and lines[start] in seen:
-            start += 1
-        while start < end and lines[end - 1] in seen:
-            end -= 1
-        joined += lines[start:end]
-        seen.update(lines)
-    return "\n".join(joined)
+        own = lines[: len(lines) - len(foot)]
+        joined += dropwhile(seen.__contains__, own)
+        seen.update(own)
+    return "\n".join([*joined, *reversed(foot)])

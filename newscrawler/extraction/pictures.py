@@ -5,6 +5,7 @@ from urllib.parse import unquote, urlsplit
 
 from turbohtml import Element
 
+from newscrawler.extraction.wordlists import wording, words
 from newscrawler.urls import absolute_url
 
 SMALLEST_SIDE = 100
@@ -15,13 +16,18 @@ _LAZY_SOURCE = re.compile(
 )
 # A candidate's URL may hold commas; only white space or a trailing comma ends it.
 _SRCSET_ENTRY = re.compile(r"[\s,]*(\S+?)(?:,+(?=\s|$)|\s+(?:([\d.]{1,8})[wx])?[^,]*|$)")
-_FURNITURE = re.compile(
-    r"(?<![a-z])(?:(?:site|fav|app|touch|head|top|foot|web|wx|share|og)?(?:logo|icon)s?|ico"
-    r"|avatars?|gravatar|sprites?|spacer|blank|pixel|transparent|placeholder|fallback|loading"
-    r"|loader|spinner|lazy(?:load)?|no-?(?:pic|image|img|photo)|qr-?(?:code)?|erweima|ewm|emoji"
-    r"|smilies|emoticons?|badges?|buttons?|btn|ads?|advert\w*|guanggao|headshot|1x1)(?![a-z])"
-    r"|二维码|二維碼|头像|广告"
+_FURNITURE = wording(
+    r"""(?<![a-z])(?:(?:site|head|top|foot|web|wx|share|og)?logos?|(?:fav|app|touch)-?icon|gravatar
+    |sprites?|spacer|placeholder|fallback|lazy-?load|no[-_]?(?:pic|image|img|photo|preview)
+    |qr[-_]?code|erweima|ewm|guanggao|headshot)(?![a-z])|^(?:icon?|btn|ads?|advert|arrow|avatar
+    |qr)(?:[-_.]|\d{1,3}[-_.])|[-_]icon\.(?:png|gif)|^1x1\.|二[维維]码|头像|广告"""
 )
+# These name furniture only when a file's name has no other words: a Pixel is also a phone.
+_PLAIN_FURNITURE = words(
+    """icon icons avatar blank pixel transparent loading loader spinner lazy emoji badge button
+    advert advertisement grey gray clear empty trans dot line bg qzone weibo weixin wechat"""
+)
+_FILLERS = words("default user img image pic small big px x share gif png jpg jpeg webp")
 _FURNITURE_FOLDERS = re.compile(
     r"/(?:logos?|icons?|avatars?|emojis?|smilies|emoticons?|ads?|adverts?|banners|authors?"
     r"|qrcode|themes?|templates?|templets|skins?|plugins)/"
@@ -32,7 +38,8 @@ _FURNITURE_ALT = re.compile(
 )
 # A file name of this many words describes a photograph, even one of a logo.
 _DESCRIPTIVE_WORDS = 6
-_WORD = re.compile(r"[a-z]{2,}")
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_SERIAL = re.compile(r"\d{8}")
 _LENGTH = re.compile(r"\s*(\d{1,6})(?:\.\d+)?(?:px)?\s*")
 _STYLED_SIDE = re.compile(r"(?<![\w-])(width|height)\s*:\s*(\d{1,6})(?:\.\d+)?px")
 
@@ -46,7 +53,7 @@ def picture_url(image: Element, base_url: str) -> str | None:
         return None
     if _FURNITURE_ALT.fullmatch((image.attr("alt") or "").strip().lower()):
         return None
-    return None if _is_small(image, lazy=any(sources[:-3])) else url
+    return None if _is_small(image, lazy=any(sources[:-3]) or image.tag == "amp-img") else url
 
 
 def is_furniture(url: str) -> bool:
@@ -54,7 +61,11 @@ def is_furniture(url: str) -> bool:
     name = path.rpartition("/")[2]
     if name.endswith((".svg", ".ico")) or _FURNITURE_FOLDERS.search(path):
         return True
-    return bool(_FURNITURE.search(name)) and len(_WORD.findall(name)) <= _DESCRIPTIVE_WORDS
+    said = _WORD.findall(name)
+    if _FURNITURE.search(name):
+        return len(said) <= _DESCRIPTIVE_WORDS
+    telling = set(said) - _FILLERS
+    return bool(telling) and telling <= _PLAIN_FURNITURE and not _SERIAL.search(name)
 
 
 def pixels(written: object) -> int | None:

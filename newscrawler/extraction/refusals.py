@@ -6,12 +6,16 @@ from urllib.parse import unquote, urlsplit
 from newscrawler.extraction.body import Body
 from newscrawler.extraction.body.layout import Layout, Line
 from newscrawler.extraction.body.measures import PARAGRAPH, is_linked_title
+from newscrawler.extraction.body.phrases import ends_sentence
 from newscrawler.extraction.metadata import Metadata
 from newscrawler.extraction.page import Page
 from newscrawler.extraction.walls import wall
+from newscrawler.extraction.wordlists import wording
 from newscrawler.urls import clean_url
 
 NO_TEXT = "no article text"
+# The most text that a section page has of its own, to introduce itself.
+_SECTION_BLURB = 600
 
 _HOME = re.compile(r"/(?:[a-z]{2}(?:-[a-z]{2})?/?)?(?:(?:index|default|home)\.\w+)?")
 _LIST_ADDRESS = re.compile(
@@ -19,17 +23,18 @@ _LIST_ADDRESS = re.compile(
     r"|rubrik|rubrique|thema|themen|temas?|etiqueta|categoria|kategorie|label)/[^/]+/?$"
     r"|/page/\d+/?$|/(?:list|index)[_-]?\d{0,3}\.\w+$|^/\d{4}/(?:\d\d/){0,2}$"
 )
-_SITE_PAGE = re.compile(
-    r"about(?:[ _-]?us)?|contact(?:[ _-]?us)?|who[ -]we[ -]are|our[ -](?:team|staff)|masthead|faqs?"
-    r"|(?:privacy|cookies?|editorial|corrections)[ _-]?(?:policy|notice|statement)|privacy|imprint"
-    r"|terms(?:[ _-](?:of[ _-](?:use|service)|(?:and[ _-]|& )?conditions))?|advertise(?:[ -]with[ -]us)?"
-    r"|subscribe|newsletters|site[ -]?map|disclaimer|accessibility[ -]statement|impressum|kontakt"
-    r"|datenschutz(?:erkl(?:ä|ae)rung)?|(?:ü|ue?)ber[ -]uns|agb|mentions[ -]l[ée]gales|[àa][ -]propos"
-    r"|qui[ -]sommes[ -]nous|qui[ée]nes[ -]somos|quem[ -]somos|aviso[ -]legal|chi[ -]siamo|contatti"
-    r"|conta[ct]+o|pol[íi]tica[ -]de[ -]privacidade?|over[ -]ons|о нас|контакты|[关關][于於](?:我[们們]|本[站网])"
-    r"|[联聯][系絡繫](?:我[们們]|方式)|(?:版[权權]|免[责責]|法律|网站)[声聲]明|[隐隱]私權?(?:政策|保护)|网站地图"
-    r"|广告服务|会社概要|お問い合わせ",
-    re.IGNORECASE,
+_STORY_ADDRESS = re.compile(r"(?<![:\d])\d{5}|/\d{4}/\d\d/\d\d/.|(?:-[a-z]+){4}|\?")
+_SITE_PAGE = wording(
+    r"""about(?:[ _-]?us)?|contact(?:[ _-]?us)?|who[ -]we[ -]are|our[ -](?:team|staff)|masthead
+    |faqs?|(?:privacy|cookies?|editorial|corrections)[ _-]?(?:policy|notice|statement)|privacy
+    |imprint|terms(?:[ _-](?:of[ _-](?:use|service)|(?:and[ _-]|& )?conditions))?
+    |advertise(?:[ -]with[ -]us)?|subscribe|newsletters|site[ -]?map|disclaimer
+    |accessibility[ -]statement|impressum|kontakt|datenschutz(?:erkl(?:ä|ae)rung)?
+    |(?:ü|ue?)ber[ -]uns|agb|mentions[ -]l[ée]gales|[àa][ -]propos|qui[ -]sommes[ -]nous
+    |qui[ée]nes[ -]somos|quem[ -]somos|aviso[ -]legal|chi[ -]siamo|contatti|conta[ct]+o
+    |pol[íi]tica[ -]de[ -]privacidade?|over[ -]ons|о нас|контакты|[关關][于於](?:我[们們]|本[站网])
+    |[联聯][系絡繫](?:我[们們]|方式)|(?:版[权權]|免[责責]|法律|网站)[声聲]明
+    |[隐隱]私權?(?:政策|保护)|网站地图|广告服务|会社概要|お問い合わせ"""
 )
 _STORY_TYPE = re.compile("Article|Posting|Report")
 _LIST_TYPE = re.compile("CollectionPage|ProfilePage|SearchResultsPage")
@@ -44,10 +49,10 @@ def refusal(page: Page, layout: Layout, body: Body, facts: Metadata) -> str | No
     declared = bool(_STORY_TYPE.search(types)) and not _LIST_TYPE.search(types)
     if _is_site_page(page, facts, story_like=declared and dated):
         return "a page about the site"
-    claimed = declared or (dated and page.meta("og:type") == "article")
-    if _is_list(
-        page, layout, body, claimed=claimed, dated=dated, typed=bool(_LIST_TYPE.search(types))
-    ):
+    # og:type is no evidence: many sites call every page an article.
+    claimed = declared or page.meta("article:published_time") is not None
+    typed = bool(_LIST_TYPE.search(types))
+    if _is_list(page, layout, body, claimed=claimed, dated=dated, typed=typed):
         return "a list page"
     if not body.lines or (body.size < 2 * PARAGRAPH and not (dated or claimed)):
         return NO_TEXT
@@ -55,10 +60,10 @@ def refusal(page: Page, layout: Layout, body: Body, facts: Metadata) -> str | No
 
 
 def _is_site_page(page: Page, facts: Metadata, *, story_like: bool) -> bool:
-    path = unquote(urlsplit(page.url).path).strip("/")
+    path = unquote(urlsplit(page.url).path).strip("/").lower()
     name = path.rpartition("/")[2].partition(".")[0]
     addressed = bool(_SITE_PAGE.fullmatch(name)) and not re.search(r"\d{4}", path)
-    titled = bool(_SITE_PAGE.fullmatch(facts.title or ""))
+    titled = bool(_SITE_PAGE.fullmatch((facts.title or "").lower()))
     if story_like:
         return addressed and titled
     return addressed or (titled and facts.published_at is None)
@@ -67,24 +72,36 @@ def _is_site_page(page: Page, facts: Metadata, *, story_like: bool) -> bool:
 def _is_list(
     page: Page, layout: Layout, body: Body, *, claimed: bool, dated: bool, typed: bool
 ) -> bool:
-    """Weighs the page's own text against its links to stories, by what else the page says of itself."""
-    titles = [line for line in layout.lines if is_linked_title(line)]
-    if len(titles) < 3:
-        return False
+    """Weighs the page's own text against its links, in the light of what it says it is."""
     parts = urlsplit(clean_url(page.url))
-    home = _HOME.fullmatch(parts.path) and not parts.query
-    listed = bool(home or typed or (_LIST_ADDRESS.search(parts.path) and not parts.query))
-    if _is_one_of_many(layout, body):
-        return listed or not claimed
-    if claimed and not home:
+    home = bool(_HOME.fullmatch(parts.path)) and not parts.query
+    addressed = bool(_LIST_ADDRESS.search(parts.path)) and not _STORY_ADDRESS.search(page.url)
+    listed = home or typed or addressed
+    if claimed and not listed:
         return False
-    if not body.lines:
-        return not dated or listed
+    titles = [line for line in layout.lines if _is_entry(line)]
+    if len(titles) < 3:
+        return addressed and not dated and body.size < _SECTION_BLURB
+    if not body.lines or _is_one_of_many(layout, body):
+        return True
+    headed = _follows_headline(layout, body)
+    if claimed and headed:
+        return False
+    own = sum(line.size for line in body.lines if not _is_entry(line))
+    if own < 0.4 * body.size:
+        return True
     if listed:
-        return not (dated and _follows_headline(layout, body)) or bool(home and body.size < 1500)
-    if _follows_headline(layout, body) and (dated or body.size > 600):
+        return not (dated and headed) or own < _SECTION_BLURB
+    if headed and (dated or own > _SECTION_BLURB):
         return False
-    return body.size < (0.3 if dated else 1) * min(sum(line.size for line in titles), 1000)
+    return own < (0.6 if dated else 1) * min(sum(line.size for line in titles), 1000)
+
+
+def _is_entry(line: Line) -> bool:
+    """A linked title, alone or with a time or a section's name beside it."""
+    if line.link_share < 0.35:
+        return False
+    return is_linked_title(line) or (line.size > 24 and not ends_sentence(line.text))
 
 
 def _follows_headline(layout: Layout, body: Body) -> bool:
@@ -94,32 +111,37 @@ def _follows_headline(layout: Layout, body: Body) -> bool:
     if layout.headline is None or layout.headline > body.lines[-1].index:
         return False
     between = layout.lines[layout.headline + 1 : body.lines[0].index]
-    return sum(is_linked_title(line) and not line.box.role for line in between) < 5
+    if body.size < _SECTION_BLURB and len(between) > 40:
+        return False
+    return sum(_is_entry(line) and not line.box.role for line in between) < 5
 
 
 def _is_one_of_many(layout: Layout, body: Body) -> bool:
-    """Whether the text stands under linked titles that repeat, as teasers and blog posts do."""
-    if body.place is None or not body.lines:
-        return False
+    """Whether the text stands under one of many linked titles, as teasers and blog posts do."""
     place = body.place
-    in_cards = sum(
-        line.size for line in body.lines[:100] if not place.cards.isdisjoint(line.box.lineage())
-    )
-    if in_cards > 0.6 * sum(line.size for line in body.lines[:100]):
+    if place is None:
+        return False
+    sample = body.lines[:100]
+    in_cards = sum(x.size for x in sample if not place.cards.isdisjoint(x.box.lineage()))
+    if in_cards > 0.6 * sum(line.size for line in sample):
         return True
-    first = next((x for x in body.lines if place.prose[x.index] > PARAGRAPH), body.lines[0])
-    above = layout.lines[max(first.index - 8, 0) : first.index]
-    title = next((x for x in reversed(above) if _is_linked_heading(x)), None)
+    first = next((x for x in sample if place.prose[x.index] > PARAGRAPH), sample[0])
+    top = max(first.index - 8, 0)
+    if layout.headline is not None and top <= layout.headline <= first.index:
+        top = layout.headline
+    title = next((x for x in layout.lines[top : first.index][::-1] if _is_story_link(x)), None)
     if title is None:
         return False
-    if layout.headline is not None and title.index < layout.headline <= first.index:
+    if not title.box.is_heading and body.size > _SECTION_BLURB:
         return False
-    kin = [x for x in layout.lines if x.box.path == title.box.path and _is_linked_heading(x)]
-    if len(kin) < 3:
-        return False
-    spaced = sum(any(place.prose[x.index + 1 : x.index + 8]) for x in kin)
-    return spaced >= 3 and kin[-1].index > first.index
+    kin = [x for x in layout.lines[title.index :] if _is_story_link(x) and _alike(x, title)]
+    return len(kin) >= 3 and kin[-1].index > first.index
 
 
-def _is_linked_heading(line: Line) -> bool:
-    return line.link_share > 0.8 and line.box.is_heading
+def _is_story_link(line: Line) -> bool:
+    named = "title" in line.box.classes or "headline" in line.box.classes
+    return is_linked_title(line) and (line.box.is_heading or named)
+
+
+def _alike(line: Line, other: Line) -> bool:
+    return line.box.tag == other.box.tag and line.box.classes == other.box.classes

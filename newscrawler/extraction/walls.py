@@ -4,70 +4,84 @@ import re
 
 from newscrawler.extraction.body import Body
 from newscrawler.extraction.body.layout import Layout
+from newscrawler.extraction.body.phrases import CONSENT
 from newscrawler.extraction.page import Page
-
-
-def _pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source.replace("\n    ", ""), re.IGNORECASE)
-
+from newscrawler.extraction.wordlists import wording
 
 # For each kind: what such a page is titled, as a whole, and what it says to its reader.
 _WALLS = {
     "a bot challenge": (
-        _pattern("""just a moment|one (?:more step|moment,? please)|attention required|access denied
-    |are you (?:a )?(?:robot|human)|(?:security|bot|browser|human) (?:check|verification)|captcha
-    |pardon our interruption|access to this page has been denied|(?:403 )?forbidden|ddos-guard
-    |request (?:rejected|blocked)|too many requests|(?:安全|人机|访问)验证|验证码|访问(?:受限|被拒绝)"""),
-        _pattern("""(?:verify(?:ing)?|confirm|prove|make sure|know) (?:that )?you(?: are|.re) (?:a |not a )?
-    (?:human|robot|bot)|checking (?:your browser|if the site connection)|think you were a bot
-    |enable (?:javascript and cookies|js and disable)|(?:traffic|activity) from your (?:computer|network|ip)
-    |review the security of your connection|complete the (?:security check|captcha)|press (?:&|and) hold
-    |security service to protect|you have been blocked|you don.t have permission to access
-    |performance (?:&|and) security by|incapsula incident|dass sie (?:kein roboter|ein mensch)
-    |vous n.êtes pas un robot|no eres un robot|вы не робот|请(?:完成|进行).{0,6}验证|请输入验证码
-    |[拖滑]动.{0,4}滑块|访问过于频繁|您的(?:访问|请求|ip).{0,12}(?:异常|拦截|频繁)"""),
+        wording(
+            r"""just a moment|one (?:more step|moment,? please)|attention required|access denied
+            |are you (?:a )?(?:robot|human)|(?:security|bot|browser|human) (?:check|verification)
+            |captcha|pardon our interruption|access to this page has been denied|(?:403 )?forbidden
+            |ddos-guard|request (?:rejected|blocked)|too many requests|(?:安全|人机|访问)验证|验证码
+            |访问(?:受限|被拒绝)"""
+        ),
+        wording(
+            r"""(?:verify(?:ing)?|confirm|prove|make sure|know) (?:that )?you(?: are|.re) (?:a\s
+            |not a )?(?:human|robot|bot)|checking (?:your browser|if the site connection)
+            |think you were a bot|enable (?:javascript and cookies|js and disable)
+            |(?:traffic|activity) from your (?:computer|network|ip)
+            |review the security of your connection|complete the (?:security check|captcha)
+            |press (?:&|and) hold|security service to protect|you have been blocked
+            |you don.t have permission to access|performance (?:&|and) security by
+            |incapsula incident|dass sie (?:kein roboter|ein mensch)|vous n.êtes pas un robot
+            |no eres un robot|вы не робот|请(?:完成|进行).{0,6}验证|请输入验证码|[拖滑]动.{0,4}滑块
+            |访问过于频繁|您的(?:访问|请求|ip).{0,12}(?:异常|拦截|频繁)"""
+        ),
     ),
     "a 'not found' page": (
-        _pattern("""(?:(?:error|http|fehler|erreur|oops|sorry)\\W*)*(?:40[04]|410)(?:\\W*(?:error|错误|页面))?
-    |(?:(?:error|oops|sorry|404)\\W*)*(?:(?:page|file|article|content|story) )?not found(?:\\W*404\\W*)?
-    |nothing (?:was )?found|(?:404\\W*)?(?:seite nicht gefunden|page (?:introuvable|non trouvée)
-    |p[áa]gina (?:no encontrada|não encontrada|non trovata|niet gevonden)|страница не найдена
-    |sayfa bulunamadı|(?:页面|頁面|网页|文章|内容)(?:不存在|未找到|找不到了?|已删除)|找不到(?:网页|網頁|页面|頁面)
-    |ページが見つかりません)|出错[了啦]|(?:系统|错误)提示"""),
-        _pattern("""(?:page|article|story|content|url) (?:that )?you(?:.re| are| were|.ve| have)? 
-    (?:looking for|requested|trying to)|(?:this|that|the requested) (?:page|url|article|story) .{0,30}
-    (?:n.t|not|no longer) (?:be )?(?:found|exist|available)|we (?:can.?t|couldn.t|could not|cannot) 
-    (?:seem to )?find (?:that|the|this|what)|nothing was found at this|(?:gesuchte|angeforderte|gewünschte) seite
-    |page que vous (?:cherchez|recherchez|demandez)|página que (?:buscas?|estás? buscando|você procura)
-    |pagina che (?:stai cercando|cerchi)|запрашиваемая страница|お探しのページ|페이지를 찾을 수 없
-    |[您你](?:所|要|正在)*(?:访问|訪問|查找|浏览|请求|查看|找)的.{0,12}(?:不存在|删除|刪除|找不到|未找到|无法)
-    |(?:该|此|抱歉.{0,3})(?:页面|文章|内容|稿件).{0,8}(?:不存在|删除|下线|过期)"""),
+        wording(
+            r"""(?:(?:error|http|fehler|erreur|oops|sorry)\W*)*(?:40[04]
+            |410)(?:\W*(?:error|错误|页面))?|(?:(?:error|oops|sorry|404)\W*)*(?:(?:page|file|article
+            |content|story) )?not found(?:\W*404\W*)?|nothing (?:was )?found
+            |(?:404\W*)?(?:seite nicht gefunden|page (?:introuvable|non trouvée)
+            |p[áa]gina (?:no encontrada|não encontrada|non trovata|niet gevonden)
+            |страница не найдена|sayfa bulunamadı|(?:页面|頁面|网页|文章|内容)(?:不存在|未找到
+            |找不到了?|已删除)|找不到(?:网页|網頁|页面|頁面)|ページが見つかりません)|出错[了啦]
+            |(?:系统|错误)提示"""
+        ),
+        wording(
+            r"""(?:page|article|story|content|url) (?:that )?you(?:.re| are| were|.ve
+            | have)? (?:looking for|requested|trying to)|(?:this|that|the requested) (?:page|url
+            |article|story) .{0,30}(?:n.t|not|no longer) (?:be )?(?:found|exist|available)
+            |we (?:can.?t|couldn.t|could not|cannot) (?:seem to )?find (?:that|the|this|what)
+            |nothing was found at this|(?:gesuchte|angeforderte|gewünschte) seite
+            |page que vous (?:cherchez|recherchez|demandez)|página que (?:buscas?|estás? buscando
+            |você procura)|pagina che (?:stai cercando|cerchi)|запрашиваемая страница|お探しのページ
+            |페이지를 찾을 수 없|[您你](?:所|要|正在)*(?:访问|訪問|查找|浏览|请求|查看
+            |找)的.{0,12}(?:不存在|删除|刪除|找不到|未找到|无法)|(?:该|此|抱歉.{0,3})(?:页面|文章
+            |内容|稿件).{0,8}(?:不存在|删除|下线|过期)"""
+        ),
     ),
     "a consent wall": (
-        _pattern("""before you continue(?: to .{1,30})?|we (?:value|respect|care about) your privacy
-    |(?:cookie|privacy) (?:consent|settings|preferences|notice|wall|gate)|your privacy(?: choices)?
-    |consent|bevor sie (?:fortfahren|zu .{1,30} weitergehen)|datenschutzeinstellungen|cookiewall"""),
-        _pattern("""\\bwe(?: and our (?:\\d+ )?partners)?(?: also)? use cookies|we and our (?:\\d+ )?partners
-    |(?:this|our) (?:web)?site uses cookies|(?:accept|reject) all\\W{0,2} ?(?:cookies|$|,)
-    |(?:withdraw|change) your (?:consent|choices)|by (?:clicking|continuing).{0,40}you (?:agree|consent)
-    |wir (?:verwenden|nutzen|setzen) cookies|wir und unsere (?:\\d+ )?partner|mit werbung und tracking
-    |nous utilisons des cookies|nos partenaires.{0,40}cookies|(?:utilizamos|usamos|utilizziamo) (?:i )?cookie
-    |(?:wij|we) gebruiken cookies|мы используем (?:файлы )?cookie|(?:我们|我們|本网站|本網站)使用 ?cookie"""),
+        wording(
+            r"""before you continue(?: to .{1,30})?|we (?:value|respect|care about) your privacy
+            |(?:cookie|privacy) (?:consent|settings|preferences|notice|wall|gate)
+            |your privacy(?: choices)?|consent|bevor sie (?:fortfahren|zu .{1,30} weitergehen)
+            |datenschutzeinstellungen|cookiewall"""
+        ),
+        CONSENT,
     ),
     "a login page": (
-        _pattern("""(?:(?:please|user|member|subscriber) )?(?:log|sign)[ -]?(?:in|on)(?: required
-    | to (?:continue|your account)| or (?:register|sign up|subscribe))?|anmeld(?:en|ung)|(?:se )?conne(?:xion|cter)
-    |iniciar sesión|accedi|entrar|inloggen|вход|(?:用户|会员|會員|账号|请)?登[录入陆錄]|统一身份认证|ログイン|로그인"""),
-        _pattern("""(?:please|you (?:must|need to)(?: be)?) (?:log|sign)(?:ged|ed)?[ -]?in\\b(?! to (?:post|comment|leave))
-    |(?:log|sign) in to (?:continue|your account|read|view)|forgot(?:ten)? (?:your )?password
-    |don.t have an account|bitte melden sie sich an|passwort vergessen|mot de passe oublié
-    |请先?登[录陆]|請先?登入|登录后(?:才能|可|查看|继续)|忘记密码"""),
+        wording(
+            r"""(?:(?:please|user|member|subscriber) )?(?:log|sign)[ -]?(?:in|on)(?: required
+            | to (?:continue|your account)| or (?:register|sign up|subscribe))?|anmeld(?:en|ung)
+            |(?:se )?conne(?:xion|cter)|iniciar sesión|accedi|entrar|inloggen|вход
+            |(?:用户|会员|會員|账号|请)?登[录入陆錄]|统一身份认证|ログイン|로그인"""
+        ),
+        wording(
+            r"""(?:please|you (?:must|need to)(?: be)?) (?:log|sign)(?:ged
+            |ed)?[ -]?in\b(?! to (?:post|comment|leave))|(?:log|sign) in to (?:continue|your account
+            |read|view)|forgot(?:ten)? (?:your )?password|don.t have an account
+            |bitte melden sie sich an|passwort vergessen|mot de passe oublié|请先?登[录陆]|請先?登入
+            |登录后(?:才能|可|查看|继续)|忘记密码"""
+        ),
     ),
 }
 _TITLE_PARTS = re.compile(r"\s[-–—·»:]+\s|[|_｜]|(?<=[^\x00-\x7f])-")
-_QUOTED = re.compile(
-    r'"[^"]{1,300}"|“[^”]{1,300}”|„[^“]{1,300}“|«[^»]{1,300}»|「[^」]{1,300}」|‘[^’]{1,300}’'
-)
+_QUOTED = re.compile(r"[\"“„«「‘][^\"“”„«»「」]{1,300}[\"”“»」’]")
 _CHALLENGE = (
     '#challenge-form, #challenge-running, #px-captcha, iframe[src*="captcha"],'
     ' script[src*="captcha-delivery"], script[src*="_Incapsula_"]'
@@ -78,21 +92,21 @@ _LINES_READ = 400
 
 
 def wall(page: Page, layout: Layout, body: Body, *, dated: bool) -> str | None:
-    """A story may be about any of these, so wording alone condemns only where it is all there is."""
+    """A story may be about any of these, so wording condemns only where there is little else."""
     if body.size > _LONGEST_WALL:
         return None
     titles = _titles(page, layout)
     lines = body.lines or [line for line in layout.lines[:_LINES_READ] if line.link_share < 0.5]
     # A story quotes such wording; a wall says it in its own voice.
-    said = [(_QUOTED.sub("", line.text[:1000]), line.size) for line in lines]
+    said = [(_QUOTED.sub("", line.text[:1000].lower()), line.size) for line in lines]
     if dated and body.size > _LONGEST_WALL / 3 and not any("cookie" in text for text, _ in said):
         return None
-    for reason, (title, wording) in _WALLS.items():
+    for reason, (title, speech) in _WALLS.items():
         titled = any(title.fullmatch(part) for part in titles)
-        share = sum(size for text, size in said if wording.search(text)) / max(body.size, 1)
-        if titled and (share or not dated or body.size < 80):
+        share = sum(size for text, size in said if speech.search(text)) / max(body.size, 1)
+        if titled and body.size < (80 if dated else _LONGEST_WALL / 3):
             return reason
-        if share > (0.7 if dated else 0.35):
+        if share > (0.7 if dated else 0.35) - (0.2 if titled else 0):
             return reason
     return None if dated or body.size > 300 else _wall_by_controls(page, body)
 
@@ -102,7 +116,7 @@ def _titles(page: Page, layout: Layout) -> list[str]:
     parts = _TITLE_PARTS.split(" ".join(tag.text[:300].split())) if tag else []
     if layout.headline is not None and layout.headline < len(layout.lines):
         parts.append(layout.lines[layout.headline].text[:300])
-    return [part.strip(" .!?…！。") for part in parts]
+    return [part.strip(" .!?…！。").lower() for part in parts]
 
 
 def _wall_by_controls(page: Page, body: Body) -> str | None:

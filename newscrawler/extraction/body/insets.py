@@ -5,13 +5,14 @@ import re
 from newscrawler.extraction.body.layout import Box, Layout
 from newscrawler.extraction.body.locating import Place
 from newscrawler.extraction.body.measures import Totals, is_linked_title
-from newscrawler.extraction.body.roles import FOREIGN, words
+from newscrawler.extraction.body.roles import FOREIGN
+from newscrawler.extraction.wordlists import words
 
 _TEXT_PARTS = words("p li tr td th tbody thead dd dt h1 h2 h3 h4 h5 h6")
 _STRUCTURES = words("ul ol dl table blockquote pre")
 _PANEL = re.compile(
-    r"(?:info|fact|fakta|side|note|help|context|expandable|text)[-_]?(?:box|boks|ruta|kasten|card)"
-    r"|callout|(?<![a-z])(?:box|inset|note|card|kasten|encadre|factfile)(?![a-z])",
+    r"(?:side|note|help|context|expandable)[-_]?(?:box|card)"
+    r"|callout|(?<![a-z])(?:box|inset|note|card|kasten|encadre)(?![a-z])",
     re.IGNORECASE,
 )
 # An inset is short; more text than this is a part of the story in its own wrapper.
@@ -67,7 +68,7 @@ class _Judge:
         if box.role == "hidden":
             # The rest of the story, folded away behind a "show more" button.
             paragraphs = self.lines[box.start : box.end][:2]
-            return self.prose.within(box) > max(0.8 * size, _SHORT / 2) and (
+            return self.prose.within(box) > max(0.8 * size, _SHORT / 3) and (
                 [line.box.tag for line in paragraphs] == ["p", "p"]
             )
         # The free paragraphs above a paywall.

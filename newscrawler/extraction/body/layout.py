@@ -3,11 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from turbohtml import Document, Element, Node, Text
 
-from newscrawler.extraction.body.roles import Role, role_of, words
+from newscrawler.extraction.body.roles import (
+    LONGEST_NAMES,
+    Role,
+    by_attributes,
+    by_names,
+    marked_elements,
+)
+from newscrawler.extraction.wordlists import words
 
 _UNREAD = words(
     """head title script style template svg math iframe object embed canvas audio video map
@@ -20,13 +26,21 @@ _INLINE = words(
 _MARKS = {"b": "strong", "strong": "strong", "i": "em", "em": "em"} | {
     tag: tag for tag in ("code", "sub", "sup")
 }
+_STYLING = frozenset({"a", *_MARKS})
+_SKIPPABLE = frozenset({"extra", "hidden", "overlay"})
+_PAGER = '[class*="pag"], [id*="pag"]'
+_PAGE_NUMBERS = re.compile(r"12|23|[页頁]|[Nn]ext")
+_WORTH_A_WALK = f"p + p, figure, {_PAGER}"
+# Letters: no paragraph is shorter, and a menu has no more for each of its links.
+_SCRAP = 40
 _HEADINGS = words("h1 h2 h3 h4 h5 h6")
 _PICTURES = frozenset({"img", "amp-img"})
-_INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff\ue000-\uf8ff]")
+INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff\ue000-\uf8ff]")
 _DENSE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
 
-class Style(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Style:
     """What inline markup does to a run of text."""
 
     href: str | None = None
@@ -99,31 +113,31 @@ class Layout:
     headline: int | None = None
 
 
-def text_size(text: str) -> int:
-    if text.isascii() or not _DENSE.search(text):
-        return len(text)
-    return len(text.encode("utf-8", "replace"))
-
-
 def lay_out(document: Document, headline: Element | None = None) -> Layout:
     """Read the page once, in document order."""
-    reader = _Reader(headline)
+    reader = _Reader(document, headline)
     if document.root:
         reader.read(document.root)
     return reader.layout
 
 
+# An open element: its unread children, the box and style of its text, and whether it is that box.
+_Frame = tuple[Iterator[Node], Box, Style, bool]
+
+
 class _Reader:
-    def __init__(self, headline: Element | None) -> None:
+    def __init__(self, document: Document, headline: Element | None) -> None:
         self.layout = Layout()
         self.headline = headline
+        self.around_headline = {headline, *headline.ancestors} if headline else set()
+        self.marked = marked_elements(document)
         self.runs: list[tuple[str, Style]] = []
 
     def read(self, root: Element) -> None:
         top = Box(root, root.tag, "", None, None, 0, 0)
         self.layout.boxes.append(top)
-        stack: list[tuple[Iterator[Node], Box, Style, bool]] = [(iter(root), top, PLAIN, True)]
-        runs = self.runs
+        stack: list[_Frame] = [(iter(root), top, PLAIN, True)]
+        runs, lines = self.runs, self.layout.lines
         while stack:
             children, box, style, closes = stack[-1]
             for node in children:
@@ -139,56 +153,66 @@ class _Reader:
                 if closes:
                     if runs:
                         self.end_line(box)
-                    box.end = len(self.layout.lines)
+                    box.end = len(lines)
 
-    def enter(
-        self, element: Element, box: Box, style: Style
-    ) -> tuple[Iterator[Node], Box, Style, bool] | None:
+    def enter(self, element: Element, box: Box, style: Style) -> _Frame | None:
         tag = element.tag
         if tag in _UNREAD:
             return None
+        layout = self.layout
         if tag in _PICTURES:
-            self.layout.pictures.append(Picture(element, box, style, len(self.layout.lines)))
+            layout.pictures.append(Picture(element, box, style, len(layout.lines)))
             return None
-        if tag == "br" or tag == "hr":
+        # A site's own element is inline when it stands in the middle of a line.
+        inline = (tag in _INLINE or (self.runs and "-" in tag)) and element != self.headline
+        if self.runs and not inline:
             self.end_line(box)
-            return None
         if not len(element):
             return None
         classes = element.attr("class") or ""
-        role = role_of(element, tag, classes)
-        if tag in _INLINE and element != self.headline:
-            return iter(element), box, _restyle(style, element, tag, role), False
-        if self.runs:
-            self.end_line(box)
-        path = hash((box.path, tag, "" if tag == "p" else _kind(classes)))
-        inner = Box(element, tag, classes, role, box, path, len(self.layout.lines))
-        self.layout.boxes.append(inner)
+        role, kind = by_names(tag, classes[:LONGEST_NAMES])
+        if element in self.marked:
+            role = by_attributes(element, role)
+        if inline:
+            if role or tag in _STYLING:
+                style = _restyle(style, element, tag, role)
+            return iter(element), box, style, False
+        if role in _SKIPPABLE and tag != "noscript" and self.can_skip(element):
+            return None
+        inner = Box(element, tag, classes, role, box, hash((box.path, kind)), len(layout.lines))
+        layout.boxes.append(inner)
         if element == self.headline:
-            self.layout.headline = inner.start
+            layout.headline = inner.start
         return iter(element), inner, style, True
 
+    def can_skip(self, element: Element) -> bool:
+        """Menus, footers and share bars are most of a page, and need no walk to be told."""
+        if not self.around_headline or element in self.around_headline:
+            return False
+        if element.select_one(_WORTH_A_WALK) or element.matches(_PAGER):
+            return False
+        text = "".join(element.text.split())
+        if len(text) < _SCRAP:
+            return not _PAGE_NUMBERS.search(text)
+        return len(text) < _SCRAP * len(element.find_all("a", limit=500))
+
     def end_line(self, box: Box) -> None:
-        runs = self.runs[:]
+        runs = [run for run in self.runs if run[1].role != "hidden"] or self.runs[:]
         self.runs.clear()
-        whole = "".join([text for text, _ in runs])
-        text = " ".join((whole if whole.isascii() else _INVISIBLE.sub("", whole)).split())
+        whole = runs[0][0] if len(runs) == 1 else "".join([text for text, _ in runs])
+        plain = whole.isascii()
+        text = " ".join((whole if plain else INVISIBLE.sub("", whole)).split())
         if not text:
             return
         linked, role = 0, None
         for run, style in runs:
             if style is not PLAIN:
-                length = len(" ".join(run.split()))
+                length = len(text if run is whole else " ".join(run.split()))
                 linked += length if style.href is not None else 0
                 role = style.role if style.role and length > 0.7 * len(text) else role
+        size = len(text if plain or not _DENSE.search(text) else text.encode("utf-8", "replace"))
         lines = self.layout.lines
-        share = min(linked / len(text), 1.0)
-        lines.append(Line(len(lines), box, runs, text, text_size(text), share, role))
-
-
-def _kind(classes: str) -> str:
-    """The first class without its number: later ones tend to mark the first, last or nth."""
-    return classes.lstrip().partition(" ")[0].rstrip("0123456789")
+        lines.append(Line(len(lines), box, runs, text, size, min(linked / len(text), 1.0), role))
 
 
 def _restyle(style: Style, element: Element, tag: str, role: Role | None) -> Style:
@@ -197,6 +221,4 @@ def _restyle(style: Style, element: Element, tag: str, role: Role | None) -> Sty
         href = element.attr("href")
     elif (mark := _MARKS.get(tag)) and mark not in marks:
         marks = (*marks, mark)
-    elif not role:
-        return style
     return Style(href, marks, role or style.role)

@@ -5,15 +5,29 @@ from dataclasses import dataclass
 
 from newscrawler.extraction.body.layout import Box, Layout, Line
 from newscrawler.extraction.body.measures import PARAGRAPH, Totals, cards, prose
+from newscrawler.extraction.body.phrases import is_notice, is_stamp, is_whole_sentence
+from newscrawler.extraction.body.roles import Role
 
 # How far the text in a box with this role is trusted to be the story.
-_TRUST = {"caption": 0.3, "extra": 0.25, "hidden": 0.2, "overlay": 0.05, "comments": 0.03}
+_TRUST = {
+    "lead": 0.5,
+    "caption": 0.3,
+    "extra": 0.25,
+    "hidden": 0.2,
+    "overlay": 0.05,
+    "comments": 0.03,
+}
 _TRUST_IN_CARDS = 0.12
+_TRUST_UNDER_HEADLINE = 0.45
 # Parts of a text, which never hold a story by themselves.
 _PARTS = frozenset({"p", "ul", "ol", "li", "dl", "dd", "blockquote", "tr", "tbody", "table"})
 # Letters of other text after the headline at which a candidate has lost half its worth.
 _HALVING_DISTANCE = 900
+# With this much text in one run, a dialog or a comment may be the story under a wrong name.
+_MISNAMED = 1000
 _FINALISTS = 20
+_LEAD_REACH = 25
+_SUMMARY = 220
 
 Look = tuple[str, str, str]
 
@@ -24,6 +38,7 @@ class Place:
 
     core: Box
     root: Box
+    lead: list[Line]
     # By line of the page: its running text, and whether it is set like the core's paragraphs.
     prose: list[float]
     native: list[bool]
@@ -37,21 +52,30 @@ def locate(layout: Layout, opening: str = "") -> Place | None:
     core = survey.best_holder(opening)
     if core is None:
         return None
+    weightiest = max(survey.held[core], key=lambda line: survey.weights[line.index])
+    trust = survey.trust[weightiest.box]
+    if trust <= _TRUST["overlay"] and sum(map(prose, survey.held[core])) < _MISNAMED:
+        return None
     native = survey.set_like(core)
     root = survey.widen(core, native)
-    return Place(core, root, survey.prose, native, survey.cards, survey.trust[core])
+    return Place(core, root, survey.lead(root), survey.prose, native, survey.cards, trust)
 
 
 class _Survey:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self.prose = [prose(line) for line in layout.lines]
+        if layout.headline is not None:
+            for line in layout.lines[layout.headline : layout.headline + 4]:
+                if line.index == layout.headline or is_stamp(line.text):
+                    self.prose[line.index] = 0.0
+        self.amount = Totals(self.prose)
         self.cards = cards(layout, self.prose)
         self.trust: dict[Box | None, float] = {None: 1.0}
         holders: dict[Box | None, Box] = {}
         for box in layout.boxes:
             self.trust[box] = self.trust_in(box)
-            is_part = box.role != "story" and (box.end - box.start < 2 or box.tag in _PARTS)
+            is_part = box.tag in _PARTS or (box.end - box.start < 2 and box.role in (None, "lead"))
             holders[box] = holders.get(box.parent, box) if is_part else box
         self.weights = [self.prose[line.index] * self.trust[line.box] for line in layout.lines]
         self.weight = Totals(self.weights)
@@ -66,11 +90,23 @@ class _Survey:
         if box in self.cards and not box.holds(self.layout.headline):
             return min(outer, _TRUST_IN_CARDS)
         if box.role == "story":
-            return max(outer, 0.6) if outer >= _TRUST["hidden"] else outer
+            return max(outer, 0.6) if outer not in (_TRUST_IN_CARDS, _TRUST["comments"]) else outer
         if box.role not in _TRUST or box.tag == "body" or box.holds(self.layout.headline):
             return outer
+        if box.role == "extra" and _is_edge(box, self.amount.within(box)):
+            return 0.0
+        if box.role == "extra" and self.opens_story(box):
+            return min(outer, _TRUST_UNDER_HEADLINE)
         # A name such as "sidebar-layout" often repeats on nested wrappers: it counts once.
         return min(outer, _TRUST[box.role])
+
+    def opens_story(self, box: Box) -> bool:
+        """Whether a box holds the first paragraph under the headline, whatever it is named."""
+        headline = self.layout.headline
+        if headline is None or not 0 < box.start - headline < _LEAD_REACH:
+            return False
+        above = self.amount.before[box.start] - self.amount.before[headline]
+        return above < _SUMMARY and self.amount.within(box) > 3 * PARAGRAPH
 
     def best_holder(self, opening: str) -> Box | None:
         own = {
@@ -85,7 +121,7 @@ class _Survey:
             return weight * self.nearness(box)
 
         def full_score(box: Box) -> float:
-            named = any(outer.role == "story" for outer in box.lineage())
+            named = any(outer.role == "story" for outer in self.held[box][-1].box.lineage())
             quoted = opening and any(opening in line.text for line in self.held[box])
             return score(box) * (2 if named else 1) * (1.5 if quoted else 1)
 
@@ -122,16 +158,16 @@ class _Survey:
         root = inner = core
         total = sum(self.prose[line.index] for line in self.held[core])
         alike = other = clutter = 0.0
-        named = False
+        named = core.role == "story"
         for box in core.lineage():
             before = lines[max(box.start, start) : inner.start]
             for line in before + lines[inner.end : min(box.end, end)]:
                 amount = self.prose[line.index]
                 if self.trust[line.box] < 0.5 * self.trust[core]:
                     continue
-                if native[line.index]:
+                if native[line.index] or (not named and _within(line.box, "story")):
                     alike += amount
-                elif amount > PARAGRAPH and not named and line.box.tag in ("p", core.tag, "li"):
+                elif not named and self.may_go_on(line, core):
                     other += amount if line.box.tag == "p" else amount / 2
                 else:
                     clutter += line.size
@@ -144,17 +180,60 @@ class _Survey:
                 break
         return root
 
+    def may_go_on(self, line: Line, core: Box) -> bool:
+        """Whether a line that is set unlike the core's could still be a paragraph of the story."""
+        if self.prose[line.index] <= PARAGRAPH or line.box.tag not in ("p", "li", core.tag):
+            return False
+        if line.index < core.end:
+            return True
+        # A comment follows a name or a time; a paragraph follows another, or a subheading.
+        above = self.layout.lines[line.index - 1]
+        return above.box.is_heading or self.prose[above.index] > PARAGRAPH / 4
+
+    def lead(self, root: Box) -> list[Line]:
+        """Opening paragraphs that stand apart under the headline; a one-line summary is none."""
+        headline = self.layout.headline
+        if headline is None or not 0 < root.start - headline < _LEAD_REACH:
+            return []
+        captions = {picture.index for picture in self.layout.pictures}
+        lines = [
+            line
+            for line in self.layout.lines[headline + 1 : root.start]
+            if self.trust[line.box] >= _TRUST["lead"]
+            and line.size > 2 * PARAGRAPH
+            and is_whole_sentence(line.text)
+            and line.link_share < 0.3
+            and not is_notice(line.text)
+            and line.box.tag != "li"
+            and (_within(line.box, "lead") or line.index not in captions)
+        ]
+        return lines if sum(line.size for line in lines) > _SUMMARY else []
+
     def bounds(self, core: Box) -> tuple[int, int]:
         """The lines from this story's headline up to the next story's."""
         layout = self.layout
-        start = layout.headline if layout.headline and layout.headline < core.end else 0
-        shown = layout.lines[start].box if start else None
+        start, shown = 0, None
+        if layout.headline is not None and layout.headline < core.end:
+            start, shown = layout.headline, layout.lines[layout.headline].box
         later = (
             line.index
             for line in layout.lines[core.end :]
             if line.box.tag == "h1" or (shown and shown.is_heading and line.box.path == shown.path)
         )
         return start, next(later, len(layout.lines))
+
+
+def _is_edge(box: Box, amount: float) -> bool:
+    """A footer or side column, whose text is never the story however little else there is."""
+    if box.tag == "footer":
+        return amount < 3 * _MISNAMED
+    if "foot" in f"{box.classes} {box.element.attr('id')}".lower():
+        return amount < 1.5 * _MISNAMED
+    return box.tag in ("aside", "nav") and amount < _MISNAMED
+
+
+def _within(box: Box, role: Role) -> bool:
+    return box.role == role or (box.parent is not None and box.parent.role == role)
 
 
 def _look(box: Box) -> Look | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from newscrawler.extraction.body.layout import Box, Layout, Line
-from newscrawler.extraction.body.phrases import ends_sentence, has_clauses
+from newscrawler.extraction.body.phrases import asks_consent, ends_sentence, has_clauses
 from newscrawler.extraction.body.roles import FOREIGN
 
 # The size from which running text counts as a paragraph.
@@ -27,7 +27,7 @@ def prose(line: Line) -> float:
     if line.link_share > 0.7 or line.size < 12:
         return 0.0
     size = line.size * (1 - line.link_share)
-    if line.box.is_heading or line.role in FOREIGN:
+    if line.box.is_heading or line.role in FOREIGN or asks_consent(line.text):
         return size * 0.1
     if ends_sentence(line.text):
         return size

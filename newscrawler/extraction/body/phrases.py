@@ -2,85 +2,97 @@
 
 import re
 
+from newscrawler.extraction.wordlists import wording
+
 _SENTENCE_END = re.compile(r"[.!?…。！？؟।۔።։:：;；][\s\"'”’“»«)\]）」』】]*$")
 _CLAUSE = re.compile(r"[.!?,;]\s|[。！？，；、؟،।]")
 
 # "Read also" and its kin, at the start of a line.
-_POINTER = re.compile(
-    r"""\W{0,6}(?:
-    (?:also|must|do)[ ](?:read|see|watch) | read(?:[ ](?:more|also|next|on|this|too))?
-    | see[ ](?:also|more) | related(?:[ ]\w+)? | recommended(?:[ ]\w+){0,2} | don.t[ ]miss
-    | more(?:[ ](?:on|from|about|like)(?:[ ]\w+){1,3}|[ ](?:news|stories|coverage))? | watch
-    | you[ ](?:may|might)[ ](?:also[ ])?(?:like|be[ ]interested[ ]in) | up[ ]next | trending
-    | further[ ]reading | previous(?:ly)? | next | tags? | tagged | filed[ ]under | topics
-    | lesen[ ]sie[ ](?:auch|mehr|hier|dazu)(?:[ ]\w+)? | auch[ ](?:interessant|spannend|lesen)
-    | mehr[ ](?:zum[ ]thema|dazu|lesen) | lesetipp | weiterlesen | zum[ ]thema | lies[ ]auch
-    | das[ ]könnte[ ](?:sie|dich)[ ]auch[ ]interessieren | passend[ ]dazu
-    | (?:[àa][ ])?(?:lire|voir)[ ](?:aussi|également) | sur[ ]le[ ]même[ ]sujet
-    | (?:lee|lea|leer|ver|vea)[ ](?:también|más|además) | (?:también[ ])?(?:te|le)[ ]puede[ ]interesar
-    | más[ ]información | (?:leia|veja|saiba)[ ](?:também|mais) | leggi[ ](?:anche|di[ ]più)
-    | lees[ ](?:ook|meer) | l[äæe]s[ ](?:också|også|mer|mere|även) | lue[ ](?:myös|lisää)
-    | (?:czytaj|zobacz|przeczytaj)[ ](?:także|też|również|więcej) | čtěte[ ]také | citește[ ]și
-    | (?:читайте|смотрите|читай|дивіться)[ ](?:также|також|ещ[её]|по[ ]теме) | διαβάστε[ ]επίσης
-    | baca[ ]juga | xem[ ]thêm | [iİ]lgili[ ]haber\w* | [اإ]قرأ[ ]أيض\w+ | (?:ये|यह)[ ]भी[ ]पढ़ें
-    | (?:相[关關]|推[荐薦]|延伸|[扩拓]展|往期|[热熱][门門点]|精彩|更多)
-      (?:[阅閱][读讀]|新[闻聞]|文章|[链連][接結]|[报報][道導]|推[荐薦]|回顾|内容|稿件|资讯|视频)
-    | 猜你喜欢 | [上下]一[篇条则則] | [标標][签籤] | [关關][键鍵][词字詞] | 関連(?:記事|リンク|ニュース)
-    | あわせて読みたい | 관련[ ]?기사
-    )\s*(?:[:：|>»›→】\]–—]|-\s|\W*$)""",
-    re.IGNORECASE | re.VERBOSE,
+_POINTER = wording(
+    r"""\W{0,6}(?:(?:also|must|do) (?:read|see|watch)|read(?: (?:more|also|next|on|this|too))?
+    |see (?:also|more)|related(?: \w+)?|recommended(?: \w+){0,2}|don.t miss
+    |more(?: (?:on|from|about|like)(?: \w+){1,3}| (?:news|stories|coverage))?|watch(?: also| more)?
+    |you (?:may|might) (?:also )?(?:like|be interested in)|up next|trending|further reading
+    |(?:previous|next) (?:post|article|story)|tags?|tagged|filed under|topics
+    |lesen sie (?:auch|mehr|hier|dazu)(?: \w+)?|auch (?:interessant|spannend|lesen)
+    |mehr (?:zum thema|dazu|lesen)|lesetipp|weiterlesen|zum thema|lies auch
+    |das könnte (?:sie|dich) auch interessieren|passend dazu|(?:[àa] )?(?:lire|voir) (?:aussi
+    |également)|sur le même sujet|(?:lee|lea|leer|ver|vea) (?:también|más|además)
+    |(?:también )?(?:te|le) puede interesar|más información|(?:leia|veja|saiba) (?:também|mais)
+    |leggi (?:anche|di più)|lees (?:ook|meer)|l[äæe]s (?:också|også|mer|mere|även)
+    |lue (?:myös|lisää)|(?:czytaj|zobacz|przeczytaj) (?:także|też|również|więcej)|čtěte také
+    |citește și|(?:читайте|смотрите|читай|дивіться) (?:также|також|ещ[её]|по теме)|διαβάστε επίσης
+    |baca juga|xem thêm|i\W?lgili haber\w*|[اإ]قرأ أيض\w+|(?:ये|यह) भी पढ़ें
+    |(?:相[关關]|推[荐薦]|延伸|[扩拓]展|往期|[热熱][门門点]|精彩|更多)(?:[阅閱][读讀]|新[闻聞]|文章
+    |[链連][接結]|[报報][道導]|推[荐薦]|回顾|内容|稿件|资讯|视频)|猜你喜欢|[上下]一[篇条则則]
+    |[标標][签籤]|[关關][键鍵][词字詞]|関連(?:記事|リンク|ニュース)|あわせて読みたい
+    |관련 ?기사)\s*(?:[:：|>»›→】\]–—]|-\s|\W*$)"""
 )
 
 # A control or a label, where it is the whole line.
-_LABEL = re.compile(
-    r"""\W*(?:
-    advert(?:isement|ising)?s? | ads? | sponsored(?:[ ]\w+)? | anzeige | werbung | publicit[ée]
-    | publicidade? | pubblicità | reklama? | annonse? | advertentie | реклама | [广廣]告 | 広告 | 광고
-    | (?:story|article|content)[ ]continues[\w ]{0,30} | (?:advertisement\W+)?scroll[ ]to[\w ]{0,30}
-    | continue[ ]reading[\w ]{0,25} | continua[ ](?:após|depois)[ ]d?a[ ]publicidade
-    | share(?:[ ](?:this|on|via|it)(?:[ ]\w+)?)? | like[ ]this | tweet | print | e-?mail | loading
-    | (?:\d+[ ])?comments? | leave[ ]a[ ](?:comment|reply) | (?:show|load|view)[ ](?:more|less|all)
-    | back[ ]to[ ]top | copy[ ]link | link[ ]copied | \d+[ ]min(?:ute)?s?[ ]read | teilen | partager
-    | listen[ ]to[ ](?:this|the)[ ](?:article|story) | compartir | condividi
-    | 分享到?\w{0,6} | 打印\w{0,2}\W*(?:关闭\w{0,2})? | 关闭\w{0,2} | 返回\w{0,4} | 收藏 | 点赞 | 纠错
-    | 正在加载\w? | 字[号体]\W*[大中小\W]* | (?:点击)?(?:展开|阅读|查看)[全原]文 | 扫一扫\w{0,14} | end
-    | 第?\W*\d+\W*页 | 正文已结束.{0,30}
-    )\W*""",
-    re.IGNORECASE | re.VERBOSE,
+_LABEL = wording(
+    r"""\W*(?:advert(?:isement|ising)?s?|ads?|sponsored(?: \w+)?|anzeige|werbung|publicit[ée]
+    |publicidade?|pubblicità|reklama?|annonse?|advertentie|реклама|[广廣]告|広告|광고
+    |(?:story|article|content) continues[\w ]{0,30}|(?:advertisement\W+)?scroll to[\w ]{0,30}
+    |continue reading[\w ]{0,25}|continua (?:após|depois) d?a publicidade
+    |share(?: (?:this|on|via|it)(?: \w+)?)?|like this|tweet|print|e-?mail|loading|(?:\d+ )?comments?
+    |leave a (?:comment|reply)|(?:show|load|view) (?:more|less|all)|back to top|copy link
+    |link copied|\d+ min(?:ute)?s? read|teilen|partager|listen to (?:this|the) (?:article|story)
+    |compartir|condividi|分享到?\w{0,6}|打印\w{0,2}\W*(?:关闭\w{0,2})?|关闭\w{0,2}|返回\w{0,4}|收藏
+    |点赞|纠错|正在加载\w?|字[号体]\W*[大中小\W]*|(?:点击)?(?:展开|阅读|查看)[全原]文|扫一扫\w{0,14}
+    |end|第?\W*\d+\W*页|正文已结束.{0,30})\W*"""
 )
 
 # Who made the page or a picture, at the start of a line.
-_CREDIT = re.compile(
-    r"""\W{0,3}(?:
-    (?:(?:本文|文章|稿件|信息|图片|资料|内容|数据)?[来來]源于? | (?:[责責]任|值班|执行|本期|网站)?[编編][辑輯]
-     | [责責][编編] | [审審][核校定] | [初复终一二三]审 | 校[对對] | [监監][制製] | 主编 | 编审 | 签发 | 排版
-     | 统筹 | 策划 | 美编 | 制图 | 供[稿图] | 撰稿 | [摄攝]影 | 作者 | 原[标標][题題] | 发布(?:时间|日期|人)
-     | [浏阅][览读](?:次数|量)? | 点击(?:次?数|量) )\s*[:：/|丨｜]
-    | (?:(?:featured?[ ]|lead[ ]|top[ ]|header[ ])?(?:photos?|images?|pictures?|illustration|fotos?|bild)
-       (?:[ ](?:credits?|source))? | credit | фото)\s*[:/©]
-    | (?:photo|image|photograph)[ ](?:by|courtesy|via)\b
-    )""",
-    re.IGNORECASE | re.VERBOSE,
+_CREDIT = wording(
+    r"""\W{0,3}(?:(?:(?:本文|文章|稿件|信息|图片|资料|内容|数据)?[来來]源于?
+    |(?:[责責]任|值班|执行|本期|网站)?[编編][辑輯]|[责責][编編]|[审審][核校定]|[初复终一二三]审
+    |校[对對]|[监監][制製]|主编|编审|签发|排版|统筹|策划|美编|制图|供[稿图]|撰稿|[摄攝]影|作者
+    |原[标標][题題]|发布(?:时间|日期|人)|[浏阅][览读](?:次数|量)?|点击(?:次?数|量))\s*[:：/|丨｜]
+    |(?:(?:featured? |lead |top |header )?(?:photos?|images?|pictures?|illustration|fotos?
+    |bild)(?: (?:credits?|source))?|credit|фото)\s*[:/©]|(?:photo|image|photograph) (?:by|courtesy
+    |via)\b)"""
 )
 
 # Legal notices and the site's appeals to its reader, anywhere in a line.
-_NOTICE = re.compile(
-    r"""all[ ]rights[ ]reserved | ^\W*(?:copyright\W*(?:©|\(c\)|\d{4})|©|ⓒ) | ^\W*disclaimer\s*:
-    | may[ ]not[ ]be[ ](?:published|reproduced) | alle[ ]rechte[ ]vorbehalten | derechos[ ]reservados
-    | tous[ ]droits[ ]réservés | riproduzione[ ]riservata | (?:may|might)[ ](?:earn|receive)[ ].{0,25}commission
-    | (?:^|[.!?][ ])\W*(?:please[ ])?(?:sign[ ]up|subscribe|register)[ ](?:for|to|here|now|today)\b
-    | (?:^|[.!?][ ])\W*(?:click|tap)[ ]here\b | \bfollow[ ]us[ ](?:on|at)\b
-    | ^\W*(?:follow|like|join)[ ].{1,60}[ ]on[ ](?:twitter|x|facebook|instagram|telegram|whatsapp|google)\b
-    | \b(?:our|unseren?|notre|nuestr[ao]|nostra)[ ](?:[\w-]+[ ]){0,3}newsletters?\b
-    | (?:straight|direct(?:ly)?|delivered)[ ](?:in)?to[ ]your[ ]inbox | already[ ]a[ ](?:subscriber|member)\?
-    | (?:enable|activate|turn[ ]on)[ ]javascript | your[ ]browser[ ](?:does[ ]not|doesn.t)[ ]support
-    | (?:subscribe|log[ ]in|sign[ ]in)[ ]to[ ](?:continue|read|keep) | this[ ]site[ ]uses[ ]akismet
-    | ^\W*(?:免[责責]|版[权權]|特[别別]|郑重|重要|本[网站文]|转载)?(?:[声聲]明|免责条款)\s*[:：】\]]
-    | 版[权權](?:所有|均?[归歸属]) | (?:不得|禁止|[严嚴]禁|谢绝|请勿)[转轉][载載] | [转轉][载載][请請须][注註]明
-    | 不代表本[网網站平报] | 如有侵[权權] | 不构成.{0,6}投资建议 | 仅代表作者 | 返回搜狐
-    | (?:[扫掃][描码碼一]|长按|识别).{0,12}(?:二维码|[关關]注) | (?:[请請]|欢迎)(?:[关關]注|下[载載]).{0,20}(?:公众号|微信|客户端|app)
-    | 浏览器不支持 | 無断(?:転載|複製) | 무단[ ]?전재""",
-    re.IGNORECASE | re.VERBOSE,
+_NOTICE = wording(
+    r"""all rights reserved|^\W*(?:copyright\W*(?:©|\(c\)|\d{4})|©|ⓒ)|^\W*disclaimer\s*:
+    |may not be (?:published|reproduced)|alle rechte vorbehalten|derechos reservados
+    |tous droits réservés|riproduzione riservata|(?:may|might) (?:earn|receive) .{0,25}commission
+    |(?:^|[.!?] )\W*(?:please )?(?:sign up|subscribe|register) (?:for|to|here|now|today)\b
+    |(?:^|[.!?] )\W*(?:click|tap) here\b|\bfollow us (?:on|at)\b
+    |^\W*(?:follow|like|join) .{1,60} on (?:twitter|x|facebook|instagram|telegram|whatsapp|google)\b
+    |\b(?:our|unseren?|notre|nuestr[ao]|nostra) (?:[\w-]+ ){0,3}newsletters?\b
+    |(?:straight|direct(?:ly)?|delivered) (?:in)?to your inbox|already a (?:subscriber|member)\?
+    |(?:enable|activate|turn on) javascript|your browser (?:does not|doesn.t) support
+    |(?:subscribe|log in|sign in) to (?:continue|read|keep)|this site uses akismet
+    |^\W*the post .{5,200} appeared first on|consider (?:making a )?donat
+    |^\W*(?:have|got|do you have) a (?:story|(?:news )?tip)|in the comments(?: section)? below
+    |^\W*download (?:the|our) .{0,30}app\b|folgen sie uns|suivez-nous|s[íi]guenos en|siga-nos
+    |seguici su|подписывайтесь на|підписуйтесь на|更多.{0,12}(?:请|請)(?:关注|下载|访问|登录|點
+    |点击)|本文为.{0,20}(?:原创|独家)|仅供参考.{0,30}风险|^\W*(?:免[责責]|版[权權]|特[别別]|郑重
+    |重要|本[网站文]|转载)?(?:[声聲]明|免责条款)\s*[:：】\]]|版[权權](?:所有|均?[归歸属])
+    |(?:不得|禁止|[严嚴]禁|谢绝|请勿)[转轉][载載]|[转轉][载載][请請须][注註]明|不代表本[网網站平报]
+    |如有侵[权權]|不构成.{0,6}投资建议|仅代表作者|(?:[扫掃][描码碼一]|长按|识别).{0,12}(?:二维码
+    |[关關]注)|(?:[请請]|欢迎)(?:[关關]注|下[载載]).{0,20}(?:公众号|微信|客户端|app)|浏览器不支持
+    |無断(?:転載|複製)|무단 ?전재"""
+)
+CONSENT = wording(
+    r"""\bwe(?: and our (?:\d+ )?partners)?(?: also)? use cookies|we and our (?:\d+ )?partners
+    |(?:this|our) (?:web)?site uses cookies|(?:accept|reject) all\W{0,2} ?(?:cookies|$|,)
+    |(?:withdraw|change) your (?:consent|choices)|by (?:clicking|continuing).{0,40}you (?:agree
+    |consent)|wir (?:verwenden|nutzen|setzen) cookies|wir und unsere (?:\d+ )?partner
+    |mit werbung und tracking|nous utilisons des cookies|nos partenaires.{0,40}cookies
+    |(?:utilizamos|usamos|utilizziamo) (?:i )?cookie|(?:wij|we) gebruiken cookies
+    |мы используем (?:файлы )?cookie|(?:我们|我們|本网站|本網站)使用 ?cookie"""
+)
+_PAGER = wording(
+    r"""(?:[\W\d]|[上下前后後]一?[页頁]|[首尾末分][页頁]|[共第页頁]|(?:阅读|显示)?全文|pages?|of
+    |next|prev(?:ious)?|seiten?|weiter|zurück|次へ|前へ)++"""
+)
+_SIGNATURE = wording(
+    r"""(?:[（(【\[](?:[责責]任[编編][辑輯]|[责責][编編]
+    |[编編][辑輯])[:：][^)）】\]]{1,20}[)）】\]]\s*|返回\w{2,4}，查看更多\s*)+$"""
 )
 _REPORTED = re.compile(
     r"\b(?:said|says|told|wrote|reads|according to)\b|表示|[说說称稱][，：,:]|指出|法院"
@@ -115,19 +127,36 @@ def has_clauses(text: str) -> bool:
 
 
 def is_pointer(text: str) -> bool:
-    return bool(_POINTER.match(text))
+    return bool(_POINTER.match(text[:80].lower()))
 
 
 def is_label(text: str) -> bool:
-    return len(text) < 60 and bool(_LABEL.fullmatch(text))
+    return len(text) < 60 and bool(_LABEL.fullmatch(text.lower()))
 
 
 def is_credit(text: str) -> bool:
-    return len(text) < 150 and bool(_CREDIT.match(text))
+    return len(text) < 150 and bool(_CREDIT.match(text.lower()))
 
 
 def is_notice(text: str) -> bool:
-    return len(text) < 500 and bool(_NOTICE.search(text))
+    found = _NOTICE.search(text.lower()) if len(text) < 700 else None
+    # In a long paragraph such words are the story's, unless it opens with them.
+    fits = found and (found.start() == 0 or len(text.encode("utf-8", "replace")) < 450)
+    return (bool(fits) and not is_reported(text)) or asks_consent(text)
+
+
+def asks_consent(text: str) -> bool:
+    return "ookie" in text and not is_reported(text) and bool(CONSENT.search(text[:1000].lower()))
+
+
+def is_pager(text: str) -> bool:
+    return len(text) < 200 and bool(_PAGER.fullmatch(text.lower()))
+
+
+def signature_at(text: str) -> int | None:
+    """Where an editor's credit or a link home begins that is run on to the last paragraph."""
+    found = _SIGNATURE.search(text, max(len(text.rstrip()) - 80, 1))
+    return found.start() if found else None
 
 
 def is_stamp(text: str) -> bool:

@@ -1,14 +1,13 @@
 """Writes a body as plain, safe HTML."""
 
-import re
 from html import escape
 
 import nh3
 
 from newscrawler.extraction.body import Body
 from newscrawler.extraction.body.layout import Box, Line, Picture, Style
-from newscrawler.extraction.body.roles import words
 from newscrawler.extraction.pictures import picture_url
+from newscrawler.extraction.wordlists import words
 from newscrawler.urls import absolute_url
 
 _FRAMES = words("ul ol li dl dt dd blockquote table tr td th pre")
@@ -22,7 +21,6 @@ _NEEDS = {
     "th": ("tr",),
 }
 _DEEPEST_FRAMES = 12
-_SPACES = re.compile(r"\s+")
 _CLEANER = nh3.Cleaner(
     tags={*_FRAMES, *words("p h2 h3 h4 h5 h6 a img strong em code sub sup tbody")},
     attributes={"a": {"href"}, "img": {"src", "alt"}, "td": {"colspan"}, "th": {"colspan"}},
@@ -81,7 +79,7 @@ def _line(line: Line, base_url: str) -> str:
     html = "".join(_run(text, style, base_url) for text, style in line.runs)
     if box.tag == "pre":
         return html.replace("\n", "&#10;")
-    html = _SPACES.sub(" ", html).strip()
+    html = " ".join(html.split())
     if box.is_heading:
         tag = "h2" if box.tag == "h1" else box.tag
         return f"<{tag}>{html}</{tag}>"
@@ -94,9 +92,10 @@ def _run(text: str, style: Style, base_url: str) -> str:
         return html
     for mark in style.marks:
         html = f"<{mark}>{html}</{mark}>"
-    if style.href and (url := absolute_url(base_url, style.href)):
-        return f'<a href="{escape(url)}">{html}</a>'
-    return html
+    url = style.href
+    if url and not url.startswith(("http://", "https://")):
+        url = absolute_url(base_url, url)
+    return f'<a href="{escape(url)}">{html}</a>' if url else html
 
 
 def _picture(picture: Picture, base_url: str, shown: set[str]) -> str:
@@ -104,5 +103,5 @@ def _picture(picture: Picture, base_url: str, shown: set[str]) -> str:
     if not url or url in shown:
         return ""
     shown.add(url)
-    alt = _SPACES.sub(" ", picture.element.attr("alt") or "")
+    alt = " ".join((picture.element.attr("alt") or "").split())
     return f'<p><img src="{escape(url)}" alt="{escape(alt)}"></p>'

@@ -1,18 +1,24 @@
 """Drops the lines in a story's box that are not the story: credits, pointers, notices."""
 
 import re
+from dataclasses import replace
 
 from newscrawler.extraction.body import phrases
 from newscrawler.extraction.body.layout import Box, Layout, Line
 from newscrawler.extraction.body.locating import Place
 from newscrawler.extraction.body.measures import PARAGRAPH, Totals
-from newscrawler.extraction.body.roles import FOREIGN, words
+from newscrawler.extraction.body.roles import FOREIGN
+from newscrawler.extraction.wordlists import words
 from newscrawler.urls import absolute_url, host_of
 
 _TEXT_TAGS = words("p li td th dd dt pre blockquote h2 h3 h4 h5 h6")
 _ARROW = re.compile("[>»›→►▶➤➡⇒■●👉+]")
 _LEAD_IN = re.compile(r"[^.!?。]{2,45}[:：|>»→–—-]\s*")
 _ADDRESS = re.compile(r"https?://|www\.|\S+@\S+$|[\w.-]+\.[a-z]{2,}(?:/|$)")
+_APPEAL = re.compile(
+    r"whatsapp\.com/channel|chat\.whatsapp|news\.google\.|google\.com/preferences|//t\.me/[+\w]+/?$"
+    r"|[/.](?:newsletters?|subscribe|subscription|donate|membership|spenden|abonnement)(?:[/.?]|$)"
+)
 # A repeat of this size is a second copy; shorter lines recur in interviews and tables.
 _COPY = 80
 # How many lines before the end the site's closing words may begin.
@@ -35,7 +41,14 @@ class Trimmer:
                 self.dropped[line.index] = fault
         for step in (self.drop_other_stories, self.drop_copies, self.drop_lead_ins, self.drop_ends):
             step([line for line in lines if line.index not in self.dropped])
-        return [line for line in lines if line.index not in self.dropped]
+        kept = [line for line in lines if line.index not in self.dropped]
+        if kept:
+            kept[-1] = _unsigned(kept[-1])
+        told = "\n".join(line.text for line in kept) if self.place.lead else ""
+        lead = {
+            x.text: x for x in self.place.lead if x.text[10:40] not in told and not self.fault(x)
+        }
+        return [*lead.values(), *kept]
 
     def drop(self, lines: list[Line], why: str) -> None:
         self.dropped.update((line.index, why) for line in lines)
@@ -60,6 +73,8 @@ class Trimmer:
 
     def points_away(self, line: Line) -> bool:
         """Whether a line is there for its link."""
+        if phrases.is_pager(line.text):
+            return True
         if line.link_share > 0.85:
             if line.box.is_heading:
                 return self.links_within_site(line)
@@ -122,30 +137,22 @@ class Trimmer:
         self.drop(lines[end:], "back matter")
 
     def closing(self, lines: list[Line]) -> int:
-        """Where the site takes over: at a notice or an editor's credit with little text after it."""
+        """Where the site takes over: at a notice that no paragraph of the story follows."""
         allowance = 0.15 * sum(self.place.prose[line.index] for line in lines)
         end = len(lines)
         for at in range(len(lines) - 1, max(len(lines) - _CLOSING_LINES, 0), -1):
             line = lines[at]
-            if phrases.is_notice(line.text) and self.may_be_notice(line):
+            amount = self.place.prose[line.index]
+            if phrases.is_notice(line.text) or _is_appeal(line):
                 end = at
                 continue
-            allowance -= self.place.prose[line.index]
-            if allowance < 0 or (
-                self.place.native[line.index]
-                and not line.link_share
-                and self.place.prose[line.index] > 2 * PARAGRAPH
-            ):
+            allowance -= amount
+            plain = self.place.native[line.index] and not line.link_share
+            if allowance < 0 or (plain and amount > 2 * PARAGRAPH):
                 break
-            if (
-                self.dropped.get(line.index - 1) == "pointer"
-                and not self.place.prose[line.index] > PARAGRAPH
-            ):
+            if self.dropped.get(line.index - 1) == "pointer" and amount < PARAGRAPH:
                 end = at
         return end
-
-    def may_be_notice(self, line: Line) -> bool:
-        return not phrases.is_reported(line.text)
 
     def is_stray(self, line: Line) -> bool:
         """A scrap that is set unlike the story's text."""
@@ -161,7 +168,7 @@ class Trimmer:
             self.is_stray(line)
             or line.link_share > 0.7
             or phrases.is_stamp(line.text)
-            or (phrases.is_notice(line.text) and self.may_be_notice(line))
+            or phrases.is_notice(line.text)
         )
 
     def is_back_matter(self, line: Line) -> bool:
@@ -171,6 +178,28 @@ class Trimmer:
             or (line.link_share > 0.7 and not _ADDRESS.match(line.text))
             or not any(map(str.isalnum, line.text))
         )
+
+
+def _unsigned(line: Line) -> Line:
+    left = phrases.signature_at("".join(text for text, _ in line.runs))
+    end = phrases.signature_at(line.text)
+    if left is None or end is None:
+        return line
+    runs = []
+    for text, style in line.runs:
+        if left > 0:
+            runs.append((text[:left], style))
+        left -= len(text)
+    return replace(line, runs=runs, text=line.text[:end].rstrip())
+
+
+def _is_appeal(line: Line) -> bool:
+    """A call to follow, join or give, told in any language by where its link leads."""
+    return (
+        0 < line.size < 400
+        and any(style.href and _APPEAL.search(style.href) for _, style in line.runs)
+        and not phrases.is_reported(line.text)
+    )
 
 
 def _is_quote(box: Box) -> bool:

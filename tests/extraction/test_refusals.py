@@ -1,0 +1,161 @@
+import pytest
+
+from newscrawler.errors import NotAnArticle
+from newscrawler.extraction import extract_article, read_article
+
+SITE = "https://courier.example"
+DATED = '<meta property="article:published_time" content="2024-05-06T09:00:00Z">'
+BLURB = "The council met on Monday and agreed, after a long debate, to look at the matter again."
+LATEST = "".join(
+    f'<li><a href="/2024/05/story-{n}">Another story of the week, number {n}</a></li>'
+    for n in range(8)
+)
+BANNER = """<div class="k7"><p>We use cookies to improve this site and to measure its audience.
+    By clicking Accept you agree to this. You can withdraw your consent at any time.</p>
+    <button>Accept all</button></div>"""
+
+
+def page(title, main, head=""):
+    return f"""<html><head><title>{title} | Courier</title>{head}</head><body>
+        <nav><a href="/">Home</a> <a href="/city/">City</a></nav><main><h1>{title}</h1>{main}</main>
+        <aside><ul>{LATEST}</ul></aside>
+        <footer><p>The Courier has served the two banks of the river since 1901.</p></footer>"""
+
+
+def reason(html, path="/news/harbour-ferry"):
+    with pytest.raises(NotAnArticle) as refusal:
+        read_article(html, SITE + path)
+    assert extract_article(html, SITE + path) is None
+    return str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("title", "main", "expected"),
+    [
+        ("Before you continue", BANNER, "a consent wall"),
+        (
+            "Courier",
+            "<p>Wir und unsere 120 Partner speichern Daten auf Ihrem Gerät.</p>",
+            "a consent wall",
+        ),
+        ("Sign in", '<form><input name="u"><input type="password"></form>', "a login page"),
+        ("Courier", "<p>You must be logged in to see this page.</p>", "a login page"),
+        (
+            "Kirjaudu",
+            '<p>Anna tunnuksesi ja salasanasi.</p><input type="password">',
+            "a login page",
+        ),
+        ("用户登录", "<p>请先登录后查看。</p>", "a login page"),
+        ("Just a moment...", "<p>Enable JavaScript and cookies to continue</p>", "a bot challenge"),
+        (
+            "courier.example",
+            "<p>Verifying you are human. This takes a moment.</p>",
+            "a bot challenge",
+        ),
+        ("安全验证", "<p>请拖动滑块完成拼图。</p>", "a bot challenge"),
+        ("Page not found", f"<p>{BLURB}</p>", "a 'not found' page"),
+        ("Oops", "<p>The page you are looking for has moved or is gone.</p>", "a 'not found' page"),
+        ("示例网", "<p>对不起，您访问的页面不存在或已被删除。</p>", "a 'not found' page"),
+    ],
+)
+def test_walls_are_named(title, main, expected):
+    assert reason(page(title, main)) == expected
+
+
+def test_a_wall_that_keeps_the_storys_metadata():
+    assert reason(page("Harbour ferry returns", BANNER, DATED)) == "a consent wall"
+
+
+def test_a_missing_page_that_shows_todays_date():
+    main = "<p>6 May 2024 09:00</p><p>Sorry, this page could not be found.</p>"
+    assert reason(page("404", main)) == "a 'not found' page"
+
+
+@pytest.mark.parametrize("html", ["", b"\x00\xff\xfe", '<title>App</title><div id="app"></div>'])
+def test_a_page_with_no_text(html):
+    assert reason(html) == "no article text"
+
+
+def posts(paragraphs):
+    return "".join(
+        f'<article><h2><a href="/2024/05/post-{n}">The week at the harbour, part {n}</a></h2>'
+        f"<time>2024-05-0{n}</time><div>"
+        + "".join(f"<p>{BLURB} ({n}.{part})</p>" for part in range(paragraphs))
+        + "</div></article>"
+        for n in range(1, 7)
+    )
+
+
+ROWS = "".join(
+    f'<li><a href="/gn/{n}.htm">全市第{n}次港口工作会议召开</a><span>2024-05-0{n}</span></li>'
+    for n in range(1, 9)
+)
+
+
+@pytest.mark.parametrize("path", ["/", "/city/", "/tag/harbour/", "/author/ann-lee", "/list?id=3"])
+@pytest.mark.parametrize(
+    "main",
+    [
+        posts(1),
+        posts(9),
+        f"<ul>{ROWS}</ul>",
+        f"<p>{BLURB}</p><ul>{LATEST}</ul>",
+        f"<p>{BLURB}</p>{posts(1)}",
+    ],
+    ids=["teasers", "whole posts", "rows", "blurb and links", "blurb and teasers"],
+)
+def test_list_pages(main, path):
+    head = '<meta property="og:type" content="article">'
+    assert reason(page("City", main, head), path) == "a list page"
+
+
+@pytest.mark.parametrize(
+    ("title", "path"),
+    [("Our story", "/about-us/"), ("Privacy policy", "/page?id=4"), ("关于我们", "/gywm.htm")],
+)
+def test_pages_about_the_site(title, path):
+    assert reason(page(title, f"<p>{BLURB}</p>" * 9), path) == "a page about the site"
+
+
+@pytest.mark.parametrize(
+    ("title", "main"),
+    [
+        ("Cookie banners face a ban", "<p>“We use cookies” notices may go, a minister said.</p>"),
+        ("Are you a robot?", f"<p>Sites ask you to prove you are human.</p><p>{BLURB}</p>"),
+        ("Page not found: the web is rotting", "<p>One link in four now ends in a 404.</p>"),
+        ("404", f"<p>{BLURB}</p><p>Route 404 will run again from June, the council said.</p>"),
+        ("Ferry returns", "<p>The ferry is back.</p>"),
+        (
+            "Ferry returns",
+            '<figure><img src="/a.jpg"><figcaption>The ferry at dawn</figcaption></figure>',
+        ),
+        ("Ferry returns", '<video src="/a.mp4"></video><p>Watch the first crossing.</p>'),
+        (
+            "Ferry returns",
+            f"<p>{BLURB}</p><div><p>Please log in to read on.</p><input type=password></div>",
+        ),
+        ("Ferry returns", f"<div><p>{BLURB}</p></div>{BANNER}"),
+        ("Ferry returns", f"<div><p>{BLURB}</p></div><div>{posts(1)}</div>"),
+        ("Ferry returns", f"<div><p>{BLURB}</p><ul>{LATEST}</ul></div>"),
+    ],
+)
+@pytest.mark.parametrize("declared", [True, False])
+def test_stories_that_resemble_a_refusal_are_read(title, main, declared):
+    html = (
+        page(title, main, DATED) if declared else page(title, f"<div>2024-05-06 09:00</div>{main}")
+    )
+    body = read_article(html, f"{SITE}/news/item").body
+    assert body.split("\n")[0] in main
+    assert "withdraw" not in body
+    assert "Another story" not in body
+
+
+def test_a_story_with_no_date_is_read():
+    main = "".join(f"<p>{BLURB} ({n})</p>" for n in range(3))
+    assert read_article(page("Ferry returns", main), f"{SITE}/news/item").body.count(BLURB) == 3
+
+
+def test_a_video_story_falls_back_on_its_description():
+    head = f"""{DATED}<meta property="og:description" content="The first crossing, on film.">"""
+    html = page("Ferry returns", '<video src="/a.mp4"></video>', head)
+    assert read_article(html, f"{SITE}/video/7").body == "The first crossing, on film."
