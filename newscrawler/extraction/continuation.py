@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
@@ -14,6 +14,7 @@ from newscrawler.urls import absolute_url, clean_url, host_of
 
 # How many lines after the story's text its pager may stand.
 _REACH = 30
+_MOST_OFFERS = 200
 _PAGE_WORD = "page|pagina|seite|sayfa|strona|side|sida|halaman|pg"
 _PARAMETER = re.compile(
     rf"(?:_?|cur|current|to)(?:{_PAGE_WORD})_?(?:d|no|num|number|index)?|pn|p|pno|start",
@@ -52,7 +53,8 @@ class _Address(NamedTuple):
 def next_page(page: Page, layout: Layout, body: Body, *, continued: bool = False) -> str | None:
     """The next page's address is always this one's, with a page number added or raised."""
     here = _readings(page.url)
-    for href, label in chain(_offers(layout, body), _unseen_offers(page, layout)):
+    offers = chain(_offers(layout, body), _unseen_offers(page, layout))
+    for href, label in islice(offers, _MOST_OFFERS):
         url = absolute_url(page.base_url, href)
         if url and "comment" not in href.partition("#")[2].lower():
             for there in _readings(url)[1:]:

@@ -13,6 +13,7 @@ from newscrawler.models import Link
 from newscrawler.urls import absolute_url
 
 MOST_CANDIDATES = 3
+_PICTURES_TRIED = 30
 
 # A file named with nothing but these words shows the site, not a story.
 _SHARING = words(
@@ -36,7 +37,7 @@ def front_images(page: Page, body: Body, hint: Link | None) -> list[str]:
     shown = [*body.lead_pictures, *body.pictures]
     candidates = chain(
         (url for url in declared if url and not _is_site_picture(url)),
-        (picture_url(picture.element, page.base_url) for picture in shown),
+        (picture_url(picture.element, page.base_url) for picture in shown[:_PICTURES_TRIED]),
         [hint.image_url] if hint and hint.image_url and not is_furniture(hint.image_url) else [],
     )
     found: list[str] = []

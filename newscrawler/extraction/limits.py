@@ -5,8 +5,10 @@ from turbohtml import Document
 from newscrawler.errors import Refused
 from newscrawler.markup import decode, parse
 
-MOST_TAGS = 200_000
+MOST_TAGS = 100_000
+# The parser adds elements of its own, to repair misnested markup.
 MOST_ELEMENTS = 100_000
+LONGEST_BODY = 2_000_000
 
 
 def parse_within_limits(html: bytes | str, url: str, content_type: str | None = None) -> Document:
@@ -18,3 +20,8 @@ def parse_within_limits(html: bytes | str, url: str, content_type: str | None = 
     if document.xpath(f"count(//*) > {MOST_ELEMENTS}"):
         raise Refused(f"more than {MOST_ELEMENTS:,} elements")
     return document
+
+
+def check_text_length(length: int) -> None:
+    if length > LONGEST_BODY:
+        raise Refused(f"more than {LONGEST_BODY:,} characters of text")

@@ -14,8 +14,6 @@ _LAZY_SOURCE = re.compile(
     r"data-(?:[\w-]*-)?(?:(?:lazy|actual|orig|original|img|real)?src|original|lazy|lazyload|echo"
     r"|url|image|img|orig-file)|(?:lazy|real|orig|o|_)[_-]?src|original|zoomfile|file"
 )
-# A candidate's URL may hold commas; only white space or a trailing comma ends it.
-_SRCSET_ENTRY = re.compile(r"[\s,]*(\S+?)(?:,+(?=\s|$)|\s+(?:([\d.]{1,8})[wx])?[^,]*|$)")
 _FURNITURE = wording(
     r"""(?<![a-z])(?:(?:site|head|top|foot|web|wx|share|og)?logos?|(?:fav|app|touch)-?icon|gravatar
     |sprites?|spacer|placeholder|fallback|lazy-?load|no[-_]?(?:pic|image|img|photo|preview)
@@ -40,6 +38,7 @@ _FURNITURE_ALT = re.compile(
 _DESCRIPTIVE_WORDS = 6
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _SERIAL = re.compile(r"\d{8}")
+_DESCRIPTOR = re.compile(r"(\d{1,6})(?:\.\d{1,6})?[wxh](?:,|$)")
 _LENGTH = re.compile(r"\s*(\d{1,6})(?:\.\d+)?(?:px)?\s*")
 _STYLED_SIDE = re.compile(r"(?<![\w-])(width|height)\s*:\s*(\d{1,6})(?:\.\d+)?px")
 
@@ -90,8 +89,17 @@ def _sources(image: Element) -> list[str | None]:
 
 
 def _largest(srcset: str | None) -> str | None:
-    entries = _SRCSET_ENTRY.findall(srcset[:20_000]) if srcset else []
-    return max(entries, key=lambda entry: pixels(entry[1]) or 1)[0] if entries else None
+    """A candidate's URL may hold commas: only white space ends it."""
+    sizes: dict[str, int] = {}
+    url = ""
+    for token in (srcset or "").split(maxsplit=100)[:100]:
+        if url and (descriptor := _DESCRIPTOR.match(token)):
+            sizes[url] = int(descriptor[1])
+            token = token[descriptor.end() :]
+        if token := token.strip(","):
+            url = token
+            sizes.setdefault(url, 1)
+    return max(sizes, key=sizes.__getitem__, default=None)
 
 
 def _is_small(image: Element, *, lazy: bool) -> bool:

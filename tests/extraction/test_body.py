@@ -274,7 +274,9 @@ def test_hundreds_of_unclosed_tags_are_read(tag):
     assert lines(page(tag * 700 + paragraphs(TEXT))) == TEXT
 
 
-@pytest.mark.parametrize("html", ["<div>" * 500_000, "<p>x" * 150_000], ids=["deep", "wide"])
+@pytest.mark.parametrize(
+    "html", ["<div>" * 500_000, "<p>x" * 150_000, "word. " * 400_000], ids=["deep", "wide", "long"]
+)
 def test_a_page_past_the_limits_is_refused(html):
     with pytest.raises(Refused, match="more than") as refusal:
         extract_article(html, URL)

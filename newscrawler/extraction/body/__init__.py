@@ -12,7 +12,7 @@ from newscrawler.extraction.body.insets import find_insets
 from newscrawler.extraction.body.layout import Layout, Line, Picture, lay_out
 from newscrawler.extraction.body.locating import Place, locate
 from newscrawler.extraction.body.trimming import Trimmer
-from newscrawler.extraction.limits import parse_within_limits
+from newscrawler.extraction.limits import check_text_length, parse_within_limits
 from newscrawler.extraction.page import Page
 
 # Below this size, what the page shows may be only the stub of a story that a script fills in.
@@ -78,6 +78,7 @@ def _read(layout: Layout, url: str, title: str | None, opening: str) -> Body:
     place = locate(layout, opening)
     if place is None:
         return Body()
+    check_text_length(sum(len(x.text) for x in layout.lines[place.root.start : place.root.end]))
     insets = find_insets(layout, place)
     trimmer = Trimmer(layout, place, url, title)
     lines = trimmer.run(insets)

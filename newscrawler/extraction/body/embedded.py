@@ -4,6 +4,7 @@ import json
 import re
 from html import escape, unescape
 
+from newscrawler.extraction.limits import MOST_TAGS
 from newscrawler.extraction.page import Page
 
 _PARAGRAPH_END = re.compile(r"(?:<|\\u003[cC]|&lt;)(?:\\?/|\\u002[fF])p(?:>|\\u003[eE]|&gt;)")
@@ -27,7 +28,7 @@ def declared_markup(page: Page) -> str:
 
 
 def paragraphs(text: str) -> str:
-    return "".join(f"<p>{escape(line)}</p>" for line in text.splitlines())
+    return "".join(f"<p>{escape(line)}</p>" for line in text.split("\n", MOST_TAGS))
 
 
 def scripted_markup(page: Page) -> str:

@@ -13,6 +13,7 @@ from newscrawler.extraction.body.roles import (
     by_names,
     marked_elements,
 )
+from newscrawler.extraction.limits import check_text_length
 from newscrawler.extraction.wordlists import words
 
 _UNREAD = words(
@@ -33,6 +34,7 @@ _PAGE_NUMBERS = re.compile(r"12|23|[页頁]|[Nn]ext")
 _WORTH_A_WALK = f"p + p, figure, {_PAGER}"
 # Letters: no paragraph is shorter, and a menu has no more for each of its links.
 _SCRAP = 40
+_LONGEST_LINK = 4000
 _HEADINGS = words("h1 h2 h3 h4 h5 h6")
 _PICTURES = frozenset({"img", "amp-img"})
 INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff\ue000-\uf8ff]")
@@ -130,6 +132,9 @@ class _Reader:
         self.layout = Layout()
         self.headline = headline
         self.around_headline = {headline, *headline.ancestors} if headline else set()
+        # Letters that may be looked at ahead of the walk, so that nested boxes cost no square.
+        # Without a headline any box may be the story's.
+        self.allowance = 500_000 if headline else -1
         self.marked = marked_elements(document)
         self.runs: list[tuple[str, Style]] = []
 
@@ -187,11 +192,13 @@ class _Reader:
 
     def can_skip(self, element: Element) -> bool:
         """Menus, footers and share bars are most of a page, and need no walk to be told."""
-        if not self.around_headline or element in self.around_headline:
+        if self.allowance < 0 or element in self.around_headline:
             return False
-        if element.select_one(_WORTH_A_WALK) or element.matches(_PAGER):
+        whole = element.text
+        self.allowance -= len(whole) + _SCRAP
+        if self.allowance < 0 or element.select_one(_WORTH_A_WALK) or element.matches(_PAGER):
             return False
-        text = "".join(element.text.split())
+        text = "".join(whole.split())
         if len(text) < _SCRAP:
             return not _PAGE_NUMBERS.search(text)
         return len(text) < _SCRAP * len(element.find_all("a", limit=500))
@@ -200,6 +207,7 @@ class _Reader:
         runs = [run for run in self.runs if run[1].role != "hidden"] or self.runs[:]
         self.runs.clear()
         whole = runs[0][0] if len(runs) == 1 else "".join([text for text, _ in runs])
+        check_text_length(len(whole))
         plain = whole.isascii()
         text = " ".join((whole if plain else INVISIBLE.sub("", whole)).split())
         if not text:
@@ -219,6 +227,7 @@ def _restyle(style: Style, element: Element, tag: str, role: Role | None) -> Sty
     href, marks = style.href, style.marks
     if tag == "a":
         href = element.attr("href")
+        href = "" if href and len(href) > _LONGEST_LINK else href
     elif (mark := _MARKS.get(tag)) and mark not in marks:
         marks = (*marks, mark)
     return Style(href, marks, role or style.role)

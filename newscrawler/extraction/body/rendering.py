@@ -2,10 +2,11 @@
 
 from html import escape
 
-import nh3
+from turbohtml.clean import Policy, Sanitizer
 
 from newscrawler.extraction.body import Body
-from newscrawler.extraction.body.layout import Box, Line, Picture, Style
+from newscrawler.extraction.body.layout import INVISIBLE, Box, Line, Picture, Style
+from newscrawler.extraction.limits import LONGEST_BODY
 from newscrawler.extraction.pictures import picture_url
 from newscrawler.extraction.wordlists import words
 from newscrawler.urls import absolute_url
@@ -21,32 +22,35 @@ _NEEDS = {
     "th": ("tr",),
 }
 _DEEPEST_FRAMES = 12
-_CLEANER = nh3.Cleaner(
-    tags={*_FRAMES, *words("p h2 h3 h4 h5 h6 a img strong em code sub sup tbody")},
-    attributes={"a": {"href"}, "img": {"src", "alt"}, "td": {"colspan"}, "th": {"colspan"}},
-    url_schemes={"http", "https"},
-    link_rel="nofollow noopener noreferrer",
+_SANITIZER = Sanitizer(
+    Policy(
+        tags=_FRAMES | words("p h2 h3 h4 h5 h6 a img strong em code sub sup tbody"),
+        attributes={"a": words("href"), "img": words("src alt")},
+        url_schemes=words("http https"),
+        allow_relative_urls=False,
+        add_link_rel=words("nofollow noopener noreferrer"),
+    )
 )
 
 
 def render(body: Body, base_url: str) -> str:
-    """Each top-level block stands on a line of its own."""
+    """Each top-level block starts a line, as each paragraph does in the plain text."""
     items: list[Line | Picture] = [*body.pictures, *body.lines]
     items.sort(key=lambda item: item.index)
     frames_of: dict[Box | None, tuple[Box, ...]] = {None: ()}
     if body.place:
         frames_of |= dict.fromkeys([body.place.root, *body.place.core.lineage()], ())
-    shown: set[str] = set()
+    writer = _Writer(base_url)
     out: list[str] = []
     opened: tuple[Box, ...] = ()
     for item in items:
-        html = _line(item, base_url) if isinstance(item, Line) else _picture(item, base_url, shown)
+        html = writer.line(item) if isinstance(item, Line) else writer.picture(item)
         if html:
             frames = _frames(item.box, frames_of)
             out.append(_move(opened, frames, first=not out) + html)
             opened = frames
     out.append(_move(opened, (), first=True))
-    return _CLEANER.clean("".join(out))
+    return _SANITIZER.sanitize("".join(out))
 
 
 def _frames(box: Box, known: dict[Box | None, tuple[Box, ...]]) -> tuple[Box, ...]:
@@ -74,34 +78,39 @@ def _move(opened: tuple[Box, ...], wanted: tuple[Box, ...], *, first: bool) -> s
     return closing + ("" if shared or first else "\n") + opening
 
 
-def _line(line: Line, base_url: str) -> str:
-    box = line.box
-    html = "".join(_run(text, style, base_url) for text, style in line.runs)
-    if box.tag == "pre":
-        return html.replace("\n", "&#10;")
-    html = " ".join(html.split())
-    if box.is_heading:
-        tag = "h2" if box.tag == "h1" else box.tag
+class _Writer:
+    def __init__(self, base_url: str) -> None:
+        self.base_url = base_url
+        self.shown: set[str] = set()
+        # Characters left for addresses: one long base or link, repeated, must not fill the memory.
+        self.allowance = LONGEST_BODY
+
+    def line(self, line: Line) -> str:
+        box = line.box
+        html = INVISIBLE.sub("", "".join([self.run(text, style) for text, style in line.runs]))
+        if box.tag == "pre":
+            return html
+        html = " ".join(html.split())
+        tag = "p" if not box.is_heading else "h2" if box.tag == "h1" else box.tag
         return f"<{tag}>{html}</{tag}>"
-    return f"<p>{html}</p>"
 
+    def run(self, text: str, style: Style) -> str:
+        html = escape(text, quote=False)
+        if text.isspace():
+            return html
+        for mark in style.marks:
+            html = f"<{mark}>{html}</{mark}>"
+        url = style.href if self.allowance > 0 else None
+        if url and not url.startswith(("http://", "https://")):
+            url = absolute_url(self.base_url, url)
+        self.allowance -= len(url or "")
+        return f'<a href="{escape(url)}">{html}</a>' if url else html
 
-def _run(text: str, style: Style, base_url: str) -> str:
-    html = escape(text, quote=False)
-    if text.isspace():
-        return html
-    for mark in style.marks:
-        html = f"<{mark}>{html}</{mark}>"
-    url = style.href
-    if url and not url.startswith(("http://", "https://")):
-        url = absolute_url(base_url, url)
-    return f'<a href="{escape(url)}">{html}</a>' if url else html
-
-
-def _picture(picture: Picture, base_url: str, shown: set[str]) -> str:
-    url = picture_url(picture.element, base_url)
-    if not url or url in shown:
-        return ""
-    shown.add(url)
-    alt = " ".join((picture.element.attr("alt") or "").split())
-    return f'<p><img src="{escape(url)}" alt="{escape(alt)}"></p>'
+    def picture(self, picture: Picture) -> str:
+        url = picture_url(picture.element, self.base_url) if self.allowance > 0 else None
+        self.allowance -= len(url or self.base_url)
+        if not url or url in self.shown:
+            return ""
+        self.shown.add(url)
+        alt = " ".join((picture.element.attr("alt") or "")[:1000].split())
+        return f'<p><img src="{escape(url)}" alt="{escape(alt)}"></p>'
