@@ -82,7 +82,9 @@ def _is_list(
     titles = [line for line in layout.lines if _is_entry(line)]
     if len(titles) < 3:
         return addressed and not dated and body.size < _SECTION_BLURB
-    if not body.lines or _is_one_of_many(layout, body):
+    if not body.lines:
+        return listed or not dated
+    if _is_one_of_many(layout, body):
         return True
     headed = _follows_headline(layout, body)
     if claimed and headed:

@@ -101,9 +101,10 @@ def wall(page: Page, layout: Layout, body: Body, *, dated: bool) -> str | None:
     said = [(_QUOTED.sub("", line.text[:1000].lower()), line.size) for line in lines]
     if dated and body.size > _LONGEST_WALL / 3 and not any("cookie" in text for text, _ in said):
         return None
+    whole = body.size or sum(line.size for line in layout.lines) or 1
     for reason, (title, speech) in _WALLS.items():
         titled = any(title.fullmatch(part) for part in titles)
-        share = sum(size for text, size in said if speech.search(text)) / max(body.size, 1)
+        share = sum(size for text, size in said if speech.search(text)) / whole
         if titled and body.size < (80 if dated else _LONGEST_WALL / 3):
             return reason
         if share > (0.7 if dated else 0.35) - (0.2 if titled else 0):
@@ -114,7 +115,7 @@ def wall(page: Page, layout: Layout, body: Body, *, dated: bool) -> str | None:
 def _titles(page: Page, layout: Layout) -> list[str]:
     tag = page.document.select_one("title")
     parts = _TITLE_PARTS.split(" ".join(tag.text[:300].split())) if tag else []
-    if layout.headline is not None and layout.headline < len(layout.lines):
+    if layout.headline is not None:
         parts.append(layout.lines[layout.headline].text[:300])
     return [part.strip(" .!?…！。").lower() for part in parts]
 

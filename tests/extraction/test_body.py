@@ -199,6 +199,41 @@ def test_a_misleading_name_on_the_wrapper_does_no_harm(name):
     assert lines(page(f'<div class="{name}"><div>{paragraphs(TEXT)}</div></div>')) == TEXT
 
 
+@pytest.mark.parametrize("name", ["comment-piece", "post oat-cookies", "LightboxWrapper"])
+def test_the_text_right_under_the_headline_is_the_story_whatever_its_name(name):
+    after = f"<div>{teasers(4)}</div><div><h4>About</h4><p>{OTHER}</p></div>"
+    assert lines(page(f'<div class="{name}">{paragraphs(TEXT)}</div>', after=after)) == TEXT
+
+
+def test_a_side_column_with_no_telling_name_is_left_out():
+    side = f"<div><h4>About</h4><p>{OTHER}</p></div>"
+    assert lines(page(f"<div><p>{TEXT[0]}</p></div>", after=side)) == TEXT[:1]
+
+
+@pytest.mark.parametrize("heading", ["{}", '<a href="https://shop.example/">{}</a>'])
+def test_a_story_that_is_a_list_of_things(heading):
+    picks = [(f"The best boat for the river, no. {n}", TEXT[n]) for n in range(1, 4)]
+    items = "".join(
+        f'<div class="i"><h2>{heading.format(name)}</h2><img src="/a.jpg"><p>{text}</p></div>'
+        for name, text in picks
+    )
+    expected = [TEXT[0], *(line for pick in picks for line in pick)]
+    assert lines(page(f"<div><p>{TEXT[0]}</p>{items}</div>")) == expected
+
+
+def test_a_first_level_subheading_does_not_end_the_story():
+    first = f"<section><h1>{TITLE}</h1><div>{paragraphs(TEXT[:3])}</div></section>"
+    second = f"<section><h1>Trade</h1><div>{paragraphs(TEXT[3:])}</div></section>"
+    html = f"<title>{TITLE}</title><article>{first}{second}</article>"
+    assert lines(html) == [*TEXT[:3], "Trade", TEXT[3]]
+
+
+def test_an_attachment_is_part_of_a_notice():
+    link = '<p>附件：<a href="/f/1.pdf">港口渡轮夏季航班时刻表</a></p>'
+    html = chinese_page(f"<div>{paragraphs(CHINESE)}{link}</div>")
+    assert lines(html) == [*CHINESE, "附件：港口渡轮夏季航班时刻表"]
+
+
 def test_the_rest_behind_a_show_more_button_is_read():
     folded = f'<button>Show more</button><div style="display:none">{paragraphs(TEXT[2:])}</div>'
     assert lines(page(f"<div>{paragraphs(TEXT[:2])}{folded}</div>")) == TEXT

@@ -75,7 +75,7 @@ def _read_markup(markup: str, url: str, title: str | None) -> Body:
 
 
 def _read(layout: Layout, url: str, title: str | None, opening: str) -> Body:
-    place = locate(layout, opening)
+    place = locate(layout, url, opening)
     if place is None:
         return Body()
     check_text_length(sum(len(x.text) for x in layout.lines[place.root.start : place.root.end]))

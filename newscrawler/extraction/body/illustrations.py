@@ -2,7 +2,7 @@
 
 from newscrawler.extraction.body.layout import Box, Layout, Picture
 from newscrawler.extraction.body.locating import Place
-from newscrawler.urls import absolute_url, host_of
+from newscrawler.extraction.body.measures import leaves_site
 
 # How many lines from the headline or the text a picture outside the text may stand.
 _REACH = 12
@@ -17,9 +17,11 @@ def pictures_in_text(
     def illustrates(picture: Picture) -> bool:
         if picture.style.role in _BESIDE or dropped.get(picture.index - 1) == "pointer":
             return False
-        # An advert leads to another site.
-        target = absolute_url(url, picture.style.href) if _links_to_page(picture) else None
-        if target and (host_of(target) != host_of(url) or dropped.get(picture.index) == "link"):
+        # A thumbnail stands by a link to its story; an advert leads to another site.
+        linked = _links_to_page(picture)
+        if linked and (
+            dropped.get(picture.index) == "link" or leaves_site(url, picture.style.href)
+        ):
             return False
         # A lazy picture has a plain copy for browsers without scripts.
         box = picture.box.parent if picture.box.tag == "noscript" else picture.box

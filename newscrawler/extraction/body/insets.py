@@ -1,6 +1,7 @@
 """Tells the boxes that sites set inside a story from the story's own."""
 
 import re
+from collections import Counter
 
 from newscrawler.extraction.body.layout import Box, Layout
 from newscrawler.extraction.body.locating import Place
@@ -39,6 +40,7 @@ class _Judge:
         self.linked = Totals([line.size * line.link_share for line in lines])
         self.prose = Totals(place.prose)
         self.native = Totals([line.size * place.native[line.index] for line in lines])
+        self.count = Counter(box.path for box in layout.boxes)
         self.pictured = _with_ancestors([picture.box for picture in layout.pictures])
         self.structured = _with_ancestors(
             [box for box in layout.boxes if box.tag in ("blockquote", "pre", "th") or _is_row(box)]
@@ -65,7 +67,9 @@ class _Judge:
         size, native = self.size.within(box), self.native.within(box)
         if native > 0.5 * self.native.within(self.place.root):
             return True
-        if box.role == "hidden":
+        if "embed" in box.classes and box in self.structured:
+            return box.role == "extra"
+        if box.role == "hidden" or ("more" in box.classes and not self.linked.within(box)):
             # The rest of the story, folded away behind a "show more" button.
             paragraphs = self.lines[box.start : box.end][:2]
             return self.prose.within(box) > max(0.8 * size, _SHORT / 3) and (
@@ -73,6 +77,17 @@ class _Judge:
             )
         # The free paragraphs above a paywall.
         return "teaser" in box.classes and box.end - box.start > 1 and native > 0.9 * size
+
+    def is_caption(self, box: Box, size: float) -> bool:
+        """For a short box with a picture. The items of a list have headings, and are many."""
+        lines = self.lines[box.start : box.end]
+        if lines[0].box.is_heading and self.count[box.path] >= 3:
+            return False
+        if self.prose.within(box) < 0.5 * size:
+            return True
+        return bool(box.classes) and not (
+            len(lines) == 1 and lines[0].box.tag == "p" and size > 250
+        )
 
     def fault_by_content(self, box: Box, size: float) -> str | None:
         if self.linked.within(box) > 0.5 * size and box not in self.structured:
@@ -88,7 +103,7 @@ class _Judge:
             return None
         if any(is_linked_title(line) for line in self.lines[box.start : box.end]):
             return "teaser"
-        if box in self.pictured and (box.classes or self.prose.within(box) < 0.5 * size):
+        if box in self.pictured and self.is_caption(box, size):
             return "caption"
         if box.element.select_one("input, button, iframe, video, audio"):
             return "widget"

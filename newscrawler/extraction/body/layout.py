@@ -31,7 +31,7 @@ _STYLING = frozenset({"a", *_MARKS})
 _SKIPPABLE = frozenset({"extra", "hidden", "overlay"})
 _PAGER = '[class*="pag"], [id*="pag"]'
 _PAGE_NUMBERS = re.compile(r"12|23|[页頁]|[Nn]ext")
-_WORTH_A_WALK = f"p + p, figure, {_PAGER}"
+_WORTH_A_WALK = f"p + p, figure, blockquote, {_PAGER}"
 # Letters: no paragraph is shorter, and a menu has no more for each of its links.
 _SCRAP = 40
 _LONGEST_LINK = 4000
@@ -120,6 +120,8 @@ def lay_out(document: Document, headline: Element | None = None) -> Layout:
     reader = _Reader(document, headline)
     if document.root:
         reader.read(document.root)
+    if reader.layout.headline == len(reader.layout.lines):  # nothing in it or after it is text
+        reader.layout.headline = None
     return reader.layout
 
 
@@ -199,7 +201,7 @@ class _Reader:
         if self.allowance < 0 or element.select_one(_WORTH_A_WALK) or element.matches(_PAGER):
             return False
         text = "".join(whole.split())
-        if len(text) < _SCRAP:
+        if _size(text) < _SCRAP:
             return not _PAGE_NUMBERS.search(text)
         return len(text) < _SCRAP * len(element.find_all("a", limit=500))
 
@@ -208,8 +210,7 @@ class _Reader:
         self.runs.clear()
         whole = runs[0][0] if len(runs) == 1 else "".join([text for text, _ in runs])
         check_text_length(len(whole))
-        plain = whole.isascii()
-        text = " ".join((whole if plain else INVISIBLE.sub("", whole)).split())
+        text = " ".join((whole if whole.isascii() else INVISIBLE.sub("", whole)).split())
         if not text:
             return
         linked, role = 0, None
@@ -218,9 +219,14 @@ class _Reader:
                 length = len(text if run is whole else " ".join(run.split()))
                 linked += length if style.href is not None else 0
                 role = style.role if style.role and length > 0.7 * len(text) else role
-        size = len(text if plain or not _DENSE.search(text) else text.encode("utf-8", "replace"))
+        size = _size(text)
         lines = self.layout.lines
         lines.append(Line(len(lines), box, runs, text, size, min(linked / len(text), 1.0), role))
+
+
+def _size(text: str) -> int:
+    dense = not text.isascii() and _DENSE.search(text)
+    return len(text.encode("utf-8", "replace") if dense else text)
 
 
 def _restyle(style: Style, element: Element, tag: str, role: Role | None) -> Style:

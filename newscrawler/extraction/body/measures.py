@@ -1,5 +1,6 @@
 """How much running text, and how much linking, lines and boxes hold."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import accumulate
@@ -7,9 +8,11 @@ from itertools import accumulate
 from newscrawler.extraction.body.layout import Box, Layout, Line
 from newscrawler.extraction.body.phrases import asks_consent, ends_sentence, has_clauses
 from newscrawler.extraction.body.roles import FOREIGN
+from newscrawler.urls import absolute_url, host_of
 
 # The size from which running text counts as a paragraph.
 PARAGRAPH = 40
+_DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|wps|ofd|zip|rar)$", re.IGNORECASE)
 
 
 class Totals:
@@ -17,6 +20,9 @@ class Totals:
 
     def __init__(self, amounts: Iterable[float]) -> None:
         self.before = [0.0, *accumulate(amounts)]
+
+    def between(self, start: int, end: int) -> float:
+        return self.before[end] - self.before[start]
 
     def within(self, box: Box) -> float:
         return self.before[box.end] - self.before[box.start]
@@ -32,15 +38,30 @@ def prose(line: Line) -> float:
     if ends_sentence(line.text):
         return size
     if size < 80:
-        return size * 0.15
+        written = line.box.tag in ("p", "li") and line.size > 30 and not line.link_share
+        return size * (0.35 if written else 0.15)
     return size * (0.7 if has_clauses(line.text) else 0.4)
+
+
+def is_attachment(line: Line) -> bool:
+    """A link to a document, which is often the point of an official notice."""
+    return any(style.href and _DOCUMENT.search(style.href[-200:]) for _, style in line.runs)
 
 
 def is_linked_title(line: Line) -> bool:
     return line.link_share > 0.8 and line.size >= (10 if line.box.is_heading else 20)
 
 
-def cards(layout: Layout, amounts: list[float]) -> set[Box]:
+def leaves_site(url: str, href: str | None) -> bool:
+    target = absolute_url(url, href)
+    return target is not None and host_of(target).split(".")[-2:] != host_of(url).split(".")[-2:]
+
+
+def first_link(line: Line) -> str:
+    return next((style.href for _, style in line.runs if style.href), "")
+
+
+def cards(layout: Layout, amounts: list[float], url: str) -> set[Box]:
     """Boxes that repeat, each with a linked title above its text: other stories' teasers."""
     titles = [is_linked_title(line) for line in layout.lines]
     groups: dict[tuple[int, str], list[Box]] = defaultdict(list)
@@ -51,10 +72,16 @@ def cards(layout: Layout, amounts: list[float]) -> set[Box]:
                     groups[box.parent.path, box.tag].append(box)
                 if titles[index] or amounts[index] > PARAGRAPH:
                     break
+
+    def is_pick(box: Box) -> bool:
+        """An item of a story that is itself a list, headed by a link to a shop or a source."""
+        line = next(line for line in layout.lines[box.start : box.start + 4] if titles[line.index])
+        return line.box.is_heading and leaves_site(url, first_link(line))
+
     paragraphs = Totals(amount > PARAGRAPH for amount in amounts)
     found: set[Box] = set()
     for group in groups.values():
         teasers = [box for box in group if 0 < paragraphs.within(box) <= 2]
-        if len(teasers) >= 3:
+        if len(teasers) >= 3 and not all(map(is_pick, teasers[:10])):
             found.update(teasers)
     return found

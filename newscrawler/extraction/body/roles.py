@@ -61,7 +61,7 @@ _WORDS: dict[Role, str] = {
     "caption": "credit credits lightbox slider swiper tuzhu "
     + " ".join(
         picture + part
-        for picture in words("img image pic photo picture media video figure")
+        for picture in words("img image pic photo picture video figure")
         for part in words("desc description text txt title info source note alt intro meta")
     ),
     "extra": """ad ads adv adbox adslot adunit adwrap dfp sponsor sponsored promo promos promotion
@@ -130,7 +130,8 @@ def marked_elements(document: Document) -> set[Element]:
 
 def by_attributes(element: Element, by_name: Role | None) -> Role | None:
     if "hidden" in element.attrs or _HIDDEN_STYLE.search(element.attr("style") or ""):
-        return "hidden"
+        # A story's box may be hidden only until a script has dressed it.
+        return "story" if by_name == "story" else "hidden"
     found = {by_name, _BY_ARIA.get(element.attr("role") or "")}
     # A subheading's id is an anchor, made of the subheading's own words.
     if element.tag not in ("h2", "h3", "h4"):

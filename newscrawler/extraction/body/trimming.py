@@ -6,10 +6,15 @@ from dataclasses import replace
 from newscrawler.extraction.body import phrases
 from newscrawler.extraction.body.layout import Box, Layout, Line
 from newscrawler.extraction.body.locating import Place
-from newscrawler.extraction.body.measures import PARAGRAPH, Totals
+from newscrawler.extraction.body.measures import (
+    PARAGRAPH,
+    Totals,
+    first_link,
+    is_attachment,
+    leaves_site,
+)
 from newscrawler.extraction.body.roles import FOREIGN
 from newscrawler.extraction.wordlists import words
-from newscrawler.urls import absolute_url, host_of
 
 _TEXT_TAGS = words("p li td th dd dt pre blockquote h2 h3 h4 h5 h6")
 _ARROW = re.compile("[>»›→►▶➤➡⇒■●👉+]")
@@ -65,9 +70,9 @@ class Trimmer:
             return "label"
         if phrases.is_pointer(text) and (line.link_share > 0.2 or line.size < 120):
             return "pointer"
-        if line.index in self.after_picture and phrases.is_photo_note(text):
+        if line.index in self.after_picture and _is_caption(line):
             return "caption"
-        if line.link_share and self.points_away(line):
+        if line.link_share and not is_attachment(line) and self.points_away(line):
             return "link"
         return None
 
@@ -88,20 +93,19 @@ class Trimmer:
         return line.size < 300 and phrases.is_notice(line.text)
 
     def links_within_site(self, line: Line) -> bool:
-        href = next(style.href for _, style in line.runs if style.href is not None)
-        url = None if href.startswith("#") else absolute_url(self.url, href)
-        return url is not None and host_of(url) == host_of(self.url)
+        href = first_link(line)
+        return not href.startswith("#") and not leaves_site(self.url, href)
 
     def drop_other_stories(self, lines: list[Line]) -> None:
         """What stands above the headline, and below the next one."""
         headline, root, core = self.layout.headline, self.place.root, self.place.core
         if headline is None:
             return
-        above = self.prose.before[headline] - self.prose.before[root.start]
+        above = self.prose.between(root.start, headline)
         if root.holds(headline) and above < 0.3 * self.prose.within(root):
             self.drop([line for line in lines if line.index <= headline], "headline")
         following = next((x for x in lines if x.box.tag == "h1" and x.index >= core.end), None)
-        if following and not self.place.native[following.index] and root.holds(headline):
+        if following and root.holds(headline) and root.tag != "article":
             self.drop([line for line in lines if line.index >= following.index], "next story")
 
     def drop_copies(self, lines: list[Line]) -> None:
@@ -175,7 +179,7 @@ class Trimmer:
         return (
             self.is_stray(line)
             or (line.box.is_heading and not phrases.is_whole_sentence(line.text))
-            or (line.link_share > 0.7 and not _ADDRESS.match(line.text))
+            or (line.link_share > 0.7 and not _ADDRESS.match(line.text) and not is_attachment(line))
             or not any(map(str.isalnum, line.text))
         )
 
@@ -191,6 +195,15 @@ def _unsigned(line: Line) -> Line:
             runs.append((text[:left], style))
         left -= len(text)
     return replace(line, runs=runs, text=line.text[:end].rstrip())
+
+
+def _is_caption(line: Line) -> bool:
+    """For a line right under a picture."""
+    if phrases.is_photo_note(line.text):
+        return True
+    if line.size > 200 or line.box.is_heading or line.box.end - line.box.start > 1:
+        return False
+    return all("em" in style.marks for text, style in line.runs if text.strip())
 
 
 def _is_appeal(line: Line) -> bool:

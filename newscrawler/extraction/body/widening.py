@@ -1,0 +1,144 @@
+"""From the story's longest run of paragraphs to the whole of it."""
+
+from collections import defaultdict
+
+from newscrawler.extraction.body.layout import Box, Layout, Line
+from newscrawler.extraction.body.measures import PARAGRAPH
+from newscrawler.extraction.body.phrases import is_notice, is_whole_sentence
+from newscrawler.extraction.body.roles import Role
+from newscrawler.extraction.body.survey import HEADER_LINES, SUMMARY, TRUST, TRUST_IN_CARDS, Survey
+
+
+def set_like(survey: Survey, core: Box) -> list[bool]:
+    """For each line of the page, whether it is marked up like the core's own paragraphs."""
+    held = survey.held[core]
+    by_path: dict[int, float] = defaultdict(float)
+    for line in held:
+        by_path[line.box.path] += survey.prose[line.index]
+    least = min(0.2 * sum(by_path.values()), max(by_path.values()))
+    paths = {path for path, amount in by_path.items() if amount >= least}
+    looks = {_look(line.box) for line in held if line.box.path in paths} - {None}
+    return [line.box.path in paths or _look(line.box) in looks for line in survey.layout.lines]
+
+
+def widen(survey: Survey, core: Box, native: list[bool]) -> Box:
+    """Climb from the core for as long as that brings in more of the same story."""
+    lines, headline = survey.layout.lines, survey.layout.headline
+    start, end = _bounds(survey.layout, core)
+    root = inner = core
+    total = sum(survey.prose[line.index] for line in survey.held[core])
+    alike = other = clutter = 0.0
+    named: Box | None = None
+    for box in core.lineage():
+        # Past a box that is named as the story, or that has the headline, only likeness counts.
+        closed = named is not None or inner.holds(headline)
+        for line in (
+            lines[max(box.start, start) : inner.start] + lines[inner.end : min(box.end, end)]
+        ):
+            trust, amount = survey.trust[line.box], survey.prose[line.index]
+            if trust < 0.5 * survey.trust[core]:
+                clutter += line.size if trust == TRUST_IN_CARDS and closed else 0
+            elif native[line.index] or _named_alike(line.box, named):
+                alike += amount
+            elif not closed and _may_go_on(survey, line, core):
+                other += amount if line.box.tag == "p" else amount / 2
+            else:
+                clutter += line.size
+        if (alike > PARAGRAPH and alike > 0.15 * clutter) or other > _enough(
+            box, headline, total, clutter
+        ):
+            root, total = box, total + alike + other
+            alike = other = clutter = 0.0
+        inner, named = box, named or (box if box.role == "story" else None)
+        if box.holds(headline) and (box.tag == "article" or clutter > total):
+            break
+    return root
+
+
+def lead(survey: Survey, root: Box) -> list[Line]:
+    """Opening paragraphs that stand apart under the headline; a one-line summary is none."""
+    layout = survey.layout
+    if layout.headline is None or not 0 < root.start - layout.headline < HEADER_LINES:
+        return []
+    captions = {picture.index for picture in layout.pictures}
+    lines = [
+        line
+        for line in layout.lines[layout.headline + 1 : root.start]
+        if survey.trust[line.box] >= TRUST["lead"]
+        and line.size > PARAGRAPH / 2
+        and line.link_share < 0.3
+        and line.box.tag != "li"
+        and is_whole_sentence(line.text)
+        and not is_notice(line.text)
+        and (_within(line.box, "lead") or line.index not in captions)
+    ]
+    # Paragraphs that share a box with the story, and not with the headline, are the story's.
+    outer = root.parent
+    if outer and not outer.holds(layout.headline):
+        own = [line for line in lines if line.box.tag == "p" and line.box.parent is outer]
+    else:
+        own = []
+    long = [line for line in lines if line.size > 2 * PARAGRAPH or line in own]
+    return long if sum(line.size for line in long) > SUMMARY else own
+
+
+def _enough(box: Box, headline: int | None, total: float, clutter: float) -> float:
+    """How much text of another make justifies a climb: less in a box that is for text alone."""
+    if box.role == "story":
+        return 0.1 * total
+    return (0.35 if headline is None or box.holds(headline) else 0.12) * total + clutter
+
+
+def _may_go_on(survey: Survey, line: Line, core: Box) -> bool:
+    """Whether a line that is set unlike the core's could still be a paragraph of the story."""
+    if survey.prose[line.index] <= PARAGRAPH / 2 or line.box.tag not in ("p", "li", core.tag):
+        return False
+    if line.index < core.end:
+        return True
+    # A comment or a biography follows a name; a paragraph follows another, or a subheading.
+    above = survey.layout.lines[line.index - 1]
+    if above.box.is_heading:
+        return not above.link_share or above.box.tag in ("h2", "h3")
+    return survey.prose[above.index] > PARAGRAPH / 4 or survey.trust[above.box] == TRUST["extra"]
+
+
+def _named_alike(box: Box, named: Box | None) -> bool:
+    """Whether a line's box is named as the story's, or as more of it: "story-text-more"."""
+    if named is None:
+        return _within(box, "story")
+    holder = box.parent
+    if holder is None or holder.parent is not named.parent or box.tag != "p":
+        return False
+    return holder.role == "story" or bool(
+        named.classes and holder.classes.startswith(named.classes)
+    )
+
+
+def _bounds(layout: Layout, core: Box) -> tuple[int, int]:
+    """The lines from this story's headline up to the next story's."""
+    start, shown = 0, None
+    if layout.headline is not None and layout.headline < core.end:
+        start, shown = layout.headline, layout.lines[layout.headline].box
+    article = _article_around(core)
+
+    def is_headline(box: Box) -> bool:
+        twin = shown and box.path == shown.path and box.parent is not shown.parent
+        return (box.tag == "h1" or bool(twin)) and not (article and _article_around(box) is article)
+
+    later = (x.index for x in layout.lines[core.end :] if x.box.is_heading and is_headline(x.box))
+    return start, next(later, len(layout.lines))
+
+
+def _article_around(box: Box) -> Box | None:
+    return next((outer for outer in box.lineage() if outer.tag == "article"), None)
+
+
+def _within(box: Box, role: Role) -> bool:
+    return box.role == role or (box.parent is not None and box.parent.role == role)
+
+
+def _look(box: Box) -> tuple[str, str, str] | None:
+    """What tells a paragraph of the story at whatever depth it stands."""
+    if box.parent and box.parent.classes and (box.classes or box.parent.role == "story"):
+        return box.tag, box.classes, box.parent.classes
+    return None
