@@ -1,8 +1,19 @@
 """Errors whose message is written for the user."""
 
+import errno
+
 
 class Fatal(Exception):
     """Ends the command with this one sentence and no traceback."""
+
+    @classmethod
+    def cannot_write(cls, place: object, error: OSError) -> "Fatal":
+        cause = "the disk is full" if error.errno == errno.ENOSPC else error.strerror or error
+        return cls(f"Cannot write to {place}: {cause}.")
+
+
+class Stopped(Exception):
+    """The crawl is ending. Whatever was under way stays in the queue for the next run."""
 
 
 class Refused(Exception):
@@ -11,3 +22,22 @@ class Refused(Exception):
 
 class NotAnArticle(Refused):
     """A page that holds no story: a list, a consent wall, a login form, a bot challenge."""
+
+
+class Failed(Exception):
+    """Why a URL gave nothing, in the form that is recorded."""
+
+    def __init__(
+        self, reason: str, status: int | None = None, *, passing: bool = False, wait: float = 0
+    ) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.status = status
+        # A time-out or a 5xx is likely to be gone on a later visit; a 404 is not.
+        self.passing = passing
+        # Seconds for which the host is left alone. The URL itself was not to blame.
+        self.wait = wait
+
+    def detached(self) -> "Failed":
+        """A copy with no traceback, which would keep a response alive for as long as it is kept."""
+        return Failed(self.reason, self.status, passing=self.passing, wait=self.wait)

@@ -8,6 +8,12 @@ from typing import Literal
 Moment = datetime | date
 
 
+def moment_from_iso(text: str | None) -> Moment | None:
+    if text is None:
+        return None
+    return date.fromisoformat(text) if len(text) == 10 else datetime.fromisoformat(text)
+
+
 @dataclass(frozen=True, slots=True)
 class Link:
     """A URL with whatever the list, feed or sitemap showed beside it."""

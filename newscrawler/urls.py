@@ -19,7 +19,7 @@ _TRACKING = re.compile(
     # These names also carry ids on some sites, so they go only with a channel's name.
     | (?:ref|referrer|from|source|src|via|cmp|output)=
         (?:[\w.-]*(?:rss|feed|newsletter)[\w.-]* | atom | twitter | facebook | e?mail | share
-        | home(?:page)? | index | sidebar | timeline | singlemessage | groupmessage | weibo | wechat)
+        | home(?:page)? | index | sidebar | timeline | (?:single|group)message | weibo | wechat)
     | rss=(?:1|yes|true)""",
     re.IGNORECASE | re.VERBOSE,
 )

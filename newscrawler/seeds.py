@@ -1,0 +1,193 @@
+"""The seed file: which URLs to collect from, for which spider."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from datetime import timedelta, timezone, tzinfo
+from functools import cache
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, available_timezones
+
+from w3lib.encoding import html_to_unicode
+
+from newscrawler.errors import Fatal
+from newscrawler.urls import absolute_url, url_id
+
+SECTIONS = ("news", "maven_jars", "images")
+MAX_FILE_BYTES = 50 * 2**20
+MAX_PRIORITY = 1000
+
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u202a\u202c\x1a"))
+# What a spreadsheet or a Chinese keyboard leaves between and around cells.
+_GAPS = re.compile(r"[\s,;，；\"“”]+")
+_COMMENT = re.compile(r"(?:^|(?<=[\s,;\"]))[#＃]")
+_HEADER = re.compile(r"[\[［【]([^\[\]［］【】]*)[\]］】]")
+_COLUMN_NAMES = {"url", "link", "网址", "链接", "網址"}
+_URL = re.compile(r"https?://(?:(?![,;](?:(?:priority|timezone)\b|#))[^\s\"<>“”，；])*", re.I)
+_PASSWORD = re.compile(r"(?<=://)[^/\s]*@")
+_OFFSET = re.compile(r"(?:UTC|GMT)?([+-])(0?\d|1[0-4])(?::?([0-5]\d))?", re.I)
+
+
+@dataclass(frozen=True)
+class Seed:
+    url: str
+    title: str | None = None
+    priority: int = 0
+    timezone: tzinfo | None = None
+    id: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "id", url_id(self.url))
+
+    @property
+    def label(self) -> str:
+        return self.title or self.url
+
+
+def seed_file(named: str | None) -> Path | Traversable:
+    """The file that the user named, else ./seeds.txt, else the packaged copy."""
+    if named is not None:
+        return Path(named).expanduser()
+    local = Path("seeds.txt")
+    return local if local.exists() else files("newscrawler") / "seeds.txt"
+
+
+def read_seeds(file: Path | Traversable, spider: str, *, named: bool) -> list[Seed]:
+    """A spider's seeds, highest priority first. A file that the user named may lack a header."""
+    try:
+        with file.open("rb") as stream:
+            content = stream.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise Fatal(f"Cannot read the seed file {file}: {error.strerror}.") from error
+    if len(content) > MAX_FILE_BYTES:
+        raise Fatal(f"The seed file {file} is larger than {MAX_FILE_BYTES // 2**20} MB.")
+    text = html_to_unicode(None, content)[1]
+    if "\0" in text:
+        raise Fatal(f"The seed file {file} is not plain text: save it as text or CSV, in UTF-8.")
+    sections = parse_seeds(text, str(file), spider if named else "news")
+    if not sections.get(spider):
+        raise Fatal(f"The seed file {file} has no seeds for {spider}.")
+    return sorted(sections[spider], key=lambda seed: -seed.priority)
+
+
+def parse_seeds(text: str, name: str, headless: str = "news") -> dict[str, list[Seed]]:
+    """Seeds by section. Those of a file with no header at all go to `headless`."""
+    sections: dict[str, dict[str, Seed]] = {"news": {}}
+    section = None
+    for number, written in enumerate(re.split(r"\r*\n|\r", text), 1):
+        line = written.translate(_INVISIBLE).strip()
+        try:
+            if header := _header(line):
+                section = header
+            elif not _is_filler(line):
+                _add(sections.setdefault(section or "news", {}), parse_seed(line))
+        except ValueError as error:
+            shown = _PASSWORD.sub("***@", " ".join(line[:300].split()))
+            raise Fatal(f'{name}, line {number}, "{shown}": {error}.') from None
+    if section is None:
+        return {headless: list(sections["news"].values())}
+    return {section: list(seeds.values()) for section, seeds in sections.items()}
+
+
+def parse_seed(line: str) -> Seed:
+    """One line of a seed file. The message of its ValueError names the cause."""
+    found = _URL.search(line)
+    if not found:
+        raise ValueError("there is no URL that starts with http:// or https://")
+    url = _checked_url(found[0].rstrip(",;。"))
+    return Seed(url, _title(line[: found.start()]), **_options(line[found.end() :]))
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in _GAPS.split(_COMMENT.split(text, 1)[0]) if word]
+
+
+def _header(line: str) -> str | None:
+    found = _HEADER.fullmatch("".join(_words(line)))
+    if not found:
+        return None
+    name = unicodedata.normalize("NFKC", found[1]).lower().replace("-", "_")
+    if name not in SECTIONS:
+        raise ValueError(f"the section must be one of {', '.join(SECTIONS)}")
+    return name
+
+
+def _is_filler(line: str) -> bool:
+    """A comment, an empty row, or a spreadsheet's row of column names."""
+    words = [word.lower() for word in _words(line)]
+    names = {"title", "name", "options", "标题", "名称", "標題"} | _COLUMN_NAMES
+    return not words or (set(words) <= names and not _COLUMN_NAMES.isdisjoint(words))
+
+
+def _add(seeds: dict[str, Seed], seed: Seed) -> None:
+    first = seeds.setdefault(seed.id, seed)
+    if (first.priority, first.timezone) != (seed.priority, seed.timezone):
+        raise ValueError("an earlier line has the same URL with other options")
+
+
+def _checked_url(written: str) -> str:
+    url = absolute_url("", written)
+    host = (urlsplit(url).hostname or "") if url else ""
+    if not url or not re.fullmatch(r"(?:[\w-]{1,63}\.)*[\w-]{1,63}\.?|[\da-f.]*:[\da-f:.]+", host):
+        raise ValueError("the URL has no valid host name and port")
+    if "@" in urlsplit(url).netloc:
+        raise ValueError("a user name or password in the URL would end up in the archive")
+    if "\ufffd" in url:
+        raise ValueError("the URL has damaged characters: save the file as UTF-8")
+    return url
+
+
+def _title(text: str) -> str | None:
+    title = " ".join(text.split()).rstrip("<“").strip(" ,;，；:：")
+    if title.count('"') % 2:  # the quote that opens the URL's cell
+        title = title.removesuffix('"').rstrip(" ,;")
+    if len(title) > 1 and title[0] == title[-1] == '"':
+        title = title[1:-1].replace('""', '"').strip()
+    return title or None
+
+
+def _options(text: str) -> dict[str, Any]:
+    plain = " ".join(unicodedata.normalize("NFKC", text.removeprefix(">")).split())
+    options: dict[str, Any] = {}
+    for word in _words(re.sub(" ?= ?", "=", plain)):
+        if _URL.match(word):
+            raise ValueError("there are two URLs, and each needs a line of its own")
+        name, equals, value = word.partition("=")
+        name = name.lower()
+        if not equals:
+            raise ValueError(
+                f'"{word}" is not an option such as priority=5 (the title goes before the URL)'
+            )
+        if name not in _OPTIONS:
+            raise ValueError(f'"{name}" is not one of the options {", ".join(_OPTIONS)}')
+        if name in options:
+            raise ValueError(f"{name} is given twice")
+        options[name] = _OPTIONS[name](value)
+    return options
+
+
+def _priority(value: str) -> int:
+    if not re.fullmatch(r"[+-]?\d{1,4}", value) or abs(int(value)) > MAX_PRIORITY:
+        raise ValueError(f"priority must be a whole number from -{MAX_PRIORITY} to {MAX_PRIORITY}")
+    return int(value)
+
+
+def _timezone(value: str) -> tzinfo:
+    if offset := _OFFSET.fullmatch(value):
+        sign, hours, minutes = offset.groups("0")
+        return timezone(timedelta(hours=int(sign + hours), minutes=int(sign + minutes)))
+    if name := _zone_names().get(value.lower()):
+        return ZoneInfo(name)
+    raise ValueError("timezone must be a name such as Asia/Shanghai or an offset such as +08:00")
+
+
+@cache
+def _zone_names() -> dict[str, str]:
+    return {name.lower(): name for name in available_timezones()}
+
+
+_OPTIONS = {"priority": _priority, "timezone": _timezone}
