@@ -1,0 +1,152 @@
+"""Where the database is, how to open it, and what its errors mean."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, NullPool, Table, create_engine, event
+from sqlalchemy.dialects import mysql, sqlite
+from sqlalchemy.exc import DataError, DBAPIError, IntegrityError, StatementError
+
+from newscrawler.errors import Fatal
+
+Row = dict[str, Any]
+
+_BUSY_SECONDS = 30
+# MySQL's codes for: too many connections, shutting down, lock wait, deadlock, read-only during a
+# failover, connection killed, cannot connect, unknown host, gone away, lost, closed when idle.
+_PASSING_CODES = {1040, 1053, 1205, 1213, 1290, 1927, 2002, 2003, 2005, 2006, 2013, 2055, 4031}
+# A value that the column cannot hold, a trigger's refusal, a failed check.
+_BAD_ROW_CODES = {1292, 1366, 1644, 3140, 3819, 4025}
+_MYSQL_CAUSES = {
+    1044: "the user has no rights on that database (check MYSQL_DBNAME and the grants)",
+    1045: "the user or password was refused (check MYSQL_USER and MYSQL_PASSWORD)",
+    1698: "the user or password was refused (check MYSQL_USER and MYSQL_PASSWORD)",
+    1049: "there is no such database (create it, or check MYSQL_DBNAME)",
+    2005: "the host name is not known (check MYSQL_HOST)",
+} | dict.fromkeys((2002, 2003), "the host does not answer (check MYSQL_HOST and MYSQL_PORT)")
+
+
+@dataclass(frozen=True)
+class SQLite:
+    path: Path
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+
+@dataclass(frozen=True)
+class MySQL:
+    host: str
+    port: int | None
+    name: str
+    user: str | None
+    password: str | None = field(repr=False)
+
+    def __str__(self) -> str:
+        return f"MySQL database {self.name} at {self.host}:{self.port or 3306}"
+
+
+def open_engine(place: SQLite | MySQL) -> Engine:
+    """An engine with no pool of its own: its user holds the one connection."""
+    create = partial(
+        create_engine,
+        poolclass=NullPool,
+        hide_parameters=True,
+        json_serializer=partial(json.dumps, ensure_ascii=False),
+    )
+    if isinstance(place, SQLite):
+        options = {"check_same_thread": False, "timeout": _BUSY_SECONDS}
+        engine = create(URL.create("sqlite", database=str(place.path)), connect_args=options)
+        event.listen(engine, "connect", _prepare_sqlite)
+        return engine
+    # The driver takes "localhost" to mean its default socket, and would ignore the port.
+    host = "127.0.0.1" if place.host == "localhost" and place.port else place.host
+    url = URL.create("mysql+mysqldb", place.user, place.password, host, place.port, place.name)
+    timeouts = {"connect_timeout": 10, "read_timeout": 30, "write_timeout": 30}
+    # Strict, or a lax server would cut or alter a value without a word.
+    session = {"charset": "utf8mb4", "sql_mode": "STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION"}
+    try:
+        return create(url, connect_args=timeouts | session)
+    except ImportError as error:
+        raise Fatal(
+            f"MYSQL_HOST is set, but the mysqlclient driver cannot be loaded ({error}): install "
+            "pkg-config and libmariadb-dev, then run `make setup` or `pip install mysqlclient`."
+        ) from error
+
+
+def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    # WAL lets exports and other spiders work beside a crawl. SQLite does not wait for the lock
+    # that the switch needs, so two runs that create the file together have to take turns.
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode=WAL")
+            break
+        except sqlite3.OperationalError as error:
+            if not _is_busy(error) or time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)
+    connection.execute("PRAGMA synchronous=NORMAL")
+
+
+def _is_busy(error: BaseException | None) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_LOCKED"))
+
+
+def _code(error: DBAPIError) -> Any:
+    return error.orig.args[0] if error.orig and error.orig.args else None
+
+
+def is_passing(error: DBAPIError) -> bool:
+    """Whether the same statement is likely to work a little later."""
+    return error.connection_invalidated or _is_busy(error.orig) or _code(error) in _PASSING_CODES
+
+
+def is_bad_row(error: Exception) -> bool:
+    """Whether the values were to blame, and not the database."""
+    if isinstance(error, DBAPIError):
+        return isinstance(error, DataError | IntegrityError) or _code(error) in _BAD_ROW_CODES
+    return isinstance(error, StatementError | ValueError | TypeError)
+
+
+def cause(error: Exception) -> str:
+    """The driver's own words, without the statement."""
+    original = getattr(error, "orig", None) or error
+    return str(original.args[-1]) if original.args else repr(original)
+
+
+def unusable(place: SQLite | MySQL, error: DBAPIError) -> Fatal:
+    return Fatal(f"Cannot use {place}: {_MYSQL_CAUSES.get(_code(error), cause(error))}.")
+
+
+def upsert(
+    connection: Connection,
+    table: Table,
+    rows: Sequence[Row],
+    key: Sequence[str],
+    replace: Iterable[str] = (),
+    **computed: Any,
+) -> None:
+    """Insert rows. Where the key is taken, set only the `replace` and `computed` columns."""
+    if not rows:
+        return
+    if connection.dialect.name == "sqlite":
+        lite = sqlite.insert(table)
+        changes = {name: lite.excluded[name] for name in replace} | computed
+        connection.execute(
+            lite.on_conflict_do_update(key, set_=changes)
+            if changes
+            else lite.on_conflict_do_nothing(key),
+            rows,
+        )
+    else:
+        # Not INSERT IGNORE, which also turns real errors into warnings.
+        my = mysql.insert(table)
+        changes = {name: my.inserted[name] for name in replace} | computed
+        connection.execute(my.on_duplicate_key_update(changes or {key[0]: table.c[key[0]]}), rows)

@@ -1,0 +1,124 @@
+"""A JSON-lines file that is also the database's write-ahead log.
+
+A record goes into the file first. A checkpoint in the database says how much of the file the
+database holds, and a run begins by storing what lies past it.
+"""
+
+import hashlib
+import json
+import os
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from sqlalchemy import Connection, select
+
+from newscrawler.storage.connection import Row, upsert
+from newscrawler.storage.schema import checkpoints
+
+_CHUNK = 2**16
+# JSON allows these raw, but str.splitlines() and some editors end a line at them.
+_LINE_ENDS = {"\u2028": "\\u2028", "\u2029": "\\u2029", "\x85": "\\u0085"}
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """Known by the file's content, not its name, so a moved or edited file is never misread."""
+
+    file_id: str
+    position: int
+    digest: str
+
+
+def json_line(record: Row) -> bytes:
+    line = json.dumps(record, ensure_ascii=False)
+    for raw, escaped in _LINE_ENDS.items():
+        line = line.replace(raw, escaped)
+    return line.encode() + b"\n"
+
+
+def append(path: Path, record: Row) -> tuple[int, int]:
+    """Add one whole line or nothing, and return where it starts and ends."""
+    line = memoryview(json_line(record))
+    # Opened for each line, so that the file can be rotated under a running watch.
+    with path.open("ab", buffering=0) as file:
+        start = file.tell()
+        try:
+            while line:
+                line = line[file.write(line) :]
+        except OSError:
+            file.truncate(start)
+            raise
+        return start, file.tell()
+
+
+def mend(path: Path) -> None:
+    """Drop a last line that a kill cut short. A whole one that only lacks its line end stays."""
+    with path.open("a+b") as file:
+        start = _last_line_start(file)
+        file.seek(start)
+        if not (tail := file.read()):
+            return
+        if parse_line(tail) is None:
+            file.truncate(start)
+        else:
+            file.write(b"\n")
+
+
+def _last_line_start(file: BinaryIO) -> int:
+    end = file.seek(0, os.SEEK_END)
+    while end:
+        start = file.seek(max(0, end - _CHUNK))
+        if (found := file.read(end - start).rfind(b"\n")) >= 0:
+            return start + found + 1
+        end = start
+    return 0
+
+
+def parse_line(line: bytes) -> Row | None:
+    try:
+        record = json.loads(line)
+    except ValueError:
+        return None
+    return record if isinstance(record, dict) and "url_id" in record and "url" in record else None
+
+
+def read_lines(path: Path, position: int) -> list[bytes]:
+    """About a megabyte of whole lines."""
+    with path.open("rb") as file:
+        file.seek(position)
+        return file.readlines(2**20)
+
+
+def checkpoint_at(path: Path, position: int) -> Checkpoint | None:
+    """None unless a line of the file that is there now ends at this position."""
+    try:
+        with path.open("rb") as file:
+            first = file.readline()
+            start = file.seek(max(0, position - 1024))
+            before = file.read(position - start)
+    except FileNotFoundError:
+        return None
+    if len(before) < position - start or not before.endswith(b"\n"):
+        return None
+    return Checkpoint(_md5(first), position, _md5(before))
+
+
+def _md5(content: bytes) -> str:
+    return hashlib.md5(content, usedforsecurity=False).hexdigest()
+
+
+def stored_up_to(connection: Connection, path: Path) -> int:
+    """The position up to which the database holds the file; 0 for a file that it does not know."""
+    with path.open("rb") as file:
+        file_id = _md5(file.readline())
+    query = select(checkpoints).where(checkpoints.c.file_id == file_id)
+    row = connection.execute(query).mappings().first()
+    if row and checkpoint_at(path, row["position"]) == Checkpoint(**row):
+        return int(row["position"])
+    return 0
+
+
+def save_checkpoint(connection: Connection, path: Path, position: int) -> None:
+    if checkpoint := checkpoint_at(path, position):
+        upsert(connection, checkpoints, [asdict(checkpoint)], ["file_id"], ["position", "digest"])

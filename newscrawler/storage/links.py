@@ -1,0 +1,157 @@
+"""The links that each seed has shown, and the queue of those still to fetch."""
+
+import json
+import time
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from datetime import date
+from enum import IntEnum
+from typing import TypeVar
+
+from sqlalchemy import Connection, bindparam, select
+
+from newscrawler.models import Link, moment_from_iso
+from newscrawler.storage.connection import Row, upsert
+from newscrawler.storage.records import stored_among
+from newscrawler.storage.schema import links
+
+T = TypeVar("T")
+
+
+class State(IntEnum):
+    """The first two are the queue, in its order."""
+
+    FRESH = 0
+    BACKFILL = 1
+    RETRY = 2
+    # Older than the user has asked for so far. A backfill can still take it.
+    SKIPPED = 3
+    DONE = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Lead:
+    """A link in the queue."""
+
+    seed_id: str
+    url_id: str
+    link: Link
+    referrer: str
+    since: date | None = None
+    fresh: bool = False
+    attempts: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """What the table already holds about a link."""
+
+    skipped: bool
+    # The list has been read without a gap from this link down, so a visit may stop at it.
+    settled: bool
+
+
+def _batches(values: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (values[start : start + 500] for start in range(0, len(values), 500))
+
+
+def sightings(connection: Connection, seed_id: str, url_ids: Sequence[str]) -> dict[str, Sighting]:
+    query = select(links.c.url_id, links.c.state, links.c.settled).where(links.c.seed_id == seed_id)
+    return {
+        url_id: Sighting(state == State.SKIPPED, settled)
+        for batch in _batches(url_ids)
+        for url_id, state, settled in connection.execute(query.where(links.c.url_id.in_(batch)))
+    }
+
+
+def enqueue(connection: Connection, leads: Sequence[Lead], settled: bool) -> None:
+    """Queue links that are new to their seed, or that it skipped before."""
+    for batch in _batches(leads):
+        rows = [
+            {
+                "seed_id": lead.seed_id,
+                "url_id": lead.url_id,
+                "state": int(State.FRESH if lead.fresh else State.BACKFILL),
+                "settled": settled,
+                "lead": json.dumps(
+                    {"link": asdict(lead.link), "referrer": lead.referrer, "since": lead.since},
+                    default=str,
+                ),
+            }
+            for lead in batch
+        ]
+        upsert(connection, links, rows, ["seed_id", "url_id"], ["state", "lead"])
+
+
+def skip(connection: Connection, seed_id: str, url_ids: Sequence[str]) -> None:
+    """Remember links as too old, so that a later visit does not take them for new."""
+    skipped = {"seed_id": seed_id, "state": int(State.SKIPPED), "settled": True}
+    for batch in _batches(url_ids):
+        rows = [skipped | {"url_id": url_id} for url_id in batch]
+        upsert(connection, links, rows, ["seed_id", "url_id"])
+
+
+def settle(connection: Connection, seed_id: str, url_ids: Sequence[str]) -> None:
+    statement = links.update().where(links.c.seed_id == seed_id).values(settled=True)
+    for batch in _batches(url_ids):
+        connection.execute(statement.where(links.c.url_id.in_(batch)))
+
+
+def requeue_due(connection: Connection, seed_id: str) -> int:
+    """Queue the failed links whose pause is over, and count them."""
+    due = (links.c.seed_id == seed_id, links.c.state == State.RETRY, links.c.due_at <= time.time())
+    return connection.execute(links.update().where(*due).values(state=int(State.BACKFILL))).rowcount
+
+
+def next_leads(
+    connection: Connection, seed_id: str, count: int, taken: Collection[str]
+) -> tuple[list[Lead], set[str]]:
+    """The head of a seed's queue, and the ids among it of articles that are stored already."""
+    query = (
+        select(links)
+        .where(links.c.seed_id == seed_id, links.c.state <= int(State.BACKFILL))
+        .order_by(links.c.state, links.c.id)
+        .limit(count + len(taken))
+    )
+    rows = [row for row in connection.execute(query).mappings() if row["url_id"] not in taken]
+    leads = [_lead(dict(row)) for row in rows[:count]]
+    return leads, stored_among(connection, [lead.url_id for lead in leads]) if leads else set()
+
+
+def _lead(row: Row) -> Lead:
+    kept = json.loads(row["lead"])
+    moments = {
+        name: moment_from_iso(kept["link"][name]) for name in ("published_at", "modified_at")
+    }
+    return Lead(
+        seed_id=row["seed_id"],
+        url_id=row["url_id"],
+        link=Link(**kept["link"] | moments),
+        referrer=kept["referrer"],
+        since=moment_from_iso(kept["since"]),
+        fresh=row["state"] == State.FRESH,
+        attempts=row["attempts"],
+    )
+
+
+_ONE_LINK = links.update().where(
+    links.c.seed_id == bindparam("seed"), links.c.url_id == bindparam("link")
+)
+
+
+def close(connection: Connection, endings: Sequence[tuple[Lead, State]]) -> None:
+    """Take leads out of the queue, as done or as skipped."""
+    rows = [
+        {"seed": lead.seed_id, "link": lead.url_id, "state": int(state), "lead": None}
+        for lead, state in endings
+    ]
+    connection.execute(_ONE_LINK, rows)
+
+
+def postpone(connection: Connection, retries: Sequence[tuple[Lead, float]]) -> None:
+    """Set leads aside, each until its time."""
+    rows = [
+        {"seed": lead.seed_id, "link": lead.url_id, "attempts": lead.attempts, "due_at": due_at}
+        for lead, due_at in retries
+    ]
+    connection.execute(_ONE_LINK.values(state=int(State.RETRY)), rows)

@@ -1,0 +1,118 @@
+"""What is remembered of a seed and of its sources between visits."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field
+
+from sqlalchemy import Connection, select
+
+from newscrawler.storage import schema
+from newscrawler.storage.connection import Row, upsert
+
+
+@dataclass
+class Backfill:
+    """How far back to read. It is kept until it is done, so that it survives a kill."""
+
+    # List pages; 0 for all of them.
+    pages: int
+    since: str | None
+    started_at: float
+    begun: bool = False
+    pages_read: int = 0
+    resume_at: str | None = None
+
+
+@dataclass
+class Floor:
+    """The oldest that has been asked for. Ordinary visits stay above it."""
+
+    # None where nothing older was left behind.
+    at: float | None = None
+    # Of a list with pages: its last links that were read, and how many were read in all.
+    last_ids: list[str] = field(default_factory=list)
+    depth: int = 0
+
+
+@dataclass
+class Rhythm:
+    """Fading totals, whose ratio is the seed's recent time between stories."""
+
+    visited_at: float | None = None
+    stories: float = 1
+    seconds: float = 0
+    failures: int = 0
+    failed_at: float = 0
+
+
+@dataclass
+class SeedMemory:
+    # None until a first visit has read something.
+    floor: Floor | None = None
+    backfill: Backfill | None = None
+    rhythm: Rhythm = field(default_factory=Rhythm)
+    # Whether the site's sitemaps have entries under the seed's own path.
+    has_section: bool = False
+
+
+@dataclass
+class Source:
+    """A list page, feed or sitemap that is polled."""
+
+    url: str
+    url_id: str
+    parent_id: str | None = None
+    etag: str | None = None
+    last_modified: str | None = None
+    # For a page with no links of its own: the feed, or the site whose sitemaps stand in for it.
+    feed: str | None = None
+    sitemaps_of: str | None = None
+    # Its place and lastmod in the index that lists it, and that lastmod when it was last read.
+    position: int = 0
+    listed_at: float | None = None
+    read_listed_at: float | None = None
+    read_at: float | None = None
+    fruitful_at: float = 0
+    # Listed since the first visit, so it holds old entries until a reading tells them apart.
+    from_the_start: bool = False
+
+
+def load_seed(connection: Connection, seed_id: str) -> SeedMemory:
+    query = select(schema.seeds.c.memory).where(schema.seeds.c.seed_id == seed_id)
+    if (text := connection.scalar(query)) is None:
+        return SeedMemory()
+    kept = json.loads(text)
+    return SeedMemory(
+        floor=kept["floor"] and Floor(**kept["floor"]),
+        backfill=kept["backfill"] and Backfill(**kept["backfill"]),
+        rhythm=Rhythm(**kept["rhythm"]),
+        has_section=kept["has_section"],
+    )
+
+
+def seed_row(seed_id: str, url: str, memory: SeedMemory) -> Row:
+    return {"seed_id": seed_id, "url": url, "memory": json.dumps(asdict(memory))}
+
+
+def save_seed(connection: Connection, row: Row) -> None:
+    upsert(connection, schema.seeds, [row], ["seed_id"], ["url", "memory"])
+
+
+def load_sources(connection: Connection, seed_id: str) -> dict[str, Source]:
+    query = select(schema.sources.c.memory).where(schema.sources.c.seed_id == seed_id)
+    sources = (Source(**json.loads(text)) for text in connection.scalars(query))
+    return {source.url_id: source for source in sources}
+
+
+def save_sources(connection: Connection, seed_id: str, sources: Iterable[Source]) -> None:
+    rows = [
+        {"seed_id": seed_id, "url_id": source.url_id, "memory": json.dumps(vars(source))}
+        for source in sources
+    ]
+    upsert(connection, schema.sources, rows, ["seed_id", "url_id"], ["memory"])
+
+
+def forget_sources(connection: Connection, seed_id: str, url_ids: Sequence[str]) -> None:
+    statement = schema.sources.delete().where(schema.sources.c.seed_id == seed_id)
+    for url_id in url_ids:
+        connection.execute(statement.where(schema.sources.c.url_id == url_id))

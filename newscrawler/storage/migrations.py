@@ -1,0 +1,86 @@
+"""Create the tables, or bring an older archive's up to date."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import Connection, func, inspect, select
+
+from newscrawler.errors import Fatal
+from newscrawler.storage.schema import metadata, schema_version
+
+# Step N turns format N + 1 into format N + 2. MySQL commits each ALTER by itself, so a step
+# must be safe to run again after a kill.
+UPGRADES: list[Callable[[Connection], None]] = []
+
+_BEING_CREATED = 0
+
+
+def current_version() -> int:
+    return len(UPGRADES) + 1
+
+
+def stored_version(connection: Connection) -> int:
+    """The archive's format, or 0 where there is no finished archive."""
+    if not inspect(connection).has_table(schema_version.name):
+        return _BEING_CREATED
+    return connection.scalar(select(schema_version.c.version)) or _BEING_CREATED
+
+
+def migrate(connection: Connection) -> None:
+    if stored_version(connection) == current_version():
+        return
+    with _alone(connection):
+        version = stored_version(connection)
+        if version > current_version():
+            raise Fatal(
+                f"The archive has format {version}, from a newer newscrawler than this one, "
+                f"which reads up to format {current_version()}."
+            )
+        if version == _BEING_CREATED:
+            _create(connection)
+            return
+        for reached, upgrade in enumerate(UPGRADES[version - 1 :], version + 1):
+            upgrade(connection)
+            _stamp(connection, reached)
+
+
+def _create(connection: Connection) -> None:
+    existing = set(inspect(connection).get_table_names())
+    taken = sorted(existing & set(metadata.tables))
+    if taken and schema_version.name not in existing:
+        raise Fatal(
+            f"The database already has a table named {taken[0]} that newscrawler did not make: "
+            "give the crawler a database of its own."
+        )
+    # First, so that a creation that was cut short is told from another program's tables.
+    schema_version.create(connection, checkfirst=True)
+    for table in metadata.sorted_tables:
+        table.create(connection, checkfirst=True)
+        for index in table.indexes:
+            index.create(connection, checkfirst=True)
+    _stamp(connection, current_version())
+
+
+def _stamp(connection: Connection, version: int) -> None:
+    connection.execute(schema_version.delete())
+    connection.execute(schema_version.insert().values(version=version))
+
+
+@contextmanager
+def _alone(connection: Connection) -> Iterator[None]:
+    """Keep other runs that start at the same moment out until the work is committed."""
+    connection.rollback()
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+        yield
+        connection.commit()
+        return
+    name = func.concat("newscrawler ", func.left(func.database(), 50))
+    while not connection.scalar(select(func.get_lock(name, 5))):
+        pass
+    try:
+        yield
+        connection.commit()
+    finally:
+        if not connection.invalidated:
+            connection.execute(select(func.release_lock(name)))

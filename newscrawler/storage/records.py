@@ -1,0 +1,103 @@
+"""The tables that users read: articles and failures."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+
+from sqlalchemy import Connection, Table, func, literal_column, select, text
+
+from newscrawler.storage.connection import Row, upsert
+from newscrawler.storage.schema import aliases, articles, failures
+
+EXPORTED = {table.name: table for table in (articles, failures)}
+
+_INTERNAL = ("id", "published_utc")
+_EXPORT_BATCH = 200
+
+
+def fields(table: Table) -> list[str]:
+    """A record's fields, in the files and in exports alike."""
+    return [column.name for column in table.columns if column.name not in _INTERNAL]
+
+
+def now_text() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def add_articles(connection: Connection, records: Sequence[Row]) -> None:
+    """Store articles. One that is there already stays as it is."""
+    names = fields(articles)
+    rows = [{name: record.get(name) for name in names} for record in records]
+    for row in rows:
+        _check_size(connection, row)
+        row["published_utc"] = _utc(row["published_at"])
+    upsert(connection, articles, rows, ["url_id"])
+
+
+def _check_size(connection: Connection, row: Row) -> None:
+    # MySQL answers an oversized statement by hanging up, which would pass for an outage.
+    if connection.dialect.name != "mysql":
+        return
+    if "packet" not in connection.info:
+        connection.info["packet"] = connection.scalar(text("SELECT @@max_allowed_packet"))
+    content = "".join(map(str, row.values())).encode()
+    escapes = sum(content.count(byte) for byte in b"\0\n\r\\'\"\x1a")
+    if len(content) + escapes + 4096 > connection.info["packet"]:
+        raise ValueError("larger than the server's max_allowed_packet")
+
+
+def _utc(published_at: str | None) -> datetime | None:
+    moment = datetime.fromisoformat(published_at) if published_at else None
+    return moment.astimezone(UTC).replace(tzinfo=None) if moment and moment.tzinfo else None
+
+
+def find_article(connection: Connection, url_id: str) -> Row | None:
+    """Enough of the article stored under this address, or an alias of it, to recognise it."""
+    target = select(aliases.c.article_url_id).where(aliases.c.url_id == url_id).scalar_subquery()
+    query = select(
+        articles.c.url_id,
+        articles.c.title,
+        articles.c.published_at,
+        func.substr(articles.c.body, 1, 200).label("body"),
+    ).where(articles.c.url_id == func.coalesce(target, url_id))
+    row = connection.execute(query).mappings().first()
+    return dict(row) if row else None
+
+
+def stored_among(connection: Connection, url_ids: Sequence[str]) -> set[str]:
+    return {
+        url_id
+        for table in (articles, aliases)
+        for url_id in connection.scalars(select(table.c.url_id).where(table.c.url_id.in_(url_ids)))
+    }
+
+
+def add_aliases(connection: Connection, rows: Sequence[Row]) -> None:
+    upsert(connection, aliases, rows, ["url_id"])
+
+
+def add_failures(connection: Connection, rows: Sequence[Row]) -> None:
+    now = now_text()
+    upsert(
+        connection,
+        failures,
+        [row | {"attempts": 1, "first_seen": now, "last_seen": now} for row in rows],
+        ["url_id"],
+        ["status", "reason", "referrer", "seed_url", "last_seen"],
+        # A literal: the MySQL driver binds no values after the rows of a batch.
+        attempts=failures.c.attempts + literal_column("1"),
+    )
+
+
+def clear_failures(connection: Connection, url_ids: Sequence[str]) -> None:
+    connection.execute(failures.delete().where(failures.c.url_id.in_(url_ids)))
+
+
+def all_records(connection: Connection, table: Table) -> Iterator[Row]:
+    """Every record, oldest first, in short reads that hold neither much memory nor a lock."""
+    names = fields(table)
+    query = select(table).order_by(table.c.id).limit(_EXPORT_BATCH)
+    last = 0
+    while rows := connection.execute(query.where(table.c.id > last)).mappings().all():
+        connection.rollback()
+        last = rows[-1]["id"]
+        yield from ({name: row[name] for name in names} for row in rows)
