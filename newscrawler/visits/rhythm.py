@@ -1,0 +1,67 @@
+"""When to visit a seed again, and when to try a failed link again."""
+
+import math
+from dataclasses import dataclass
+from random import Random
+
+from newscrawler.errors import Failed
+from newscrawler.storage.memories import Rhythm
+from newscrawler.visits.entries import DAY
+
+JITTER = 0.1
+# The weight of everything before, after each visit.
+FADING = 0.95
+MAX_PASSING_ATTEMPTS = 20
+# A new story can be a 404 or sit behind a challenge for a while, so it gets two more looks.
+LASTING_PAUSES = (3600, DAY)
+
+
+@dataclass(frozen=True)
+class Bounds:
+    shortest: float
+    longest: float
+
+    def clamp(self, seconds: float) -> float:
+        return min(max(seconds, self.shortest), self.longest)
+
+
+def note_visit(rhythm: Rhythm, now: float, stories: int) -> None:
+    if rhythm.visited_at is not None:
+        rhythm.stories = rhythm.stories * FADING + stories
+        rhythm.seconds = rhythm.seconds * FADING + max(0, now - rhythm.visited_at)
+    rhythm.visited_at, rhythm.failures = now, 0
+
+
+def note_failure(rhythm: Rhythm, now: float) -> None:
+    rhythm.failures += 1
+    rhythm.failed_at = now
+
+
+def interval(rhythm: Rhythm, bounds: Bounds) -> float:
+    # For a given number of requests, the mean delay is least when each seed's interval grows
+    # with the square root of its time between stories.
+    gap = rhythm.seconds / max(rhythm.stories, 1e-9)
+    return bounds.clamp(math.sqrt(bounds.shortest * gap))
+
+
+def next_visit(rhythm: Rhythm, bounds: Bounds, now: float, random: Random) -> float:
+    if rhythm.failures:
+        last, pause = rhythm.failed_at, bounds.shortest * 2 ** min(rhythm.failures - 1, 30)
+    elif rhythm.visited_at is not None:
+        last, pause = rhythm.visited_at, interval(rhythm, bounds)
+    else:
+        return now
+    # Kept inside the bounds before the jitter too, or seeds at a bound would fall into step.
+    middle = min(max(pause, bounds.shortest / (1 - JITTER)), bounds.longest / (1 + JITTER))
+    return min(last, now) + bounds.clamp(middle * random.uniform(1 - JITTER, 1 + JITTER))
+
+
+def retry_pause(failure: Failed, attempts: int, bounds: Bounds) -> float | None:
+    """Seconds until a link that has failed so often is due again; None to give it up."""
+    if failure.wait:
+        return failure.wait
+    if not failure.passing:
+        return LASTING_PAUSES[attempts - 1] if attempts <= len(LASTING_PAUSES) else None
+    if attempts >= MAX_PASSING_ATTEMPTS:
+        return None
+    return float(min(bounds.shortest * (2 ** (attempts - 1) - 1), DAY))

@@ -1,0 +1,102 @@
+"""From a seed to whatever lists its stories: its own page, a feed or sitemaps."""
+
+import time
+
+from newscrawler.errors import Failed
+from newscrawler.models import Link
+from newscrawler.storage.memories import Backfill, Source
+from newscrawler.urls import url_id
+from newscrawler.visits.entries import Entry, ListPage
+from newscrawler.visits.pages import ends_the_list, walk_pages
+from newscrawler.visits.sitemaps import read_site_sitemaps, read_sitemap
+from newscrawler.visits.visit import Visit, mark_read
+
+FIRST_VISIT_PAGES = 5
+MAX_FEEDS_TRIED = 3
+
+
+def first_visit() -> Backfill:
+    return Backfill(FIRST_VISIT_PAGES, None, time.time())
+
+
+async def read_seed(visit: Visit) -> None:
+    """Raises `Failed` unless the seed's list could be read as far as the visit wanted."""
+    if visit.goal and visit.goal.resume_at and await _resume(visit, visit.goal.resume_at):
+        return
+    if visit.goal:
+        visit.goal.resume_at, visit.goal.pages_read = None, 0
+    root = visit.source(visit.seed.url)
+    page = await visit.poll(root, None)
+    if page is None:
+        await _read_remembered(visit, root)
+    elif page.kind == "page" and not page.entries:
+        await _fall_back(visit, root, page)
+    else:
+        root.feed = root.sitemaps_of = None
+        if page.kind == "sitemap":
+            await read_sitemap(visit, root, page)
+        else:
+            await walk_pages(visit, page, root)
+
+
+async def _resume(visit: Visit, url: str) -> bool:
+    """False if the page is gone, so that the backfill has to find its way from the top."""
+    try:
+        page = await visit.read(url, visit.seed.url)
+    except Failed as failure:
+        if ends_the_list(failure):
+            return False
+        raise
+    if page:
+        await walk_pages(visit, page, None)
+    return True
+
+
+async def _read_remembered(visit: Visit, root: Source) -> None:
+    if root.feed:
+        await _read_feed(visit, root, root.feed)
+    elif root.sitemaps_of:
+        await _read_site_sitemaps(visit, root, root.sitemaps_of)
+    elif any(source.parent_id == root.url_id for source in visit.sources.values()):
+        await read_sitemap(visit, root, None)
+
+
+async def _fall_back(visit: Visit, root: Source, page: ListPage) -> None:
+    for url in page.feeds[:MAX_FEEDS_TRIED]:
+        try:
+            if await _read_feed(visit, root, url):
+                root.feed, root.sitemaps_of = url, None
+                break
+        except Failed as failure:
+            if failure.passing:
+                raise
+    else:
+        await _read_site_sitemaps(visit, root, page.url)
+    await visit.commit(sources=[mark_read(root, page)])
+
+
+async def _read_feed(visit: Visit, root: Source, url: str) -> bool:
+    """False if there is no feed with entries at this URL."""
+    source = visit.source(url)
+    page = await visit.poll(source, root.url)
+    if page and (page.kind != "feed" or not page.entries):
+        return False
+    if page:
+        await walk_pages(visit, page, source)
+    return True
+
+
+async def _read_site_sitemaps(visit: Visit, root: Source, site: str) -> None:
+    urls = await visit.services.web.site_sitemaps(visit.seed, site)
+    if not urls:
+        failure = Failed("no article links, feed or sitemap found")
+        await visit.services.reporter.failed(visit.seed, root.url, failure, None, kind="list")
+        raise failure
+    if not root.sitemaps_of and not visit.goal:
+        # Nothing read before says which of their entries are old, so start as a first visit does.
+        visit.memory.floor = None
+        visit.goal = visit.memory.backfill = visit.memory.backfill or first_visit()
+    if root.sitemaps_of != site:
+        root.feed, root.sitemaps_of = None, site
+        await visit.commit(sources=[root])
+    await read_site_sitemaps(visit, root, [Entry(url_id(url), Link(url), None) for url in urls])

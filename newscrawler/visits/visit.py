@@ -1,0 +1,166 @@
+"""One reading of a seed's lists: either its news since last time, or a backfill."""
+
+import time
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Concatenate, ParamSpec, Protocol, TypeVar
+
+from sqlalchemy import Connection
+
+from newscrawler.errors import Failed
+from newscrawler.models import Link, Moment
+from newscrawler.seeds import Seed
+from newscrawler.storage import links, memories, records
+from newscrawler.storage.links import Lead, Sighting, State
+from newscrawler.storage.memories import Backfill, SeedMemory, Source
+from newscrawler.urls import url_id
+from newscrawler.visits.entries import Entry, ListPage
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Web(Protocol):
+    """What visits ask of the spider. Each call may raise `Failed`."""
+
+    async def read_list(
+        self, seed: Seed, url: str, *, fresh: bool, unless: Source | None
+    ) -> ListPage | None:
+        """None if the page has not changed since `unless` was read."""
+
+    async def site_sitemaps(self, seed: Seed, url: str) -> list[str]: ...
+
+    async def publication_time(self, seed: Seed, link: Link) -> Moment | None: ...
+
+    async def collect(self, seed: Seed, lead: Lead) -> State:
+        """Take one link to its end: done, or skipped as too old."""
+
+
+class Store(Protocol):
+    async def run(
+        self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T: ...
+
+    async def write(self, work: Callable[[Connection, Sequence[T]], None], row: T, /) -> None: ...
+
+
+class Reporter(Protocol):
+    def known(self, seed: Seed, count: int) -> None: ...
+
+    def visited(self, seed: Seed, failure: Failed | None) -> None: ...
+
+    async def failed(
+        self, seed: Seed, url: str, failure: Failed, referrer: str | None, *, kind: str
+    ) -> None: ...
+
+
+@dataclass(frozen=True)
+class Services:
+    web: Web
+    store: Store
+    reporter: Reporter
+
+
+@dataclass
+class Visit:
+    seed: Seed
+    services: Services
+    memory: SeedMemory
+    sources: dict[str, Source]
+    # None when the visit is after the news only.
+    goal: Backfill | None
+    on_queued: Callable[[], None]
+    # Awaited between the pages of a backfill, so that a watch can look for news meanwhile.
+    between_pages: Callable[[], Awaitable[None]]
+    queued: int = 0
+    saw_links: bool = False
+    _answered: list[str] = field(default_factory=list)
+
+    @property
+    def since(self) -> date | None:
+        return date.fromisoformat(self.goal.since) if self.goal and self.goal.since else None
+
+    def source(self, url: str) -> Source:
+        key = url_id(url)
+        source = self.sources.setdefault(key, Source(url, key))
+        source.url = url
+        return source
+
+    async def read(
+        self, url: str, referrer: str | None, unless: Source | None = None
+    ) -> ListPage | None:
+        """Fetch a list. A failure is recorded before it is raised."""
+        try:
+            page = await self.services.web.read_list(
+                self.seed, url, fresh=self.goal is None, unless=unless
+            )
+        except Failed as failure:
+            await self.services.reporter.failed(self.seed, url, failure, referrer, kind="list")
+            raise
+        self._answered.append(url_id(url))
+        return page
+
+    async def poll(self, source: Source, referrer: str | None) -> ListPage | None:
+        """None if the source is unchanged. A backfill reads it all the same."""
+        return await self.read(source.url, referrer, None if self.goal else source)
+
+    async def sightings(self, entries: Sequence[Entry]) -> dict[str, Sighting]:
+        self.saw_links = True
+        ids = [entry.url_id for entry in entries]
+        return await self.services.store.run(links.sightings, self.seed.id, ids)
+
+    def wanted(self, entries: Iterable[Entry], seen: dict[str, Sighting]) -> list[Entry]:
+        """The entries that are not yet taken. The others are reported as known."""
+        wanted, known = [], 0
+        for entry in entries:
+            sighting = seen.get(entry.url_id)
+            if sighting is None or (sighting.skipped and self.goal):
+                wanted.append(entry)
+            elif not sighting.skipped:
+                known += 1
+        self.services.reporter.known(self.seed, known)
+        return wanted
+
+    def leads(self, entries: Iterable[Entry], referrer: str) -> list[Lead]:
+        since, fresh = self.since, self.goal is None
+        return [Lead(self.seed.id, e.url_id, e.link, referrer, since, fresh) for e in entries]
+
+    async def commit(
+        self,
+        *,
+        leads: Sequence[Lead] = (),
+        settled: bool = True,
+        skip: Sequence[str] = (),
+        settle: Sequence[str] = (),
+        sources: Iterable[Source] = (),
+        forget: Sequence[str] = (),
+    ) -> None:
+        """Save links together with the progress they stand for, so that a kill loses neither."""
+        seed_id = self.seed.id
+        memory = memories.seed_row(seed_id, self.seed.url, self.memory)
+        changed = [replace(source) for source in sources]
+        answered, self._answered = self._answered, []
+
+        def save(connection: Connection) -> None:
+            links.enqueue(connection, leads, settled)
+            links.skip(connection, seed_id, skip)
+            links.settle(connection, seed_id, settle)
+            memories.save_seed(connection, memory)
+            memories.save_sources(connection, seed_id, changed)
+            memories.forget_sources(connection, seed_id, forget)
+            if answered:
+                records.clear_failures(connection, answered)
+
+        await self.services.store.run(save)
+        self.queued += len(leads)
+        if leads:
+            self.on_queued()
+
+
+def mark_read(source: Source, page: ListPage | None) -> Source:
+    """Note that all of this page is dealt with, so that only a changed one is sent again."""
+    if page:
+        source.etag, source.last_modified = page.etag, page.last_modified
+    source.read_at, source.read_listed_at = time.time(), source.listed_at
+    return source
