@@ -1,0 +1,1 @@
+"""Decoding, parsing and checking happen in worker processes, off the reactor."""
