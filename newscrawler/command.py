@@ -1,0 +1,32 @@
+"""The base of the project's commands."""
+
+import argparse
+
+from scrapy.commands import ScrapyCommand
+
+from newscrawler import defaults
+from newscrawler.config import check_settings
+from newscrawler.errors import Fatal
+
+
+class PlainCommand(ScrapyCommand):
+    """Ends with one sentence, and no traceback, when the user has to mend something."""
+
+    requires_project = True
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        super().process_options(args, opts)
+        assert self.settings
+        try:
+            check_settings(self.settings, vars(defaults))
+        except Fatal as error:
+            raise SystemExit(str(error)) from None
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        try:
+            self.perform(args, opts)
+        except Fatal as error:
+            raise SystemExit(str(error)) from None
+
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
+        raise NotImplementedError

@@ -1,0 +1,176 @@
+"""The crawl's one way to its database: a Twisted adbapi pool that outlasts outages."""
+
+import asyncio
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.utils.defer import maybe_deferred_to_future
+from sqlalchemy import Connection, Engine, select
+from sqlalchemy.exc import DBAPIError
+from twisted.enterprise import adbapi
+from twisted.internet.defer import Deferred
+
+from newscrawler.config import database_place
+from newscrawler.errors import Fatal, Refused, Stopped
+from newscrawler.lifecycle import Lifecycle, extension
+from newscrawler.storage.connection import cause, is_bad_row, is_passing, open_engine, unusable
+from newscrawler.storage.migrations import migrate
+
+logger = logging.getLogger(__name__)
+
+P = ParamSpec("P")
+T = TypeVar("T")
+BatchWork = Callable[[Connection, Sequence[Any]], None]
+Write = tuple[BatchWork, Any, asyncio.Future[None]]
+
+_LONGEST_RETRY_PAUSE = 5.0
+_REMINDER_SECONDS = 60.0
+
+
+class _Pool(adbapi.ConnectionPool):
+    """One thread, whose connection takes SQLAlchemy Core statements and reopens by itself."""
+
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine.dialect.loaded_dbapi.__name__, cp_min=1, cp_max=1)
+        self.dbapi = engine
+        # In place of adbapi's stand-in, which SQLAlchemy does not take for a connection.
+        self.connectionFactory = _Pool.connect  # type: ignore[assignment]
+
+
+class Database:
+    def __init__(self, crawler: Crawler) -> None:
+        self.place = database_place(crawler.settings)
+        self._crawler = crawler
+        self._pool = _Pool(open_engine(self.place))
+        self._batch_size = crawler.settings.getint("DATABASE_BATCH_SIZE")
+        self._flush_interval = crawler.settings.getfloat("DATABASE_FLUSH_INTERVAL")
+        self._opening: asyncio.Task[None] | None = None
+        self._outage: asyncio.Task[None] | None = None
+        self._writes: list[Write] = []
+        self._timer: asyncio.TimerHandle | None = None
+        self._flushes: set[asyncio.Task[None]] = set()
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        database = cls(crawler)
+        crawler.signals.connect(database._close, signals.spider_closed)
+        return database
+
+    @cached_property
+    def _lifecycle(self) -> Lifecycle:
+        return extension(self._crawler, Lifecycle)
+
+    @property
+    def is_away(self) -> bool:
+        return self._outage is not None
+
+    async def open(self) -> None:
+        """Connect and migrate, once, or stop the crawl. At the start an outage is an error."""
+        self._opening = self._opening or asyncio.create_task(self._attempt(migrate))
+        try:
+            await self._opening
+        except DBAPIError as error:
+            raise self._lifecycle.abort(unusable(self.place, error)) from error
+        except Fatal as error:
+            raise self._lifecycle.abort(error) from error
+
+    async def run(
+        self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Run `work` in a transaction. It may be run again, so it must not mind that."""
+        while True:
+            if self._outage:
+                await self._lifecycle.unless_stopped(asyncio.shield(self._outage))
+            try:
+                return await self._attempt(work, *args, **kwargs)
+            except DBAPIError as error:
+                if is_bad_row(error):
+                    raise
+                if not is_passing(error):
+                    raise self._lifecycle.abort(unusable(self.place, error)) from error
+                if self._lifecycle.stopping:
+                    raise Stopped from error
+                self._outage = self._outage or asyncio.create_task(self._wait_out(error))
+
+    async def write(self, work: Callable[[Connection, Sequence[T]], None], row: T, /) -> None:
+        """Commit a row with the next batch. Raises `Refused` if this row alone is rejected."""
+        loop = asyncio.get_running_loop()
+        committed = loop.create_future()
+        self._writes.append((work, row, committed))
+        if len(self._writes) >= self._batch_size:
+            self._flush()
+        elif not self._timer:
+            self._timer = loop.call_later(self._flush_interval, self._flush)
+        await committed
+
+    async def _attempt(self, work: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
+        done: Deferred[T] = self._pool.runWithConnection(work, *args, **kwargs)
+        return await maybe_deferred_to_future(done)
+
+    async def _wait_out(self, error: DBAPIError) -> None:
+        # The first try is silent: it is all that a connection dropped for idleness needs.
+        pause, reported_at = 0.05, None
+        while not self._lifecycle.stopping:
+            await asyncio.sleep(pause)
+            try:
+                await self._attempt(lambda connection: connection.execute(select(1)).all())
+                break
+            except DBAPIError as latest:
+                error = latest
+            pause = min(pause * 2, _LONGEST_RETRY_PAUSE)
+            if reported_at is None or time.monotonic() - reported_at > _REMINDER_SECONDS:
+                reported_at = time.monotonic()
+                logger.warning("Waiting for %s, which is away: %s", self.place, cause(error))
+        if reported_at and not self._lifecycle.stopping:
+            logger.warning("%s is back, and the crawl carries on.", self.place)
+        self._outage = None
+
+    def _flush(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        writes, self._writes, self._timer = self._writes, [], None
+        if writes:
+            task = asyncio.create_task(self._commit(writes))
+            self._flushes.add(task)
+            task.add_done_callback(self._flushes.discard)
+
+    async def _commit(self, writes: list[Write]) -> None:
+        failure: Exception | None = None
+        try:
+            await self.run(_write_all, writes)
+        except Exception as error:
+            if is_bad_row(error) and len(writes) > 1:
+                for write in writes:
+                    await self._commit([write])
+                return
+            refusal = Refused(f"the database refused it: {cause(error)}")
+            failure = refusal if is_bad_row(error) else error
+        for _, _, committed in writes:
+            if committed.done():
+                continue
+            if failure:
+                committed.set_exception(failure)
+            else:
+                committed.set_result(None)
+
+    async def _close(self) -> None:
+        self._lifecycle.stop()
+        self._flush()
+        await asyncio.gather(*self._flushes)
+        if self._outage:
+            self._outage.cancel()
+        self._pool.close()
+
+
+def _write_all(connection: Connection, writes: list[Write]) -> None:
+    rows = defaultdict(list)
+    for work, row, _ in writes:
+        rows[work].append(row)
+    for work, batch in rows.items():
+        work(connection, batch)

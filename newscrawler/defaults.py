@@ -1,0 +1,96 @@
+"""The project's settings before the user has changed any. docs/settings.md explains them."""
+
+BOT_NAME = "newscrawler"
+USER_AGENT = "newscrawler/0.1 (news archiver; obeys robots.txt)"
+# No Accept-Language: a site should answer in its own language.
+DEFAULT_REQUEST_HEADERS = {
+    "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+}
+
+DATA_DIR = "data"
+IMAGES_STORE = "images"
+MYSQL_HOST = MYSQL_PORT = MYSQL_DBNAME = MYSQL_USER = MYSQL_PASSWORD = None
+DATABASE_BATCH_SIZE = 200
+DATABASE_FLUSH_INTERVAL = 0.1
+
+# Manners
+ROBOTSTXT_OBEY = True
+AUTOTHROTTLE_ENABLED = True
+AUTOTHROTTLE_START_DELAY = 1.0
+DOWNLOAD_DELAY = 0.5
+CONCURRENT_REQUESTS_PER_DOMAIN = 2
+CONCURRENT_REQUESTS = 256
+RETRY_TIMES = 3
+RETRY_DELAY = 1.0
+RETRY_PRIORITY_ADJUST = 0
+
+# Safety
+DOWNLOAD_VERIFY_CERTIFICATES = True
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+
+# Limits
+DOWNLOAD_TIMEOUT = 30
+DOWNLOAD_MAXSIZE = 10 * 2**20
+DOWNLOAD_WARNSIZE = 2**40
+IMAGES_MAXSIZE = 20 * 2**20
+IMAGES_MIN_WIDTH = IMAGES_MIN_HEIGHT = 64
+REDIRECT_MAX_TIMES = 10
+URLLENGTH_LIMIT = 20_000
+WORKERS = 0
+WORKER_TIMEOUT = 30.0
+SCRAPER_SLOT_MAX_ACTIVE_SIZE = 32 * 2**20
+
+# Scrapy's cache never forgets an address, and its default resolver knows no IPv6.
+TWISTED_DNS_RESOLVER = "scrapy.resolver.CachingHostnameResolver"
+DNSCACHE_ENABLED = False
+# Each look-up holds a thread, and names whose servers are down hold theirs for long.
+REACTOR_THREADPOOL_MAXSIZE = 100
+
+LOG_LEVEL = "WARNING"
+LOG_FORMAT = "%(asctime)s %(levelname)s: %(message)s"
+# These end in a recorded failure, so a log line would say it twice.
+RETRY_GIVE_UP_LOG_LEVEL = DEFAULT_DROPITEM_LOG_LEVEL = "INFO"
+
+FEED_EXPORT_ENCODING = "utf-8"
+MEDIA_ALLOW_REDIRECTS = True
+COMMANDS_MODULE = "newscrawler.commands"
+SPIDER_MODULES = ["newscrawler.spiders"]
+REQUEST_FINGERPRINTER_CLASS = "newscrawler.scheduling.CanonicalFingerprinter"
+DUPEFILTER_CLASS = "newscrawler.scheduling.UnderWayFilter"
+SCHEDULER_PRIORITY_QUEUE = "newscrawler.scheduling.FreeHostQueue"
+
+ITEM_PIPELINES = {
+    "newscrawler.pipelines.images.FrontImagePipeline": 100,
+    "newscrawler.pipelines.jsonlines.JsonLinesPipeline": 800,
+    "newscrawler.pipelines.database.DatabasePipeline": 900,
+}
+
+EXTENSIONS = {
+    "newscrawler.lifecycle.Lifecycle": 0,
+    "newscrawler.database.Database": 0,
+    "newscrawler.extensions.hosts.Hosts": 0,
+    "newscrawler.extensions.workers.Workers": 0,
+    "newscrawler.extensions.outcomes.Outcomes": 0,
+    "newscrawler.extensions.progress.Progress": 0,
+}
+
+DOWNLOAD_HANDLERS = {
+    "http": "newscrawler.downloads.handler.GuardedHandler",
+    "https": "newscrawler.downloads.handler.GuardedHandler",
+    **dict.fromkeys(("data", "file", "ftp", "s3")),
+}
+
+DOWNLOADER_MIDDLEWARES = {
+    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
+    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "newscrawler.middlewares.robots.RobotsMiddleware": 100,
+    "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
+    "newscrawler.middlewares.retry.PausingRetryMiddleware": 550,
+    "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
+    "newscrawler.middlewares.redirects.StubRefreshMiddleware": 580,
+    "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
+    "newscrawler.middlewares.redirects.RefererKeepingRedirectMiddleware": 600,
+    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
+    "newscrawler.middlewares.cookies.OfflineCookiesMiddleware": 700,
+}

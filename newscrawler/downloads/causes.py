@@ -1,0 +1,87 @@
+"""Put whatever went wrong with a URL into plain words."""
+
+import logging
+import zlib
+
+from OpenSSL import SSL
+from scrapy import Request, exceptions
+from scrapy.core.downloader.handlers.http11 import TunnelError
+from scrapy.http import Response
+from scrapy.spidermiddlewares.httperror import HttpError
+from service_identity import CertificateError, VerificationError
+from twisted.internet.error import ConnectError, ConnectionClosed
+
+from newscrawler.errors import Failed, Refused
+
+logger = logging.getLogger(__name__)
+
+_PASSING = {
+    exceptions.CannotResolveHostError: "could not be reached: host name not found",
+    exceptions.DownloadConnectionRefusedError: "could not be reached: connection refused",
+    exceptions.DownloadTimeoutError: "could not be reached: timed out",
+    TunnelError: "could not be reached: the proxy refused",
+    ConnectError: "could not be reached: no connection",
+    exceptions.ResponseDataLossError: "the response was cut off",
+    exceptions.DownloadFailedError: "the connection was lost",
+    ConnectionClosed: "the connection was lost",
+    OSError: "a damaged response",
+    EOFError: "a damaged response",
+    zlib.error: "a damaged response",
+}
+
+
+def status_failure(response: Response) -> Failed:
+    status = response.status
+    if 300 <= status < 400:
+        return Failed("a redirect to no http or https address", status)
+    return Failed(f"HTTP {status}", status, passing=status >= 500 or status in (408, 425, 429))
+
+
+def failure_of(error: BaseException, request: Request) -> Failed:
+    match error:
+        case Failed():
+            return error
+        case Refused():
+            return Failed(str(error))
+        case HttpError():
+            return status_failure(error.response)
+        case exceptions.StopDownload() if error.response and error.response.status != 200:
+            return status_failure(error.response)
+        case exceptions.StopDownload():
+            return Failed("not a web page")
+        case exceptions.DownloadCancelledError():
+            return _too_large(request)
+        case exceptions.IgnoreRequest() if "DOWNLOAD_MAXSIZE" in str(error):
+            return _too_large(request)
+        case exceptions.IgnoreRequest() if "max redirections" in str(error):
+            return Failed("too many redirects")
+        case exceptions.IgnoreRequest() | exceptions.DropItem():
+            return Failed(str(error) or "dropped")
+    return _network_failure(error, request)
+
+
+def _too_large(request: Request) -> Failed:
+    return Failed(f"larger than {request.meta['download_maxsize'] / 2**20:.3g} MB")
+
+
+def _network_failure(error: BaseException, request: Request) -> Failed:
+    if tls := tls_problem(error):
+        return Failed(tls, passing=True)
+    if isinstance(error, exceptions.DownloadTimeoutError) and "download_latency" in request.meta:
+        return Failed("timed out: the response came too slowly", passing=True)
+    for kind, reason in _PASSING.items():
+        if isinstance(error, kind):
+            return Failed(reason, passing=True)
+    logger.error("Unexpected error for %s", request.url, exc_info=error)
+    last_line = str(error).strip().rpartition("\n")[2]
+    return Failed(f"unexpected error: {last_line[:200] or type(error).__name__}", passing=True)
+
+
+def tls_problem(error: BaseException) -> str | None:
+    for reason in getattr(error.__cause__, "reasons", ()):
+        if reason.check(VerificationError, CertificateError):
+            return "its certificate is for another host"
+        if reason.check(SSL.Error):
+            untrusted = "certificate verify failed" in str(reason.value)
+            return "its certificate is not trusted" if untrusted else "the TLS handshake failed"
+    return None

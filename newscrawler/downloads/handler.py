@@ -1,0 +1,95 @@
+"""Scrapy's HTTP handler, behind the checks that have to come last.
+
+Every request passes here just before it is sent: redirects, retries, pictures and robots.txt too.
+"""
+
+import asyncio
+import logging
+import time
+from functools import cached_property
+
+from scrapy import Request, signals
+from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CannotResolveHostError, DownloadTimeoutError, StopDownload
+from scrapy.http import Headers, Response
+from scrapy.utils.httpobj import urlparse_cached
+
+from newscrawler.downloads.addresses import PublicOnlyResolver, is_plainly_private
+from newscrawler.errors import Refused
+from newscrawler.extensions.hosts import Hosts
+from newscrawler.lifecycle import Lifecycle, extension
+
+_PRIVATE = "a private address, on a host that no seed names"
+_NOT_TEXT = (
+    *("audio/", "video/", "image/", "font/", "application/pdf", "application/zip"),
+    *("application/msword", "application/vnd.ms-", "application/vnd.openxml", "application/x-rar"),
+)
+
+
+class GuardedHandler(HTTP11DownloadHandler):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        # A watch of many hosts would otherwise hold a socket for each, nearly all the time.
+        self._pool.cachedConnectionTimeout = 30
+        self._longest_url = crawler.settings.getint("URLLENGTH_LIMIT")
+        self._lifecycle = extension(crawler, Lifecycle)
+        self._hosts = extension(crawler, Hosts)
+        crawler.signals.connect(_refuse_other_media, signals.headers_received)
+        for name in ("core.downloader.handlers.http11", "downloadermiddlewares.httpcompression"):
+            logging.getLogger(f"scrapy.{name}").addFilter(_is_unrecorded)
+
+    @cached_property
+    def _resolver(self) -> PublicOnlyResolver:
+        return PublicOnlyResolver.installed()
+
+    async def download_request(self, request: Request) -> Response:
+        if 0 < self._longest_url < len(request.url):
+            raise Refused(f"a URL of more than {self._longest_url} characters")
+        return await self._lifecycle.unless_stopped(self._download_in_turn(request))
+
+    async def _download_in_turn(self, request: Request) -> Response:
+        if (pause := request.meta.pop("not_before", 0) - time.monotonic()) > 0:
+            await asyncio.sleep(pause)
+        host = self._hosts.of(request.url)
+        await host.take_turn()
+        request.meta.pop("download_latency", None)
+        try:
+            response = await self._download_if_allowed(request)
+        except DownloadTimeoutError:
+            if "download_latency" not in request.meta:
+                host.note_silence()
+            raise
+        host.note_response(response)
+        return response
+
+    async def _download_if_allowed(self, request: Request) -> Response:
+        url = urlparse_cached(request)
+        name = url.hostname or ""
+        if self._hosts.is_named_by_a_seed(name):
+            return await super().download_request(request)
+        if request.meta.get("proxy"):
+            if is_plainly_private(name):
+                raise Refused(_PRIVATE)
+            return await super().download_request(request)
+        with self._resolver.guarding(
+            name, url.port or (443 if url.scheme == "https" else 80)
+        ) as guard:
+            try:
+                return await super().download_request(request)
+            except CannotResolveHostError:
+                if guard.refused:
+                    raise Refused(_PRIVATE) from None
+                raise
+
+
+def _refuse_other_media(headers: Headers, request: Request) -> None:
+    """End the download of a PDF or a video as soon as its headers say what it is."""
+    kind = (headers.get("Content-Type") or b"").decode("latin-1").lower()
+    if request.meta.get("expects_text") and kind.startswith(_NOT_TEXT):
+        raise StopDownload
+
+
+def _is_unrecorded(record: logging.LogRecord) -> bool:
+    """Scrapy warns of oversized and cut-off responses, which are recorded failures here."""
+    return record.levelno != logging.WARNING

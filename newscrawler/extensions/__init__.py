@@ -1,0 +1,1 @@
+"""What the components of one crawl share, and what the user sees of it."""

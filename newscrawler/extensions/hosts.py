@@ -1,0 +1,114 @@
+"""What each host has asked for: Crawl-delay and Retry-After."""
+
+import asyncio
+import math
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC
+from email.utils import parsedate_to_datetime
+from urllib.parse import urlsplit
+
+from scrapy.http import Response
+from scrapy.utils.datatypes import LocalCache
+
+from newscrawler.downloads.addresses import ascii_host
+from newscrawler.errors import Failed
+
+# A longer wait is not sat out: the URL stays queued for a later visit.
+LONGEST_WAIT = 300
+LONGEST_PAUSE = 7 * 86400
+PAUSE_AFTER_BARE_429 = 5
+# A host that has only timed out for this long is given a rest, or each queued link would.
+DEAD_AFTER_SECONDS = 120
+DEAD_AFTER_TIMEOUTS = 8
+DEAD_REST = LONGEST_WAIT * 2
+
+
+class Host:
+    def __init__(self) -> None:
+        self._crawl_delay = 0.0
+        self._free_at = 0.0
+        self._why: tuple[str, int | None] = ("", None)
+        self._timeouts: list[float] = []
+
+    async def take_turn(self) -> None:
+        while (wait := self._free_at - time.monotonic()) > 0:
+            if wait > LONGEST_WAIT:
+                raise Failed(*self._why, passing=True, wait=wait)
+            await asyncio.sleep(wait)
+        self._pause(self._crawl_delay, "put off by the Crawl-delay in robots.txt")
+
+    def set_crawl_delay(self, seconds: float) -> None:
+        self._crawl_delay = min(seconds, LONGEST_PAUSE) if math.isfinite(seconds) else 0
+        # Reading robots.txt was a request too, but must not use up a whole visit's turn.
+        if seconds <= LONGEST_WAIT:
+            self._pause(seconds, "put off by the Crawl-delay in robots.txt")
+
+    def note_response(self, response: Response) -> None:
+        self._timeouts.clear()
+        if response.status < 400:
+            return
+        asked = retry_after(response.headers.get("Retry-After"), response.headers.get("Date"))
+        if asked is None and response.status == 429:
+            asked = PAUSE_AFTER_BARE_429
+        if asked:
+            reason = f"put off: the site asked for a pause (HTTP {response.status})"
+            self._pause(min(asked, LONGEST_PAUSE), reason, response.status)
+
+    def note_silence(self) -> None:
+        now = time.monotonic()
+        self._timeouts.append(now)
+        if (
+            len(self._timeouts) >= DEAD_AFTER_TIMEOUTS
+            and now - self._timeouts[0] > DEAD_AFTER_SECONDS
+        ):
+            self._timeouts.clear()
+            self._pause(DEAD_REST, "put off: the host has stopped answering")
+
+    def _pause(self, seconds: float, reason: str, status: int | None = None) -> None:
+        if (until := time.monotonic() + seconds) > self._free_at:
+            self._free_at, self._why = until, (reason, status)
+
+
+def retry_after(header: bytes | None, server_date: bytes | None) -> float | None:
+    """Seconds to wait. A date counts from the server's own clock, which may differ from ours."""
+    text = (header or b"").decode("latin-1").strip()
+    if text.replace(".", "", 1).isdecimal():
+        return float(text)
+    until, now = _http_date(text), _http_date((server_date or b"").decode("latin-1"))
+    return None if until is None else max(0, until - (now or time.time()))
+
+
+def _http_date(text: str) -> float | None:
+    try:
+        moment = parsedate_to_datetime(text)
+    except (ValueError, OverflowError):
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+class Hosts:
+    def __init__(self) -> None:
+        self._hosts: LocalCache[str, Host] = LocalCache(200_000)
+        self._seed_hosts: Counter[str] = Counter()
+
+    def of(self, url: str) -> Host:
+        key = urlsplit(url).netloc.lower()
+        if key not in self._hosts:
+            self._hosts[key] = Host()
+        return self._hosts[key]
+
+    @contextmanager
+    def naming(self, seed_url: str) -> Iterator[None]:
+        """While a seed is followed, its host may be at a private address."""
+        name = ascii_host(urlsplit(seed_url).hostname or "")
+        self._seed_hosts[name] += 1
+        try:
+            yield
+        finally:
+            self._seed_hosts[name] -= 1
+
+    def is_named_by_a_seed(self, name: str) -> bool:
+        return self._seed_hosts[ascii_host(name)] > 0

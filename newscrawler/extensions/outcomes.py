@@ -1,0 +1,98 @@
+"""Count what became of every URL, and record the failures."""
+
+import logging
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
+from scrapy.crawler import Crawler
+
+from newscrawler.database import Database
+from newscrawler.errors import Failed, Refused
+from newscrawler.lifecycle import extension
+from newscrawler.loaders import writable
+from newscrawler.seeds import Seed
+from newscrawler.storage import records
+from newscrawler.urls import url_id
+
+logger = logging.getLogger(__name__)
+
+# Both keep a watch of months in bounded memory. The failures table has everything.
+MAX_FAILED_URLS = 1000
+MAX_REASONS = 20
+
+
+@dataclass
+class Tally:
+    seed: Seed
+    new: int = 0
+    known: int = 0
+    failed: int = 0
+    reasons: Counter[str] = field(default_factory=Counter)
+    # None before the first visit has ended.
+    readable: bool | None = None
+    problem: str | None = None
+
+
+class Outcomes:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self.tallies: dict[str, Tally] = {}
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        crawler.stats.set_value("failed_url", 0)
+        crawler.stats.set_value("failed_urls", [])
+        return cls(crawler)
+
+    @cached_property
+    def _database(self) -> Database:
+        return extension(self._crawler, Database)
+
+    def tally(self, seed: Seed) -> Tally:
+        if seed.id not in self.tallies:
+            self.tallies[seed.id] = Tally(seed)
+        return self.tallies[seed.id]
+
+    def stored(self, seed: Seed) -> None:
+        self.tally(seed).new += 1
+
+    def known(self, seed: Seed, count: int) -> None:
+        self.tally(seed).known += count
+
+    def visited(self, seed: Seed, failure: Failed | None) -> None:
+        tally = self.tally(seed)
+        tally.readable, tally.problem = failure is None, failure.reason if failure else None
+
+    async def failed(
+        self, seed: Seed, url: str, failure: Failed, referrer: str | None, *, kind: str
+    ) -> None:
+        """`kind` says what the URL was to be: a list, an article, a later page or a picture."""
+        logger.info("Failed: %s (%s)", url, failure.reason)
+        tally = self.tally(seed)
+        tally.failed += 1
+        reason = failure.reason if kind == "article" else f"{kind}: {failure.reason}"
+        fits = reason in tally.reasons or len(tally.reasons) < MAX_REASONS
+        tally.reasons[reason if fits else "other reasons"] += 1
+        if failure.status == 404:
+            self._count_404(url)
+        row = {
+            "url": url,
+            "url_id": url_id(url),
+            "status": failure.status,
+            "reason": writable(failure.reason),
+            "referrer": referrer,
+            "seed_url": seed.url,
+        }
+        try:
+            await self._database.write(records.add_failures, row)
+        except Refused as refusal:
+            logger.error("Cannot record that %r failed (%s): %s.", url, failure.reason, refusal)
+
+    def _count_404(self, url: str) -> None:
+        stats = self._crawler.stats
+        stats.inc_value("failed_url")
+        urls = stats.get_value("failed_urls")
+        if url not in urls:
+            stats.set_value("failed_urls", [*urls[1 - MAX_FAILED_URLS :], url])

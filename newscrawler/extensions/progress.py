@@ -1,0 +1,133 @@
+"""A live display on a terminal, plain lines elsewhere, and a summary at the end."""
+
+import logging
+import sys
+import time
+from collections.abc import Iterable
+from datetime import timedelta
+from pathlib import Path
+from typing import Self, TextIO
+
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.spinner import Spinner
+from rich.table import Column, Table
+from rich.text import Text
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.utils.asyncio import create_looping_call
+from scrapy.utils.log import get_scrapy_root_handler
+
+from newscrawler.config import data_dir
+from newscrawler.database import Database
+from newscrawler.extensions.outcomes import Outcomes, Tally
+from newscrawler.lifecycle import Lifecycle, extension
+
+LIVE_SECONDS = 0.5
+LINE_SECONDS = 10.0
+LIVE_SEEDS = 10
+
+
+class Progress:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._started_at: float | None = None
+        self._last_counts = (0, 0)
+        self._ticks = create_looping_call(self._tick)
+        self._spinner = Spinner("dots")
+        self._live: Live | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        progress = cls(crawler)
+        if crawler.settings.getbool("LOG_ENABLED"):
+            crawler.signals.connect(progress._open, signals.spider_opened)
+            crawler.signals.connect(progress._close, signals.spider_closed)
+        return progress
+
+    def _open(self) -> None:
+        if extension(self._crawler, Lifecycle).stopping:
+            return
+        self._started_at = time.monotonic()
+        self._tallies = extension(self._crawler, Outcomes).tallies
+        self._database = extension(self._crawler, Database)
+        # Where the log goes, so that a job's log file holds the summary.
+        handler = get_scrapy_root_handler()
+        stream: TextIO = (
+            handler.stream if isinstance(handler, logging.StreamHandler) else sys.stderr
+        )
+        width = None if stream.isatty() else 160
+        self._console = Console(
+            file=stream, width=width, highlight=False, markup=False, emoji=False
+        )
+        if self._console.is_interactive:
+            self._live = Live(console=self._console, auto_refresh=False, transient=True)
+            self._live.start()
+            if isinstance(handler, logging.StreamHandler):
+                handler.setStream(sys.stderr)  # now Live's stand-in, which prints above it
+        else:
+            self._say(f"Collecting into {self._database.place}")
+        self._ticks.start(LIVE_SECONDS if self._live else LINE_SECONDS, now=False)
+
+    def _tick(self) -> None:
+        tallies = list(self._tallies.values())
+        if self._live:
+            away = ", waiting for the database" if self._database.is_away else ""
+            self._spinner.update(text=Text(f"{self._elapsed()}  {totals(tallies)}{away}"))
+            busiest = sorted(tallies, key=lambda t: (not t.problem, -t.new))[:LIVE_SEEDS]
+            self._live.update(Group(self._spinner, seed_table(busiest)), refresh=True)
+            return
+        counts = sum(t.new for t in tallies), sum(t.failed for t in tallies)
+        # A quiet watch stays quiet in its log too.
+        if counts != self._last_counts:
+            self._last_counts = counts
+            self._say(f"{self._elapsed()}  {totals(tallies)}")
+
+    def _close(self) -> None:
+        if self._started_at is None:
+            return
+        if self._ticks.running:
+            self._ticks.stop()
+        if self._live:
+            self._live.stop()
+        tallies, settings = list(self._tallies.values()), self._crawler.settings
+        self._console.print(seed_table(tallies))
+        missing = self._crawler.stats.get_value("failed_url")
+        self._say(f"\n{totals(tallies)} in {self._elapsed()}; 404s (failed_url): {missing}")
+        store = str(settings["IMAGES_STORE"])
+        self._say(f"Articles  {data_dir(settings) / 'articles.jsonl'}")
+        self._say(f"Database  {self._database.place}")
+        self._say(f"Pictures  {store if '://' in store else Path(store).absolute()}")
+
+    def _say(self, line: str) -> None:
+        self._console.print(line, soft_wrap=True)
+
+    def _elapsed(self) -> timedelta:
+        return timedelta(seconds=round(time.monotonic() - (self._started_at or 0)))
+
+
+def totals(tallies: list[Tally]) -> str:
+    return ", ".join(
+        f"{sum(getattr(tally, name) for tally in tallies):,} {name}"
+        for name in ("new", "known", "failed")
+    )
+
+
+def seed_table(tallies: Iterable[Tally]) -> RenderableType:
+    counts = (Column(name, justify="right", no_wrap=True) for name in ("New", "Known", "Failed"))
+    seed, why = Column("Seed", overflow="fold"), Column("Why", overflow="fold")
+    table = Table(seed, *counts, why, box=None, pad_edge=False)
+    for tally in tallies:
+        reasons = "; ".join(f"{count} × {reason}" for reason, count in tally.reasons.most_common())
+        table.add_row(
+            _plain(tally.seed.label),
+            *(f"{count:,}" for count in (tally.new, tally.known, tally.failed)),
+            _plain(tally.problem or reasons),
+            style="red" if tally.problem else None,
+        )
+    return table
+
+
+def _plain(text: str) -> Text:
+    """Titles and reasons may hold a terminal's escape codes."""
+    return Text("".join(char if char.isprintable() else " " for char in text))

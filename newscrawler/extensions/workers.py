@@ -1,0 +1,40 @@
+"""The crawl's pool of worker processes."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Self, TypeVar
+from urllib.parse import urlsplit
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from newscrawler.lifecycle import Lifecycle, extension
+from newscrawler.workers.pool import WorkerPool, default_size
+
+T = TypeVar("T")
+
+
+class Workers:
+    def __init__(self, crawler: Crawler) -> None:
+        size = crawler.settings.getint("WORKERS") or default_size()
+        self._crawler = crawler
+        self._pool = WorkerPool(size, crawler.settings.getfloat("WORKER_TIMEOUT"))
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        workers = cls(crawler)
+        crawler.signals.connect(workers._pool.close, signals.spider_closed)
+        return workers
+
+    @cached_property
+    def _lifecycle(self) -> Lifecycle:
+        return extension(self._crawler, Lifecycle)
+
+    async def run(self, job: Callable[[], T], response: Response) -> T:
+        """Run a job that works on this response."""
+        return await self.run_for(job, response.url, len(response.body))
+
+    async def run_for(self, job: Callable[[], T], url: str, size: int) -> T:
+        work = self._pool.run(job, host=urlsplit(url).netloc, size=size)
+        return await self._lifecycle.unless_stopped(work)

@@ -1,0 +1,100 @@
+"""robots.txt as RFC 9309 has it, with Crawl-delay.
+
+Scrapy's middleware reads each file once for good, and allows everything when that reading fails.
+"""
+
+import asyncio
+import time
+from dataclasses import dataclass
+from typing import Self
+from urllib.parse import urlsplit
+
+from protego import Protego
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http.request import NO_CALLBACK
+from scrapy.utils.datatypes import LocalCache
+
+from newscrawler.downloads.causes import failure_of, status_failure
+from newscrawler.errors import Failed, Refused, Stopped
+from newscrawler.extensions.hosts import Hosts
+from newscrawler.lifecycle import extension
+from newscrawler.urls import absolute_url
+
+_KEPT_SECONDS = 24 * 3600
+# Long enough for all that is queued for a dead host to fail at once.
+_FAILURE_KEPT_SECONDS = 3
+_PARSED_BYTES = 500 * 1024
+_TIMEOUT = 15
+
+
+@dataclass
+class _Reading:
+    rules: asyncio.Task[Protego | Failed | Stopped]
+    expires_at: float = float("inf")
+
+
+class RobotsMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        settings = crawler.settings
+        self._crawler = crawler
+        self._obey = settings.getbool("ROBOTSTXT_OBEY")
+        # Only the product's name: Protego would match a rule for "news" anywhere in the string.
+        self._agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"].partition(" (")[0]
+        self._readings: LocalCache[str, _Reading] = LocalCache(20_000)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> None:
+        if self._obey and not request.meta.get("dont_obey_robotstxt"):
+            rules = await self._rules(request.url)
+            if not rules.can_fetch(request.url, self._agent):
+                self._crawler.stats.inc_value("robotstxt/forbidden")
+                raise Refused("forbidden by robots.txt")
+
+    async def sitemaps(self, url: str) -> list[str]:
+        listed = (await self._rules(url)).sitemaps
+        return [found for sitemap in listed if (found := absolute_url(url, sitemap))]
+
+    async def _rules(self, url: str) -> Protego:
+        parts = urlsplit(url)
+        origin = f"{parts.scheme}://{parts.netloc}"
+        reading = self._readings.get(origin)
+        if not reading or reading.expires_at < time.monotonic():
+            reading = self._readings[origin] = _Reading(asyncio.create_task(self._read(origin)))
+        rules = (
+            reading.rules.result() if reading.rules.done() else await asyncio.shield(reading.rules)
+        )
+        kept = _KEPT_SECONDS if isinstance(rules, Protego) else _FAILURE_KEPT_SECONDS
+        reading.expires_at = min(reading.expires_at, time.monotonic() + kept)
+        if isinstance(rules, Protego):
+            return rules
+        raise rules.with_traceback(None)
+
+    async def _read(self, origin: str) -> Protego | Failed | Stopped:
+        settings = self._crawler.settings
+        meta = {
+            "dont_obey_robotstxt": True,
+            "download_timeout": min(_TIMEOUT, settings.getfloat("DOWNLOAD_TIMEOUT")),
+            "download_maxsize": settings.getint("DOWNLOAD_MAXSIZE"),
+            "max_retry_times": min(2, settings.getint("RETRY_TIMES")),
+        }
+        request = Request(f"{origin}/robots.txt", NO_CALLBACK, meta=meta)
+        try:
+            response = await self._crawler.engine.download_async(request)
+        except Stopped as stop:
+            return stop
+        except Exception as error:
+            failure = failure_of(error, request)
+            return failure if failure.passing else Protego.parse("")
+        if response.status >= 400 and status_failure(response).passing:
+            reason = f"robots.txt answered HTTP {response.status}"
+            return Failed(reason, response.status, passing=True)
+        content = response.body[:_PARSED_BYTES] if 200 <= response.status < 300 else b""
+        rules = await asyncio.to_thread(Protego.parse, content.decode("utf-8-sig", "replace"))
+        if self._obey:
+            host = extension(self._crawler, Hosts).of(origin)
+            host.set_crawl_delay(rules.crawl_delay(self._agent) or 0)
+        return rules

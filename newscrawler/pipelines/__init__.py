@@ -1,0 +1,1 @@
+"""An article passes through these in turn: images, jsonlines, database."""

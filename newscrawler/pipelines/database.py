@@ -1,0 +1,40 @@
+"""Store articles in SQLite or MySQL, in batches, through Twisted's adbapi."""
+
+from contextlib import suppress
+from typing import Self
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem
+
+from newscrawler.database import Database
+from newscrawler.errors import Refused, Stopped
+from newscrawler.items import ArticleItem
+from newscrawler.lifecycle import extension
+from newscrawler.storage import records
+
+
+class DatabasePipeline:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(extension(crawler, Database))
+
+    async def open_spider(self) -> None:
+        with suppress(Stopped):  # the command ends with the reason
+            await self._database.open()
+
+    async def process_item(self, item: ArticleItem) -> ArticleItem:
+        """Returns once the article is committed."""
+        try:
+            try:
+                await self._database.write(records.add_articles, dict(item))
+            except Refused:
+                # It is in the JSON-lines file. Mark it as known, or a retry would write it again.
+                alias = {"url_id": item["url_id"], "article_url_id": item["url_id"]}
+                await self._database.write(records.add_aliases, alias)
+                raise
+        except (Refused, Stopped) as error:
+            raise DropItem(str(error)) from error
+        return item

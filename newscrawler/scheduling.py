@@ -1,0 +1,109 @@
+"""Which request goes next, and which would go twice."""
+
+import hashlib
+import heapq
+import itertools
+from collections import Counter, defaultdict
+from typing import Any, Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.dupefilters import RFPDupeFilter
+from w3lib.url import canonicalize_url
+
+from newscrawler.urls import clean_url
+
+# Sent with a `request` whose URL has reached its outcome.
+request_finished = object()
+
+_Waiting = tuple[int, int, Request]
+
+
+class CanonicalFingerprinter:
+    """Fragments, tracking parameters and the order of the others make no new page."""
+
+    def fingerprint(self, request: Request) -> bytes:
+        line = f"{request.method} {canonicalize_url(clean_url(request.url))}\n"
+        return hashlib.sha1(line.encode() + request.body, usedforsecurity=False).digest()
+
+
+class UnderWayFilter(RFPDupeFilter):
+    """Scrapy's dupefilter, which lets go of a URL once the database has its outcome.
+
+    So it stays small through a watch of months, and never blocks a later retry.
+    """
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        # Nothing goes into JOBDIR: a fingerprint that outlived its run would block the URL.
+        dupefilter = cls(fingerprinter=crawler.request_fingerprinter)
+        crawler.signals.connect(dupefilter._forget, request_finished)
+        return dupefilter
+
+    def request_seen(self, request: Request) -> bool:
+        # A redirect may lead back to its own URL with a cookie. The redirect limit ends loops.
+        return "redirect_times" not in request.meta and super().request_seen(request)
+
+    def _forget(self, request: Request) -> None:
+        self._fingerprints.discard(self._fingerprint(request))
+
+
+class FreeHostQueue:
+    """The highest priority first, among the hosts that can take a request now.
+
+    Scrapy's own queues hand a slow host's requests to the downloader until these fill it.
+    """
+
+    # Responses that wait for a worker or a picture, for each download that a host is allowed.
+    _IN_PROCESSING = 4
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._per_host = crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+        self._arrivals = itertools.count()
+        self._ready: list[_Waiting] = []
+        self._parked: defaultdict[str, list[_Waiting]] = defaultdict(list)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        return cls(crawler)
+
+    def push(self, request: Request) -> None:
+        heapq.heappush(self._ready, (-request.priority, next(self._arrivals), request))
+
+    def pop(self) -> Request | None:
+        if not self._ready and not self._parked:
+            return None
+        busy = self._busy_hosts()
+        for host in self._parked.keys() - busy:
+            heapq.heappush(self._ready, heapq.heappop(self._parked[host]))
+            if not self._parked[host]:
+                del self._parked[host]
+        while self._ready:
+            waiting = heapq.heappop(self._ready)
+            host = self._crawler.engine.downloader.get_slot_key(waiting[-1])
+            if host not in busy:
+                return waiting[-1]
+            heapq.heappush(self._parked[host], waiting)
+        return None
+
+    def _busy_hosts(self) -> set[str]:
+        downloader, scraping = self._crawler.engine.downloader, self._crawler.engine.scraper.slot
+        downloads = Counter(map(downloader.get_slot_key, downloader.active))
+        responses = Counter(map(downloader.get_slot_key, scraping.active if scraping else ()))
+        return {
+            host
+            for host in downloads.keys() | responses.keys()
+            if downloads[host] >= (limit := self._limit(host))
+            or responses[host] >= limit * self._IN_PROCESSING
+        }
+
+    def _limit(self, host: str) -> int:
+        own = self._crawler.engine.downloader.per_slot_settings.get(host, {})
+        return int(own.get("concurrency", self._per_host))
+
+    def close(self) -> list[int]:
+        return []
+
+    def __len__(self) -> int:
+        return len(self._ready) + sum(map(len, self._parked.values()))

@@ -1,0 +1,14 @@
+"""Scrapy's settings module: the defaults, under whatever the user's file and environment set."""
+
+from newscrawler import config, defaults
+from newscrawler.errors import Fatal
+
+try:
+    globals().update({name: value for name, value in vars(defaults).items() if name.isupper()})
+    for _name, _value in config.user_settings(vars(defaults)).items():
+        # A user's own pipeline or middleware joins the project's, and does not replace them.
+        _default = globals().get(_name)
+        _both_tables = isinstance(_default, dict) and isinstance(_value, dict)
+        globals()[_name] = _default | _value if _both_tables else _value
+except Fatal as error:
+    raise SystemExit(str(error)) from None

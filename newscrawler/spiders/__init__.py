@@ -1,0 +1,1 @@
+"""The spiders, and the parts that they share."""

@@ -1,0 +1,99 @@
+"""`scrapy crawl news`: from section pages, feeds and sitemaps to articles."""
+
+import re
+from functools import partial
+from typing import Any
+
+from scrapy.http import Response
+
+from newscrawler.arguments import NewsArguments
+from newscrawler.errors import Failed
+from newscrawler.middlewares.robots import RobotsMiddleware
+from newscrawler.models import Link, Moment, moment_from_iso
+from newscrawler.seeds import MAX_PRIORITY, Seed
+from newscrawler.spiders.base import SeedSpider
+from newscrawler.spiders.stories import Stories, fetched
+from newscrawler.storage import records
+from newscrawler.storage.links import Lead, State
+from newscrawler.storage.memories import Source
+from newscrawler.urls import url_id
+from newscrawler.visits.entries import ListPage
+from newscrawler.visits.follower import Follower, Plan
+from newscrawler.visits.rhythm import Bounds
+from newscrawler.visits.visit import Services
+from newscrawler.workers import jobs
+
+# The sitemap protocol's limit. Any list may turn out to be a sitemap.
+MAX_LIST_BYTES = 50 * 2**20
+_LOOKS_LARGE = re.compile(r"sitemap|\.xml\.gz", re.IGNORECASE)
+
+
+def priority_of(seed: Seed, fresh: bool) -> int:
+    """Fresh stories first, then by seed. The gaps leave room for redirects and later pages."""
+    return (seed.priority + fresh * 3 * MAX_PRIORITY) * 1000
+
+
+class NewsSpider(SeedSpider):
+    name = "news"
+    Arguments = NewsArguments
+    arguments: NewsArguments
+
+    def __init__(self, **given: Any) -> None:
+        super().__init__(**given)
+        self.watching = self.arguments.watch
+        self._bounds = Bounds(*self.arguments.intervals())
+
+    def join_crawl(self) -> None:
+        super().join_crawl()
+        self._stories = Stories(self, self.arguments.images)
+
+    async def follow(self, seed: Seed) -> None:
+        asked, window = self.arguments, 8 * self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+        plan = Plan(asked.max_pages, asked.since, asked.watch, self._bounds, window)
+        await Follower(seed, Services(self, self.database, self.outcomes), plan).run()
+
+    async def collect(self, seed: Seed, lead: Lead) -> State:
+        return await self._stories.collect(seed, lead, priority_of(seed, lead.fresh))
+
+    async def read_list(
+        self, seed: Seed, url: str, *, fresh: bool, unless: Source | None
+    ) -> ListPage | None:
+        meta: dict[str, Any] = {"download_maxsize": MAX_LIST_BYTES}
+        if _LOOKS_LARGE.search(url):
+            meta["download_timeout"] = 4 * self.settings.getfloat("DOWNLOAD_TIMEOUT")
+        validators = {}
+        if unless:
+            meta["handle_httpstatus_list"] = [304]
+            validators = {"If-None-Match": unless.etag, "If-Modified-Since": unless.last_modified}
+        headers = {name: value.encode("latin-1") for name, value in validators.items() if value}
+        priority = priority_of(seed, fresh)
+        request = self.page_request(url, None, headers=headers, meta=meta, priority=priority)
+        return await self.fetch(request, partial(self._parse_list, seed))
+
+    async def _parse_list(self, seed: Seed, response: Response) -> ListPage | None:
+        if response.status == 304:
+            return None
+        page = await self.workers.run(partial(jobs.read_list, fetched(response, seed)), response)
+        page.etag, page.last_modified = (
+            (response.headers.get(name) or b"").decode("latin-1") or None
+            for name in ("ETag", "Last-Modified")
+        )
+        return page
+
+    async def site_sitemaps(self, seed: Seed, url: str) -> list[str]:
+        robots = self.crawler.get_downloader_middleware(RobotsMiddleware)
+        return await robots.sitemaps(url) if robots else []
+
+    async def publication_time(self, seed: Seed, link: Link) -> Moment | None:
+        if stored := await self.database.run(records.find_article, url_id(link.url)):
+            return moment_from_iso(stored["published_at"])
+
+        async def read(response: Response) -> Moment | None:
+            job = partial(jobs.read_story, fetched(response, seed), link)
+            return (await self.workers.run(job, response)).published_at
+
+        try:
+            request = self.page_request(link.url, None, priority=priority_of(seed, False))
+            return await self.fetch(request, read)
+        except Failed:
+            return None  # the link is in the queue too, where its failure is recorded

@@ -1,0 +1,46 @@
+import os
+import tempfile
+
+import pytest
+
+from tests.support import mysql
+from tests.support.runner import Runner
+
+
+@pytest.fixture
+def needs():
+    """Skip a test for want of a program, unless the run allows no skips."""
+    return _needs
+
+
+def _needs(missing):
+    if missing and os.environ.get("TEST_NO_SKIPS"):
+        pytest.fail(missing)
+    if missing:
+        pytest.skip(missing)
+
+
+@pytest.fixture(scope="session")
+def mysql_server():
+    _needs(mysql.whats_missing())
+    # Not under pytest's own folder: the path of a socket has to be short.
+    with tempfile.TemporaryDirectory() as folder:
+        server = mysql.Server(folder)
+        yield server
+        server.kill()
+
+
+@pytest.fixture
+def crawler(tmp_path):
+    return Runner(tmp_path)
+
+
+@pytest.fixture
+def mysql_crawler(tmp_path, mysql_server):
+    return Runner(tmp_path, mysql_server.new_database())
+
+
+@pytest.fixture(params=["sqlite", "mysql"])
+def any_crawler(request):
+    """A runner on each of the two databases in turn."""
+    return request.getfixturevalue("mysql_crawler" if request.param == "mysql" else "crawler")

@@ -1,0 +1,1 @@
+"""Local sites, servers and a runner for the tests and the benchmarks."""
