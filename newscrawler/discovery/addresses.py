@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 from urllib.parse import unquote, urlsplit
 
 from newscrawler.urls import clean_url
@@ -17,7 +18,7 @@ class Look(Enum):
     NEVER = auto()  # a login, share link, advert, feed or picture
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Address:
     url: str
     host: str
@@ -26,7 +27,16 @@ class Address:
     # Equal for two spellings of one page. Much cheaper than `url_id`, and a little looser.
     key: str
 
-    @property
+    @cached_property
+    def look(self) -> Look:
+        return _look_of(self)
+
+    @cached_property
+    def shape(self) -> Shape:
+        """Equal for the URLs that one template makes, as those of a site's stories are."""
+        return _shape_of(self)
+
+    @cached_property
     def site(self) -> str:
         """The name that sibling subdomains share."""
         labels = self.host.split(".")
@@ -66,7 +76,8 @@ _NEVER = re.compile(
     | /(?:wp-login|wp-admin|log[io]n|log-in|logout|sign-?(?:in|up)|register|sharer?|submit
         |subscribe|adclick|cart|feed|rss|atom|trackback|print)(?:\.\w{2,6})?/?\?
     | /cdn-cgi/ | \.(?:jpe?g|png|gif|webp|svg|avif|bmp|css|js|rss|exe|apk)\?
-    | [?&](?:share|replytocom|add-to-cart|feed)= | [?&](?:action|do|mod|a)=(?:log(?:in|ging)|register)
+    | [?&](?:share|replytocom|add-to-cart|feed)=
+    | [?&](?:action|do|mod|a)=(?:log(?:in|ging)|register)
     """,
     re.VERBOSE,
 )
@@ -103,7 +114,7 @@ def address_of(url: str) -> Address:
     return Address(url, host, path, query, f"{host}{_DEFAULT_FILE.sub('', path)}?{query}")
 
 
-def look_of(address: Address) -> Look:
+def _look_of(address: Address) -> Look:
     path, query = address.path.lower()[:300] or "/", address.query.lower()[:300]
     if address.is_home or _NEVER.search(f"{address.host}{path}?{query}"):
         return Look.NEVER
@@ -114,8 +125,7 @@ def look_of(address: Address) -> Look:
     return Look.STORY if _STORY_PATH.search(path) else Look.PLAIN
 
 
-def shape_of(address: Address) -> Shape:
-    """Equal for the URLs that one template makes, as those of a site's stories are."""
+def _shape_of(address: Address) -> Shape:
     stem, _, extension = address.path.lower().rpartition(".")
     if not stem or "/" in extension:
         stem, extension = address.path.lower(), ""

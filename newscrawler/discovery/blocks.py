@@ -1,15 +1,16 @@
-"""Links that one template repeats, each in its row, and how much they look like stories."""
+"""Links that one template repeats, without the labels and adverts among them."""
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
-from itertools import islice, pairwise
+from dataclasses import dataclass, field
+from itertools import pairwise
 from statistics import fmean
 
-from newscrawler.discovery.addresses import Address, Look, look_of
+from newscrawler.discovery.addresses import Look
+from newscrawler.discovery.entries import Entry, entry_of
 from newscrawler.discovery.outline import Anchor, Box, Outline, common_box
-from newscrawler.discovery.regions import Place, Region
-from newscrawler.discovery.rows import Row, is_heading, title_of
+from newscrawler.discovery.regions import OFF_STAGE, Place, Region
+from newscrawler.discovery.rows import rows_of
 from newscrawler.discovery.wording import (
     ADVERT_LABEL,
     HEADLINE_WIDTH,
@@ -19,46 +20,6 @@ from newscrawler.discovery.wording import (
 )
 
 _NOT_STORY_RELATIONS = re.compile(r"\b(?:tag|category|author|sponsored)\b")
-_SUMMARY_CHARACTERS = 50
-_TEXT_TAGS = ("p", "blockquote")
-
-
-@dataclass(slots=True, eq=False)
-class Entry:
-    """A link, with the signs that it leads to a story."""
-
-    row: Row
-    address: Address
-    look: Look
-    title: str
-    dated: bool
-    summarised: bool
-    pictured: bool
-    in_heading: bool
-    in_prose: bool
-
-    @property
-    def fullness(self) -> float:
-        """From 0 for a menu's word or two to 1 for a whole headline."""
-        return min(1.0, max(0.0, (width(self.title) - 8) / 24))
-
-    @property
-    def merit(self) -> float:
-        """Below 1 for a menu entry, 1.6 for a bare headline, nearly 4 for a full card."""
-        merit = self.fullness + 0.6 * (self.look is Look.STORY) + 0.9 * self.dated
-        merit += 0.5 * self.summarised + 0.3 * self.pictured + 0.4 * self.in_heading
-        return merit * (0.4 if self.in_prose else 1) * (0.6 if self.look is Look.INDEX else 1)
-
-    @property
-    def is_convincing(self) -> bool:
-        """Whether it is a story on its own showing, with no pager or neighbours to vouch for it."""
-        if self.in_prose or not self.title:
-            return False
-        if self.look is Look.STORY:
-            return self.dated or self.fullness > 0.55 or (self.in_heading and self.summarised)
-        if self.dated:
-            return self.fullness > 0.3 or self.in_heading
-        return self.fullness > 0.8 and (self.in_heading or self.summarised or self.pictured)
 
 
 @dataclass(slots=True, eq=False)
@@ -68,27 +29,22 @@ class Block:
     box: Box
     kind: int
     region: Region
+    merit: float = field(init=False)
 
-    @property
-    def merit(self) -> float:
-        return fmean(entry.merit for entry in self.entries)
+    def __post_init__(self) -> None:
+        self.merit = fmean(entry.merit for entry in self.entries)
 
 
 def blocks_of(outline: Outline, places: dict[Box, Place], pagers: set[Anchor]) -> list[Block]:
     slots: dict[tuple[int, Region], list[Anchor]] = defaultdict(list)
-    looks: dict[str, Look] = {}
     for anchor in outline.anchors:
-        address, place = anchor.address, places[anchor.box]
-        if not address or anchor in pagers or address.key == outline.address.key:
-            continue
-        if address.key not in looks:
-            looks[address.key] = look_of(address)
-        if _may_be_story(anchor, looks[address.key], place.region):
-            slots[place.kind, place.region & (Region.FRAME | Region.ASIDE)].append(anchor)
+        place = places[anchor.box]
+        if anchor not in pagers and _may_be_story(outline, anchor, place.region):
+            slots[place.kind, place.region & OFF_STAGE].append(anchor)
     blocks = []
     for (kind, _), anchors in slots.items():
-        rows = _rows(outline, _without_labels(anchors))
-        entries = _first_of_each([_entry(outline, row, looks) for row in rows])
+        rows = rows_of(outline, _without_labels(_without_indexes(anchors)))
+        entries = _first_of_each([entry_of(outline, row) for row in rows])
         if entries := [entry for entry in entries if not _is_advert(outline, entry)]:
             box = common_box(entries[0].row.box, entries[-1].row.box)
             region = places[anchors[0].box].region & places[anchors[-1].box].region
@@ -96,105 +52,22 @@ def blocks_of(outline: Outline, places: dict[Box, Place], pagers: set[Anchor]) -
     return blocks
 
 
-def _may_be_story(anchor: Anchor, look: Look, region: Region) -> bool:
-    if look is Look.NEVER or region & Region.ADVERT or anchor.box.tag == "option":
+def _may_be_story(outline: Outline, anchor: Anchor, region: Region) -> bool:
+    address = anchor.address
+    if not address or address.key == outline.address.key or address.look is Look.NEVER:
         return False
-    if _NOT_STORY_RELATIONS.search(anchor.box.element.attr("rel") or ""):
+    if region & Region.ADVERT or anchor.box.tag == "option":
         return False
-    # Some sites do keep their stories under /category/ or at list.php.
-    return look is not Look.INDEX or width(anchor.text) >= 1.25 * HEADLINE_WIDTH
+    return not _NOT_STORY_RELATIONS.search(anchor.box.element.attr("rel") or "")
 
 
-def _rows(outline: Outline, anchors: list[Anchor]) -> list[Row]:
-    """Each link's row: the largest box that holds none of the slot's other links."""
-    runs: list[list[Anchor]] = []
-    for anchor in anchors:
-        if runs and _same_row(outline, runs[-1][-1], anchor):
-            runs[-1].append(anchor)
-        else:
-            runs.append([anchor])
-    shared = [-1, *(common_box(a[-1].box, b[0].box).depth for a, b in pairwise(runs)), -1]
-    rows = []
-    for run, depths in zip(runs, pairwise(shared), strict=True):
-        anchor = max(run, key=lambda each: (is_heading(each.box), min(width(each.text), 30)))
-        box = _row_box(outline, anchor, max(depths))
-        rows.append(Row(anchor, box, range(0), range(0)))
-    _add_gaps(rows)
-    return rows
-
-
-def _same_row(outline: Outline, one: Anchor, other: Anchor) -> bool:
-    assert one.address and other.address
-    if one.address.key != other.address.key:
-        return False
-    return other.index - one.index < 3 or outline.headlines(common_box(one.box, other.box)) == 1
-
-
-def _row_box(outline: Outline, anchor: Anchor, shared_depth: int) -> Box:
-    alone = shared_depth < 0
-    # A lead story may have links in its summary; a heading over a whole list is no row of it.
-    most_headlines = 1 if alone or width(anchor.text) < HEADLINE_WIDTH else 4
-    box = anchor.box
-    for _ in range(8):
-        parent = box.parent
-        if not parent or parent.depth <= max(shared_depth, 1):
-            break
-        if alone and (box.tag in ("li", "tr", "article") or parent.links > 12):
-            break
-        if outline.headlines(parent) > most_headlines and parent.tag != "article":
-            break
-        box = parent
-    return box
-
-
-def _add_gaps(rows: list[Row]) -> None:
-    """Note the texts between rows: a list without a box for each row has its times there."""
-    for index, row in enumerate(rows):
-        box, parent = row.box, row.box.parent or row.box
-        start = max(parent.first_text, rows[index - 1].box.end_text if index else 0)
-        end = parent.end_text
-        if index + 1 < len(rows):
-            end = min(end, rows[index + 1].box.first_text)
-        if box.tag not in ("li", "article"):
-            row.before = range(max(start, box.first_text - 4), box.first_text)
-            row.after = range(box.end_text, min(end, box.end_text + 4))
-
-
-def _entry(outline: Outline, row: Row, looks: dict[str, Look]) -> Entry:
-    anchor, box = row.anchor, row.box
-    assert anchor.address
-    title = title_of(outline, row)
-    in_heading = is_heading(anchor.box)
-    times = outline.times(box.first_text, box.end_text)
-    if anchor.box.end_text - anchor.box.first_text == 1:  # a date in the headline is none
-        times -= outline.times(anchor.box.first_text, anchor.box.end_text)
-    if box is anchor.box or box.tag in ("dt", "h2", "h3", "h4"):
-        times += sum(outline.times(gap.start, gap.stop) for gap in (row.before, row.after) if gap)
-    return Entry(
-        row,
-        anchor.address,
-        looks[anchor.address.key],
-        title,
-        dated=times > 0,
-        summarised=outline.characters(box) - len(title) > _SUMMARY_CHARACTERS,
-        pictured=box.pictures > 0,
-        in_heading=in_heading,
-        in_prose=not in_heading and title == anchor.text and _is_in_prose(outline, anchor),
-    )
-
-
-def _is_in_prose(outline: Outline, anchor: Anchor) -> bool:
-    """Whether the link is a phrase in a sentence."""
-    box = anchor.box
-    if not anchor.text or not box.first_text:
-        return False
-    owner = outline.owners[box.first_text - 1]
-    if owner not in islice(box.upwards(), 1, 3):
-        return False
-    if owner.tag in _TEXT_TAGS and outline.characters(owner) > len(anchor.text) + 60:
-        return owner.links < 3 or not outline.times(owner.first_text, owner.end_text)
-    before = outline.texts[box.first_text - 1]
-    return width(before) > 40 and not outline.times(box.first_text - 1, box.first_text)
+def _without_indexes(anchors: list[Anchor]) -> list[Anchor]:
+    """Some sites do keep their stories under /category/ or at list.php: the texts then tell."""
+    indexes = {it for it in anchors if it.address and it.address.look is Look.INDEX}
+    short = {it for it in indexes if width(it.text) < 1.25 * HEADLINE_WIDTH}
+    if len(indexes) - len(short) > len(anchors) / 2:
+        return anchors
+    return [anchor for anchor in anchors if anchor not in short]
 
 
 def _without_labels(anchors: list[Anchor]) -> list[Anchor]:
@@ -216,7 +89,9 @@ def _is_label_of(label: Anchor, headline: Anchor) -> bool:
         return False
     if label.text[0] in "[【〔" and label.text[-1] in "]】〕":
         return True
-    return look_of(headline.address) is Look.STORY and look_of(label.address) is not Look.STORY
+    if width(label.text) <= 16 and width(headline.text) >= HEADLINE_WIDTH:
+        return label.address.shape != headline.address.shape
+    return headline.address.look is Look.STORY and label.address.look is not Look.STORY
 
 
 def _first_of_each(entries: list[Entry]) -> list[Entry]:

@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
+from collections.abc import Container
 from statistics import fmean
 
-from newscrawler.discovery.addresses import Look, Shape, shape_of
-from newscrawler.discovery.blocks import Block, Entry
+from newscrawler.discovery.addresses import Look, Shape
+from newscrawler.discovery.blocks import Block
+from newscrawler.discovery.entries import Entry
 from newscrawler.discovery.outline import Box, Outline, common_box
 from newscrawler.discovery.pager import Pager
-from newscrawler.discovery.regions import Region
+from newscrawler.discovery.regions import OFF_STAGE, Region
 
 _WEIGHTS = {
     Region.FRAME: 0.1,
@@ -17,11 +19,8 @@ _WEIGHTS = {
     Region.HIDDEN: 0.5,
     Region.MAIN: 1.3,
 }
-_OFF_STAGE = Region.FRAME | Region.ASIDE
 # Past this many rows, length says no more about which list is the main one.
 _FULL_LIST = 20
-_OWN_PAGER_WEIGHT = 10
-_OTHER_PAGER_WEIGHT = 2
 _TITLE_WEIGHT = 2
 _RIVAL_SHARE = 0.6
 _COLUMN = re.compile(
@@ -45,17 +44,19 @@ def choose(outline: Outline, blocks: list[Block], pagers: list[Pager]) -> list[B
     if not main or not _can_be_main(outline, main):
         return []
     is_home = outline.address.is_home
-    has_pages = main in paged and any(it.is_own or it.next_page for it in pagers)
+    has_pages = main in paged and any(pager.leads_somewhere for pager in pagers)
     is_front = (is_home or not has_pages) and _is_front(main, list(scores))
-    shapes = {shape_of(entry.address) for entry in main.entries}
+    shapes = {entry.address.shape for entry in main.entries}
     kept = _Kept(main)
     for block in sorted((it for it in blocks if it is not main), key=lambda it: -it.merit):
         # With no pages to turn, a list too many costs little, and the wrong one costs all.
         is_rival = not has_pages and scores.get(block, 0) > _RIVAL_SHARE * scores[main]
-        on_stage = not block.region & _OFF_STAGE
+        on_stage = not block.region & OFF_STAGE
+        if has_pages and _side_by_side(main.box, block.box):
+            on_stage = False
         if (is_home and not has_pages) or (on_stage and (is_front or is_rival)):
-            kept.add(block, _front_stories(outline, block, shapes))
-        kept.add(block, _companions(main, block, shapes, block in paged))
+            kept.add(block, _front_stories(outline, block, shapes), nested=is_home or is_front)
+        kept.add(block, _companions(main, block, shapes, paged))
     return kept.blocks
 
 
@@ -64,7 +65,7 @@ def _nearest(blocks: list[Block], landmark: Box) -> list[Block]:
     depths = {
         block: common_box(block.box, landmark).depth
         for block in blocks
-        if not block.region & _OFF_STAGE and block.merit >= 1
+        if not block.region & OFF_STAGE and block.merit >= 1
     }
     innermost = max(depths.values(), default=0)
     return [block for block, depth in depths.items() if depth == innermost]
@@ -77,7 +78,7 @@ def _paged_blocks(blocks: list[Block], pagers: list[Pager]) -> dict[Block, float
         # A pager follows its list. Only with nothing before it does it lead one.
         place = pager.anchors[-1].index if pager.anchors else pager.box.first_anchor
         before = [it for it in near if it.entries[0].row.anchor.index < place]
-        weight = _OWN_PAGER_WEIGHT if pager.is_own else _OTHER_PAGER_WEIGHT
+        weight = 10 if pager.is_own else 4 if pager.leads_somewhere else 2
         paged |= dict.fromkeys(before or near, weight)
     return paged
 
@@ -103,7 +104,7 @@ def _is_list(outline: Outline, block: Block, paged: bool) -> bool:
         return True
     # Bare links, of which only the length of the texts says that they are no menu.
     long_enough = fmean(entry.fullness for entry in entries) > 0.85
-    return len(entries) >= 5 and long_enough and block.merit > 0.8 and not block.region & _OFF_STAGE
+    return len(entries) >= 5 and long_enough and block.merit > 0.8 and not block.region & OFF_STAGE
 
 
 def _stands_out(entry: Entry) -> bool:
@@ -130,16 +131,17 @@ def _score(outline: Outline, block: Block) -> float:
 
 
 def _can_be_main(outline: Outline, block: Block) -> bool:
-    if not block.region & _OFF_STAGE:
+    if not block.region & OFF_STAGE:
         return True
     # A list that is most of the page is its main one, whatever its box is called.
     share = outline.characters(block.box) / max(1, outline.characters(outline.boxes[0]))
-    is_prominent = share > 0.5 or (outline.address.is_home and not block.region & Region.FRAME)
+    fills_page = share > 0.5 and not outline.title_box
+    is_prominent = fills_page or (outline.address.is_home and not block.region & Region.FRAME)
     return is_prominent and len(block.entries) >= 5 and block.merit >= 2.2
 
 
 def _is_front(main: Block, lists: list[Block]) -> bool:
-    on_stage = [it for it in lists if not it.region & _OFF_STAGE and not _overlap(it.box, main.box)]
+    on_stage = [it for it in lists if not it.region & OFF_STAGE and not _overlap(it.box, main.box)]
     keys = {entry.address.key for block in on_stage for entry in block.entries}
     return len({it.box for it in on_stage}) >= _FRONT_BLOCKS and len(keys) > len(main.entries) / 2
 
@@ -153,9 +155,7 @@ def _front_stories(outline: Outline, block: Block, shapes: set[Shape]) -> list[E
         return [
             entry
             for entry in block.entries
-            if entry.look is Look.STORY
-            and entry.fullness == 1
-            and shape_of(entry.address) in shapes
+            if entry.look is Look.STORY and entry.fullness == 1 and entry.address.shape in shapes
         ]
     if len(block.entries) > 2 and _is_list(outline, block, paged=False):
         return _without_strays(block.entries)
@@ -164,38 +164,57 @@ def _front_stories(outline: Outline, block: Block, shapes: set[Shape]) -> list[E
         for entry in block.entries
         if entry.is_convincing
         and entry.address.site == outline.address.site
-        and (entry.look is Look.STORY or shape_of(entry.address) in shapes)
+        and (entry.look is Look.STORY or entry.address.shape in shapes)
     ]
 
 
-def _companions(main: Block, block: Block, shapes: set[Shape], paged: bool) -> list[Entry]:
+def _companions(
+    main: Block, block: Block, shapes: set[Shape], paged: Container[Block]
+) -> list[Entry]:
     """The block's stories that belong to the main list, though they are set differently."""
     around = common_box(main.box, block.box)
-    if block.region & ~main.region & _OFF_STAGE:
+    if block.region & ~main.region & OFF_STAGE:
         # A row may bear a class such as "popular".
         is_row = block.kind == main.kind and len(block.entries) < 3 and around is main.box
         return block.entries if is_row else []
     entries = [it for it in block.entries if not it.in_prose]
-    alike = [it for it in entries if shape_of(it.address) in shapes]
+    alike = [it for it in entries if it.address.shape in shapes]
     if around is main.box and len(main.entries) > 1:
         dated = [it for it in entries if it.is_convincing and it.dated]
         return dated + [it for it in alike if it.is_convincing or it.merit > 0.8 * main.merit]
-    if block.region & Region.HIDDEN or _side_by_side(main.box, block.box, around):
+    if block.region & Region.HIDDEN:
         return []
     alike = [it for it in alike if it.is_convincing]
+    if _side_by_side(main.box, block.box):
+        return alike if block in paged and _are_twins(main, block) else []
     distance = main.box.depth - around.depth
     if block.box.first_anchor < main.box.first_anchor:  # lead stories
-        if paged or distance <= 1:
+        if block in paged or distance <= 1:
             return alike
         return [it for it in alike if distance <= 5 and (it.pictured or it.in_heading)]
     if block.region & ~main.region & Region.DOUBTFUL:
         return []
     # More of the list after a break.
-    return [it for it in alike if paged or (distance <= 2 and it.merit >= 0.85 * main.merit)]
+    if main in paged:
+        return alike if block in paged else []
+    return [it for it in alike if distance <= 2 and it.merit >= 0.85 * main.merit]
 
 
-def _side_by_side(one: Box, other: Box, around: Box) -> bool:
+def _are_twins(one: Block, other: Block) -> bool:
+    """Whether they could be one list, set in two columns."""
+    first, second = one.entries[0].row, other.entries[0].row
+    return (
+        (first.anchor.box.depth, first.box.tag) == (second.anchor.box.depth, second.box.tag)
+        and abs(len(one.entries) - len(other.entries)) < 2
+        and abs(one.merit - other.merit) < 0.4
+    )
+
+
+def _side_by_side(one: Box, other: Box) -> bool:
     """Whether the two are in different columns."""
+    around = common_box(one, other)
+    if around in (one, other):
+        return False
     for box in (one, other):
         for above in box.upwards():
             if above.parent is around and (above.tag == "td" or _COLUMN.search(above.names)):
@@ -205,7 +224,7 @@ def _side_by_side(one: Box, other: Box, around: Box) -> bool:
 
 def _without_strays(entries: list[Entry]) -> list[Entry]:
     """Without the "more" or section link that is set like the stories around it."""
-    shapes = Counter(shape_of(entry.address) for entry in entries)
+    shapes = Counter(entry.address.shape for entry in entries)
     usual = max(shapes.values())
     stories = sum(entry.look is Look.STORY for entry in entries)
     return [
@@ -213,7 +232,7 @@ def _without_strays(entries: list[Entry]) -> list[Entry]:
         for entry in entries
         if entry.is_convincing
         or (entry.look is Look.STORY and entry.title)
-        or (2 * shapes[shape_of(entry.address)] > usual and (entry.title or entry.pictured))
+        or (2 * shapes[entry.address.shape] > usual and (entry.title or entry.pictured))
         or (entry.fullness > 0.8 and 2 * stories < len(entries))
     ]
 
@@ -227,11 +246,14 @@ class _Kept:
         self._covered: set[int] = set()
         self.add(main, _without_strays(main.entries))
 
-    def add(self, block: Block, entries: list[Entry]) -> None:
+    def add(self, block: Block, entries: list[Entry], nested: bool = False) -> None:
+        """With `nested`, a story may have further stories under it, as on a front page."""
         new = [
             entry
             for entry in entries
-            if entry.address.key not in self._keys and entry.row.anchor.index not in self._covered
+            if entry.address.key not in self._keys
+            if entry.row.anchor.index not in self._covered
+            or (nested and entry.look is Look.STORY and entry.fullness > 0.7 and not entry.in_prose)
         ]
         for entry in new:
             self._keys.add(entry.address.key)

@@ -44,8 +44,10 @@ _FIRST_TAG = re.compile(
 )
 # PHP prints its warnings, in these tags, ahead of the feed that it was asked for.
 _WARNING_TAGS = {b"br", b"b"}
-_ROBOTS_LINE = re.compile(rb"^[ \t]*(?:user-agent|sitemap|disallow)[ \t]*:", re.I | re.M)
-_URL_LINE = re.compile(rb"^[ \t]*https?://\S+[ \t\r]*$", re.I | re.M)
+_LINE_START = rb"(?i)(?<![^\r\n])[ \t]*+"
+_ROBOTS_LINE = re.compile(_LINE_START + rb"(?:user-agent|sitemap|disallow)[ \t]*+:")
+ROBOTS_SITEMAP = re.compile(_LINE_START + rb"sitemap[ \t]*+:[ \t]*+([^\s#]{1,8000}+)(?![^\s#])")
+URL_LINE = re.compile(_LINE_START + rb"(https?://[^\r\n]{1,8000}+)(?![^\r\n])")
 
 
 def identify(body: bytes | str, url: str, content_type: str | None) -> tuple[Format, bytes]:
@@ -96,7 +98,7 @@ def _format_of(head: bytes, url: str) -> tuple[Format, int]:
     # A robots.txt may rightly be empty, or all comments.
     if urlsplit(url).path == "/robots.txt":
         return Format.ROBOTS, 0
-    if _URL_LINE.search(head):
+    if URL_LINE.search(head):
         return Format.TEXT_SITEMAP, 0
     if opening:
         raise Refused(f"{NOT_A_LIST}: plain text")

@@ -7,7 +7,7 @@ from typing import Any
 
 from turbohtml import Document
 
-from newscrawler.discovery.addresses import Look, address_of, look_of
+from newscrawler.discovery.addresses import Look, address_of
 from newscrawler.discovery.scripts import STRING, string_value, without_comments
 from newscrawler.discovery.values import Clock, make_link, string_in
 from newscrawler.models import Link
@@ -66,7 +66,7 @@ def listed_in_json_ld(document: Document, base: str, clock: Clock) -> list[Link]
         url = absolute_url(base, written or string_in(facts, "@id"))
         if not url or address_of(url).key == address_of(base).key:
             continue
-        look, kind = look_of(address_of(url)), str(facts.get("@type"))
+        look, kind = address_of(url).look, str(facts.get("@type"))
         if "Navigation" not in kind and (look is Look.STORY or _STORY_TYPE.search(kind)):
             title = html.unescape(string_in(facts, "headline") or string_in(facts, "name") or "")
             image = absolute_url(base, string_in(facts, "image", "url"))

@@ -6,6 +6,7 @@ from turbohtml import Document
 
 from newscrawler.discovery.addresses import Address, address_of
 from newscrawler.discovery.outline import Outline
+from newscrawler.discovery.wording import phrases
 from newscrawler.urls import absolute_url
 
 _FEED_TYPE = re.compile(r"(?:rss|atom|rdf)\+xml|feed\+json")
@@ -15,9 +16,11 @@ _FEED_URL = re.compile(
     | [?&](?:feed|format|type)=(?:rss|atom|feed) | ^feeds\d?\.feedburner\.com/""",
     re.VERBOSE,
 )
-_OF_COMMENTS = re.compile(
-    r"(?i)comments?(?![a-z])|kommentar|commentaires|comentarios|commenti|коммент|[评評][论論]|留言|コメント"
-)
+# In several languages the bare word also names the opinion section.
+_OF_COMMENTS = phrases(r"""
+    \bcomments\b|kommentar-?feed|kommentare (?:zu|für)|(?:des|de los|de|dei) com+ent\w+
+    комментари(?:ев|и к)|(?:最新|的)(?:[评評][论論]|留言)|(?:[评評][论論]|留言) ?feed|コメント
+""")
 _COMMENTS_URL = re.compile(
     r"/comments/(?:feed|default)|feed=comments|comments?[_.-](?:rss|xml|feed)"
 )

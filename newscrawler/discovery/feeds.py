@@ -16,9 +16,11 @@ from newscrawler.errors import Refused
 from newscrawler.models import Link, Listing
 from newscrawler.urls import absolute_url
 
-MAX_TAGS = 150_000
-_CDATA_OR_TAG = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|(<[A-Za-z])", re.DOTALL)
-_CDATA_OR_BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w{1,32};)", re.DOTALL)
+MAX_TAGS = 300_000
+MAX_ENTITIES = 1_500_000
+_CDATA = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)", re.DOTALL)
+_CATEGORY = re.compile(rb"(</?)(?:\w{1,12}:)?(?:category|subject|keywords|tags)\b", re.IGNORECASE)
+_CDATA_OR_BARE_AMPERSAND = re.compile(rb"(%b)|&(?!#?\w{1,32};)" % _CDATA.pattern, re.DOTALL)
 _MARKUP = re.compile(r"</[A-Za-z]\w*>|<(?:br|img)\b")
 _PICTURE_FILE = re.compile(r"(?i)\.(?:jpe?g|png|webp|gif|avif)(?:\?|$)")
 # A summary's first picture is near its start.
@@ -28,14 +30,19 @@ _SUMMARY_CHARACTERS = 8_000
 def read_xml_feed(content: bytes, url: str, clock: Clock) -> Listing:
     import feedparser
 
-    if sum(bool(found[1]) for found in _CDATA_OR_TAG.finditer(content)) > MAX_TAGS:
+    markup = _CDATA.sub(b"", content)
+    if markup.count(b"<") > MAX_TAGS:
         raise Refused(f"a feed with more than {MAX_TAGS:,} tags")
+    if markup.count(b"&") > MAX_ENTITIES:
+        raise Refused(f"a feed with more than {MAX_ENTITIES:,} character references")
+    # The parser takes quadratic time over an entry's categories, which are of no use here.
+    content = _CATEGORY.sub(rb"\1unused", content)
     # One bare "&" would send the whole feed to the lenient parser, which garbles URLs.
-    content = _CDATA_OR_BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", content)
+    content = _CDATA_OR_BARE_AMPERSAND.sub(_escaped_once, content)
     try:
         parsed = feedparser.parse(
             io.BytesIO(content),
-            response_headers={"content-type": "text/xml; charset=utf-8", "content-location": url},
+            response_headers={"content-type": "text/xml; charset=utf-8"},
             sanitize_html=False,
             resolve_relative_uris=False,
         )
@@ -52,6 +59,10 @@ def read_xml_feed(content: bytes, url: str, clock: Clock) -> Listing:
     links = (_xml_entry(dict(entry), url, clock) for entry in parsed.entries)
     following = (it.get("href") for it in parsed.feed.get("links", ()) if it.get("rel") == "next")
     return _listing(links, url, next(following, None))
+
+
+def _escaped_once(found: re.Match[bytes]) -> bytes:
+    return found[1].replace(b"&amp;", b"&") if found[1] else b"&amp;"
 
 
 def _listing(links: Iterator[Link | None], url: str, following: str | None) -> Listing:

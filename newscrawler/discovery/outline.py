@@ -22,7 +22,10 @@ MAX_LINKS = 100_000
 
 _UNSEEN = {"head", "style", "svg", "template", "textarea", "iframe", "object"}
 # WordPress writes a post's tags and categories into its class, and these may be any word.
-_TERM_CLASS = re.compile(r"(?<!\S)(?:tag|category|author)-\S+")
+# A hash may spell one too.
+_NO_NAME = re.compile(
+    r"(?<!\S)(?:tag|category|author)-\S+|(?<![a-z])(?=[a-f]*\d)[\da-f][\da-f-]{7,}"
+)
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _TRAIL = re.compile(r"crumbs?(?![a-z])|(?<!\S)(?:position|location|weizhi|dqwz|place)(?!\S)")
 _LONGEST_TIME = 90
@@ -179,7 +182,7 @@ def _open(outline: Outline, element: Element, parent: Box) -> Box:
     tag, attr = element.tag, element.attr
     names = f"{attr('class') or ''} {attr('id') or ''}"[:400].strip()
     if names:
-        names = _TERM_CLASS.sub("", _CAMEL.sub("-", names).lower()).strip()
+        names = _NO_NAME.sub("", _CAMEL.sub("-", names).lower()).strip()
     texts, anchors = len(outline.texts), len(outline.anchors)
     box = Box(element, tag, parent, parent.depth + 1, names, texts, anchors, pictures=tag == "img")
     outline.boxes.append(box)

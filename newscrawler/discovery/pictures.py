@@ -1,6 +1,7 @@
 """The thumbnail in a list's row or a feed's summary."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
@@ -77,3 +78,11 @@ def _is_tiny(element: Element, lazy: bool) -> bool:
 def _is_decoration(url: str) -> bool:
     path = url.lower().partition("?")[0]
     return bool(_DECORATION_FILE.search(path.rpartition("/")[2]) or _DECORATION_PLACE.search(path))
+
+
+def thumbnails_of(rows: list[Element], base: str) -> list[str | None]:
+    """Each row's picture. One that many rows share is a badge or a stand-in."""
+    pictures = [list(islice(pictures_in(row, base), 3)) for row in rows]
+    counts = Counter(url for urls in pictures for url in set(urls))
+    most = max(1, min(len(rows) / 3, 4))
+    return [next((url for url in urls if counts[url] <= most), None) for urls in pictures]

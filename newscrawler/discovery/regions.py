@@ -19,6 +19,9 @@ class Region(IntFlag):
     MAIN = auto()
 
 
+OFF_STAGE = Region.FRAME | Region.ASIDE
+
+
 @dataclass(frozen=True, slots=True)
 class Place:
     # Equal for boxes that are reached through the same tags and classes.
@@ -33,12 +36,15 @@ def _words(alternatives: str) -> re.Pattern[str]:
 _FRAME = _words(r"""(?:top|sub|main|site|left|side|mega)?(?:nav|navi|navbar|navigation|menus?)
     | header | masthead | topbar | foot | footer | colophon | breadcrumbs? | copyright | dropdown
     | friend-?links? | flink | yqlj | blogroll | cookies? | modal""")
-_ASIDE = _words(r"""side-?bars? | aside | (?:right|left)-?(?:rail|bar) | (?:news)?ticker | marquee
+_ASIDE = _words(r"""side-?bars? | aside | (?:right|left)-?rail | (?:news)?ticker | marquee
     | breaking | most-?(?:read|popular|viewed)\w* | popular\w* | trending | related\w* | ranking
     | rank | paihang | phb | widget[-_](?:recent|rss|area)\w* | recent-?comments""")
 _DOUBTFUL = _words(r"""side | sider | secondary | rail | widgets? | hot\w{0,4} | recommend\w*
-    | tuijian | slider | slides? | carousel | swiper | banner | promo | bottom | comments""")
-_ADVERT = _words(r"ads? | advert\w* | adsbygoogle | sponsor\w* | guanggao | reklama")
+    | tuijian | slider | slides? | carousel | swiper | banner | promo | bottom | comments
+    | (?:right|left)-?bar""")
+_ADVERT = _words(
+    r"(?<!\d)ads?(?!\d+[a-z]) | advert\w* | adsbygoogle | sponsor\w* | guanggao | reklama"
+)
 _MAIN = _words(r"main | primary | content | archive | listing")
 _HIDDEN = re.compile(r"(?<!\S)(?:hide|hidden|none|undis)(?!\S)")
 # "has-sidebar" and "content-sidebar-wrap" describe the layout of what holds both columns.
@@ -85,7 +91,9 @@ def places_of(outline: Outline, pagers: Iterable[Box]) -> dict[Box, Place]:
         if box.depth > 1:
             own = _own_region(outline, box, repeats[kinds[box]] > 1)
             if box in titled:
-                own &= ~(Region.ASIDE | Region.DOUBTFUL)
+                # A header may hold the page's heading too, but not most of its text.
+                is_most = outline.characters(box) > 0.6 * outline.characters(boxes[0])
+                own &= Region.MAIN if is_most else Region.MAIN | Region.FRAME
             if box in headed:
                 own |= Region.ASIDE
             region |= own & Region.MAIN if box in wrappers else own
@@ -167,7 +175,8 @@ def _is_part_of_row(box: Box, headlines: int, repeated: bool) -> bool:
     """Rows have headers, footers and "hot" badges of their own."""
     if box.tag == "header" and box.parent and (repeated or box.element.closest("article, main")):
         return True
-    return repeated and headlines == 1 and box.tag not in ("nav", "aside")
+    is_header = box.tag == "header" and box.links < 6
+    return (repeated or is_header) and headlines == 1 and box.tag not in ("nav", "aside")
 
 
 def _under_side_headings(outline: Outline) -> set[Box]:

@@ -1,242 +1,140 @@
-"""The title, time and thumbnail that a list shows beside a link."""
+"""The part of a list that belongs to one link."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 
 from turbohtml import Element
 
-from newscrawler.dates import FoundTime, date_in_url
-from newscrawler.discovery.outline import Anchor, Box, Outline
-from newscrawler.discovery.pictures import pictures_in
-from newscrawler.discovery.values import Clock, tidy
-from newscrawler.discovery.wording import HEADLINE_WIDTH, READ_MORE, TIME_HINT, bare, width
+from newscrawler.discovery.addresses import Look
+from newscrawler.discovery.outline import Anchor, Box, Outline, common_box
+from newscrawler.discovery.wording import (
+    HEADLINE_WIDTH,
+    width,
+)
 
-_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
-_TITLE_NAME = re.compile(r"(?<![a-z])(?:\w{0,7}title|titl?|headline|heading|bt|subject)(?![a-z])")
-_TIME_NAME = re.compile(r"(?<!up)date|time|publish|posted|(?<![a-z])(?:day|rq|sj|data)(?![a-z])")
-_UPDATE_NAME = re.compile(r"updated|modified")
-_INLINE_TAGS = {"b", "strong", "i", "em", "u", "font", "mark", "sub", "sup", "wbr"}
-_CLIPPED = re.compile(r"(?:\.{2,}|…+|⋯+|。{3})$")
-_BRACKETED_DAY = re.compile(r"[\[(（【](\d{4}[-/.]\d\d?[-/.]\d\d?)[\])）】]$")
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-# A day set like a calendar leaf, in two or three boxes.
-_LEAVES = [
-    re.compile(pattern)
-    for pattern in (
-        r"(?P<d>\d\d?)日? /? ?(?P<y>20\d\d) ?[-/.年] ?(?P<m>\d\d?)月?",
-        r"(?P<y>20\d\d)[-/.年](?P<m>\d\d?)月? (?P<d>\d\d?)日?",
-        r"(?P<m>\d\d?) ?[-/.月] ?(?P<d>\d\d?)日? (?P<y>20\d\d)年?",
-        r"(?P<y>20\d\d)年? (?P<m>\d\d?) ?[-/.月] ?(?P<d>\d\d?)日?",
-    )
-]
-_MOST_TEXTS = 30
+HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
+TITLE_NAME = re.compile(r"(?<![a-z])(?:\w{0,7}title|titl?|headline|heading|bt|subject)(?![a-z])")
+_TEXT_TAGS = ("p", "blockquote")
+# How far into a row its title and time are looked for.
+MOST_TEXTS = 30
 
 
 @dataclass(slots=True, eq=False)
 class Row:
     anchor: Anchor
     box: Box
-    # The few texts on either side of the box that belong to no other row.
-    before: range
-    after: range
+    # The few texts on either side of the box that belong to no other row, nearest first.
+    before: range = range(0)
+    after: range = range(0)
+    title: str = ""
 
 
 def is_heading(box: Box) -> bool:
     """Whether a link is, is in, or holds a heading."""
     for above in islice(box.upwards(), 3):
-        if above.tag in _HEADINGS or (above.links < 3 and _TITLE_NAME.search(above.names)):
+        if above.tag in HEADINGS or (above.links < 3 and TITLE_NAME.search(above.names)):
             return True
-    return any(inner.tag in _HEADINGS for inner in islice(box.element.iter_elements(), 20))
+    return any(inner.tag in HEADINGS for inner in islice(box.element.iter_elements(), 20))
 
 
-def title_of(outline: Outline, row: Row) -> str:
-    """The row's headline, whole where the page has it whole. Empty if it shows none."""
-    box = row.anchor.box
-    shown = _headline_in(outline, box)
-    if not shown and outline.headlines(row.box) < 3:
-        shown = _headline_in(outline, row.box)
-    stem = _CLIPPED.sub("", shown[-500:]).rstrip()
-    for whole in _title_attributes(row):
-        if not shown and not READ_MORE.fullmatch(bare(whole)):
-            return whole
-        # An attribute may also hold a tooltip or a summary, which does not go on from the text.
-        goes_on = len(whole) > len(stem) and whole.startswith(stem[:-1] or stem)
-        if shown and goes_on and (stem != shown or len(whole) < 4 * len(shown)):
-            return whole
-    return shown
-
-
-def _title_attributes(row: Row) -> Iterator[str]:
-    element = row.anchor.box.element
-    for holder in (element, *islice(element.iter_elements(), 6), row.box.element):
-        if text := tidy(holder.attr("title") or holder.attr("alt") or holder.attr("aria-label")):
-            yield text
-
-
-def _headline_in(outline: Outline, box: Box) -> str:
-    """A card holds a label, a time and a summary as well: pick the headline from among them."""
-    parts: dict[Box, bool] = {}
-    for index in range(box.first_text, min(box.end_text, box.first_text + _MOST_TEXTS)):
-        holder, marked = _holder(outline.owners[index], box)
-        parts[holder] = marked
-    texts = [
-        (_part_text(outline, holder, holder is box), marked) for holder, marked in parts.items()
-    ]
-    texts = [(text, marked) for text, marked in texts if _says_something(text)]
-    for pool in ([text for text, marked in texts if marked], [text for text, _ in texts]):
-        if pool:
-            whole = (text for text in pool if width(text) >= HEADLINE_WIDTH)
-            return _BRACKETED_DAY.sub("", next(whole, max(pool, key=width))).strip()
-    return ""
-
-
-def _holder(owner: Box, limit: Box) -> tuple[Box, bool]:
-    """The box that makes a text one part of a card, and whether it is marked as the title."""
-    holder = None
-    for box in islice(owner.upwards(), 6):
-        if box is limit:
-            break
-        if box.tag in _HEADINGS or _TITLE_NAME.search(box.names):
-            return box, True
-        if not holder and not _is_styling(box):
-            holder = box
-    return holder or limit, False
-
-
-def _is_styling(box: Box) -> bool:
-    return not box.names and (box.tag in _INLINE_TAGS or "style" in box.element.attrs)
-
-
-def _part_text(outline: Outline, holder: Box, own_only: bool) -> str:
-    """The holder's text, without the times and (with `own_only`) the other parts inside it."""
-    indexes = range(holder.first_text, min(holder.end_text, holder.first_text + _MOST_TEXTS))
-    if len(indexes) == 1:
-        return outline.texts[holder.first_text][:1000]
-    kept = [
-        outline.texts[index][:1000]
-        for index in indexes
-        if not (outline.owners[index] is not holder and _is_time(outline.texts[index]))
-        and not (own_only and _holder(outline.owners[index], holder)[0] is not holder)
-    ]
-    if len(kept) == holder.end_text - holder.first_text and outline.characters(holder) < 1000:
-        # Only the element knows where there were spaces between its texts.
-        return tidy(holder.element.to_text() if holder.element.find("br") else holder.element.text)
-    return " ".join(kept)
-
-
-def _is_time(text: str) -> bool:
-    if len(text) > 40 or not TIME_HINT.match(text):
+def is_in_prose(outline: Outline, anchor: Anchor) -> bool:
+    """Whether the link is a phrase in a sentence."""
+    box = anchor.box
+    if not anchor.text or not box.first_text or outline.times(box.first_text - 1, box.first_text):
         return False
-    return width(re.sub(r"[\d\W年月日]", "", text)) < 16
+    owner, before = outline.owners[box.first_text - 1], outline.texts[box.first_text - 1]
+    if owner not in islice(box.upwards(), 1, 3) or _starts_line(box):
+        return False
+    in_paragraph = owner.tag in _TEXT_TAGS and outline.characters(owner) > len(anchor.text) + 30
+    return width(before[:50]) > 40 or (in_paragraph and any(map(str.isalpha, before)))
 
 
-def _says_something(text: str) -> bool:
-    words = bare(text)
-    return any(map(str.isalpha, words)) and not READ_MORE.fullmatch(words) and not _is_time(words)
+def _starts_line(box: Box) -> bool:
+    for node in islice(box.element.previous_siblings, 2):
+        if isinstance(node, Element):
+            return node.tag == "br"
+        if len(node.text.strip()) > 3:  # more than a bullet
+            break
+    return False
 
 
-def times_of(outline: Outline, rows: list[Row], clock: Clock) -> list[FoundTime | None]:
-    """Each row's time. In a list without row boxes, all times lie on one side of their links."""
-    times = [_time_in(outline, row, clock) for row in rows]
-    if not any(times):
-        before = [_time_among(outline, row.before[::-1], clock) for row in rows]
-        after = [_time_among(outline, row.after, clock) for row in rows]
-        side = max(after, before, key=lambda found: sum(map(bool, found)))
-        if 2 * sum(map(bool, side)) > len(rows):
-            times = side
-    return [found and _with_year(found, row) for found, row in zip(times, rows, strict=True)]
+def rows_of(outline: Outline, anchors: list[Anchor]) -> list[Row]:
+    """Each link's row: the largest box that holds none of the slot's other links."""
+    runs: list[list[Anchor]] = []
+    for anchor in anchors:
+        if runs and _same_row(outline, runs[-1][-1], anchor):
+            runs[-1].append(anchor)
+        else:
+            runs.append([anchor])
+    shared = [-1, *(common_box(a[-1].box, b[0].box).depth for a, b in pairwise(runs)), -1]
+    rows = []
+    for run, depths in zip(runs, pairwise(shared), strict=False):
+        anchor = max(run, key=lambda each: (is_heading(each.box), min(width(each.text), 30)))
+        box = _row_box(outline, anchor, max(depths))
+        rows.append(Row(anchor, box))
+    _add_gaps(outline, rows)
+    return rows
 
 
-def _time_in(outline: Outline, row: Row, clock: Clock) -> FoundTime | None:
-    box = row.box
-    for element in islice(box.element.iter_elements(("time", "abbr")), 4):
-        if not _is_update(element) and (
-            found := clock.read(element.attr("datetime") or element.attr("title"))
-        ):
-            return FoundTime(found.moment, tidy(element.text) or found.text)
-    indexes = range(box.first_text, min(box.end_text, box.first_text + _MOST_TEXTS))
-    if box.end_text > indexes.stop:  # a whole post has its time at the top or at the foot
-        last = range(max(indexes.stop, box.end_text - 12), box.end_text)
-        return _time_among(outline, indexes, clock) or _time_among(outline, last, clock)
-    if found := _time_among(outline, indexes, clock, row.anchor):
-        return found
-    bracketed = _BRACKETED_DAY.search(row.anchor.text)
-    return clock.read(bracketed[1]) if bracketed else None
+def _same_row(outline: Outline, one: Anchor, other: Anchor) -> bool:
+    assert one.address and other.address
+    if one.address.key != other.address.key:
+        return False
+    return other.index - one.index < 3 or outline.headlines(common_box(one.box, other.box)) == 1
 
 
-def _is_update(element: Element) -> bool:
-    names = f"{element.attr('class')} {element.attr('itemprop')}".lower()
-    # Many WordPress themes mark their one date as both.
-    return bool(_UPDATE_NAME.search(names)) and not re.search("publish|entry-date", names)
+def _row_box(outline: Outline, anchor: Anchor, shared_depth: int) -> Box:
+    alone = shared_depth < 0
+    # A story may have links in its summary; a heading over a whole list is no row of it.
+    most_headlines = 1 if alone or width(anchor.text) < HEADLINE_WIDTH else 4
+    box = anchor.box
+    for parent in islice(box.upwards(), 1, 9):
+        if parent.depth <= max(shared_depth, 1):
+            break
+        if alone and (box.tag in ("li", "tr", "article") or parent.links > 12):
+            break
+        is_post = parent.tag == "article" or "hentry" in parent.names
+        is_crowded = outline.headlines(parent) > most_headlines
+        if not is_post and (is_crowded or _holds_peer(outline, parent, box, anchor)):
+            break
+        box = parent
+    return box
 
 
-def _time_among(
-    outline: Outline, indexes: range, clock: Clock, link: Anchor | None = None
-) -> FoundTime | None:
-    """The time in these texts. A date that a headline or summary mentions is not the story's."""
-    candidates: list[tuple[bool, str]] = []
-    for index in indexes:
-        text, owner = outline.texts[index], outline.owners[index]
-        if found := _leaf(outline.texts[index : min(index + 3, max(indexes) + 1)], clock):
-            return found
-        if len(text) > 90 or _is_update(owner.element):
-            continue
-        named = next(
-            (box for box in islice(owner.upwards(), 2) if _is_time_box(outline, box)), None
-        )
-        if named:
-            candidates.append((False, outline.text(named)))
-        elif _is_time(text):
-            following = outline.texts[index + 1] if index + 1 in indexes else ""
-            clock_time = following if re.fullmatch(r"\d\d?:\d\d(?::\d\d)?", following) else ""
-            candidates.append((True, f"{text} {clock_time}".strip()))
-        elif _is_byline(text) and not (link and text == link.text):
-            candidates.append((True, text))
-    ordered = dict.fromkeys(text for _, text in sorted(candidates, key=lambda pair: pair[0]))
-    return next(filter(None, map(clock.read, ordered)), None)
-
-
-def _is_time_box(outline: Outline, box: Box) -> bool:
-    return outline.characters(box) < 60 and (
-        box.tag == "time" or bool(_TIME_NAME.search(box.names))
+def _holds_peer(outline: Outline, parent: Box, box: Box, anchor: Anchor) -> bool:
+    """Whether another story stands right beside this one, as in a grid of left and right cards."""
+    own = anchor.address
+    before = outline.anchors[max(parent.first_anchor, box.first_anchor - 8) : box.first_anchor]
+    after = outline.anchors[box.end_anchor : min(parent.end_anchor, box.end_anchor + 8)]
+    return any(
+        it.address.shape == own.shape
+        and it.address.look in (Look.STORY, Look.PLAIN)
+        and (width(it.text) >= HEADLINE_WIDTH or (it.text and is_heading(it.box)))
+        and not is_in_prose(outline, it)
+        for it in before + after
+        if own and it.address and it.address.key != own.key
     )
 
 
-def _is_byline(text: str) -> bool:
-    """Such as "By Ann Lee | 3 May 2024" or "来源：本站 时间：2024-05-03"."""
-    labelled = re.search(r"(?i)[|·•：]|: |^(?:by|posted|published|written|submitted) ", text)
-    return bool(labelled and TIME_HINT.match(text)) and not re.search("[，。…]", text)
+def _add_gaps(outline: Outline, rows: list[Row]) -> None:
+    """Note the texts between rows: a list without a box for each row has its times there."""
+    for index, row in enumerate(rows):
+        box, parent = row.box, row.box.parent or row.box
+        start = max(parent.first_text, rows[index - 1].box.end_text if index else 0)
+        end = parent.end_text
+        if index + 1 < len(rows):
+            end = min(end, rows[index + 1].box.first_text)
+        if box.tag not in ("li", "article"):
+            before = range(box.first_text - 1, start - 1, -1)
+            row.before = _loose_texts(outline, before, parent)
+            row.after = _loose_texts(outline, range(box.end_text, end), parent)
 
 
-def _leaf(texts: list[str], clock: Clock) -> FoundTime | None:
-    if not texts[0][0].isdigit() or len(texts[0]) > 8:
-        return None
-    for count in range(2, len(texts) + 1):
-        written = " ".join(texts[:count])
-        for pattern in _LEAVES:
-            if (day := pattern.fullmatch(written)) and (
-                found := clock.read(f"{day['y']}-{day['m']:0>2}-{day['d']:0>2}")
-            ):
-                return FoundTime(found.moment, written)
-    return None
-
-
-def _with_year(found: FoundTime, row: Row) -> FoundTime:
-    """Deep in an archive, "03-21" is not of this year: the URL may know which."""
-    if _YEAR.search(found.text) or not row.anchor.address:
-        return found
-    day, moment = date_in_url(row.anchor.address.url), found.moment
-    if day and (day.month, day.day) == (moment.month, moment.day):
-        return FoundTime(moment.replace(year=day.year), found.text)
-    return found
-
-
-def thumbnails_of(outline: Outline, rows: list[Row]) -> list[str | None]:
-    """Each row's picture. One that most rows share is a badge or a stand-in."""
-    pictures = [list(islice(pictures_in(row.box.element, outline.base), 3)) for row in rows]
-    counts = Counter(url for urls in pictures for url in set(urls))
-    most = max(1, min(len(rows) / 3, 4))
-    return [next((url for url in urls if counts[url] <= most), None) for urls in pictures]
+def _loose_texts(outline: Outline, indexes: range, parent: Box) -> range:
+    """The first few of these texts, up to the next box that has a headline."""
+    for count, index in enumerate(indexes[:4]):
+        boxes = islice(outline.owners[index].upwards(), 5)
+        if any(outline.headlines(box) for box in boxes if box.depth > parent.depth):
+            return indexes[:count]
+    return indexes[:4]

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from lxml import etree
-
+from newscrawler.discovery.content import ROBOTS_SITEMAP, URL_LINE
 from newscrawler.discovery.values import Clock, distinct, make_link
 from newscrawler.errors import Refused
 from newscrawler.models import Link, Listing
@@ -14,42 +13,85 @@ from newscrawler.urls import absolute_url
 
 # The protocol allows 50,000, and real sitemaps overstep that.
 MAX_ENTRIES = 200_000
-MAX_TAGS = 5_000_000
-MAX_DEPTH = 100
-_CHUNK_BYTES = 256 * 1024
-_MAX_FIELD_CHARS = 10_000
+MAX_TAGS = 4_000_000
+_MAX_FIELD_BYTES = 10_000
 
-# An entry's children and grandchildren, by their names without namespace.
+# Scanned, not parsed: an XML parser's recovery drops the bare "&" that so many URLs hold, and
+# can lose every entry after one stray "<". This way no tree is built and no entity is expanded.
+_CDATA = rb"<!\[CDATA\[.*?(?:\]\]>|\Z)"
+_TAG = re.compile(
+    rb"""<!--.*?(?:-->|\Z) | %b
+    | <(/?)(?:[\w.-]{1,30}+:)?(url|sitemap|image|video|news|loc|lastmod|title|publication_date
+        |language)(?:\s[^<>]*+)?(?<!/)>((?:[^<]++|%b)*+)"""
+    % (_CDATA, _CDATA),
+    re.DOTALL | re.IGNORECASE | re.VERBOSE,
+)
+_ENTRIES = (b"url", b"sitemap")
+_EXTENSIONS = (b"image", b"video", b"news")
 _FIELDS = {
-    ("loc",): "url",
-    ("lastmod",): "modified",
-    ("news", "title"): "title",
-    ("news", "publication_date"): "published",
-    ("news", "publication", "language"): "language",
-    ("image", "loc"): "image",
+    (b"", b"loc"): "url",
+    (b"", b"lastmod"): "modified",
+    (b"news", b"title"): "title",
+    (b"news", b"publication_date"): "published",
+    (b"news", b"language"): "language",
+    (b"image", b"loc"): "image",
 }
-_ENTITY = re.compile(r"&#?\w{1,32};")
-_SITEMAP_LINE = re.compile(rb"(?:^|\r)[ \t]*sitemap[ \t]*:[ \t]*([^\s#]+)", re.I | re.M)
-_URL_LINE = re.compile(rb"^[ \t]*(https?://[^\r\n]+)", re.I | re.M)
+# Only entities that end in ";": "?a=1&copy=2" holds no copyright sign.
+_ESCAPE = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)|&#?\w{1,32};", re.DOTALL)
 
 
 def read_xml_sitemap(content: bytes, url: str, clock: Clock) -> Listing:
     if content.count(b"<") > MAX_TAGS:
         raise Refused(f"a sitemap with more than {MAX_TAGS:,} tags")
-    entries = _Entries(url, clock)
-    parser = etree.XMLParser(target=entries, recover=True, resolve_entities=False, encoding="utf-8")  # type: ignore[arg-type]
-    for start in range(0, len(content), _CHUNK_BYTES):
-        # The parser sees no entity at all: it would drop the bare "&" that so many URLs hold.
-        parser.feed(content[start : start + _CHUNK_BYTES].replace(b"&", _AMPERSAND.encode()))
-    return Listing("sitemap", distinct(entries.pages), sitemaps=distinct(entries.sitemaps))
+    pages: list[Link] = []
+    sitemaps: list[Link] = []
+    for count, (name, fields) in enumerate(_entries(content), 1):
+        _check_count(count)
+        if link := _link(fields, url, clock):
+            (sitemaps if name == b"sitemap" else pages).append(link)
+    return Listing("sitemap", distinct(pages), sitemaps=distinct(sitemaps))
+
+
+def _entries(content: bytes) -> Iterator[tuple[bytes, dict[str, str]]]:
+    fields: dict[str, str] = {}
+    extension = b""
+    for tag in _TAG.finditer(content):
+        closing, name = tag[1], (tag[2] or b"").lower()
+        if name in _EXTENSIONS:
+            extension = b"" if closing else name
+        elif name in _ENTRIES:
+            if closing:
+                yield name, fields
+            fields, extension = {}, b""
+        elif not closing and (field := _FIELDS.get((extension, name))) and field not in fields:
+            is_sane = tag.end(3) - tag.start(3) <= _MAX_FIELD_BYTES
+            fields[field] = _text(tag[3]) if is_sane else ""
+
+
+def _text(written: bytes) -> str:
+    text = written.decode(errors="replace")
+    return _ESCAPE.sub(lambda it: html.unescape(it[0]) if it[1] is None else it[1], text).strip()
+
+
+def _link(fields: dict[str, str], base: str, clock: Clock) -> Link | None:
+    if not (url := absolute_url(base, fields.get("url") or None)):
+        return None
+    clock = clock.on_site(fields.get("language"), base)
+    return make_link(
+        url,
+        fields.get("title"),
+        clock.read(fields.get("published")),
+        absolute_url(base, fields.get("image") or None),
+        clock.read(fields.get("modified")),
+    )
 
 
 def read_text_sitemap(content: bytes, url: str) -> Listing:
-    return Listing("sitemap", _links_in_lines(_URL_LINE.finditer(content), url))
+    return Listing("sitemap", _links_in_lines(URL_LINE.finditer(content), url))
 
 
 def read_robots(content: bytes, url: str) -> Listing:
-    return Listing("sitemap", sitemaps=_links_in_lines(_SITEMAP_LINE.finditer(content), url))
+    return Listing("sitemap", sitemaps=_links_in_lines(ROBOTS_SITEMAP.finditer(content), url))
 
 
 def _links_in_lines(lines: Iterator[re.Match[bytes]], base: str) -> list[Link]:
@@ -62,60 +104,3 @@ def _links_in_lines(lines: Iterator[re.Match[bytes]], base: str) -> list[Link]:
 def _check_count(entries: int) -> None:
     if entries > MAX_ENTRIES:
         raise Refused(f"a sitemap with more than {MAX_ENTRIES:,} entries")
-
-
-# A private-use character stands in for "&" on the way through the parser.
-_AMPERSAND = "\U0010fffd"
-
-
-def _unescape(text: str) -> str:
-    # Only entities that end in ";": "?a=1&copy=2" holds no copyright sign.
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text.replace(_AMPERSAND, "&"))
-
-
-class _Entries:
-    """A parser target that keeps the links and builds no tree."""
-
-    def __init__(self, url: str, clock: Clock) -> None:
-        self.pages: list[Link] = []
-        self.sitemaps: list[Link] = []
-        self._url, self._clock = url, clock
-        self._path: list[str] = []
-        self._fields: dict[str, str] = {}
-        self._text = ""
-
-    def start(self, tag: str, attributes: object) -> None:
-        self._path.append(tag.rpartition("}")[2].rpartition(":")[2].lower())
-        self._text = ""
-        if len(self._path) > MAX_DEPTH:
-            raise Refused(f"a sitemap nested more than {MAX_DEPTH} deep")
-
-    def data(self, text: str) -> None:
-        if len(self._text) < _MAX_FIELD_CHARS:
-            self._text += text
-
-    def end(self, tag: str) -> None:
-        if field := _FIELDS.get(tuple(self._path[2:])):
-            self._fields.setdefault(field, _unescape(self._text).strip())
-        name = self._path.pop()
-        if len(self._path) == 1:
-            if link := self._link():
-                (self.sitemaps if name == "sitemap" else self.pages).append(link)
-                _check_count(len(self.pages) + len(self.sitemaps))
-            self._fields = {}
-
-    def close(self) -> None:
-        """Part of the parser's protocol."""
-
-    def _link(self) -> Link | None:
-        fields = self._fields
-        if not (url := absolute_url(self._url, fields.get("url") or None)):
-            return None
-        clock = self._clock.on_site(fields.get("language"), self._url)
-        return make_link(
-            url,
-            fields.get("title"),
-            clock.read(fields.get("published")),
-            absolute_url(self._url, fields.get("image") or None),
-            clock.read(fields.get("modified")),
-        )

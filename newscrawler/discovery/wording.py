@@ -39,6 +39,21 @@ TIME_HINT = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 
+BRACKETED_DAY = re.compile(r"[\[(（【](\d{4}[-/.]\d\d?[-/.]\d\d?)[\])）】]$")
+_NOT_WORDS = re.compile(r"[\d\W年月日]")
+
+
+def word_width(text: str) -> float:
+    """The width without digits, signs and the characters that a date is written with."""
+    return width(_NOT_WORDS.sub("", text))
+
+
+def is_time(text: str) -> bool:
+    if len(text) > 40 or not TIME_HINT.match(text):
+        return False
+    return word_width(text) < 16
+
+
 # The text of a link that leads to a story without naming it.
 READ_MORE = phrases(r"""
     (?:read|learn|see|view|find out)(?: the)?(?: more| on| full| all| rest| article| story| post).*

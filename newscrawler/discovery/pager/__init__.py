@@ -1,12 +1,15 @@
 """From a list page to the page after it."""
 
+from itertools import islice
+
 from turbohtml import Document
 
 from newscrawler.discovery.addresses import address_of
 from newscrawler.discovery.outline import Box, Outline, common_box
 from newscrawler.discovery.pager.calls import PageCalls
-from newscrawler.discovery.pager.links import Pager, link_pagers
+from newscrawler.discovery.pager.links import link_pagers
 from newscrawler.discovery.pager.numbering import is_first_page_of, is_paged, is_same_list, step
+from newscrawler.discovery.pager.reading import Pager
 from newscrawler.discovery.pager.written import written_pager
 from newscrawler.discovery.scripts import without_comments
 from newscrawler.urls import absolute_url
@@ -20,18 +23,27 @@ _MOST_PAGERS = 12
 
 def pagers_of(document: Document, outline: Outline) -> list[Pager]:
     scripts = {
-        element: without_comments(text)
-        for element in document.iter_elements("script")
-        if len(text := element.text) < _LONGEST_SCRIPT and "pag" in text.lower()
-        if "json" not in (element.attr("type") or "")
+        box: text
+        for box in outline.boxes
+        if box.tag == "script" and len(text := box.element.text) < _LONGEST_SCRIPT
     }
-    pagers = link_pagers(outline, PageCalls(document, outline, list(scripts.values())))
-    for element, script in scripts.items():
-        if len(pagers) < _MOST_PAGERS and (written := written_pager(script, outline.address)):
-            box = next((it for it in outline.boxes if it.element == element), outline.boxes[0])
+    pagers = link_pagers(outline, PageCalls(document, outline))
+    for box, script in scripts.items():
+        if "pag" not in script.lower() or "json" in (box.element.attr("type") or ""):
+            continue
+        if written := written_pager(without_comments(script), outline.address):
             url = absolute_url(outline.base, written.next_page)
             pagers.append(Pager(box, [], url, has_ended=url is None))
+    pagers = [it for it in pagers if not _is_in_sidebar(outline, it)]
     return sorted(pagers, key=lambda pager: not pager.is_own)[:_MOST_PAGERS]
+
+
+def _is_in_sidebar(outline: Outline, pager: Pager) -> bool:
+    """Only a plain name counts: a pager is otherwise the best sign of the main list."""
+    for box in islice(pager.box.upwards(), 6):
+        if box.depth > 1 and (box.tag == "aside" or "sidebar" in box.names.split()):
+            return outline.characters(box) < 0.7 * outline.characters(outline.boxes[0])
+    return False
 
 
 def next_page(
@@ -39,10 +51,10 @@ def next_page(
 ) -> str | None:
     """The main list's pager decides. A `<link rel=next>` counts only where it is silent."""
 
-    def nearness(pager: Pager) -> tuple[bool, bool, int, bool]:
+    def nearness(pager: Pager) -> tuple[int, ...]:
         depth = common_box(pager.box, main).depth if main else 0
         # Links are believed before a script, which may be left over from an older design.
-        return pager.is_own, bool(pager.anchors), depth, bool(pager.next_page)
+        return pager.is_own, bool(pager.anchors), depth, pager.is_numbered, bool(pager.next_page)
 
     telling = [it for it in pagers if it.next_page or it.has_ended]
     if not telling:

@@ -10,6 +10,7 @@ from newscrawler.discovery.addresses import Address, address_of
 from newscrawler.discovery.outline import Anchor, Outline
 from newscrawler.discovery.pager.numbering import is_page_field
 from newscrawler.discovery.pager.written import url_template
+from newscrawler.discovery.scripts import without_comments
 from newscrawler.urls import absolute_url
 
 _CALL = re.compile(r"(?<![\w$])(?!void\b)([A-Za-z_$][\w$]{0,60})\s*\(([^()]{1,200})\)")
@@ -17,13 +18,14 @@ _NUMBER_ARGUMENT = re.compile(r"""(?:^|,)\s*['"]?(\d{1,6})['"]?\s*(?=,|$)""")
 _ASSIGNED = re.compile(r"""\.value\s*=\s*['"]?(\d{1,6})""")
 _FUNCTION = re.compile(r"function\s+([\w$]{1,60})\s*\(")
 _FUNCTION_CHARACTERS = 1500
+_MOST_FIELDS = 30
 
 
 class PageCalls:
     """Finds the URL in the function that is called, in a GET form, or in the page's own URL."""
 
-    def __init__(self, document: Document, outline: Outline, scripts: list[str]) -> None:
-        self._document, self._outline, self._scripts = document, outline, scripts
+    def __init__(self, document: Document, outline: Outline) -> None:
+        self._document, self._outline = document, outline
         self._templates: dict[str, tuple[str, str] | None] = {}
 
     def target(self, anchor: Anchor, label: int | None) -> Address | None:
@@ -43,14 +45,14 @@ class PageCalls:
 
     def _template(self, name: str) -> tuple[str, str] | None:
         if name not in self._templates:
-            self._templates[name] = url_template(self._functions.get(name, ""))
+            self._templates[name] = url_template(without_comments(self._functions.get(name, "")))
         return self._templates[name]
 
     @cached_property
     def _functions(self) -> dict[str, str]:
         return {
             found[1]: script[found.end() : found.end() + _FUNCTION_CHARACTERS].split("function ")[0]
-            for script in self._scripts
+            for script in (element.text for element in self._document.iter_elements("script"))
             for found in _FUNCTION.finditer(script)
         }
 
@@ -69,7 +71,7 @@ class PageCalls:
         """The action, fields and page field of the GET form that turns pages."""
         url = self._outline.address.url
         for form in self._document.select("form:not([method=post i]):not(form form)"):
-            fields = form.form_data()
+            fields = form.form_data()[:_MOST_FIELDS]
             action = absolute_url(self._outline.base, form.attr("action") or url)
             if action and (name := next((name for name, _ in fields if is_page_field(name)), None)):
                 return action, fields, name

@@ -86,7 +86,20 @@ def is_same_list(here: Address, there: Address) -> bool:
     return end.stem in stems or bool(in_folder and in_folder[1] in stems)
 
 
+def is_following(here: Address, there: Address) -> bool:
+    """Whether the URL calls `there` the page after `here`."""
+    end = numbering_of(there)
+    if not end or not end.named or not is_same_list(here, there):
+        return False
+    ahead = step(here, there)
+    return end.number == 2 if ahead is None else ahead == 1
+
+
 def is_paged(address: Address) -> bool:
     """Whether the URL says that it is a later page of something."""
     numbering = numbering_of(address)
     return bool((numbering and numbering.named) or _CURSOR_FIELD.search(address.query))
+
+
+def is_other_month(here: Address, there: Address) -> bool:
+    return there.is_calendar and not (is_paged(there) and is_same_list(here, there))

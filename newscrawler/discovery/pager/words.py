@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from itertools import islice
 
 from newscrawler.discovery.outline import Anchor
 from newscrawler.discovery.values import tidy
@@ -17,6 +18,8 @@ class Role(Enum):
     ARROW = auto()
     DOUBLE_ARROW = auto()  # the next page in some pagers, the last or the tenth in others
     MORE = auto()
+    RANGE = auto()  # "21-40"
+    UNKNOWN = auto()
     BACK = auto()
     LAST = auto()
 
@@ -82,6 +85,7 @@ _SIGNS = {
     Role.ARROW: re.compile("[>›→⟶＞〉❯►▶▸➔➜]"),
     Role.DOUBLE_ARROW: re.compile("[>›＞]{2}|[»≫》⇒]"),
     Role.BACK: re.compile("[<‹←⟵＜〈❮◄◀«≪《]{1,2}"),
+    Role.RANGE: re.compile(r"\d{0,4}1[-–~～]\d{2,5}件?"),
     Role.LAST: re.compile(r"[>›»]{1,2}\|"),
 }
 _NAMES = {
@@ -116,6 +120,8 @@ def role_of(anchor: Anchor) -> Role | None:
         element.attr("title"),
         inner.attr("alt") if inner else None,
     ]
+    # A label may come twice, once for screen readers.
+    labels += islice(element.stripped_strings, 3) if inner else []
     said = [text for text in (anchor.text, *map(tidy, labels), tidy(element.attr("value"))) if text]
     for text in said:
         for role, words in _WORDS.items():

@@ -14,6 +14,7 @@ _CALL = re.compile(
     {_NUMBER},{_NUMBER}(?:,\s*+['"]([\w./-]{{1,80}})['"]\s*+,\s*+['"]{_EXTENSION}['"]|(?P<short>\)))""",
     re.VERBOSE,
 )
+_FILE_ARGUMENTS = re.compile(rf""",\s*+['"]([\w./-]{{1,80}})['"]\s*+,\s*+['"]{_EXTENSION}['"]""")
 _SETTING = re.compile(
     r"""(?<![\w$])([\w$]{2,30})['"]?\s*+[=:]\s*+(?:(?:parseInt|Number)\()?['"]?(\d{1,7})(?!\d)"""
 )
@@ -50,11 +51,19 @@ def written_pager(script: str, here: Address) -> Written | None:
     extension = files.get("suffix") or files.get("pageext")
     if name and extension:
         pages = pages or settings.get("size")
-    if current is not None and pages:
-        template = _file_template(name, extension) if name and extension else url_template(script)
-        if template := template or _own_template(here, current):
-            return _following(template, current, pages, _counts_from_one(here, current, template))
-    return _from_call(script, here)
+    elif passed := _FILE_ARGUMENTS.search(script):
+        name, extension = passed.groups()
+    if written := _from_call(script, here):
+        return written
+    if current is None or not pages:
+        return None
+    template = _file_template(name, extension) if name and extension else url_template(script)
+    # Counting from 1 on an unnumbered page, such a script more likely loads its rows itself.
+    if not template and (current == 0 or numbering_of(here)):
+        template = _own_template(here, current)
+    if not template:
+        return None
+    return _following(template, current, pages, _counts_from_one(here, current, template))
 
 
 def _from_call(script: str, here: Address) -> Written | None:
@@ -98,9 +107,9 @@ def _file_template(name: str, extension: str) -> tuple[str, str]:
 
 
 def _own_template(here: Address, current: int) -> tuple[str, str] | None:
-    """From a URL such as index_3.html that already has the page's number."""
-    found = re.search(rf"/([\w-]{{1,60}}_){current}(\.\w+)$", here.path)
-    return (found[1], found[2]) if found else None
+    """From the page's own name, such as index.html or list_3.html."""
+    found = re.search(rf"/(?:([\w-]{{1,60}})_{current}|(index))\.(s?html?)$", here.path)
+    return _file_template(found[1] or found[2], found[3]) if found else None
 
 
 def url_template(script: str) -> tuple[str, str] | None:

@@ -1,0 +1,114 @@
+"""The headline that a list shows for a link."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from newscrawler.discovery.outline import Box, Outline
+from newscrawler.discovery.rows import HEADINGS, MOST_TEXTS, TITLE_NAME, Row
+from newscrawler.discovery.values import tidy
+from newscrawler.discovery.wording import (
+    BRACKETED_DAY,
+    HEADLINE_WIDTH,
+    READ_MORE,
+    bare,
+    is_time,
+    width,
+    word_width,
+)
+
+_INLINE_TAGS = {"b", "strong", "i", "em", "u", "font", "mark", "sub", "sup", "wbr"}
+_CLIPPED = re.compile(r"(?:\.{2,6}|[…⋯]{1,2}|。{3})$")
+
+
+def title_of(outline: Outline, row: Row) -> str:
+    """The row's headline, whole where the page has it whole. Empty if it shows none."""
+    box = row.anchor.box
+    shown = _headline_in(outline, box)
+    if not shown and outline.headlines(row.box) < 3:
+        shown = _headline_in(outline, row.box)
+    if not shown and word_width(row.anchor.text) >= 12:
+        return row.anchor.text if is_time(row.anchor.text) else _from_attributes(row, "")
+    return _from_attributes(row, shown)
+
+
+def _from_attributes(row: Row, shown: str) -> str:
+    """An attribute has the whole of a clipped title, but may also hold a tooltip or a summary."""
+    stem = _CLIPPED.sub("", shown).rstrip()
+    for line in _attribute_lines(row):
+        if not shown and _says_something(line):
+            return line
+        # A text clipped by bytes may end in half a character.
+        start = line.find(stem[:-1] or stem) if stem else -1
+        if start < 0 or len(whole := line[start:]) <= len(stem):
+            continue
+        if stem != shown or (
+            start == 0 and whole[len(stem)].isalnum() and len(whole) < 4 * len(stem)
+        ):
+            return whole
+    return shown
+
+
+def _attribute_lines(row: Row) -> Iterator[str]:
+    element = row.anchor.box.element
+    for holder in (element, *islice(element.iter_elements(), 6), row.box.element):
+        value = holder.attr("title") or holder.attr("alt") or holder.attr("aria-label") or ""
+        yield from map(tidy, value[:1000].splitlines())
+
+
+def _headline_in(outline: Outline, box: Box) -> str:
+    """A card holds a label, a time and a summary as well: pick the headline from among them."""
+    parts: dict[Box, bool] = {}
+    for index in range(box.first_text, min(box.end_text, box.first_text + MOST_TEXTS)):
+        holder, marked = _holder(outline.owners[index], box)
+        parts[holder] = marked
+    texts = [
+        (_part_text(outline, holder, holder is box), marked) for holder, marked in parts.items()
+    ]
+    texts = [(text, marked) for text, marked in texts if _says_something(text)]
+    for pool in ([text for text, marked in texts if marked], [text for text, _ in texts]):
+        if pool:
+            whole = (text for text in pool if width(text) >= HEADLINE_WIDTH)
+            return BRACKETED_DAY.sub("", next(whole, max(pool, key=width))).strip()
+    return ""
+
+
+def _holder(owner: Box, limit: Box) -> tuple[Box, bool]:
+    """The box that makes a text one part of a card, and whether it is marked as the title."""
+    holder = None
+    for box in islice(owner.upwards(), 6):
+        if box is limit:
+            break
+        if box.tag in HEADINGS or TITLE_NAME.search(box.names):
+            return box, True
+        if not holder and not _is_styling(box):
+            holder = box
+    return holder or limit, False
+
+
+def _is_styling(box: Box) -> bool:
+    return not box.names and (box.tag in _INLINE_TAGS or "style" in box.element.attrs)
+
+
+def _part_text(outline: Outline, holder: Box, own_only: bool) -> str:
+    """The holder's text, without the times and (with `own_only`) the other parts around it."""
+    indexes = range(holder.first_text, min(holder.end_text, holder.first_text + MOST_TEXTS))
+    if len(indexes) == 1:
+        return outline.texts[holder.first_text][:1000]
+    if own_only:
+        own = [index for index in indexes if _holder(outline.owners[index], holder)[0] is holder]
+        indexes = range(own[0], own[-1] + 1)
+    kept = [
+        outline.texts[index][:1000]
+        for index in indexes
+        if outline.owners[index] is holder or not is_time(outline.texts[index])
+    ]
+    if len(kept) == holder.end_text - holder.first_text and outline.characters(holder) < 1000:
+        # Only the element knows where there were spaces between its texts.
+        return tidy(holder.element.to_text() if holder.element.find("br") else holder.element.text)
+    return " ".join(kept)
+
+
+def _says_something(text: str) -> bool:
+    words = bare(text)
+    return any(map(str.isalpha, words)) and not READ_MORE.fullmatch(words) and not is_time(words)

@@ -1,0 +1,115 @@
+import json
+
+import pytest
+
+from newscrawler import discover
+from newscrawler.errors import Refused
+
+URL = "https://example.org/feeds/city"
+
+
+def rss(items, channel=""):
+    return f"""<rss version="2.0" xmlns:media="http://search.yahoo.com/mrss/"
+        xmlns:atom="http://www.w3.org/2005/Atom"><channel><title>City</title>
+        <link>https://example.org/</link>{channel}{items}</channel></rss>"""
+
+
+def item(inner="", link="https://other.example.com/1"):
+    return f"<item><title>Tea &amp; cake</title><link>{link}</link>{inner}</item>"
+
+
+def facts(body, **options):
+    listing = discover(body, URL, **options)
+    assert listing.kind == "feed"
+    return [
+        (it.url, it.title, it.published_at and it.published_at.isoformat())
+        for it in listing.articles
+    ]
+
+
+ENTRY = ("https://other.example.com/1", "Tea & cake", "2024-03-05T10:20:00+08:00")
+DATED = item("<pubDate>Tue, 05 Mar 2024 10:20:00 +0800</pubDate>")
+ATOM = """<feed xmlns="http://www.w3.org/2005/Atom"><link rel="next" href="?page=2"/><entry>
+    <title type="html">&lt;b>Tea&lt;/b> &amp;amp; cake</title><link rel="replies" href="/c/1"/>
+    <link href="//other.example.com/1#top"/><updated>2024-04-01T00:00:00Z</updated>
+    <published>2024-03-05T10:20:00+08:00</published></entry></feed>"""
+RDF = f"""<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+    xmlns="http://purl.org/rss/1.0/" xmlns:dc="http://purl.org/dc/elements/1.1/">
+    {item("<dc:date>2024-03-05T10:20:00+08:00</dc:date>")}</rdf:RDF>"""
+JSON = json.dumps(
+    {
+        "version": "https://jsonfeed.org/version/1.1",
+        "next_url": "?page=2",
+        "items": [
+            dict(zip(("url", "title", "date_published"), ENTRY, strict=True)),
+            {"id": "2", "title": "No address"},
+            {"url": 3},
+            None,
+        ],
+    }
+)
+
+
+@pytest.mark.parametrize("body", [rss(DATED), ATOM, RDF, JSON])
+def test_formats_are_told_by_their_content(body):
+    assert facts(body.encode(), content_type="text/html") == [ENTRY]
+
+
+@pytest.mark.parametrize("body", [ATOM, JSON, rss(DATED, '<atom:link rel="next" href="?page=2"/>')])
+def test_next_page(body):
+    assert discover(body, URL).next_page == f"{URL}?page=2"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '\ufeff\n\n<?xml version="1.0"?><!-- <html> -->' + rss(DATED),
+        "<br />\n<b>Warning</b>: no such file in <b>feed.php</b><br />\n" + rss(DATED),
+        rss(DATED.replace("&amp;", "&")),
+        rss(DATED, "<description>a\x0bb&nbsp;<br></description>"),
+        rss(DATED).removesuffix("</channel></rss>"),
+        rss(DATED + DATED + "<item><title>No link</title><guid>1234</guid></item>"),
+        rss(DATED.replace("link>", "guid>")),
+    ],
+)
+def test_broken_feeds(body):
+    assert facts(body.encode()) == [ENTRY]
+
+
+@pytest.mark.parametrize("flaw", ["", "<description><br></description>"])
+@pytest.mark.parametrize("written", ["{}", "<![CDATA[{}]]>"])
+@pytest.mark.parametrize("ampersand", ["&", "&amp;"])
+def test_ampersands_in_links(written, ampersand, flaw):
+    url = "https://example.org/s?a=1&copy=2&id=3"
+    assert facts(rss(item(link=written.format(url.replace("&", ampersand))), flaw))[0][0] == url
+
+
+@pytest.mark.parametrize(
+    ("declared", "encoding"), [("gb2312", "gbk"), ("big5", "big5"), ("utf-16", "utf-16")]
+)
+def test_encodings(declared, encoding):
+    feed = f'<?xml version="1.0" encoding="{declared}"?>' + rss(item()).replace(
+        "Tea &amp; cake", "今日的新聞"
+    )
+    assert facts(feed.encode(encoding))[0][1] == "今日的新聞"
+
+
+@pytest.mark.parametrize(
+    "inner",
+    [
+        '<media:thumbnail url="/p.jpg"/>',
+        '<media:content url="/film.mp4" type="video/mp4"/><media:content url="/p.jpg"/>',
+        '<enclosure url="https://other.example.com/p.jpg" type="image/jpeg"/>',
+        '<description><![CDATA[<img src="/t.gif" width="1"><img src="/p.jpg">]]></description>',
+    ],
+)
+def test_thumbnails(inner):
+    assert (
+        discover(rss(item(inner)), URL).articles[0].image_url == "https://other.example.com/p.jpg"
+    )
+
+
+@pytest.mark.parametrize("body", ['{"error": "not found"}', '{"items": [', "[1, 2]"])
+def test_other_json_is_refused(body):
+    with pytest.raises(Refused, match="not a page, feed or sitemap"):
+        discover(body, URL)
