@@ -42,7 +42,7 @@ class SeedArguments(BaseModel):
         if self.url is None:
             return read_seeds(seed_file(self.seeds), spider, named=self.seeds is not None)
         try:
-            return [parse_seed(self.url)]
+            return [parse_seed(self.url, spider)]
         except ValueError as error:
             raise Fatal(f"The argument url is not usable: {error}.") from None
 

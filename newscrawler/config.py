@@ -106,6 +106,15 @@ def data_dir(settings: BaseSettings) -> Path:
     return Path(settings["DATA_DIR"]).absolute()
 
 
+def records_file(settings: BaseSettings, table: str) -> Path:
+    return data_dir(settings) / f"{table}.jsonl"
+
+
+def images_store(settings: BaseSettings) -> Path | str:
+    store = str(settings["IMAGES_STORE"])
+    return store if "://" in store else Path(store).absolute()
+
+
 def database_place(settings: BaseSettings) -> "SQLite | MySQL":
     from newscrawler.storage.connection import MySQL, SQLite
 

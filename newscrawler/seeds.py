@@ -1,10 +1,11 @@
 """The seed file: which URLs to collect from, for which spider."""
 
+import hashlib
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import timedelta, timezone, tzinfo
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -27,7 +28,7 @@ _GAPS = re.compile(r"[\s,;，；\"“”]+")
 _COMMENT = re.compile(r"(?:^|(?<=[\s,;\"]))[#＃]")
 _HEADER = re.compile(r"[\[［【]([^\[\]［］【】]*)[\]］】]")
 _COLUMN_NAMES = {"url", "link", "网址", "链接", "網址"}
-_URL = re.compile(r"https?://(?:(?![,;](?:(?:priority|timezone)\b|#))[^\s\"<>“”，；])*", re.I)
+_URL = re.compile(r"https?://(?:(?![,;](?:(?:priority|timezone|root)\b|#))[^\s\"<>“”，；])*", re.I)
 _PASSWORD = re.compile(r"(?<=://)[^/\s]*@")
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])(0?\d|1[0-4])(?::?([0-5]\d))?", re.I)
 
@@ -38,10 +39,15 @@ class Seed:
     title: str | None = None
     priority: int = 0
     timezone: tzinfo | None = None
-    id: str = field(init=False)
+    # Where a Maven repository begins, if the crawler should not work it out.
+    root: str | None = None
+    section: str = "news"
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "id", url_id(self.url))
+    @cached_property
+    def id(self) -> str:
+        """Each spider remembers a URL for itself."""
+        key = f"{self.section} {url_id(self.url)}"
+        return hashlib.md5(key.encode(), usedforsecurity=False).hexdigest()
 
     @property
     def label(self) -> str:
@@ -76,38 +82,47 @@ def read_seeds(file: Path | Traversable, spider: str, *, named: bool) -> list[Se
 
 def parse_seeds(text: str, name: str, headless: str = "news") -> dict[str, list[Seed]]:
     """Seeds by section. Those of a file with no header at all go to `headless`."""
-    sections: dict[str, dict[str, Seed]] = {"news": {}}
-    section = None
-    for number, written in enumerate(re.split(r"\r*\n|\r", text), 1):
-        line = written.translate(_INVISIBLE).strip()
+    sections: dict[str, dict[str, Seed]] = {}
+    lines = [line.translate(_INVISIBLE).strip() for line in re.split(r"\r*\n|\r", text)]
+    section = "news" if any(map(_header_text, lines)) else headless
+    for number, line in enumerate(lines, 1):
         try:
             if header := _header(line):
                 section = header
             elif not _is_filler(line):
-                _add(sections.setdefault(section or "news", {}), parse_seed(line))
+                _add(sections.setdefault(section, {}), parse_seed(line, section))
         except ValueError as error:
             shown = _PASSWORD.sub("***@", " ".join(line[:300].split()))
             raise Fatal(f'{name}, line {number}, "{shown}": {error}.') from None
-    if section is None:
-        return {headless: list(sections["news"].values())}
     return {section: list(seeds.values()) for section, seeds in sections.items()}
 
 
-def parse_seed(line: str) -> Seed:
+def parse_seed(line: str, section: str) -> Seed:
     """One line of a seed file. The message of its ValueError names the cause."""
     found = _URL.search(line)
     if not found:
         raise ValueError("there is no URL that starts with http:// or https://")
     url = _checked_url(found[0].rstrip(",;。"))
-    return Seed(url, _title(line[: found.start()]), **_options(line[found.end() :]))
+    seed = Seed(
+        url, _title(line[: found.start()]), section=section, **_options(line[found.end() :])
+    )
+    if seed.root and section != "maven_jars":
+        raise ValueError("root is an option of the [maven_jars] section")
+    if seed.root and not f"{url}/".startswith(seed.root):
+        raise ValueError("root must be the start of the seed's URL")
+    return seed
 
 
 def _words(text: str) -> list[str]:
     return [word for word in _GAPS.split(_COMMENT.split(text, 1)[0]) if word]
 
 
+def _header_text(line: str) -> re.Match[str] | None:
+    return _HEADER.fullmatch("".join(_words(line)))
+
+
 def _header(line: str) -> str | None:
-    found = _HEADER.fullmatch("".join(_words(line)))
+    found = _header_text(line)
     if not found:
         return None
     name = unicodedata.normalize("NFKC", found[1]).lower().replace("-", "_")
@@ -125,7 +140,7 @@ def _is_filler(line: str) -> bool:
 
 def _add(seeds: dict[str, Seed], seed: Seed) -> None:
     first = seeds.setdefault(seed.id, seed)
-    if (first.priority, first.timezone) != (seed.priority, seed.timezone):
+    if any(getattr(first, option) != getattr(seed, option) for option in _OPTIONS):
         raise ValueError("an earlier line has the same URL with other options")
 
 
@@ -185,9 +200,15 @@ def _timezone(value: str) -> tzinfo:
     raise ValueError("timezone must be a name such as Asia/Shanghai or an offset such as +08:00")
 
 
+def _root(value: str) -> str:
+    if not _URL.match(value):
+        raise ValueError("root must be the URL at which the repository begins")
+    return _checked_url(value).rstrip("/") + "/"
+
+
 @cache
 def _zone_names() -> dict[str, str]:
     return {name.lower(): name for name in available_timezones()}
 
 
-_OPTIONS = {"priority": _priority, "timezone": _timezone}
+_OPTIONS = {"priority": _priority, "timezone": _timezone, "root": _root}

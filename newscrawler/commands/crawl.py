@@ -17,7 +17,7 @@ class Command(PlainCommand, BaseRunSpiderCommand):
         return "[options] <spider>"
 
     def short_desc(self) -> str:
-        return "Run a spider: news"
+        return "Run a spider: news, maven_jars or images"
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         process = self.crawler_process

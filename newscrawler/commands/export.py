@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -18,7 +19,7 @@ class Command(PlainCommand):
         return "<table> [--format jsonl] [-o FILE]"
 
     def short_desc(self) -> str:
-        return "Write a table of the archive: articles or failures"
+        return "Write a table of the archive: articles, jars, images or failures"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -58,7 +59,7 @@ def _print(lines: Iterable[bytes]) -> None:
 def _save(lines: Iterable[bytes], target: Path, archive: Path) -> None:
     from newscrawler.storage.files import replacing
 
-    own = target.name == "articles.jsonl" or target.name.startswith("newscrawler.sqlite3")
+    own = re.fullmatch(r"(articles|jars|images)\.jsonl|newscrawler\.sqlite3.*", target.name)
     if own and target.resolve().parent == archive.resolve():
         raise Fatal(f"{target} is part of the archive itself: export to another file.")
     try:

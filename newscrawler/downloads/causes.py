@@ -55,8 +55,8 @@ def failure_of(error: BaseException, request: Request) -> Failed:
             return _too_large(request)
         case exceptions.IgnoreRequest() if "max redirections" in str(error):
             return Failed("too many redirects")
-        case exceptions.IgnoreRequest() | exceptions.DropItem():
-            return Failed(str(error) or "dropped")
+        case exceptions.IgnoreRequest():
+            return Failed(str(error) or "ignored by a middleware")
     return _network_failure(error, request)
 
 

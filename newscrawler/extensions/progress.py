@@ -5,8 +5,7 @@ import sys
 import time
 from collections.abc import Iterable
 from datetime import timedelta
-from pathlib import Path
-from typing import Self, TextIO
+from typing import Any, Self, TextIO
 
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
@@ -18,7 +17,7 @@ from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import create_looping_call
 from scrapy.utils.log import get_scrapy_root_handler
 
-from newscrawler.config import data_dir
+from newscrawler.config import records_file
 from newscrawler.database import Database
 from newscrawler.extensions.outcomes import Outcomes, Tally
 from newscrawler.lifecycle import Lifecycle, extension
@@ -83,7 +82,7 @@ class Progress:
             self._last_counts = counts
             self._say(f"{self._elapsed()}  {totals(tallies)}")
 
-    def _close(self) -> None:
+    def _close(self, spider: Any) -> None:
         if self._started_at is None:
             return
         if self._ticks.running:
@@ -94,10 +93,10 @@ class Progress:
         self._console.print(seed_table(tallies))
         missing = self._crawler.stats.get_value("failed_url")
         self._say(f"\n{totals(tallies)} in {self._elapsed()}; 404s (failed_url): {missing}")
-        store = str(settings["IMAGES_STORE"])
-        self._say(f"Articles  {data_dir(settings) / 'articles.jsonl'}")
-        self._say(f"Database  {self._database.place}")
-        self._say(f"Pictures  {store if '://' in store else Path(store).absolute()}")
+        name = spider.table.name
+        places = {name.title(): records_file(settings, name), "Database": self._database.place}
+        for label, place in (places | spider.places()).items():
+            self._say(f"{label:10}{place}")
 
     def _say(self, line: str) -> None:
         self._console.print(line, soft_wrap=True)

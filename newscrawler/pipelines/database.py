@@ -1,35 +1,37 @@
-"""Store articles in SQLite or MySQL, in batches, through Twisted's adbapi."""
+"""Store records in SQLite or MySQL, in batches, through Twisted's adbapi."""
 
 from contextlib import suppress
 from typing import Self
 
+from scrapy import Item
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
+from sqlalchemy import Table
 
 from newscrawler.database import Database
 from newscrawler.errors import Refused, Stopped
-from newscrawler.items import ArticleItem
 from newscrawler.lifecycle import extension
 from newscrawler.storage import records
 
 
 class DatabasePipeline:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, table: Table) -> None:
         self._database = database
+        self._add = records.adder(table)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(extension(crawler, Database))
+        return cls(extension(crawler, Database), crawler.spidercls.table)  # type: ignore[attr-defined]
 
     async def open_spider(self) -> None:
         with suppress(Stopped):  # the command ends with the reason
             await self._database.open()
 
-    async def process_item(self, item: ArticleItem) -> ArticleItem:
-        """Returns once the article is committed."""
+    async def process_item(self, item: Item) -> Item:
+        """Returns once the record is committed."""
         try:
             try:
-                await self._database.write(records.add_articles, dict(item))
+                await self._database.write(self._add, dict(item))
             except Refused:
                 # It is in the JSON-lines file. Mark it as known, or a retry would write it again.
                 alias = {"url_id": item["url_id"], "article_url_id": item["url_id"]}

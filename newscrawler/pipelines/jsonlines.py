@@ -1,4 +1,4 @@
-"""Append articles to articles.jsonl, and bring the database level with it at the start."""
+"""Append records to their JSON-lines file, and bring the database level with it at the start."""
 
 import asyncio
 import logging
@@ -8,17 +8,16 @@ from contextlib import suppress
 from typing import Self
 
 from filelock import FileLock, Timeout
-from scrapy import signals
+from scrapy import Item, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
+from sqlalchemy import Table
 
-from newscrawler.config import data_dir
+from newscrawler.config import records_file
 from newscrawler.database import Database
 from newscrawler.errors import Fatal, Refused, Stopped
-from newscrawler.items import ArticleItem
 from newscrawler.lifecycle import Lifecycle, extension
 from newscrawler.storage import journal, records
-from newscrawler.storage.schema import articles
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +26,9 @@ CHECKPOINT_SECONDS = 2.0
 
 class JsonLinesPipeline:
     def __init__(self, crawler: Crawler) -> None:
-        self._path = data_dir(crawler.settings) / "articles.jsonl"
+        table: Table = crawler.spidercls.table  # type: ignore[attr-defined]
+        self._path = records_file(crawler.settings, table.name)
+        self._fields, self._add = records.fields(table), records.adder(table)
         self._database = extension(crawler, Database)
         self._lifecycle = extension(crawler, Lifecycle)
         self._lock = FileLock(self._path.with_suffix(".lock"), blocking=False, thread_local=False)
@@ -69,14 +70,14 @@ class JsonLinesPipeline:
     async def _replay(self, line: bytes) -> None:
         try:
             if record := journal.parse_line(line):
-                await self._database.write(records.add_articles, record)
+                await self._database.write(self._add, record)
             elif line.strip():
-                raise Refused("it is not an article")
+                raise Refused("it is not a record")
         except Refused as refusal:
             logger.warning("Left out a line of %s, %r: %s.", self._path, line[:80], refusal)
 
-    async def process_item(self, item: ArticleItem) -> ArticleItem:
-        record = {name: item.get(name) for name in records.fields(articles)}
+    async def process_item(self, item: Item) -> Item:
+        record = {name: item.get(name) for name in self._fields}
         loop = asyncio.get_running_loop()
         try:
             start, self._end = await loop.run_in_executor(
@@ -88,12 +89,12 @@ class JsonLinesPipeline:
         self._ahead[item["url_id"]] = start
         return item
 
-    async def _caught_up(self, item: ArticleItem) -> None:
+    async def _caught_up(self, item: Item) -> None:
         self._ahead.pop(item["url_id"], None)
         if time.monotonic() - self._checkpoint_at > CHECKPOINT_SECONDS:
             await self._save_checkpoint()
 
-    def _dropped(self, item: ArticleItem, exception: DropItem) -> None:
+    def _dropped(self, item: Item, exception: DropItem) -> None:
         if not isinstance(exception.__cause__, Stopped):
             self._ahead.pop(item["url_id"], None)
 

@@ -10,6 +10,7 @@ from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
+from sqlalchemy import Table
 from twisted.python.failure import Failure
 from w3lib.url import safe_url_string
 
@@ -22,6 +23,7 @@ from newscrawler.extensions.outcomes import Outcomes
 from newscrawler.extensions.workers import Workers
 from newscrawler.lifecycle import Lifecycle, extension
 from newscrawler.seeds import Seed, seed_file
+from newscrawler.spiders.deliveries import Deliveries
 from newscrawler.visits.roster import follow_all, follow_file
 
 T = TypeVar("T")
@@ -29,6 +31,8 @@ T = TypeVar("T")
 
 class SeedSpider(Spider):
     Arguments: ClassVar[type[SeedArguments]]
+    # Where its items go: the table, and the JSON-lines file of that name.
+    table: ClassVar[Table]
 
     def __init__(self, **given: Any) -> None:
         super().__init__()
@@ -48,10 +52,15 @@ class SeedSpider(Spider):
         self.database = extension(self.crawler, Database)
         self.workers = extension(self.crawler, Workers)
         self.outcomes = extension(self.crawler, Outcomes)
+        self.deliveries = Deliveries(self.crawler)
         self.lifecycle.on_stop(self._empty_download_slots)
 
     async def follow(self, seed: Seed) -> None:
         raise NotImplementedError
+
+    def places(self) -> dict[str, object]:
+        """For the summary: where the run's results are, besides the file and the database."""
+        return {}
 
     async def start(self) -> AsyncIterator[Any]:
         """Scrapy keeps the spider open while this runs, and cancels it on a signal."""
@@ -142,5 +151,5 @@ class SeedSpider(Spider):
 def fail(answer: asyncio.Future[Any], error: BaseException | None, request: Request) -> None:
     """End a wait with the reason to record. A stop is no failure: the URL stays queued."""
     if error and not answer.done():
-        stopped = isinstance(error, Stopped) or isinstance(error.__cause__, Stopped)
+        stopped = isinstance(error, Stopped)
         answer.set_exception(Stopped() if stopped else failure_of(error, request).detached())

@@ -7,13 +7,14 @@ from typing import Any
 from scrapy.http import Response
 
 from newscrawler.arguments import NewsArguments
+from newscrawler.config import images_store
 from newscrawler.errors import Failed
 from newscrawler.middlewares.robots import RobotsMiddleware
 from newscrawler.models import Link, Moment, moment_from_iso
 from newscrawler.seeds import MAX_PRIORITY, Seed
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.spiders.stories import Stories, fetched
-from newscrawler.storage import records
+from newscrawler.storage import records, schema
 from newscrawler.storage.links import Lead, State
 from newscrawler.storage.memories import Source
 from newscrawler.urls import url_id
@@ -37,6 +38,7 @@ class NewsSpider(SeedSpider):
     name = "news"
     Arguments = NewsArguments
     arguments: NewsArguments
+    table = schema.articles
 
     def __init__(self, **given: Any) -> None:
         super().__init__(**given)
@@ -46,6 +48,9 @@ class NewsSpider(SeedSpider):
     def join_crawl(self) -> None:
         super().join_crawl()
         self._stories = Stories(self, self.arguments.images)
+
+    def places(self) -> dict[str, object]:
+        return {"Pictures": images_store(self.settings)} if self.arguments.images else {}
 
     async def follow(self, seed: Seed) -> None:
         asked, window = self.arguments, 8 * self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")

@@ -19,6 +19,7 @@ from newscrawler.models import Article
 from newscrawler.scheduling import request_finished
 from newscrawler.seeds import Seed
 from newscrawler.spiders.base import SeedSpider, fail
+from newscrawler.spiders.deliveries import Delivery
 from newscrawler.spiders.identity import Identities
 from newscrawler.storage import records
 from newscrawler.storage.links import Lead, State
@@ -57,11 +58,7 @@ class Stories:
         self._spider = spider
         self._with_images = with_images
         self._identities = Identities(spider.database)
-        connect = spider.crawler.signals.connect
-        connect(self._request_dropped, signals.request_dropped)
-        connect(self._item_scraped, signals.item_scraped)
-        connect(self._item_dropped, signals.item_dropped)
-        connect(self._item_error, signals.item_error)
+        spider.crawler.signals.connect(self._request_dropped, signals.request_dropped)
 
     async def collect(self, seed: Seed, lead: Lead, priority: int) -> State:
         story = Story(seed, lead, asyncio.get_running_loop().create_future())
@@ -152,7 +149,19 @@ class Stories:
             fail(story.outcome, error, request)
         else:
             if item:
+                delivery = self._spider.deliveries.expect(item)
+                delivery.add_done_callback(partial(self._delivered, story, request))
                 yield item
+
+    def _delivered(
+        self, story: Story, request: Request, delivery: asyncio.Future[Delivery]
+    ) -> None:
+        self._release(story)
+        if error := delivery.result():
+            fail(story.outcome, error, request)
+        else:
+            self._spider.outcomes.stored(story.seed)
+            story.end(State.DONE)
 
     async def _item(self, story: Story) -> ArticleItem | None:
         article, since = story.pages[0], story.lead.since
@@ -194,23 +203,3 @@ class Stories:
             story.is_duplicate_request = True
             self._spider.outcomes.known(story.seed, 1)
             story.end(State.DONE)
-
-    def _item_scraped(self, response: Response) -> None:
-        story = self._leaving_pipelines(response)
-        self._spider.outcomes.stored(story.seed)
-        story.end(State.DONE)
-
-    def _item_dropped(self, response: Response, exception: Exception) -> None:
-        assert response.request
-        fail(self._leaving_pipelines(response).outcome, exception, response.request)
-
-    def _item_error(self, response: Response, failure: Failure) -> None:
-        reason = f"a pipeline failed: {failure.getErrorMessage()[:200]}"
-        self._item_dropped(response, Failed(reason, passing=True))
-
-    def _leaving_pipelines(self, response: Response) -> Story:
-        # For an errback's item Scrapy passes the Failure, which carries the request too.
-        assert response.request
-        story: Story = response.request.cb_kwargs["story"]
-        self._release(story)
-        return story

@@ -1,14 +1,15 @@
-"""The tables that users read: articles and failures."""
+"""The tables that users read: articles, jars, images and failures."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
+from functools import cache
 
 from sqlalchemy import Connection, Table, func, literal_column, select, text
 
 from newscrawler.storage.connection import Row, upsert
-from newscrawler.storage.schema import aliases, articles, failures
+from newscrawler.storage.schema import aliases, articles, failures, images, jars
 
-EXPORTED = {table.name: table for table in (articles, failures)}
+EXPORTED = {table.name: table for table in (articles, jars, images, failures)}
 
 _INTERNAL = ("id", "published_utc")
 _EXPORT_BATCH = 200
@@ -23,14 +24,20 @@ def now_text() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def add_articles(connection: Connection, records: Sequence[Row]) -> None:
-    """Store articles. One that is there already stays as it is."""
-    names = fields(articles)
-    rows = [{name: record.get(name) for name in names} for record in records]
-    for row in rows:
-        _check_size(connection, row)
-        row["published_utc"] = _utc(row["published_at"])
-    upsert(connection, articles, rows, ["url_id"])
+@cache
+def adder(table: Table) -> Callable[[Connection, Sequence[Row]], None]:
+    """The function that stores a table's records. One that is there already stays as it is."""
+    names = fields(table)
+
+    def add(connection: Connection, records: Sequence[Row]) -> None:
+        rows = [{name: record.get(name) for name in names} for record in records]
+        for row in rows:
+            _check_size(connection, row)
+            if table is articles:
+                row["published_utc"] = _utc(row["published_at"])
+        upsert(connection, table, rows, ["url_id"])
+
+    return add
 
 
 def _check_size(connection: Connection, row: Row) -> None:
@@ -63,10 +70,10 @@ def find_article(connection: Connection, url_id: str) -> Row | None:
     return dict(row) if row else None
 
 
-def stored_among(connection: Connection, url_ids: Sequence[str]) -> set[str]:
+def stored_among(connection: Connection, url_ids: Sequence[str], of: Table = articles) -> set[str]:
     return {
         url_id
-        for table in (articles, aliases)
+        for table in (of, aliases)
         for url_id in connection.scalars(select(table.c.url_id).where(table.c.url_id.in_(url_ids)))
     }
 

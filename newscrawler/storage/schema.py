@@ -67,6 +67,43 @@ aliases = _table(
     Column("article_url_id", _MD5, nullable=False),
 )
 
+jars = _table(
+    "jars",
+    Column("id", _SERIAL, primary_key=True),
+    Column("url", _TEXT, nullable=False),
+    Column("url_id", _MD5, nullable=False, unique=True),
+    Column("group_id", _TEXT),
+    Column("artifact_id", _TEXT),
+    Column("version", _TEXT),
+    Column("classifier", _TEXT),
+    Column("purl", _TEXT),
+    Column("size", BigInteger),
+    Column("modified_at", _ISO_TIME),
+    Column("checksum", _TEXT),
+    Column("path", _TEXT),
+    Column("seed_title", _TEXT),
+    Column("seed_url", _TEXT),
+    Column("stored_at", _ISO_TIME, nullable=False),
+)
+
+images = _table(
+    "images",
+    Column("id", _SERIAL, primary_key=True),
+    Column("url", _TEXT, nullable=False),
+    Column("url_id", _MD5, nullable=False, unique=True),
+    Column("path", _TEXT, nullable=False),
+    Column("page_url", _TEXT),
+    Column("alt", _TEXT),
+    Column("width", Integer),
+    Column("height", Integer),
+    Column("size", BigInteger),
+    Column("format", _TEXT),
+    Column("checksum", _TEXT),
+    Column("seed_title", _TEXT),
+    Column("seed_url", _TEXT),
+    Column("stored_at", _ISO_TIME, nullable=False),
+)
+
 failures = _table(
     "failures",
     Column("id", _SERIAL, primary_key=True),
