@@ -24,6 +24,7 @@ _FILLERS = words(
     """open image img pic picture photo card thumb thumbnail banner cover media meta home news
     article post new large big square wide x px jpg jpeg png webp gif"""
 )
+_BADGE = re.compile(r"(?:[a-z]{1,3}[-_])?(\d{2,3})x\1\.png|share\w{0,6}\.png")
 _NAME_WORD = re.compile(r"[a-z]+|\d{7}")
 _LOGOS = 'link[rel*="icon"], img[class*="logo"], .logo > img, .logo > a > img'
 _SITE_FOLDER = re.compile(r"/(?:static|assets|common|public|dist|build|resources?|css|style)/")
@@ -88,6 +89,8 @@ def _is_site_picture(url: str) -> bool:
     name = path.rpartition("/")[2]
     telling = set(_NAME_WORD.findall(name)) - _FILLERS
     if is_furniture(url) or (telling and telling <= _SHARING):
+        return True
+    if _BADGE.fullmatch(name):
         return True
     if "default" in telling and len(telling & _SHARING) > 1:
         return True

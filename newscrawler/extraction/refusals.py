@@ -1,11 +1,12 @@
 """Why a page is not an article."""
 
 import re
+from collections import Counter
 from urllib.parse import unquote, urlsplit
 
 from newscrawler.extraction.body import Body
 from newscrawler.extraction.body.layout import Layout, Line
-from newscrawler.extraction.body.measures import PARAGRAPH, is_linked_title
+from newscrawler.extraction.body.measures import PARAGRAPH, is_attachment, is_linked_title
 from newscrawler.extraction.body.phrases import ends_sentence
 from newscrawler.extraction.metadata import Metadata
 from newscrawler.extraction.page import Page
@@ -23,7 +24,7 @@ _LIST_ADDRESS = re.compile(
     r"|rubrik|rubrique|thema|themen|temas?|etiqueta|categoria|kategorie|label)/[^/]+/?$"
     r"|/page/\d+/?$|/(?:list|index)[_-]?\d{0,3}\.\w+$|^/\d{4}/(?:\d\d/){0,2}$"
 )
-_STORY_ADDRESS = re.compile(r"(?<![:\d])\d{5}|/\d{4}/\d\d/\d\d/.|(?:-[a-z]+){4}|\?")
+_STORY_ADDRESS = re.compile(r"\d{5}|/\d{4}/\d\d/\d\d/.|(?:[-,][a-z]+){4}")
 _SITE_PAGE = wording(
     r"""about(?:[ _-]?us)?|contact(?:[ _-]?us)?|who[ -]we[ -]are|our[ -](?:team|staff)|masthead
     |faqs?|(?:privacy|cookies?|editorial|corrections)[ _-]?(?:policy|notice|statement)|privacy
@@ -74,14 +75,16 @@ def _is_list(
 ) -> bool:
     """Weighs the page's own text against its links, in the light of what it says it is."""
     parts = urlsplit(clean_url(page.url))
-    home = bool(_HOME.fullmatch(parts.path)) and not parts.query
-    addressed = bool(_LIST_ADDRESS.search(parts.path)) and not _STORY_ADDRESS.search(page.url)
-    listed = home or typed or addressed
+    story_address = bool(_STORY_ADDRESS.search(parts.path))
+    list_address = bool(_LIST_ADDRESS.search(parts.path)) and not (story_address or parts.query)
+    listed = typed or list_address or (bool(_HOME.fullmatch(parts.path)) and not parts.query)
     if claimed and not listed:
         return False
+    if _is_left_over(layout, body, dated=dated):
+        return True
     titles = [line for line in layout.lines if _is_entry(line)]
     if len(titles) < 3:
-        return addressed and not dated and body.size < _SECTION_BLURB
+        return list_address and not dated and body.size < _SECTION_BLURB
     if not body.lines:
         return listed or not dated
     if _is_one_of_many(layout, body):
@@ -90,18 +93,18 @@ def _is_list(
     if claimed and headed:
         return False
     own = sum(line.size for line in body.lines if not _is_entry(line))
-    if own < 0.4 * body.size:
+    if own < 0.4 * body.size and (body.lines[0].link_share > 0.3 or not dated):
         return True
     if listed:
         return not (dated and headed) or own < _SECTION_BLURB
-    if headed and (dated or own > _SECTION_BLURB):
-        return False
-    return own < (0.6 if dated else 1) * min(sum(line.size for line in titles), 1000)
+    signs = headed + dated + story_address + (own > _SECTION_BLURB)
+    links = min(sum(line.size for line in titles), 1000)
+    return signs < 2 and own < (0.6 if dated else 1) * links
 
 
 def _is_entry(line: Line) -> bool:
     """A linked title, alone or with a time or a section's name beside it."""
-    if line.link_share < 0.35:
+    if line.link_share < 0.35 or is_attachment(line):
         return False
     return is_linked_title(line) or (line.size > 24 and not ends_sentence(line.text))
 
@@ -134,16 +137,33 @@ def _is_one_of_many(layout: Layout, body: Body) -> bool:
     title = next((x for x in layout.lines[top : first.index][::-1] if _is_story_link(x)), None)
     if title is None:
         return False
-    if not title.box.is_heading and body.size > _SECTION_BLURB:
-        return False
-    kin = [x for x in layout.lines[title.index :] if _is_story_link(x) and _alike(x, title)]
+    later = [line for line in layout.lines[title.index :] if _is_story_link(line)]
+    if body.size > _SECTION_BLURB:
+        # Whole posts in a row, each under a heading like the last.
+        kin = [
+            line
+            for line in later
+            if line.box.is_heading
+            and line.box.path == title.box.path
+            and max(place.prose[line.index : line.index + 8]) > PARAGRAPH
+        ]
+    else:
+        kin = [x for x in later if (x.box.tag, x.box.classes) == (title.box.tag, title.box.classes)]
     return len(kin) >= 3 and kin[-1].index > first.index
+
+
+def _is_left_over(layout: Layout, body: Body, *, dated: bool) -> bool:
+    """Whether the text is what remains of a list without its links: dates, or bare summaries."""
+    place = body.place
+    if place is None:
+        return False
+    links = [x for x in layout.lines[place.root.start : place.root.end] if x.link_share > 0.8]
+    if all(place.prose[line.index] <= PARAGRAPH / 2 for line in body.lines):
+        return sum(map(_is_entry, links)) >= 5 and len(body.lines) >= 5
+    # Each summary ends in the same "read on".
+    return not dated and max(Counter(line.text for line in links).values(), default=0) >= 4
 
 
 def _is_story_link(line: Line) -> bool:
     named = "title" in line.box.classes or "headline" in line.box.classes
     return is_linked_title(line) and (line.box.is_heading or named)
-
-
-def _alike(line: Line, other: Line) -> bool:
-    return line.box.tag == other.box.tag and line.box.classes == other.box.classes

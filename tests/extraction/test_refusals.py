@@ -109,6 +109,20 @@ def test_list_pages(main, path):
     assert reason(page("City", main, head), path) == "a list page"
 
 
+def test_a_list_set_as_a_table():
+    rows = "".join(
+        f'<tr><td>{n}<td><a href="/n?id={n}">Notice of works at berth number {n}</a>'
+        f"<td>2024-05-0{n}<td>Office of the harbour master"
+        for n in range(1, 9)
+    )
+    assert reason(page("Notices", f"<table>{rows}</table>")) == "a list page"
+
+
+def test_a_list_whose_only_links_say_read_on():
+    items = "".join(f'<p>{BLURB} ({n})</p><p><a href="/n?id={n}">Details</a></p>' for n in range(6))
+    assert reason(page("Notices", items)) == "a list page"
+
+
 @pytest.mark.parametrize(
     ("title", "path"),
     [("Our story", "/about-us/"), ("Privacy policy", "/page?id=4"), ("关于我们", "/gywm.htm")],

@@ -27,8 +27,6 @@ class Body:
     lead_pictures: list[Picture] = field(default_factory=list)
     # Where on the page the text stands; None when it came from the page's data.
     place: Place | None = None
-    # Why each other line in that place was left out.
-    dropped: dict[int, str] = field(default_factory=dict)
 
     @property
     def text(self) -> str:
@@ -83,4 +81,4 @@ def _read(layout: Layout, url: str, title: str | None, opening: str) -> Body:
     trimmer = Trimmer(layout, place, url, title)
     lines = trimmer.run(insets)
     pictures = pictures_in_text(layout, insets, trimmer.dropped, url)
-    return Body(lines, pictures, pictures_above_text(layout, place), place, trimmer.dropped)
+    return Body(lines, pictures, pictures_above_text(layout, place), place)

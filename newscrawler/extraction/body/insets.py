@@ -99,6 +99,14 @@ class _Judge:
         minor = size < self.native.within(self.place.root)
         if minor and (box.tag == "article" or _PANEL.search(box.classes[:400])):
             return "panel" if box.end - box.start > 1 or box.end == self.place.root.end else None
+        # An offer, or a request for consent to show an embedded post.
+        if (
+            minor
+            and size < 2 * _SHORT
+            and box.element.select_one("input, button")
+            and box not in self.pictured
+        ):
+            return "widget"
         if size > _SHORT or not (minor or box.end - box.start < 3):
             return None
         if any(is_linked_title(line) for line in self.lines[box.start : box.end]):

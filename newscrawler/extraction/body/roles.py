@@ -84,8 +84,8 @@ _STEM = re.compile("|".join(["comment(?:ary|aries|at|ed|able)", *sorted(_ROLE_OF
 _STORY = wording(
     r"""(?:(?:.*-)?(?:article|entry|post|story|news|blog|art|arti|detail|rich-media)-?
     (?:body|content|te?xt|copy|cont?)(?:-(?:text|content|body|wrap|wrapper|container|inner))?
-    |(?:.*-)?body-?(?:text|copy)|trs-u?editor.*|(?:vsb-|ucap-|pages-|js-)content(?:-\d+)?
-    |(?:font-?)?zoom|end-text|content-body)"""
+    |(?:.*-)?body-?(?:text|copy)|trs-u?editor.*|(?:vsb-|ucap-)content(?:-\d+)?
+    |(?:font-?)?zoom|content-body)"""
 )
 _UNSEEN = words(
     """sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only show-for-sr

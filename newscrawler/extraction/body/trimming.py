@@ -138,6 +138,16 @@ class Trimmer:
         while start < end - 1 and self.is_back_matter(lines[end - 1]):
             end -= 1
         self.drop(lines[:start], "front matter")
+        # A byline may also stand under a subtitle.
+        for line in lines[start : end - 1][:5]:
+            if self.place.prose[line.index] > PARAGRAPH or line.box.tag in ("li", "td", "th"):
+                break
+            if (
+                not line.box.is_heading
+                and not self.place.native[line.index]
+                and self.is_front_matter(line)
+            ):
+                self.drop([line], "front matter")
         self.drop(lines[end:], "back matter")
 
     def closing(self, lines: list[Line]) -> int:
