@@ -73,3 +73,11 @@ class NewsArguments(SeedArguments):
         if shortest > longest:
             raise Fatal("The argument min_interval must not be above max_interval.")
         return shortest, longest
+
+
+class MavenArguments(SeedArguments):
+    download: bool = Field(False, description="true or false")
+
+
+class ImagesArguments(SeedArguments):
+    max_pages: int = Field(500, ge=0, description="a whole number, or 0 for all pages")

@@ -35,6 +35,8 @@ DOWNLOAD_MAXSIZE = 10 * 2**20
 DOWNLOAD_WARNSIZE = 2**40
 IMAGES_MAXSIZE = 20 * 2**20
 IMAGES_MIN_WIDTH = IMAGES_MIN_HEIGHT = 64
+JARS_MAXSIZE = 2 * 2**30
+JARS_TIMEOUT = 3600
 REDIRECT_MAX_TIMES = 10
 URLLENGTH_LIMIT = 20_000
 WORKERS = 0
@@ -51,6 +53,9 @@ LOG_LEVEL = "WARNING"
 LOG_FORMAT = "%(asctime)s %(levelname)s: %(message)s"
 # These end in a recorded failure, so a log line would say it twice.
 RETRY_GIVE_UP_LOG_LEVEL = DEFAULT_DROPITEM_LOG_LEVEL = "INFO"
+
+# Breadth first, for the images spider. Below 0 it goes depth first.
+DEPTH_PRIORITY = 1
 
 FEED_EXPORT_ENCODING = "utf-8"
 MEDIA_ALLOW_REDIRECTS = True

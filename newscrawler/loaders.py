@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable
 from datetime import datetime
+from typing import Any
 
 from itemloaders import ItemLoader
-from itemloaders.processors import Identity, MapCompose, TakeFirst
+from itemloaders.processors import Compose, Identity, Join, MapCompose, TakeFirst
 
-from newscrawler.items import ArticleItem
+from newscrawler.items import ArticleItem, ImageItem, JarItem
 from newscrawler.models import Article, Moment
 from newscrawler.seeds import Seed
 from newscrawler.storage.records import now_text
@@ -33,29 +34,54 @@ def distinct(values: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(values))
 
 
-class ArticleLoader(ItemLoader):
-    default_item_class = ArticleItem
+class RecordLoader(ItemLoader):
     default_input_processor = MapCompose(writable, one_line)
     default_output_processor = TakeFirst()
 
+    url_in = url_id_in = seed_url_in = stored_at_in = Identity()
+
+    @classmethod
+    def load(cls, url: str, seed: Seed, **values: object) -> Any:
+        """An item with every field: those with no value are None, or empty lists."""
+        loader = cls()
+        shared = {"url": url, "url_id": url_id(url), "stored_at": now_text()}
+        for name, value in (
+            shared | {"seed_title": seed.title, "seed_url": seed.url} | values
+        ).items():
+            loader.add_value(name, value)
+        item = loader.load_item()
+        for name in item.fields.keys() - item.keys():
+            item[name] = loader.get_output_value(name)
+        return item
+
+
+class ArticleLoader(RecordLoader):
+    default_item_class = ArticleItem
+
     published_at_in = MapCompose(iso_text)
     body_in = body_html_in = MapCompose(writable)
-    url_in = Identity()
+    body_out = Join("")
     authors_out = tags_out = image_urls_out = staticmethod(distinct)
+    extra_out = Compose(dict)
+
+
+class JarLoader(RecordLoader):
+    default_item_class = JarItem
+
+    size_in = Identity()
+    modified_at_in = MapCompose(iso_text)
+
+
+class ImageLoader(RecordLoader):
+    default_item_class = ImageItem
+
+    width_in = height_in = size_in = Identity()
 
 
 def load_article(article: Article, url: str, seed: Seed) -> ArticleItem:
-    loader = ArticleLoader()
-    for name in (
+    names = (
         *("title", "published_at", "published_text", "authors", "source", "tags", "language"),
         *("body", "body_html", "front_image_url", "image_urls"),
-    ):
-        loader.add_value(name, getattr(article, name))
-    loader.add_value("url", url)
-    loader.add_value("url_id", url_id(url))
-    loader.add_value("seed_title", seed.title)
-    loader.add_value("seed_url", seed.url)
-    loader.add_value("stored_at", now_text())
-    # A loader leaves out what it was given no value for, but every record has every field.
-    empty = {"body": "", "authors": [], "tags": [], "image_urls": [], "extra": {}}
-    return ArticleItem(dict.fromkeys(ArticleItem.fields) | empty | dict(loader.load_item()))
+    )
+    item: ArticleItem = ArticleLoader.load(url, seed, **{n: getattr(article, n) for n in names})
+    return item

@@ -66,13 +66,13 @@ class Outcomes:
         tally.readable, tally.problem = failure is None, failure.reason if failure else None
 
     async def failed(
-        self, seed: Seed, url: str, failure: Failed, referrer: str | None, *, kind: str
+        self, seed: Seed, url: str, failure: Failed, referrer: str | None, *, kind: str = ""
     ) -> None:
-        """`kind` says what the URL was to be: a list, an article, a later page or a picture."""
+        """`kind` says what the URL was to be, if not one of the spider's own records."""
         logger.info("Failed: %s (%s)", url, failure.reason)
         tally = self.tally(seed)
         tally.failed += 1
-        reason = failure.reason if kind == "article" else f"{kind}: {failure.reason}"
+        reason = f"{kind}: {failure.reason}" if kind else failure.reason
         fits = reason in tally.reasons or len(tally.reasons) < MAX_REASONS
         tally.reasons[reason if fits else "other reasons"] += 1
         if failure.status == 404:

@@ -14,6 +14,7 @@ Delivery = Failed | Stopped | None
 
 class Deliveries:
     def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
         self._awaited: dict[str, asyncio.Future[Delivery]] = {}
         crawler.signals.connect(self._scraped, signals.item_scraped)
         crawler.signals.connect(self._dropped, signals.item_dropped)
@@ -24,10 +25,26 @@ class Deliveries:
         delivery = self._awaited[item["url_id"]] = asyncio.get_running_loop().create_future()
         return delivery
 
+    def send(self, item: Item) -> asyncio.Future[Delivery]:
+        """For an item that no callback is there to yield."""
+        delivery = self.expect(item)
+        self._crawler.engine.scraper._start_itemproc_nowait(item)
+        return delivery
+
     def _end(self, item: Item, outcome: Delivery) -> None:
         delivery = self._awaited.pop(item.get("url_id", ""), None)
         if delivery and not delivery.done():
             delivery.set_result(outcome)
+        # Scrapy looks whether a closing spider has gone idle only when a response is finished.
+        scraper = self._crawler.engine.scraper
+        if scraper.slot and scraper.slot.closing and not self._awaited:
+            asyncio.get_running_loop().create_task(self._let_scraper_close())
+
+    async def _let_scraper_close(self) -> None:
+        scraper = self._crawler.engine.scraper
+        while scraper.slot and scraper.slot.closing and not scraper.slot.closing.called:
+            scraper._check_if_closing()
+            await asyncio.sleep(0.05)
 
     def _scraped(self, item: Item) -> None:
         self._end(item, None)

@@ -3,11 +3,11 @@
 import json
 import sqlite3
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import URL, Connection, Engine, NullPool, Table, create_engine, event
 from sqlalchemy.dialects import mysql, sqlite
@@ -16,6 +16,7 @@ from sqlalchemy.exc import DataError, DBAPIError, IntegrityError, StatementError
 from newscrawler.errors import Fatal
 
 Row = dict[str, Any]
+T = TypeVar("T")
 
 _BUSY_SECONDS = 30
 # MySQL's codes for: too many connections, shutting down, lock wait, deadlock, read-only during a
@@ -123,6 +124,11 @@ def cause(error: Exception) -> str:
 
 def unusable(place: SQLite | MySQL, error: DBAPIError) -> Fatal:
     return Fatal(f"Cannot use {place}: {_MYSQL_CAUSES.get(_code(error), cause(error))}.")
+
+
+def batches(values: Sequence[T]) -> Iterator[Sequence[T]]:
+    """Few enough for one statement."""
+    return (values[start : start + 500] for start in range(0, len(values), 500))
 
 
 def upsert(

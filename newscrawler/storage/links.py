@@ -2,20 +2,17 @@
 
 import json
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from datetime import date
 from enum import IntEnum
-from typing import TypeVar
 
 from sqlalchemy import Connection, bindparam, select
 
 from newscrawler.models import Link, moment_from_iso
-from newscrawler.storage.connection import Row, upsert
+from newscrawler.storage.connection import Row, batches, upsert
 from newscrawler.storage.records import stored_among
 from newscrawler.storage.schema import links
-
-T = TypeVar("T")
 
 
 class State(IntEnum):
@@ -51,22 +48,18 @@ class Sighting:
     settled: bool
 
 
-def _batches(values: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (values[start : start + 500] for start in range(0, len(values), 500))
-
-
 def sightings(connection: Connection, seed_id: str, url_ids: Sequence[str]) -> dict[str, Sighting]:
     query = select(links.c.url_id, links.c.state, links.c.settled).where(links.c.seed_id == seed_id)
     return {
         url_id: Sighting(state == State.SKIPPED, settled)
-        for batch in _batches(url_ids)
+        for batch in batches(url_ids)
         for url_id, state, settled in connection.execute(query.where(links.c.url_id.in_(batch)))
     }
 
 
 def enqueue(connection: Connection, leads: Sequence[Lead], settled: bool) -> None:
     """Queue links that are new to their seed, or that it skipped before."""
-    for batch in _batches(leads):
+    for batch in batches(leads):
         rows = [
             {
                 "seed_id": lead.seed_id,
@@ -86,14 +79,14 @@ def enqueue(connection: Connection, leads: Sequence[Lead], settled: bool) -> Non
 def skip(connection: Connection, seed_id: str, url_ids: Sequence[str]) -> None:
     """Remember links as too old, so that a later visit does not take them for new."""
     skipped = {"seed_id": seed_id, "state": int(State.SKIPPED), "settled": True}
-    for batch in _batches(url_ids):
+    for batch in batches(url_ids):
         rows = [skipped | {"url_id": url_id} for url_id in batch]
         upsert(connection, links, rows, ["seed_id", "url_id"])
 
 
 def settle(connection: Connection, seed_id: str, url_ids: Sequence[str]) -> None:
     statement = links.update().where(links.c.seed_id == seed_id).values(settled=True)
-    for batch in _batches(url_ids):
+    for batch in batches(url_ids):
         connection.execute(statement.where(links.c.url_id.in_(batch)))
 
 

@@ -6,7 +6,7 @@ from functools import cache
 
 from sqlalchemy import Connection, Table, func, literal_column, select, text
 
-from newscrawler.storage.connection import Row, upsert
+from newscrawler.storage.connection import Row, batches, upsert
 from newscrawler.storage.schema import aliases, articles, failures, images, jars
 
 EXPORTED = {table.name: table for table in (articles, jars, images, failures)}
@@ -74,7 +74,8 @@ def stored_among(connection: Connection, url_ids: Sequence[str], of: Table = art
     return {
         url_id
         for table in (of, aliases)
-        for url_id in connection.scalars(select(table.c.url_id).where(table.c.url_id.in_(url_ids)))
+        for batch in batches(url_ids)
+        for url_id in connection.scalars(select(table.c.url_id).where(table.c.url_id.in_(batch)))
     }
 
 

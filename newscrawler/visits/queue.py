@@ -67,9 +67,7 @@ class LeadQueue:
             state = State.DONE if stored else await services.web.collect(self._seed, lead)
         except Failed as failure:
             await asyncio.gather(
-                services.reporter.failed(
-                    self._seed, lead.link.url, failure, lead.referrer, kind="article"
-                ),
+                services.reporter.failed(self._seed, lead.link.url, failure, lead.referrer),
                 self._set_aside(lead, failure),
             )
         else:

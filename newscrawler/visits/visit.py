@@ -51,7 +51,7 @@ class Reporter(Protocol):
     def visited(self, seed: Seed, failure: Failed | None) -> None: ...
 
     async def failed(
-        self, seed: Seed, url: str, failure: Failed, referrer: str | None, *, kind: str
+        self, seed: Seed, url: str, failure: Failed, referrer: str | None, *, kind: str = ""
     ) -> None: ...
 
 
