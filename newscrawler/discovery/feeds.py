@@ -54,10 +54,10 @@ def read_xml_feed(content: bytes, url: str, clock: Clock) -> Listing:
         AttributeError,
         TypeError,
     ) as error:
-        raise Refused(f"a feed too broken to read ({error})") from error
-    clock = clock.on_site(parsed.feed.get("language"), url)
+        raise Refused("a feed too broken to read") from error
+    clock = clock.on_site(string_in(parsed.feed, "language"), url)
     links = (_xml_entry(dict(entry), url, clock) for entry in parsed.entries)
-    following = (it.get("href") for it in parsed.feed.get("links", ()) if it.get("rel") == "next")
+    following = (it.get("href") for it in _links(parsed.feed, "next"))
     return _listing(links, url, next(following, None))
 
 
@@ -73,8 +73,8 @@ def _listing(links: Iterator[Link | None], url: str, following: str | None) -> L
 def _xml_entry(entry: dict[str, Any], base: str, clock: Clock) -> Link | None:
     if not (url := absolute_url(base, _entry_url(entry))):
         return None
-    title = entry.get("title") or ""
-    published, updated = clock.read(entry.get("published")), clock.read(entry.get("updated"))
+    title = string_in(entry, "title") or ""
+    published, updated = (clock.read(string_in(entry, it)) for it in ("published", "updated"))
     return make_link(
         url,
         turbohtml.parse(title[:2000]).text if _MARKUP.search(title) else html.unescape(title),
@@ -85,17 +85,26 @@ def _xml_entry(entry: dict[str, Any], base: str, clock: Clock) -> Link | None:
     )
 
 
+def _objects(holder: dict[str, Any], name: str) -> list[dict[str, Any]]:
+    # The parser files an unknown element under its own name, whatever was there before.
+    value = holder.get(name)
+    return [it for it in value if isinstance(it, dict)] if isinstance(value, list) else []
+
+
+def _links(holder: dict[str, Any], relation: str) -> list[dict[str, Any]]:
+    return [link for link in _objects(holder, "links") if link.get("rel") == relation]
+
+
 def _entry_url(entry: dict[str, Any]) -> str | None:
-    pages = (it.get("href") for it in entry.get("links", ()) if it.get("rel") == "alternate")
+    pages = (it.get("href") for it in _links(entry, "alternate"))
     # A guid stands in for the link only if it is an address: "1234" would pass for a relative one.
-    written: str | None = entry.get("feedburner_origlink") or next(filter(None, pages), None)
-    guid = entry.get("id") or ""
+    written: str | None = string_in(entry, "feedburner_origlink") or next(filter(None, pages), None)
+    guid = string_in(entry, "id") or ""
     return written or (guid if guid.startswith(("http://", "https://")) else None)
 
 
 def _entry_picture(entry: dict[str, Any], base: str) -> str | None:
-    enclosures = [it for it in entry.get("links", ()) if it.get("rel") == "enclosure"]
-    for media in (*entry.get("media_content", ()), *enclosures):
+    for media in (*_objects(entry, "media_content"), *_links(entry, "enclosure")):
         written = media.get("url") or media.get("href") or ""
         kind = media.get("medium") or media.get("type") or ""
         if written and (kind.startswith("image") or _PICTURE_FILE.search(written)):

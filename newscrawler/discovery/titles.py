@@ -103,7 +103,10 @@ def _part_text(outline: Outline, holder: Box, own_only: bool) -> str:
         for index in indexes
         if outline.owners[index] is holder or not is_time(outline.texts[index])
     ]
-    if len(kept) == holder.end_text - holder.first_text and outline.characters(holder) < 1000:
+    # A label that a class sets apart needs the space that the markup may lack.
+    has_label = any(outline.owners[it].names for it in indexes if outline.owners[it] is not holder)
+    is_whole = len(kept) == holder.end_text - holder.first_text
+    if is_whole and not has_label and outline.characters(holder) < 1000:
         # Only the element knows where there were spaces between its texts.
         return tidy(holder.element.to_text() if holder.element.find("br") else holder.element.text)
     return " ".join(kept)

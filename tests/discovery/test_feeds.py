@@ -70,6 +70,7 @@ def test_next_page(body):
         rss(DATED).removesuffix("</channel></rss>"),
         rss(DATED + DATED + "<item><title>No link</title><guid>1234</guid></item>"),
         rss(DATED.replace("link>", "guid>")),
+        rss(DATED.replace("</item>", "<media_content>x</media_content></item>")),
     ],
 )
 def test_broken_feeds(body):
