@@ -1,0 +1,1 @@
+"""`make demo`: crawl a small fictional site on loopback and show the result."""

@@ -1,0 +1,109 @@
+"""Serve the site, crawl it in a new temporary folder, and show what was stored."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+
+from demo import site
+from newscrawler.config import FROM_ENVIRONMENT
+
+# The site is our own, so it needs no pauses between requests and no proxy.
+SETTINGS = ("DOWNLOAD_DELAY=0", "AUTOTHROTTLE_ENABLED=false", "HTTPPROXY_ENABLED=false")
+
+
+@contextmanager
+def serving() -> Iterator[str]:
+    """Yields the site's origin."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            if not (found := files.get(self.path.partition("?")[0])):
+                self.send_error(404)
+                return
+            kind, content = found
+            self.send_response(200)
+            self.send_header("Content-Type", kind)
+            self.send_header("Content-Length", str(len(content)))
+            self.end_headers()
+            self.wfile.write(content)
+
+        def log_message(self, format: str, *args: Any) -> None:
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        origin = f"http://127.0.0.1:{server.server_port}"
+        files = site.build(origin)
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield origin
+        finally:
+            server.shutdown()
+
+
+def crawl(folder: Path) -> int:
+    """The crawl's exit status. None of the user's settings reach it."""
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in FROM_ENVIRONMENT and not name.lower().endswith("_proxy")
+    }
+    environment["SCRAPY_SETTINGS_MODULE"] = "newscrawler.settings"
+    command = [sys.executable, "-m", "scrapy", "crawl", "news", *(f"-s{s}" for s in SETTINGS)]
+    return subprocess.run(command, cwd=folder, env=environment).returncode
+
+
+def table_of(articles: list[dict[str, Any]]) -> Table:
+    table = Table(
+        Column("Published", no_wrap=True),
+        Column("Title", overflow="fold"),
+        Column("Authors", no_wrap=True),
+        Column("Picture", no_wrap=True),
+        box=box.SIMPLE_HEAD,
+        pad_edge=False,
+    )
+    for article in articles:
+        time = article["published_at"]
+        table.add_row(
+            f"{datetime.fromisoformat(time):%Y-%m-%d %H:%M %z}" if time else "-",
+            article["title"],
+            ", ".join(article["authors"]) or "-",
+            "saved" if article["front_image_path"] else "-",
+        )
+    return table
+
+
+def main() -> None:
+    console = Console(markup=False, highlight=False)
+    folder = Path(tempfile.mkdtemp(prefix="newscrawler-demo-"))
+    with serving() as origin:
+        seeds = "".join(f"{title}    {origin}{path}\n" for title, path in site.SEEDS.items())
+        (folder / "seeds.txt").write_text(seeds, "utf-8")
+        console.out("A fictional site, with one dead link, is up on this machine. seeds.txt:")
+        console.out(f"\n{seeds}\n$ scrapy crawl news")
+        if status := crawl(folder):
+            sys.exit(status)
+    with (folder / "data/articles.jsonl").open("rb") as lines:
+        articles = [json.loads(line) for line in lines]
+    articles.sort(key=lambda article: article["published_at"] or "", reverse=True)
+    articles.sort(key=lambda article: article["seed_url"])
+    console.print(table_of(articles))
+    console.out("One whole record:")
+    console.print_json(data=articles[0], highlight=console.is_terminal)
+    console.out(f"\nThe seed file, articles, database and pictures are in {folder}")
+
+
+if __name__ == "__main__":
+    main()
