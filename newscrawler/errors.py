@@ -3,6 +3,11 @@
 import errno
 
 
+def printable(text: str) -> str:
+    """Text from a file or a site may hold a terminal's escape codes."""
+    return "".join(char if char.isprintable() else " " for char in text)
+
+
 class Fatal(Exception):
     """Ends the command with this one sentence and no traceback."""
 

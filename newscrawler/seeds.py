@@ -15,7 +15,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from w3lib.encoding import html_to_unicode
 
-from newscrawler.errors import Fatal
+from newscrawler.errors import Fatal, printable
 from newscrawler.urls import absolute_url, url_id
 
 SECTIONS = ("news", "maven_jars", "images")
@@ -92,8 +92,8 @@ def parse_seeds(text: str, name: str, headless: str = "news") -> dict[str, list[
             elif not _is_filler(line):
                 _add(sections.setdefault(section, {}), parse_seed(line, section))
         except ValueError as error:
-            shown = _PASSWORD.sub("***@", " ".join(line[:300].split()))
-            raise Fatal(f'{name}, line {number}, "{shown}": {error}.') from None
+            shown = " ".join(_PASSWORD.sub("***@", line)[:300].split())
+            raise Fatal(printable(f'{name}, line {number}, "{shown}": {error}.')) from None
     return {section: list(seeds.values()) for section, seeds in sections.items()}
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from functools import lru_cache
 from urllib.parse import urljoin, urlsplit, urlunsplit
 
 from w3lib.url import canonicalize_url
@@ -33,10 +34,21 @@ def absolute_url(base: str, href: str | None) -> str | None:
         return None
     try:
         parts = urlsplit(urljoin(base, href.strip()))
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        url = urlunsplit(parts._replace(fragment=""))
+        url.encode()  # fails on half a surrogate pair
     except ValueError:
         return None
-    return urlunsplit(parts._replace(fragment="")) if usable else None
+    return url if parts.scheme in ("http", "https") and _is_address(parts.netloc) else None
+
+
+@lru_cache(maxsize=1024)
+def _is_address(netloc: str) -> bool:
+    """Whether a request can be sent to this host and port."""
+    try:
+        parts = urlsplit(canonicalize_url(f"http://{netloc}/"))
+        return bool(parts.hostname and urlsplit(f"//{netloc}").hostname) and parts.port != 0
+    except ValueError:
+        return False
 
 
 def clean_url(url: str) -> str:

@@ -19,6 +19,7 @@ from scrapy.utils.log import get_scrapy_root_handler
 
 from newscrawler.config import records_file
 from newscrawler.database import Database
+from newscrawler.errors import printable
 from newscrawler.extensions.outcomes import Outcomes, Tally
 from newscrawler.lifecycle import Lifecycle, extension
 
@@ -119,14 +120,9 @@ def seed_table(tallies: Iterable[Tally]) -> RenderableType:
     for tally in tallies:
         reasons = "; ".join(f"{count} × {reason}" for reason, count in tally.reasons.most_common())
         table.add_row(
-            _plain(tally.seed.label),
+            Text(printable(tally.seed.label)),
             *(f"{count:,}" for count in (tally.new, tally.known, tally.failed)),
-            _plain(tally.problem or reasons),
+            Text(printable(tally.problem or reasons)),
             style="red" if tally.problem else None,
         )
     return table
-
-
-def _plain(text: str) -> Text:
-    """Titles and reasons may hold a terminal's escape codes."""
-    return Text("".join(char if char.isprintable() else " " for char in text))
