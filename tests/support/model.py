@@ -1,0 +1,135 @@
+"""Sites as plain lists of story numbers, for the visit logic on a real SQLite database."""
+
+import asyncio
+
+from sqlalchemy import create_engine
+
+from newscrawler.errors import Failed
+from newscrawler.models import Link
+from newscrawler.seeds import Seed
+from newscrawler.storage.links import State
+from newscrawler.storage.migrations import migrate
+from newscrawler.urls import url_id
+from newscrawler.visits.entries import Entry, ListPage
+from newscrawler.visits.follower import Follower, Plan
+from newscrawler.visits.rhythm import Bounds
+from newscrawler.visits.visit import Services
+
+ORIGIN = "http://news.example"
+START, HOUR = 1_700_000_000, 3600
+
+
+class Killed(Exception):
+    pass
+
+
+def entry(path, time=None):
+    return Entry(url_id(ORIGIN + path), Link(ORIGIN + path), time)
+
+
+class ModelSite:
+    """Plays the web, the store and the reporter. Story N was published N hours after START."""
+
+    seed_path = "/list/1"
+
+    def __init__(self, count, dated=True):
+        self.stories = list(range(count))
+        self.dated = dated
+        self.collected, self.requests, self.failures = [], [], {}
+        self.broken = {}
+        self.transactions_left = None
+        self._connection = create_engine("sqlite://").connect()
+        migrate(self._connection)
+
+    def publish(self, count=1):
+        first = max(self.stories, default=-1) + 1
+        self.stories += range(first, first + count)
+
+    def entries(self, numbers):
+        return [entry(f"/story/{n}", START + n * HOUR if self.dated else None) for n in numbers]
+
+    def visit(self, max_pages=None, since=None, killed_after=None):
+        """One run. Returns the lists that it asked for."""
+        self.requests, self.transactions_left = [], killed_after
+        plan = Plan(max_pages, since, False, Bounds(60, 3600), 16)
+        follower = Follower(Seed(ORIGIN + self.seed_path), Services(self, self, self), plan)
+        try:
+            asyncio.run(follower.run())
+        except* Killed:
+            pass
+        return self.requests
+
+    def page(self, path):
+        raise NotImplementedError
+
+    async def read_list(self, seed, url, *, fresh, unless):
+        path = url.removeprefix(ORIGIN)
+        self.requests.append(path)
+        assert len(self.requests) < 1000
+        if status := self.broken.get(path):
+            raise Failed(f"HTTP {status}", status, passing=status >= 500)
+        page = self.page(path)
+        page.etag = str(hash(repr(page)))
+        return None if unless and unless.etag == page.etag else page
+
+    async def publication_time(self, seed, link):
+        return None
+
+    async def collect(self, seed, lead):
+        await asyncio.sleep(0)
+        self.collected.append(int(lead.link.url.rpartition("/")[2]))
+        return State.DONE
+
+    async def run(self, work, *args):
+        await asyncio.sleep(0)
+        if self.transactions_left is not None:
+            if self.transactions_left <= 0:
+                raise Killed
+            self.transactions_left -= 1
+        with self._connection.begin():
+            return work(self._connection, *args)
+
+    async def write(self, work, row):
+        with self._connection.begin():
+            work(self._connection, [row])
+
+    async def failed(self, seed, url, failure, referrer, *, kind=""):
+        self.failures[url.removeprefix(ORIGIN)] = failure.reason
+
+    def known(self, seed, count):
+        pass
+
+    def visited(self, seed, failure):
+        self.readable = failure is None
+
+
+class Paged(ModelSite):
+    """Ten stories a page, newest first, between whatever is pinned above and below them."""
+
+    above = below = ()
+    repeats_last_page = False
+
+    def page(self, path):
+        number, last = int(path.rpartition("/")[2]), max(1, -(-len(self.stories) // 10))
+        shown = self.stories[::-1][(min(number, last) - 1) * 10 :][:10]
+        numbers = dict.fromkeys([*self.above, *shown, *self.below])
+        onward = f"{ORIGIN}/list/{number + 1}" if number < last or self.repeats_last_page else None
+        return ListPage(ORIGIN + path, "page", self.entries(numbers), onward, [], [])
+
+
+class Indexed(ModelSite):
+    """An index of sitemaps with 60 stories each, oldest first."""
+
+    seed_path = "/index.xml"
+    lastmods = True
+
+    def page(self, path):
+        files = [self.stories[start : start + 60] for start in range(0, len(self.stories), 60)]
+        if path == self.seed_path:
+            times = [START + file[-1] * HOUR if self.lastmods else None for file in files]
+            listed = [entry(f"/part-{number}.xml", time) for number, time in enumerate(times)]
+            return ListPage(
+                ORIGIN + path, "sitemap", [], None, [], [*listed, entry("/tag-sitemap.xml")]
+            )
+        file = files[int(path.removeprefix("/part-").removesuffix(".xml"))]
+        return ListPage(ORIGIN + path, "sitemap", self.entries(file), None, [], [])

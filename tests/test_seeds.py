@@ -1,0 +1,156 @@
+import csv
+import io
+from datetime import timedelta, timezone
+from importlib.resources import files
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from newscrawler.errors import Fatal
+from newscrawler.seeds import Seed, parse_seeds, read_seeds, seed_file
+from tests.support.runner import ROOT
+
+CLEAN = """# 我的新闻来源
+[news]
+中国青年网-国内新闻 http://news.example.cn/gn/
+Example Courier, city desk https://example.org/city/?a=1,2;b priority=5 timezone=America/Chicago
+https://example.org/feed.xml # no title
+"""
+SEEDS = [
+    Seed(
+        "https://example.org/city/?a=1,2;b",
+        "Example Courier, city desk",
+        5,
+        ZoneInfo("America/Chicago"),
+    ),
+    Seed("http://news.example.cn/gn/", "中国青年网-国内新闻"),
+    Seed("https://example.org/feed.xml"),
+]
+
+
+def read(tmp_path, content, spider="news"):
+    path = tmp_path / "my seeds.txt"
+    path.write_bytes(content)
+    return read_seeds(path, spider, named=True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gbk", "utf-16"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_files_as_editors_save_them(tmp_path, encoding, line_end):
+    assert read(tmp_path, CLEAN.replace("\n", line_end).encode(encoding)) == SEEDS
+
+
+@pytest.mark.parametrize(
+    ("clean", "typed"),
+    [
+        *((" ", space) for space in ("\t", "\u3000", "\xa0", "   ")),
+        *(("[news]", header) for header in ("[NEWS]", "【News】", "[ news ]\t\t", '"[news]",,')),
+        ("[news]", "[news] # see https://example.org/"),
+        ("[news]", "Title\tURL\tOptions"),
+        ("\n", "\t\t\n,,\n\ufeff"),
+        ("# ", "＃"),
+        ("新闻 http", "新闻：http"),
+        ("priority=5", "Priority ＝ ５"),
+        ("America/Chicago", "america/chicago"),
+        ("/gn/", "/gn/\u200b。"),
+        ("http://news.example.cn/gn/", "<http://news.example.cn/gn/#top>"),
+        ("# no title", "\nHTTP://www.example.org/feed.xml?utm_source=again"),
+    ],
+)
+def test_files_as_people_type_them(tmp_path, clean, typed):
+    assert read(tmp_path, CLEAN.replace(clean, typed).encode()) == SEEDS
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(
+    words=st.lists(
+        st.from_regex(r'[a-z新闻é][a-z新闻é,"&\'-]{0,5}[a-z]', fullmatch=True), max_size=4
+    ),
+    priority=st.integers(-1000, 1000),
+    delimiter=st.sampled_from(",;\t"),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_a_spreadsheets_row_gives_back_its_cells(words, priority, delimiter, quoting):
+    title, url, sheet = " ".join(words), "https://example.org/a,b", io.StringIO()
+    csv.writer(sheet, delimiter=delimiter, quoting=quoting).writerow(
+        [title, url, f"priority={priority}", ""]
+    )
+    assert parse_seeds(sheet.getvalue(), "f") == {"news": [Seed(url, title or None, priority)]}
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(
+    st.lists(
+        st.sampled_from(["http://", "a.b", "[", "]", ":", "@", " ", "\n", "=", "priority", "#"])
+        | st.text(max_size=3)
+    )
+)
+def test_any_text_gives_seeds_or_names_a_line(pieces):
+    try:
+        sections = parse_seeds("".join(pieces), "f")
+    except Fatal as error:
+        assert str(error).startswith("f, line ")
+    else:
+        assert all(seed.url.startswith("http") for seeds in sections.values() for seed in seeds)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("Courier example.org", "no URL that starts with http"),
+        ("Courier ftp://example.org/", "no URL that starts with http"),
+        ("http://example.org:port/", "no valid host name and port"),
+        ("http://example..org/", "no valid host name and port"),
+        ("http://example.org/ Courier", "the title goes before the URL"),
+        ("http://example.org/ http://example.com/", "two URLs"),
+        ("http://example.org/ prio=5", "not one of the options priority, timezone"),
+        ("http://example.org/ priority=high", "priority must be a whole number"),
+        ("http://example.org/ priority=1 priority=2", "given twice"),
+        ("http://example.org/ timezone=CST", "timezone must be a name"),
+        ("http://example.org/ root=http://example.org/", "[maven_jars] section"),
+        ("https://www.a.example/ priority=1", "the same URL with other options"),
+        ("[new]", "the section must be one of"),
+    ],
+)
+def test_a_bad_line_is_named_with_its_cause(line, cause):
+    with pytest.raises(Fatal) as caught:
+        parse_seeds(f"# first\nhttp://a.example/\n{line}\n", "seeds.txt")
+    assert str(caught.value).startswith(f'seeds.txt, line 3, "{line}": ')
+    assert cause in str(caught.value)
+
+
+def test_a_password_in_a_url_is_refused_and_not_repeated():
+    with pytest.raises(Fatal, match="password") as caught:
+        parse_seeds("https://ann:hunter2@example.org/", "f")
+    assert "hunter2" not in str(caught.value)
+
+
+@pytest.mark.parametrize(("written", "minutes"), [("+08:00", 480), ("UTC+8", 480), ("-0330", -210)])
+def test_a_timezone_may_be_an_offset(written, minutes):
+    [seed] = parse_seeds(f"http://a.example/ timezone={written}", "f")["news"]
+    assert seed.timezone == timezone(timedelta(minutes=minutes))
+
+
+def test_which_spider_a_line_belongs_to(tmp_path):
+    assert [seed.section for seed in read(tmp_path, b"http://a.example/", "images")] == ["images"]
+    both = b"http://a.example/\n[images]\nhttp://a.example/\nhttp://b.example/"
+    [news], pictures = read(tmp_path, both), read(tmp_path, both, "images")
+    assert len(pictures) == 2
+    assert news.id != pictures[0].id
+    with pytest.raises(Fatal, match="no seeds for maven_jars"):
+        read(tmp_path, both, "maven_jars")
+
+
+def test_a_workbook_is_refused_as_such(tmp_path):
+    with pytest.raises(Fatal, match="not plain text"):
+        read(tmp_path, b"PK\x03\x04\x14\x00\x06\x00")
+
+
+def test_the_packaged_seeds_stand_in_for_a_missing_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert (files("newscrawler") / "seeds.txt").read_bytes() == (ROOT / "seeds.txt").read_bytes()
+    assert seed_file(None) == files("newscrawler") / "seeds.txt"
+    (tmp_path / "seeds.txt").write_text("http://a.example/")
+    assert read_seeds(seed_file(None), "news", named=False) == [Seed("http://a.example/")]

@@ -1,0 +1,110 @@
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support.model import HOUR, START, Paged
+
+
+def pages(*numbers):
+    return [f"/list/{number}" for number in numbers]
+
+
+@pytest.mark.parametrize("dated", [True, False])
+def test_later_visits_stop_at_known_links_and_never_go_older(dated):
+    site = Paged(200, dated)
+    assert site.visit() == pages(1, 2, 3, 4, 5)
+    assert site.visit() == pages(1)
+    site.publish(25)
+    assert site.visit() == pages(1, 2, 3, 4)
+    assert sorted(site.collected) == list(range(150, 225))
+
+
+@pytest.mark.parametrize("news", [1, 3, 9, 10, 14])
+def test_one_page_read_at_first_stays_the_floor(news):
+    site = Paged(100, dated=False)
+    site.visit(max_pages=1)
+    for _ in range(2):
+        site.publish(news)
+        site.visit()
+    assert sorted(site.collected) == site.stories[90:]
+
+
+@pytest.mark.parametrize("place", ["above", "below"])
+def test_pinned_stories_do_not_end_a_visit(place):
+    site = Paged(200)
+    setattr(site, place, [3, 2, 1, 0])
+    site.visit()
+    site.publish(35)
+    site.visit()
+    assert sorted(site.collected) == [0, 1, 2, 3, *range(150, 235)]
+
+
+def test_a_pager_that_repeats_itself_ends_the_walk():
+    site = Paged(25)
+    site.repeats_last_page = True
+    assert site.visit(max_pages=0) == pages(1, 2, 3, 4)
+    assert sorted(site.collected) == site.stories
+
+
+def test_a_backfill_goes_on_where_it_was_cut_short():
+    site = Paged(100)
+    site.broken["/list/7"] = 503
+    site.visit(max_pages=0)
+    assert site.readable
+    site.broken.clear()
+    assert site.visit() == pages(1, 7, 8, 9, 10)
+    assert site.visit() == pages(1)
+    assert sorted(site.collected) == site.stories
+
+
+def test_a_gap_is_filled_although_the_top_page_is_known_and_unchanged():
+    site = Paged(30)
+    site.visit()
+    site.publish(40)
+    site.broken["/list/2"] = 503
+    site.visit()
+    site.broken.clear()
+    site.visit()
+    assert sorted(site.collected) == site.stories
+
+
+def test_a_limited_run_leaves_the_rest_of_the_news_to_the_next():
+    site = Paged(30)
+    site.visit()
+    site.publish(40)
+    assert site.visit(max_pages=1) == pages(1)
+    site.visit()
+    assert sorted(site.collected) == site.stories
+
+
+def test_since_ends_the_walk_whatever_is_pinned():
+    site = Paged(500)
+    site.above, site.below = [0], [1]
+    since = datetime.fromtimestamp(START + 400 * HOUR, UTC).date()
+    assert len(site.visit(since=since)) < 17
+    assert set(range(400, 500)) <= set(site.collected) <= set(range(350, 500))
+
+
+RUNS = st.tuples(
+    st.integers(0, 45),
+    st.none() | st.integers(0, 25),
+    st.none() | st.integers(1, 6),
+)
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(st.booleans(), st.sampled_from([None, 0, 2]), st.lists(RUNS, max_size=5))
+def test_no_run_of_news_kills_and_errors_loses_a_story_or_goes_older(dated, max_pages, runs):
+    site = Paged(90, dated)
+    site.visit(max_pages)
+    oldest = min(site.collected)
+    for news, killed_after, broken in runs:
+        site.publish(news)
+        site.broken = {f"/list/{broken}": 500}
+        site.visit(killed_after=killed_after)
+    site.broken = {}
+    site.visit()
+    assert sorted(set(site.collected)) == site.stories[oldest:]
+    assert site.visit() == pages(1)
