@@ -31,9 +31,10 @@ _STYLING = frozenset({"a", *_MARKS})
 _SKIPPABLE = frozenset({"extra", "hidden", "overlay"})
 _PAGER = '[class*="pag"], [id*="pag"]'
 _PAGE_NUMBERS = re.compile(r"12|23|[页頁]|[Nn]ext")
-_WORTH_A_WALK = f"p + p, figure, blockquote, {_PAGER}"
-# Letters: no paragraph is shorter, and a menu has no more for each of its links.
+_CONTENT = "p + p, figure, blockquote"
+# Letters: no paragraph is shorter than a scrap, and a list of teasers has no more for each link.
 _SCRAP = 40
+_TEASER = 80
 _LONGEST_LINK = 4000
 _HEADINGS = words("h1 h2 h3 h4 h5 h6")
 _PICTURES = frozenset({"img", "amp-img"})
@@ -198,12 +199,15 @@ class _Reader:
             return False
         whole = element.text
         self.allowance -= len(whole) + _SCRAP
-        if self.allowance < 0 or element.select_one(_WORTH_A_WALK) or element.matches(_PAGER):
+        if self.allowance < 0 or element.matches(_PAGER) or element.select_one(_PAGER):
             return False
         text = "".join(whole.split())
+        links = len(element.find_all("a", limit=500))
         if _size(text) < _SCRAP:
-            return not _PAGE_NUMBERS.search(text)
-        return len(text) < _SCRAP * len(element.find_all("a", limit=500))
+            return not (links and _PAGE_NUMBERS.search(text)) and not element.select_one(_CONTENT)
+        if links >= 3:
+            return len(text) < _TEASER * links and not element.select_one("p + p, blockquote")
+        return len(text) < _SCRAP * links and not element.select_one(_CONTENT)
 
     def end_line(self, box: Box) -> None:
         runs = [run for run in self.runs if run[1].role != "hidden"] or self.runs[:]
