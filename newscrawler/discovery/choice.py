@@ -51,10 +51,8 @@ def choose(outline: Outline, blocks: list[Block], pagers: list[Pager]) -> list[B
     for block in sorted((it for it in blocks if it is not main), key=lambda it: -it.merit):
         # With no pages to turn, a list too many costs little, and the wrong one costs all.
         is_rival = not has_pages and scores.get(block, 0) > _RIVAL_SHARE * scores[main]
-        on_stage = not block.region & OFF_STAGE
-        if has_pages and _side_by_side(main.box, block.box):
-            on_stage = False
-        if (is_home and not has_pages) or (on_stage and (is_front or is_rival)):
+        is_aside = block.region & OFF_STAGE or (has_pages and _side_by_side(main.box, block.box))
+        if (is_home and not has_pages) or (not is_aside and (is_front or is_rival)):
             kept.add(block, _front_stories(outline, block, shapes), nested=is_home or is_front)
         kept.add(block, _companions(main, block, shapes, paged))
     return kept.blocks
@@ -65,10 +63,15 @@ def _nearest(blocks: list[Block], landmark: Box) -> list[Block]:
     depths = {
         block: common_box(block.box, landmark).depth
         for block in blocks
-        if not block.region & OFF_STAGE and block.merit >= 1
+        if not block.region & OFF_STAGE and (block.merit >= 1 or _has_story_urls(block))
     }
     innermost = max(depths.values(), default=0)
     return [block for block, depth in depths.items() if depth == innermost]
+
+
+def _has_story_urls(block: Block) -> bool:
+    """All that speaks for a list of bare pictures, or of very short titles."""
+    return len(block.entries) > 2 and all(it.look is Look.STORY for it in block.entries)
 
 
 def _paged_blocks(blocks: list[Block], pagers: list[Pager]) -> dict[Block, float]:
@@ -94,12 +97,13 @@ def _is_list(outline: Outline, block: Block, paged: bool) -> bool:
     outside = sum(entry.address.site != outline.address.site for entry in entries)
     convincing = sum(entry.is_convincing for entry in entries)
     if paged:
-        return 2 * convincing >= len(entries) or block.merit >= (1.2 if len(entries) < 5 else 1)
+        least = 1.2 if len(entries) < 5 else 1
+        return 2 * convincing >= len(entries) or block.merit >= least or _has_story_urls(block)
     if len(entries) < 3:
         return not outside and convincing == len(entries) and all(map(_stands_out, entries))
     if 2 * outside > len(entries):
-        # Partners and friendly sites, unless the rows are dated or full cards.
-        return block.merit >= 2.3 and 2 * convincing > len(entries)
+        # Partners and friendly sites, unless they are dated, full cards or press cuttings.
+        return (block.merit >= 2.3 or _has_story_urls(block)) and 2 * convincing > len(entries)
     if 2 * convincing >= len(entries):
         return True
     # Bare links, of which only the length of the texts says that they are no menu.

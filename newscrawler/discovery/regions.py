@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import IntFlag, auto
 
 from newscrawler.discovery.outline import Box, Outline
+from newscrawler.discovery.rows import TITLE_NAME
 from newscrawler.discovery.wording import SIDE_HEADING, bare
 
 
@@ -136,6 +137,9 @@ def _label(box: Box) -> object:
     if box.tag == "td" and box.links > 4 and box.parent:
         # The columns of a table layout have no names.
         return box.first_anchor - box.parent.first_anchor
+    # Drupal gives all the fields of a row the same first class.
+    if box.links == 1 and box.tag != "a" and TITLE_NAME.search(box.names):
+        return "title"
     for name in box.names.split():
         if _GRID_CLASS.search(name):
             return name
@@ -175,7 +179,9 @@ def _is_part_of_row(box: Box, headlines: int, repeated: bool) -> bool:
     """Rows have headers, footers and "hot" badges of their own."""
     if box.tag == "header" and box.parent and (repeated or box.element.closest("article, main")):
         return True
-    is_header = box.tag == "header" and box.links < 6
+    if box.links == 1 and "header" in box.names and box.element.select_one("h2, h3, h4"):
+        return True
+    is_header = (box.tag == "header" or "header" in box.names) and box.links < 6
     return (repeated or is_header) and headlines == 1 and box.tag not in ("nav", "aside")
 
 

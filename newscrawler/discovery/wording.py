@@ -30,7 +30,8 @@ _MONTH = (
 # Cheap, and only a hint: `newscrawler.dates` reads the times of the rows that are kept.
 TIME_HINT = re.compile(
     rf"""(?=\D*+\d).*?(?:
-      (?<!\d)(?:19|20)\d\d\ ?[-/.年년]\ ?\d | (?<!\d)\d\d?[-/.]\d\d?[-/.]\d\d | \d\ ?[月월]\ ?\d
+      (?<!\d)(?:19|20)\d\d\ ?[-/.年년]\ ?\d | (?<!\d)1[01]\d[-/.]\d\d?[-/.]\d
+    | (?<!\d)\d\d?[-/.]\d\d?[-/.]\d\d | \d\ ?[月월]\ ?\d
     | ^\W{{0,2}}[01]\d[-/.][0-3]\d\W{{0,2}}$ | (?<!\d)[0-3]?\d[-/.][0-3]\d,?\ [012]?\d:\d\d
     | \b\d\d?(?:\.|st|nd|rd|th|\ de)?[ -](?:{_MONTH}) | \b(?:{_MONTH})\w{{0,7}}\.?\ \d\d?(?!\d)
     | \b\d\d?\ [^\W\d]{{3,12}},?\ (?:19|20)\d\d | \d\ ?\w{{1,3}}前 | [昨今前][天日]

@@ -271,3 +271,27 @@ def test_stories_at_addresses_that_look_like_lists():
 def test_a_hash_in_a_rows_id_is_no_name():
     row = '<li id="r_{n}7ad4c19e"><a href="{url}">{title}</a></li>'
     assert found(page(f"<ul>{rows(5, row)}</ul>")) == stories(5)
+
+
+def test_fields_that_share_their_first_class():
+    row = """<div class="views-row"><div class="field field-title"><a href="{url}">{title}</a></div>
+        <div class="field field-unit"><a href="/unit-{n}">Department of Roads and Bridges</a></div></div>"""
+    assert found(page(rows(6, row) + NEXT)) == stories(6)
+
+
+def test_stories_whose_addresses_look_like_page_numbers():
+    row = '<div><h2><a href="/p/70{n}">{title}</a></h2><p><a href="/p/70{n}">More</a></p></div>'
+    listing = read(page(rows(6, row)), "/")
+    assert (len(listing.articles), listing.next_page) == (6, None)
+
+
+@pytest.mark.parametrize("shown", ["放假通知", '<img src="/{n}.jpg">'])
+def test_a_pager_vouches_for_rows_that_show_next_to_nothing(shown):
+    items = rows(6, f'<li><a href="{{url}}">{shown}</a></li>')
+    assert found(page(f"<ul>{items}</ul>{NEXT}")) == stories(6)
+
+
+def test_a_lead_story_in_a_box_called_header():
+    row = '<div class="page-header"><h2><a href="{url}">{title}</a></h2></div>'
+    html = f'<div class="lead">{rows(1, row)}</div><div>{rows(4, row, 1)}</div>{NEXT}'
+    assert found(page(html)) == stories(5)

@@ -111,6 +111,7 @@ def test_a_next_that_jumps_ten_pages():
         ('<a href="/city/page/4/">« Previous</a> <a href="/city/page/2/">Next »</a>', "/city/page/4/"),
         ('<a class="next" href="/city/page/2/">Newer</a>', None),
         ('<a href="/city/page/2/">Next »</a>', None),
+        ('<a href="/city/page/3/?view=all">Next</a>', None),
         ('<a href="/city/page/2/">Prev</a> <a href="/city/">Next</a>', None),
         ('<a href="/city/page/2/">Prev</a> <a href="/city/page/3/">Next</a>', None),
         ('Page 3 of 3 <a href="/city/page/2/">Prev</a> <a href="/city/page/4/">Next</a>', None),
@@ -208,6 +209,8 @@ def test_controls_that_run_a_script(path, pager, expected):
         ("/city/", "/city/?after=Zm9v"),
         ("/archives/cat_12.html", "/archives/cat_12.html?p=2"),
         ("/city/2016", "/city/2016/2"),
+        ("/list?p=5", "/list?p=5&page=2"),
+        ("/list?page=12", "/list?page=12&start=20"),
     ],
 )
 def test_url_schemes_of_common_systems(path, target):

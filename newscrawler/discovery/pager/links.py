@@ -134,9 +134,7 @@ def _is_row_link(outline: Outline, anchor: Anchor) -> bool:
     target = anchor.address
     if _TO_COMMENTS.search(anchor.box.element.attr("href") or ""):
         return True
-    if not target or (is_paged(target) and "p=" not in target.query):
-        return False
-    return any(
+    return target is not None and any(
         it.address == target and width(it.text) > 12 and not role_of(it) and not number_in(it.text)
         for it in outline.anchors[max(0, anchor.index - 8) : anchor.index]
     )

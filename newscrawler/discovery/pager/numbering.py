@@ -31,6 +31,7 @@ class Numbering:
     number: int
     # Whether the URL calls it a page or an offset. A bare number may be anything, or count down.
     named: bool
+    field: str = ""
 
 
 def is_page_field(name: str) -> bool:
@@ -45,7 +46,9 @@ def numbering_of(address: Address) -> Numbering | None:
         for name, _, value in sorted(fields, key=lambda field: -len(field[0])):
             if value.isdecimal() and len(value) < 8 and fits(name):
                 # Bitrix can number its pages from the oldest.
-                return Numbering(_stem(path), int(value), not name.upper().startswith("PAGEN"))
+                return Numbering(
+                    _stem(path), int(value), not name.upper().startswith("PAGEN"), name
+                )
     if found := _NAMED_IN_PATH.fullmatch(path):
         return Numbering(_stem(found[1]), int(found[2]), True)
     if found := _LAST_IN_PATH.fullmatch(path):
@@ -60,9 +63,18 @@ def _stem(path: str) -> str:
 def step(here: Address, there: Address) -> int | None:
     """How much higher `there` is numbered, where both are numbered pages of one list."""
     start, end = numbering_of(here), numbering_of(there)
-    if start and end and (start.stem, start.named) == (end.stem, end.named):
-        return end.number - start.number
-    return None
+    if not start or not end or (start.stem, start.named) != (end.stem, end.named):
+        return None
+    if start.field and end.field and start.field != end.field:
+        return None
+    # In "?page=12&start=20", 12 is the section and only the offset moves.
+    if start.number == end.number and _offsets(here) != _offsets(there):
+        return None
+    return end.number - start.number
+
+
+def _offsets(address: Address) -> list[str]:
+    return [it for it in address.query.split("&") if _OFFSET_FIELD.fullmatch(it.partition("=")[0])]
 
 
 def is_first_page_of(here: Address, there: Address) -> bool:

@@ -170,7 +170,8 @@ def _by_role(outline: Outline, controls: list[Control], passed: set[str]) -> Add
         if role is Role.BACK and not counts_down and is_following(here, target):
             return target
         is_page = is_same_list(here, target) or is_paged(target)
-        if role not in (Role.BACK, Role.LAST) and (is_page or len(controls) > 2):
+        in_pager = role is not Role.MORE and len(controls) > 2
+        if role not in (Role.BACK, Role.LAST) and (is_page or in_pager):
             return target
     return None
 
