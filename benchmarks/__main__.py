@@ -1,0 +1,56 @@
+"""Run benchmarks and print each figure beside its target. A missed target is a failure."""
+
+import argparse
+import sys
+from importlib import import_module
+from pathlib import Path
+
+NAMES = ("extraction", "race", "memory", "hostile", "archive", "polling", "watch")
+
+
+def count(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    add = parser.add_argument
+    add("names", nargs="*", metavar="NAME", help=f"{', '.join(NAMES)}; by default all")
+    add("--corpus", type=Path, help="extraction, race: a folder with cases.jsonl and gzipped pages")
+    add("--set", help="extraction, race: only the corpus's cases with this `set`")
+    add("--pages", type=count, help="extraction: pages; race: pages a host; memory: the lesser run")
+    add("--megabytes", type=count, default=400, help="hostile: the bomb's size, unpacked")
+    add("--tags", type=count, default=500_000, help="hostile: nested tags")
+    add("--articles", type=count, default=1_000_000, help="archive: the size of the large one")
+    add("--mysql", action="store_true", help="archive: on a throwaway MariaDB, in place of SQLite")
+    add("--repeats", type=count, default=3, help="extraction, archive: timings of each kind")
+    add("--seeds", type=count, default=1000, help="polling, watch: sources")
+    add("--minutes", type=float, default=10, help="watch: for how long stories appear")
+    options = parser.parse_intermixed_args()
+    if unknown := [name for name in options.names if name not in NAMES]:
+        parser.error(f"there is no benchmark {unknown[0]}: choose from {', '.join(NAMES)}")
+    if options.corpus and not (options.corpus / "cases.jsonl").is_file():
+        parser.error(f"there is no cases.jsonl in {options.corpus}")
+    if not options.minutes >= 0.25:
+        parser.error("--minutes must be 0.25 or more")
+    return options
+
+
+def main() -> None:
+    options, missed = parse_options(), []
+    for name in options.names or NAMES:
+        benchmark = import_module(f"benchmarks.{name}")
+        print(f"{name}: {benchmark.__doc__}", flush=True)
+        for figure in benchmark.run(options):
+            print(f"  {figure}", flush=True)
+            if not figure.met:
+                missed.append(f"{name}: {figure.name.strip()}")
+        print()
+    if missed:
+        sys.exit("Missed: " + "; ".join(missed))
+
+
+if __name__ == "__main__":
+    main()
