@@ -16,6 +16,7 @@ from scrapy.http import Headers, Response
 from scrapy.utils.httpobj import urlparse_cached
 
 from newscrawler.downloads.addresses import PublicOnlyResolver, is_plainly_private
+from newscrawler.downloads.streaming import StreamingAgent
 from newscrawler.errors import Refused
 from newscrawler.extensions.hosts import Hosts
 from newscrawler.lifecycle import Lifecycle, extension
@@ -67,20 +68,31 @@ class GuardedHandler(HTTP11DownloadHandler):
         url = urlparse_cached(request)
         name = url.hostname or ""
         if self._hosts.is_named_by_a_seed(name):
-            return await super().download_request(request)
+            return await self._send(request)
         if request.meta.get("proxy"):
             if is_plainly_private(name):
                 raise Refused(_PRIVATE)
-            return await super().download_request(request)
+            return await self._send(request)
         with self._resolver.guarding(
             name, url.port or (443 if url.scheme == "https" else 80)
         ) as guard:
             try:
-                return await super().download_request(request)
+                return await self._send(request)
             except CannotResolveHostError:
                 if guard.refused:
                     raise Refused(_PRIVATE) from None
                 raise
+
+    async def _send(self, request: Request) -> Response:
+        if "stream" not in request.meta:
+            return await super().download_request(request)
+        agent = StreamingAgent(
+            contextFactory=self._contextFactory,
+            bindAddress=self._bind_address,
+            pool=self._pool,
+            crawler=self._crawler,
+        )
+        return await agent.download(request)
 
 
 def _refuse_other_media(headers: Headers, request: Request) -> None:
