@@ -12,6 +12,9 @@ from scrapy.exceptions import DownloadCancelledError
 from scrapy.http import Response
 from scrapy.utils._download_handlers import wrap_twisted_exceptions
 from scrapy.utils.defer import maybe_deferred_to_future
+from twisted.internet.defer import Deferred
+
+from newscrawler.errors import Refused
 
 _BLOCK = 2**19
 # The socket is not read while the disk is this many blocks behind.
@@ -22,19 +25,22 @@ class Target(Protocol):
     def begin(self, gzipped: bool) -> None: ...
     def write(self, data: bytes) -> None: ...
     def end(self) -> None: ...
+    def discard(self) -> None: ...
 
 
 class Stream:
     """Goes in a request's meta as "stream", and takes the body of a 200, which arrives empty.
 
     `writer` must have one thread. The request's own time limit applies to each silence, and its
-    own size limit to redirects and error pages. Once the response is in, call `finish`.
+    own size limit to redirects and error pages. Once the response is in, call `finish`; in the
+    end, whatever happened, call `close`.
     """
 
     def __init__(self, target: Target, writer: Executor, max_size: int, seconds: float) -> None:
         self.max_size = max_size
         self.seconds = seconds or float("inf")
         self.error: Exception | None = None
+        self.transfer: Deferred[Response] | None = None
         self._target = target
         self._writer = writer
 
@@ -43,6 +49,13 @@ class Stream:
         await self.submit(self._target.end)
         if self.error:
             raise self.error
+
+    def close(self) -> None:
+        """Break off the transfer, and any that is still to come, and discard what is left."""
+        self.error = self.error or Refused("no longer wanted")
+        if self.transfer:
+            self.transfer.cancel()
+        self._writer.submit(self._target.discard)
 
     def begin(self, gzipped: bool) -> None:
         self.submit(self._target.begin, gzipped)
@@ -102,7 +115,8 @@ class _Body:
             self._reader.transport.resumeProducing()
 
     def getvalue(self) -> bytes:
-        self._flush()
+        if not self._stream.error:
+            self._flush()
         return b""
 
     def truncate(self, _: int) -> None:
@@ -114,9 +128,12 @@ class StreamingAgent(_ScrapyAgent):
 
     async def download(self, request: Request) -> Response:
         stream: Stream = request.meta["stream"]
+        if stream.error:
+            return Response(request.url)
         try:
             with wrap_twisted_exceptions():
-                return await maybe_deferred_to_future(self.download_request(request))
+                stream.transfer = self.download_request(request)
+                return await maybe_deferred_to_future(stream.transfer)
         except DownloadCancelledError:
             if not self._is_streaming:
                 raise

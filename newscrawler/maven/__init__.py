@@ -1,0 +1,1 @@
+"""Maven repositories: their listings, layout and checksums, and the local copy."""

@@ -1,0 +1,31 @@
+"""A jar as a walk finds it."""
+
+from dataclasses import dataclass
+
+from newscrawler.maven.coordinates import Coordinates
+from newscrawler.models import Moment
+
+
+@dataclass(slots=True)
+class Jar:
+    url: str
+    size: int | None = None
+    modified_at: Moment | None = None
+    # The algorithms of the checksum files that are seen to lie beside it, strongest first.
+    checksums: tuple[str, ...] = ()
+    # None outside Maven's layout, and until the repository's root is known.
+    coordinates: Coordinates | None = None
+
+    @property
+    def folder(self) -> str:
+        return self.url[: self.url.rindex("/") + 1]
+
+    @property
+    def release(self) -> str | None:
+        found = self.coordinates
+        return f"{found.group_id}:{found.artifact_id}:{found.version}" if found else None
+
+    def identity(self) -> dict[str, str | None]:
+        """The fields of its record that follow from the coordinates."""
+        names = ("group_id", "artifact_id", "version", "classifier", "purl")
+        return {name: getattr(self.coordinates, name, None) for name in names}
