@@ -79,7 +79,11 @@ def site_country(language: str | None, url: str) -> str | None:
 def implied_zone(language: str | None, url: str) -> tzinfo | None:
     """The zone of a site's clock, where its country or language leaves only one."""
     name = _country_zones().get(site_country(language, url) or "")
-    return ZoneInfo(name) if name else None
+    return _zone(name) if name else None
+
+
+# ZoneInfo keeps only the last eight zones, and reads any other from its file again.
+_zone = cache(ZoneInfo)
 
 
 @cache
@@ -112,7 +116,7 @@ def _text_sample(document: Document) -> str:
     """The title and the longest runs of text: from paragraphs, or from anywhere if they are few."""
     title = document.select_one("title")
     runs: list[str] = []
-    for paragraph in islice(document.iter_elements("p"), 30):
+    for paragraph in document.select("p")[:30]:
         runs += _runs(paragraph, 8)
         if sum(len(run) for run in runs if len(run) > 80) >= 2 * _SAMPLE_LENGTH:
             break
@@ -134,6 +138,8 @@ def _runs(root: Node, limit: int) -> list[str]:
 
 
 def _east_asian_language(sample: str) -> str | None:
+    if sample.isascii():
+        return None
     han, kana, hangul = (sum(map(len, s.findall(sample))) for s in (_HAN, _KANA, _HANGUL))
     # One such character says as much as several letters.
     if (han + kana + hangul) * 5 <= len(sample):

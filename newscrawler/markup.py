@@ -10,4 +10,4 @@ def decode(body: bytes | str, url: str, content_type: str | None = None) -> str:
 
 
 def parse(body: bytes | str, url: str, content_type: str | None = None) -> turbohtml.Document:
-    return turbohtml.parse(decode(body, url, content_type))
+    return turbohtml.parse(decode(body, url, content_type), positions=False)

@@ -54,14 +54,14 @@ _CLOCK = rf"""
     (?(zone)\)?)
 """
 _MARKS = r"[ ,،|·•/@.()（）\[\]–—-]"
-_AFTER_DAY = re.compile(
-    rf"(?P<gap>{_MARKS}{{0,4}}(?:(?:[^\W\d]{{1,10}}?|ที่|में){_MARKS}{{0,4}})??"
-    rf"(?:[^\W\d]{{1,6}}:?{_MARKS}{{1,3}})??){_CLOCK}",
-    re.VERBOSE,
+# These two are slow to compile and often not needed, so they are left to the cache of `re`.
+_AFTER_DAY = (
+    rf"(?x)(?P<gap>{_MARKS}{{0,4}}(?:(?:[^\W\d]{{1,10}}?|ที่|में){_MARKS}{{0,4}})??"
+    rf"(?:[^\W\d]{{1,6}}:?{_MARKS}{{1,3}})??){_CLOCK}"
 )
-_BEFORE_DAY = re.compile(
-    rf"(?<![\d:.+-]){_CLOCK}(?P<gap>{_MARKS}{{1,4}}(?:[^\W\d]{{2,9}}{_MARKS}{{1,3}}){{0,2}})$",
-    re.VERBOSE,
+_BEFORE_DAY = (
+    rf"(?x)(?<![\d:.+-]){_CLOCK}"
+    rf"(?P<gap>{_MARKS}{{1,4}}(?:[^\W\d]{{2,9}}{_MARKS}{{1,3}}){{0,2}})$"
 )
 _LONGEST_CLOCK = 50
 
@@ -99,9 +99,9 @@ def in_zone(moment: datetime, zone: tzinfo | None) -> datetime:
 
 def clock_beside(text: str, start: int, end: int, floor: int) -> Clock | None:
     """The clock that follows the day at start:end, else the one before it but past floor."""
-    if (found := _AFTER_DAY.match(text, end)) and (clock := _read(found)):
+    if (found := re.compile(_AFTER_DAY).match(text, end)) and (clock := _read(found)):
         return clock
-    found = _BEFORE_DAY.search(text, max(floor, start - _LONGEST_CLOCK), start)
+    found = re.compile(_BEFORE_DAY).search(text, max(floor, start - _LONGEST_CLOCK), start)
     return found and _read(found)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cache
 
 from newscrawler.dates.months import month_number
 
@@ -40,7 +41,7 @@ class Day:
 def find_days(text: str, context: Context) -> Iterator[Day]:
     """Every day in the text, the fullest forms first. No two overlap."""
     taken = bytearray(len(text))
-    for pattern, read in _FORMS:
+    for pattern, read in _forms():
         position = 0
         while found := pattern.search(text, position):
             start, end = found.span()
@@ -189,4 +190,9 @@ _READERS: list[tuple[str, _Reader]] = [
         _either_order,
     ),
 ]
-_FORMS = [(re.compile(pattern), read) for pattern, read in _READERS]
+
+
+@cache
+def _forms() -> list[tuple[re.Pattern[str], _Reader]]:
+    """Compiled on first use, since most pages give their time in ISO form."""
+    return [(re.compile(pattern), read) for pattern, read in _READERS]

@@ -67,7 +67,9 @@ def find_moments(
         return [iso]
     now = in_zone(now or datetime.now(UTC), zone).replace(microsecond=0)
     context = Context(now.date(), (language or "").lower().replace("_", "-"), known_days)
-    plain = _YEAR_LAST.sub(r"\1\3\2", text.translate(_PLAIN))
+    plain = text if text.isascii() else text.translate(_PLAIN)
+    if plain.count(":") > 1:
+        plain = _YEAR_LAST.sub(r"\1\3\2", plain)
     days = list(find_days(plain, context)) if _DIGIT.search(plain) or "年" in plain else []
     if not days:
         days = list(_days_in_words(plain, context))

@@ -54,7 +54,7 @@ def find_spans(text: str) -> Iterator[tuple[re.Match[str], timedelta]]:
         written = found["count"]
         count = int(written) if written.isdecimal() else _COUNTS.get(written, 1)
         yield found, timedelta(**{unit: count for unit in _UNITS if found[unit]})
-    if now := _JUST_NOW.search(text):
+    if now := _JUST_NOW.search(text, max(len(text) - 12, 0)):
         yield now, timedelta()
 
 

@@ -11,7 +11,7 @@ from newscrawler.extraction.front_image import front_images
 from newscrawler.extraction.limits import parse_within_limits
 from newscrawler.extraction.metadata import Metadata, read_metadata
 from newscrawler.extraction.page import Page
-from newscrawler.extraction.refusals import NO_TEXT, refusal
+from newscrawler.extraction.refusals import NO_TEXT, read_claims, refusal
 from newscrawler.extraction.walls import wall
 from newscrawler.models import Article, Link
 
@@ -35,9 +35,11 @@ def read_article(
     """
     page = Page(parse_within_limits(html, url, content_type), url)
     facts = read_metadata(page, zone=zone, now=now, hint=hint)
-    layout = lay_out(page.document, facts.headline)
+    claims = read_claims(page)
+    # It takes all of a page to tell that it is a list.
+    layout = lay_out(page.document, facts.headline, story_only=claims.surely_no_list)
     body = find_body(page, layout, facts.title)
-    if reason := refusal(page, layout, body, facts):
+    if reason := refusal(page, claims, layout, body, facts):
         raise NotAnArticle(reason)
     return _article(page, facts, body, hint, next_page(page, layout, body))
 
@@ -80,7 +82,7 @@ def _article(
         published_text=facts.published_text,
         authors=facts.authors,
         body=body.text,
-        body_html=render(body, page.base_url),
+        body_html=render(body, page),
         language=facts.language,
         source=facts.source,
         tags=facts.tags,

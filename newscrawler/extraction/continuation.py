@@ -15,11 +15,13 @@ from newscrawler.urls import absolute_url, clean_url, host_of
 # How many lines after the story's text its pager may stand.
 _REACH = 30
 _MOST_OFFERS = 200
+_CODE = "script:not([src], [type*=json])"
 _PAGE_WORD = "page|pagina|seite|sayfa|strona|side|sida|halaman|pg"
 _PARAMETER = re.compile(
     rf"(?:_?|cur|current|to)(?:{_PAGE_WORD})_?(?:d|no|num|number|index)?|pn|p|pno|start",
     re.IGNORECASE,
 )
+_DIGIT = re.compile(r"\d")
 _EXTENSION = re.compile(r"\.[a-z]{3,5}$|/$")
 _SUFFIX = re.compile(rf"[-_/,.](?P<word>(?:{_PAGE_WORD}|p)[-_/]?)?(?P<number>\d{{1,3}})$")
 _NUMBER = re.compile(rf"\W*(?:{_PAGE_WORD}|第)?\s*(\d{{1,3}})\s*[页頁]?\W*", re.IGNORECASE)
@@ -34,8 +36,8 @@ _NEXT = wording(
     |続きを読む|다음|selanjutnya|下一[张張]|[>›»→])\W*"""
 )
 _PAGER_CALL = re.compile(r"""createPage\w*\(\s*["']?(\d{1,3})["']?\s*,\s*["']?(\d{1,3})\b""")
-_PAGE_COUNT = re.compile(r"\b(?:countPage|pageCount)\s*=\s*[\"']?(\d{1,3})\b")
-_CURRENT_PAGE = re.compile(r"\bcurrentPage\s*=\s*[\"']?(\d{1,3})\b")
+_PAGE_COUNT = re.compile(r"(?:countPage|pageCount)(?<!\w{10})\s*=\s*[\"']?(\d{1,3})\b")
+_CURRENT_PAGE = re.compile(r"currentPage(?<!\w{12})\s*=\s*[\"']?(\d{1,3})\b")
 _WRITTEN_LINK = re.compile(
     r"""href=\\?["']([^"'\\\s<>]{1,300})\\?["'][^<>]{0,100}>([^<>]{1,20})<"""
 )
@@ -52,9 +54,10 @@ class _Address(NamedTuple):
 
 def next_page(page: Page, layout: Layout, body: Body, *, continued: bool = False) -> str | None:
     """The next page's address is always this one's, with a page number added or raised."""
-    here = _readings(page.url)
     offers = chain(_offers(layout, body), _unseen_offers(page, layout))
-    for href, label in islice(offers, _MOST_OFFERS):
+    numbered = [offer for offer in islice(offers, _MOST_OFFERS) if _DIGIT.search(offer[0])]
+    here = _readings(page.url) if numbered else []
+    for href, label in numbered:
         url = absolute_url(page.base_url, href)
         if url and "comment" not in href.partition("#")[2].lower():
             for there in _readings(url)[1:]:
@@ -111,13 +114,13 @@ def _offers(layout: Layout, body: Body) -> Iterator[tuple[str, str]]:
 
 def _unseen_offers(page: Page, layout: Layout) -> Iterator[tuple[str, str]]:
     """The same from the page's head and its scripts. A link with a title is to another story."""
-    if not any(box.role == "comments" for box in layout.boxes):
-        for link in page.document.select('link[rel="next"][href]:not([title])')[:5]:
-            yield link.attr("href") or "", ""
-    for script in page.document.iter_elements("script"):
+    links = page.document.select('link[rel="next"][href]:not([title])')[:5]
+    if links and not any(box.role == "comments" for box in layout.boxes):
+        yield from ((link.attr("href") or "", "") for link in links)
+    for script in page.document.select(_CODE):
         if "document.write" in (code := script.text[:5000]):
-            links = [(href, label.lower()) for href, label in _WRITTEN_LINK.findall(code)]
-            yield from ((href, label) for href, label in links if _is_pager_label(label))
+            written = [(href, label.lower()) for href, label in _WRITTEN_LINK.findall(code)]
+            yield from ((href, label) for href, label in written if _is_pager_label(label))
 
 
 def _is_pager_label(text: str) -> bool:
@@ -143,9 +146,9 @@ def _counted_by_script(page: Page) -> str | None:
     path = urlsplit(page.url).path
     if not (extension := re.search(r"\.s?html?$", path)):
         return None
-    for script in page.document.iter_elements("script"):
+    for script in page.document.select(_CODE):
         code = script.text[:20_000]
-        if "Page" not in code:
+        if "createPage" not in code and "currentPage" not in code:
             continue
         if call := _PAGER_CALL.search(code):
             count, current = int(call[1]), int(call[2])

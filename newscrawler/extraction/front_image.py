@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from newscrawler.extraction.body import Body
 from newscrawler.extraction.page import Page
-from newscrawler.extraction.pictures import SMALLEST_SIDE, is_furniture, picture_url, pixels
+from newscrawler.extraction.pictures import SMALLEST_SIDE, is_furniture, pixels
 from newscrawler.extraction.wordlists import words
 from newscrawler.models import Link
 from newscrawler.urls import absolute_url
@@ -26,7 +26,8 @@ _FILLERS = words(
 )
 _BADGE = re.compile(r"(?:[a-z]{1,3}[-_])?(\d{2,3})x\1\.png|share\w{0,6}\.png")
 _NAME_WORD = re.compile(r"[a-z]+|\d{7}")
-_LOGOS = 'link[rel*="icon"], img[class*="logo"], .logo > img, .logo > a > img'
+_ICONS = 'link[rel*="icon"]'
+_LOGOS = 'img:is([class*="logo"], .logo > *, .logo > a > *)'
 _SITE_FOLDER = re.compile(r"/(?:static|assets|common|public|dist|build|resources?|css|style)/")
 _UPLOADED = re.compile(r"\d{4}|upload|media|[0-9a-f]{12}|(?:[a-z]+[-_]){3}")
 
@@ -34,11 +35,12 @@ _UPLOADED = re.compile(r"\d{4}|upload|media|[0-9a-f]{12}|(?:[a-z]+[-_]){3}")
 def front_images(page: Page, body: Body, hint: Link | None) -> list[str]:
     """Up to three addresses, the likeliest first."""
     logos = _logos(page)
-    declared = (absolute_url(page.base_url, source) for source in _declared(page) if source)
+    sources = dict.fromkeys(filter(None, _declared(page)))
+    declared = (absolute_url(page.base_url, source) for source in sources)
     shown = [*body.lead_pictures, *body.pictures]
     candidates = chain(
         (url for url in declared if url and not _is_site_picture(url)),
-        (picture_url(picture.element, page.base_url) for picture in shown[:_PICTURES_TRIED]),
+        (page.picture_url(picture.element) for picture in shown[:_PICTURES_TRIED]),
         [hint.image_url] if hint and hint.image_url and not is_furniture(hint.image_url) else [],
     )
     found: list[str] = []
@@ -74,7 +76,8 @@ def _logos(page: Page) -> tuple[str, ...]:
     """How the addresses end of what the page itself calls its logo or icon."""
     owners = [page.article_node.get("publisher"), *page.json_ld[:20]]
     sources = [_address(page, owner.get("logo")) for owner in owners if isinstance(owner, dict)]
-    sources += [tag.attr("href") or tag.attr("src") for tag in page.document.select(_LOGOS)[:20]]
+    tags = page.document.select(_ICONS) + page.document.select(_LOGOS)
+    sources += [tag.attr("href") or tag.attr("src") for tag in tags[:20]]
     return tuple(
         "/" + source.removeprefix("https:").removeprefix("http:").lstrip("./")
         for source in sources

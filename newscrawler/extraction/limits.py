@@ -14,7 +14,7 @@ LONGEST_BODY = 2_000_000
 def parse_within_limits(html: bytes | str, url: str, content_type: str | None = None) -> Document:
     """Depth needs no limit here: like a browser, the parser nests no deeper than 512."""
     text = decode(html, url, content_type)
-    if text.count("<") > MOST_TAGS:
+    if len(text) > len("<b>") * MOST_TAGS and text.count("<") > MOST_TAGS:
         raise Refused(f"more than {MOST_TAGS:,} tags")
     document = parse(text, url)
     if document.xpath(f"count(//*) > {MOST_ELEMENTS}"):

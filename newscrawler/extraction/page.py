@@ -6,8 +6,9 @@ from functools import cached_property
 from html import unescape
 from typing import Any
 
-from turbohtml import Document
+from turbohtml import Document, Element
 
+from newscrawler.extraction.pictures import picture_url
 from newscrawler.urls import absolute_url
 
 JsonObject = dict[str, Any]
@@ -23,12 +24,19 @@ class Page:
     def __init__(self, document: Document, url: str) -> None:
         self.document = document
         self.url = url
+        self._pictures: dict[Element, str | None] = {}
 
     @cached_property
     def base_url(self) -> str:
         """What relative links are resolved against."""
         base = self.document.select_one("base[href]")
         return (base and absolute_url(self.url, base.attr("href"))) or self.url
+
+    def picture_url(self, image: Element) -> str | None:
+        """A picture's address, worked out once for both the body and the front image."""
+        if image not in self._pictures:
+            self._pictures[image] = picture_url(image, self.base_url)
+        return self._pictures[image]
 
     @cached_property
     def metas(self) -> dict[str, list[str]]:
@@ -43,7 +51,10 @@ class Page:
 
     def meta(self, *names: str) -> str | None:
         """The content of the first of these meta tags that the page has."""
-        return next((self.metas[name][0] for name in names if name in self.metas), None)
+        for name in names:
+            if contents := self.metas.get(name):
+                return contents[0]
+        return None
 
     @cached_property
     def json_ld(self) -> list[JsonObject]:

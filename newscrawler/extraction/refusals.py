@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from newscrawler.extraction.body import Body
@@ -41,21 +42,43 @@ _STORY_TYPE = re.compile("Article|Posting|Report")
 _LIST_TYPE = re.compile("CollectionPage|ProfilePage|SearchResultsPage")
 
 
-def refusal(page: Page, layout: Layout, body: Body, facts: Metadata) -> str | None:
+class Claims(NamedTuple):
+    """What a page's metadata and address say that it is."""
+
+    story: bool
+    typed_story: bool
+    story_address: bool
+    listed: bool
+    list_address: bool
+
+    @property
+    def surely_no_list(self) -> bool:
+        return self.story and not self.listed
+
+
+def read_claims(page: Page) -> Claims:
+    types = " ".join(str(node.get("@type")) for node in page.json_ld)
+    typed_list = bool(_LIST_TYPE.search(types))
+    typed_story = bool(_STORY_TYPE.search(types)) and not typed_list
+    # og:type is no evidence: many sites call every page an article.
+    story = typed_story or page.meta("article:published_time") is not None
+    parts = urlsplit(clean_url(page.url))
+    story_address = bool(_STORY_ADDRESS.search(parts.path))
+    list_address = not (story_address or parts.query) and bool(_LIST_ADDRESS.search(parts.path))
+    listed = typed_list or list_address or (bool(_HOME.fullmatch(parts.path)) and not parts.query)
+    return Claims(story, typed_story, story_address, listed, list_address)
+
+
+def refusal(page: Page, claims: Claims, layout: Layout, body: Body, facts: Metadata) -> str | None:
     """The reason to refuse a page, in a few plain words; None for a story."""
     dated = facts.published_at is not None
     if reason := wall(page, layout, body, dated=dated):
         return reason
-    types = " ".join(str(node.get("@type")) for node in page.json_ld)
-    declared = bool(_STORY_TYPE.search(types)) and not _LIST_TYPE.search(types)
-    if _is_site_page(page, facts, story_like=declared and dated):
+    if _is_site_page(page, facts, story_like=claims.typed_story and dated):
         return "a page about the site"
-    # og:type is no evidence: many sites call every page an article.
-    claimed = declared or page.meta("article:published_time") is not None
-    typed = bool(_LIST_TYPE.search(types))
-    if _is_list(page, layout, body, claimed=claimed, dated=dated, typed=typed):
+    if not claims.surely_no_list and _is_list(layout, body, claims, dated=dated):
         return "a list page"
-    if not body.lines or (body.size < 2 * PARAGRAPH and not (dated or claimed)):
+    if not body.lines or (body.size < 2 * PARAGRAPH and not (dated or claims.story)):
         return NO_TEXT
     return None
 
@@ -70,34 +93,26 @@ def _is_site_page(page: Page, facts: Metadata, *, story_like: bool) -> bool:
     return addressed or (titled and facts.published_at is None)
 
 
-def _is_list(
-    page: Page, layout: Layout, body: Body, *, claimed: bool, dated: bool, typed: bool
-) -> bool:
+def _is_list(layout: Layout, body: Body, claims: Claims, *, dated: bool) -> bool:
     """Weighs the page's own text against its links, in the light of what it says it is."""
-    parts = urlsplit(clean_url(page.url))
-    story_address = bool(_STORY_ADDRESS.search(parts.path))
-    list_address = bool(_LIST_ADDRESS.search(parts.path)) and not (story_address or parts.query)
-    listed = typed or list_address or (bool(_HOME.fullmatch(parts.path)) and not parts.query)
-    if claimed and not listed:
-        return False
     if _is_left_over(layout, body, dated=dated):
         return True
     titles = [line for line in layout.lines if _is_entry(line)]
     if len(titles) < 3:
-        return list_address and not dated and body.size < _SECTION_BLURB
+        return claims.list_address and not dated and body.size < _SECTION_BLURB
     if not body.lines:
-        return listed or not dated
+        return claims.listed or not dated
     if _is_one_of_many(layout, body):
         return True
     headed = _follows_headline(layout, body)
-    if claimed and headed:
+    if claims.story and headed:
         return False
     own = sum(line.size for line in body.lines if not _is_entry(line))
     if own < 0.4 * body.size and (body.lines[0].link_share > 0.3 or not dated):
         return True
-    if listed:
+    if claims.listed:
         return not (dated and headed) or own < _SECTION_BLURB
-    signs = headed + dated + story_address + (own > _SECTION_BLURB)
+    signs = headed + dated + claims.story_address + (own > _SECTION_BLURB)
     links = min(sum(line.size for line in titles), 1000)
     return signs < 2 and own < (0.6 if dated else 1) * links
 

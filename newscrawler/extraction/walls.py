@@ -6,19 +6,20 @@ from newscrawler.extraction.body import Body
 from newscrawler.extraction.body.layout import Layout
 from newscrawler.extraction.body.phrases import CONSENT
 from newscrawler.extraction.page import Page
-from newscrawler.extraction.wordlists import wording
+from newscrawler.extraction.wordlists import joined
 
 # For each kind: what such a page is titled, as a whole, and what it says to its reader.
+# Few pages get as far as these patterns, so they are compiled on first use.
 _WALLS = {
     "a bot challenge": (
-        wording(
+        joined(
             r"""just a moment|one (?:more step|moment,? please)|attention required|access denied
             |are you (?:a )?(?:robot|human)|(?:security|bot|browser|human) (?:check|verification)
             |captcha|pardon our interruption|access to this page has been denied|(?:403 )?forbidden
             |ddos-guard|request (?:rejected|blocked)|too many requests|(?:安全|人机|访问)验证|验证码
             |访问(?:受限|被拒绝)"""
         ),
-        wording(
+        joined(
             r"""(?:verify(?:ing)?|confirm|prove|make sure|know) (?:that )?you(?: are|.re) (?:a\s
             |not a )?(?:human|robot|bot)|checking (?:your browser|if the site connection)
             |think you were a bot|enable (?:javascript and cookies|js and disable)
@@ -32,7 +33,7 @@ _WALLS = {
         ),
     ),
     "a 'not found' page": (
-        wording(
+        joined(
             r"""(?:(?:error|http|fehler|erreur|oops|sorry)\W*)*(?:40[04]
             |410)(?:\W*(?:error|错误|页面))?|(?:(?:error|oops|sorry|404)\W*)*(?:(?:page|file|article
             |content|story) )?not found(?:\W*404\W*)?|nothing (?:was )?found
@@ -42,7 +43,7 @@ _WALLS = {
             |找不到了?|已删除)|找不到(?:网页|網頁|页面|頁面)|ページが見つかりません)|出错[了啦]
             |(?:系统|错误)提示"""
         ),
-        wording(
+        joined(
             r"""(?:page|article|story|content|url) (?:that )?you(?:.re| are| were|.ve
             | have)? (?:looking for|requested|trying to)|(?:this|that|the requested) (?:page|url
             |article|story) .{0,30}(?:n.t|not|no longer) (?:be )?(?:found|exist|available)
@@ -56,22 +57,22 @@ _WALLS = {
         ),
     ),
     "a consent wall": (
-        wording(
+        joined(
             r"""before you continue(?: to .{1,30})?|we (?:value|respect|care about) your privacy
             |(?:cookie|privacy) (?:consent|settings|preferences|notice|wall|gate)
             |your privacy(?: choices)?|consent|bevor sie (?:fortfahren|zu .{1,30} weitergehen)
             |datenschutzeinstellungen|cookiewall"""
         ),
-        CONSENT,
+        CONSENT.pattern,
     ),
     "a login page": (
-        wording(
+        joined(
             r"""(?:(?:please|user|member|subscriber) )?(?:log|sign)[ -]?(?:in|on)(?: required
             | to (?:continue|your account)| or (?:register|sign up|subscribe))?|anmeld(?:en|ung)
             |(?:se )?conne(?:xion|cter)|iniciar sesión|accedi|entrar|inloggen|вход
             |(?:用户|会员|會員|账号|请)?登[录入陆錄]|统一身份认证|ログイン|로그인"""
         ),
-        wording(
+        joined(
             r"""(?:please|you (?:must|need to)(?: be)?) (?:log|sign)(?:ged
             |ed)?[ -]?in\b(?! to (?:post|comment|leave))|(?:log|sign) in to (?:continue|your account
             |read|view)|forgot(?:ten)? (?:your )?password|don.t have an account
@@ -103,8 +104,8 @@ def wall(page: Page, layout: Layout, body: Body, *, dated: bool) -> str | None:
         return None
     whole = body.size or sum(line.size for line in layout.lines) or 1
     for reason, (title, speech) in _WALLS.items():
-        titled = any(title.fullmatch(part) for part in titles)
-        share = sum(size for text, size in said if speech.search(text)) / whole
+        titled = any(re.fullmatch(title, part) for part in titles)
+        share = sum(size for text, size in said if re.search(speech, text)) / whole
         if titled and body.size < (80 if dated else _LONGEST_WALL / 3):
             return reason
         if share > (0.7 if dated else 0.35) - (0.2 if titled else 0):

@@ -7,6 +7,11 @@ def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+def joined(source: str) -> str:
+    """A pattern's source as one line. Its line breaks and indents mean nothing; spaces do."""
+    return "".join(line.lstrip() for line in source.splitlines())
+
+
 def wording(source: str) -> re.Pattern[str]:
-    """A pattern for text in lower case. Its line breaks and indents mean nothing; spaces do."""
-    return re.compile("".join(line.lstrip() for line in source.splitlines()))
+    """A pattern for text in lower case, which may be written over several lines."""
+    return re.compile(joined(source))

@@ -3,16 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from turbohtml import Document, Element, Node, Text
 
-from newscrawler.extraction.body.roles import (
-    LONGEST_NAMES,
-    Role,
-    by_attributes,
-    by_names,
-    marked_elements,
-)
+from newscrawler.extraction.body.roles import LONGEST_NAMES, MARKED, Role, by_attributes, by_names
 from newscrawler.extraction.limits import check_text_length
 from newscrawler.extraction.wordlists import words
 
@@ -31,11 +26,24 @@ _STYLING = frozenset({"a", *_MARKS})
 _SKIPPABLE = frozenset({"extra", "hidden", "overlay"})
 _PAGER = '[class*="pag"], [id*="pag"]'
 _PAGE_NUMBERS = re.compile(r"12|23|[页頁]|[Nn]ext")
+_PAGE_LINK = re.compile(
+    r"\D{0,8}\d{1,3}\W?$|.{0,20}[页頁>›»→次]"
+    r"|(?:\S+ )?(?:next|continu|p[aá]g[ei]|seite|weiter|suivant|siguiente|다음|страниц|далее)",
+    re.IGNORECASE,
+)
+_COMMENTS = '[class*="comment"], [id*="comment"]'
+# A story's pager is among the first links after it.
+_PAGER_REACH = 40
 _CONTENT = "p + p, figure, blockquote"
 # Letters: no paragraph is shorter than a scrap, and a list of teasers has no more for each link.
 _SCRAP = 40
 _TEASER = 80
 _LONGEST_LINK = 4000
+# Letters in paragraphs, from which a section around the headline is taken to hold the whole story.
+_FULL_STORY = 1000
+_SECTIONS = "article, main, [role=main]"
+# The walk recurses, so what is nested deeper is read as plain text. The parser stops near 512.
+_DEEPEST = 520
 _HEADINGS = words("h1 h2 h3 h4 h5 h6")
 _PICTURES = frozenset({"img", "amp-img"})
 INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff\ue000-\uf8ff]")
@@ -116,82 +124,102 @@ class Layout:
     headline: int | None = None
 
 
-def lay_out(document: Document, headline: Element | None = None) -> Layout:
-    """Read the page once, in document order."""
-    reader = _Reader(document, headline)
-    if document.root:
-        reader.read(document.root)
+def lay_out(
+    document: Document, headline: Element | None = None, *, story_only: bool = False
+) -> Layout:
+    """Read the page once, in document order.
+
+    `story_only` passes over the rest of a page that gives its story a section of its own.
+    """
+    section = _story_section(document, headline) if headline and story_only else None
+    reader = _Reader(headline, section)
+    if root := document.root:
+        top = Box(root, root.tag, "", None, None, 0, 0)
+        reader.layout.boxes.append(top)
+        reader.read(root, top, PLAIN, 0)
+        reader.end_box(top)
     if reader.layout.headline == len(reader.layout.lines):  # nothing in it or after it is text
         reader.layout.headline = None
     return reader.layout
 
 
-# An open element: its unread children, the box and style of its text, and whether it is that box.
-_Frame = tuple[Iterator[Node], Box, Style, bool]
+def _story_section(document: Document, headline: Element) -> Element | None:
+    """The article or main element that holds the headline and most of the page's paragraphs."""
+    sections = (x for x in headline.ancestors if type(x) is Element and x.matches(_SECTIONS))
+    enough = max(_FULL_STORY, _in_paragraphs(document) / 2)
+    return next((x for x in islice(sections, 3) if _in_paragraphs(x) > enough), None)
+
+
+def _in_paragraphs(node: Node) -> int:
+    return sum([len(paragraph.text.strip()) for paragraph in node.select("p:not(p p)")])
 
 
 class _Reader:
-    def __init__(self, document: Document, headline: Element | None) -> None:
+    def __init__(self, headline: Element | None, section: Element | None) -> None:
         self.layout = Layout()
         self.headline = headline
         self.around_headline = {headline, *headline.ancestors} if headline else set()
+        self.around_section = set(section.ancestors) if section else set()
+        self.links_to_try = _PAGER_REACH
         # Letters that may be looked at ahead of the walk, so that nested boxes cost no square.
         # Without a headline any box may be the story's.
         self.allowance = 500_000 if headline else -1
-        self.marked = marked_elements(document)
         self.runs: list[tuple[str, Style]] = []
 
-    def read(self, root: Element) -> None:
-        top = Box(root, root.tag, "", None, None, 0, 0)
-        self.layout.boxes.append(top)
-        stack: list[_Frame] = [(iter(root), top, PLAIN, True)]
-        runs, lines = self.runs, self.layout.lines
-        while stack:
-            children, box, style, closes = stack[-1]
-            for node in children:
-                if type(node) is Text:
-                    data = node.data
-                    if runs or not data.isspace():
-                        runs.append((data, style))
-                elif type(node) is Element and (frame := self.enter(node, box, style)):
-                    stack.append(frame)
-                    break
-            else:
-                stack.pop()
-                if closes:
-                    if runs:
-                        self.end_line(box)
-                    box.end = len(lines)
+    def read(self, parent: Element, box: Box, style: Style, depth: int) -> None:
+        """Add what an element holds, as text of this box and style."""
+        layout, lines, runs = self.layout, self.layout.lines, self.runs
+        outside = parent in self.around_section
+        for node in parent:
+            if type(node) is Text:
+                data = node.data
+                if runs or not data.isspace():
+                    runs.append((data, style))
+                continue
+            if type(node) is not Element or (tag := node.tag) in _UNREAD:
+                continue
+            if tag in _PICTURES:
+                layout.pictures.append(Picture(node, box, style, len(lines)))
+                continue
+            # A site's own element is inline when it stands in the middle of a line.
+            inline = (tag in _INLINE or (runs and "-" in tag)) and node != self.headline
+            if runs and not inline:
+                self.end_line(box)
+            if not len(node) or (outside and not self.matters_outside(node)):
+                continue
+            if depth > _DEEPEST:
+                runs.append((node.text, style))
+                continue
+            classes = node.attr("class") or ""
+            role, kind = by_names(tag, classes[:LONGEST_NAMES])
+            if node.matches(MARKED):
+                role = by_attributes(node, role)
+            if inline:
+                restyled = _restyle(style, node, tag, role) if role or tag in _STYLING else style
+                self.read(node, box, restyled, depth + 1)
+            elif role not in _SKIPPABLE or tag == "noscript" or not self.can_skip(node):
+                inner = Box(node, tag, classes, role, box, hash((box.path, kind)), len(lines))
+                layout.boxes.append(inner)
+                layout.headline = inner.start if node == self.headline else layout.headline
+                self.read(node, inner, style, depth + 1)
+                self.end_box(inner)
 
-    def enter(self, element: Element, box: Box, style: Style) -> _Frame | None:
-        tag = element.tag
-        if tag in _UNREAD:
-            return None
-        layout = self.layout
-        if tag in _PICTURES:
-            layout.pictures.append(Picture(element, box, style, len(layout.lines)))
-            return None
-        # A site's own element is inline when it stands in the middle of a line.
-        inline = (tag in _INLINE or (self.runs and "-" in tag)) and element != self.headline
-        if self.runs and not inline:
+    def end_box(self, box: Box) -> None:
+        if self.runs:
             self.end_line(box)
-        if not len(element):
-            return None
-        classes = element.attr("class") or ""
-        role, kind = by_names(tag, classes[:LONGEST_NAMES])
-        if element in self.marked:
-            role = by_attributes(element, role)
-        if inline:
-            if role or tag in _STYLING:
-                style = _restyle(style, element, tag, role)
-            return iter(element), box, style, False
-        if role in _SKIPPABLE and tag != "noscript" and self.can_skip(element):
-            return None
-        inner = Box(element, tag, classes, role, box, hash((box.path, kind)), len(layout.lines))
-        layout.boxes.append(inner)
-        if element == self.headline:
-            layout.headline = inner.start
-        return iter(element), inner, style, True
+        box.end = len(self.layout.lines)
+
+    def matters_outside(self, element: Element) -> bool:
+        """Beside the story's section, only a pager is of use, and comments that it may be for."""
+        if element in self.around_headline:
+            return True
+        if self.layout.headline is None or not self.links_to_try:
+            return False
+        if element.matches(_COMMENTS):
+            return True
+        links = [element] if element.tag == "a" else element.find_all("a", limit=self.links_to_try)
+        self.links_to_try -= len(links)
+        return any(_PAGE_LINK.match(next(link.stripped_strings, "")) for link in links)
 
     def can_skip(self, element: Element) -> bool:
         """Menus, footers and share bars are most of a page, and need no walk to be told."""
@@ -210,27 +238,41 @@ class _Reader:
         return len(text) < _SCRAP * links and not element.select_one(_CONTENT)
 
     def end_line(self, box: Box) -> None:
-        runs = [run for run in self.runs if run[1].role != "hidden"] or self.runs[:]
+        runs = self.runs[:]
         self.runs.clear()
-        whole = runs[0][0] if len(runs) == 1 else "".join([text for text, _ in runs])
+        if len(runs) == 1:
+            whole = runs[0][0]
+        else:
+            runs = [run for run in runs if run[1].role != "hidden"] or runs
+            whole = "".join([text for text, _ in runs])
         check_text_length(len(whole))
-        text = " ".join((whole if whole.isascii() else INVISIBLE.sub("", whole)).split())
-        if not text:
+        if not (text := one_line(whole)):
             return
         linked, role = 0, None
         for run, style in runs:
-            if style is not PLAIN:
+            if style.href is not None or style.role:
                 length = len(text if run is whole else " ".join(run.split()))
                 linked += length if style.href is not None else 0
                 role = style.role if style.role and length > 0.7 * len(text) else role
-        size = _size(text)
+        link_share = min(linked / len(text), 1.0) if linked else 0.0
         lines = self.layout.lines
-        lines.append(Line(len(lines), box, runs, text, size, min(linked / len(text), 1.0), role))
+        lines.append(Line(len(lines), box, runs, text, _size(text), link_share, role))
+
+
+def one_line(text: str) -> str:
+    """With single spaces, and without the characters that show nothing."""
+    text = text.strip()
+    # The plain space is the only white space that counts as printable.
+    if text.isprintable() and "  " not in text:
+        return text
+    return " ".join((text if text.isascii() else INVISIBLE.sub("", text)).split())
 
 
 def _size(text: str) -> int:
-    dense = not text.isascii() and _DENSE.search(text)
-    return len(text.encode("utf-8", "replace") if dense else text)
+    if text.isascii():
+        return len(text)
+    encoded = len(text.encode("utf-8", "replace"))
+    return encoded if encoded > 1.1 * len(text) and _DENSE.search(text) else len(text)
 
 
 def _restyle(style: Style, element: Element, tag: str, role: Role | None) -> Style:

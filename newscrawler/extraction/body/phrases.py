@@ -54,24 +54,33 @@ _CREDIT = wording(
     |via)\b)"""
 )
 
-# Legal notices and the site's appeals to its reader, anywhere in a line.
+# Legal notices and the site's appeals to its reader: at the start of a line, at the start of a
+# sentence, at the start of any word, and in the scripts that set no spaces between words.
+_NOTICE_OPENING = wording(
+    r"""\W*(?:copyright\W*(?:©|\(c\)|\d{4})|©|ⓒ|disclaimer\s*:
+    |(?:follow|like|join) .{1,60} on (?:twitter|x|facebook|instagram|telegram|whatsapp|google)\b
+    |the post .{5,200} appeared first on|(?:have|got|do you have) a (?:story|(?:news )?tip)
+    |download (?:the|our) .{0,30}app\b|(?:免[责責]|版[权權]|特[别別]|郑重
+    |重要|本[网站文]|转载)?(?:[声聲]明|免责条款)\s*[:：】\]])"""
+)
+_CALL = r"""\W*(?:(?:please )?(?:sign up|subscribe|register) (?:for|to|here|now|today)
+    |(?:click|tap) here)\b"""
+_OPENING_CALL = wording(_CALL)
+_LATER_CALL = wording(rf"[.!?] {_CALL}")
 _NOTICE = wording(
-    r"""all rights reserved|^\W*(?:copyright\W*(?:©|\(c\)|\d{4})|©|ⓒ)|^\W*disclaimer\s*:
-    |may not be (?:published|reproduced)|alle rechte vorbehalten|derechos reservados
-    |tous droits réservés|riproduzione riservata|(?:may|might) (?:earn|receive) .{0,25}commission
-    |(?:^|[.!?] )\W*(?:please )?(?:sign up|subscribe|register) (?:for|to|here|now|today)\b
-    |(?:^|[.!?] )\W*(?:click|tap) here\b|\bfollow us (?:on|at)\b
-    |^\W*(?:follow|like|join) .{1,60} on (?:twitter|x|facebook|instagram|telegram|whatsapp|google)\b
-    |\b(?:our|unseren?|notre|nuestr[ao]|nostra) (?:[\w-]+ ){0,3}newsletters?\b
+    r"""\b(?:all rights reserved|may not be (?:published|reproduced)
+    |alle rechte vorbehalten|derechos reservados|tous droits réservés|riproduzione riservata
+    |m(?:ay|ight) (?:earn|receive) .{0,25}commission|follow us (?:on|at)\b
+    |(?:our|unseren?|n(?:otre|uestr[ao]|ostra)) (?:[\w-]+ ){0,3}newsletters?\b
     |(?:straight|direct(?:ly)?|delivered) (?:in)?to your inbox|already a (?:subscriber|member)\?
     |(?:enable|activate|turn on) javascript|your browser (?:does not|doesn.t) support
     |(?:subscribe|log in|sign in) to (?:continue|read|keep)|this site uses akismet
-    |^\W*the post .{5,200} appeared first on|consider (?:making a )?donat
-    |^\W*(?:have|got|do you have) a (?:story|(?:news )?tip)|in the comments(?: section)? below
-    |^\W*download (?:the|our) .{0,30}app\b|folgen sie uns|suivez-nous|s[íi]guenos en|siga-nos
-    |seguici su|подписывайтесь на|підписуйтесь на|更多.{0,12}(?:请|請)(?:关注|下载|访问|登录|點
-    |点击)|本文为.{0,20}(?:原创|独家)|仅供参考.{0,30}风险|^\W*(?:免[责責]|版[权權]|特[别別]|郑重
-    |重要|本[网站文]|转载)?(?:[声聲]明|免责条款)\s*[:：】\]]|版[权權](?:所有|均?[归歸属])
+    |consider (?:making a )?donat|in the comments(?: section)? below|folgen sie uns|suivez-nous
+    |s[íi]guenos en|siga-nos|seguici su|подписывайтесь на|підписуйтесь на)"""
+)
+_EAST_ASIAN_NOTICE = wording(
+    r"""更多.{0,12}(?:请|請)(?:关注|下载|访问|登录|點|点击)|本文为.{0,20}(?:原创|独家)
+    |仅供参考.{0,30}风险|版[权權](?:所有|均?[归歸属])
     |(?:不得|禁止|[严嚴]禁|谢绝|请勿)[转轉][载載]|[转轉][载載][请請须][注註]明|不代表本[网網站平报]
     |如有侵[权權]|不构成.{0,6}投资建议|仅代表作者|(?:[扫掃][描码碼一]|长按|识别).{0,12}(?:二维码
     |[关關]注)|(?:[请請]|欢迎)(?:[关關]注|下[载載]).{0,20}(?:公众号|微信|客户端|app)|浏览器不支持
@@ -139,10 +148,20 @@ def is_credit(text: str) -> bool:
 
 
 def is_notice(text: str) -> bool:
-    found = _NOTICE.search(text.lower()) if len(text) < 700 else None
+    return (len(text) < 700 and _has_notice(text) and not is_reported(text)) or asks_consent(text)
+
+
+def _has_notice(text: str) -> bool:
+    lower = text.lower()
+    if _NOTICE_OPENING.match(lower) or _OPENING_CALL.match(lower):
+        return True
+    size = len(text.encode("utf-8", "replace"))
     # In a long paragraph such words are the story's, unless it opens with them.
-    fits = found and (found.start() == 0 or len(text.encode("utf-8", "replace")) < 450)
-    return (bool(fits) and not is_reported(text)) or asks_consent(text)
+    if size >= 450:
+        return bool(_NOTICE.match(lower) or _EAST_ASIAN_NOTICE.match(lower))
+    if _NOTICE.search(lower) or _LATER_CALL.search(lower):
+        return True
+    return size > 1.1 * len(text) and bool(_EAST_ASIAN_NOTICE.search(lower))
 
 
 def asks_consent(text: str) -> bool:

@@ -5,9 +5,9 @@ from html import escape
 from turbohtml.clean import Policy, Sanitizer
 
 from newscrawler.extraction.body import Body
-from newscrawler.extraction.body.layout import INVISIBLE, Box, Line, Picture, Style
+from newscrawler.extraction.body.layout import INVISIBLE, PLAIN, Box, Line, Picture, Style, one_line
 from newscrawler.extraction.limits import LONGEST_BODY
-from newscrawler.extraction.pictures import picture_url
+from newscrawler.extraction.page import Page
 from newscrawler.extraction.wordlists import words
 from newscrawler.urls import absolute_url
 
@@ -33,14 +33,14 @@ _SANITIZER = Sanitizer(
 )
 
 
-def render(body: Body, base_url: str) -> str:
+def render(body: Body, page: Page) -> str:
     """Each top-level block starts a line, as each paragraph does in the plain text."""
     items: list[Line | Picture] = [*body.pictures, *body.lines]
     items.sort(key=lambda item: item.index)
     frames_of: dict[Box | None, tuple[Box, ...]] = {None: ()}
     if body.place:
         frames_of |= dict.fromkeys([body.place.root, *body.place.core.lineage()], ())
-    writer = _Writer(base_url)
+    writer = _Writer(page)
     out: list[str] = []
     opened: tuple[Box, ...] = ()
     for item in items:
@@ -70,6 +70,8 @@ def _frames(box: Box, known: dict[Box | None, tuple[Box, ...]]) -> tuple[Box, ..
 
 
 def _move(opened: tuple[Box, ...], wanted: tuple[Box, ...], *, first: bool) -> str:
+    if not (opened or wanted):
+        return "" if first else "\n"
     shared = 0
     while shared < min(len(opened), len(wanted)) and opened[shared] is wanted[shared]:
         shared += 1
@@ -79,36 +81,38 @@ def _move(opened: tuple[Box, ...], wanted: tuple[Box, ...], *, first: bool) -> s
 
 
 class _Writer:
-    def __init__(self, base_url: str) -> None:
-        self.base_url = base_url
+    def __init__(self, page: Page) -> None:
+        self.page = page
         self.shown: set[str] = set()
         # Characters left for addresses: one long base or link, repeated, must not fill the memory.
         self.allowance = LONGEST_BODY
 
     def line(self, line: Line) -> str:
         box = line.box
-        html = INVISIBLE.sub("", "".join([self.run(text, style) for text, style in line.runs]))
         if box.tag == "pre":
-            return html
-        html = " ".join(html.split())
+            return INVISIBLE.sub("", "".join([self.run(text, style) for text, style in line.runs]))
+        if len(line.runs) == 1 and line.runs[0][1] is PLAIN:
+            html = escape(line.text, quote=False)
+        else:
+            html = one_line("".join([self.run(text, style) for text, style in line.runs]))
         tag = "p" if not box.is_heading else "h2" if box.tag == "h1" else box.tag
         return f"<{tag}>{html}</{tag}>"
 
     def run(self, text: str, style: Style) -> str:
         html = escape(text, quote=False)
-        if text.isspace():
+        if style is PLAIN or text.isspace():
             return html
         for mark in style.marks:
             html = f"<{mark}>{html}</{mark}>"
         url = style.href if self.allowance > 0 else None
         if url and not url.startswith(("http://", "https://")):
-            url = absolute_url(self.base_url, url)
+            url = absolute_url(self.page.base_url, url)
         self.allowance -= len(url or "")
         return f'<a href="{escape(url)}">{html}</a>' if url else html
 
     def picture(self, picture: Picture) -> str:
-        url = picture_url(picture.element, self.base_url) if self.allowance > 0 else None
-        self.allowance -= len(url or self.base_url)
+        url = self.page.picture_url(picture.element) if self.allowance > 0 else None
+        self.allowance -= len(url or self.page.base_url)
         if not url or url in self.shown:
             return ""
         self.shown.add(url)

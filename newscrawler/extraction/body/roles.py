@@ -5,7 +5,7 @@ from functools import lru_cache
 from operator import add
 from typing import Literal
 
-from turbohtml import Document, Element
+from turbohtml import Element
 
 from newscrawler.extraction.wordlists import wording, words
 
@@ -95,19 +95,22 @@ _HIDING = words("hidden hide d-none is-hidden")
 _SHOWN_AGAIN = re.compile(r"(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table)")
 # Names that tell of a state, a layout or a post's own tags, not of what the element is.
 _DESCRIPTIVE = re.compile(
-    r"^(?:tag|category|cat|topic|format|type|status|section|term|series)-"
+    r"(?:tag|category|cat|topic|format|type|status|section|term|series)-"
     r"(?!(?:list|links?|cloud|box|bar|container|wrap|related|comments?|footer))"
-    r"|\b(?:has|no|not|non|with|without|is|show|enable|allow|after|before)-|-(?:enabled|free)\b"
-    r"|^elementor-widget|^views-|^widget-(?:text|blog)|\bmeta-field\b|\bcos-wrapper"
+    r"|elementor-widget|views-|widget-(?:text|blog)|.*-(?:enabled|free)\b"
+    r"|(?:.*-)?(?:(?:has|no|not|non|with|without|is|show|enable|allow|after|before)-"
+    r"|meta-field\b|cos-wrapper)"
 )
 _NAME_PART = re.compile(r"[A-Z]*[a-z]+|[A-Z]+|\d+")
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _NAMING_ATTRIBUTES = ("id", "itemprop", "data-testid", "data-component")
-_MARKED = ", ".join(
+# The elements that `by_attributes` has something to say about.
+MARKED = ", ".join(
     f"[{test}]"
     for test in (*_NAMING_ATTRIBUTES, "hidden", "role", "style*=none i", "style*=hidden i")
 )
 _RANKED: tuple[Role, ...] = ("hidden", "comments", "overlay", "caption", "story", "extra", "lead")
+_SHORTEST_STEM = min(map(len, _ROLE_OF_STEM))
 LONGEST_NAMES = 400
 
 
@@ -121,11 +124,6 @@ def by_names(tag: str, classes: str) -> tuple[Role | None, int]:
     # Later classes, and numbers, tend to mark the first, last or nth of a kind.
     kind = hash((tag, each[0].rstrip("0123456789") if each and tag != "p" else ""))
     return role if role in _RANKED[:3] else _BY_TAG.get(tag, role), kind
-
-
-def marked_elements(document: Document) -> set[Element]:
-    """Those that `by_attributes` has something to say about."""
-    return set(document.select(_MARKED))
 
 
 def by_attributes(element: Element, by_name: Role | None) -> Role | None:
@@ -142,26 +140,35 @@ def by_attributes(element: Element, by_name: Role | None) -> Role | None:
 
 
 def _strongest(found: set[Role | None]) -> Role | None:
-    return next(filter(found.__contains__, _RANKED), None)
+    for role in _RANKED:
+        if role in found:
+            return role
+    return None
 
 
 def _role_of_names(names: list[str]) -> Role | None:
-    found = set(map(_role_of_name, names))
-    return found.pop() if len(found) == 1 else _strongest(found)
+    return _role_of_name(names[0]) if len(names) == 1 else _strongest({*map(_role_of_name, names)})
 
 
 @lru_cache(maxsize=16384)
 def _role_of_name(written: str) -> Role | None:
     if ":" in written or "[" in written:  # a utility class
         return None
-    parts = _NAME_PART.findall(written.partition("--")[0])
-    name = "-".join(parts).lower()
+    written = written.partition("--")[0]
+    plain = written.islower() and written.isascii() and written.replace("-", "").isalpha()
+    name = written.strip("-") if plain else "-".join(_NAME_PART.findall(written)).lower()
     if name in _UNSEEN:
         return "hidden"
     parts = name.split("-")
-    found = set(map(_ROLE_OF_WORD.get, [*parts, *map(add, parts, parts[1:])]))
-    found.update(map(_ROLE_OF_STEM.get, _STEM.findall(name)))
-    if _STORY.fullmatch(name):
-        found.add(None if "extra" in found else "story")
-    role = _strongest(found)
-    return None if role and _DESCRIPTIVE.search(name) else role
+    found = {*map(_role_of_word, parts), *map(_ROLE_OF_WORD.get, map(add, parts, parts[1:]))}
+    role = _strongest(found) if len(found) > 1 else found.pop()
+    if role in (None, "lead") and _STORY.fullmatch(name):
+        role = "story"
+    return None if role and _DESCRIPTIVE.match(name) else role
+
+
+@lru_cache(maxsize=8192)
+def _role_of_word(word: str) -> Role | None:
+    stems = _STEM.findall(word) if len(word) >= _SHORTEST_STEM else ()
+    role = _ROLE_OF_WORD.get(word)
+    return _strongest({role, *map(_ROLE_OF_STEM.get, stems)}) if stems else role

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from html import unescape
 from typing import Generic, TypeVar
 
@@ -31,6 +32,9 @@ def best(candidates: list[Candidate[Value]]) -> Value | None:
 
 def tidy(text: str) -> str:
     """One line, without the characters that show nothing."""
+    # The plain space is the only white space that counts as printable.
+    if text.isprintable() and "  " not in text:
+        return text.strip()
     return " ".join(_INVISIBLE.sub("", text).split())
 
 
@@ -39,16 +43,20 @@ def declared_text(value: object) -> str:
     if not isinstance(value, str):
         return ""
     text = value[:_LONGEST_VALUE]
-    for _ in range(2):
+    for _ in range(2 if "&" in text else 0):
         text = _ENTITY.sub(lambda entity: unescape(entity[0]), text)
-    return tidy(_INLINE_TAG.sub("", text))
+    return tidy(_INLINE_TAG.sub("", text) if "<" in text else text)
 
 
+# A page's title is compared many times over. The size is for one page.
+@lru_cache(maxsize=64)
 def letters(text: str) -> str:
     """What is left to compare once case, spacing and punctuation are set aside."""
-    return _NOT_WORD.sub("", text.casefold())
+    joined = text.casefold().replace(" ", "")
+    return joined if joined.isalnum() else _NOT_WORD.sub("", joined)
 
 
 def width(text: str) -> int:
     """Length, counting an East Asian character as the three letters that it is worth."""
-    return len(text) if text.isascii() else len(text) + 2 * sum(map(len, _WIDE.findall(text)))
+    wide = not text.isascii() and _WIDE.findall(text)
+    return len(text) + 2 * sum(map(len, wide)) if wide else len(text)

@@ -25,17 +25,17 @@ _DIGITS = re.compile(r"\d+")
 
 
 def canonical_candidates(page: Page, title: str | None) -> list[Candidate[str]]:
+    """The first that is credible."""
     link = page.document.select_one("link[rel~=canonical i][href]")
     written = [
         (link and link.attr("href"), "canonical link", 2.0),
         (page.meta("og:url"), "meta og:url", 1.0),
     ]
-    return [
-        Candidate(clean_url(url), origin, weight)
-        for href, origin, weight in written
-        if href and len(href) <= 4000 and (url := absolute_url(page.base_url, href))
-        if _is_this_story(_Address.of(url), _Address.of(page.url), title or "")
-    ]
+    for href, origin, weight in written:
+        url = absolute_url(page.base_url, href) if href and len(href) <= 4000 else None
+        if url and _is_this_story(_Address.of(url), _Address.of(page.url), title or ""):
+            return [Candidate(clean_url(url), origin, weight)]
+    return []
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,8 @@ _LABEL = re.compile(
             |(?<!\w)(?![^:：]{{0,10}}(?:[来來]源|时间|日期|作者|编辑))\w{{1,12}}){_COLON}(?!//)""",
     re.VERBOSE,
 )
-_MAY_HOLD_LABEL = re.compile(r"[:：︰]|[\u4e00-\u9fff] ?[\t/／|｜丨]|编辑|責編|責任編輯")
+# Much quicker to look for than the labels themselves. The colon of a clock ends no label.
+_MAY_HOLD_LABEL = re.compile(r"[:：︰](?<!\d.)|[\u4e00-\u9fff] ?[\t/／|｜丨]|编辑|責編|責任編輯")
 _VALUE_END = re.compile(r"[|｜丨【】\[\]]|(?<!\w)\d{2,4}[-/.年]\d|\d{4}[-/年]| [-–—] |。")
 _NOT_AUTHORS = ("source", "editor", "other")
 _BRACKETS = {"）": "（", ")": "("}

@@ -57,6 +57,8 @@ class DeclaredTitle:
         parts = [part for part in self.parts if not is_boilerplate(self._at(part), self.site)]
         if not parts:
             return ""
+        if len(parts) == 1:
+            return _without_site(self._at(parts[0]), self.site)
         named = parts[-1] != self.parts[-1] or parts[0] != self.parts[0]
         main = max(range(len(parts)), key=lambda index: self._claim(parts[index], index))
         first = last = main
@@ -169,7 +171,8 @@ def declared_titles(
     titles: dict[str, DeclaredTitle] = {}
     found = []
     for value, origin, weight in written:
-        text = declared_text(value)
+        if not (text := declared_text(value)):
+            continue
         # JSON-LD names its publisher, so a last part that is not that name is the headline's.
         signed = text == in_element and not origin.startswith("JSON-LD")
         title = titles.setdefault(text, DeclaredTitle(text, site, signed))

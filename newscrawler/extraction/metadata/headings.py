@@ -26,15 +26,21 @@ _FURNITURE = re.compile(r"crumb|(?<![a-z])(?:logo|nav|menu|share|site-?(?:title|
 _HIDDEN = re.compile(r"display: ?none|sr-only|visually-?hidden|screen-reader|seo")
 DATELINE = re.compile(r"(?:发布|发表|发稿|發[布佈])(?:时间|日期|時間)|[来來]源 ?[:：]")
 _DAY_AND_CLOCK = re.compile(r"^\D{0,5}\d{4}\D\d\d?\D\d\d?(?:\D{1,2}\d\d:\d\d|日?$)")
+_YEAR = re.compile(r"\d\d|年")
+# A headline with this much needs no rival to be looked for.
+CONVINCING = 6.0
+# Text that is like no declared title, and has only a dateline to speak for it, weighs no more.
+_AGREED = 4.5
+GREATEST_BONUS = 2.5
 _MOST_NODES = 20_000
 
 
-def possible_headlines(page: Page, titles: set[str]) -> Iterator[list[Node]]:
-    """Ever wider searches, each made only if the caller asks for it."""
-    yield list(islice(page.document.iter_elements("h1"), 30))
-    yield list(page.document.select(_HEADINGS)[:150])
-    yield list(_matching_text(page, titles))
-    yield list(_over_dateline(page))
+def possible_headlines(page: Page, titles: set[str]) -> Iterator[tuple[list[Node], float]]:
+    """Ever wider searches, each with the weight of a find that makes the next one needless."""
+    yield list(page.document.select("h1")[:30]), CONVINCING
+    yield list(page.document.select(_HEADINGS)[:150]), CONVINCING
+    yield list(_matching_text(page, titles)), _AGREED
+    yield list(_over_dateline(page)), 0.0
 
 
 def heading_text(node: Node) -> str:
@@ -65,14 +71,15 @@ def doubt_about(page: Page, element: Element) -> float:
 
 def dateline_bonus(node: Node, text: str) -> float:
     """A headline is followed by a dateline, or at least by a paragraph."""
-    for distance, line in enumerate(Surroundings(node, text, node, most_nodes=150).below[:3]):
+    below = Surroundings(node, text, node, most_nodes=150).read_below()
+    for distance, line in enumerate(islice(below, 3)):
         if line.is_teaser:
             break
         if line.is_prose:
             return (1.2 if width(text) > 24 else 0.7) / (1 + distance / 2)
-        found = find_moment(line.text)
+        found = _YEAR.search(line.text) and find_moment(line.text)
         if DATELINE.search(line.text) or (found and found.absolute):
-            return (2.5 if width(text) > 18 else 1.0) / (1 + distance)
+            return (GREATEST_BONUS if width(text) > 18 else 1.0) / (1 + distance)
     return 0.0
 
 
@@ -80,7 +87,7 @@ def _matching_text(page: Page, titles: set[str]) -> Iterator[Node]:
     """Text that starts as a declared title does, in whatever element."""
     starts = tuple(title[:6] for title in titles)
     nodes = islice(page.document.descendants, _MOST_NODES if starts else 0)
-    texts = (n for n in nodes if isinstance(n, Text) and n.data.lstrip().startswith(starts))
+    texts = (n for n in nodes if type(n) is Text and n.data.lstrip().startswith(starts))
     for text in islice(texts, 20):
         if isinstance(parent := text.parent, Element) and parent.closest("title, script") is None:
             yield from (parent, text)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, islice, takewhile
 
 from turbohtml import Element, Node, Text
@@ -18,6 +18,7 @@ _UNSEEN = frozenset(
     {"head", "title", "script", "style", "noscript", "template", "svg", "select", "textarea"}
     | {"button", "nav", "figcaption", "iframe", "video", "audio", "blockquote"}
 )
+_CONTAINERS = frozenset({"aside", "div", "section", "ul", "ol"})
 _ELSEWHERE = re.compile(
     r"(?<![a-z])(?:related|recommend|popular|trending|most-?(?:read|viewed)|teaser|ticker|promo"
     r"|newsletter|comments?(?:-?(?:list|area|section|body))?(?![\w-])|caption|(?<!header-)(?<!content-)sidebar(?![\w-])"
@@ -28,7 +29,7 @@ _MASTHEAD = re.compile(
     r"(?<![a-z])(?:top(?:bar|nav)?|head(?:er)?|masthead|nav\w*|menu|logo|banner|today|weather)\b"
 )
 STORY_MARK = re.compile(r"article|post|entry|story|news|content|detail")
-_SENTENCE = re.compile(r"[。！？]|[^\W\d]{3}[.!?।][\"”’»]?(?: |$)")
+_SENTENCE = re.compile(r"[。！？.!?।](?:(?<=[。！？])|(?<=[^\W\d]{3}.)[\"”’»]?(?: |$))")
 _LONGEST_PIECE = 500
 # So many lines with no paragraph among them mean that the story is over.
 _LONGEST_GAP = 30
@@ -80,17 +81,20 @@ class Surroundings:
     @cached_property
     def below(self) -> list[Line]:
         """From the headline into the story's opening paragraphs."""
-        lines: list[Line] = []
-        paragraphs = 0
+        return list(self.read_below())
+
+    def read_below(self) -> Iterator[Line]:
+        """The lines of `below` one by one, for a caller that needs no others. Can be read once."""
+        paragraphs, first = 0, True
         for line in islice(self._onward, 40 if self._headline else 0):
-            if pieces := [piece for piece in line.pieces if not self._in_title(piece, not lines)]:
-                lines.append(line if len(pieces) == len(line.pieces) else Line(pieces))
-                paragraphs += lines[-1].is_prose
+            if pieces := [piece for piece in line.pieces if not self._in_title(piece, first)]:
+                kept = line if len(pieces) == len(line.pieces) else Line(pieces)
+                yield kept
+                paragraphs, first = paragraphs + kept.is_prose, False
             # A short story may end here, at the heading of whatever comes next.
             heading = not line.is_prose and line.pieces[0].element.tag in ("h2", "h3", "h4")
             if paragraphs == 3 or (paragraphs and heading):
                 break
-        return lines
 
     @cached_property
     def above(self) -> list[Line]:
@@ -132,7 +136,10 @@ class Surroundings:
         return set(self._headline.ancestors) if self._headline else set()
 
     def _in_title(self, piece: Piece, first_line: bool) -> bool:
-        key = letters(piece.text) if len(piece.text) < len(self._title) * 2 + 20 else ""
+        size = len(self._title)
+        # After the first line, only a whole copy counts.
+        fits = (0 if first_line else size / 2) <= len(piece.text) < size * 2 + 20
+        key = letters(piece.text) if fits else ""
         if not key or key not in self._title:
             return False
         return key == self._title or (first_line and self._headline in _and_parents(piece.element))
@@ -165,12 +172,16 @@ def marks(element: Element) -> str:
 
 def is_elsewhere(element: Element) -> bool:
     """Whether an element is given over to other stories, or to readers' comments."""
-    named = marks(element)
+    return _names_elsewhere(marks(element))
+
+
+@lru_cache(maxsize=2048)
+def _names_elsewhere(named: str) -> bool:
     return bool(_ELSEWHERE.search(named) and _ELSEWHERE.search(_STATE_CLASS.sub("", named)))
 
 
 def _is_prose(text: str) -> bool:
-    size = width(text[:200])
+    size = len(text) if len(text) > 190 else width(text)
     return size > 190 or (size > 90 and _SENTENCE.search(text) is not None)
 
 
@@ -217,11 +228,11 @@ def _pieces(
         for node in stack[-1][0]:
             if not (budget := budget - 1):
                 break
-            if isinstance(node, Text):
+            if type(node) is Text:
                 if not (text := node.data).isspace() and isinstance(parent := node.parent, Element):
-                    yield Piece(tidy(text.lstrip()[:_LONGEST_PIECE]), parent)
-            elif isinstance(node, Element):
-                if (tag := node.tag) in _UNSEEN or _is_aside(node):
+                    yield Piece(tidy(text.strip()[:_LONGEST_PIECE]), parent)
+            elif type(node) is Element:
+                if (tag := node.tag) in _UNSEEN or (tag in _CONTAINERS and _is_aside(node, tag)):
                     continue
                 block = tag not in _INLINE
                 if block or tag == "time":
@@ -236,10 +247,8 @@ def _pieces(
                 yield None
 
 
-def _is_aside(element: Element) -> bool:
-    if element.tag == "aside":
-        return element.closest("article") is None
-    return element.tag in ("div", "section", "ul", "ol") and is_elsewhere(element)
+def _is_aside(element: Element, tag: str) -> bool:
+    return element.closest("article") is None if tag == "aside" else is_elsewhere(element)
 
 
 def _lines(pieces: Iterator[Piece | None]) -> Iterator[Line]:

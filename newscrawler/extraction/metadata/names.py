@@ -44,19 +44,18 @@ _NO_NAME = re.compile(
     r"|\d{3}|^\d|[:?!{}=_]|^(?:ph\.?d|m\.?d|jr|sr)\.?$",
     re.IGNORECASE,
 )
+# The East Asian patterns are slow to compile, so that is left to their first use.
+_EAST_ASIAN = r"[\u3041-\u30ff\u4e00-\u9fff\uac00-\ud7a3]"
 _HAN_ROLES = (
     r"[\u4e00-\u9fff]{0,10}(?:记者|記者|通讯员|通訊員|评论员|特派员|特派員|实习生|撰稿人)"
     r"|[^\s、，,]{0,30}(?:部长|主任|院长|所长|会长|书记|研究员|教授|讲师|分析师|经济学家|律师)|[（）]"
     r"|作者|撰文|撰稿|文字|文(?= ?[/:：／|｜丨])"
 )
-_EAST_ASIAN = re.compile(r"[\u3041-\u30ff\u4e00-\u9fff\uac00-\ud7a3]")
-_HAN_OTHERS = re.compile(r"[\s（(](?:图片?|摄影?|攝影?|视频|编辑|审核|制图)[\s/／:：|].*")
-_HAN_CREDIT = re.compile(
-    rf"{_HAN_ROLES}|(?:综合|綜合)?(?:报道|報導|報道)|외 \d+명|\w* ?(?:특파원|기자)$"
-)
-_KOREAN_BYLINE = re.compile(r"([가-힣]{2,4}) ?(?:[가-힣]{2,6}(?=기자))?(?:기자|특파원|논설위원)")
-_HAN_BREAK = re.compile(r"[\s,;/|、，；｜／丨:：=]+")
-_HAN_NO_NAME = re.compile(
+_HAN_OTHERS = r"[\s（(](?:图片?|摄影?|攝影?|视频|编辑|审核|制图)[\s/／:：|].*"
+_HAN_CREDIT = rf"{_HAN_ROLES}|(?:综合|綜合)?(?:报道|報導|報道)|외 \d+명|\w* ?(?:특파원|기자)$"
+_KOREAN_BYLINE = r"([가-힣]{2,4}) ?(?:[가-힣]{2,6}(?=기자))?(?:기자|특파원|논설위원)"
+_HAN_BREAK = r"[\s,;/|、，；｜／丨:：=]+"
+_HAN_NO_NAME = (
     r"佚名|未知|不详|匿名|管理员|本站|本网|原创|即[時时]|^无$|编辑|編輯|责编|来源|來源|时间|日期|点击|浏览|阅读|分享|关注|评论|字号|字体"
     r"|[をのに].*[たるむ]|打印|摄|攝|审核|发布|简介|[电電讯訊]$|^图$|[。！？]"
 )
@@ -68,7 +67,7 @@ def split_names(byline: str, *, one_person: bool = False) -> list[str]:
     `one_person` says that the text is one name field, where `山田 太郎` is not two people.
     """
     byline = _ADDRESS.sub(" ", _MAILBOX.sub(r"\1", byline[:300])).strip(" \t")
-    if _EAST_ASIAN.search(byline):
+    if not byline.isascii() and re.search(_EAST_ASIAN, byline):
         return unique(_east_asian_names(byline, one_person))
     if lead := _LEAD.match(byline):
         byline = byline[lead.end() :]
@@ -118,11 +117,11 @@ def _split_at_and(text: str) -> list[str]:
 
 
 def _east_asian_names(byline: str, one_person: bool) -> list[str]:
-    if korean := _KOREAN_BYLINE.findall(byline):
+    if korean := re.findall(_KOREAN_BYLINE, byline):
         return korean
-    byline = _HAN_CREDIT.sub(" ", _HAN_OTHERS.sub("", byline))
+    byline = re.sub(_HAN_CREDIT, " ", re.sub(_HAN_OTHERS, "", byline))
     # Japanese names have a space inside; so do two-character names padded to the width of three.
-    words = [word for word in _HAN_BREAK.split(byline) if word]
+    words = [word for word in re.split(_HAN_BREAK, byline) if word]
     if len(words) == 2 and (one_person or min(map(len, words)) == 1):
         padded = max(map(len, words)) == 1
         if padded or (" ".join(words) in byline and len("".join(words)) <= 5 and one_person):
@@ -130,5 +129,5 @@ def _east_asian_names(byline: str, one_person: bool) -> list[str]:
     return [
         word
         for word in words
-        if 1 < len(word) <= 20 and not _HAN_NO_NAME.search(word) and not _NO_NAME.search(word)
+        if 1 < len(word) <= 20 and not re.search(_HAN_NO_NAME, word) and not _NO_NAME.search(word)
     ]

@@ -7,17 +7,16 @@ from newscrawler.extraction.metadata.credits import credits
 from newscrawler.extraction.metadata.lines import Line
 from newscrawler.extraction.metadata.names import split_names
 
+# Compiled on first use: only Chinese and Korean pages need them.
 _NAMES = r"((?:[\u4e00-\u9fff]{2,4}(?:[ \t、，]+|(?=[）)/／】]|$|报道|報導)))+)"
-_REPORTER = re.compile(rf"(?:[记記]者|通讯员)[ \t]*{_NAMES}")
-_CHINESE_BYLINE = re.compile(
+_REPORTER = rf"(?:[记記]者|通讯员)[ \t]*{_NAMES}"
+_CHINESE_BYLINE = (
     r"[（(【〔][^（(【〔）)】〕]{0,20}(?:[记記]者|通讯员)[^（(【〔）)】〕]{2,40}[）)】〕]"
 )
-_PHOTOGRAPHER = re.compile(r"[摄攝]影?\W*$|[摄攝]影[记記]者")
-_NEXT_ROLE = re.compile(r"(?=通讯员|实习生|[摄攝]影|编辑)")
-_WIRE_OPENING = re.compile(r"[电電讯訊] ?[记記]者[^，。]{2,20}(?:报道|報導)")
-_SPACED_REPORTER = re.compile(
-    r"(?:[记記]者|通讯员)[ \t]|[记記]者.{2,9}[/／].{0,4}報導|기자$|기자[ \t]"
-)
+_PHOTOGRAPHER = r"[摄攝]影?\W*$|[摄攝]影[记記]者"
+_NEXT_ROLE = r"(?=通讯员|实习生|[摄攝]影|编辑)"
+_WIRE_OPENING = r"[电電讯訊] ?[记記]者[^，。]{2,20}(?:报道|報導)"
+_SPACED_REPORTER = r"(?:[记記]者|通讯员)[ \t]|[记記]者.{2,9}[/／].{0,4}報導|기자$|기자[ \t]"
 
 
 def labelled_authors(lines: list[Line]) -> list[str]:
@@ -38,19 +37,19 @@ def _labelled(value: str) -> list[str]:
 def _reporters(line: Line) -> list[str]:
     """Reporters named on a line of their own, or in the brackets that open or close a story."""
     text = line.text
-    if len(text) <= 40 and not re.search("[，。：:]", text) and _SPACED_REPORTER.search(text):
+    if len(text) <= 40 and not re.search("[，。：:]", text) and re.search(_SPACED_REPORTER, text):
         byline = text
     elif brackets := (
-        _CHINESE_BYLINE.search(text[:80])
-        or _WIRE_OPENING.search(text[:80])
-        or _CHINESE_BYLINE.search(text[-70:])
+        re.search(_CHINESE_BYLINE, text[:80])
+        or re.search(_WIRE_OPENING, text[:80])
+        or re.search(_CHINESE_BYLINE, text[-70:])
     ):
         byline = brackets[0]
     else:
         return []
     if "기자" in byline:
         return split_names(byline)
-    if _PHOTOGRAPHER.search(byline):
+    if re.search(_PHOTOGRAPHER, byline):
         return []
-    byline = _NEXT_ROLE.sub("）", byline)
-    return [name for names in _REPORTER.findall(byline) for name in split_names(names)]
+    byline = re.sub(_NEXT_ROLE, "）", byline)
+    return [name for names in re.findall(_REPORTER, byline) for name in split_names(names)]

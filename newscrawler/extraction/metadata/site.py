@@ -25,7 +25,7 @@ def site_names(page: Page) -> set[str]:
     host = host_of(page.url)
     labels = host.split(".")
     names += [host, f"www.{host}", ".".join(labels[-2:]), *labels[-2:-1]]
-    return {letters(declared_text(name)) for name in names} - {""}
+    return {letters(declared_text(name)) for name in names if name} - {""}
 
 
 def _home_link_texts(page: Page) -> Iterator[str | None]:

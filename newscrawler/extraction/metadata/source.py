@@ -17,7 +17,8 @@ _AFTER_CHINESE = re.compile(r"(?<=[\u4e00-\u9fff》）]) ")
 def source_candidates(page: Page, around: Surroundings, language: str) -> list[Candidate[str]]:
     found = _named(list(credits(around.below + around.above, "source")), "dateline", 3.0)
     for tag in SOURCE_TAGS:
-        found += _named([declared_text(page.meta(tag))], f"meta {tag}", 2.0)
+        if content := page.meta(tag):
+            found += _named([declared_text(content)], f"meta {tag}", 2.0)
     # Elsewhere, a source named below the opening is that of a chart or a picture.
     if not found and language == "zh":
         found = _named(list(credits(around.further, "source")), "credit after the story", 1.0)

@@ -11,13 +11,14 @@ from newscrawler.extraction.metadata.names import unique
 from newscrawler.extraction.page import Page, as_list
 
 _SEPARATOR = re.compile(r"[,;|，；、،]")
-_CHINESE_WORDS = re.compile(r"[\u4e00-\u9fff] [\u4e00-\u9fff]")
+_CHINESE_WORDS = r"[\u4e00-\u9fff] [\u4e00-\u9fff]"
 _MOST_TAGS = 30
 
 
 def tag_candidates(
     page: Page, headline: Node | None, title: str | None, site: set[str]
 ) -> list[Candidate[list[str]]]:
+    """Those of the most trusted origin that has any."""
     story = headline.closest("article") if headline else None
     links = story.select("a[rel~=tag]:not([rel~=category])")[:_MOST_TAGS] if story else []
     written = {
@@ -29,12 +30,11 @@ def tag_candidates(
     }
     # Keywords are often padded with the title and the site's name.
     padding = site | {letters(title or ""), ""}
-    found = []
     for rank, (origin, values) in enumerate(written.items()):
         tags = [tag for tag in _split(values, padding) if letters(tag) not in padding]
         if tags:
-            found.append(Candidate(unique(tags)[:_MOST_TAGS], origin, len(written) - rank))
-    return found
+            return [Candidate(unique(tags)[:_MOST_TAGS], origin, len(written) - rank)]
+    return []
 
 
 def _split(values: list[object] | list[str], padding: set[str]) -> Iterator[str]:
@@ -42,6 +42,6 @@ def _split(values: list[object] | list[str], padding: set[str]) -> Iterator[str]
         if letters(text) in padding:
             continue
         parts = _SEPARATOR.split(text)
-        if len(parts) == 1 and _CHINESE_WORDS.search(text):
+        if len(parts) == 1 and not text.isascii() and re.search(_CHINESE_WORDS, text):
             parts = text.split()
         yield from (tag for part in parts if width(tag := part.strip(" #")) <= 60)

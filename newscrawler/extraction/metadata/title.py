@@ -15,7 +15,9 @@ from newscrawler.extraction.metadata.declared_titles import (
     is_name,
 )
 from newscrawler.extraction.metadata.headings import (
+    CONVINCING,
     DATELINE,
+    GREATEST_BONUS,
     dateline_bonus,
     doubt_about,
     heading_text,
@@ -33,8 +35,6 @@ _BREADCRUMB = re.compile(r"^(?:首页|首頁|Home) ?[->»›/]|位置 ?[:：]")
 _WORDS_RUN_TOGETHER = re.compile(r"[a-zß-ÿ]{2} [A-ZÀ-Þ]")
 _EDGE_MARKS = " :：|/-–—·•"
 _FULL_AGREEMENT = 5.0
-# A headline with this much needs no rival to be looked for.
-_CONVINCING = 6.0
 # One with this much marks the top of the story, though a declared title beats it.
 _FAIR = 2.0
 
@@ -50,13 +50,14 @@ def title_candidates(page: Page, site: set[str], hint: Link | None) -> list[Cand
     declared = declared_titles(page, site, hint)
     found: list[Candidate[Title]] = []
     seen: set[Node] = set()
-    for nodes in possible_headlines(page, {title.value.core for title in declared}):
+    for nodes, enough in possible_headlines(page, {title.value.core for title in declared}):
         shown = [
             (node, text) for node in nodes if node not in seen and (text := heading_text(node))
         ]
         seen.update(node for node, _ in shown)
-        found += _weigh(page, shown, declared, site)
-        if any(candidate.weight >= _CONVINCING for candidate in found):
+        to_beat = max((candidate.weight for candidate in found), default=0.0)
+        found += _weigh(page, shown, declared, site, to_beat)
+        if any(candidate.weight >= enough for candidate in found):
             break
     for title in declared:
         text = title.value.core
@@ -80,12 +81,12 @@ def _extends(longer: str, key: str) -> bool:
 
 
 def _weigh(
-    page: Page, shown: list[tuple[Node, str]], declared: _Declared, site: set[str]
+    page: Page, shown: list[tuple[Node, str]], declared: _Declared, site: set[str], to_beat: float
 ) -> Iterator[Candidate[Title]]:
     # Twitter's title is often a variant that only a teaser repeats.
     titles = {t.value.text: t.value for t in declared if t.origin != "meta twitter:title"}.values()
     rated = [
-        (max((title.agreement(text) for title in titles), default=0.0), node, text)
+        (max([title.agreement(text) for title in titles], default=0.0), node, text)
         for node, text in shown
         if letters(text) and not is_boilerplate(text, site) and not _BREADCRUMB.search(text)
     ]
@@ -98,8 +99,11 @@ def _weigh(
     for agreement, node, text in rated[:40]:
         element = node if isinstance(node, Element) else node.parent
         if isinstance(element, Element):
-            weight = _weight(element, text, agreement) - doubt_about(page, element)
-            if weight >= 0 and (weight < _CONVINCING or len(rated) > 1):
+            weight = _weight(element, text, agreement)
+            if weight + GREATEST_BONUS < to_beat:
+                continue
+            weight -= doubt_about(page, element)
+            if weight >= 0 and (weight < CONVINCING or len(rated) > 1):
                 weight += dateline_bonus(node, text)
             # A standfirst or a teaser may share many words with a well declared title.
             unmarked = element.tag not in _TAG_WEIGHTS and agreement < 0.7
@@ -107,6 +111,7 @@ def _weigh(
                 weight = min(weight, _FAIR + weight / 20) if well_declared else weight
                 weight = weight / 2 if unmarked and text.count(" ") > 5 else weight
             if weight > 0:
+                to_beat = max(to_beat, weight)
                 title = Title(_trimmed(node, text, declared, site), node)
                 yield Candidate(title, f"{element.tag} element", weight)
 
@@ -118,9 +123,10 @@ def _weight(element: Element, text: str, agreement: float) -> float:
 
 def _trimmed(node: Node, text: str, declared: _Declared, site: set[str]) -> str:
     """The headline without a kicker, badge, dateline or site name that shares its element."""
-    cores = {title.value.core_key for title in declared if not title.value.is_clipped}
-    children = [(child, part) for child in islice(node, 20) if letters(part := heading_text(child))]
+    parts = islice(node, 20 if len(node) > 1 else 0)
+    children = [(child, part) for child in parts if letters(part := heading_text(child))]
     if len(children) > 1:
+        cores = {title.value.core_key for title in declared if not title.value.is_clipped}
         for _, part in children:
             if letters(part) in cores and width(part) > 18 and not _runs_on(text, part):
                 return part.strip(_EDGE_MARKS)
