@@ -1,69 +1,94 @@
-"""`scrapy export TABLE`: the database's records as JSON lines."""
+"""`scrapy export TABLE`: the database's records as JSON lines, CSV or Parquet."""
 
 import argparse
-import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from newscrawler.command import PlainCommand
+from newscrawler.commands.querying import (
+    CATCH_UP_SECONDS,
+    add_filter_options,
+    note_unknown_seed,
+    printing,
+)
 from newscrawler.config import data_dir, database_place
-from newscrawler.errors import Fatal
+from newscrawler.errors import Fatal, printable
 
 
 class Command(PlainCommand):
     requires_crawler_process = False
 
     def syntax(self) -> str:
-        return "<table> [--format jsonl] [-o FILE]"
+        return "<table> [options]"
 
     def short_desc(self) -> str:
         return "Write a table of the archive: articles, jars, images or failures"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
-        parser.add_argument("--format", default="jsonl", help="jsonl, the default")
-        parser.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
+        add = parser.add_argument
+        add("--format", help="jsonl, csv or parquet; default: by the file's suffix, else jsonl")
+        add("-o", "--output", metavar="FILE", help="default: standard output")
+        add("-q", "--query", "--q", metavar="WORDS", help="only articles that this search finds")
+        add_filter_options(parser)
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         # Here, since Scrapy imports every command's module whichever command is run.
-        from newscrawler.storage.journal import json_line
+        from newscrawler import exports
+        from newscrawler.exports.selection import Selection
+        from newscrawler.search import index, queries
+        from newscrawler.storage.filters import Filters
         from newscrawler.storage.reading import open_archive
-        from newscrawler.storage.records import EXPORTED, all_records
+        from newscrawler.storage.records import EXPORTED
 
         assert self.settings
+        if unknown := [word for word in args if word.startswith("-")]:
+            raise Fatal(f"There is no option {printable(unknown[0])}: see `export --help`.")
         if len(args) != 1 or args[0] not in EXPORTED:
             raise Fatal(f"Name one table to export: {', '.join(EXPORTED)}.")
-        if opts.format != "jsonl":
-            raise Fatal(f'The format must be jsonl, not "{opts.format}".')
-        with open_archive(database_place(self.settings)) as connection:
-            lines = map(json_line, all_records(connection, EXPORTED[args[0]]))
-            if opts.output in (None, "-"):
-                _print(lines)
-            else:
-                _save(lines, Path(opts.output).expanduser(), data_dir(self.settings))
+        table = EXPORTED[args[0]]
+        filters = Filters.parse(opts.query, opts.seed, opts.since, opts.until)
+        chosen = exports.choose_format(opts.format, opts.output)
+        write, to_file = exports.writer(chosen), opts.output not in (None, "-")
+        if chosen == "parquet" and not to_file and sys.stdout.isatty():
+            raise Fatal("Parquet is not for a terminal: name a file with -o.")
+        with (
+            _saving(opts.output, data_dir(self.settings))
+            if to_file
+            else _standard_output() as file,
+            open_archive(database_place(self.settings)) as connection,
+        ):
+            note_unknown_seed(connection, filters, table)
+            matching = None
+            if filters.q and table.name == "articles":
+                index.catch_up(connection, CATCH_UP_SECONDS)
+                matching = queries.matching_ids(connection, filters)
+            write(Selection(connection, table, filters, matching), file)
 
 
-def _print(lines: Iterable[bytes]) -> None:
-    try:
-        sys.stdout.buffer.writelines(lines)
-        sys.stdout.flush()
-    except OSError as error:
-        # Or Python would fail once more when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):  # a reader such as `head` has had enough
-            raise Fatal.cannot_write("standard output", error) from error
+@contextmanager
+def _standard_output() -> Iterator[BinaryIO]:
+    with printing():
+        yield sys.stdout.buffer
 
 
-def _save(lines: Iterable[bytes], target: Path, archive: Path) -> None:
+@contextmanager
+def _saving(name: str, archive: Path) -> Iterator[BinaryIO]:
     from newscrawler.storage.files import replacing
 
-    own = re.fullmatch(r"(articles|jars|images)\.jsonl|newscrawler\.sqlite3.*", target.name)
-    if own and target.resolve().parent == archive.resolve():
+    target = Path(name).expanduser()
+    real = target.resolve()
+    own = re.fullmatch(r"(articles|jars|images)\.jsonl|newscrawler\.sqlite3.*", real.name)
+    if own and real.parent == archive.resolve():
         raise Fatal(f"{target} is part of the archive itself: export to another file.")
+    # A link's file is replaced whole as well, so that an export that fails does not empty it.
+    place = real if real.is_file() and target.parts[1:2] != ("dev",) else target
     try:
-        with replacing(target, target.parent, "export") as file:
-            file.writelines(lines)
+        with replacing(place, place.parent, "export") as file:
+            yield file
     except OSError as error:
         raise Fatal.cannot_write(target, error) from error

@@ -6,7 +6,14 @@ from contextlib import contextmanager
 from sqlalchemy import Connection, func, inspect, select
 
 from newscrawler.errors import Fatal
-from newscrawler.storage.schema import metadata, schema_version
+from newscrawler.storage.connection import upsert
+from newscrawler.storage.schema import (
+    SQLITE_TERMS,
+    arrivals,
+    metadata,
+    schema_version,
+    search_progress,
+)
 
 # Step N turns format N + 1 into format N + 2. MySQL commits each ALTER by itself, so a step
 # must be safe to run again after a kill.
@@ -58,6 +65,10 @@ def _create(connection: Connection) -> None:
         table.create(connection, checkfirst=True)
         for index in table.indexes:
             index.create(connection, checkfirst=True)
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql(SQLITE_TERMS)
+    for single_row in (arrivals, search_progress):
+        upsert(connection, single_row, [{"id": 1}], ["id"])
     _stamp(connection, current_version())
 
 

@@ -1,26 +1,78 @@
 """Open an existing archive outside a crawl."""
 
+import os
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Engine, NullPool, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
 from newscrawler.errors import Fatal
 from newscrawler.storage.connection import MySQL, SQLite, open_engine, unusable
 from newscrawler.storage.migrations import migrate, stored_version
 
+# A search for a common word in a large archive may outlast what a crawl's statements are allowed.
+_PATIENCE_SECONDS = 600
+# MySQL's codes for: no right on the database, the table or the column; a read-only table, server,
+# transaction or storage engine.
+_READ_ONLY_CODES = {1044, 1142, 1143, 1036, 1290, 1792, 1836}
+
 
 @contextmanager
-def open_archive(place: SQLite | MySQL) -> Iterator[Connection]:
+def open_archive(place: SQLite | MySQL, *, read_only: bool = False) -> Iterator[Connection]:
+    """With `read_only`, the database itself refuses any change through this connection."""
     missing = Fatal(f"There is no archive in {place}: run a crawl first, or check the settings.")
     if isinstance(place, SQLite) and not place.path.is_file():
         raise missing
     try:
-        with open_engine(place).connect() as connection:
+        with _engine(place) as engine, engine.connect() as connection:
+            if read_only:
+                lite = isinstance(place, SQLite)
+                connection.exec_driver_sql(
+                    "PRAGMA query_only=ON" if lite else "SET SESSION TRANSACTION READ ONLY"
+                )
             if not stored_version(connection):
                 raise missing
             migrate(connection)
             yield connection
     except DBAPIError as error:
         raise unusable(place, error) from None
+
+
+def is_read_only(error: DBAPIError) -> bool:
+    """Whether a statement failed because this connection may not write."""
+    if isinstance(error.orig, sqlite3.Error):
+        return error.orig.sqlite_errorname.startswith("SQLITE_READONLY")
+    return bool(error.orig and error.orig.args and error.orig.args[0] in _READ_ONLY_CODES)
+
+
+@contextmanager
+def _engine(place: SQLite | MySQL) -> Iterator[Engine]:
+    if isinstance(place, MySQL):
+        engine = open_engine(place)
+        event.listen(engine, "do_connect", _be_patient)
+        yield engine
+    elif _is_sealed(place.path):
+        # Read without locks, so a crawl that begins meanwhile has to be noticed afterwards.
+        address = f"{place.path.absolute().as_uri()}?immutable=1"
+        before = place.path.stat().st_mtime_ns
+        yield create_engine(
+            "sqlite://", creator=lambda: sqlite3.connect(address, uri=True), poolclass=NullPool
+        )
+        if place.path.stat().st_mtime_ns != before:
+            raise Fatal(f"A crawl changed {place} while it was being read: try again.")
+    else:
+        yield open_engine(place)
+
+
+def _is_sealed(path: Path) -> bool:
+    """Whether no crawl has the file open, and this user may not set up its write-ahead log."""
+    writable = os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
+    return not writable and not Path(f"{path}-wal").exists()
+
+
+def _be_patient(_dialect: object, _record: object, _args: object, options: dict[str, Any]) -> None:
+    options["read_timeout"] = _PATIENCE_SECONDS

@@ -7,11 +7,20 @@ from functools import cache
 from sqlalchemy import Connection, Table, func, literal_column, select, text
 
 from newscrawler.storage.connection import Row, batches, upsert
-from newscrawler.storage.schema import aliases, articles, failures, images, jars
+from newscrawler.storage.ordering import ordering_columns
+from newscrawler.storage.schema import (
+    aliases,
+    arrivals,
+    articles,
+    failures,
+    images,
+    jars,
+    search_queue,
+)
 
 EXPORTED = {table.name: table for table in (articles, jars, images, failures)}
 
-_INTERNAL = ("id", "published_utc")
+_INTERNAL = ("id", "published_utc", "sort_time", "local_time", "seed_key")
 _EXPORT_BATCH = 200
 
 
@@ -34,27 +43,56 @@ def adder(table: Table) -> Callable[[Connection, Sequence[Row]], None]:
         for row in rows:
             _check_size(connection, row)
             if table is articles:
-                row["published_utc"] = _utc(row["published_at"])
+                row |= ordering_columns(row)
+        if table is articles:
+            _take_turn(connection)
         upsert(connection, table, rows, ["url_id"])
 
     return add
 
 
-def _check_size(connection: Connection, row: Row) -> None:
-    # MySQL answers an oversized statement by hanging up, which would pass for an outage.
-    if connection.dialect.name != "mysql":
-        return
+def _take_turn(connection: Connection) -> None:
+    """Keep other writers of articles waiting until this transaction ends.
+
+    MySQL hands out ids on insertion, so a lower one could be committed after a higher one, and
+    whoever reads on from the last id seen would miss it. SQLite has one writer at a time anyway.
+    """
+    if connection.dialect.name == "mysql":
+        connection.execute(arrivals.update().values(turns=arrivals.c.turns + 1))
+
+
+def largest_statement(connection: Connection) -> int:
+    """In bytes. MySQL answers a larger one by hanging up, which would pass for an outage."""
     if "packet" not in connection.info:
         connection.info["packet"] = connection.scalar(text("SELECT @@max_allowed_packet"))
+    return int(connection.info["packet"]) - 4096
+
+
+def _check_size(connection: Connection, row: Row) -> None:
+    if connection.dialect.name != "mysql":
+        return
     content = "".join(map(str, row.values())).encode()
     escapes = sum(content.count(byte) for byte in b"\0\n\r\\'\"\x1a")
-    if len(content) + escapes + 4096 > connection.info["packet"]:
+    if len(content) + escapes > largest_statement(connection):
         raise ValueError("larger than the server's max_allowed_packet")
 
 
-def _utc(published_at: str | None) -> datetime | None:
-    moment = datetime.fromisoformat(published_at) if published_at else None
-    return moment.astimezone(UTC).replace(tzinfo=None) if moment and moment.tzinfo else None
+def update_article(connection: Connection, article_id: int, changes: Row) -> None:
+    """Change a stored article's fields. Its place in lists and in the search index follows."""
+    _check_size(connection, changes)
+    this = articles.c.id == article_id
+    placing = select(articles.c.published_at, articles.c.stored_at, articles.c.seed_url)
+    stored = connection.execute(placing.where(this).with_for_update()).mappings().one()
+    values = changes | ordering_columns(dict(stored) | changes)
+    connection.execute(articles.update().where(this).values(values))
+    if changes.keys() & {"title", "body"}:
+        reindex(connection, [article_id])
+
+
+def reindex(connection: Connection, article_ids: Sequence[int]) -> None:
+    """Call this in the transaction that changes these articles' titles or bodies."""
+    if article_ids:
+        connection.execute(search_queue.insert(), [{"article_id": each} for each in article_ids])
 
 
 def find_article(connection: Connection, url_id: str) -> Row | None:

@@ -28,24 +28,30 @@ _SERIAL = BigInteger().with_variant(Integer, "sqlite")
 _TEXT = Text().with_variant(mysql.LONGTEXT(), "mysql")
 _MD5 = CHAR(32).with_variant(mysql.CHAR(32, charset="ascii", collation="ascii_bin"), "mysql")
 _ISO_TIME = String(40)
+_TERMS = Text().with_variant(mysql.LONGTEXT(charset="ascii", collation="ascii_bin"), "mysql")
 
 
-def _table(name: str, *parts: Any) -> Table:
+def _table(name: str, *parts: Any, **options: Any) -> Table:
     # Named on every table, so that a server whose default is latin1 still keeps all text.
-    return Table(name, metadata, *parts, mysql_engine="InnoDB", mysql_charset="utf8mb4")
+    return Table(name, metadata, *parts, mysql_engine="InnoDB", mysql_charset="utf8mb4", **options)
 
 
 schema_version = _table("schema_version", Column("version", Integer, nullable=False))
 
 articles = _table(
     "articles",
+    # The order of arrival: ids become visible in rising order, and none is used twice.
     Column("id", _SERIAL, primary_key=True),
+    # See ordering.py. These come first, where SQLite reads them without passing the long texts.
+    Column("sort_time", BigInteger, nullable=False),
+    Column("local_time", BigInteger, nullable=False),
+    Column("seed_key", _MD5),
     Column("url", _TEXT, nullable=False),
     Column("url_id", _MD5, nullable=False, unique=True),
     Column("title", _TEXT),
     Column("published_at", _ISO_TIME),
     Column("published_text", _TEXT),
-    Column("published_utc", DateTime, index=True),
+    Column("published_utc", DateTime),
     Column("authors", JSON, nullable=False),
     Column("source", _TEXT),
     Column("tags", JSON, nullable=False),
@@ -58,6 +64,51 @@ articles = _table(
     Column("seed_url", _TEXT),
     Column("stored_at", _ISO_TIME, nullable=False),
     Column("extra", JSON, nullable=False),
+    Index("ix_articles_newest", "sort_time"),
+    Index("ix_articles_seed_newest", "seed_key", "sort_time"),
+    Index("ix_articles_seed_arrival", "seed_key"),
+    sqlite_autoincrement=True,
+)
+
+# One row, on which the writers of articles take turns in MySQL.
+arrivals = _table(
+    "arrivals",
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("turns", BigInteger, nullable=False, default=0),
+)
+
+# One row. The full-text index holds every article up to this id, except those in search_queue.
+search_progress = _table(
+    "search_progress",
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("indexed_up_to", BigInteger, nullable=False, default=0),
+    Column("revision", BigInteger, nullable=False, default=0),
+)
+
+# Articles whose text has changed, and those too long for the index.
+search_queue = _table(
+    "search_queue",
+    Column("id", _SERIAL, primary_key=True),
+    Column("article_id", BigInteger, nullable=False, index=True),
+    Column("too_long", Boolean, nullable=False, default=False),
+    sqlite_autoincrement=True,
+)
+
+# The indexed articles. MySQL keeps their terms here; SQLite keeps them in SQLITE_TERMS, by this id.
+search_documents = _table(
+    "search_documents",
+    Column("id", _SERIAL, primary_key=True),
+    Column("article_id", BigInteger, nullable=False, unique=True),
+    Column("title", _TERMS),
+    Column("body", _TERMS),
+    Index("ix_search_terms", "title", "body", mysql_prefix="FULLTEXT").ddl_if(dialect="mysql"),
+    sqlite_autoincrement=True,
+)
+
+# It keeps no copy of the text. The ascii tokenizer only splits terms that are ready-made.
+SQLITE_TERMS = (
+    "CREATE VIRTUAL TABLE IF NOT EXISTS search_terms"
+    " USING fts5(title, body, content='', tokenize='ascii')"
 )
 
 # Other addresses of a stored article: before a redirect, not canonical, or its later pages.

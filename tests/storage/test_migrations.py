@@ -39,7 +39,8 @@ def test_a_creation_that_was_cut_short_is_finished(engine):
         schema.links.create(connection)
         next(iter(schema.links.indexes)).drop(connection)
     migrate(engine)
-    assert set(inspect(engine).get_table_names()) == set(schema.metadata.tables)
+    made = {name for name in inspect(engine).get_table_names() if "search_terms" not in name}
+    assert made == set(schema.metadata.tables)
     assert "ix_links_queue" in {index["name"] for index in inspect(engine).get_indexes("links")}
 
 

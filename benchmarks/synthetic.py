@@ -1,0 +1,87 @@
+"""Fill an archive with short generated articles, through the product's own storage and index."""
+
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+from random import Random
+
+from benchmarks.processes import scratch_crawler
+from newscrawler.search import index
+from newscrawler.storage import records, schema
+from newscrawler.storage.connection import Row
+from tests.support import mysql
+from tests.support.archive import connected
+from tests.support.prose import WORDS
+from tests.support.runner import Runner
+
+SEEDS = 50
+# Each is in this many articles, whatever the archive's size.
+RARE_WORDS, RARE_ARTICLES = ("quokka", "鸸鹋"), 20
+# A larger archive goes further back, as a real one does. The last article is stored now.
+ARTICLES_A_DAY = 1000
+
+_BATCH = 5000
+
+
+def seed_url(number: int) -> str:
+    return f"https://paper{number % SEEDS}.example/news/"
+
+
+def articles(size: int) -> Iterator[Row]:
+    """English and Chinese by turns, with every kind of publication time."""
+    rng, now = Random(size), datetime.now(UTC).replace(microsecond=0)
+    rare_every = max(1, size // RARE_ARTICLES)
+    for number in range(size):
+        language, gap = ("en", " ") if number % 2 else ("zh", "")
+        words = rng.choices(WORDS[language], k=16)
+        if number % rare_every == 0:
+            words += RARE_WORDS
+        stored = now - timedelta(seconds=(size - 1 - number) * 86400 // ARTICLES_A_DAY)
+        published = (stored - timedelta(seconds=rng.randrange(3600))).isoformat()
+        body = f"{gap.join(words[4:])}."
+        yield {
+            "url": f"{seed_url(number)}{number}",
+            # Spread over the whole index as md5s are, but in order, which is quick to insert.
+            "url_id": f"{number * 2**128 // size:032x}",
+            "title": gap.join(words[:4]),
+            "published_at": (None, published[:10], published[:19], published)[min(number % 7, 3)],
+            "authors": [],
+            "tags": [],
+            "language": language,
+            "body": body,
+            "body_html": f"<p>{body}</p>",
+            "seed_title": f"Paper {number % SEEDS}",
+            "seed_url": seed_url(number),
+            "stored_at": stored.isoformat(),
+            "extra": {},
+        }
+
+
+def fill(crawler: Runner, size: int) -> None:
+    rows = articles(size)
+    with connected(crawler) as connection:
+        while batch := list(islice(rows, _BATCH)):
+            records.adder(schema.articles)(connection, batch)
+            connection.commit()
+        if index.catch_up(connection) is not index.Outcome.LEVEL:
+            sys.exit("The archive could not be indexed.")
+
+
+@contextmanager
+def archives(*sizes: int, on_mysql: bool) -> Iterator[list[Runner]]:
+    """A runner on an indexed archive of each size."""
+    with ExitStack() as stack:
+        crawlers = [stack.enter_context(scratch_crawler()) for _ in sizes]
+        if on_mysql:
+            if missing := mysql.whats_missing():
+                sys.exit(f"--mysql cannot be used: {missing}.")
+            server = mysql.Server(stack.enter_context(tempfile.TemporaryDirectory()))
+            stack.callback(server.kill)
+            for crawler in crawlers:
+                crawler.environment |= server.new_database()
+        for crawler, size in zip(crawlers, sizes, strict=True):
+            fill(crawler, size)
+        yield crawlers

@@ -1,0 +1,158 @@
+"""`scrapy search WORDS`: the best matches among the stored articles."""
+
+import argparse
+import json
+import re
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from newscrawler.command import PlainCommand
+from newscrawler.commands.querying import (
+    CATCH_UP_SECONDS,
+    add_filter_options,
+    note_unknown_seed,
+    printing,
+)
+from newscrawler.config import database_place
+from newscrawler.errors import Fatal, printable
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
+    from newscrawler.search.queries import Results
+    from newscrawler.search.snippets import Piece
+
+# JSON allows these raw, but a terminal may act on them.
+_CONTROLS = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+class Command(PlainCommand):
+    requires_crawler_process = False
+
+    def syntax(self) -> str:
+        return "[options] <words>"
+
+    def short_desc(self) -> str:
+        return "Search the articles' titles and bodies"
+
+    def long_desc(self) -> str:
+        return """Find the articles that have all the words. Write '"a phrase"' in double quotes."""
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        add_filter_options(parser)
+        add = parser.add_argument
+        add("--limit", default="10", metavar="N", help="how many to show; default: 10")
+        add("--json", action="store_true", help="print a JSON list of whole records")
+        add("--index", action="store_true", help="index all that is waiting; needs no words")
+        add("--reindex", action="store_true", help="build the index anew; needs no words")
+
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
+        # Here, since Scrapy imports every command's module whichever command is run.
+        from newscrawler.search import queries
+        from newscrawler.storage.filters import Filters
+        from newscrawler.storage.reading import open_archive
+        from newscrawler.storage.schema import articles
+
+        assert self.settings
+        filters = Filters.parse(_query(args), opts.seed, opts.since, opts.until)
+        if not (filters.q or opts.index or opts.reindex):
+            raise Fatal("Give the words to search for.")
+        limit = int(opts.limit) if re.fullmatch("[0-9]{1,9}", opts.limit) else 0
+        if not 0 < limit <= queries.MAX_RESULTS:
+            raise Fatal(f"--limit must be 1 to {queries.MAX_RESULTS}; an export gives them all.")
+        with open_archive(database_place(self.settings)) as connection:
+            if opts.index or opts.reindex:
+                _index_everything(connection, anew=opts.reindex)
+            else:
+                _index_a_while(connection)
+            if not filters.q:
+                return
+            note_unknown_seed(connection, filters, articles)
+            results = queries.search(connection, filters, limit)
+        with printing():
+            (_print_json if opts.json else _print_results)(results)
+
+
+def _query(args: list[str]) -> str:
+    """Scrapy passes on the options that it does not know. After `--`, all is words."""
+    options_end = args.index("--") if "--" in args else len(args)
+    for word in args[:options_end]:
+        if re.match("--[a-z]", word):
+            raise Fatal(f"There is no option {printable(word)}: see `search --help`.")
+    return " ".join(args)
+
+
+def _index_a_while(connection: "Connection") -> None:
+    from newscrawler.search import index
+
+    outcome = index.catch_up(connection, CATCH_UP_SECONDS)
+    if outcome is not index.Outcome.LEVEL and sys.stderr.isatty():
+        who = ", run by a user who may write," * (outcome is index.Outcome.READ_ONLY)
+        print(
+            f"Reading through {index.waiting(connection):,} articles that are not indexed yet; "
+            f"`search --index`{who} indexes them.",
+            file=sys.stderr,
+        )
+
+
+def _index_everything(connection: "Connection", anew: bool) -> None:
+    from newscrawler.search import index
+
+    if anew:
+        index.clear(connection)
+        connection.commit()
+    before = index.waiting(connection)
+    while (outcome := index.catch_up(connection, CATCH_UP_SECONDS)) is index.Outcome.BEHIND:
+        print(f"{index.waiting(connection):,} articles to go", file=sys.stderr)
+    if outcome is index.Outcome.READ_ONLY:
+        raise Fatal("This user may only read the archive, and so cannot index it.")
+    print(f"The index is up to date ({before:,} added).", file=sys.stderr)
+
+
+def _print_json(results: "Results") -> None:
+    from newscrawler.storage.records import fields
+    from newscrawler.storage.schema import articles
+
+    records = [
+        {name: hit.article[name] for name in fields(articles)}
+        | {"snippet": "".join(piece.text for piece in hit.snippet)}
+        for hit in results.hits
+    ]
+    text = json.dumps(records, ensure_ascii=False, indent=2)
+    text = _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    sys.stdout.buffer.write(f"{text}\n".encode())
+
+
+def _print_results(results: "Results") -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    def marked(pieces: Iterable["Piece"], style: str = "") -> Text:
+        parts = ((printable(text), "bold magenta" * is_match) for text, is_match in pieces)
+        return Text.assemble(*parts, style=style)
+
+    console = Console(highlight=False, markup=False, emoji=False)
+    # In a pipe, each part stays on one line for grep.
+    console.soft_wrap = not console.is_terminal
+    with console.capture() as shown:
+        for hit in results.hits:
+            record = hit.article
+            when = (record["published_at"] or "")[:16].replace("T", " ")
+            about = " · ".join(filter(None, (when, record["seed_title"])))
+            console.print(marked(hit.title, "bold") or Text("(no title)", "bold"))
+            if about:
+                console.print(Text(printable(about), "dim"))
+            console.print(marked(hit.snippet))
+            console.print(Text(printable(record["url"]), "cyan"), soft_wrap=True)
+            console.print()
+        console.print(Text(_summary(len(results.hits), results.total), "dim"))
+    encoding = sys.stdout.encoding
+    sys.stdout.write(shown.get().encode(encoding, "replace").decode(encoding))
+
+
+def _summary(shown: int, total: int) -> str:
+    if shown < total:
+        return f"The best {shown:,} of {total:,} articles; --limit shows more."
+    return {0: "No article matches.", 1: "1 article."}.get(total, f"{total:,} articles.")

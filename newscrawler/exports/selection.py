@@ -1,0 +1,59 @@
+"""The records that an export is to hold."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Select, Table, func, select
+
+from newscrawler.storage.connection import Row
+from newscrawler.storage.filters import Condition, Filters, Scope, record_conditions
+from newscrawler.storage.records import fields
+from newscrawler.storage.schema import articles
+
+_BATCH = 200
+
+
+class Selection:
+    """What the filters allow among the records stored by now. It can be read more than once."""
+
+    def __init__(
+        self,
+        connection: Connection,
+        table: Table,
+        filters: Filters,
+        matching: Sequence[int] | None = None,
+    ) -> None:
+        """Articles with words to match need `matching`: the ids that the search found."""
+        self.table, self.fields = table, fields(table)
+        self._connection, self._matching = connection, matching
+        span = select(func.min(table.c.id), func.max(table.c.id))
+        if table is articles:
+            assert not filters.q or matching is not None
+            scope = Scope(connection, filters)
+            self._conditions = scope.by_id()
+            if filters.since or filters.until:
+                span = span.where(*scope.by_time())
+        else:
+            self._conditions = record_conditions(connection, table, filters)
+        first, last = connection.execute(span).one()
+        self._first, self._last = first or 0, last or 0
+
+    def records(self, *conditions: Condition) -> Iterator[Row]:
+        """Oldest first, in short reads that hold neither much memory nor a lock."""
+        key = self.table.c.id
+        query = select(*(self.table.c[name] for name in self.fields), key).order_by(key)
+        for rows in self._batches(query.where(*self._conditions, *conditions)):
+            self._connection.rollback()
+            yield from (dict(zip(self.fields, row[:-1], strict=True)) for row in rows)
+
+    def _batches(self, query: Select[Any]) -> Iterator[Sequence[Any]]:
+        key, execute = self.table.c.id, self._connection.execute
+        if self._matching is not None:
+            for start in range(0, len(self._matching), _BATCH):
+                ids = list(self._matching[start : start + _BATCH])
+                yield execute(query.where(key.in_(ids))).all()
+            return
+        start = self._first
+        while rows := execute(query.where(key.between(start, self._last)).limit(_BATCH)).all():
+            yield rows
+            start = rows[-1].id + 1

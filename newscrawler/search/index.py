@@ -1,0 +1,148 @@
+"""Bring the full-text index level with the articles, one batch a transaction.
+
+A batch is read, turned into terms with no lock held, and written only if no other indexer has
+written since. So any number can run, and be killed, without skipping or doubling an article.
+"""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from sqlalchemy import Connection, func, select
+from sqlalchemy.exc import DBAPIError
+
+from newscrawler.search.terms import Document, Text, documents
+from newscrawler.storage.connection import is_passing
+from newscrawler.storage.reading import is_read_only
+from newscrawler.storage.records import largest_statement
+from newscrawler.storage.schema import articles, search_documents, search_progress, search_queue
+
+_BATCH_ARTICLES = 500
+# Writing this much keeps a crawl waiting for SQLite's lock for well under a second.
+_BATCH_CHARACTERS = 1_000_000
+
+
+class Outcome(Enum):
+    LEVEL = auto()
+    # Time ran out, or the database was busy.
+    BEHIND = auto()
+    READ_ONLY = auto()
+
+
+@dataclass(frozen=True)
+class Batch:
+    texts: list[Text]
+    # The progress that the batch starts from, and where it takes it.
+    revision: int
+    indexed_up_to: int
+    # The entries of the queue that it settles.
+    queued: list[int]
+
+
+def catch_up(connection: Connection, seconds: float | None = None) -> Outcome:
+    """Index what is waiting, and commit. No batch is begun after `seconds`."""
+    started = time.monotonic()
+    connection.rollback()
+    try:
+        while batch := read_batch(connection):
+            connection.rollback()
+            if seconds is not None and time.monotonic() - started > seconds:
+                return Outcome.BEHIND
+            write_batch(connection, batch, documents(batch.texts, connection.dialect.name))
+            connection.commit()
+    except DBAPIError as error:
+        if is_read_only(error):
+            return Outcome.READ_ONLY
+        if is_passing(error) and not error.connection_invalidated:
+            return Outcome.BEHIND
+        raise
+    finally:
+        connection.rollback()
+    return Outcome.LEVEL
+
+
+def waiting(connection: Connection) -> int:
+    """How many articles are still to be indexed."""
+    mark = indexed_up_to(connection)
+    new = select(func.count()).where(articles.c.id > mark)
+    changed = select(func.count(search_queue.c.article_id.distinct())).where(
+        ~search_queue.c.too_long, search_queue.c.article_id <= mark
+    )
+    return sum(connection.execute(query).scalar_one() for query in (new, changed))
+
+
+def indexed_up_to(connection: Connection) -> int:
+    return int(connection.execute(select(search_progress.c.indexed_up_to)).scalar_one())
+
+
+def clear(connection: Connection) -> None:
+    """Empty the index, so that it is built anew."""
+    progress = search_progress.update().values(revision=search_progress.c.revision + 1)
+    connection.execute(progress.values(indexed_up_to=0))
+    connection.execute(search_documents.delete())
+    connection.execute(search_queue.delete())
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql("INSERT INTO search_terms(search_terms) VALUES ('delete-all')")
+
+
+def read_batch(connection: Connection, size: int = _BATCH_ARTICLES) -> Batch | None:
+    """The next articles to index: changed ones first, then new ones."""
+    progress = connection.execute(select(search_progress)).one()
+    mark = progress.indexed_up_to
+    queue = select(search_queue).where(~search_queue.c.too_long, search_queue.c.article_id <= mark)
+    entries = connection.execute(queue.order_by(search_queue.c.id).limit(size)).all()
+    changed = [entry.article_id for entry in entries]
+    query = select(articles.c.id, articles.c.title, articles.c.body).order_by(articles.c.id)
+    query = query.where(articles.c.id.in_(changed) if changed else articles.c.id > mark)
+    texts, characters = [], 0
+    with connection.execute(query.limit(size).execution_options(yield_per=20)) as rows:
+        for row in rows:
+            texts.append(Text(*row))
+            characters += len(row.body)
+            if characters > _BATCH_CHARACTERS:
+                entries = [entry for entry in entries if entry.article_id <= row.id]
+                break
+    if changed:
+        return Batch(texts, progress.revision, mark, [entry.id for entry in entries])
+    return Batch(texts, progress.revision, texts[-1].article_id, []) if texts else None
+
+
+def write_batch(connection: Connection, batch: Batch, made: Sequence[Document]) -> None:
+    """Does nothing if another indexer was quicker, or if this batch is written already."""
+    claim = search_progress.update().where(search_progress.c.revision == batch.revision)
+    claim = claim.values(revision=batch.revision + 1, indexed_up_to=batch.indexed_up_to)
+    if not connection.execute(claim).rowcount:
+        return
+    ids = [text.article_id for text in batch.texts]
+    if batch.queued:
+        _forget(connection, ids, batch.queued)
+    if connection.dialect.name == "mysql":
+        room = largest_statement(connection)
+        made = [each for each in made if len(each.title) + len(each.body) <= room]
+    if made:
+        _insert(connection, made)
+    if too_long := set(ids) - {each.article_id for each in made}:
+        entries = [{"article_id": each, "too_long": True} for each in sorted(too_long)]
+        connection.execute(search_queue.insert(), entries)
+
+
+def _forget(connection: Connection, ids: list[int], queued: list[int]) -> None:
+    # SQLite's old terms stay behind, since it cannot remove them without the old text. With their
+    # document gone they lead nowhere.
+    connection.execute(search_documents.delete().where(search_documents.c.article_id.in_(ids)))
+    was_too_long = search_queue.c.too_long & search_queue.c.article_id.in_(ids)
+    connection.execute(search_queue.delete().where(search_queue.c.id.in_(queued)))
+    connection.execute(search_queue.delete().where(was_too_long))
+
+
+def _insert(connection: Connection, made: Sequence[Document]) -> None:
+    if connection.dialect.name == "mysql":
+        connection.execute(search_documents.insert(), [each._asdict() for each in made])
+        return
+    ids = [(each.article_id,) for each in made]
+    connection.exec_driver_sql("INSERT INTO search_documents(article_id) VALUES (?)", ids)
+    # Under the write lock, the ids just given follow one another.
+    last = connection.exec_driver_sql("SELECT last_insert_rowid()").scalar_one()
+    rows = [(n, each.title, each.body) for n, each in enumerate(made, last - len(made) + 1)]
+    connection.exec_driver_sql("INSERT INTO search_terms(rowid, title, body) VALUES (?,?,?)", rows)

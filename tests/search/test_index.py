@@ -1,0 +1,133 @@
+"""The index behind the crawl: several indexers, kills, changed texts and users who only read."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+from sqlalchemy import func, select
+
+from newscrawler.search import index, queries, terms
+from newscrawler.storage import records, schema
+from newscrawler.storage.filters import Filters
+from newscrawler.storage.reading import open_archive
+from tests.support.archive import connected, place_of, store, story
+from tests.support.runner import wait_until
+from tests.support.sites import Blog
+
+
+def ids(connection, q):
+    found = list(queries.matching_ids(connection, Filters(q)))
+    assert queries.search(connection, Filters(q)).total == len(found)
+    return found
+
+
+def write(connection, batch):
+    index.write_batch(connection, batch, terms.documents(batch.texts, connection.dialect.name))
+
+
+def documents(connection):
+    connection.rollback()
+    return connection.scalar(select(func.count()).select_from(schema.search_documents))
+
+
+def test_indexers_that_overlap_or_die_skip_and_double_nothing(any_crawler):
+    def catch_up(_):
+        with connected(any_crawler) as own:
+            return index.catch_up(own)
+
+    with connected(any_crawler) as connection:
+        store(connection, *(story("News", f"number {n}") for n in range(1200)))
+        overtaken = index.read_batch(connection, 10)
+        write(connection, overtaken)
+        connection.invalidate()  # as a kill does, before the commit
+        connection.rollback()
+        assert index.waiting(connection) == 1200
+        with ThreadPoolExecutor(3) as threads:
+            assert index.Outcome.LEVEL in set(threads.map(catch_up, range(3)))
+        write(connection, overtaken)
+        connection.commit()
+        assert (documents(connection), index.waiting(connection)) == (1200, 0)
+        assert ids(connection, "news") == list(range(1, 1201))
+        assert ids(connection, "777") == [778]
+
+
+def test_a_changed_text_is_found_by_its_new_words_alone(any_crawler):
+    with connected(any_crawler) as connection:
+        store(connection, story(body="old"), story(body="old"))
+        index.catch_up(connection)
+        store(connection, story(body="old"))
+        # An indexer has read the third one's old text just before it changes.
+        under_way = index.read_batch(connection)
+        for article_id in (1, 3):
+            records.update_article(connection, article_id, {"body": "new"})
+        write(connection, under_way)
+        connection.commit()
+        for waiting in (2, 0):
+            assert index.waiting(connection) == waiting
+            assert (ids(connection, "old"), ids(connection, "new")) == ([2], [1, 3])
+            index.catch_up(connection)
+        index.clear(connection)
+        connection.commit()
+        assert index.waiting(connection) == 3
+        index.catch_up(connection)
+        assert (ids(connection, "old"), ids(connection, "new")) == ([2], [1, 3])
+
+
+def test_an_article_too_long_for_the_index_is_still_found(any_crawler):
+    with connected(any_crawler) as connection:
+        store(connection, story(body="长" * terms.LONGEST_INDEXED + "结尾"), story(body="结尾"))
+        assert index.catch_up(connection) is index.Outcome.LEVEL
+        assert (ids(connection, "结尾"), documents(connection)) == ([1, 2], 1)
+        records.update_article(connection, 1, {"body": "短"})
+        connection.commit()
+        index.catch_up(connection)
+        assert (ids(connection, "结尾"), ids(connection, "短")) == ([2], [1])
+        assert not connection.execute(select(schema.search_queue)).all()
+
+
+def half_indexed(crawler):
+    with connected(crawler) as connection:
+        store(connection, story("北京"))
+        index.catch_up(connection)
+        store(connection, *(story("北京") for _ in range(450)))
+
+
+def assert_only_reads(crawler):
+    assert "The best 10 of 451 articles" in crawler.run("search", "北京").output
+    refused = crawler.run("search", "--index")
+    assert (refused.status, "may only read" in refused.output) == (1, True)
+
+
+def test_a_read_only_connection_finds_the_backlog(any_crawler):
+    half_indexed(any_crawler)
+    with open_archive(place_of(any_crawler), read_only=True) as connection:
+        assert index.catch_up(connection) is index.Outcome.READ_ONLY
+        assert ids(connection, "北京") == list(range(1, 452))
+
+
+def test_a_mysql_user_who_may_only_select_finds_everything(mysql_crawler, mysql_server):
+    half_indexed(mysql_crawler)
+    mysql_server.execute("CREATE USER reader@'127.0.0.1' IDENTIFIED BY 'eyes'")
+    name = mysql_crawler.environment["MYSQL_DBNAME"]
+    mysql_server.execute(f"GRANT SELECT ON {name}.* TO reader@'127.0.0.1'")
+    mysql_crawler.environment |= {"MYSQL_USER": "reader", "MYSQL_PASSWORD": "eyes"}
+    assert_only_reads(mysql_crawler)
+
+
+def test_a_user_who_may_only_read_the_folder_finds_everything(crawler):
+    half_indexed(crawler)
+    place_of(crawler).path.chmod(0o444)
+    crawler.data.chmod(0o555)
+    if os.geteuid() == 0:
+        crawler.prefix = ["setpriv", "--bounding-set=-dac_override"]
+    assert_only_reads(crawler)
+
+
+def test_a_watch_indexes_what_it_stores(any_crawler):
+    site = Blog(3)
+    with connected(any_crawler) as connection, any_crawler.seeds(site).watching() as process:
+        wait_until(lambda: documents(connection) == len(site.live()))
+        title = any_crawler.lines()[0]["title"]
+        assert queries.search(connection, Filters(f'"{title}"')).hits[0].article["title"] == title
+        process.terminate()
+        assert process.wait() == 0
+        assert "Traceback" not in process.log.read_text()
