@@ -78,6 +78,7 @@ EXTENSIONS = {
     "newscrawler.extensions.workers.Workers": 0,
     "newscrawler.extensions.outcomes.Outcomes": 0,
     "newscrawler.extensions.progress.Progress": 0,
+    "newscrawler.extensions.indexing.Indexing": 0,
 }
 
 DOWNLOAD_HANDLERS = {
