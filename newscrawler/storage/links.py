@@ -12,7 +12,7 @@ from sqlalchemy import Connection, bindparam, select
 from newscrawler.models import Link, moment_from_iso
 from newscrawler.storage.connection import Row, batches, upsert
 from newscrawler.storage.records import stored_among
-from newscrawler.storage.schema import links
+from newscrawler.storage.schema import failures, links
 
 
 class State(IntEnum):
@@ -24,6 +24,8 @@ class State(IntEnum):
     # Older than the user has asked for so far. A backfill can still take it.
     SKIPPED = 3
     DONE = 4
+    # Tried as often as is polite. A backfill can still take it.
+    FAILED = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,22 +45,38 @@ class Lead:
 class Sighting:
     """What the table already holds about a link."""
 
-    skipped: bool
+    state: State
     # The list has been read without a gap from this link down, so a visit may stop at it.
     settled: bool
+    # The site has said that there is no such page.
+    gone: bool
+
+    @property
+    def has_failed(self) -> bool:
+        return self.state in (State.RETRY, State.FAILED)
+
+    @property
+    def is_open_to_backfill(self) -> bool:
+        return self.state == State.SKIPPED or (self.has_failed and not self.gone)
 
 
 def sightings(connection: Connection, seed_id: str, url_ids: Sequence[str]) -> dict[str, Sighting]:
-    query = select(links.c.url_id, links.c.state, links.c.settled).where(links.c.seed_id == seed_id)
+    query = (
+        select(links.c.url_id, links.c.state, links.c.settled, failures.c.status)
+        .outerjoin(failures, failures.c.url_id == links.c.url_id)
+        .where(links.c.seed_id == seed_id)
+    )
     return {
-        url_id: Sighting(state == State.SKIPPED, settled)
+        url_id: Sighting(State(state), settled, status in (404, 410))
         for batch in batches(url_ids)
-        for url_id, state, settled in connection.execute(query.where(links.c.url_id.in_(batch)))
+        for url_id, state, settled, status in connection.execute(
+            query.where(links.c.url_id.in_(batch))
+        )
     }
 
 
 def enqueue(connection: Connection, leads: Sequence[Lead], settled: bool) -> None:
-    """Queue links that are new to their seed, or that it skipped before."""
+    """Queue links that are new to their seed, or that a backfill takes up again."""
     for batch in batches(leads):
         rows = [
             {
@@ -133,7 +151,7 @@ _ONE_LINK = links.update().where(
 
 
 def close(connection: Connection, endings: Sequence[tuple[Lead, State]]) -> None:
-    """Take leads out of the queue, as done or as skipped."""
+    """Take leads out of the queue, as done, skipped or failed."""
     rows = [
         {"seed": lead.seed_id, "link": lead.url_id, "state": int(state), "lead": None}
         for lead, state in endings

@@ -19,8 +19,11 @@ class Backfill:
     since: str | None
     started_at: float
     begun: bool = False
+    tries: int = 0
     pages_read: int = 0
     resume_at: str | None = None
+    # It gave nothing even while the page before it was fresh, so it has not merely expired.
+    resume_at_was_dead: bool = False
 
 
 @dataclass
@@ -53,6 +56,11 @@ class SeedMemory:
     rhythm: Rhythm = field(default_factory=Rhythm)
     # Whether the site's sitemaps have entries under the seed's own path.
     has_section: bool = False
+    # The later list page that last gave nothing, and on how many visits it has.
+    dead_end: str | None = None
+    dead_end_visits: int = 0
+    # When the latest visits in a row found no links on a page that used to have some.
+    blank_at: list[float] = field(default_factory=list)
 
 
 @dataclass
@@ -82,12 +90,9 @@ def load_seed(connection: Connection, seed_id: str) -> SeedMemory:
     if (text := connection.scalar(query)) is None:
         return SeedMemory()
     kept = json.loads(text)
-    return SeedMemory(
-        floor=kept["floor"] and Floor(**kept["floor"]),
-        backfill=kept["backfill"] and Backfill(**kept["backfill"]),
-        rhythm=Rhythm(**kept["rhythm"]),
-        has_section=kept["has_section"],
-    )
+    for name, kind in (("floor", Floor), ("backfill", Backfill), ("rhythm", Rhythm)):
+        kept[name] = kept[name] and kind(**kept[name])
+    return SeedMemory(**kept)
 
 
 def seed_row(seed_id: str, url: str, memory: SeedMemory) -> Row:

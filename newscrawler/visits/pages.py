@@ -9,8 +9,13 @@ from newscrawler.urls import url_id
 from newscrawler.visits.entries import Entry, ListPage, epoch, since_epoch
 from newscrawler.visits.visit import Visit, mark_read
 
-# Several, so that the floor is still found after one of its stories is withdrawn.
-_FLOOR_LINKS = 3
+# Many pagers offer a page past the last. But a hiccup or a bot challenge looks just the same.
+VISITS_TO_BELIEVE_AN_END = 3
+# Of a visit that is after the news. Only a list that makes up its links gets this far.
+MAX_PAGES = 1000
+_FLOOR_LINKS = 50
+
+NO_LINKS = "no article links found"
 
 
 @dataclass
@@ -22,6 +27,7 @@ class _Walk:
     urls: set[str] = field(default_factory=set)
     unsettled: list[str] = field(default_factory=list)
     known_passed: int = 0
+    mostly_known_pages: int = 0
 
 
 async def walk_pages(visit: Visit, first: ListPage, source: Source | None) -> None:
@@ -44,11 +50,26 @@ async def walk_pages(visit: Visit, first: ListPage, source: Source | None) -> No
             await _finish(walk, first, source)
             return
         await visit.between_pages()
-        page = await _next_page(walk, page)
+        try:
+            page = await _next_page(walk, page)
+        except Failed as failure:
+            if visit.goal:
+                visit.goal.resume_at_was_dead = walk.joined and _may_end_the_list(failure)
+            if source and walk.joined:
+                await visit.commit(sources=[mark_read(source, first)])
+            raise
     walk.joined = True
     if visit.goal and not visit.goal.since:
         visit.memory.floor = Floor()
     await _finish(walk, first, source)
+
+
+async def end_backfill(visit: Visit) -> None:
+    """The page at which it was to go on lies past the end of the list."""
+    if not visit.since:
+        visit.memory.floor = Floor()
+    visit.memory.backfill = None
+    await visit.commit()
 
 
 async def _finish(walk: _Walk, first: ListPage, source: Source | None) -> None:
@@ -65,15 +86,34 @@ async def _next_page(walk: _Walk, page: ListPage) -> ListPage | None:
     if not page.next_page or url_id(page.next_page) in walk.urls:
         return None
     walk.urls.add(url_id(page.next_page))
+    if not walk.visit.goal and len(walk.urls) > MAX_PAGES:
+        failure = Failed(f"more than {MAX_PAGES:,} pages of news: a backfill reads the rest")
+        await walk.visit.record(page.next_page, failure, page.url)
+        return None
+    return await read_later_page(walk.visit, page.next_page, page.url)
+
+
+async def read_later_page(visit: Visit, url: str, referrer: str) -> ListPage | None:
+    """None where the list ends before this page. Raises `Failed` while that is not yet sure."""
+    memory, key = visit.memory, url_id(url)
     try:
-        return await walk.visit.read(page.next_page, page.url)
+        page = await visit.read(url, referrer)
+        if not page or not page.entries:
+            raise await visit.record(url, Failed(NO_LINKS), referrer)
     except Failed as failure:
-        if ends_the_list(failure):
-            return None
-        raise
+        if not _may_end_the_list(failure):
+            raise
+        memory.dead_end_visits = memory.dead_end_visits + 1 if memory.dead_end == key else 1
+        memory.dead_end = key
+        if memory.dead_end_visits < VISITS_TO_BELIEVE_AN_END:
+            raise
+        return None
+    if memory.dead_end == key:
+        memory.dead_end = None
+    return page
 
 
-def ends_the_list(failure: Failed) -> bool:
+def _may_end_the_list(failure: Failed) -> bool:
     """A block (401, 403) is not the end: the pages behind it are read on a later visit."""
     return not failure.passing and failure.status not in (401, 403)
 
@@ -93,6 +133,11 @@ def _all_settled(entries: list[Entry], seen: dict[str, Sighting]) -> bool:
     return all(entry.url_id in seen and seen[entry.url_id].settled for entry in entries)
 
 
+def _mostly_settled(entries: list[Entry], seen: dict[str, Sighting]) -> bool:
+    """As much as can be said of a list that mixes other suggestions into every page."""
+    return 2 * sum(_all_settled([entry], seen) for entry in entries) > len(entries)
+
+
 async def _take_news(
     walk: _Walk, page: ListPage, entries: list[Entry], seen: dict[str, Sighting]
 ) -> bool:
@@ -108,7 +153,8 @@ async def _take_news(
     below = {entry.url_id for entry in entries} - {entry.url_id for entry in above}
     if wanted or below:
         await visit.commit(leads=visit.leads(wanted, page.url), settled=False, skip=sorted(below))
-    walk.joined = crossing is not None or _all_settled(above, seen)
+    walk.mostly_known_pages = walk.mostly_known_pages + 1 if _mostly_settled(above, seen) else 0
+    walk.joined = crossing is not None or _all_settled(above, seen) or walk.mostly_known_pages > 2
     return not walk.joined
 
 
@@ -128,7 +174,7 @@ async def _take_older(
     goal.pages_read += 1
     if walk.joined:
         settle, walk.unsettled = walk.unsettled, []
-        goal.resume_at = page.next_page
+        goal.resume_at, goal.resume_at_was_dead = page.next_page, False
         _lower_floor(walk, entries, since)
     await visit.commit(
         leads=visit.leads(wanted, page.url),
@@ -149,7 +195,8 @@ def _lower_floor(walk: _Walk, entries: list[Entry], since: float | None) -> None
     floor = memory.floor = memory.floor or Floor(oldest)
     if floor.at and oldest:
         floor.at = min(floor.at, oldest)
-    floor.last_ids = [entry.url_id for entry in entries[-_FLOOR_LINKS:]]
+    # Many, since a story may be withdrawn, and the last rows may be suggestions that change.
+    floor.last_ids = [entry.url_id for entry in entries[len(entries) // 2 :][-_FLOOR_LINKS:]]
     floor.depth = max(floor.depth, len(walk.passed))
 
 

@@ -80,6 +80,6 @@ class LeadQueue:
             lead = replace(lead, attempts=lead.attempts + 1)
         pause = retry_pause(failure, lead.attempts, self._bounds)
         if pause is None:
-            await self._services.store.write(links.close, (lead, State.DONE))
+            await self._services.store.write(links.close, (lead, State.FAILED))
         else:
             await self._services.store.write(links.postpone, (lead, time.time() + pause))

@@ -1,11 +1,12 @@
 """Read a sitemap, or an index and the sitemaps below it."""
 
+import asyncio
 import heapq
 import re
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from newscrawler.errors import Failed
@@ -19,6 +20,8 @@ ENTRIES_PER_PAGE = 20
 MAX_INDEX_DEPTH = 3
 # In search of the newest entries, once there are enough of them.
 MAX_FILES_COMPARED = 10
+# Visits on which a backfill asks for a file that keeps failing.
+MAX_TRIES = 20
 
 
 @dataclass
@@ -34,6 +37,8 @@ class _Reading:
     newest: list[tuple[Entry, str]] = field(default_factory=list)
     compared: int = 0
     left_behind: bool = False
+    # Looking only whether any entry lies in the section.
+    is_probe: bool = False
 
     @property
     def quota(self) -> int:
@@ -53,6 +58,8 @@ async def read_site_sitemaps(visit: Visit, root: Source, listed: Sequence[Entry]
     section = re.sub(r"/index\.\w+$|\.\w+$", "", folder)
     reading = _Reading(visit, f"{section}/" if section else None, visit.memory.floor is None)
     await _list_children(reading, root, listed)
+    if section and visit.goal and not visit.memory.has_section:
+        await _read_children(replace(reading, is_probe=True, polled=set()), root, 0)
     await _read_children(reading, root, 0)
     await _finish(reading)
 
@@ -65,7 +72,7 @@ async def _read(reading: _Reading, source: Source, page: ListPage | None, depth:
         await _take(reading, source, page)
     else:
         await visit.commit(sources=[mark_read(source, page)])
-    if any(other.parent_id == source.url_id for other in visit.sources.values()):
+    if page.sitemaps if page else _children_of(visit, source):
         await _read_children(reading, source, depth)
     else:
         reading.answered = True
@@ -96,8 +103,8 @@ def _children_of(visit: Visit, parent: Source) -> list[Source]:
 async def _read_children(reading: _Reading, parent: Source, depth: int) -> None:
     visit = reading.visit
     if depth >= MAX_INDEX_DEPTH:
-        failure = reading.failure = Failed(f"indexes nested more than {MAX_INDEX_DEPTH} deep")
-        await visit.services.reporter.failed(visit.seed, parent.url, failure, None, kind="list")
+        failure = Failed(f"indexes nested more than {MAX_INDEX_DEPTH} deep")
+        reading.failure = await visit.record(parent.url, failure, None)
         return
     below = _children_of(visit, parent)
     if visit.goal or not visit.memory.floor:
@@ -111,7 +118,12 @@ async def _read_children(reading: _Reading, parent: Source, depth: int) -> None:
         reading.polled.add(child.url_id)
         try:
             page = await visit.poll(child, parent.url)
+            if page and page.kind == "page":
+                misplaced = Failed("a web page in place of a sitemap", passing=True)
+                raise await visit.record(child.url, misplaced, parent.url)
         except Failed as failure:
+            reading.left_behind |= bool(reading.quota)
+            reading.compared += reading.is_probe
             if not (reading.failure and reading.failure.passing):
                 reading.failure = failure
             continue
@@ -123,6 +135,8 @@ def _is_needed(reading: _Reading, child: Source, indexes: set[str | None]) -> bo
     goal = reading.visit.goal
     if not goal:
         return True
+    if reading.is_probe:
+        return not reading.visit.memory.has_section and reading.compared < MAX_FILES_COMPARED
     newest, since = children.newest_possible(child), since_epoch(reading.visit.since)
     if newest and since and newest < since:
         reading.answered = True
@@ -132,18 +146,23 @@ def _is_needed(reading: _Reading, child: Source, indexes: set[str | None]) -> bo
         reading.answered |= done
         return not done
     if len(reading.newest) < reading.quota:
-        return True
-    oldest_kept = reading.newest[-1][0].time
-    outdone = newest and oldest_kept and newest < oldest_kept
-    needed = not outdone and reading.compared < MAX_FILES_COMPARED
+        needed = reading.compared < reading.quota
+    else:
+        oldest_kept = reading.newest[-1][0].time
+        outdone = newest and oldest_kept and newest < oldest_kept
+        needed = not outdone and reading.compared < MAX_FILES_COMPARED
     reading.left_behind |= not needed
     return needed
 
 
 async def _take(reading: _Reading, source: Source, page: ListPage) -> None:
     visit, since = reading.visit, since_epoch(reading.visit.since)
-    # A page in a sitemap's place is an error page or the home page.
-    entries = _of_section(reading, page.entries if page.kind != "page" else [])
+    if reading.is_probe:
+        visit.memory.has_section |= bool(_in_section(reading, page.entries))
+        reading.compared += 1
+        return
+    # Many sites keep no section in their stories' URLs. The whole site is the best match then.
+    entries = _in_section(reading, page.entries) if visit.memory.has_section else page.entries
     unread = source.read_at is None and source.from_the_start
     if reading.quota:
         await _compare(reading, source, page, entries, baseline=reading.is_first or unread)
@@ -155,7 +174,7 @@ async def _take(reading: _Reading, source: Source, page: ListPage) -> None:
         floor = visit.memory.floor.at if visit.memory.floor else None
         recent = [entry for entry in entries if _is_above(entry, floor, unread)]
     seen = await visit.sightings(entries)
-    wanted = sorted(visit.wanted(recent, seen), key=_age, reverse=True)
+    wanted = await asyncio.to_thread(sorted, visit.wanted(recent, seen), key=_age, reverse=True)
     if wanted and not visit.goal:
         source.fruitful_at = time.time()
     dealt_with = seen.keys() | {entry.url_id for entry in wanted}
@@ -172,13 +191,11 @@ def _is_above(entry: Entry, floor: float | None, unread: bool) -> bool:
     return not entry.is_before(floor)
 
 
-def _of_section(reading: _Reading, entries: list[Entry]) -> list[Entry]:
+def _in_section(reading: _Reading, entries: list[Entry]) -> list[Entry]:
     if not reading.section:
         return entries
-    inside = [e for e in entries if urlsplit(e.link.url).path.startswith(reading.section)]
-    # Many sites keep no section in their stories' URLs. The whole site is the best match then.
-    reading.visit.memory.has_section |= bool(inside)
-    return inside if reading.visit.memory.has_section else entries
+    inside = re.compile(rf"[^/]*//[^/]*{re.escape(reading.section)}[^?]")
+    return [entry for entry in entries if inside.match(entry.link.url)]
 
 
 def _age(entry: Entry) -> tuple[float, int]:
@@ -194,7 +211,9 @@ async def _compare(
     since = since_epoch(reading.visit.since)
     offered = {e.url_id: (e, page.url) for e in entries if not e.is_before(since)}
     offered |= {entry.url_id: (entry, url) for entry, url in reading.newest}
-    reading.newest = heapq.nlargest(reading.quota, offered.values(), key=lambda p: _age(p[0]))
+    reading.newest = await asyncio.to_thread(
+        heapq.nlargest, reading.quota, offered.values(), key=lambda pair: _age(pair[0])
+    )
     reading.left_behind |= len(offered) > reading.quota
     reading.compared += 1
     # A file that ordinary visits follow is left as it is, so that they still find its news.
@@ -226,7 +245,8 @@ async def _finish(reading: _Reading) -> None:
         if entry.url_id in wanted:
             by_sitemap[url].append(entry)
     _lower_floor(reading, floor)
-    if reading.quota or not (failure and failure.passing):
+    visit.goal.tries += 1
+    if reading.quota or not (failure and failure.passing) or visit.goal.tries >= MAX_TRIES:
         visit.memory.backfill = None
     await visit.commit(
         leads=[x for url, some in by_sitemap.items() for x in visit.leads(some, url)]

@@ -4,15 +4,18 @@ import time
 
 from newscrawler.errors import Failed
 from newscrawler.models import Link
-from newscrawler.storage.memories import Backfill, Source
+from newscrawler.storage.memories import Backfill, SeedMemory, Source
 from newscrawler.urls import url_id
 from newscrawler.visits.entries import Entry, ListPage
-from newscrawler.visits.pages import ends_the_list, walk_pages
+from newscrawler.visits.pages import NO_LINKS, end_backfill, read_later_page, walk_pages
 from newscrawler.visits.sitemaps import read_site_sitemaps, read_sitemap
 from newscrawler.visits.visit import Visit, mark_read
 
 FIRST_VISIT_PAGES = 5
 MAX_FEEDS_TRIED = 3
+BLANK_VISITS, BLANK_SECONDS = 3, 6 * 3600
+
+NOTHING_FOUND = "no article links, feed or sitemap found"
 
 
 def first_visit() -> Backfill:
@@ -21,7 +24,7 @@ def first_visit() -> Backfill:
 
 async def read_seed(visit: Visit) -> None:
     """Raises `Failed` unless the seed's list could be read as far as the visit wanted."""
-    if visit.goal and visit.goal.resume_at and await _resume(visit, visit.goal.resume_at):
+    if visit.goal and await _resume(visit, visit.goal):
         return
     if visit.goal:
         visit.goal.resume_at, visit.goal.pages_read = None, 0
@@ -33,22 +36,23 @@ async def read_seed(visit: Visit) -> None:
         await _fall_back(visit, root, page)
     else:
         root.feed = root.sitemaps_of = None
+        visit.memory.blank_at = []
         if page.kind == "sitemap":
             await read_sitemap(visit, root, page)
         else:
             await walk_pages(visit, page, root)
 
 
-async def _resume(visit: Visit, url: str) -> bool:
-    """False if the page is gone, so that the backfill has to find its way from the top."""
-    try:
-        page = await visit.read(url, visit.seed.url)
-    except Failed as failure:
-        if ends_the_list(failure):
-            return False
-        raise
-    if page:
+async def _resume(visit: Visit, goal: Backfill) -> bool:
+    """False if the backfill has to start from the top, as it does when its page is gone."""
+    if not goal.resume_at:
+        return False
+    if page := await read_later_page(visit, goal.resume_at, visit.seed.url):
         await walk_pages(visit, page, None)
+    elif goal.resume_at_was_dead:
+        await end_backfill(visit)
+    else:
+        return False
     return True
 
 
@@ -71,8 +75,17 @@ async def _fall_back(visit: Visit, root: Source, page: ListPage) -> None:
             if failure.passing:
                 raise
     else:
+        if visit.memory.floor and not root.sitemaps_of and not _stays_blank(visit.memory):
+            raise await visit.record(root.url, Failed(NO_LINKS, passing=True), None)
         await _read_site_sitemaps(visit, root, page.url)
     await visit.commit(sources=[mark_read(root, page)])
+
+
+def _stays_blank(memory: SeedMemory) -> bool:
+    """One empty answer from a section must not turn its seed into the whole site."""
+    memory.blank_at = [*memory.blank_at[: BLANK_VISITS - 1], time.time()]
+    lasted = memory.blank_at[-1] - memory.blank_at[0]
+    return len(memory.blank_at) >= BLANK_VISITS and lasted >= BLANK_SECONDS
 
 
 async def _read_feed(visit: Visit, root: Source, url: str) -> bool:
@@ -89,9 +102,7 @@ async def _read_feed(visit: Visit, root: Source, url: str) -> bool:
 async def _read_site_sitemaps(visit: Visit, root: Source, site: str) -> None:
     urls = await visit.services.web.site_sitemaps(visit.seed, site)
     if not urls:
-        failure = Failed("no article links, feed or sitemap found")
-        await visit.services.reporter.failed(visit.seed, root.url, failure, None, kind="list")
-        raise failure
+        raise await visit.record(root.url, Failed(NOTHING_FOUND), None)
     if not root.sitemaps_of and not visit.goal:
         # Nothing read before says which of their entries are old, so start as a first visit does.
         visit.memory.floor = None

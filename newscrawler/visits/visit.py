@@ -75,7 +75,7 @@ class Visit:
     between_pages: Callable[[], Awaitable[None]]
     queued: int = 0
     saw_links: bool = False
-    _answered: list[str] = field(default_factory=list)
+    _answered: set[str] = field(default_factory=set)
 
     @property
     def since(self) -> date | None:
@@ -96,10 +96,16 @@ class Visit:
                 self.seed, url, fresh=self.goal is None, unless=unless
             )
         except Failed as failure:
-            await self.services.reporter.failed(self.seed, url, failure, referrer, kind="list")
+            await self.record(url, failure, referrer)
             raise
-        self._answered.append(url_id(url))
+        self._answered.add(url_id(url))
         return page
+
+    async def record(self, url: str, failure: Failed, referrer: str | None) -> Failed:
+        """Note that a list is of no use. Returns the failure, to raise."""
+        self._answered.discard(url_id(url))
+        await self.services.reporter.failed(self.seed, url, failure, referrer, kind="list")
+        return failure
 
     async def poll(self, source: Source, referrer: str | None) -> ListPage | None:
         """None if the source is unchanged. A backfill reads it all the same."""
@@ -115,9 +121,9 @@ class Visit:
         wanted, known = [], 0
         for entry in entries:
             sighting = seen.get(entry.url_id)
-            if sighting is None or (sighting.skipped and self.goal):
+            if sighting is None or (self.goal and sighting.is_open_to_backfill):
                 wanted.append(entry)
-            elif not sighting.skipped:
+            elif sighting.state != State.SKIPPED and not sighting.has_failed:
                 known += 1
         self.services.reporter.known(self.seed, known)
         return wanted
@@ -140,7 +146,7 @@ class Visit:
         seed_id = self.seed.id
         memory = memories.seed_row(seed_id, self.seed.url, self.memory)
         changed = [replace(source) for source in sources]
-        answered, self._answered = self._answered, []
+        answered, self._answered = list(self._answered), set()
 
         def save(connection: Connection) -> None:
             links.enqueue(connection, leads, settled)

@@ -9,6 +9,7 @@ from newscrawler.models import Link
 from newscrawler.seeds import Seed
 from newscrawler.storage.links import State
 from newscrawler.storage.migrations import migrate
+from newscrawler.storage.records import add_failures
 from newscrawler.urls import url_id
 from newscrawler.visits.entries import Entry, ListPage
 from newscrawler.visits.follower import Follower, Plan
@@ -35,8 +36,10 @@ class ModelSite:
     def __init__(self, count, dated=True):
         self.stories = list(range(count))
         self.dated = dated
-        self.collected, self.requests, self.failures = [], [], {}
+        self.collected, self.tried, self.requests, self.failures = [], [], [], {}
+        # By path: an HTTP status, or 200 for a page with nothing on it.
         self.broken = {}
+        self.broken_stories = {}
         self.transactions_left = None
         self._connection = create_engine("sqlite://").connect()
         migrate(self._connection)
@@ -66,18 +69,27 @@ class ModelSite:
         path = url.removeprefix(ORIGIN)
         self.requests.append(path)
         assert len(self.requests) < 1000
+        if self.broken.get(path) == 200:
+            return ListPage(url, "page", [], None, [], [])
         if status := self.broken.get(path):
             raise Failed(f"HTTP {status}", status, passing=status >= 500)
         page = self.page(path)
         page.etag = str(hash(repr(page)))
         return None if unless and unless.etag == page.etag else page
 
+    async def site_sitemaps(self, seed, url):
+        return [f"{ORIGIN}/index.xml"]
+
     async def publication_time(self, seed, link):
         return None
 
     async def collect(self, seed, lead):
         await asyncio.sleep(0)
-        self.collected.append(int(lead.link.url.rpartition("/")[2]))
+        number = int(lead.link.url.rpartition("/")[2])
+        self.tried.append(number)
+        if status := self.broken_stories.get(number):
+            raise Failed(f"HTTP {status}", status)
+        self.collected.append(number)
         return State.DONE
 
     async def run(self, work, *args):
@@ -95,6 +107,8 @@ class ModelSite:
 
     async def failed(self, seed, url, failure, referrer, *, kind=""):
         self.failures[url.removeprefix(ORIGIN)] = failure.reason
+        row = {"url": url, "url_id": url_id(url), "status": failure.status, "reason": "-"}
+        await self.write(add_failures, row | {"referrer": referrer, "seed_url": seed.url})
 
     def known(self, seed, count):
         pass
@@ -125,7 +139,7 @@ class Indexed(ModelSite):
 
     def page(self, path):
         files = [self.stories[start : start + 60] for start in range(0, len(self.stories), 60)]
-        if path == self.seed_path:
+        if path == "/index.xml":
             times = [START + file[-1] * HOUR if self.lastmods else None for file in files]
             listed = [entry(f"/part-{number}.xml", time) for number, time in enumerate(times)]
             return ListPage(

@@ -1,3 +1,4 @@
+import itertools
 from datetime import UTC, datetime
 
 import pytest
@@ -68,6 +69,64 @@ def test_a_gap_is_filled_although_the_top_page_is_known_and_unchanged():
     site.broken.clear()
     site.visit()
     assert sorted(site.collected) == site.stories
+
+
+@pytest.mark.parametrize("hiccup", [200, 404])
+def test_a_page_that_is_empty_or_missing_for_a_while_is_not_the_end(hiccup):
+    site = Paged(100)
+    site.broken["/list/4"] = hiccup
+    site.visit(max_pages=0)
+    assert "/list/4" in site.failures
+    site.broken.clear()
+    site.visit()
+    site.publish(40)
+    site.broken["/list/2"] = hiccup
+    site.visit()
+    site.broken.clear()
+    site.visit()
+    assert sorted(site.collected) == site.stories
+
+
+def test_a_page_past_the_end_is_asked_for_three_times():
+    site = Paged(30)
+    site.repeats_last_page, site.broken["/list/4"] = True, 404
+    asked = [site.visit(), site.visit(), site.visit(), site.visit()]
+    assert asked == [pages(1, 2, 3, 4), pages(1, 4), pages(1, 4), pages(1)]
+
+
+@pytest.mark.parametrize("max_pages", [None, 0])
+def test_suggestions_that_change_on_every_page_do_not_lead_a_visit_on(max_pages):
+    site, elsewhere = Paged(300, dated=False), itertools.count(10_000)
+
+    def page(path):
+        site.below = [next(elsewhere) for _ in range(4)]
+        return Paged.page(site, path)
+
+    site.page = page
+    site.visit(max_pages)
+    oldest = min(site.collected)
+    site.publish(12)
+    assert len(site.visit()) <= 5
+    assert sorted(number for number in site.collected if number < 10_000) == site.stories[oldest:]
+
+
+def test_a_backfill_tries_failed_stories_again_but_not_missing_ones():
+    site = Paged(10)
+    site.broken_stories = {3: 403, 4: 404}
+    site.visit()
+    site.broken_stories = {}
+    site.visit()
+    assert len(site.tried) == 10
+    site.visit(max_pages=0)
+    assert site.tried[10:] == [3]
+
+
+def test_one_blank_answer_does_not_turn_a_section_into_the_whole_site():
+    site = Paged(10)
+    site.visit()
+    site.broken["/list/1"] = 200
+    assert [site.visit() for _ in range(4)] == [pages(1)] * 4
+    assert not site.readable
 
 
 def test_a_limited_run_leaves_the_rest_of_the_news_to_the_next():

@@ -62,6 +62,28 @@ def test_a_backfill_asks_again_only_for_the_child_that_failed():
     assert sorted(site.collected) == site.stories
 
 
+@pytest.mark.parametrize("trouble", [200, 503])
+def test_a_child_that_fails_on_the_first_visit_does_not_lift_its_limit(trouble):
+    site = Indexed(120)
+    site.broken["/part-0.xml"] = trouble
+    site.visit()
+    site.broken.clear()
+    site.visit()
+    assert sorted(site.collected) == site.stories[60:]
+    assert "/part-0.xml" in site.failures
+
+
+@pytest.mark.parametrize("max_pages", [None, 0])
+def test_a_section_is_told_from_the_site_whichever_file_comes_first(max_pages):
+    site = Indexed(180)
+    site.seed_path, site.broken["/sport/"] = "/sport/", 200
+    site.entries = lambda numbers: [
+        entry(f"/{'sport' if n < 30 else 'city'}/{n}", START + n * HOUR) for n in numbers
+    ]
+    site.visit(max_pages)
+    assert sorted(site.collected) == site.stories[:30]
+
+
 def test_an_index_whose_children_all_fail_is_not_readable():
     site = Indexed(10)
     site.broken["/part-0.xml"] = 403
