@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scrapy.settings import BaseSettings, default_settings
+from scrapy.utils.misc import load_object
 from w3lib.encoding import html_to_unicode
 
 from newscrawler.errors import Fatal
@@ -29,7 +30,11 @@ FROM_ENVIRONMENT = (
 
 _FRACTIONAL = ("DELAY", "TIMEOUT", "INTERVAL")
 _AT_LEAST_ONE = ("CONCURRENT_REQUESTS_PER_DOMAIN", "DATABASE_BATCH_SIZE")
-_TEXTS = ("DATA_DIR", "IMAGES_STORE", "MYSQL_HOST", "MYSQL_DBNAME", "MYSQL_USER", "MYSQL_PASSWORD")
+_TEXTS = (
+    *("DATA_DIR", "IMAGES_STORE", "LOG_FILE", "USER_AGENT", "ROBOTSTXT_USER_AGENT"),
+    *("MYSQL_HOST", "MYSQL_DBNAME", "MYSQL_USER", "MYSQL_PASSWORD"),
+)
+_COMPONENTS = ("ITEM_PIPELINES", "EXTENSIONS", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES")
 
 
 def user_settings(project: Mapping[str, Any]) -> dict[str, Any]:
@@ -63,9 +68,35 @@ def _read_file(known: set[str]) -> dict[str, Any]:
 
 def check_settings(settings: BaseSettings, project: Mapping[str, Any]) -> None:
     """Refuse a value of the wrong kind before Scrapy trips over it."""
-    for name, default in (vars(default_settings) | dict(project)).items():
-        if name.isupper() and isinstance(default, int | float) and settings[name] != default:
+    known = {n: v for n, v in (vars(default_settings) | dict(project)).items() if n.isupper()}
+    for name in settings.attributes.keys() - known.keys():
+        # Other names are allowed: the user's own components may read them.
+        if near := get_close_matches(name.upper(), known, 1, 0.88):
+            raise Fatal(f"There is no setting {name}; did you mean {near[0]}?")
+    changed = {name: default for name, default in known.items() if settings[name] != default}
+    for name, default in changed.items():
+        if isinstance(default, int | float):
             _check_scalar(settings, name, default)
+        elif name in _COMPONENTS:
+            _add_components(settings, name, default)
+    _check_texts(settings)
+    _check_logging(settings)
+
+
+def _add_components(settings: BaseSettings, name: str, own: Mapping[str, Any]) -> None:
+    try:
+        given = settings.getdict(name)
+        for path in given.keys() - own.keys():
+            load_object(path)
+    except (ImportError, NameError, TypeError, ValueError) as error:
+        raise Fatal(f"The setting {name} names something that cannot be loaded: {error}.") from None
+    # The user's join the project's: without those, links would count as done and not be stored.
+    priority, joined = settings.getpriority(name) or 0, BaseSettings(own, "project")
+    joined.update({k: v for k, v in given.items() if k not in own or own[k] != v}, priority)
+    settings.set(name, joined, priority)
+
+
+def _check_texts(settings: BaseSettings) -> None:
     for name in _TEXTS:
         value = settings[name]
         if isinstance(value, int) and not isinstance(value, bool):
@@ -77,6 +108,14 @@ def check_settings(settings: BaseSettings, project: Mapping[str, Any]) -> None:
         if not folder or not folder.isprintable():
             raise Fatal(f"The setting {name} must name a folder; in TOML, write 'C:\\news'.")
         settings.set(name, os.path.expanduser(folder), settings.getpriority(name) or 0)  # noqa: PTH111
+
+
+def _check_logging(settings: BaseSettings) -> None:
+    if file := settings["LOG_FILE"]:
+        try:
+            Path(file).open("ab").close()
+        except OSError as error:
+            raise Fatal.cannot_write(file, error) from error
     level = str(settings["LOG_LEVEL"]).upper()
     if level not in logging.getLevelNamesMapping():
         raise Fatal("The setting LOG_LEVEL must be DEBUG, INFO, WARNING, ERROR or CRITICAL.")

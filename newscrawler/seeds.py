@@ -29,6 +29,8 @@ _COMMENT = re.compile(r"(?:^|(?<=[\s,;\"]))[#＃]")
 _HEADER = re.compile(r"[\[［【]([^\[\]［］【】]*)[\]］】]")
 _COLUMN_NAMES = {"url", "link", "网址", "链接", "網址"}
 _URL = re.compile(r"https?://(?:(?![,;](?:(?:priority|timezone|root)\b|#))[^\s\"<>“”，；])*", re.I)
+_NEXT_CELL = re.compile(r"(?<=/)[,;](?!jsessionid)|[,;](?=https?://)|(?<=[!-~])[,;](?![!-~])", re.I)
+_CLOSERS = dict(zip("<(（[【「《'‘", ">)）]】」》'’", strict=True))
 _PASSWORD = re.compile(r"(?<=://)[^/\s]*@")
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])(0?\d|1[0-4])(?::?([0-5]\d))?", re.I)
 
@@ -102,15 +104,34 @@ def parse_seed(line: str, section: str) -> Seed:
     found = _URL.search(line)
     if not found:
         raise ValueError("there is no URL that starts with http:// or https://")
-    url = _checked_url(found[0].rstrip(",;。"))
-    seed = Seed(
-        url, _title(line[: found.start()]), section=section, **_options(line[found.end() :])
-    )
+    before, written = line[: found.start()], found[0]
+    if re.search(r"[\s,;][#＃]\s", before):
+        raise ValueError("the URL comes after a #, which starts a comment")
+    written = _in_its_cell(written, before).rstrip(",;。")
+    after = line[found.start() + len(written) :].lstrip("。")
+    if closer := _CLOSERS.get(before[-1:]):
+        before = before[:-1]
+        if closer in written:
+            written, _, rest = written.rpartition(closer)
+            after = rest + after
+        else:
+            after = after.removeprefix(closer)
+    url = _checked_url(written)
+    seed = Seed(url, _title(before), section=section, **_options(after))
     if seed.root and section != "maven_jars":
         raise ValueError("root is an option of the [maven_jars] section")
     if seed.root and not f"{url}/".startswith(seed.root):
         raise ValueError("root must be the start of the seed's URL")
     return seed
+
+
+def _in_its_cell(written: str, before: str) -> str:
+    """A URL may hold commas, but not where they plainly begin a row's next cell."""
+    if before.endswith('"'):
+        return written
+    if before.endswith((",", ";")):
+        return written.partition(before[-1])[0]
+    return _NEXT_CELL.split(written, 1)[0]
 
 
 def _words(text: str) -> list[str]:
@@ -157,7 +178,7 @@ def _checked_url(written: str) -> str:
 
 
 def _title(text: str) -> str | None:
-    title = " ".join(text.split()).rstrip("<“").strip(" ,;，；:：")
+    title = " ".join(text.split()).rstrip("“").strip(" ,;，；:：")
     if title.count('"') % 2:  # the quote that opens the URL's cell
         title = title.removesuffix('"').rstrip(" ,;")
     if len(title) > 1 and title[0] == title[-1] == '"':
@@ -166,7 +187,7 @@ def _title(text: str) -> str | None:
 
 
 def _options(text: str) -> dict[str, Any]:
-    plain = " ".join(unicodedata.normalize("NFKC", text.removeprefix(">")).split())
+    plain = " ".join(unicodedata.normalize("NFKC", text).split())
     options: dict[str, Any] = {}
     for word in _words(re.sub(" ?= ?", "=", plain)):
         if _URL.match(word):

@@ -6,7 +6,7 @@ from newscrawler.errors import Fatal
 try:
     globals().update({name: value for name, value in vars(defaults).items() if name.isupper()})
     for _name, _value in config.user_settings(vars(defaults)).items():
-        # A user's own pipeline or middleware joins the project's, and does not replace them.
+        # A user's own header, pipeline or middleware joins the project's.
         _default = globals().get(_name)
         _both_tables = isinstance(_default, dict) and isinstance(_value, dict)
         globals()[_name] = _default | _value if _both_tables else _value

@@ -18,6 +18,7 @@ CLEAN = """# 我的新闻来源
 Example Courier, city desk https://example.org/city/?a=1,2;b priority=5 timezone=America/Chicago
 https://example.org/feed.xml # no title
 """
+BRACKETS = ["()", "（）", "''", "【】"]
 SEEDS = [
     Seed(
         "https://example.org/city/?a=1,2;b",
@@ -56,6 +57,7 @@ def test_files_as_editors_save_them(tmp_path, encoding, line_end):
         ("America/Chicago", "america/chicago"),
         ("/gn/", "/gn/\u200b。"),
         ("http://news.example.cn/gn/", "<http://news.example.cn/gn/#top>"),
+        *(("http://news.example.cn/gn/", f"{a}http://news.example.cn/gn/{b}") for a, b in BRACKETS),
         ("# no title", "\nHTTP://www.example.org/feed.xml?utm_source=again"),
     ],
 )
@@ -105,6 +107,11 @@ def test_any_text_gives_seeds_or_names_a_line(pieces):
         ("http://example..org/", "no valid host name and port"),
         ("http://example.org/ Courier", "the title goes before the URL"),
         ("http://example.org/ http://example.com/", "two URLs"),
+        ("http://example.org/,Courier", "the title goes before the URL"),
+        ("http://example.org/gn,新闻", "the title goes before the URL"),
+        ("Courier,http://example.org/city,5", '"5" is not an option'),
+        ("http://example.org/a,http://example.com/", "two URLs"),
+        ("Courier # http://example.org/", "starts a comment"),
         ("http://example.org/ prio=5", "not one of the options priority, timezone"),
         ("http://example.org/ priority=high", "priority must be a whole number"),
         ("http://example.org/ priority=1 priority=2", "given twice"),

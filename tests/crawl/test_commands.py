@@ -29,6 +29,9 @@ def assert_one_sentence(result, words):
         ([], {"DOWNLOAD_DELAY": "slow"}, 'DOWNLOAD_DELAY must be a number, 0 or more, not "slow"'),
         ([], {"DATA_DIR": "seeds.txt/data"}, "Cannot write to"),
         ([], {"IMAGES_STORE": "seeds.txt/images"}, "Cannot write to"),
+        ([], {"DATADIR": "archive"}, "did you mean DATA_DIR?"),
+        ([], {"LOG_FILE": "logs/today.log"}, "Cannot write to logs/today.log"),
+        ([], {"ITEM_PIPELINES": '{"mine.Pipeline": 1}'}, "No module named 'mine'"),
         ([], {"MYSQL_HOST": "127.0.0.1"}, "MYSQL_DBNAME must name the database"),
     ],
 )
