@@ -18,6 +18,7 @@ setup: .venv/installed $(if $(MYSQL_HEADERS),.venv/installed-mysql)
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: name it with make PYTHON=...")'
 	$(PYTHON) -m venv .venv
 	$(PIP) -c requirements.txt -r requirements-dev.txt -e .
+	@$(BIN)/python -m compileall -q newscrawler
 	@touch $@
 
 .venv/installed-mysql: .venv/installed

@@ -5,7 +5,17 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("extraction", "race", "memory", "hostile", "archive", "polling", "watch", "maven", "images")
+NAMES = (
+    "extraction",
+    "race",
+    "memory",
+    "hostile",
+    "archive",
+    "polling",
+    "watch",
+    "maven",
+    "images",
+)
 
 
 def count(text: str) -> int:

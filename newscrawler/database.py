@@ -11,13 +11,13 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.utils.defer import maybe_deferred_to_future
-from sqlalchemy import Connection, Engine, select
+from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError
 from twisted.enterprise import adbapi
 from twisted.internet.defer import Deferred
 
 from newscrawler.config import database_place
-from newscrawler.errors import Fatal, Refused, Stopped
+from newscrawler.errors import Fatal, Refused
 from newscrawler.lifecycle import Lifecycle, extension
 from newscrawler.storage.connection import cause, is_bad_row, is_passing, open_engine, unusable
 from newscrawler.storage.migrations import migrate
@@ -31,6 +31,10 @@ Write = tuple[BatchWork, Any, asyncio.Future[None]]
 
 _LONGEST_RETRY_PAUSE = 5.0
 _REMINDER_SECONDS = 60.0
+
+
+class _PutOff(Exception):
+    """The work was not tried, since the database is known to be away."""
 
 
 class _Pool(adbapi.ConnectionPool):
@@ -51,7 +55,8 @@ class Database:
         self._batch_size = crawler.settings.getint("DATABASE_BATCH_SIZE")
         self._flush_interval = crawler.settings.getfloat("DATABASE_FLUSH_INTERVAL")
         self._opening: asyncio.Task[None] | None = None
-        self._outage: asyncio.Task[None] | None = None
+        self._trouble: DBAPIError | None = None
+        self._persisting = asyncio.Lock()
         self._writes: list[Write] = []
         self._timer: asyncio.TimerHandle | None = None
         self._flushes: set[asyncio.Task[None]] = set()
@@ -68,11 +73,11 @@ class Database:
 
     @property
     def is_away(self) -> bool:
-        return self._outage is not None
+        return self._trouble is not None
 
     async def open(self) -> None:
         """Connect and migrate, once, or stop the crawl. At the start an outage is an error."""
-        self._opening = self._opening or asyncio.create_task(self._attempt(migrate))
+        self._opening = self._opening or asyncio.create_task(self._attempt(_prepare))
         try:
             await self._opening
         except DBAPIError as error:
@@ -84,19 +89,18 @@ class Database:
         self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Run `work` in a transaction. It may be run again, so it must not mind that."""
-        while True:
-            if self._outage:
-                await self._lifecycle.unless_stopped(asyncio.shield(self._outage))
-            try:
-                return await self._attempt(work, *args, **kwargs)
-            except DBAPIError as error:
-                if is_bad_row(error):
-                    raise
-                if not is_passing(error):
-                    raise self._lifecycle.abort(unusable(self.place, error)) from error
-                if self._lifecycle.stopping:
-                    raise Stopped from error
-                self._outage = self._outage or asyncio.create_task(self._wait_out(error))
+
+        def bound(connection: Connection) -> T:
+            return work(connection, *args, **kwargs)
+
+        try:
+            return await self._attempt(self._unless_in_trouble, bound)
+        except _PutOff:
+            pass
+        except DBAPIError as error:
+            self._note_trouble(error)
+        async with self._persisting:
+            return await self._persist(bound)
 
     async def write(self, work: Callable[[Connection, Sequence[T]], None], row: T, /) -> None:
         """Commit a row with the next batch. Raises `Refused` if this row alone is rejected."""
@@ -113,23 +117,41 @@ class Database:
         done: Deferred[T] = self._pool.runWithConnection(work, *args, **kwargs)
         return await maybe_deferred_to_future(done)
 
-    async def _wait_out(self, error: DBAPIError) -> None:
+    def _unless_in_trouble(self, connection: Connection, work: Callable[[Connection], T]) -> T:
+        # In the pool's thread, where each piece of waiting work would sit out its own time-out.
+        if self._trouble:
+            raise _PutOff
+        return work(connection)
+
+    async def _persist(self, work: Callable[[Connection], T]) -> T:
+        """Try until it works. The work itself is the probe: a locked database can still be read."""
         # The first try is silent: it is all that a connection dropped for idleness needs.
         pause, reported_at = 0.05, None
-        while not self._lifecycle.stopping:
-            await asyncio.sleep(pause)
+        while True:
+            if self._trouble:
+                await self._lifecycle.unless_stopped(asyncio.sleep(pause))
             try:
-                await self._attempt(lambda connection: connection.execute(select(1)).all())
-                break
-            except DBAPIError as latest:
-                error = latest
-            pause = min(pause * 2, _LONGEST_RETRY_PAUSE)
-            if reported_at is None or time.monotonic() - reported_at > _REMINDER_SECONDS:
-                reported_at = time.monotonic()
-                logger.warning("Waiting for %s, which is away: %s", self.place, cause(error))
-        if reported_at and not self._lifecycle.stopping:
-            logger.warning("%s is back, and the crawl carries on.", self.place)
-        self._outage = None
+                result = await self._attempt(work)
+            except DBAPIError as error:
+                self._trouble = None
+                self._note_trouble(error)
+                if reported_at is None or time.monotonic() - reported_at > _REMINDER_SECONDS:
+                    reported_at = time.monotonic()
+                    logger.warning("Waiting for %s, which is away: %s", self.place, cause(error))
+                pause = min(pause * 2, _LONGEST_RETRY_PAUSE)
+                continue
+            if reported_at:
+                logger.warning("%s is back, and the crawl carries on.", self.place)
+            self._trouble = None
+            return result
+
+    def _note_trouble(self, error: DBAPIError) -> None:
+        """Raises unless waiting may help."""
+        if is_bad_row(error):
+            raise error
+        if not is_passing(error):
+            raise self._lifecycle.abort(unusable(self.place, error)) from error
+        self._trouble = error
 
     def _flush(self) -> None:
         if self._timer:
@@ -163,9 +185,14 @@ class Database:
         self._lifecycle.stop()
         self._flush()
         await asyncio.gather(*self._flushes)
-        if self._outage:
-            self._outage.cancel()
         self._pool.close()
+
+
+def _prepare(connection: Connection) -> None:
+    migrate(connection)
+    if connection.dialect.name == "sqlite":
+        # From here on a lock is waited out in the open, and a stop need not wait for it.
+        connection.exec_driver_sql("PRAGMA busy_timeout = 2000")
 
 
 def _write_all(connection: Connection, writes: list[Write]) -> None:

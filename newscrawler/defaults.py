@@ -49,6 +49,9 @@ DNSCACHE_ENABLED = False
 # Each look-up holds a thread, and names whose servers are down hold theirs for long.
 REACTOR_THREADPOOL_MAXSIZE = 100
 
+# Scrapy starts this many tasks for every response, and items do not come from callbacks.
+CONCURRENT_ITEMS = 1
+
 LOG_LEVEL = "WARNING"
 LOG_FORMAT = "%(asctime)s %(levelname)s: %(message)s"
 # These end in a recorded failure, so a log line would say it twice.

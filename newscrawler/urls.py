@@ -25,6 +25,8 @@ _TRACKING = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _PATH_SESSION = re.compile(r";jsessionid=[\w.!-]*", re.IGNORECASE)
+# Most links, which need no resolving.
+_PLAIN = re.compile(r"https?://([a-z0-9.:-]+)/[\w./%=&?,+~-]*(?<!\?)", re.ASCII)
 _DEFAULT_PORTS = {None, 80, 443}
 
 
@@ -32,6 +34,8 @@ def absolute_url(base: str, href: str | None) -> str | None:
     """Resolve a link as a browser would, without its fragment. None unless it is http(s)."""
     if href is None:
         return None
+    if plain := _PLAIN.fullmatch(href):
+        return href if _is_address(plain[1]) else None
     try:
         parts = urlsplit(urljoin(base, href.strip()))
         url = urlunsplit(parts._replace(fragment=""))
@@ -52,11 +56,11 @@ def _is_address(netloc: str) -> bool:
 
 
 def clean_url(url: str) -> str:
-    """The URL without its fragment, tracking parameters and session id; the rest as written."""
+    """The URL without its fragment, tracking parameters, session id and login."""
     parts = urlsplit(url)
     query = "&".join(pair for pair in parts.query.split("&") if not _TRACKING.fullmatch(pair))
     path = _PATH_SESSION.sub("", parts.path) or "/"
-    return urlunsplit((parts.scheme, parts.netloc, path, query, ""))
+    return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], path, query, ""))
 
 
 def host_of(url: str) -> str:
@@ -64,6 +68,7 @@ def host_of(url: str) -> str:
     return (urlsplit(url).hostname or "").removeprefix("www.")
 
 
+@lru_cache(maxsize=1024)
 def url_id(url: str) -> str:
     """The md5 that all spellings of a page share: http or https, with `www.` or without."""
     canonical = canonicalize_url(clean_url(url))

@@ -8,6 +8,7 @@ from scrapy import Request, exceptions
 from scrapy.core.downloader.handlers.http11 import TunnelError
 from scrapy.http import Response
 from scrapy.spidermiddlewares.httperror import HttpError
+from scrapy.utils._compression import brotli, zstd  # type: ignore[attr-defined]
 from service_identity import CertificateError, VerificationError
 from twisted.internet.error import ConnectError, ConnectionClosed
 
@@ -27,6 +28,8 @@ _PASSING = {
     OSError: "a damaged response",
     EOFError: "a damaged response",
     zlib.error: "a damaged response",
+    brotli.error: "a damaged response",
+    zstd.ZstdError: "a damaged response",
 }
 
 

@@ -20,9 +20,11 @@ from newscrawler.errors import Failed
 LONGEST_WAIT = 300
 LONGEST_PAUSE = 7 * 86400
 PAUSE_AFTER_BARE_429 = 5
-# A host that has only timed out for this long is given a rest, or each queued link would.
+# A host that has only timed out or asked for pauses for this long is given a rest, or each of its
+# queued links would sit through the same.
 DEAD_AFTER_SECONDS = 120
 DEAD_AFTER_TIMEOUTS = 8
+DEAD_AFTER_PAUSES = 3
 DEAD_REST = LONGEST_WAIT * 2
 
 
@@ -31,7 +33,7 @@ class Host:
         self._crawl_delay = 0.0
         self._free_at = 0.0
         self._why: tuple[str, int | None] = ("", None)
-        self._timeouts: list[float] = []
+        self._setbacks: list[float] = []
 
     async def take_turn(self) -> None:
         while (wait := self._free_at - time.monotonic()) > 0:
@@ -47,29 +49,36 @@ class Host:
             self._pause(seconds, "put off by the Crawl-delay in robots.txt")
 
     def note_response(self, response: Response) -> None:
-        self._timeouts.clear()
-        if response.status < 400:
+        if not (asked := _pause_asked(response)):
+            self._setbacks.clear()
             return
-        asked = retry_after(response.headers.get("Retry-After"), response.headers.get("Date"))
-        if asked is None and response.status == 429:
-            asked = PAUSE_AFTER_BARE_429
-        if asked:
-            reason = f"put off: the site asked for a pause (HTTP {response.status})"
-            self._pause(min(asked, LONGEST_PAUSE), reason, response.status)
+        if self._is_hopeless(DEAD_AFTER_PAUSES):
+            asked = max(asked, DEAD_REST)
+        reason = f"put off: the site asked for a pause (HTTP {response.status})"
+        self._pause(min(asked, LONGEST_PAUSE), reason, response.status)
 
     def note_silence(self) -> None:
-        now = time.monotonic()
-        self._timeouts.append(now)
-        if (
-            len(self._timeouts) >= DEAD_AFTER_TIMEOUTS
-            and now - self._timeouts[0] > DEAD_AFTER_SECONDS
-        ):
-            self._timeouts.clear()
+        if self._is_hopeless(DEAD_AFTER_TIMEOUTS):
             self._pause(DEAD_REST, "put off: the host has stopped answering")
+
+    def _is_hopeless(self, enough: int) -> bool:
+        """Count one more setback in a row."""
+        self._setbacks.append(now := time.monotonic())
+        hopeless = len(self._setbacks) >= enough and now - self._setbacks[0] > DEAD_AFTER_SECONDS
+        if hopeless:
+            self._setbacks.clear()
+        return hopeless
 
     def _pause(self, seconds: float, reason: str, status: int | None = None) -> None:
         if (until := time.monotonic() + seconds) > self._free_at:
             self._free_at, self._why = until, (reason, status)
+
+
+def _pause_asked(response: Response) -> float | None:
+    if response.status < 400:
+        return None
+    asked = retry_after(response.headers.get("Retry-After"), response.headers.get("Date"))
+    return PAUSE_AFTER_BARE_429 if asked is None and response.status == 429 else asked
 
 
 def retry_after(header: bytes | None, server_date: bytes | None) -> float | None:

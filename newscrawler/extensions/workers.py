@@ -33,8 +33,8 @@ class Workers:
 
     async def run(self, job: Callable[[], T], response: Response) -> T:
         """Run a job that works on this response."""
-        return await self.run_for(job, response.url, len(response.body))
+        return await self.run_for(job, response.url)
 
-    async def run_for(self, job: Callable[[], T], url: str, size: int) -> T:
-        work = self._pool.run(job, host=urlsplit(url).netloc, size=size)
+    async def run_for(self, job: Callable[[], T], url: str) -> T:
+        work = self._pool.run(job, host=urlsplit(url).netloc)
         return await self._lifecycle.unless_stopped(work)

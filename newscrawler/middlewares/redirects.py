@@ -1,5 +1,8 @@
 """Redirects, followed as a browser follows them."""
 
+from collections.abc import Callable
+from contextlib import suppress
+
 from scrapy import Request
 from scrapy.downloadermiddlewares.redirect import (
     BaseRedirectMiddleware,
@@ -8,7 +11,20 @@ from scrapy.downloadermiddlewares.redirect import (
 )
 from scrapy.http import Response
 
+from newscrawler.errors import Refused
+from newscrawler.urls import absolute_url
+
 _STUB_BYTES = 4096
+
+
+def _checked(
+    follow: Callable[[Request, Response], Request | Response], request: Request, response: Response
+) -> Request | Response:
+    with suppress(ValueError):
+        result = follow(request, response)
+        if isinstance(result, Response) or absolute_url("", result.url):
+            return result
+    raise Refused("a redirect to no valid address")
 
 
 class _KeepsReferer(BaseRedirectMiddleware):
@@ -17,7 +33,8 @@ class _KeepsReferer(BaseRedirectMiddleware):
 
 
 class RefererKeepingRedirectMiddleware(_KeepsReferer, RedirectMiddleware):
-    pass
+    def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
+        return _checked(super().process_response, request, response)
 
 
 class StubRefreshMiddleware(_KeepsReferer, MetaRefreshMiddleware):
@@ -29,5 +46,5 @@ class StubRefreshMiddleware(_KeepsReferer, MetaRefreshMiddleware):
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
         if len(response.body) > _STUB_BYTES:
             return response
-        result: Request | Response = super().process_response(request, response)
+        result = _checked(super().process_response, request, response)
         return response if isinstance(result, Request) and result.url == request.url else result

@@ -4,6 +4,7 @@ Scrapy's middleware reads each file once for good, and allows everything when th
 """
 
 import asyncio
+import re
 import time
 from dataclasses import dataclass
 from typing import Self
@@ -28,9 +29,17 @@ _PARSED_BYTES = 500 * 1024
 _TIMEOUT = 15
 
 
+class _Rules:
+    def __init__(self, text: str, product: str) -> None:
+        self.file = Protego.parse(text)
+        # Protego would take a group for "news" as one for "newscrawler".
+        own_group = rf"(?im)^[ \t]*user[- ]?agent[: \t]+{re.escape(product)}(?![\w-])"
+        self.agent = product if re.search(own_group, text.replace("\r", "\n")) else "*"
+
+
 @dataclass
 class _Reading:
-    rules: asyncio.Task[Protego | Failed | Stopped]
+    rules: asyncio.Task[_Rules | Failed | Stopped]
     expires_at: float = float("inf")
 
 
@@ -39,8 +48,8 @@ class RobotsMiddleware:
         settings = crawler.settings
         self._crawler = crawler
         self._obey = settings.getbool("ROBOTSTXT_OBEY")
-        # Only the product's name: Protego would match a rule for "news" anywhere in the string.
-        self._agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"].partition(" (")[0]
+        agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or ""
+        self._product = re.split(r"[/\s]", agent.strip())[0]
         self._readings: LocalCache[str, _Reading] = LocalCache(20_000)
 
     @classmethod
@@ -50,15 +59,15 @@ class RobotsMiddleware:
     async def process_request(self, request: Request) -> None:
         if self._obey and not request.meta.get("dont_obey_robotstxt"):
             rules = await self._rules(request.url)
-            if not rules.can_fetch(request.url, self._agent):
+            if not rules.file.can_fetch(request.url, rules.agent):
                 self._crawler.stats.inc_value("robotstxt/forbidden")
                 raise Refused("forbidden by robots.txt")
 
     async def sitemaps(self, url: str) -> list[str]:
-        listed = (await self._rules(url)).sitemaps
+        listed = (await self._rules(url)).file.sitemaps
         return [found for sitemap in listed if (found := absolute_url(url, sitemap))]
 
-    async def _rules(self, url: str) -> Protego:
+    async def _rules(self, url: str) -> _Rules:
         parts = urlsplit(url)
         origin = f"{parts.scheme}://{parts.netloc}"
         reading = self._readings.get(origin)
@@ -67,13 +76,13 @@ class RobotsMiddleware:
         rules = (
             reading.rules.result() if reading.rules.done() else await asyncio.shield(reading.rules)
         )
-        kept = _KEPT_SECONDS if isinstance(rules, Protego) else _FAILURE_KEPT_SECONDS
+        kept = _KEPT_SECONDS if isinstance(rules, _Rules) else _FAILURE_KEPT_SECONDS
         reading.expires_at = min(reading.expires_at, time.monotonic() + kept)
-        if isinstance(rules, Protego):
+        if isinstance(rules, _Rules):
             return rules
         raise rules.with_traceback(None)
 
-    async def _read(self, origin: str) -> Protego | Failed | Stopped:
+    async def _read(self, origin: str) -> _Rules | Failed | Stopped:
         settings = self._crawler.settings
         meta = {
             "dont_obey_robotstxt": True,
@@ -88,13 +97,14 @@ class RobotsMiddleware:
             return stop
         except Exception as error:
             failure = failure_of(error, request)
-            return failure if failure.passing else Protego.parse("")
+            return failure if failure.passing else _Rules("", self._product)
         if response.status >= 400 and status_failure(response).passing:
             reason = f"robots.txt answered HTTP {response.status}"
             return Failed(reason, response.status, passing=True)
         content = response.body[:_PARSED_BYTES] if 200 <= response.status < 300 else b""
-        rules = await asyncio.to_thread(Protego.parse, content.decode("utf-8-sig", "replace"))
+        text = content.decode("utf-8-sig", "replace")
+        rules = await asyncio.to_thread(_Rules, text, self._product)
         if self._obey:
             host = extension(self._crawler, Hosts).of(origin)
-            host.set_crawl_delay(rules.crawl_delay(self._agent) or 0)
+            host.set_crawl_delay(rules.file.crawl_delay(rules.agent) or 0)
         return rules

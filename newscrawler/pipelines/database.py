@@ -8,10 +8,21 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from sqlalchemy import Table
 
-from newscrawler.database import Database
+from newscrawler.database import BatchWork, Database
 from newscrawler.errors import Refused, Stopped
 from newscrawler.lifecycle import extension
 from newscrawler.storage import records
+from newscrawler.storage.connection import Row
+
+
+async def store_record(database: Database, add: BatchWork, record: Row) -> None:
+    try:
+        await database.write(add, record)
+    except Refused:
+        # It is in the JSON-lines file. Mark it as known, or a retry would write it there again.
+        alias = {"url_id": record["url_id"], "article_url_id": record["url_id"]}
+        await database.write(records.add_aliases, alias)
+        raise
 
 
 class DatabasePipeline:
@@ -30,13 +41,7 @@ class DatabasePipeline:
     async def process_item(self, item: Item) -> Item:
         """Returns once the record is committed."""
         try:
-            try:
-                await self._database.write(self._add, dict(item))
-            except Refused:
-                # It is in the JSON-lines file. Mark it as known, or a retry would write it again.
-                alias = {"url_id": item["url_id"], "article_url_id": item["url_id"]}
-                await self._database.write(records.add_aliases, alias)
-                raise
+            await store_record(self._database, self._add, dict(item))
         except (Refused, Stopped) as error:
             raise DropItem(str(error)) from error
         return item

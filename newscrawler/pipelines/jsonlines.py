@@ -17,6 +17,7 @@ from newscrawler.config import records_file
 from newscrawler.database import Database
 from newscrawler.errors import Fatal, Refused, Stopped
 from newscrawler.lifecycle import Lifecycle, extension
+from newscrawler.pipelines.database import store_record
 from newscrawler.storage import journal, records
 
 logger = logging.getLogger(__name__)
@@ -70,7 +71,7 @@ class JsonLinesPipeline:
     async def _replay(self, line: bytes) -> None:
         try:
             if record := journal.parse_line(line):
-                await self._database.write(self._add, record)
+                await store_record(self._database, self._add, record)
             elif line.strip():
                 raise Refused("it is not a record")
         except Refused as refusal:

@@ -29,6 +29,10 @@ from newscrawler.visits.roster import follow_all, follow_file
 T = TypeVar("T")
 
 
+class AlreadyUnderWay(Exception):
+    """The dupefilter has dropped a request, since the same URL is being fetched."""
+
+
 class SeedSpider(Spider):
     Arguments: ClassVar[type[SeedArguments]]
     # Where its items go: the table, and the JSON-lines file of that name.
@@ -44,6 +48,7 @@ class SeedSpider(Spider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
         crawler.signals.connect(spider.join_crawl, signals.spider_opened)
+        crawler.signals.connect(_note_dropped, signals.request_dropped)
         return spider
 
     def join_crawl(self) -> None:
@@ -123,33 +128,46 @@ class SeedSpider(Spider):
             request.headers["Referer"] = safe_url_string(referrer)
         return request
 
-    async def fetch(self, request: Request, read: Callable[[Response], Awaitable[T]]) -> T:
+    async def fetch(
+        self,
+        request: Request,
+        read: Callable[[Response], Awaitable[T]],
+        *,
+        unless_under_way: bool = False,
+    ) -> T:
         """Schedule a request, and return what `read` makes of the response, or raise `Failed`.
 
-        `read` runs as the request's callback, so Scrapy holds back while such work piles up.
+        The request's callback lasts until `read` is done, so Scrapy holds back while work piles up.
         """
-        answer: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        arrivals: asyncio.Queue[Response | Failure] = asyncio.Queue()
+        done = asyncio.Event()
 
-        async def callback(response: Response) -> None:
-            try:
-                result = await read(response)
-            except Exception as error:
-                fail(answer, error, request)
-            else:
-                if not answer.done():
-                    answer.set_result(result)
+        async def hand_over(result: Response | Failure) -> None:
+            arrivals.put_nowait(result)
+            await done.wait()
 
-        def errback(failure: Failure) -> None:
-            fail(answer, failure.value, failure.request)  # type: ignore[attr-defined]
-
-        self.crawler.engine.crawl(
-            request.replace(callback=callback, errback=errback, dont_filter=True)
+        sent = request.replace(
+            callback=hand_over, errback=arrivals.put_nowait, dont_filter=not unless_under_way
         )
-        return await answer
+        self.crawler.engine.crawl(sent)
+        if sent.meta.get("dropped"):
+            raise AlreadyUnderWay if unless_under_way else Failed("dropped by the scheduler")
+        try:
+            result = await arrivals.get()
+            if isinstance(result, Failure):
+                raise _outcome_of(result.value, result.request)  # type: ignore[attr-defined]
+            return await read(result)
+        except Exception as error:
+            raise _outcome_of(error, request) from None
+        finally:
+            done.set()
 
 
-def fail(answer: asyncio.Future[Any], error: BaseException | None, request: Request) -> None:
-    """End a wait with the reason to record. A stop is no failure: the URL stays queued."""
-    if error and not answer.done():
-        stopped = isinstance(error, Stopped)
-        answer.set_exception(Stopped() if stopped else failure_of(error, request).detached())
+def _note_dropped(request: Request) -> None:
+    request.meta["dropped"] = True
+
+
+def _outcome_of(error: BaseException | None, request: Request) -> Failed | Stopped:
+    """The reason to record. A stop is no failure: the URL stays queued."""
+    assert error
+    return Stopped() if isinstance(error, Stopped) else failure_of(error, request).detached()

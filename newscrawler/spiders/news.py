@@ -14,7 +14,7 @@ from newscrawler.models import Link, Moment, moment_from_iso
 from newscrawler.seeds import MAX_PRIORITY, Seed
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.spiders.stories import Stories, fetched
-from newscrawler.storage import records, schema
+from newscrawler.storage import schema, stories
 from newscrawler.storage.links import Lead, State
 from newscrawler.storage.memories import Source
 from newscrawler.urls import url_id
@@ -90,7 +90,7 @@ class NewsSpider(SeedSpider):
         return await robots.sitemaps(url) if robots else []
 
     async def publication_time(self, seed: Seed, link: Link) -> Moment | None:
-        if stored := await self.database.run(records.find_article, url_id(link.url)):
+        if stored := await self.database.run(stories.find, url_id(link.url)):
             return moment_from_iso(stored["published_at"])
 
         async def read(response: Response) -> Moment | None:

@@ -1,14 +1,24 @@
 """A worker process: runs one pickled call after another, until its input ends."""
 
 import ctypes
+import gc
 import os
 import pickle
 import signal
 import sys
 import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 from newscrawler.errors import Refused
 
+# The call's result or its error, and whether the worker is fit for another.
+Reply = tuple[Any, Exception | None, bool]
+
+MAX_BYTES = 360 * 2**20
+# Python seldom gives memory back, so a worker that has grown to this is replaced.
+_RETIRING_BYTES = 150 * 2**20
 _PR_SET_PDEATHSIG = 1
 
 
@@ -17,10 +27,16 @@ def serve(parent_id: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     if sys.platform == "linux":
+        import resource
+
         # The end of the input is only noticed between calls; this also ends a call that hangs.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         if os.getppid() != parent_id:
             return
+        if resource.getrlimit(resource.RLIMIT_DATA)[0] == resource.RLIM_INFINITY:
+            resource.setrlimit(resource.RLIMIT_DATA, (MAX_BYTES, MAX_BYTES))
+    # Reading a page makes tens of thousands of objects, which die together at its end.
+    gc.set_threshold(50_000, 5, 5)
     # A library that prints must not write into the replies.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
@@ -29,16 +45,29 @@ def serve(parent_id: int) -> None:
             call = pickle.load(sys.stdin.buffer)
         except (EOFError, pickle.UnpicklingError):
             return
-        reply: tuple[object, Exception | None]
-        try:
-            reply = call(), None
-        except Refused as refusal:
-            reply = None, refusal
-        except Exception:
-            reply = None, RuntimeError(traceback.format_exc())
-        replies.write(pickle.dumps(reply))
+        replies.write(_answer(call))
         replies.flush()
-        del call, reply
+        del call
+
+
+def _answer(call: Callable[[], object]) -> bytes:
+    error: Exception
+    try:
+        return pickle.dumps((call(), None, _is_lean()))
+    except Refused as refusal:
+        error = refusal
+    except MemoryError:
+        error = Refused(f"reading it took more than {MAX_BYTES // 2**20} MB of memory")
+    except Exception:
+        error = RuntimeError(traceback.format_exc())
+    return pickle.dumps((None, error, _is_lean()))
+
+
+def _is_lean() -> bool:
+    if sys.platform != "linux":
+        return True
+    pages = int(Path("/proc/self/statm").read_bytes().split()[1])
+    return pages * os.sysconf("SC_PAGE_SIZE") < _RETIRING_BYTES
 
 
 if __name__ == "__main__":

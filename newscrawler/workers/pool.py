@@ -16,11 +16,9 @@ from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from newscrawler.errors import Refused
+from newscrawler.workers.child import Reply
 
 T = TypeVar("T")
-
-# Python seldom gives memory back, so a worker is replaced after an input of this size.
-HEAVY_BYTES = 3 * 2**20
 
 
 def default_size() -> int:
@@ -39,11 +37,11 @@ class _Worker:
             env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         )
 
-    def call(self, job: Callable[[], Any]) -> tuple[Any, Exception | None]:
+    def call(self, job: Callable[[], Any]) -> Reply:
         assert self.process.stdin and self.process.stdout
         pickle.dump(job, self.process.stdin)
         self.process.stdin.flush()
-        reply: tuple[Any, Exception | None] = pickle.load(self.process.stdout)
+        reply: Reply = pickle.load(self.process.stdout)
         return reply
 
     def end(self) -> None:
@@ -67,15 +65,14 @@ class WorkerPool:
         # life to the thread that started it.
         self._threads = ThreadPoolExecutor(size * 2, "worker")
 
-    async def run(self, job: Callable[[], T], *, host: str, size: int) -> T:
+    async def run(self, job: Callable[[], T], *, host: str) -> T:
         """Call `job` in a worker. No host gets all the workers, so none can stall the others."""
         share = self._shares.setdefault(host, asyncio.Semaphore(max(1, self._size - 1)))
         async with share, self._free:
             worker, reusable = await self._take(), False
             try:
                 async with asyncio.timeout(self._timeout):
-                    result, error = await self._in_thread(worker.call, job)
-                reusable = size < HEAVY_BYTES
+                    result, error, reusable = await self._in_thread(worker.call, job)
             except TimeoutError:
                 raise Refused(f"reading it took more than {self._timeout:g} s") from None
             except (EOFError, OSError, pickle.UnpicklingError):

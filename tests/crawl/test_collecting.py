@@ -3,8 +3,11 @@
 import hashlib
 import json
 import re
+import time
 from datetime import datetime
+from random import Random
 
+from tests.support import prose
 from tests.support.runner import story_urls
 from tests.support.server import NOT_FOUND, Reply, png, redirect
 from tests.support.sites import Blog, Bulletin, Desk, Flaky, Portal, Shell, Wire, story_page
@@ -162,6 +165,27 @@ def test_a_canonical_link_that_every_story_shares_merges_nothing(crawler):
     crawler.seeds(site).crawl()
     assert len({row["title"] for row in crawler.lines()}) == 6
     assert f"{site.origin}/" not in crawler.urls()
+
+
+def test_a_column_with_one_title_and_one_canonical_link_keeps_every_edition(crawler):
+    site = Desk()
+    head = f'<link rel="canonical" href="{site.origin}/2024/03/the-weather-today">'
+    notice = "This forecast is brought to you by the weather desk, every day of the year. " * 3
+    for day in range(3):
+        texts = [notice, *(prose.paragraph(Random(f"{day} {n}"), "en") for n in range(3))]
+        site.add(f"/2024/03/weather-of-day-{day}", story_page("The weather", head, texts=texts))
+    crawler.seeds(site).crawl()
+    assert len({row["body"] for row in crawler.lines()}) == 3
+
+
+def test_a_link_that_two_seeds_share_outlasts_the_first_of_them(crawler):
+    site, other = Desk(), Desk()
+    story = other.add(site.add("/story", lambda: time.sleep(1.5) or Reply(status=503)))
+    other.latency = 0.2
+    crawler.seeds(site, other).crawl(RETRY_TIMES=0)
+    site.routes["/story"] = story_page("Back again")
+    crawler.seeds(other, f"{site.origin}/another-list").crawl()
+    assert crawler.urls() == [story]
 
 
 def test_a_redirect_back_to_the_same_url_with_a_cookie_is_followed(crawler):

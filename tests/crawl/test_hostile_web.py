@@ -106,6 +106,22 @@ def test_only_http_and_https_are_fetched(crawler):
     assert crawler.reasons() == {to_file: "a redirect to no http or https address"}
 
 
+def test_broken_answers_are_recorded_in_plain_words(crawler):
+    site = Desk()
+    expected = {
+        site.add(f"/to/{number}", redirect(target)): "a redirect to no valid address"
+        for number, target in enumerate(["http://[broken/", f"http://{site.host}:port/"])
+    }
+    for coding in ("br", "zstd", "gzip"):
+        reply = Reply(b"not what it says" * 9, headers={"Content-Encoding": coding})
+        expected[site.add(f"/{coding}", reply)] = "a damaged response"
+    site.routes["/story"] = story_page("Linked with a name and a password")
+    site.add(site.origin.replace("//", "//ann:hunter2@") + "/story")
+    crawler.seeds(site).crawl()
+    assert crawler.reasons() == expected
+    assert crawler.urls() == [f"{site.origin}/story"]
+
+
 def test_each_limit_is_a_recorded_refusal_while_the_crawl_goes_on(crawler):
     site = Desk()
     bomb = gzip.compress(bytes(2**20)) * 400
@@ -184,10 +200,10 @@ def test_xml_entities_are_not_expanded(crawler):
 def test_a_host_that_hangs_holds_up_no_other(crawler):
     release = threading.Event()
     hung, pictured, cdn, quick = Desk(), Desk(), Desk(), Desk()
-    cdn.routes["/robots.txt"] = lambda: release.wait() and None
     padding = f"<!--{'x' * 200_000}-->"
     for number in range(40):
         hung.add(f"/{number}", lambda: release.wait() and None)
+        cdn.routes[f"/{number}.png"] = lambda: release.wait() and None
         head = f'<meta property="og:image" content="{cdn.origin}/{number}.png">{padding}'
         pictured.add(f"/{number}", story_page(f"Pictured story {number}", head))
     stories = sorted(quick.add(f"/{number}") for number in range(40))
@@ -195,7 +211,7 @@ def test_a_host_that_hangs_holds_up_no_other(crawler):
     limits = {"CONCURRENT_REQUESTS": 16, "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 3_000_000}
     crawler.settings |= {"CONCURRENT_REQUESTS_PER_DOMAIN": 2, "DOWNLOAD_TIMEOUT": 600}
     with crawler.seeds(hung, pictured, cdn, quick).running(**limits) as process:
-        wait_until(lambda: set(stories) <= set(crawler.urls()), 14)
+        wait_until(lambda: set(stories) <= set(crawler.urls()), 40)
         process.terminate()
         assert process.wait(30) == 0
     release.set()

@@ -1,5 +1,6 @@
 """What the crawler owes the sites that it visits."""
 
+import asyncio
 import datetime
 import ipaddress
 import itertools
@@ -7,13 +8,16 @@ import ssl
 import time
 from email.utils import formatdate
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from scrapy.http import Response
 
-from newscrawler.extensions.hosts import retry_after
+from newscrawler.errors import Failed
+from newscrawler.extensions.hosts import Host, retry_after
 from tests.support.runner import wait_until
 from tests.support.server import Reply
 from tests.support.sites import Desk, story_page
@@ -39,6 +43,23 @@ def test_robots_txt_is_obeyed_and_the_user_agent_is_honest(crawler):
     assert crawler.reasons() == {private: "forbidden by robots.txt"}
     assert "/private/draft" not in site.paths()
     assert all(hit.headers["User-Agent"].startswith("newscrawler/") for hit in site.hits)
+
+
+def test_a_group_for_a_crawler_with_a_similar_name_is_not_ours(crawler):
+    site = Desk()
+    site.robots = "User-agent: news\nAllow: /\n\nUser-agent: *\nDisallow: /private/\n"
+    private = site.add("/private/draft")
+    crawler.seeds(site).crawl()
+    assert crawler.reasons() == {private: "forbidden by robots.txt"}
+
+
+def test_a_host_that_only_ever_asks_for_pauses_is_given_a_rest(monkeypatch):
+    host, clock = Host(), itertools.count(0, 50)
+    monkeypatch.setattr("newscrawler.extensions.hosts.time", Mock(monotonic=lambda: next(clock)))
+    for _ in range(3):
+        host.note_response(Response("http://a.test/", status=503, headers={"Retry-After": "60"}))
+    with pytest.raises(Failed, match="asked for a pause"):
+        asyncio.run(host.take_turn())
 
 
 def test_seeds_that_start_together_all_wait_for_robots_txt(crawler):

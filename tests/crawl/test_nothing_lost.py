@@ -184,11 +184,12 @@ def test_a_dropped_connection_is_opened_again_without_a_word(mysql_crawler, mysq
 def test_a_run_waits_while_another_program_locks_sqlite(crawler):
     site = Desk()
     urls = [site.add("/0")]
-    with crawler.seeds(site).watching():
+    with crawler.seeds(site).watching() as process:
         wait_until(crawler.lines)
         with closing(sqlite3.connect(crawler.data / "newscrawler.sqlite3", 60)) as other:
             other.execute("BEGIN IMMEDIATE")
             urls.append(site.add("/1"))
+            wait_until(lambda: "database is locked" in process.log.read_text())
             assert len(crawler.table()) <= 1
         wait_until(lambda: len(crawler.table()) == 2)
     crawler.assert_holds(urls)

@@ -1,0 +1,25 @@
+"""Find the article that is stored under an address, or under an alias of it."""
+
+from sqlalchemy import Connection, bindparam, select, union_all
+
+from newscrawler.storage.connection import Row
+from newscrawler.storage.schema import aliases, articles
+
+# Built once, since it runs for every story.
+_STORED_ID = union_all(
+    select(articles.c.url_id).where(articles.c.url_id == bindparam("address")),
+    select(aliases.c.article_url_id).where(aliases.c.url_id == bindparam("address")),
+)
+
+
+def stored_id(connection: Connection, url_id: str) -> str | None:
+    found: str | None = connection.scalar(_STORED_ID, {"address": url_id})
+    return found
+
+
+def find(connection: Connection, url_id: str) -> Row | None:
+    """Enough of the article to recognise it."""
+    query = select(articles.c.title, articles.c.published_at, articles.c.body)
+    query = query.where(articles.c.url_id == stored_id(connection, url_id))
+    row = connection.execute(query).mappings().first()
+    return dict(row) if row else None
