@@ -1,5 +1,6 @@
 """Store each record once, for spiders whose records are known by their URL alone."""
 
+import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
@@ -16,11 +17,13 @@ class Harvest:
         self._spider = spider
         # On their way through the pipelines, so the database does not know them yet.
         self._claimed: set[str] = set()
+        # These outlast their claim if its seed is cancelled.
+        self._sent: set[str] = set()
 
     @asynccontextmanager
     async def claiming(self, url_ids: Sequence[str]) -> AsyncIterator[set[str]]:
         """Those of the ids that are neither stored nor claimed. The block has them to itself."""
-        mine = set(url_ids) - self._claimed
+        mine = set(url_ids) - self._claimed - self._sent
         self._claimed |= mine
         try:
             database, table = self._spider.database, self._spider.table
@@ -30,10 +33,12 @@ class Harvest:
 
     async def deliver(self, seed: Seed, items: Sequence[Item], referrer: str | None) -> list[Item]:
         """Send claimed items through the pipelines. Returns those stored; the rest are recorded."""
-        deliveries = [self._spider.deliveries.send(item) for item in items]
+        url_ids = {item["url_id"] for item in items}
+        self._sent |= url_ids
+        deliveries = asyncio.gather(*map(self._spider.deliveries.send, items))
+        deliveries.add_done_callback(lambda _: self._sent.difference_update(url_ids))
         stored = []
-        for item, delivery in zip(items, deliveries, strict=True):
-            failure = await delivery
+        for item, failure in zip(items, await asyncio.shield(deliveries), strict=True):
             if isinstance(failure, Stopped):
                 raise failure
             if failure:
