@@ -1,6 +1,6 @@
-"""A jar as a walk finds it."""
+"""Jars and folders as a walk finds them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from newscrawler.maven.coordinates import Coordinates
 from newscrawler.models import Moment
@@ -29,3 +29,18 @@ class Jar:
         """The fields of its record that follow from the coordinates."""
         names = ("group_id", "artifact_id", "version", "classifier", "purl")
         return {name: getattr(self.coordinates, name, None) for name in names}
+
+
+@dataclass
+class Listing:
+    folders: list[str] = field(default_factory=list)
+    jars: list[Jar] = field(default_factory=list)
+    # False for a page that shows no sign of being a listing, such as a login form.
+    recognised: bool = False
+    has_metadata: bool = False
+
+    def moved(self, old: str, new: str) -> "Listing":
+        """The same entries, under the address that redirected to their folder."""
+        folders = [url.replace(old, new, 1) for url in self.folders]
+        jars = [replace(jar, url=jar.url.replace(old, new, 1)) for jar in self.jars]
+        return replace(self, folders=folders, jars=jars)

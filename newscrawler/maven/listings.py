@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 from functools import lru_cache
 from urllib.parse import urlsplit
@@ -13,7 +12,7 @@ from w3lib.url import safe_url_string
 from newscrawler.dates import find_moment
 from newscrawler.markup import decode
 from newscrawler.maven.checksums import ALGORITHMS
-from newscrawler.maven.jars import Jar
+from newscrawler.maven.jars import Jar, Listing
 from newscrawler.maven.paths import METADATA, above, decoded, files_view
 from newscrawler.models import Moment
 from newscrawler.urls import absolute_url, clean_url
@@ -26,21 +25,6 @@ _SIZE = re.compile(
     r"(?<!\S)(\d{1,15}|\d{1,3}(?:,\d{3}){1,4})(\.\d{1,3})? ?([KMG]?)(?:i?B|bytes?)?(?!\S)", re.I
 )
 _TIMESTAMP = re.compile(r"\d{8}\.\d{6}-\d+/$")
-
-
-@dataclass
-class Listing:
-    folders: list[str] = field(default_factory=list)
-    jars: list[Jar] = field(default_factory=list)
-    # False for a page that shows no sign of being a listing, such as a login form.
-    recognised: bool = False
-    has_metadata: bool = False
-
-    def moved(self, old: str, new: str) -> "Listing":
-        """The same entries, under the address that redirected to their folder."""
-        folders = [url.replace(old, new, 1) for url in self.folders]
-        jars = [replace(jar, url=jar.url.replace(old, new, 1)) for jar in self.jars]
-        return replace(self, folders=folders, jars=jars)
 
 
 def read_listing(

@@ -6,7 +6,7 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 METADATA = "maven-metadata.xml"
 
 _CENTRAL = re.compile(r"(?:repo\d?|central)\.maven\.org|repo\.maven\.apache\.org")
-_MOST_OF_CENTRAL = ([], ["com"], ["io"], ["net"], ["org"])
+_MOST_OF_CENTRAL = ("", "com", "io", "net", "org")
 # Nexus 3 lists folders under one path and serves their files under another.
 _BROWSE_VIEW = "/service/rest/repository/browse/"
 _FILES_VIEW = "/repository/"
@@ -52,7 +52,7 @@ def is_central(url: str) -> bool:
 
 def bulk_refusal(url: str) -> str | None:
     """Why this folder must not be walked, if it is all or much of Maven Central."""
-    if is_central(url) and names_in(url)[1:] in _MOST_OF_CENTRAL:
+    if is_central(url) and "/".join(names_in(url)[1:]) in _MOST_OF_CENTRAL:
         return (
             "Maven Central forbids bulk crawling: name a group or an artifact, or use its "
             "published index, https://repo.maven.apache.org/maven2/.index/"

@@ -10,8 +10,6 @@ from scrapy.settings import BaseSettings
 from newscrawler.arguments import MavenArguments
 from newscrawler.errors import Failed
 from newscrawler.maven.report import Report
-from newscrawler.middlewares.bans import BanMiddleware
-from newscrawler.middlewares.credentials import CredentialsMiddleware
 from newscrawler.seeds import Seed
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.spiders.maven_client import Client
@@ -20,6 +18,11 @@ from newscrawler.spiders.maven_records import Records
 from newscrawler.spiders.maven_walk import Walk
 from newscrawler.storage import schema
 from newscrawler.storage.jars import has_jars
+
+MIDDLEWARES = {
+    "newscrawler.middlewares.bans.BanMiddleware": 940,
+    "newscrawler.middlewares.credentials.CredentialsMiddleware": 950,
+}
 
 
 class MavenSpider(SeedSpider):
@@ -42,8 +45,8 @@ class MavenSpider(SeedSpider):
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)
         # Not in custom_settings, where a table of middlewares would replace the project's.
-        for kind, place in ((BanMiddleware, 940), (CredentialsMiddleware, 950)):
-            settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", kind, place)
+        joined = MIDDLEWARES | settings.getdict("DOWNLOADER_MIDDLEWARES")
+        settings.set("DOWNLOADER_MIDDLEWARES", joined, "spider")
 
     def join_crawl(self) -> None:
         super().join_crawl()

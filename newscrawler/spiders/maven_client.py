@@ -10,7 +10,7 @@ from scrapy.http import Response
 from newscrawler.downloads.streaming import Stream
 from newscrawler.errors import Failed
 from newscrawler.maven.checksums import Checksum, read_checksum
-from newscrawler.maven.listings import Listing, read_listing
+from newscrawler.maven.jars import Listing
 from newscrawler.maven.metadata import Metadata, read_metadata
 from newscrawler.maven.paths import METADATA, as_folder, files_view
 from newscrawler.middlewares.bans import BanMiddleware
@@ -41,6 +41,8 @@ class Client:
 
     async def listing(self, folder: str, *, may_be_hidden: bool) -> tuple[str, Listing]:
         """The folder that answered, after any redirects, and what it lists."""
+        # Scrapy imports every spider, and the others have no HTML parser in their main process.
+        from newscrawler.maven.listings import read_listing
 
         async def read(response: Response) -> tuple[str, Listing]:
             found = response.url if response.url == folder else as_folder(response.url)
@@ -51,17 +53,19 @@ class Client:
         meta = {"may_be_hidden": may_be_hidden, "download_maxsize": MAX_LISTING_BYTES}
         return await self._fetch(folder, read, meta)
 
-    async def metadata(self, folder: str) -> Metadata | None:
+    async def metadata(self, folder: str, *, is_guess: bool = False) -> Metadata | None:
         async def read(response: Response) -> Metadata | None:
             return await self._run(partial(read_metadata, response.body), response)
 
-        return await self._optional(files_view(folder) + METADATA, read)
+        return await self._optional(files_view(folder) + METADATA, read, is_guess)
 
-    async def checksum(self, url: str, algorithm: str) -> Checksum | None:
+    async def checksum(
+        self, url: str, algorithm: str, *, is_guess: bool = False
+    ) -> Checksum | None:
         async def read(response: Response) -> Checksum | None:
             return read_checksum(response.body, algorithm)
 
-        return await self._optional(f"{url}.{algorithm}", read)
+        return await self._optional(f"{url}.{algorithm}", read, is_guess)
 
     async def stream(self, url: str, stream: Stream) -> None:
         async def read(response: Response) -> None:
@@ -76,8 +80,11 @@ class Client:
         is_small = len(response.body) <= _SMALL_PAGE
         return job() if is_small else await self._spider.workers.run(job, response)
 
-    async def _optional(self, url: str, read: Callable[[Response], Awaitable[T]]) -> T | None:
-        meta = {"may_be_hidden": self.hides_files, "expects_text": False}
+    async def _optional(
+        self, url: str, read: Callable[[Response], Awaitable[T]], is_guess: bool
+    ) -> T | None:
+        """None if there is no such file. A 403 for a file that no listing showed is no ban."""
+        meta = {"may_be_hidden": is_guess or self.hides_files, "expects_text": False}
         try:
             return await self._fetch(url, read, meta, {"Accept": "*/*"})
         except Failed as failure:

@@ -61,7 +61,9 @@ class Downloads:
     async def _published_checksum(self, client: Client, jar: Jar) -> Checksum | None:
         for algorithm in jar.checksums or MOST_USUAL_FIRST:
             try:
-                if published := await client.checksum(jar.url, algorithm):
+                if published := await client.checksum(
+                    jar.url, algorithm, is_guess=not jar.checksums
+                ):
                     return published
             except Failed as failure:
                 reason = f"its {algorithm} checksum: {failure.reason}"
@@ -71,7 +73,7 @@ class Downloads:
         return None
 
     async def _is_saved(self, jar: Jar, path: str, checksum: Checksum) -> bool:
-        """By a run that was killed, or from a mirror. Another repository's jar is never replaced."""
+        """By a killed run, or from a mirror. Another repository's jar is never replaced."""
         if not await self.has(path):
             return False
         if await self._on_disk(self.repository.holds, path, checksum):

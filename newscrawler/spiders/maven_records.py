@@ -18,7 +18,7 @@ from newscrawler.spiders.base import SeedSpider
 from newscrawler.spiders.harvest import Harvest
 from newscrawler.spiders.maven_client import Client
 from newscrawler.spiders.maven_downloads import Downloads
-from newscrawler.storage.connection import Row, batches
+from newscrawler.storage.connection import Row
 from newscrawler.storage.jars import find_jars, update_jars
 from newscrawler.urls import url_id
 
@@ -33,6 +33,7 @@ class Records:
         self._spider = spider
         self._report = report
         self._downloads = downloads
+        self._batch_size = spider.settings.getint("DATABASE_BATCH_SIZE")
         self._harvest = Harvest(spider)
         self._places: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -56,8 +57,9 @@ class Records:
         while True:
             taken = [await folders.get()]
             taken += [folders.get_nowait() for _ in range(folders.qsize())]
-            for batch in batches([jar for jars in taken for jar in jars]):
-                await self._store(seed, batch)
+            jars = [jar for folder in taken for jar in folder]
+            for start in range(0, len(jars), self._batch_size):
+                await self._store(seed, jars[start : start + self._batch_size])
             for _ in taken:
                 folders.task_done()
 

@@ -76,7 +76,7 @@ class RootFinder:
             if artifact in self._asked or self._known_root(artifact) is not None:
                 return
             try:
-                if metadata := await self._client.metadata(folder):
+                if metadata := await self._client.metadata(folder, is_guess=True):
                     self.note_metadata(artifact, metadata)
             except Failed as failure:
                 if failure.passing or self._client.halt:

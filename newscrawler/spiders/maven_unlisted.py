@@ -16,7 +16,8 @@ _ALWAYS_PUBLISHED = ("sha1", "md5")
 
 async def jars_of_versions(client: Client, folder: str, versions: Sequence[str]) -> list[Jar]:
     """A version may be a POM or a WAR alone. Its jar's checksum file shows that it is not."""
-    jars, unproven, has_checksums = [], [], False
+    jars: list[Jar] = []
+    unproven, has_checksums = [], False
     for version in versions:
         place = child(folder, version) + "/"
         try:

@@ -7,8 +7,7 @@ from w3lib.url import safe_url_string
 
 from newscrawler.errors import Failed
 from newscrawler.maven import paths
-from newscrawler.maven.jars import Jar
-from newscrawler.maven.listings import Listing
+from newscrawler.maven.jars import Jar, Listing
 from newscrawler.maven.paths import above, child, files_view, names_in
 from newscrawler.seeds import Seed
 from newscrawler.spiders import maven_unlisted as unlisted
@@ -17,6 +16,8 @@ from newscrawler.spiders.maven_roots import RootFinder
 from newscrawler.visits.tree import walk_tree
 
 MAX_DEPTH = 32
+# What servers answer for a folder that they do not list.
+_NOT_LISTED = (400, 403, 404, 405, 406, 409, 410, 422, 501)
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +105,7 @@ class Walk:
         try:
             found, listing = await self._client.listing(url, may_be_hidden=is_seed)
         except Failed as failure:
-            if self._client.halt or failure.status in (None, 401, 429):
+            if self._client.halt or failure.status not in _NOT_LISTED:
                 raise
             self._client.hides_files |= failure.status == 403
             raise _NoListing(failure) from None
