@@ -1,0 +1,178 @@
+"""One pass over a page, which notes its pictures and links and readies it for saving."""
+
+from collections.abc import Sequence
+
+from turbohtml import Document, Element
+
+from newscrawler.gallery.addresses import (
+    Resolver,
+    is_worth_fetching,
+    names_a_picture,
+    names_another_file,
+)
+from newscrawler.gallery.choosing import backgrounds, full_sizes, image_choices
+from newscrawler.gallery.cleaning import Cleaner, Copy, Gap
+from newscrawler.gallery.css import read_css
+from newscrawler.gallery.found import Address, Findings, Sought
+from newscrawler.gallery.scope import Scope
+from newscrawler.urls import absolute_url, clean_url, url_id
+
+_LONGEST_ALT = 2000
+_DECLARING = frozenset(
+    """og:image og:image:url og:image:secure_url twitter:image twitter:image:src image
+    thumbnailurl""".split()
+)
+# A picture goes beside these, since their content is not kept or has no room for one.
+_CLOSED = frozenset("img input br hr embed iframe audio canvas select textarea svg table".split())
+_PLAIN_ATTRIBUTES = frozenset("class id href src alt title rel target width height".split())
+
+
+def read_page(document: Document, url: str, scope: Scope) -> tuple[Findings, Copy]:
+    """Uses the document up."""
+    base = document.select_one("base[href]")
+    reader = _Reader(Resolver(absolute_url(url, base.attr("href") if base else None) or url))
+    for element in list(document.iter_elements()):
+        reader.read(element)
+    return reader.findings(scope), reader.cleaner.copy(document, url)
+
+
+def read_style_sheet(text: str, url: str) -> Findings:
+    reader = _Reader(Resolver(url))
+    reader.read_css(text)
+    return reader.findings(Scope(()))
+
+
+class _Reader:
+    def __init__(self, resolve: Resolver) -> None:
+        self.cleaner = Cleaner()
+        self._resolve = resolve
+        self._pictures: dict[str, Sought] = {}
+        self._links: dict[str, None] = {}
+        self._style_sheets: dict[str, None] = {}
+        self._shown: set[str] = set()
+        self._declared: Sought | None = None
+
+    def findings(self, scope: Scope) -> Findings:
+        links = (clean_url(url) for url in self._links if url in scope)
+        return Findings(
+            list(self._pictures.values()),
+            [Address(url, url_id(url)) for url in self._style_sheets],
+            [Address(url, url_id(url)) for url in links if not names_another_file(url)],
+        )
+
+    def read(self, element: Element) -> None:
+        if not _PLAIN_ATTRIBUTES.issuperset(element.attrs):
+            for url in backgrounds(element, self._resolve):
+                self._show_at(element, url)
+            for url in full_sizes(element, self._resolve):
+                self._note([url], element.attr("alt"))
+        match element.tag:
+            case "img" | "amp-img":
+                self._image(element)
+            case "a" | "area":
+                self._link(element)
+            case "meta":
+                self._meta(element)
+            case "link":
+                self._head_link(element)
+            case "style":
+                self.read_css(element.text)
+            case "object" | "embed" | "iframe" | "frame" | "input" | "image":
+                self._embedded(element)
+
+    def read_css(self, text: str) -> None:
+        styles = read_css(text)
+        self._style_sheets |= dict.fromkeys(filter(None, map(self._resolve, styles.imports)))
+        for written in styles.pictures:
+            self._note_written(written)
+
+    def _note(self, urls: Sequence[str], alt: str | None, *, linked: bool = False) -> Sought:
+        alt = " ".join((alt or "")[:_LONGEST_ALT].split()) or None
+        fallback = None
+        for url in reversed(urls[1:]):
+            fallback = Sought(url, url_id(url), alt, fallback=fallback)
+        key = url_id(urls[0])
+        sought = self._pictures.setdefault(key, Sought(urls[0], key, linked=linked))
+        sought.alt, sought.fallback = sought.alt or alt, sought.fallback or fallback
+        sought.linked &= linked
+        return sought
+
+    def _note_written(self, written: str | None) -> Sought | None:
+        url = self._resolve(written)
+        return self._note([url], None) if url and is_worth_fetching(url) else None
+
+    def _image(self, image: Element) -> None:
+        choices, source = image_choices(image, self._resolve), (image.attr("src") or "").strip()
+        image.tag = "img"
+        if not choices:
+            if source[:11].lower() == "data:image/":
+                self.cleaner.leave_gap(image, Gap("src", (), source))
+            else:
+                image.extract()
+            return
+        sought: Sought | None = self._note(choices, image.attr("alt"))
+        # The copy that a lazy loader keeps for visitors without scripts.
+        if not self._shown.isdisjoint(choices) and image.closest("noscript"):
+            image.extract()
+            return
+        self._shown.update(choices)
+        versions = []
+        while sought:
+            versions.append(sought.url_id)
+            sought = sought.fallback
+        # A stand-in's size would hide the picture.
+        if {image.attr("width"), image.attr("height")} & {"0", "1"}:
+            for side in ("width", "height"):
+                image.attrs.pop(side, None)
+        self.cleaner.leave_gap(image, Gap("src", tuple(versions)))
+
+    def _show_at(self, element: Element, url: str) -> None:
+        """Without its styles the page would lose this picture, so it becomes an image."""
+        label = element.attr("alt") or element.attr("aria-label")
+        image = Element("img", {"alt": ""})
+        self.cleaner.leave_gap(image, Gap("src", (self._note([url], label).url_id,)))
+        if element.tag in _CLOSED:
+            element.insert_before(image)
+        else:
+            element.insert(0, image)
+
+    def _link(self, link: Element) -> None:
+        written = (link.attr("href") or "").strip()
+        if not (url := self._resolve(written)):
+            if not written.lower().startswith(("#", "mailto:")):
+                link.attrs.pop("href", None)
+        elif names_a_picture(url) and is_worth_fetching(url):
+            thumbnail = link.select_one("img")
+            sought = self._note([url], thumbnail.attr("alt") if thumbnail else None, linked=True)
+            self.cleaner.leave_gap(link, Gap("href", (sought.url_id,), url))
+        else:
+            self._links[url] = None
+            link.attrs["href"] = url + "".join(written.partition("#")[1:])
+
+    def _meta(self, meta: Element) -> None:
+        name = (meta.attr("property") or meta.attr("name") or meta.attr("itemprop") or "").lower()
+        content = (meta.attr("content") or "").strip()
+        if name in _DECLARING and ("/" in content or "." in content):
+            self._declared = self._note_written(content)
+        elif name in ("og:image:alt", "twitter:image:alt") and self._declared:
+            self._note([self._declared.url], content)
+
+    def _head_link(self, link: Element) -> None:
+        relations = (link.attr("rel") or "").lower().split()
+        if "image_src" in relations:
+            self._note_written(link.attr("href"))
+        elif url := self._resolve(link.attr("href")):
+            if "stylesheet" in relations or link.attr("as") == "style":
+                self._style_sheets[url] = None
+            elif "next" in relations:
+                self._links[url] = None
+
+    def _embedded(self, element: Element) -> None:
+        written = (element.attr(name) for name in ("src", "data", "href", "xlink:href"))
+        if not (url := self._resolve(next(filter(None, written), None))):
+            return
+        if element.tag in ("input", "image") or names_a_picture(url):
+            if is_worth_fetching(url):
+                self._show_at(element.closest("svg") or element, url)
+        elif element.tag in ("iframe", "frame"):
+            self._links[url] = None

@@ -1,0 +1,142 @@
+"""The one way into IMAGES_STORE: check a picture in a worker, and save its original bytes."""
+
+import asyncio
+import hashlib
+import socket
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+from scrapy.pipelines.files import FilesStoreProtocol, FSFilesStore
+from scrapy.pipelines.images import ImagesPipeline
+from scrapy.utils.defer import ensure_awaitable
+from w3lib.url import safe_url_string
+
+from newscrawler.config import data_dir, images_store
+from newscrawler.errors import Failed, Fatal, Refused
+from newscrawler.extensions.workers import Workers
+from newscrawler.lifecycle import Lifecycle, extension
+from newscrawler.pictures import Picture
+from newscrawler.storage.files import remove_drafts
+from newscrawler.workers.picture_jobs import Kept, keep_pictures
+
+# A trip to a worker costs the reactor about as much as a download, so small pictures share one.
+_BATCH_SECONDS = 0.03
+_BATCH_BYTES = 2**20
+
+
+def picture_headers(page_url: str | None) -> dict[str, str]:
+    """With the page as the referrer, which is what a check for hotlinking looks at."""
+    referrer = {"Referer": safe_url_string(page_url)} if page_url else {}
+    return {"Accept": "image/*,*/*;q=0.8"} | referrer
+
+
+@dataclass
+class _Batch:
+    url: str
+    contents: list[bytes] = field(default_factory=list)
+    results: list[asyncio.Future[Kept | Exception]] = field(default_factory=list)
+    size: int = 0
+
+
+class PictureStore:
+    def __init__(self, crawler: Crawler, least_size: tuple[int, int]) -> None:
+        self._crawler = crawler
+        self._least_size = least_size
+        self.backend = _open_backend(crawler)
+        # None for a store that is not on this machine.
+        self.folder = Path(self.backend.basedir) if isinstance(self.backend, FSFilesStore) else None
+        # Other machines and other spiders may be writing to the same folder.
+        run = f"{socket.gethostname()} {data_dir(crawler.settings)} {crawler.spidercls.name}"
+        self.writer_id = hashlib.md5(run.encode(), usedforsecurity=False).hexdigest()[:12]
+        self._filling: dict[str, _Batch] = {}
+        self._trips: set[asyncio.Task[None]] = set()
+
+    @cached_property
+    def _workers(self) -> Workers:
+        return extension(self._crawler, Workers)
+
+    def remove_drafts(self) -> None:
+        if self.folder:
+            remove_drafts(self.folder, self.writer_id)
+
+    async def keep(self, response: Response) -> Picture | None:
+        """None for a spacer, which is not saved. Raises `Refused` for what is no whole picture."""
+        kept = await self._join_batch(response)
+        if isinstance(kept, OSError):
+            unwritable = Fatal.cannot_write(self.folder, kept)
+            raise extension(self._crawler, Lifecycle).abort(unwritable) from kept
+        if isinstance(kept, Exception):
+            raise kept
+        if kept.is_spacer(self._least_size):
+            return None
+        if not self.folder:
+            await self._upload(kept, response.body)
+        return kept
+
+    def _join_batch(self, response: Response) -> asyncio.Future[Kept | Exception]:
+        loop, host = asyncio.get_running_loop(), urlsplit(response.url).netloc
+        batch = self._filling.get(host)
+        if batch and batch.size + len(response.body) > _BATCH_BYTES:
+            self._send(host, batch)
+        if not (batch := self._filling.get(host)):
+            batch = self._filling[host] = _Batch(response.url)
+            loop.call_later(_BATCH_SECONDS, self._send, host, batch)
+        batch.contents.append(response.body)
+        batch.results.append(loop.create_future())
+        batch.size += len(response.body)
+        return batch.results[-1]
+
+    def _send(self, host: str, batch: _Batch) -> None:
+        if self._filling.get(host) is batch:
+            trip = asyncio.create_task(self._hand_out(self._filling.pop(host)))
+            self._trips.add(trip)
+            trip.add_done_callback(self._trips.discard)
+
+    async def _hand_out(self, batch: _Batch) -> None:
+        results = await self._in_worker(batch.contents, batch.url)
+        for waiting, result in zip(batch.results, results, strict=True):
+            if not waiting.done():
+                waiting.set_result(result)
+
+    async def _in_worker(self, contents: list[bytes], url: str) -> list[Kept | Exception]:
+        job = partial(keep_pictures, contents, self._least_size, self.folder, self.writer_id)
+        try:
+            return [*await self._workers.run_for(job, url)]
+        except (Refused, RuntimeError) as error:
+            if len(contents) == 1:
+                return [error]
+        except Exception as error:
+            return [error] * len(contents)
+        # One of them hung or broke the worker, and must not take the others with it.
+        return [(await self._in_worker([content], url))[0] for content in contents]
+
+    async def _upload(self, picture: Picture, content: bytes) -> None:
+        headers, info = {"Content-Type": picture.media_type}, None
+        persist: Any = self.backend.persist_file  # no store uses the pipeline's `info`
+        try:
+            await ensure_awaitable(persist(picture.path, BytesIO(content), info, {}, headers))
+        except Exception as error:  # each store's library has errors of its own
+            raise Failed(f"IMAGES_STORE did not take it: {error!s:.200}", passing=True) from error
+
+
+def _open_backend(crawler: Crawler) -> FilesStoreProtocol:
+    place = images_store(crawler.settings)
+    ImagesPipeline._update_stores(crawler.settings)
+    try:
+        scheme = "file" if isinstance(place, Path) else urlsplit(place).scheme
+        return ImagesPipeline.STORE_SCHEMES[scheme](str(place))
+    except OSError as error:
+        raise Fatal.cannot_write(place, error) from error
+    except (KeyError, ValueError):
+        raise Fatal(
+            "IMAGES_STORE must be a folder, or an s3, gs or ftp URL such as s3://bucket/images/."
+        ) from None
+    except (NotConfigured, ImportError) as error:
+        raise Fatal(f"IMAGES_STORE needs a package that is not installed: {error}.") from None

@@ -1,0 +1,67 @@
+"""`scrapy crawl images`: every picture on a site, and its pages for reading offline."""
+
+from typing import Any, Self
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
+
+from newscrawler.arguments import ImagesArguments
+from newscrawler.config import data_dir, images_store
+from newscrawler.pipelines.images import FrontImagePipeline
+from newscrawler.pipelines.picture_store import PictureStore
+from newscrawler.seeds import Seed
+from newscrawler.spiders.base import SeedSpider
+from newscrawler.spiders.images_collector import Collector
+from newscrawler.spiders.images_pages import SavedPages
+from newscrawler.spiders.images_walk import Walk, refuse_other_files
+from newscrawler.storage import schema
+
+# Anything thinner is a tracker, a spacer or a rule. Icons and logos are pictures too.
+LEAST_SIZE = (8, 8)
+
+
+class ImagesSpider(SeedSpider):
+    name = "images"
+    Arguments = ImagesArguments
+    arguments: ImagesArguments
+    table = schema.images
+    # Scrapy starts this many tasks for every response, though no callback here yields items.
+    custom_settings = {"CONCURRENT_ITEMS": 1}  # noqa: RUF012
+    _store: PictureStore
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        # In custom_settings, the table would replace the user's own pipelines.
+        settings.set_in_component_priority_dict("ITEM_PIPELINES", FrontImagePipeline, None)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        spider._store = PictureStore(crawler, LEAST_SIZE)
+        crawler.signals.connect(refuse_other_files, signals.headers_received)
+        return spider
+
+    def join_crawl(self) -> None:
+        super().join_crawl()
+        store, data = self._store, data_dir(self.settings)
+        store.remove_drafts()
+        self._collector = Collector(self, store)
+        # A browser cannot open a bucket, so pages then point to where a copy of it would go.
+        pictures = store.folder or data / "images"
+        self._pages = SavedPages(data / "pages", pictures, store.writer_id, self.lifecycle)
+
+    def places(self) -> dict[str, object]:
+        return {"Pictures": images_store(self.settings), "Pages": self._pages.folder}
+
+    async def follow(self, seed: Seed) -> None:
+        walk, limit = Walk(self, seed, self._collector, self._pages), self.arguments.max_pages
+        await walk.run(limit)
+        if walk.left_out:
+            self.crawler.stats.inc_value("images/page_limit_reached")
+            self.logger.warning(
+                "Reached the page limit of %d for %s, with %d more linked: "
+                "raise it with -a max_pages=N, or 0 for all pages.",
+                *(limit, seed.url, walk.left_out),
+            )

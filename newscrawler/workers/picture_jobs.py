@@ -1,0 +1,46 @@
+"""The calls that run in a worker for pictures, and for the pages that show them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from newscrawler.errors import Refused
+from newscrawler.pictures import Picture, inspect_picture
+from newscrawler.storage.files import write_whole
+
+if TYPE_CHECKING:
+    from newscrawler.gallery.cleaning import Copy
+    from newscrawler.gallery.found import Findings
+    from newscrawler.gallery.scope import Scope
+
+Kept = Picture | Refused | OSError
+
+
+def keep_pictures(
+    contents: Sequence[bytes], least_size: tuple[int, int], folder: Path | None, writer_id: str
+) -> list[Kept]:
+    """Check each picture and, given a folder, save those that are no spacers."""
+    results: list[Kept] = []
+    for content in contents:
+        try:
+            picture = inspect_picture(content)
+            if folder and not picture.is_spacer(least_size):
+                write_whole(folder, picture.path, content, writer_id)
+            results.append(picture)
+        except (Refused, OSError) as error:
+            results.append(error)
+    return results
+
+
+def read_page(body: bytes, url: str, content_type: str, scope: "Scope") -> "tuple[Findings, Copy]":
+    from newscrawler.extraction.limits import parse_within_limits
+    from newscrawler.gallery import reading
+
+    return reading.read_page(parse_within_limits(body, url, content_type), url, scope)
+
+
+def read_style_sheet(body: bytes, url: str, content_type: str) -> "Findings":
+    from newscrawler.gallery import reading
+    from newscrawler.markup import decode
+
+    return reading.read_style_sheet(decode(body, url, content_type), url)

@@ -1,0 +1,80 @@
+"""A real headless Chromium, driven through ChromeDriver's WebDriver protocol."""
+
+import json
+import os
+import shutil
+import subprocess
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
+
+from tests.support.mysql import free_port
+from tests.support.runner import PATIENCE
+
+_FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+    --disable-component-update --disable-sync --disable-dev-shm-usage --no-proxy-server""".split()
+# No name resolves, so the browser can reach nothing but the tests' own servers.
+_LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*"
+
+
+def _chromium():
+    return os.environ.get("TEST_CHROMIUM") or shutil.which("chromium")
+
+
+def whats_missing():
+    if not (_chromium() and shutil.which("chromedriver")):
+        return "Chromium and ChromeDriver are not installed"
+    return None
+
+
+class Browser:
+    def __init__(self, port, profile):
+        self._port, self._session = port, "/session"
+        flags = [*_FLAGS, _LOOPBACK_ONLY, f"--user-data-dir={profile}"]
+        if hasattr(os, "geteuid") and os.geteuid() == 0:
+            flags.append("--no-sandbox")  # Chromium does not start as root otherwise
+        wanted = {
+            "goog:chromeOptions": {"binary": _chromium(), "args": flags},
+            "goog:loggingPrefs": {"performance": "ALL"},
+        }
+        self._session += (
+            "/" + self._call("", {"capabilities": {"alwaysMatch": wanted}})["sessionId"]
+        )
+
+    def _call(self, path, body=None, method="POST"):
+        with closing(HTTPConnection("127.0.0.1", self._port, timeout=PATIENCE)) as connection:
+            connection.request(method, self._session + path, body and json.dumps(body))
+            response = connection.getresponse()
+            value = json.load(response)["value"]
+        assert response.status == 200, value
+        return value
+
+    def open(self, url):
+        """Returns, once the page has loaded, every URL that it asked for."""
+        self._call("/url", {"url": "about:blank"})
+        self._requests()
+        self._call("/url", {"url": url})
+        return self._requests()
+
+    def _requests(self):
+        entries = self._call("/se/log", {"type": "performance"})
+        events = (json.loads(entry["message"])["message"] for entry in entries)
+        sent = (event for event in events if event["method"] == "Network.requestWillBeSent")
+        return [event["params"]["request"]["url"] for event in sent]
+
+    def evaluate(self, expression):
+        return self._call("/execute/sync", {"script": f"return {expression}", "args": []})
+
+    def close(self):
+        self._call("", method="DELETE")
+
+
+@contextmanager
+def opened(profile):
+    port = free_port()
+    with subprocess.Popen(["chromedriver", f"--port={port}"], stdout=subprocess.PIPE) as driver:
+        try:
+            assert any(b"started successfully" in line for line in driver.stdout)
+            with closing(Browser(port, profile)) as browser:
+                yield browser
+        finally:
+            driver.terminate()
