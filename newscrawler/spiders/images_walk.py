@@ -136,7 +136,7 @@ class Walk:
         return result
 
     async def _parse(self, link: _Link, response: Response) -> _Page | Response | None:
-        """The response itself if it is no page; None for a redirect to a page that is not due."""
+        """The response itself if it is no page; None for a redirect to one that is seen."""
         kind = _content_type(response.headers)
         if not isinstance(response, HtmlResponse):
             if kind.lower().startswith(_TEXT_TYPES):
@@ -145,7 +145,9 @@ class Walk:
         if link.referrer is None:
             self._scope = Scope.of(self._seed.url, response.url)
         if response.meta.get("redirect_times") and (key := url_id(response.url)) != link.url_id:
-            if link.referrer and (key in self._seen or response.url not in self._scope):
+            if link.referrer and response.url not in self._scope:
+                raise Failed("a redirect out of the seed's host and path")
+            if key in self._seen:
                 return None
             self._seen.add(key)
         if 0 < (limit := self._spider.settings.getint("DOWNLOAD_MAXSIZE")) < len(response.body):

@@ -128,6 +128,7 @@ def test_pages_stay_within_the_seed_but_pictures_come_from_anywhere(crawler):
     ]
     assert len(list(crawler.data.glob("pages/*/*.html"))) == 3
     assert "page: HTTP 404" in output
+    assert "out of the seed's" in crawler.reasons()[f"{site.origin}/art/leaves"]
     assert "page limit" not in output
 
 
@@ -175,6 +176,42 @@ def test_a_run_that_is_ended_loses_and_repeats_nothing(crawler, ending):
     assert not list(crawler.folder.rglob("*.part"))
     for page, paths in pictures.items():
         assert shown(crawler, f"{site.origin}/{page or ''}") == [png(path).body for path in paths]
+
+
+RESTLESS = """
+import asyncio
+from newscrawler.spiders import images
+
+class Restless(images.ImagesSpider):
+    name = "restless"
+
+    def __init__(self, **given):
+        self.name = "images"
+        super().__init__(**given)
+
+    async def follow(self, seed):
+        stats = self.crawler.stats.get_stats()
+        for count in range(3, 70, 11):
+            walk = asyncio.create_task(super().follow(seed))
+            while not walk.done() and stats.get("downloader/response_count", 0) < count:
+                await asyncio.sleep(0.002)
+            walk.cancel()
+            await asyncio.wait([walk])
+        await super().follow(seed)
+"""
+
+
+def test_a_seed_that_is_cancelled_and_followed_again_gives_each_picture_once(crawler):
+    paths = [f"/p/{number}.png" for number in range(60)]
+    site = Exhibition({"/": "".join(f'<img src="{path}">' for path in paths)})
+    site.latency = 0.03
+    (crawler.folder / "restless.py").write_text(RESTLESS)
+    output = crawler.crawl(f"url={site.seed}", spider="restless", SPIDER_MODULES="restless")
+
+    assert "ERROR" not in output
+    assert site.paths().count("/") > 2
+    assert crawler.urls("images") == sorted(site.origin + path for path in paths)
+    assert shown(crawler, site.seed) == [png(path).body for path in paths]
 
 
 def test_a_seed_or_a_folder_that_cannot_be_used_ends_the_run_with_one_sentence(crawler):
@@ -238,8 +275,9 @@ def test_a_saved_hostile_page_shows_its_pictures_runs_nothing_and_asks_for_nothi
         <a href="/active.svg"><img src="/active.svg"></a><a href="jav&#x09;ascript:{run}">Go</a>
         <iframe srcdoc="<script>{run}</script>"></iframe><iframe src="{here}/frame"></iframe>
         <object data="{here}/object"></object><embed src="{here}/embed"><audio src="{here}/a.mp3">
-        </audio><video src="{here}/a.mp4" autoplay></video><svg onload="{run}"><use href="{here}/u#a"/>
-        </svg><form action="{here}/post"><input autofocus onfocus="{run}"></form>
+        </audio><video src="{here}/a.mp4" autoplay></video><svg onload="{run}">
+        <use href="{here}/u#a"/></svg>
+        <form action="{here}/post"><input autofocus onfocus="{run}"></form>
         <details open ontoggle="{run}"></details>
         <noscript><p title="</noscript><img src=x onerror={run}>"></noscript>
         <math><mtext><table><mglyph><style><img src=x onerror="{run}"></style></table></math>"""

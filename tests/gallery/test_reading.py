@@ -73,7 +73,7 @@ def test_each_way_to_show_a_picture_gives_its_largest_version(html):
         '<img src="/stats/matomo.php?idsite=1">',
         '<body><noscript><img src="/hit?js=no"></noscript>',
         '<img src=""><img src="#"><img src="/{{image}}"><img src="file:///a.jpg">',
-        '<script src="/a.js" data-src="/a.jpg">"<img src=/b.jpg>"</script><!-- <img src=/c.jpg> -->',
+        '<script src="/a.js" data-src="/a.jpg">"<img src=b.jpg>"</script><!--<img src=c.jpg>-->',
     ],
 )
 def test_trackers_spacers_and_what_is_not_shown_are_not_asked_for(html):
@@ -113,8 +113,9 @@ def test_a_redirected_seed_moves_its_scope_but_never_upwards():
 
 
 def test_the_copy_shows_saved_files_and_nothing_else():
-    html = f"""<html lang="zh"><title>图 &lt;集&gt;</title><a href="/full.jpg"><img data-src="/a.jpg"
-        width="1"></a><noscript><img src="/a.jpg"></noscript><img src="{DOT}">
+    html = f"""<html lang="zh"><title>图 &lt;集&gt;</title><a href="/full.jpg">
+        <img data-src="/a.jpg" width="1"></a><noscript><img src="/a.jpg"></noscript>
+        <img src="{DOT}">
         <img src="/s.jpg" srcset="/gone.jpg 2x"><img src="/lost.jpg" alt="Lost">
         <p style="background:url(/back.jpg)"><a href="/plan.svg">Plan</a><a href="b#c">B</a>"""
     page = saved(html, missing=("/gone.jpg", "/lost.jpg"))
