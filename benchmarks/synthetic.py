@@ -3,9 +3,11 @@
 import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import islice
+from multiprocessing import get_context
 from random import Random
 
 from benchmarks.processes import scratch_crawler
@@ -60,14 +62,24 @@ def articles(size: int) -> Iterator[Row]:
         }
 
 
-def fill(crawler: Runner, size: int) -> None:
-    rows = articles(size)
+def catch_up(crawler: Runner) -> index.Outcome:
     with connected(crawler) as connection:
+        return index.catch_up(connection)
+
+
+def fill(crawler: Runner, size: int) -> None:
+    """Another process indexes meanwhile."""
+    rows = articles(size)
+    indexer = ProcessPoolExecutor(1, get_context("spawn"))
+    with connected(crawler) as connection, indexer:
+        indexing = indexer.submit(catch_up, crawler)
         while batch := list(islice(rows, _BATCH)):
             records.adder(schema.articles)(connection, batch)
             connection.commit()
-        if index.catch_up(connection) is not index.Outcome.LEVEL:
-            sys.exit("The archive could not be indexed.")
+            if indexing.done():
+                indexing = indexer.submit(catch_up, crawler)
+    if catch_up(crawler) is not index.Outcome.LEVEL:
+        sys.exit("The archive could not be indexed.")
 
 
 @contextmanager

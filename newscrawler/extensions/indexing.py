@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import time
-from contextlib import suppress
 from functools import partial
 from typing import Any, Self
 
@@ -52,8 +51,12 @@ class Indexing:
             await self._task
 
     async def _run(self, watching: bool) -> None:
-        with suppress(Stopped):
+        try:
             await extension(self._crawler, Lifecycle).unless_stopped(self._keep_up(watching))
+        except Stopped:
+            pass
+        except Exception:
+            logger.exception("Indexing for search has stopped; the crawl goes on without it")
 
     async def _keep_up(self, watching: bool) -> None:
         while True:
@@ -88,7 +91,6 @@ class Indexing:
             return False
         dialect = "sqlite" if isinstance(database.place, SQLite) else "mysql"
         job = partial(terms.documents, batch.texts, dialect)
-        size = sum(len(text.body) for text in batch.texts)
-        made = await extension(self._crawler, Workers).run_for(job, "", size)
+        made = await extension(self._crawler, Workers).run_for(job, "")
         await database.run(index.write_batch, batch, made)
         return True

@@ -28,15 +28,15 @@ class Indexed:
     relevance: ColumnElement[Any]
 
 
-def indexed(dialect: str, phrases: Sequence[Phrase], up_to: int) -> Indexed:
-    """Among the articles up to this id whose index entry is current."""
+def indexed(dialect: str, phrases: Sequence[Phrase], up_to: int, last_queued: int) -> Indexed:
+    """Among the articles up to this id, except those in the queue up to that entry."""
     found = _in_mysql(phrases) if dialect == "mysql" else _in_sqlite(phrases)
     # Here and below, a sum leaves the planner no way but to start from the full-text index.
     article_id = search_documents.c.article_id + 0
-    query = found.query.join(articles, articles.c.id == article_id).where(
-        article_id <= up_to, ~exists().where(search_queue.c.article_id == articles.c.id)
-    )
-    return Indexed(query, found.in_title, found.relevance)
+    entry = search_queue.c
+    queued = exists().where(entry.article_id == articles.c.id, entry.id + 0 <= last_queued)
+    query = found.query.join(articles, articles.c.id == article_id)
+    return Indexed(query.where(article_id <= up_to, ~queued), found.in_title, found.relevance)
 
 
 def _count(conditions: Sequence[ColumnElement[bool]]) -> ColumnElement[int]:

@@ -42,13 +42,15 @@ class Matches:
         self._connection = connection
         self._conditions = [*Scope(connection, filters).by_id(), *conditions]
         self._indexed_up_to = indexed_up_to(connection)
-        # What arrives later is left to the next search.
+        # What arrives or changes later is left to the next search.
+        self._last_queued = connection.scalar(select(func.max(search_queue.c.id))) or 0
         self.last_id = last_id(connection)
 
     def indexed(self) -> Indexed:
         if not self.phrases:
             return Indexed(select(articles.c.id).where(false()), articles.c.id, articles.c.id)
-        found = indexed(self._connection.dialect.name, self.phrases, self._indexed_up_to)
+        dialect = self._connection.dialect.name
+        found = indexed(dialect, self.phrases, self._indexed_up_to, self._last_queued)
         return Indexed(found.query.where(*self._conditions), found.in_title, found.relevance)
 
     def unindexed(self, after: int = 0) -> Iterator[Match]:

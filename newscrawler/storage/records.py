@@ -1,6 +1,6 @@
 """The tables that users read: articles, jars, images and failures."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import cache
 
@@ -21,7 +21,6 @@ from newscrawler.storage.schema import (
 EXPORTED = {table.name: table for table in (articles, jars, images, failures)}
 
 _INTERNAL = ("id", "published_utc", "sort_time", "local_time", "seed_key")
-_EXPORT_BATCH = 200
 
 
 def fields(table: Table) -> list[str]:
@@ -136,14 +135,3 @@ def add_failures(connection: Connection, rows: Sequence[Row]) -> None:
 
 def clear_failures(connection: Connection, url_ids: Sequence[str]) -> None:
     connection.execute(failures.delete().where(failures.c.url_id.in_(url_ids)))
-
-
-def all_records(connection: Connection, table: Table) -> Iterator[Row]:
-    """Every record, oldest first, in short reads that hold neither much memory nor a lock."""
-    names = fields(table)
-    query = select(table).order_by(table.c.id).limit(_EXPORT_BATCH)
-    last = 0
-    while rows := connection.execute(query.where(table.c.id > last)).mappings().all():
-        connection.rollback()
-        last = rows[-1]["id"]
-        yield from ({name: row[name] for name in names} for row in rows)
