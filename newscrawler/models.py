@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 # A bare date where only the day is known; a naive datetime where the zone is not.
 Moment = datetime | date
@@ -38,6 +38,20 @@ class Listing:
     feeds: list[str] = field(default_factory=list)
     # The children of a sitemap index, or the Sitemap lines of a robots.txt.
     sitemaps: list[Link] = field(default_factory=list)
+    # By a rule: where this section's script loads its list from. That page is read in place of
+    # this one, whose links are only for when that fails.
+    list_url: str | None = None
+    # By a rule: a later page that is empty, because the list ended before it.
+    is_past_end: bool = False
+    # The rule's keys that found nothing usable, such as "list.articles".
+    missed: list[str] = field(default_factory=list)
+
+
+class RawValue(NamedTuple):
+    """What an extra field's selector found, and the type that the rule gives it."""
+
+    type: str
+    texts: tuple[str, ...]
 
 
 @dataclass(slots=True)
@@ -59,6 +73,10 @@ class Article:
     canonical_url: str | None = None
     # Where the same story goes on, when it is split over pages.
     next_page: str | None = None
+    # A rule's extra fields, for `rules.values.convert_all`.
+    extra: dict[str, RawValue] = field(default_factory=dict)
+    # The rule's keys that found nothing usable, such as "article.title".
+    missed: list[str] = field(default_factory=list)
 
     @property
     def front_image_url(self) -> str | None:

@@ -2,12 +2,10 @@
 
 from datetime import datetime, tzinfo
 
-from newscrawler.discovery.content import Format, identify
-from newscrawler.discovery.feeds import read_json_feed, read_xml_feed
-from newscrawler.discovery.pages import read_page
-from newscrawler.discovery.sitemaps import read_robots, read_text_sitemap, read_xml_sitemap
+from newscrawler.discovery.reading import read_list
 from newscrawler.discovery.values import Clock
 from newscrawler.models import Listing
+from newscrawler.rules import Rule
 
 __all__ = ["discover"]
 
@@ -19,25 +17,14 @@ def discover(
     content_type: str | None = None,
     zone: tzinfo | None = None,
     now: datetime | None = None,
+    rule: Rule | None = None,
 ) -> Listing:
     """Read whatever `url` answered with. The content decides how, not the URL or the header.
 
     `content_type` is the header, for its charset. A time written without a zone takes `zone`,
     else the one that the site implies; "3 hours ago" counts back from `now`.
+    `rule` is the one for the section, wherever its list is loaded from. It leaves feeds and
+    sitemaps alone.
     Raises `Refused` for content of another kind or past a limit.
     """
-    form, content = identify(body, url, content_type)
-    clock = Clock(zone, now)
-    match form:
-        case Format.PAGE:
-            return read_page(content.decode(errors="replace"), url, clock)
-        case Format.XML_FEED:
-            return read_xml_feed(content, url, clock)
-        case Format.JSON_FEED:
-            return read_json_feed(content, url, clock)
-        case Format.XML_SITEMAP:
-            return read_xml_sitemap(content, url, clock)
-        case Format.TEXT_SITEMAP:
-            return read_text_sitemap(content, url)
-        case Format.ROBOTS:
-            return read_robots(content, url)
+    return read_list(body, url, content_type, Clock(zone, now), rule, [])

@@ -19,6 +19,7 @@ from newscrawler.discovery.wording import (
     width,
 )
 
+_ADVERT = "an advert"
 _NOT_STORY_RELATIONS = re.compile(r"\b(?:tag|category|author|sponsored)\b")
 
 
@@ -35,30 +36,54 @@ class Block:
         self.merit = fmean(entry.merit for entry in self.entries)
 
 
-def blocks_of(outline: Outline, places: dict[Box, Place], pagers: set[Anchor]) -> list[Block]:
+def blocks_of(
+    outline: Outline, places: dict[Box, Place], pagers: set[Anchor], left: dict[Anchor, str]
+) -> list[Block]:
+    """`left` is filled with why each link that is in no block was left."""
     slots: dict[tuple[int, Region], list[Anchor]] = defaultdict(list)
     for anchor in outline.anchors:
         place = places[anchor.box]
-        if anchor not in pagers and _may_be_story(outline, anchor, place.region):
+        if (
+            fault := "part of a pager"
+            if anchor in pagers
+            else _fault(outline, anchor, place.region)
+        ):
+            left[anchor] = fault
+        else:
             slots[place.kind, place.region & OFF_STAGE].append(anchor)
     blocks = []
     for (kind, _), anchors in slots.items():
-        rows = rows_of(outline, _without_labels(_without_indexes(anchors)))
-        entries = _first_of_each([entry_of(outline, row) for row in rows])
-        if entries := [entry for entry in entries if not _is_advert(outline, entry)]:
+        unindexed = _without_indexes(anchors)
+        unlabelled = _without_labels(unindexed)
+        once = _first_of_each([entry_of(outline, row) for row in rows_of(outline, unlabelled)])
+        entries = [entry for entry in once if not _is_advert(outline, entry)]
+        if len(entries) < len(anchors):
+            left |= dict.fromkeys(anchors, "leads to a tag, category, author or other index")
+            left |= dict.fromkeys(unindexed, "a label beside a headline")
+            left |= dict.fromkeys(unlabelled, "repeated in several rows")
+            left |= dict.fromkeys((entry.row.anchor for entry in once), _ADVERT)
+            for entry in entries:
+                del left[entry.row.anchor]
+        if entries:
             box = common_box(entries[0].row.box, entries[-1].row.box)
             region = places[anchors[0].box].region & places[anchors[-1].box].region
             blocks.append(Block(entries, box, kind, region))
     return blocks
 
 
-def _may_be_story(outline: Outline, anchor: Anchor, region: Region) -> bool:
+def _fault(outline: Outline, anchor: Anchor, region: Region) -> str | None:
     address = anchor.address
-    if not address or address.key == outline.address.key or address.look is Look.NEVER:
-        return False
-    if region & Region.ADVERT or anchor.box.tag == "option":
-        return False
-    return not _NOT_STORY_RELATIONS.search(anchor.box.element.attr("rel") or "")
+    if not address or address.key == outline.address.key:
+        return "leads to this page"
+    if address.look is Look.NEVER:
+        return "leads to a home page, login, share button, feed or picture"
+    if region & Region.ADVERT:
+        return _ADVERT
+    if anchor.box.tag == "option":
+        return "a choice in a menu"
+    if _NOT_STORY_RELATIONS.search(anchor.box.element.attr("rel") or ""):
+        return "marked as a tag, category, author or sponsor"
+    return None
 
 
 def _without_indexes(anchors: list[Anchor]) -> list[Anchor]:

@@ -25,6 +25,8 @@ class Format(Enum):
     XML_SITEMAP = auto()
     TEXT_SITEMAP = auto()
     ROBOTS = auto()
+    # JSON inside a call or an assignment.
+    JSONP = auto()
 
 
 _XML_ROOTS = {
@@ -44,14 +46,20 @@ _FIRST_TAG = re.compile(
 )
 # PHP prints its warnings, in these tags, ahead of the feed that it was asked for.
 _WARNING_TAGS = {b"br", b"b"}
+_JSONP = re.compile(rb"\s*+(?![\[{#]|https?:|(?i:user-agent|sitemap))[^<]{1,300}?[(=]\s*+[\[{]")
 _LINE_START = rb"(?i)(?<![^\r\n])[ \t]*+"
 _ROBOTS_LINE = re.compile(_LINE_START + rb"(?:user-agent|sitemap|disallow)[ \t]*+:")
 ROBOTS_SITEMAP = re.compile(_LINE_START + rb"sitemap[ \t]*+:[ \t]*+([^\s#]{1,8000}+)(?![^\s#])")
 URL_LINE = re.compile(_LINE_START + rb"(https?://[^\r\n]{1,8000}+)(?![^\r\n])")
 
 
-def identify(body: bytes | str, url: str, content_type: str | None) -> tuple[Format, bytes]:
-    """The format, and the content in UTF-8. XML starts at its root, so that no DTD is read."""
+def identify(
+    body: bytes | str, url: str, content_type: str | None, *, jsonp: bool = False
+) -> tuple[Format, bytes]:
+    """The format, and the content in UTF-8. XML starts at its root, so that no DTD is read.
+
+    Only a rule can read JSONP, so it is told only where `jsonp` asks for it.
+    """
     content = body.encode(errors="replace") if isinstance(body, str) else _unpack(body)
     if len(content) > MAX_SITEMAP_BYTES:
         raise Refused(f"larger than {MAX_SITEMAP_BYTES // MB} MB, the limit for a sitemap")
@@ -62,7 +70,8 @@ def identify(body: bytes | str, url: str, content_type: str | None) -> tuple[For
     if isinstance(body, bytes) and not too_large_for_a_page:
         content = decode(content, url, content_type).encode(errors="replace")
     content = content.removeprefix(codecs.BOM_UTF8)
-    form, start = _format_of(content[:_HEAD_BYTES], url)
+    head = content[:_HEAD_BYTES]
+    form, start = (Format.JSONP, 0) if jsonp and _JSONP.match(head) else _format_of(head, url)
     if too_large_for_a_page and form not in (Format.XML_SITEMAP, Format.TEXT_SITEMAP):
         raise Refused(f"larger than {MAX_PAGE_BYTES // MB} MB, the limit for a page or feed")
     return form, content[start:]

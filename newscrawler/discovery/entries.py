@@ -4,9 +4,13 @@ from dataclasses import dataclass
 
 from newscrawler.discovery.addresses import Address, Look
 from newscrawler.discovery.outline import Outline
+from newscrawler.discovery.pictures import thumbnails_of
 from newscrawler.discovery.rows import Row, is_heading, is_in_prose
+from newscrawler.discovery.times import times_of
 from newscrawler.discovery.titles import title_of
+from newscrawler.discovery.values import Clock, make_link
 from newscrawler.discovery.wording import width
+from newscrawler.models import Link
 
 _SUMMARY_CHARACTERS = 50
 
@@ -74,3 +78,13 @@ def entry_of(outline: Outline, row: Row) -> Entry:
         in_heading=in_heading,
         in_prose=not in_heading and title == anchor.text and is_in_prose(outline, anchor),
     )
+
+
+def links_of(outline: Outline, entries: list[Entry], clock: Clock) -> list[Link]:
+    rows = [entry.row for entry in entries]
+    times = times_of(outline, rows, clock) if rows else []
+    pictures = thumbnails_of([row.box.element for row in rows], outline.base)
+    return [
+        make_link(entry.address.url, entry.title, time, picture)
+        for entry, time, picture in zip(entries, times, pictures, strict=True)
+    ]

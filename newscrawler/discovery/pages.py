@@ -9,43 +9,77 @@ from turbohtml import Document
 from newscrawler.discovery.blocks import Block, blocks_of
 from newscrawler.discovery.choice import choose
 from newscrawler.discovery.embedded import hidden_markup, listed_in_json_ld, with_records_shown
+from newscrawler.discovery.entries import links_of
 from newscrawler.discovery.feed_links import feeds_of
-from newscrawler.discovery.outline import MAX_ELEMENTS, Outline, outline_of
+from newscrawler.discovery.outline import MAX_ELEMENTS, Anchor, Box, Outline, outline_of
 from newscrawler.discovery.pager import next_page, pagers_of
-from newscrawler.discovery.pictures import thumbnails_of
-from newscrawler.discovery.regions import OFF_STAGE, places_of
-from newscrawler.discovery.times import times_of
-from newscrawler.discovery.values import Clock, distinct, make_link
+from newscrawler.discovery.regions import OFF_STAGE, Place, places_of
+from newscrawler.discovery.selected import selected_links, targets_of
+from newscrawler.discovery.values import Clock, distinct
 from newscrawler.errors import Refused
 from newscrawler.locales import page_language
 from newscrawler.markup import parse
 from newscrawler.models import Link, Listing
+from newscrawler.rules import ListRule
+from newscrawler.rules.paging import next_page_url
 
 _START_TAG = re.compile("<[A-Za-z]")
 
 
-class _Reading(NamedTuple):
+class Reading(NamedTuple):
+    """Of a page, or of the markup that it keeps for its scripts."""
+
     links: list[Link]
     next_page: str | None
     has_pager: bool
     # No list, or only one in a sidebar or the frame.
     is_doubtful: bool
+    outline: Outline
+    places: dict[Box, Place]
+    # Why a link could be in no list. The others that were left lost to the lists in `chosen`.
+    left: dict[Anchor, str]
+    chosen: list[Block]
 
 
-def read_page(text: str, url: str, clock: Clock) -> Listing:
+def read_page(
+    text: str, url: str, clock: Clock, rule: ListRule, readings: list[Reading]
+) -> Listing:
+    """`readings` is filled with what the result was chosen from, the page's own first."""
     document = _parse(with_records_shown(text), url)
     clock = clock.on_site(page_language(document), url)
     outline = outline_of(document, url)
-    shown = _read_outline(document, outline, clock)
+    readings.append(shown := _read_outline(document, outline, clock))
     links, following = shown.links, shown.next_page
-    if (shown.is_doubtful or not shown.has_pager) and (markup := hidden_markup(document)):
+    is_incomplete = shown.is_doubtful or not shown.has_pager
+    if (is_incomplete or rule.articles) and (markup := hidden_markup(document)):
         fragment = _parse(markup, url)
         hidden = _read_outline(fragment, outline_of(fragment, url, outline.base), clock)
+        readings.append(hidden)
         links = (shown.is_doubtful and hidden.links) or links
         following = following if shown.has_pager else following or hidden.next_page
     links = links or listed_in_json_ld(document, outline.base, clock)
-    feeds = feeds_of(document, outline)
-    return Listing("page", distinct(links), following if links else None, feeds)
+    listing = Listing("page", distinct(links), following, feeds_of(document, outline))
+    _apply(rule, listing, [reading.outline for reading in readings], clock)
+    listing.next_page = listing.next_page if listing.articles else None
+    return listing
+
+
+def _apply(rule: ListRule, listing: Listing, outlines: list[Outline], clock: Clock) -> None:
+    if rule.articles:
+        found = (selected_links(outline, rule.articles, clock) for outline in outlines)
+        if links := next(filter(None, found), None):
+            known = {link.url: link for link in listing.articles}
+            listing.articles = distinct(known.get(link.url, link) for link in links)
+        else:
+            listing.missed.append("list.articles")
+    targets = [it for each in outlines for it in targets_of(each, rule.next)] if rule.next else []
+    if targets:
+        listing.next_page = targets[0][0]
+    elif rule.page_url:
+        listing.next_page = next_page_url(rule, outlines[0].address.url)
+    # The last page has no such link, so it is a miss only where there seems to be one.
+    elif rule.next and listing.next_page and listing.articles:
+        listing.missed.append("list.next")
 
 
 def _parse(text: str, url: str) -> Document:
@@ -55,26 +89,27 @@ def _parse(text: str, url: str) -> Document:
     return parse(text, url)
 
 
-def _read_outline(document: Document, outline: Outline, clock: Clock) -> _Reading:
+def _read_outline(document: Document, outline: Outline, clock: Clock) -> Reading:
     pagers = pagers_of(document, outline)
     places = places_of(outline, (pager.box for pager in pagers if pager.leads_somewhere))
     controls = {anchor for pager in pagers for anchor in pager.anchors}
-    blocks = choose(outline, blocks_of(outline, places, controls), pagers)
-    return _Reading(
+    left: dict[Anchor, str] = {}
+    blocks = choose(outline, blocks_of(outline, places, controls, left), pagers)
+    return Reading(
         _links(outline, blocks, clock),
         next_page(document, outline, pagers, blocks[0].box if blocks else None),
         has_pager=any(pager.is_own for pager in pagers),
         is_doubtful=not blocks or bool(blocks[0].region & OFF_STAGE),
+        outline=outline,
+        places=places,
+        left=left,
+        chosen=blocks,
     )
 
 
 def _links(outline: Outline, blocks: list[Block], clock: Clock) -> list[Link]:
     by_position = {}
     for block in blocks:
-        rows = [entry.row for entry in block.entries]
-        times = times_of(outline, rows, clock)
-        pictures = thumbnails_of([row.box.element for row in rows], outline.base)
-        for entry, time, picture in zip(block.entries, times, pictures, strict=True):
-            link = make_link(entry.address.url, entry.title, time, picture)
+        for entry, link in zip(block.entries, links_of(outline, block.entries, clock), strict=True):
             by_position[entry.row.anchor.index] = link
     return [by_position[position] for position in sorted(by_position)]

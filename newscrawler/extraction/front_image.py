@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import islice
 from urllib.parse import urlsplit
 
 from newscrawler.extraction.body import Body
+from newscrawler.extraction.metadata.candidates import Candidate
 from newscrawler.extraction.page import Page
-from newscrawler.extraction.pictures import SMALLEST_SIDE, is_furniture, pixels
+from newscrawler.extraction.pictures import SMALLEST_SIDE, is_furniture, loaded_url, pixels
 from newscrawler.extraction.wordlists import words
 from newscrawler.models import Link
+from newscrawler.rules.selecting import Match
 from newscrawler.urls import absolute_url
 
 MOST_CANDIDATES = 3
@@ -32,32 +34,66 @@ _SITE_FOLDER = re.compile(r"/(?:static|assets|common|public|dist|build|resources
 _UPLOADED = re.compile(r"\d{4}|upload|media|[0-9a-f]{12}|(?:[a-z]+[-_]){3}")
 
 
-def front_images(page: Page, body: Body, hint: Link | None) -> list[str]:
+def front_images(
+    page: Page, body: Body, hint: Link | None, ruled: list[Candidate[list[str]]]
+) -> list[str]:
     """Up to three addresses, the likeliest first."""
+    usable = (it.value for it in image_candidates(page, body, hint, ruled) if it.weight)
+    return list(islice(usable, MOST_CANDIDATES))
+
+
+def image_candidates(
+    page: Page, body: Body, hint: Link | None, ruled: list[Candidate[list[str]]]
+) -> Iterator[Candidate[str]]:
+    """Each picture once, the likeliest first. The site's own logo or stand-in has no weight."""
+    seen: set[str] = set()
+    for found in ruled:
+        seen.update(found.value)
+        yield from (Candidate(url, found.origin, found.weight) for url in found.value)
     logos = _logos(page)
-    sources = dict.fromkeys(filter(None, _declared(page)))
-    declared = (absolute_url(page.base_url, source) for source in sources)
-    shown = [*body.lead_pictures, *body.pictures]
-    candidates = chain(
-        (url for url in declared if url and not _is_site_picture(url)),
-        (page.picture_url(picture.element) for picture in shown[:_PICTURES_TRIED]),
-        [hint.image_url] if hint and hint.image_url and not is_furniture(hint.image_url) else [],
-    )
-    found: list[str] = []
-    for url in candidates:
-        if url and url not in found and not url.endswith(logos):
-            found.append(url)
-            if len(found) == MOST_CANDIDATES:
-                break
-    return found
+    for url, origin, is_declared in _pictures(page, body, hint):
+        if url and url not in seen:
+            if url.endswith(logos) or (is_declared and _is_site_picture(url)):
+                yield Candidate(url, f"{origin}, taken for the site's own picture", 0.0)
+            else:
+                seen.add(url)
+                yield Candidate(url, origin, 1.0)
 
 
-def _declared(page: Page) -> Iterator[str | None]:
+def selected_pictures(matches: list[Match], page: Page) -> list[str]:
+    """What a rule points at is taken, however small it is and whatever it is called."""
+    urls = []
+    for match in matches[:_PICTURES_TRIED]:
+        element = match.element if match.written is None else None
+        if element is None:
+            urls.append(match.url(page.base_url))
+        else:
+            urls.append(loaded_url(element.select_one("img") or element, page.base_url))
+    return list(dict.fromkeys(filter(None, urls)))[:MOST_CANDIDATES]
+
+
+def _pictures(page: Page, body: Body, hint: Link | None) -> Iterator[tuple[str | None, str, bool]]:
+    sources: set[str] = set()
+    for source, origin in _declared(page):
+        if source and source not in sources:
+            sources.add(source)
+            yield absolute_url(page.base_url, source), origin, True
+    for place, picture in enumerate([*body.lead_pictures, *body.pictures][:_PICTURES_TRIED]):
+        origin = (
+            "picture over the text" if place < len(body.lead_pictures) else "picture in the text"
+        )
+        yield page.picture_url(picture.element), origin, False
+    if hint and hint.image_url and not is_furniture(hint.image_url):
+        yield hint.image_url, "list page", False
+
+
+def _declared(page: Page) -> Iterator[tuple[str | None, str]]:
     width = pixels(page.meta("og:image:width"))
     if not width or width > SMALLEST_SIDE:
-        yield page.meta("og:image", "og:image:url", "og:image:secure_url")
-    yield _address(page, page.article_node.get("image") or page.article_node.get("thumbnailUrl"))
-    yield page.meta("twitter:image", "twitter:image:src")
+        yield page.meta("og:image", "og:image:url", "og:image:secure_url"), "meta og:image"
+    image = page.article_node.get("image") or page.article_node.get("thumbnailUrl")
+    yield _address(page, image), "JSON-LD image"
+    yield page.meta("twitter:image", "twitter:image:src"), "meta twitter:image"
 
 
 def _address(page: Page, value: object) -> str | None:

@@ -5,7 +5,8 @@ from dataclasses import replace
 from itertools import dropwhile, takewhile
 
 from newscrawler.extraction.front_image import MOST_CANDIDATES
-from newscrawler.models import Article
+from newscrawler.models import Article, RawValue
+from newscrawler.rules.values import convert
 
 
 def join_pages(pages: Sequence[Article]) -> Article:
@@ -13,6 +14,10 @@ def join_pages(pages: Sequence[Article]) -> Article:
     such as a lead, a notice or a whole page, stands once."""
     first = pages[0]
     images = dict.fromkeys(url for page in pages for url in page.image_urls)
+    # An extra field, such as a count of comments, may stand only on the last page.
+    extra = {name: _first_found(pages, name) for name in first.extra}
+    found = {f"article.extra.{name}" for name, raw in extra.items() if convert(raw) is not None}
+    missed = dict.fromkeys(key for page in pages for key in page.missed)
     return replace(
         first,
         body=_join([page.body for page in pages]),
@@ -22,7 +27,14 @@ def join_pages(pages: Sequence[Article]) -> Article:
         source=next((page.source for page in pages if page.source), None),
         image_urls=list(images)[:MOST_CANDIDATES],
         next_page=None,
+        extra=extra,
+        missed=[key for key in missed if key not in found],
     )
+
+
+def _first_found(pages: Sequence[Article], name: str) -> RawValue:
+    values = [page.extra[name] for page in pages if name in page.extra]
+    return next((raw for raw in values if raw.texts and convert(raw) is not None), values[0])
 
 
 def _join(texts: list[str]) -> str:

@@ -11,6 +11,14 @@ MOST_ELEMENTS = 100_000
 LONGEST_BODY = 2_000_000
 
 
+def is_binary(html: bytes | str) -> bool:
+    if isinstance(html, str):
+        return False
+    # UTF-16 is the one kind of text that is full of zero bytes.
+    has_zeros = html.count(0, 0, 1024) > 2 and not html.startswith((b"\xff\xfe", b"\xfe\xff"))
+    return has_zeros or html.startswith(b"%PDF-")
+
+
 def parse_within_limits(html: bytes | str, url: str, content_type: str | None = None) -> Document:
     """Depth needs no limit here: like a browser, the parser nests no deeper than 512."""
     text = decode(html, url, content_type)

@@ -38,6 +38,7 @@ _FURNITURE_ALT = re.compile(
 _DESCRIPTIVE_WORDS = 6
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _SERIAL = re.compile(r"\d{8}")
+_BACKGROUND = re.compile(r"""url\(\s*+['"]?([^'"()]++)""")
 _DESCRIPTOR = re.compile(r"(\d{1,6})(?:\.\d{1,6})?[wxh](?:,|$)")
 _LENGTH = re.compile(r"\s*(\d{1,6})(?:\.\d+)?(?:px)?\s*")
 _STYLED_SIDE = re.compile(r"(?<![\w-])(width|height)\s*:\s*(\d{1,6})(?:\.\d+)?px")
@@ -53,6 +54,14 @@ def picture_url(image: Element, base_url: str) -> str | None:
     if _FURNITURE_ALT.fullmatch((image.attr("alt") or "").strip().lower()):
         return None
     return None if _is_small(image, lazy=any(sources[:-3]) or image.tag == "amp-img") else url
+
+
+def loaded_url(element: Element, base_url: str) -> str | None:
+    """The picture of any element: an image, a meta tag, a video's poster or a background."""
+    background = _BACKGROUND.search(element.attr("style") or "")
+    others = (*map(element.attr, ("content", "href")), background and background[1])
+    sources = filter(None, (element.attr("poster"), *_sources(element), *others))
+    return next(filter(None, (absolute_url(base_url, it) for it in sources if it.strip())), None)
 
 
 def is_furniture(url: str) -> bool:

@@ -16,7 +16,7 @@ from newscrawler.extraction.limits import check_text_length, parse_within_limits
 from newscrawler.extraction.page import Page
 
 # Below this size, what the page shows may be only the stub of a story that a script fills in.
-_STUB = 600
+STUB = 600
 
 
 @dataclass(slots=True)
@@ -27,6 +27,9 @@ class Body:
     lead_pictures: list[Picture] = field(default_factory=list)
     # Where on the page the text stands; None when it came from the page's data.
     place: Place | None = None
+    origin: str = "the page's text"
+    # Why each line that stands among the story's was left out, by its index.
+    dropped: dict[int, str] = field(default_factory=dict)
 
     @property
     def text(self) -> str:
@@ -41,11 +44,12 @@ def find_body(page: Page, layout: Layout, title: str | None) -> Body:
     """What the page shows, unless that is a stub and its data hold much more."""
     summary = " ".join((page.meta("og:description", "description") or "").split())
     body = _read(layout, page.url, title, summary[:30] if len(summary) > 30 else "")
-    if body.size >= _STUB and body.place and body.place.trust > 0.5:
+    if body.size >= STUB and body.place and body.place.trust > 0.5:
         return body
     for markup in (declared_markup, scripted_markup):
         carried = _read_markup(markup(page), page.url, title)
         if carried.size > 1.5 * body.size and (markup is declared_markup or _agree(body, carried)):
+            carried.origin = "JSON-LD articleBody" if markup is declared_markup else "script"
             return carried
     if body.lines:
         return body
@@ -54,7 +58,7 @@ def find_body(page: Page, layout: Layout, title: str | None) -> Body:
     is_story = page.article_node or page.meta("article:published_time")
     if is_story and (pictures or page.document.select_one("video, audio, iframe[allowfullscreen]")):
         body = _read_markup(paragraphs(summary), page.url, title)
-    return Body(body.lines, pictures)
+    return Body(body.lines, pictures, origin="meta description")
 
 
 def _agree(shown: Body, carried: Body) -> bool:
@@ -81,4 +85,5 @@ def _read(layout: Layout, url: str, title: str | None, opening: str) -> Body:
     trimmer = Trimmer(layout, place, url, title)
     lines = trimmer.run(insets)
     pictures = pictures_in_text(layout, insets, trimmer.dropped, url)
-    return Body(lines, pictures, pictures_above_text(layout, place), place)
+    above = pictures_above_text(layout, place)
+    return Body(lines, pictures, above, place, dropped=trimmer.dropped)

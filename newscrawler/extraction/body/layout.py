@@ -143,6 +143,20 @@ def lay_out(
     return reader.layout
 
 
+def lay_out_parts(elements: list[Element]) -> Layout:
+    """Read just these elements, one after another, and pass over nothing in them."""
+    reader = _Reader(None, None)
+    for element in elements:
+        box = Box(element, element.tag, "", None, None, 0, len(reader.layout.lines))
+        reader.layout.boxes.append(box)
+        if element.tag in _PICTURES:
+            reader.layout.pictures.append(Picture(element, box, PLAIN, box.start))
+        elif element.tag not in ("script", "style"):
+            reader.read(element, box, PLAIN, 0)
+        reader.end_box(box)
+    return reader.layout
+
+
 def _story_section(document: Document, headline: Element) -> Element | None:
     """The article or main element that holds the headline and most of the page's paragraphs."""
     sections = (x for x in headline.ancestors if type(x) is Element and x.matches(_SECTIONS))

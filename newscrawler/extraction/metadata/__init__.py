@@ -3,23 +3,37 @@
 Each field's module gathers candidates, each with its origin and weight, and the best one wins.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
+from itertools import chain
+from typing import Any
 
 from turbohtml import Element
 
+from newscrawler.extraction.metadata import selected
 from newscrawler.extraction.metadata.authors import author_candidates
-from newscrawler.extraction.metadata.candidates import best
+from newscrawler.extraction.metadata.candidates import Candidate, best
 from newscrawler.extraction.metadata.canonical import canonical_candidates
 from newscrawler.extraction.metadata.lines import Surroundings
 from newscrawler.extraction.metadata.published import SiteClock, choose_time, time_candidates
+from newscrawler.extraction.metadata.ruling import Ruling
 from newscrawler.extraction.metadata.site import site_names
 from newscrawler.extraction.metadata.source import source_candidates
 from newscrawler.extraction.metadata.tags import tag_candidates
-from newscrawler.extraction.metadata.title import choose_title, title_candidates
+from newscrawler.extraction.metadata.title import (
+    Title,
+    choose_title,
+    title_candidates,
+    unweighed_headings,
+)
 from newscrawler.extraction.page import Page
 from newscrawler.locales import implied_zone, page_language, site_country
 from newscrawler.models import Link, Moment
+from newscrawler.rules import ArticleRule
+
+# The candidates for each field, by its key in a rule.
+Evidence = dict[str, list[Candidate[Any]]]
 
 
 @dataclass(slots=True)
@@ -34,20 +48,29 @@ class Metadata:
     source: str | None
     tags: list[str]
     canonical_url: str | None
+    clock: SiteClock
 
 
 def read_metadata(
-    page: Page, *, zone: tzinfo | None = None, now: datetime | None = None, hint: Link | None = None
+    page: Page,
+    *,
+    zone: tzinfo | None = None,
+    now: datetime | None = None,
+    hint: Link | None = None,
+    ruling: Ruling | None = None,
+    evidence: Evidence | None = None,
 ) -> Metadata:
     """Read a page without changing it.
 
     `zone` is for times that name none, `now` is when the page was fetched, and `hint` is what the
-    list or feed showed of it.
+    list or feed showed of it. `evidence` is filled with each field's candidates.
     """
+    ruled = (ruling or Ruling(page, ArticleRule())).candidates
     language = page_language(page.document)
     code = (language or "").partition("-")[0]
     site = site_names(page)
-    title = choose_title(title_candidates(page, site, hint))
+    titles, ruled_titles = title_candidates(page, site, hint), ruled("title", selected.read_title)
+    title = _title(best(ruled_titles), choose_title(titles))
     text, headline = (title.text, title.node) if title else (None, None)
     around = Surroundings(headline, text, page.document.root or page.document)
     clock = SiteClock(
@@ -55,18 +78,49 @@ def read_metadata(
         (now or datetime.now(UTC)).astimezone(UTC),
         _date_locale(language, page.url),
     )
-    published = choose_time(time_candidates(page, headline, around, clock, hint), clock)
+    times = time_candidates(page, headline, around, clock, hint)
+    ruled_times = ruled(
+        "published_at", lambda it: selected.read_published(it, clock, page.url, times)
+    )
+    published = best(ruled_times) or choose_time(times, clock)
+    authors = ruled("authors", selected.read_authors)
+    authors += author_candidates(page, headline, around, site, code)
+    sources = ruled("source", selected.read_source) + source_candidates(page, around, code)
+    # These two come best first, so only an explanation needs more than one.
+    tags: Iterable[Candidate[list[str]]]
+    tags = chain(ruled("tags", selected.read_tags), tag_candidates(page, headline, text, site))
+    addresses: Iterable[Candidate[str]] = canonical_candidates(page, text)
+    if evidence is not None:
+        tags, addresses = list(tags), list(addresses)
+        more_times = time_candidates(page, headline, around, clock, hint, thorough=True)
+        more_authors = author_candidates(page, headline, around, site, code, thorough=True)
+        evidence.update(
+            title=ruled_titles + titles + unweighed_headings(page),
+            published_at=ruled_times + times + more_times,
+            authors=authors + more_authors,
+            source=sources,
+            tags=tags,
+            canonical_url=addresses,
+        )
     return Metadata(
         title=text,
         headline=headline if isinstance(headline, Element) else None,
         published_at=published.moment if published else None,
         published_text=(published and published.text) or None,
-        authors=best(author_candidates(page, headline, around, site, code)) or [],
+        authors=best(authors) or [],
         language=language,
-        source=best(source_candidates(page, around, code)),
-        tags=best(tag_candidates(page, headline, text, site)) or [],
-        canonical_url=best(canonical_candidates(page, text)),
+        source=best(sources),
+        tags=next((it.value for it in tags), []),
+        canonical_url=next((it.value for it in addresses if it.weight), None),
+        clock=clock,
     )
+
+
+def _title(ruled: Title | None, found: Title | None) -> Title | None:
+    """A rule that corrects the title also shows where the story starts."""
+    if ruled and found and (not ruled.node or (found.node and ruled.text == found.text)):
+        return Title(ruled.text, found.node)
+    return ruled or found
 
 
 def _date_locale(language: str | None, url: str) -> str | None:

@@ -27,7 +27,13 @@ _SURNAME_FIRST = re.compile(r"^([^\s,]+), ([^\s,]+(?: \w\.?)?)$")
 
 
 def author_candidates(
-    page: Page, headline: Node | None, around: Surroundings, site: set[str], language: str
+    page: Page,
+    headline: Node | None,
+    around: Surroundings,
+    site: set[str],
+    language: str,
+    *,
+    thorough: bool = False,
 ) -> list[Authors]:
     # Each place, with the weight that makes it needless to read.
     places = (
@@ -40,7 +46,7 @@ def author_candidates(
     )
     found: list[Authors] = []
     for candidates, enough in places:
-        if any(candidate.weight >= enough for candidate in found):
+        if not thorough and any(candidate.weight >= enough for candidate in found):
             break
         for candidate in candidates:
             people = [name for name in candidate.value if letters(name) not in site]

@@ -1,6 +1,7 @@
 """The canonical URL, where it is credible. A wrong one would fold many stories into one."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
@@ -24,8 +25,8 @@ _WORD = re.compile(r"[^\W\d_]{3,}")
 _DIGITS = re.compile(r"\d+")
 
 
-def canonical_candidates(page: Page, title: str | None) -> list[Candidate[str]]:
-    """The first that is credible."""
+def canonical_candidates(page: Page, title: str | None) -> Iterator[Candidate[str]]:
+    """The most trusted first. One that is not this story's address has no weight."""
     link = page.document.select_one("link[rel~=canonical i][href]")
     written = [
         (link and link.attr("href"), "canonical link", 2.0),
@@ -34,8 +35,9 @@ def canonical_candidates(page: Page, title: str | None) -> list[Candidate[str]]:
     for href, origin, weight in written:
         url = absolute_url(page.base_url, href) if href and len(href) <= 4000 else None
         if url and _is_this_story(_Address.of(url), _Address.of(page.url), title or ""):
-            return [Candidate(clean_url(url), origin, weight)]
-    return []
+            yield Candidate(clean_url(url), origin, weight)
+        elif url:
+            yield Candidate(url, f"{origin}, taken for another page's address", 0.0)
 
 
 @dataclass(frozen=True)

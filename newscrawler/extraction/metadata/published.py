@@ -37,12 +37,19 @@ class SiteClock:
 
 
 def time_candidates(
-    page: Page, headline: Node | None, around: Surroundings, clock: SiteClock, hint: Link | None
+    page: Page,
+    headline: Node | None,
+    around: Surroundings,
+    clock: SiteClock,
+    hint: Link | None,
+    *,
+    thorough: bool = False,
 ) -> Times:
+    """`thorough` reads the page's text even where its tags leave no doubt."""
     found = _read(list(declared_times(page, headline)), clock)
     # Chinese sites keep the dateline right, and leave the tags to whatever the template does.
     chinese = (clock.locale or "").startswith("zh")
-    if not chinese and _settled(declared := _credible(found, clock)):
+    if not (chinese or thorough) and _settled(declared := credible(found, clock)):
         return declared
     if day := date_in_url(page.url):
         found.append(Candidate(FoundTime(day, ""), "URL", 1.5))
@@ -59,13 +66,13 @@ def time_candidates(
         )
 
     shown = times_by_headline(around, read, 5.5 if chinese else 3.5)
-    found = _credible([*found, *shown], clock)
+    found = credible([*found, *shown], clock)
     if not any(_has_clock(c.value) and c.value.absolute and c.weight >= 2 for c in found):
-        found += _credible(_read(scripted_times(page), clock), clock)
+        found += credible(_read(scripted_times(page), clock), clock)
         if not any(c.origin.startswith("text") and c.weight >= 2 for c in found):
-            found += _credible(list(times_further_down(around, read)), clock)
+            found += credible(list(times_further_down(around, read)), clock)
         if not any(c.weight >= 2 for c in found):
-            found += _credible(list(only_marked_time(page, around, read)), clock)
+            found += credible(list(only_marked_time(page, around, read)), clock)
     return found
 
 
@@ -127,7 +134,7 @@ def _read(written: list[Candidate[str]], clock: SiteClock) -> Times:
     return found
 
 
-def _credible(candidates: Times, clock: SiteClock) -> Times:
+def credible(candidates: Times, clock: SiteClock) -> Times:
     """Without times to come, and with little weight on those that may be the page's own clock."""
     now = in_zone(clock.now, clock.zone)
     kept = []

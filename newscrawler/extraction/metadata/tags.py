@@ -12,15 +12,15 @@ from newscrawler.extraction.page import Page, as_list
 
 _SEPARATOR = re.compile(r"[,;|，；、،]")
 _CHINESE_WORDS = r"[\u4e00-\u9fff] [\u4e00-\u9fff]"
-_MOST_TAGS = 30
+MOST_TAGS = 30
 
 
 def tag_candidates(
     page: Page, headline: Node | None, title: str | None, site: set[str]
-) -> list[Candidate[list[str]]]:
-    """Those of the most trusted origin that has any."""
+) -> Iterator[Candidate[list[str]]]:
+    """Those of each origin that has any, the most trusted first."""
     story = headline.closest("article") if headline else None
-    links = story.select("a[rel~=tag]:not([rel~=category])")[:_MOST_TAGS] if story else []
+    links = story.select("a[rel~=tag]:not([rel~=category])")[:MOST_TAGS] if story else []
     written = {
         "meta article:tag": page.metas.get("article:tag", []),
         "JSON-LD keywords": as_list(page.article_node.get("keywords")),
@@ -31,14 +31,13 @@ def tag_candidates(
     # Keywords are often padded with the title and the site's name.
     padding = site | {letters(title or ""), ""}
     for rank, (origin, values) in enumerate(written.items()):
-        tags = [tag for tag in _split(values, padding) if letters(tag) not in padding]
+        tags = [tag for tag in split_tags(values, padding) if letters(tag) not in padding]
         if tags:
-            return [Candidate(unique(tags)[:_MOST_TAGS], origin, len(written) - rank)]
-    return []
+            yield Candidate(unique(tags)[:MOST_TAGS], origin, len(written) - rank)
 
 
-def _split(values: list[object] | list[str], padding: set[str]) -> Iterator[str]:
-    for text in map(declared_text, values[:_MOST_TAGS]):
+def split_tags(values: list[object] | list[str], padding: set[str]) -> Iterator[str]:
+    for text in map(declared_text, values[:MOST_TAGS]):
         if letters(text) in padding:
             continue
         parts = _SEPARATOR.split(text)

@@ -69,6 +69,13 @@ def title_candidates(page: Page, site: set[str], hint: Link | None) -> list[Cand
     return found
 
 
+def unweighed_headings(page: Page) -> list[Candidate[Title]]:
+    """The first headings, which the search passes over once they can no longer win."""
+    headings = page.document.select("h1")[:5] + page.document.select("h2")[:3]
+    titles = [(Title(heading_text(it), it), f"{it.tag} element") for it in headings]
+    return [Candidate(title, origin, 0.0) for title, origin in titles if letters(title.text)]
+
+
 def choose_title(candidates: list[Candidate[Title]]) -> Title | None:
     """The best title. Where that is a declared one, a fair heading still marks the story's top."""
     title = best(candidates)

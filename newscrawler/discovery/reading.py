@@ -1,0 +1,66 @@
+"""Gives a response to the reader for its format."""
+
+from newscrawler.discovery.content import Format, identify
+from newscrawler.discovery.feeds import read_json_feed, read_xml_feed
+from newscrawler.discovery.pages import Reading, read_page
+from newscrawler.discovery.sitemaps import read_robots, read_text_sitemap, read_xml_sitemap
+from newscrawler.discovery.values import Clock
+from newscrawler.errors import Refused
+from newscrawler.models import Listing
+from newscrawler.rules import ListRule, Rule
+from newscrawler.rules.paging import first_page_url, is_later_page, next_page_url, page_number
+
+
+def read_list(
+    body: bytes | str,
+    url: str,
+    content_type: str | None,
+    clock: Clock,
+    rule: Rule | None,
+    readings: list[Reading],
+) -> Listing:
+    """`readings` is filled with what a page's links were chosen from."""
+    keys = rule.list if rule else ListRule()
+    form, content = identify(body, url, content_type, jsonp=bool(keys.link))
+    match form:
+        case Format.PAGE:
+            listing = read_page(content.decode(errors="replace"), url, clock, keys, readings)
+            return _by_template(listing, keys, url, is_blank=not content.strip())
+        case Format.XML_FEED:
+            return read_xml_feed(content, url, clock)
+        case Format.JSON_FEED | Format.JSONP:
+            if rule and keys.link and b"//jsonfeed.org/" not in content[:500].replace(b"\\", b""):
+                return _read_json(content, url, clock, rule)
+            return read_json_feed(content, url, clock)
+        case Format.XML_SITEMAP:
+            return read_xml_sitemap(content, url, clock)
+        case Format.TEXT_SITEMAP:
+            return read_text_sitemap(content, url)
+        case Format.ROBOTS:
+            return read_robots(content, url)
+
+
+def _by_template(listing: Listing, keys: ListRule, url: str, *, is_blank: bool) -> Listing:
+    if not keys.page_url:
+        return listing
+    if is_blank and is_later_page(keys, url):
+        return Listing("page", is_past_end=True)
+    if page_number(keys, url) is None:
+        if keys.link or not listing.articles or "list.articles" in listing.missed:
+            listing.list_url = first_page_url(keys, url)
+    elif keys.link:
+        listing.missed.append("list.link")
+    return listing
+
+
+def _read_json(content: bytes, url: str, clock: Clock, rule: Rule) -> Listing:
+    # Few crawls have such a rule, and JMESPath takes time to import.
+    from newscrawler.discovery.replies import load_reply, read_reply
+
+    data = load_reply(content.decode(errors="replace"))
+    if data is None:
+        raise Refused("a reply that is not valid JSON or JSONP")
+    listing = read_reply(data, url, clock, rule)
+    if listing.articles and rule.list.page_url and not listing.next_page:
+        listing.next_page = next_page_url(rule.list, url)
+    return listing

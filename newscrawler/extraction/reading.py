@@ -1,0 +1,152 @@
+"""One page, read: the story, and the evidence that it was chosen from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, tzinfo
+from functools import partial
+
+from newscrawler.errors import NotAnArticle
+from newscrawler.extraction.body import STUB, Body, find_body
+from newscrawler.extraction.body.layout import Layout, lay_out
+from newscrawler.extraction.body.rendering import render
+from newscrawler.extraction.body.selected import read_body, remove, unwanted
+from newscrawler.extraction.continuation import next_page
+from newscrawler.extraction.extras import read_extras
+from newscrawler.extraction.front_image import front_images, image_candidates, selected_pictures
+from newscrawler.extraction.limits import is_binary, parse_within_limits
+from newscrawler.extraction.metadata import Evidence, Metadata, read_metadata
+from newscrawler.extraction.metadata.candidates import Candidate, best
+from newscrawler.extraction.metadata.ruling import Ruling
+from newscrawler.extraction.page import Page
+from newscrawler.extraction.refusals import NO_TEXT, read_claims, refusal
+from newscrawler.extraction.walls import wall
+from newscrawler.models import Article, Link
+from newscrawler.rules import ArticleRule, Rule
+from newscrawler.rules.selecting import Match
+from newscrawler.urls import url_id
+
+
+class NoStory(NotAnArticle):
+    """A refusal, with the keys of the page's rule that found nothing."""
+
+    def __init__(self, reason: str, missed: Sequence[str] = ()) -> None:
+        super().__init__(reason)
+        self.missed = list(missed)
+
+
+@dataclass(slots=True)
+class Reading:
+    page: Page
+    facts: Metadata
+    layout: Layout
+    body: Body
+    article: Article
+
+
+def read_page(
+    html: bytes | str,
+    url: str,
+    *,
+    content_type: str | None = None,
+    zone: tzinfo | None = None,
+    now: datetime | None = None,
+    hint: Link | None = None,
+    rule: Rule | None = None,
+    continued: bool = False,
+    evidence: Evidence | None = None,
+) -> Reading:
+    """`evidence` is filled with each field's candidates, also those that need not be looked at."""
+    if is_binary(html):
+        raise NotAnArticle("not a web page")
+    page = Page(parse_within_limits(html, url, content_type), url)
+    ruling = Ruling(page, rule.article if rule else ArticleRule())
+    facts = read_metadata(page, zone=zone, now=now, hint=hint, ruling=ruling, evidence=evidence)
+    extra = read_extras(ruling, facts.clock)
+    pictures = ruling.candidates("front_image", lambda found: selected_pictures(found, page))
+    if continued:
+        # Later pages often leave out all but the text.
+        ruling.missed.clear()
+
+    claims = read_claims(page)
+    # It takes all of a page to tell that it is a list.
+    story_only = claims.surely_no_list and not continued
+    layout = lay_out(page.document, facts.headline, story_only=story_only)
+    body = find_body(page, layout, facts.title)
+    bodies = [Candidate(body, body.origin, 1.0)]
+    onward: list[Candidate[str]] | None = None
+    if ruling.rule.body or ruling.rule.remove:
+        # Before the pager is removed from the text.
+        onward = _next_pages(ruling, layout, body, continued)
+        ruled = _ruled_bodies(ruling, body)
+        if ruling.rule.remove and not ruled:
+            layout = lay_out(page.document, facts.headline, story_only=story_only)
+            body = find_body(page, layout, facts.title)
+            bodies = [Candidate(body, f"{body.origin}, less what the rule removes", 1.0)]
+        bodies = ruled + bodies
+    if len(bodies) > 1:
+        body = bodies[0].value
+    elif continued:
+        _check_continuation(page, layout, body, facts)
+    elif reason := refusal(page, claims, layout, body, facts):
+        raise NoStory(reason, ruling.missed)
+    if onward is None:
+        onward = _next_pages(ruling, layout, body, continued)
+
+    if evidence is not None:
+        images = list(image_candidates(page, body, hint, pictures))
+        evidence.update(body=bodies, front_image=images, next=onward)
+    article = Article(
+        url=url,
+        title=facts.title,
+        published_at=facts.published_at,
+        published_text=facts.published_text,
+        authors=facts.authors,
+        body=body.text,
+        body_html=render(body, page),
+        language=facts.language,
+        source=facts.source,
+        tags=facts.tags,
+        image_urls=front_images(page, body, hint, pictures),
+        canonical_url=facts.canonical_url,
+        next_page=best(onward),
+        extra=extra,
+        missed=ruling.missed,
+    )
+    return Reading(page, facts, layout, body, article)
+
+
+def _check_continuation(page: Page, layout: Layout, body: Body, facts: Metadata) -> None:
+    reason = wall(page, layout, body, dated=facts.published_at is not None)
+    if reason or not (body.lines or body.pictures):
+        raise NotAnArticle(reason or NO_TEXT)
+
+
+def _ruled_bodies(ruling: Ruling, automatic: Body) -> list[Candidate[Body]]:
+    page = ruling.page
+    removed = unwanted(page, ruling.rule.remove)
+    if not ruling.rule.body:
+        remove(removed)
+    # Pictures alone make a body, but not in place of a whole story's text.
+    read = partial(read_body, page=page, removed=removed, needs_text=automatic.size >= STUB)
+    found = ruling.candidates("body", read)
+    texts = {line.text for line in automatic.lines}
+    if found and any(line.text in texts for line in found[0].value.lines):
+        # The story is where it was thought to be, and so is the picture that leads it.
+        kept = [it for it in automatic.lead_pictures if it.element.closest("html") is not None]
+        return [replace(found[0], value=replace(found[0].value, lead_pictures=kept))]
+    return found
+
+
+def _next_pages(
+    ruling: Ruling, layout: Layout, body: Body, continued: bool
+) -> list[Candidate[str]]:
+    page = ruling.page
+    url = next_page(page, layout, body, continued=continued)
+    # Most stories have one page, so finding no link is a miss only where there seems to be one.
+    ruled = ruling.candidates("next", lambda found: other_page(found, page), optional=not url)
+    return [*ruled, Candidate(url, "pager", 1.0)] if url else ruled
+
+
+def other_page(matches: list[Match], page: Page) -> str | None:
+    urls = (match.url(page.base_url) for match in matches)
+    return next((url for url in urls if url and url_id(url) != url_id(page.url)), None)
