@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from datetime import date
+from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
@@ -37,6 +38,11 @@ class SeedArguments(BaseModel):
         if parsed.seeds and parsed.url:
             raise Fatal("Give either the argument seeds or the argument url, not both.")
         return parsed
+
+    def editable_file(self) -> Path | None:
+        """The seed file, if it is one that a watch can see change."""
+        file = seed_file(self.seeds)
+        return file if self.url is None and isinstance(file, Path) else None
 
     def read_seeds(self, spider: str) -> list[Seed]:
         if self.url is None:

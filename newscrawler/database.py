@@ -29,6 +29,8 @@ T = TypeVar("T")
 BatchWork = Callable[[Connection, Sequence[Any]], None]
 Write = tuple[BatchWork, Any, asyncio.Future[None]]
 
+# A frozen node must not keep the others waiting for its locks.
+SILENT_SECONDS = 15
 _LONGEST_RETRY_PAUSE = 5.0
 _REMINDER_SECONDS = 60.0
 
@@ -48,10 +50,11 @@ class _Pool(adbapi.ConnectionPool):
 
 
 class Database:
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(self, crawler: Crawler, *, quiet: bool = False) -> None:
         self.place = database_place(crawler.settings)
         self._crawler = crawler
-        self._pool = _Pool(open_engine(self.place))
+        self._pool = _Pool(open_engine(self.place, SILENT_SECONDS))
+        self._say = logger.debug if quiet else logger.warning
         self._batch_size = crawler.settings.getint("DATABASE_BATCH_SIZE")
         self._flush_interval = crawler.settings.getfloat("DATABASE_FLUSH_INTERVAL")
         self._opening: asyncio.Task[None] | None = None
@@ -64,7 +67,7 @@ class Database:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         database = cls(crawler)
-        crawler.signals.connect(database._close, signals.spider_closed)
+        crawler.signals.connect(database.close, signals.spider_closed)
         return database
 
     @cached_property
@@ -137,11 +140,11 @@ class Database:
                 self._note_trouble(error)
                 if reported_at is None or time.monotonic() - reported_at > _REMINDER_SECONDS:
                     reported_at = time.monotonic()
-                    logger.warning("Waiting for %s, which is away: %s", self.place, cause(error))
+                    self._say("Waiting for %s, which is away: %s", self.place, cause(error))
                 pause = min(pause * 2, _LONGEST_RETRY_PAUSE)
                 continue
             if reported_at:
-                logger.warning("%s is back, and the crawl carries on.", self.place)
+                self._say("%s is back, and the crawl carries on.", self.place)
             self._trouble = None
             return result
 
@@ -181,7 +184,7 @@ class Database:
             else:
                 committed.set_result(None)
 
-    async def _close(self) -> None:
+    async def close(self) -> None:
         self._lifecycle.stop()
         self._flush()
         await asyncio.gather(*self._flushes)

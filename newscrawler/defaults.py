@@ -77,6 +77,7 @@ ITEM_PIPELINES = {
 EXTENSIONS = {
     "newscrawler.lifecycle.Lifecycle": 0,
     "newscrawler.database.Database": 0,
+    "newscrawler.extensions.cluster.Cluster": 0,
     "newscrawler.extensions.hosts.Hosts": 0,
     "newscrawler.extensions.workers.Workers": 0,
     "newscrawler.extensions.outcomes.Outcomes": 0,

@@ -29,6 +29,10 @@ class NotAnArticle(Refused):
     """A page that holds no story: a list, a consent wall, a login form, a bot challenge."""
 
 
+class AlreadyStored(Exception):
+    """Another node has stored the record in the meantime."""
+
+
 class Failed(Exception):
     """Why a URL gave nothing, in the form that is recorded."""
 

@@ -17,8 +17,9 @@ from scrapy.utils.httpobj import urlparse_cached
 
 from newscrawler.downloads.addresses import PublicOnlyResolver, is_plainly_private
 from newscrawler.downloads.streaming import StreamingAgent
-from newscrawler.errors import Refused
-from newscrawler.extensions.hosts import Hosts
+from newscrawler.errors import Refused, Stopped
+from newscrawler.extensions.cluster import Cluster
+from newscrawler.extensions.hosts import Host, Hosts
 from newscrawler.lifecycle import Lifecycle, extension
 
 _PRIVATE = "a private address, on a host that no seed names"
@@ -36,6 +37,7 @@ class GuardedHandler(HTTP11DownloadHandler):
         self._longest_url = crawler.settings.getint("URLLENGTH_LIMIT")
         self._lifecycle = extension(crawler, Lifecycle)
         self._hosts = extension(crawler, Hosts)
+        self._cluster = extension(crawler, Cluster)
         crawler.signals.connect(_refuse_other_media, signals.headers_received)
         for name in ("core.downloader.handlers.http11", "downloadermiddlewares.httpcompression"):
             logging.getLogger(f"scrapy.{name}").addFilter(_is_unrecorded)
@@ -53,7 +55,14 @@ class GuardedHandler(HTTP11DownloadHandler):
         if (pause := request.meta.pop("not_before", 0) - time.monotonic()) > 0:
             await asyncio.sleep(pause)
         host = self._hosts.of(request.url)
-        await host.take_turn()
+        _require_wanted(request)
+        async with self._cluster.turn_at(request.url, host) as make_sure:
+            await host.take_turn()
+            await make_sure()
+            _require_wanted(request)
+            return await self._download_and_note(request, host)
+
+    async def _download_and_note(self, request: Request, host: Host) -> Response:
         request.meta.pop("download_latency", None)
         try:
             response = await self._download_if_allowed(request)
@@ -93,6 +102,12 @@ class GuardedHandler(HTTP11DownloadHandler):
             crawler=self._crawler,
         )
         return await agent.download(request)
+
+
+def _require_wanted(request: Request) -> None:
+    """Its seed may have been removed, or have gone to another node, while it was queued."""
+    if (done := request.meta.get("done")) and done.is_set():
+        raise Stopped
 
 
 def _refuse_other_media(headers: Headers, request: Request) -> None:

@@ -4,7 +4,7 @@ import asyncio
 import math
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import contextmanager
 from datetime import UTC
 from email.utils import parsedate_to_datetime
@@ -15,6 +15,7 @@ from scrapy.utils.datatypes import LocalCache
 
 from newscrawler.downloads.addresses import ascii_host
 from newscrawler.errors import Failed
+from newscrawler.seeds import Seed
 
 # A longer wait is not sat out: the URL stays queued for a later visit.
 LONGEST_WAIT = 300
@@ -41,6 +42,12 @@ class Host:
                 raise Failed(*self._why, passing=True, wait=wait)
             await asyncio.sleep(wait)
         self._pause(self._crawl_delay, "put off by the Crawl-delay in robots.txt")
+
+    def pause_left(self) -> float:
+        return self._free_at - time.monotonic()
+
+    def inherit_pause(self, seconds: float) -> None:
+        self._pause(seconds, "put off: the host is still owed a pause")
 
     def set_crawl_delay(self, seconds: float) -> None:
         self._crawl_delay = min(seconds, LONGEST_PAUSE) if math.isfinite(seconds) else 0
@@ -101,7 +108,7 @@ def _http_date(text: str) -> float | None:
 class Hosts:
     def __init__(self) -> None:
         self._hosts: LocalCache[str, Host] = LocalCache(200_000)
-        self._seed_hosts: Counter[str] = Counter()
+        self._seed_hosts: set[str] = set()
 
     def of(self, url: str) -> Host:
         key = urlsplit(url).netloc.lower()
@@ -109,15 +116,9 @@ class Hosts:
             self._hosts[key] = Host()
         return self._hosts[key]
 
-    @contextmanager
-    def naming(self, seed_url: str) -> Iterator[None]:
-        """While a seed is followed, its host may be at a private address."""
-        name = ascii_host(urlsplit(seed_url).hostname or "")
-        self._seed_hosts[name] += 1
-        try:
-            yield
-        finally:
-            self._seed_hosts[name] -= 1
+    def name_seeds(self, seeds: Iterable[Seed]) -> None:
+        """These hosts may be at private addresses, whichever node follows their seeds."""
+        self._seed_hosts = {ascii_host(urlsplit(seed.url).hostname or "") for seed in seeds}
 
     def is_named_by_a_seed(self, name: str) -> bool:
-        return self._seed_hosts[ascii_host(name)] > 0
+        return ascii_host(name) in self._seed_hosts

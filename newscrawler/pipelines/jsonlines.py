@@ -15,7 +15,8 @@ from sqlalchemy import Table
 
 from newscrawler.config import records_file
 from newscrawler.database import Database
-from newscrawler.errors import Fatal, Refused, Stopped
+from newscrawler.errors import AlreadyStored, Fatal, Refused, Stopped
+from newscrawler.extensions.cluster import Cluster
 from newscrawler.lifecycle import Lifecycle, extension
 from newscrawler.pipelines.database import store_record
 from newscrawler.storage import journal, records
@@ -32,6 +33,8 @@ class JsonLinesPipeline:
         self._fields, self._add = records.fields(table), records.adder(table)
         self._database = extension(crawler, Database)
         self._lifecycle = extension(crawler, Lifecycle)
+        self._cluster = extension(crawler, Cluster)
+        self._table = table
         self._lock = FileLock(self._path.with_suffix(".lock"), blocking=False, thread_local=False)
         self._writer = ThreadPoolExecutor(1, "jsonlines")
         # Where each line starts that is in the file but not yet in the database.
@@ -78,6 +81,8 @@ class JsonLinesPipeline:
             logger.warning("Left out a line of %s, %r: %s.", self._path, line[:80], refusal)
 
     async def process_item(self, item: Item) -> Item:
+        if self._cluster.has_company:
+            await self._require_new(item)
         record = {name: item.get(name) for name in self._fields}
         loop = asyncio.get_running_loop()
         try:
@@ -89,6 +94,13 @@ class JsonLinesPipeline:
             raise DropItem("the crawl is ending") from stop
         self._ahead[item["url_id"]] = start
         return item
+
+    async def _require_new(self, item: Item) -> None:
+        try:
+            if await self._database.run(records.stored_among, [item["url_id"]], self._table):
+                raise AlreadyStored
+        except (AlreadyStored, Stopped) as error:
+            raise DropItem("another node has stored it, or the crawl is ending") from error
 
     async def _caught_up(self, item: Item) -> None:
         self._ahead.pop(item["url_id"], None)

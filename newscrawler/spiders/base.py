@@ -1,9 +1,8 @@
 """What every spider does: follow its seeds until they are done or the crawl is stopped."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
 
 from scrapy import Request, Spider, signals
@@ -15,16 +14,19 @@ from twisted.python.failure import Failure
 from w3lib.url import safe_url_string
 
 from newscrawler.arguments import SeedArguments
+from newscrawler.cluster.node import digest
+from newscrawler.cluster.shares import Work
 from newscrawler.database import Database
 from newscrawler.downloads.causes import failure_of
 from newscrawler.errors import Failed, Fatal, Stopped
+from newscrawler.extensions.cluster import Cluster
 from newscrawler.extensions.hosts import Hosts
 from newscrawler.extensions.outcomes import Outcomes
 from newscrawler.extensions.workers import Workers
 from newscrawler.lifecycle import Lifecycle, extension
-from newscrawler.seeds import Seed, seed_file
+from newscrawler.seeds import Seed
 from newscrawler.spiders.deliveries import Deliveries
-from newscrawler.visits.roster import follow_all, follow_file
+from newscrawler.visits.roster import seed_lists
 
 T = TypeVar("T")
 
@@ -37,6 +39,8 @@ class SeedSpider(Spider):
     Arguments: ClassVar[type[SeedArguments]]
     # Where its items go: the table, and the JSON-lines file of that name.
     table: ClassVar[Table]
+    # Whether a seed that is followed anew goes on from where it was left.
+    resumes: ClassVar[bool] = False
 
     def __init__(self, **given: Any) -> None:
         super().__init__()
@@ -69,10 +73,12 @@ class SeedSpider(Spider):
 
     async def start(self) -> AsyncIterator[Any]:
         """Scrapy keeps the spider open while this runs, and cancels it on a signal."""
+        run = asyncio.create_task(self._run())
         try:
-            await self._run()
+            await asyncio.shield(run)
         finally:
             self.lifecycle.stop()
+            await run
         if self.lifecycle.error:
             raise CloseSpider("error")
         return
@@ -80,33 +86,38 @@ class SeedSpider(Spider):
 
     async def _run(self) -> None:
         try:
-            await self.lifecycle.unless_stopped(self._follow_seeds())
-            self._require_a_readable_seed()
+            if not await self.lifecycle.unless_stopped(self._follow_seeds()):
+                self.lifecycle.abort(self._nothing_readable())
         except* Stopped:
             pass
         except* Exception as errors:
             self.logger.error("The crawl failed", exc_info=errors)
             self.lifecycle.abort(Fatal("The crawl ended on an unexpected error, logged above."))
 
-    async def _follow_seeds(self) -> None:
-        file = seed_file(self.arguments.seeds)
-        if self.watching and self.arguments.url is None and isinstance(file, Path):
-            read = partial(self.arguments.read_seeds, self.name)
-            await follow_file(file, read, self.seeds, self._follow_seed)
-        else:
-            await follow_all(self.seeds, self._follow_seed)
+    async def _follow_seeds(self) -> bool:
+        plan = digest(self.name, self.arguments.model_dump(exclude={"seeds", "url"}))
+        work, cluster = Work(plan, self.watching, self.resumes), extension(self.crawler, Cluster)
+        return await cluster.follow_each(self._seed_lists(), self._follow_seed, work)
 
-    async def _follow_seed(self, seed: Seed) -> None:
+    async def _seed_lists(self) -> AsyncIterator[Sequence[Seed]]:
+        watched = self.arguments.editable_file() if self.watching else None
+        read = partial(self.arguments.read_seeds, self.name)
+        async for seeds in seed_lists(self.seeds, watched, read):
+            self.seeds = list(seeds)
+            extension(self.crawler, Hosts).name_seeds(seeds)
+            yield seeds
+
+    async def _follow_seed(self, seed: Seed) -> bool:
         self.outcomes.tally(seed).seed = seed
-        with extension(self.crawler, Hosts).naming(seed.url):
-            await self.follow(seed)
+        await self.follow(seed)
+        return bool(self.outcomes.tally(seed).readable)
 
-    def _require_a_readable_seed(self) -> None:
-        tallies = list(self.outcomes.tallies.values())
-        if not any(tally.readable for tally in tallies):
-            others = f", and {len(tallies) - 1} more failed too" if len(tallies) > 1 else ""
-            first = f"{tallies[0].seed.url} ({tallies[0].problem})"
-            self.lifecycle.abort(Fatal(f"No seed could be read: {first}{others}."))
+    def _nothing_readable(self) -> Fatal:
+        first = next((tally for tally in self.outcomes.tallies.values() if tally.problem), None)
+        if not first:
+            return Fatal("No seed could be read: the logs of the other nodes say why.")
+        others = f", and {len(self.seeds) - 1} more failed too" if len(self.seeds) > 1 else ""
+        return Fatal(f"No seed could be read: {first.seed.url} ({first.problem}){others}.")
 
     def _empty_download_slots(self) -> None:
         # Requests that wait out DOWNLOAD_DELAY would hold up the stop, one delay each.
@@ -149,6 +160,7 @@ class SeedSpider(Spider):
         sent = request.replace(
             callback=hand_over, errback=arrivals.put_nowait, dont_filter=not unless_under_way
         )
+        sent.meta["done"] = done
         self.crawler.engine.crawl(sent)
         if sent.meta.get("dropped"):
             raise AlreadyUnderWay if unless_under_way else Failed("dropped by the scheduler")

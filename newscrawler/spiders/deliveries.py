@@ -1,39 +1,54 @@
-"""Let a spider know what the pipelines made of each of its items."""
+"""Send items through the pipelines, and let the spider know what became of each."""
 
 import asyncio
+from collections.abc import Sequence
 
 from scrapy import Item, signals
 from scrapy.crawler import Crawler
 from twisted.python.failure import Failure
 
-from newscrawler.errors import Failed, Stopped
+from newscrawler.errors import AlreadyStored, Failed, Stopped
+from newscrawler.extensions.outcomes import Outcomes
+from newscrawler.lifecycle import extension
+from newscrawler.seeds import Seed
 
 # None for an item that is stored.
-Delivery = Failed | Stopped | None
+Delivery = Failed | Stopped | AlreadyStored | None
 
 
 class Deliveries:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._awaited: dict[str, asyncio.Future[Delivery]] = {}
+        self._outcomes = extension(crawler, Outcomes)
+        self._awaited: dict[str, tuple[Seed, asyncio.Future[Delivery]]] = {}
         crawler.signals.connect(self._scraped, signals.item_scraped)
         crawler.signals.connect(self._dropped, signals.item_dropped)
         crawler.signals.connect(self._error, signals.item_error)
 
-    def expect(self, item: Item) -> asyncio.Future[Delivery]:
-        """Call this before yielding the item, and for one item of a `url_id` at a time."""
-        delivery = self._awaited[item["url_id"]] = asyncio.get_running_loop().create_future()
-        return delivery
+    async def send(self, seed: Seed, items: Sequence[Item]) -> list[Delivery]:
+        """For one item of a `url_id` at a time. Those stored or known are counted here.
 
-    def send(self, item: Item) -> asyncio.Future[Delivery]:
-        """For an item that no callback is there to yield."""
-        delivery = self.expect(item)
-        self._crawler.engine.scraper._start_itemproc_nowait(item)
-        return delivery
+        Cancelling waits for the pipelines, so whoever follows the seed next finds the items stored.
+        """
+        loop, deliveries = asyncio.get_running_loop(), []
+        for item in items:
+            deliveries.append(loop.create_future())
+            self._awaited[item["url_id"]] = seed, deliveries[-1]
+            self._crawler.engine.scraper._start_itemproc_nowait(item)
+        everything = asyncio.gather(*deliveries)
+        try:
+            return await asyncio.shield(everything)
+        except asyncio.CancelledError:
+            await asyncio.shield(everything)
+            raise
 
     def _end(self, item: Item, outcome: Delivery) -> None:
-        delivery = self._awaited.pop(item.get("url_id", ""), None)
-        if delivery and not delivery.done():
+        if awaited := self._awaited.pop(item.get("url_id", ""), None):
+            seed, delivery = awaited
+            if outcome is None:
+                self._outcomes.stored(seed)
+            elif isinstance(outcome, AlreadyStored):
+                self._outcomes.known(seed, 1)
             delivery.set_result(outcome)
         # Scrapy looks whether a closing spider has gone idle only when a response is finished.
         scraper = self._crawler.engine.scraper
@@ -50,8 +65,10 @@ class Deliveries:
         self._end(item, None)
 
     def _dropped(self, item: Item, exception: Exception) -> None:
-        stopped = isinstance(exception.__cause__, Stopped)
-        self._end(item, Stopped() if stopped else Failed(str(exception) or "dropped by a pipeline"))
+        if isinstance(cause := exception.__cause__, Stopped | AlreadyStored):
+            self._end(item, type(cause)())
+        else:
+            self._end(item, Failed(str(exception) or "dropped by a pipeline"))
 
     def _error(self, item: Item, failure: Failure) -> None:
         self._end(item, Failed(f"a pipeline failed: {failure.value!r:.200}", passing=True))

@@ -53,8 +53,11 @@ class MySQL:
         return f"MySQL database {self.name} at {self.host}:{self.port or 3306}"
 
 
-def open_engine(place: SQLite | MySQL) -> Engine:
-    """An engine with no pool of its own: its user holds the one connection."""
+def open_engine(place: SQLite | MySQL, silent_seconds: int | None = None) -> Engine:
+    """An engine with no pool of its own: its user holds the one connection.
+
+    MySQL ends a connection, and so frees its locks, once it has been silent for so many seconds.
+    """
     create = partial(
         create_engine,
         poolclass=NullPool,
@@ -72,6 +75,8 @@ def open_engine(place: SQLite | MySQL) -> Engine:
     timeouts = {"connect_timeout": 10, "read_timeout": 30, "write_timeout": 30}
     # Strict, or a lax server would cut or alter a value without a word.
     session = {"charset": "utf8mb4", "sql_mode": "STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION"}
+    if silent_seconds:
+        session["init_command"] = f"SET SESSION wait_timeout = {silent_seconds:d}"
     try:
         return create(url, connect_args=timeouts | session)
     except ImportError as error:

@@ -199,6 +199,30 @@ sources = _table(
     Column("memory", _TEXT, nullable=False),
 )
 
+# The runs that are sharing a MySQL database at this moment. Times are by the server's clock.
+nodes = _table(
+    "nodes",
+    Column("id", _MD5, primary_key=True),
+    Column("name", _MD5, nullable=False),
+    Column("job", _MD5, nullable=False),
+    Column("holding", Integer, nullable=False),
+    Column("started_at", Double, nullable=False),
+    Column("expires_at", Double, nullable=False),
+)
+
+# A node's right to follow a host's seeds, or to send requests to a host.
+leases = _table(
+    "leases",
+    Column("id", _MD5, primary_key=True),
+    Column("plan", _MD5, nullable=False, index=True),
+    Column("node_id", _MD5),
+    Column("wanted", Boolean, nullable=False, default=False),
+    Column("free_at", Double, nullable=False, default=0),
+    Column("done_at", Double, nullable=False, default=0),
+    Column("readable", Boolean, nullable=False, default=False),
+    Index("ix_leases_held", "node_id", "wanted"),
+)
+
 # How far each JSON-lines file is known to be in the database.
 checkpoints = _table(
     "checkpoints",

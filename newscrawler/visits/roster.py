@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from pathlib import Path
 
 from newscrawler.errors import Fatal
@@ -12,44 +12,46 @@ logger = logging.getLogger(__name__)
 
 CHECK_SECONDS = 1.0
 
-Follow = Callable[[Seed], Coroutine[None, None, None]]
+# Returns whether the seed could be read.
+Follow = Callable[[Seed], Coroutine[None, None, bool]]
 
 
-async def follow_all(seeds: Sequence[Seed], follow: Follow) -> None:
+async def follow_each(lists: AsyncIterator[Sequence[Seed]], follow: Follow) -> bool:
+    """Follow the seeds of each list in place of the one before. True if any could be read."""
+    running: dict[Seed, asyncio.Task[bool]] = {}
     async with asyncio.TaskGroup() as tasks:
-        for seed in seeds:
-            tasks.create_task(follow(seed))
-
-
-async def follow_file(
-    file: Path, read: Callable[[], Sequence[Seed]], seeds: Sequence[Seed], follow: Follow
-) -> None:
-    """Follow `seeds`, and then whatever each good edit of the file lists."""
-    async with asyncio.TaskGroup() as tasks:
-        running = {seed: tasks.create_task(follow(seed)) for seed in seeds}
-        # Unknown at first, since the file may have been edited after `seeds` was read.
-        read_as = previous = None
-        while True:
-            await asyncio.sleep(CHECK_SECONDS)
-            stamp = await asyncio.to_thread(_stamp, file)
-            # Only a file that has stayed the same for a moment: an editor may be halfway through.
-            settled, previous = stamp == previous, stamp
-            if not settled or stamp == read_as:
-                continue
-            read_as = stamp
-            try:
-                listed = dict.fromkeys(await asyncio.to_thread(read))
-            except Fatal as error:
-                logger.warning("%s The seeds stay as they were.", error)
-                continue
-            removed = [running.pop(seed) for seed in running.keys() - listed.keys()]
-            added = [seed for seed in listed if seed not in running]
+        async for seeds in lists:
+            removed = [running.pop(seed) for seed in running.keys() - set(seeds)]
             for task in removed:
                 task.cancel()
             await asyncio.gather(*removed, return_exceptions=True)
-            running |= {seed: tasks.create_task(follow(seed)) for seed in added}
-            if added or removed:
-                logger.warning("%s changed: now watching %d seeds.", file, len(running))
+            running |= {s: tasks.create_task(follow(s)) for s in seeds if s not in running}
+    return any(task.result() for task in running.values())
+
+
+async def seed_lists(
+    seeds: Sequence[Seed], watched: Path | None, read: Callable[[], Sequence[Seed]]
+) -> AsyncIterator[Sequence[Seed]]:
+    """`seeds`, and then whatever each good edit of the watched file lists."""
+    yield seeds
+    # Unknown at first, since the file may have been edited after `seeds` was read.
+    read_as = previous = None
+    while watched:
+        await asyncio.sleep(CHECK_SECONDS)
+        stamp = await asyncio.to_thread(_stamp, watched)
+        # Only a file that has stayed the same for a moment: an editor may be halfway through.
+        settled, previous = stamp == previous, stamp
+        if not settled or stamp == read_as:
+            continue
+        read_as = stamp
+        try:
+            listed = await asyncio.to_thread(read)
+        except Fatal as error:
+            logger.warning("%s The seeds stay as they were.", error)
+            continue
+        if set(listed) != set(seeds):
+            logger.warning("%s changed: now watching %d seeds.", watched, len(listed))
+            yield (seeds := listed)
 
 
 def _stamp(file: Path) -> tuple[int, ...]:

@@ -171,10 +171,10 @@ def test_a_dropped_connection_is_opened_again_without_a_word(mysql_crawler, mysq
     with mysql_crawler.seeds(site).watching() as process:
         wait_until(mysql_crawler.lines)
         name = mysql_crawler.environment["MYSQL_DBNAME"]
-        [connection] = [
-            row[0] for row in mysql_server.execute("SHOW PROCESSLIST") if row[3] == name
-        ]
-        mysql_server.execute(f"KILL {connection}")
+        connections = [row[0] for row in mysql_server.execute("SHOW PROCESSLIST") if row[3] == name]
+        assert connections
+        for connection in connections:
+            mysql_server.execute(f"KILL {connection}")
         urls.append(site.add("/1"))
         wait_until(lambda: len(mysql_crawler.table()) == 2)
     mysql_crawler.assert_holds(urls)

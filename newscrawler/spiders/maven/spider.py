@@ -12,10 +12,10 @@ from newscrawler.errors import Failed
 from newscrawler.maven.report import Report
 from newscrawler.seeds import Seed
 from newscrawler.spiders.base import SeedSpider
-from newscrawler.spiders.maven_client import Client
-from newscrawler.spiders.maven_downloads import Downloads
-from newscrawler.spiders.maven_records import Records
-from newscrawler.spiders.maven_walk import Walk
+from newscrawler.spiders.maven.client import Client
+from newscrawler.spiders.maven.downloads import Downloads
+from newscrawler.spiders.maven.records import Records
+from newscrawler.spiders.maven.walk import Walk
 from newscrawler.storage import schema
 from newscrawler.storage.jars import has_jars
 

@@ -12,9 +12,9 @@ from newscrawler.pipelines.images import FrontImagePipeline
 from newscrawler.pipelines.picture_store import PictureStore
 from newscrawler.seeds import Seed
 from newscrawler.spiders.base import SeedSpider
-from newscrawler.spiders.images_collector import Collector
-from newscrawler.spiders.images_pages import SavedPages
-from newscrawler.spiders.images_walk import Walk, refuse_other_files
+from newscrawler.spiders.images.collector import Collector
+from newscrawler.spiders.images.pages import SavedPages
+from newscrawler.spiders.images.walk import Walk, refuse_other_files
 from newscrawler.storage import schema
 
 # Anything thinner is a tracker, a spacer or a rule. Icons and logos are pictures too.

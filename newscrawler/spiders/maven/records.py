@@ -16,8 +16,8 @@ from newscrawler.maven.report import Report, Sighting
 from newscrawler.seeds import Seed
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.spiders.harvest import Harvest
-from newscrawler.spiders.maven_client import Client
-from newscrawler.spiders.maven_downloads import Downloads
+from newscrawler.spiders.maven.client import Client
+from newscrawler.spiders.maven.downloads import Downloads
 from newscrawler.storage.connection import Row
 from newscrawler.storage.jars import find_jars, update_jars
 from newscrawler.urls import url_id

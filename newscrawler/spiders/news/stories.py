@@ -9,14 +9,13 @@ from functools import partial
 from scrapy.http import Response
 
 from newscrawler.dates import day_of
-from newscrawler.errors import Failed
+from newscrawler.errors import Failed, Stopped
 from newscrawler.loaders import load_article
 from newscrawler.models import Article
 from newscrawler.scheduling import request_finished
 from newscrawler.seeds import Seed
 from newscrawler.spiders.base import AlreadyUnderWay, SeedSpider
-from newscrawler.spiders.deliveries import Delivery
-from newscrawler.spiders.identity import Claim, Identities
+from newscrawler.spiders.news.identity import Identities
 from newscrawler.storage import records
 from newscrawler.storage.links import Lead, State
 from newscrawler.urls import url_id
@@ -70,8 +69,9 @@ class Stories:
         await self._add_later_pages(seed, lead, priority + 1, pages)
         article = await self._join(pages)
         claim = await self._identities.claim(article)
+        holds.callback(claim.release)
         if claim.is_new:
-            await self._store(seed, article, claim)
+            await self._store(seed, article, claim.url)
         else:
             self._spider.outcomes.known(seed, 1)
         await self._remember_addresses(lead, pages, claim.url_id)
@@ -126,20 +126,13 @@ class Stories:
             return pages[0]
         return await self._spider.workers.run_for(partial(jobs.join, pages), pages[0].url)
 
-    async def _store(self, seed: Seed, article: Article, claim: Claim) -> None:
-        def delivered(delivery: asyncio.Future[Delivery]) -> None:
-            claim.release()
-            if not delivery.result():
-                self._spider.outcomes.stored(seed)
-
-        item = load_article(article, claim.url, seed)
+    async def _store(self, seed: Seed, article: Article, url: str) -> None:
+        item = load_article(article, url, seed)
         if not self._with_images:
             item["image_urls"] = []
-        # The pipelines see the item through, even if its seed is no longer followed.
-        delivery = self._spider.deliveries.send(item)
-        delivery.add_done_callback(delivered)
-        if error := await asyncio.shield(delivery):
-            raise error
+        [delivery] = await self._spider.deliveries.send(seed, [item])
+        if isinstance(delivery, Failed | Stopped):
+            raise delivery
 
     async def _remember_addresses(self, lead: Lead, pages: list[Article], article_id: str) -> None:
         addresses = {lead.url_id, *(url_id(page.url) for page in pages)}

@@ -15,8 +15,8 @@ from newscrawler.gallery.found import Address, Findings, Sought
 from newscrawler.gallery.scope import Scope
 from newscrawler.seeds import Seed
 from newscrawler.spiders.base import SeedSpider
-from newscrawler.spiders.images_collector import Album, Collector, Haul
-from newscrawler.spiders.images_pages import SavedPages
+from newscrawler.spiders.images.collector import Album, Collector, Haul
+from newscrawler.spiders.images.pages import SavedPages
 from newscrawler.storage import images, records
 from newscrawler.urls import clean_url, url_id
 from newscrawler.visits.tree import walk_tree

@@ -13,7 +13,7 @@ from newscrawler.middlewares.robots import RobotsMiddleware
 from newscrawler.models import Link, Moment, moment_from_iso
 from newscrawler.seeds import MAX_PRIORITY, Seed
 from newscrawler.spiders.base import SeedSpider
-from newscrawler.spiders.stories import Stories, fetched
+from newscrawler.spiders.news.stories import Stories, fetched
 from newscrawler.storage import schema, stories
 from newscrawler.storage.links import Lead, State
 from newscrawler.storage.memories import Source
@@ -39,6 +39,7 @@ class NewsSpider(SeedSpider):
     Arguments = NewsArguments
     arguments: NewsArguments
     table = schema.articles
+    resumes = True
 
     def __init__(self, **given: Any) -> None:
         super().__init__(**given)

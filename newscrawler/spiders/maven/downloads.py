@@ -13,7 +13,7 @@ from newscrawler.maven.checksums import MOST_USUAL_FIRST, Checksum
 from newscrawler.maven.jars import Jar
 from newscrawler.maven.local import LocalRepository, too_large
 from newscrawler.spiders.base import SeedSpider
-from newscrawler.spiders.maven_client import Client
+from newscrawler.spiders.maven.client import Client
 from newscrawler.storage.jars import other_jar_at
 from newscrawler.urls import url_id
 

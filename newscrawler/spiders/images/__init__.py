@@ -1,0 +1,1 @@
+"""The picture spider and its parts."""

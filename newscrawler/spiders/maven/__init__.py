@@ -1,0 +1,1 @@
+"""The Maven spider and its parts."""

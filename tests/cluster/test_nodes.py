@@ -1,0 +1,155 @@
+"""Several runs, each in a folder of its own, on one real database."""
+
+import itertools
+import os
+import signal
+from contextlib import ExitStack
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from newscrawler.cluster.shares import share_of
+from newscrawler.storage.leases import Peer
+from tests.support.runner import Runner, story_urls, wait_until
+from tests.support.server import Reply
+from tests.support.sites import Blog, Desk
+
+
+@pytest.fixture
+def nodes(tmp_path, mysql_server):
+    """Three runners. Each names itself to the sites in its user agent."""
+    database, runners = mysql_server.new_database(), []
+    for number in range(3):
+        (tmp_path / str(number)).mkdir()
+        runners.append(Runner(tmp_path / str(number), database))
+        runners[-1].settings |= {"USER_AGENT": f"node{number}", "WORKERS": 1}
+    return runners
+
+
+def senders(site):
+    return [hit.headers["User-Agent"] for hit in site.hits]
+
+
+def assert_stored_once(nodes, urls):
+    assert sorted(row["url"] for row in nodes[0].table()) == sorted(urls)
+    assert sorted(url for node in nodes for url in node.urls()) == sorted(urls)
+
+
+def slow_sites(count, stories):
+    sites = [Blog(stories) for _ in range(count)]
+    for site in sites:
+        site.latency = 0.5
+    return sites
+
+
+def start_all(stack, nodes, sites, *arguments, **settings):
+    return [stack.enter_context(n.seeds(*sites).running(*arguments, **settings)) for n in nodes]
+
+
+@settings(derandomize=True, max_examples=100)
+@given(st.lists(st.integers(0, 30), min_size=1, max_size=7), st.integers(0, 100))
+def test_shares_are_even_and_leave_no_host_out(holdings, hosts):
+    mates = [Peer(str(number), "job", 0, held) for number, held in enumerate(holdings)]
+    shares = [share_of(mate.id, mates, hosts) for mate in mates]
+    assert sum(shares) == hosts
+    assert max(shares) - min(shares) <= 1
+
+
+def test_nodes_that_start_together_on_an_empty_database_share_a_run(nodes):
+    sites = slow_sites(10, 20)
+    with ExitStack() as stack:
+        runs = start_all(stack, nodes, sites, CONCURRENT_REQUESTS_PER_DOMAIN=1)
+        assert [run.wait(120) for run in runs] == [0, 0, 0]
+
+    assert_stored_once(nodes, story_urls(*sites))
+    assert min(len(node.lines()) for node in nodes) >= 35
+    pictures = sum(bool(row["front_image_path"]) for node in nodes for row in node.lines())
+    assert pictures == sum(bool(story.image) for site in sites for story in site.stories)
+    for site in sites:
+        assert min(b.at - a.at for a, b in itertools.pairwise(site.hits)) >= site.latency
+    assert not [run for run in runs if "Traceback" in run.log.read_text()]
+
+
+def test_the_others_finish_for_a_killed_node_and_a_frozen_one_does_no_harm(nodes):
+    sites = slow_sites(6, 40)
+    with ExitStack() as stack:
+        runs = start_all(stack, nodes, sites, "images=false", CONCURRENT_REQUESTS_PER_DOMAIN=1)
+        survivor, killed, frozen = runs
+        wait_until(lambda: all(len(node.lines()) >= 5 for node in nodes))
+        os.killpg(killed.pid, signal.SIGKILL)
+        os.killpg(frozen.pid, signal.SIGSTOP)
+        lost = [site for site in sites if senders(site)[-1] != "node0"]
+        assert lost
+        wait_until(lambda: all(senders(site)[-1] == "node0" for site in lost), 60)
+        os.killpg(frozen.pid, signal.SIGCONT)
+        assert [survivor.wait(120), frozen.wait(120)] == [0, 0]
+
+    urls = sorted(story_urls(*sites))
+    assert sorted(row["url"] for row in nodes[0].table()) == urls
+    assert sorted({url for node in nodes for url in node.urls()}) == urls
+    for site in sites:
+        assert min(b.at - a.at for a, b in itertools.pairwise(site.hits)) >= site.latency
+    assert "leases have run out" in frozen.log.read_text()
+    assert "Traceback" not in frozen.log.read_text()
+
+
+def test_a_node_that_joins_a_watch_gets_its_share_and_one_that_leaves_hands_it_back(nodes):
+    sites, (first, second, _) = [Blog(1) for _ in range(6)], nodes
+
+    def polled_by_second():
+        return sum(senders(site)[-1:] == ["node1"] for site in sites)
+
+    with first.seeds(*sites).watching("images=false"):
+        wait_until(lambda: len(first.lines()) == 6)
+        with second.seeds(*sites).watching("images=false") as joiner:
+            wait_until(lambda: polled_by_second() == 3)
+            for site in sites:
+                site.publish()
+            wait_until(lambda: len(first.lines()) + len(second.lines()) == 12)
+            joiner.terminate()
+            assert joiner.wait(30) == 0
+        wait_until(lambda: polled_by_second() == 0, 25)
+    assert len(second.lines()) == 3
+    assert_stored_once(nodes, story_urls(*sites))
+
+
+def test_a_restarted_node_does_not_wait_for_its_own_leases(mysql_crawler, mysql_server):
+    site, database = Desk(), mysql_crawler.environment["MYSQL_DBNAME"]
+    site.add("/before")
+    with mysql_crawler.seeds(site).watching():
+        wait_until(mysql_crawler.lines)
+    mysql_server.execute("UPDATE nodes SET expires_at = expires_at + 86400", database)
+    after = site.add("/after")
+    with mysql_crawler.watching():
+        wait_until(lambda: after in mysql_crawler.urls())
+
+
+def test_nodes_take_turns_at_a_host_that_both_are_led_to(nodes):
+    shared, feed = Desk(), Desk()
+    shared.latency = 0.3
+    urls = [feed.add(shared.add(f"/linked/{number}")) for number in range(25)]
+    shared.items.clear()
+    urls += [shared.add(f"/own/{number}") for number in range(25)]
+    # Both name the shared host, which is at a private address.
+    shared.routes["/empty.xml"] = Reply(b"<rss><channel></channel></rss>")
+    with ExitStack() as stack:
+        lists = ([shared], [feed, f"{shared.origin}/empty.xml"])
+        runs = [
+            stack.enter_context(node.seeds(*seeds).running(CONCURRENT_REQUESTS_PER_DOMAIN=1))
+            for node, seeds in zip(nodes, lists, strict=False)
+        ]
+        assert [run.wait(120) for run in runs] == [0, 0]
+
+    assert_stored_once(nodes, urls)
+    assert len(list(itertools.groupby(senders(shared)))) > 2
+    assert min(b.at - a.at for a, b in itertools.pairwise(shared.hits)) >= shared.latency
+
+
+def test_a_pause_that_a_site_asked_of_one_node_binds_the_next(nodes):
+    site = Desk()
+    site.add("/story", Reply(status=429, headers={"Retry-After": "3600"}))
+    nodes[0].seeds(site).crawl()
+    site.hits.clear()
+    assert "owed a pause" in nodes[1].seeds(site).attempt().output
+    assert not site.hits
