@@ -15,6 +15,7 @@ NAMES = (
     "watch",
     "maven",
     "images",
+    "search",
 )
 
 

@@ -3,9 +3,7 @@
 import asyncio
 import math
 import time
-from collections import Counter
 from collections.abc import Iterable
-from contextlib import contextmanager
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from urllib.parse import urlsplit

@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakValueDictionary
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -14,6 +15,7 @@ from scrapy.pipelines.files import FilesStoreProtocol
 from scrapy.pipelines.images import ImagesPipeline
 from scrapy.pipelines.media import FileInfo, FileInfoOrError, MediaPipeline
 from scrapy.utils.datatypes import LocalCache
+from scrapy.utils.httpobj import urlparse_cached
 from twisted.python.failure import Failure
 
 from newscrawler.database import Database
@@ -64,6 +66,7 @@ class FrontImagePipeline(ImagesPipeline):
         self._database = extension(crawler, Database)
         self._outcomes = extension(crawler, Outcomes)
         self._failures: LocalCache[bytes, Failed] = LocalCache(2 * _REMEMBERED)
+        self._places: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 
     def _get_store(self, uri: str) -> FilesStoreProtocol:
         return self._pictures.backend
@@ -117,7 +120,8 @@ class FrontImagePipeline(ImagesPipeline):
                 continue
             if afresh and not self.spiderinfo.downloaded.get(key):
                 self.spiderinfo.downloaded.pop(key, None)
-            attempt = await super().process_item(_Attempt(request))
+            async with self._places_at(urlparse_cached(request).netloc):
+                attempt = await super().process_item(_Attempt(request))
             if attempt.path:
                 search.saved = url, attempt.path
                 break
@@ -128,6 +132,11 @@ class FrontImagePipeline(ImagesPipeline):
                 if request.meta.get("failed"):
                     search.to_record.append(url)
         return search
+
+    def _places_at(self, host: str) -> asyncio.Semaphore:
+        """Pictures bypass the scheduler, so those of a hung host could fill the downloader."""
+        places = 2 * self.crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+        return self._places.setdefault(host, asyncio.Semaphore(places))
 
     def _request(self, url: str, page_url: str) -> Request:
         meta = {
@@ -145,7 +154,7 @@ class FrontImagePipeline(ImagesPipeline):
 
     def media_failed(self, failure: Failure, request: Request, info: Any) -> Any:
         # Raising, as the base class does, would log a traceback for every broken picture.
-        if failure.value and not failure.check(Stopped):
+        if failure.value and not self._lifecycle.stopping:
             key = self._fingerprinter.fingerprint(request)
             self._failures[key] = failure_of(failure.value, request).detached()
             request.meta["failed"] = True

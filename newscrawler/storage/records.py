@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import cache
 
-from sqlalchemy import Connection, Table, func, literal_column, select, text
+from sqlalchemy import Connection, Table, literal_column, select, text
 
 from newscrawler.storage.connection import Row, batches, upsert
 from newscrawler.storage.ordering import ordering_columns
@@ -92,19 +92,6 @@ def reindex(connection: Connection, article_ids: Sequence[int]) -> None:
     """Call this in the transaction that changes these articles' titles or bodies."""
     if article_ids:
         connection.execute(search_queue.insert(), [{"article_id": each} for each in article_ids])
-
-
-def find_article(connection: Connection, url_id: str) -> Row | None:
-    """Enough of the article stored under this address, or an alias of it, to recognise it."""
-    target = select(aliases.c.article_url_id).where(aliases.c.url_id == url_id).scalar_subquery()
-    query = select(
-        articles.c.url_id,
-        articles.c.title,
-        articles.c.published_at,
-        func.substr(articles.c.body, 1, 200).label("body"),
-    ).where(articles.c.url_id == func.coalesce(target, url_id))
-    row = connection.execute(query).mappings().first()
-    return dict(row) if row else None
 
 
 def stored_among(connection: Connection, url_ids: Sequence[str], of: Table = articles) -> set[str]:

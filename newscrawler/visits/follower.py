@@ -46,8 +46,11 @@ class Follower:
             self._schedule()
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._queue.drain())
+            pictures: asyncio.Task[None] | None = None
             while True:
                 await asyncio.sleep(self._due_at - time.time())
+                if not pictures or pictures.done():
+                    pictures = tasks.create_task(self._services.web.retry_pictures(self._seed))
                 await self._round()
                 if not self._plan.watch:
                     break

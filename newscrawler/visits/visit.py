@@ -33,6 +33,9 @@ class Web(Protocol):
 
     async def publication_time(self, seed: Seed, link: Link) -> Moment | None: ...
 
+    async def retry_pictures(self, seed: Seed) -> None:
+        """Try those front images again that failed for a passing reason."""
+
     async def collect(self, seed: Seed, lead: Lead) -> State:
         """Take one link to its end: done, or skipped as too old."""
 

@@ -207,7 +207,9 @@ def test_a_host_that_hangs_holds_up_no_other(crawler):
         head = f'<meta property="og:image" content="{cdn.origin}/{number}.png">{padding}'
         pictured.add(f"/{number}", story_page(f"Pictured story {number}", head))
     stories = sorted(quick.add(f"/{number}") for number in range(40))
-    quick.routes["/feed.xml"] = lambda: time.sleep(2)
+    quick.routes["/feed.xml"] = lambda: (
+        wait_until(lambda: len(pictured.hits) > 17) and time.sleep(2)
+    )
     limits = {"CONCURRENT_REQUESTS": 16, "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 3_000_000}
     crawler.settings |= {"CONCURRENT_REQUESTS_PER_DOMAIN": 2, "DOWNLOAD_TIMEOUT": 600}
     with crawler.seeds(hung, pictured, cdn, quick).running(**limits) as process:

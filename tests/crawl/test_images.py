@@ -180,7 +180,7 @@ def test_a_run_that_is_ended_loses_and_repeats_nothing(crawler, ending):
 
 RESTLESS = """
 import asyncio
-from newscrawler.spiders import images
+from newscrawler.spiders.images import spider as images
 
 class Restless(images.ImagesSpider):
     name = "restless"

@@ -103,10 +103,10 @@ def test_a_stop_does_not_wait_out_the_pause_between_requests(crawler):
     site = Desk()
     for number in range(5):
         site.add(f"/{number}")
-    with crawler.seeds(site).running(DOWNLOAD_DELAY=3000) as process:
+    with crawler.seeds(site).running(DOWNLOAD_DELAY=60) as process:
         wait_until(lambda: site.hits and site.hits[0].status)
         process.terminate()
-        assert process.wait(60) == 0
+        assert process.wait(25) == 0
     crawler.crawl()
     assert len(crawler.lines()) == 5
 

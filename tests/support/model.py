@@ -80,6 +80,9 @@ class ModelSite:
     async def site_sitemaps(self, seed, url):
         return [f"{ORIGIN}/index.xml"]
 
+    async def retry_pictures(self, seed):
+        pass
+
     async def publication_time(self, seed, link):
         return None
 

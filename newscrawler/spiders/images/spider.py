@@ -26,8 +26,6 @@ class ImagesSpider(SeedSpider):
     Arguments = ImagesArguments
     arguments: ImagesArguments
     table = schema.images
-    # Scrapy starts this many tasks for every response, though no callback here yields items.
-    custom_settings = {"CONCURRENT_ITEMS": 1}  # noqa: RUF012
     _store: PictureStore
 
     @classmethod

@@ -30,11 +30,7 @@ class MavenSpider(SeedSpider):
     Arguments = MavenArguments
     arguments: MavenArguments
     table = schema.jars
-    custom_settings = {  # noqa: RUF012
-        # Scrapy starts this many tasks for every response, though no callback here yields items.
-        "CONCURRENT_ITEMS": 1,
-        "METAREFRESH_ENABLED": False,
-    }
+    custom_settings = {"METAREFRESH_ENABLED": False}  # noqa: RUF012
 
     def __init__(self, **given: Any) -> None:
         super().__init__(**given)
@@ -46,7 +42,8 @@ class MavenSpider(SeedSpider):
         super().update_settings(settings)
         # Not in custom_settings, where a table of middlewares would replace the project's.
         joined = MIDDLEWARES | settings.getdict("DOWNLOADER_MIDDLEWARES")
-        settings.set("DOWNLOADER_MIDDLEWARES", joined, "spider")
+        priority = settings.getpriority("DOWNLOADER_MIDDLEWARES") or 0
+        settings.set("DOWNLOADER_MIDDLEWARES", joined, priority)
 
     def join_crawl(self) -> None:
         super().join_crawl()

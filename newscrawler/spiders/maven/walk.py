@@ -10,7 +10,7 @@ from newscrawler.maven import paths
 from newscrawler.maven.jars import Jar, Listing
 from newscrawler.maven.paths import above, child, files_view, names_in
 from newscrawler.seeds import Seed
-from newscrawler.spiders import maven_unlisted as unlisted
+from newscrawler.spiders.maven import unlisted
 from newscrawler.spiders.maven.client import Client
 from newscrawler.spiders.maven.roots import RootFinder
 from newscrawler.visits.tree import walk_tree

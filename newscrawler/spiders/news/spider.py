@@ -11,8 +11,10 @@ from newscrawler.config import images_store
 from newscrawler.errors import Failed
 from newscrawler.middlewares.robots import RobotsMiddleware
 from newscrawler.models import Link, Moment, moment_from_iso
+from newscrawler.pipelines.images import FrontImagePipeline
 from newscrawler.seeds import MAX_PRIORITY, Seed
 from newscrawler.spiders.base import SeedSpider
+from newscrawler.spiders.news.owed_pictures import OwedPictures
 from newscrawler.spiders.news.stories import Stories, fetched
 from newscrawler.storage import schema, stories
 from newscrawler.storage.links import Lead, State
@@ -60,6 +62,12 @@ class NewsSpider(SeedSpider):
 
     async def collect(self, seed: Seed, lead: Lead) -> State:
         return await self._stories.collect(seed, lead, priority_of(seed, lead.fresh))
+
+    async def retry_pictures(self, seed: Seed) -> None:
+        if self.arguments.images and (
+            pipeline := self.crawler.get_item_pipeline(FrontImagePipeline)
+        ):
+            await OwedPictures(self.database, pipeline, self._bounds).retry(seed)
 
     async def read_list(
         self, seed: Seed, url: str, *, fresh: bool, unless: Source | None
