@@ -15,6 +15,7 @@ from newscrawler.extraction.walls import wall
 from newscrawler.extraction.wordlists import wording
 from newscrawler.urls import clean_url
 
+A_LIST = "a list page"
 NO_TEXT = "no article text"
 # The most text that a section page has of its own, to introduce itself.
 _SECTION_BLURB = 600
@@ -77,7 +78,7 @@ def refusal(page: Page, claims: Claims, layout: Layout, body: Body, facts: Metad
     if _is_site_page(page, facts, story_like=claims.typed_story and dated):
         return "a page about the site"
     if not claims.surely_no_list and _is_list(layout, body, claims, dated=dated):
-        return "a list page"
+        return A_LIST
     if not body.lines or (body.size < 2 * PARAGRAPH and not (dated or claims.story)):
         return NO_TEXT
     return None

@@ -29,7 +29,7 @@ def stray_character(text: str) -> str | None:
         if is_wide or not (char.isascii() or unicodedata.category(char)[0] in "LMN"):
             name = unicodedata.name(char, "character").lower()
             kind = "curly quote" if char in "“”‘’„" else name
-            return f"a {kind} (U+{ord(char):04X}), which must be typed in plain ASCII"
+            return f"the character U+{ord(char):04X} ({kind}) where only plain ASCII will do"
     return None
 
 

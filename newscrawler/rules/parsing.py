@@ -97,6 +97,8 @@ def _toml_fault(source: str, error: Exception) -> str:
     line, cause = lines[place - 1], found[1][0].lower() + found[1][1:80]
     if stray := stray_character(line.partition(" #")[0]):
         cause = f"it has {stray}"
+    elif line.startswith("```"):
+        cause = "leave out the ``` lines around the rule"
     elif "\\" in line:
         cause += "; text with a backslash goes in single quotes"
     elif cause == "invalid value":

@@ -21,7 +21,7 @@ _SECRET_NAME = re.compile(
     r"auth(?!or(?:ity)?\b)|cookie|token|secret|key|sess|passw|credential|sign|[cx]srf|jwt|ticket",
     re.IGNORECASE,
 )
-_SECRET_VALUE = re.compile(r"(?:bearer|basic|digest|token) |eyJ|.*://[^/]*@", re.IGNORECASE)
+_SECRET_VALUE = re.compile(r"(?:bearer|basic|digest|token) |eyJ|\S*://[^/\s]*@", re.IGNORECASE)
 # These say where a request goes and where it ends.
 _RESERVED = re.compile(
     r"host|content-length|transfer-encoding|connection|upgrade|te|trailer|expect|proxy-.*",

@@ -66,7 +66,8 @@ def read_table(
 def _advice(key: str, known: Collection[str], homes: Mapping[str, str]) -> str:
     key = key.lower()
     near = [name for name in known if key in _SYNONYMS.get(name, "").split()]
-    if key in homes and key not in known and not near:
+    near += [name for name in known if key in (name, f"{name}s")]
+    if key in homes and not near:
         return f"it belongs {homes[key]}"
     near += get_close_matches(key[:64], known, 1, 0.7)
     return f"did you mean {near[0]}?" if near else f"the keys here are {', '.join(known)}"

@@ -1,0 +1,79 @@
+"""The response that is explained, and the two ways to read it."""
+
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from typing import Literal
+
+from newscrawler.discovery.content import Format, identify
+from newscrawler.discovery.pages import Reading as ListReading
+from newscrawler.discovery.reading import read_list
+from newscrawler.discovery.values import Clock
+from newscrawler.errors import Refused
+from newscrawler.extraction.metadata import Evidence
+from newscrawler.extraction.reading import Reading, read_page
+from newscrawler.extraction.refusals import A_LIST, NO_TEXT
+from newscrawler.models import Link, Listing
+from newscrawler.rules import ListRule, Rule
+from newscrawler.rules.paging import page_number
+
+Kind = Literal["article", "list"]
+
+
+@dataclass(frozen=True)
+class Subject:
+    body: bytes | str
+    url: str
+    content_type: str | None
+    zone: tzinfo | None
+    # Fixed, so that "3 hours ago" is the same in every reading.
+    now: datetime
+    hint: Link | None
+
+    def as_article(self, rule: Rule | None, evidence: Evidence | None = None) -> Reading:
+        return read_page(
+            self.body,
+            self.url,
+            content_type=self.content_type,
+            zone=self.zone,
+            now=self.now,
+            hint=self.hint,
+            rule=rule,
+            evidence=evidence,
+        )
+
+    def as_list(self, rule: Rule | None, readings: list[ListReading]) -> Listing:
+        clock = Clock(self.zone, self.now)
+        return read_list(self.body, self.url, self.content_type, clock, rule, readings)
+
+    def kind(self, rule: Rule | None) -> Kind:
+        """The crawl knows this from how it came to a page. Here the page has to tell."""
+        keys = rule.list if rule else ListRule()
+        try:
+            form, _ = identify(self.body, self.url, self.content_type, jsonp=bool(keys.link))
+        except Refused:
+            return "article"
+        if form is not Format.PAGE or page_number(keys, self.url) is not None:
+            return "list"
+        try:
+            listing = self.as_list(rule, [])
+        except Refused:
+            return "article"
+        is_ruled = bool(keys.articles) and "list.articles" not in listing.missed
+        try:
+            # Without the rule, since a section may well have a box that its `body` matches.
+            is_dated = self.as_article(None).article.published_at is not None
+        except Refused as refusal:
+            has_links = listing.articles and str(refusal) in (A_LIST, NO_TEXT)
+            is_list = is_ruled or (
+                (has_links or listing.list_url) and not self._has_ruled_body(rule)
+            )
+            return "list" if is_list else "article"
+        return "list" if is_ruled and not is_dated else "article"
+
+    def _has_ruled_body(self, rule: Rule | None) -> bool:
+        try:
+            return bool(rule and rule.article.body) and (
+                "article.body" not in self.as_article(rule).article.missed
+            )
+        except Refused:
+            return False
