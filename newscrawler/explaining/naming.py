@@ -14,7 +14,7 @@ _PASSING = re.compile(
     | ^(?:css|sc|jsx|svelte|emotion|astro|tag|category|format|status|is|has|no|js)-(?!list|links)
     | (?:^|[-_])(?:active|first|last|odd|even|selected|loaded|lazyloaded|open|sticky)$
     | ^(?=[^_-]{5}$)(?=.*\d)(?=.*[A-Z])
-    | ^(?=[a-zA-Z]{5,7}$)(?:[a-z]?[A-Z].*[A-Z]|[a-z][A-Z]
+    | ^(?=[a-zA-Z]{5,7}$)(?:[a-z]?[A-Z].*[A-Z]|[a-z][A-Z]|[a-z]+[A-Z]{2}[a-z]
         |[^aeiouyAEIOUY]*[A-Z][^aeiouyAEIOUY]*$)""",
     re.VERBOSE,
 )
@@ -80,7 +80,7 @@ def selectors_for(element: Element) -> Iterator[str]:
     for around in outer:
         yield from (f"{name} {step}" for name in names_of(around)[:3] for step in steps)
     path = steps
-    for around in outer[:4]:
+    for around in outer[:3]:
         names = names_of(around)[:2]
         yield from (f"{name} > {step}" for name in names for step in path)
         path = [f"{(names or [tag_of(around)])[0]} > {step}" for step in path]
