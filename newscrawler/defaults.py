@@ -13,6 +13,10 @@ MYSQL_HOST = MYSQL_PORT = MYSQL_DBNAME = MYSQL_USER = MYSQL_PASSWORD = None
 DATABASE_BATCH_SIZE = 200
 DATABASE_FLUSH_INTERVAL = 0.1
 
+# Alerts. The format is otherwise told by the URL's host.
+WEBHOOK_URL = WEBHOOK_FORMAT = None
+WEBHOOK_LANGUAGE = "en"
+
 # Manners
 ROBOTSTXT_OBEY = True
 AUTOTHROTTLE_ENABLED = True
@@ -81,6 +85,7 @@ EXTENSIONS = {
     "newscrawler.extensions.hosts.Hosts": 0,
     "newscrawler.extensions.workers.Workers": 0,
     "newscrawler.extensions.outcomes.Outcomes": 0,
+    "newscrawler.extensions.health.Health": 0,
     "newscrawler.extensions.progress.Progress": 0,
     "newscrawler.extensions.indexing.Indexing": 0,
 }

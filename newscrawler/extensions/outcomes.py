@@ -2,14 +2,16 @@
 
 import logging
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
+from typing import Literal, Self
 
 from scrapy.crawler import Crawler
 
 from newscrawler.database import Database
 from newscrawler.errors import Failed, Refused
+from newscrawler.health.notebook import Notebook
 from newscrawler.lifecycle import extension
 from newscrawler.loaders import writable
 from newscrawler.seeds import Seed
@@ -39,6 +41,8 @@ class Outcomes:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self.tallies: dict[str, Tally] = {}
+        self.totals = {"stored": 0, "known": 0, "failed": 0}
+        self.notebook = Notebook()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -57,13 +61,34 @@ class Outcomes:
 
     def stored(self, seed: Seed) -> None:
         self.tally(seed).new += 1
+        self.totals["stored"] += 1
+        self.notebook.page(seed).stored += 1
 
     def known(self, seed: Seed, count: int) -> None:
         self.tally(seed).known += count
+        self.totals["known"] += count
+        self.notebook.page(seed).known += count
 
-    def visited(self, seed: Seed, failure: Failed | None) -> None:
+    def visited(
+        self, seed: Seed, failure: Failed | None, new_links: int = 0, due_at: float | None = None
+    ) -> None:
+        """`due_at` is the time of a watch's next visit."""
+        self.notebook.visited(seed, failure, new_links, due_at)
         tally = self.tally(seed)
         tally.readable, tally.problem = failure is None, failure.reason if failure else None
+
+    def followed(self, seed: Seed, url_id: str, failure: Failed | None, is_telling: bool) -> None:
+        """A link has ended. `is_telling` if that says something about the site as it is now."""
+        self.notebook.followed(seed, url_id, failure, is_telling)
+
+    def caught_up(self, seed: Seed) -> None:
+        self.notebook.caught_up(seed)
+
+    def rule_applied(
+        self, seed: Seed, part: Literal["list", "article"], missed: Sequence[str]
+    ) -> None:
+        """Report each page with the keys of its rule that did not match, also if there are none."""
+        self.notebook.rule_applied(seed, part, missed)
 
     async def failed(
         self, seed: Seed, url: str, failure: Failed, referrer: str | None, *, kind: str = ""
@@ -72,6 +97,8 @@ class Outcomes:
         logger.info("Failed: %s (%s)", url, failure.reason)
         tally = self.tally(seed)
         tally.failed += 1
+        self.totals["failed"] += 1
+        self.notebook.page(seed).failed += 1
         reason = f"{kind}: {failure.reason}" if kind else failure.reason
         fits = reason in tally.reasons or len(tally.reasons) < MAX_REASONS
         tally.reasons[reason if fits else "other reasons"] += 1

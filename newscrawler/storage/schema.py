@@ -230,3 +230,76 @@ checkpoints = _table(
     Column("position", BigInteger, nullable=False),
     Column("digest", _MD5, nullable=False),
 )
+
+# The latest runs. Times here and below are seconds since 1970.
+runs = _table(
+    "runs",
+    Column("id", _MD5, primary_key=True),
+    # The host, data folder and spider, which only one run can have at a time.
+    Column("place", _MD5, nullable=False),
+    Column("spider", String(40), nullable=False),
+    Column("host", _TEXT, nullable=False),
+    Column("process_id", Integer, nullable=False),
+    Column("arguments", JSON, nullable=False),
+    Column("seed_file", _TEXT),
+    Column("started_at", Double, nullable=False),
+    Column("alive_at", Double, nullable=False),
+    Column("ended_at", Double),
+    Column("state", String(20), nullable=False, default="running"),
+    Column("error", _TEXT),
+    *(
+        Column(name, BigInteger, nullable=False, default=0)
+        for name in ("stored", "known", "failed")
+    ),
+)
+
+seed_health = _table(
+    "seed_health",
+    Column("seed_id", _MD5, primary_key=True),
+    Column("spider", String(40), nullable=False),
+    Column("url", _TEXT, nullable=False),
+    Column("title", _TEXT),
+    # The file that last listed it, and the host that has the file.
+    Column("seed_file", _TEXT),
+    Column("host", _TEXT, nullable=False),
+    Column("retired_at", Double),
+    Column("run_id", _MD5),
+    Column("state", String(20), nullable=False),
+    Column("reason", String(40), nullable=False),
+    Column("reason_values", JSON, nullable=False),
+    Column("since", Double, nullable=False),
+    # Whether the webhook's last word on it was that it is in trouble.
+    Column("is_announced", Boolean, nullable=False),
+    Column("visited_at", Double),
+    Column("story_at", Double),
+    Column("due_at", Double, index=True),
+    Column("daily", JSON, nullable=False),
+    Column("visit_count", BigInteger, nullable=False),
+    Column("last_visit", JSON),
+    Column("token", _MD5),
+    Column("evidence", _TEXT),
+)
+
+# A seed's latest visits. Each takes the slot of the oldest, so nothing has to be pruned.
+visits = _table(
+    "visits",
+    Column("seed_id", _MD5, primary_key=True),
+    Column("slot", SmallInteger, primary_key=True, autoincrement=False),
+    Column("run_id", _MD5, nullable=False),
+    Column("at", Double, nullable=False),
+    Column("problem", _TEXT),
+    *(Column(name, BigInteger, nullable=False) for name in ("stored", "known", "failed")),
+)
+
+# What the webhook has yet to be told.
+alerts = _table(
+    "alerts",
+    Column("id", _SERIAL, primary_key=True),
+    Column("event", JSON, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("due_at", Double, nullable=False, default=0),
+    Column("attempts", Integer, nullable=False, default=0),
+    # The run that is sending it.
+    Column("sender", _MD5),
+    sqlite_autoincrement=True,
+)

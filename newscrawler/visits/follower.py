@@ -35,7 +35,7 @@ class Follower:
         self._seed = seed
         self._services = services
         self._plan = plan
-        self._queue = LeadQueue(seed, services, plan.window, plan.bounds)
+        self._queue = LeadQueue(seed, services, plan.window, plan.bounds, plan.watch)
         self._memory = SeedMemory()
         self._due_at = 0.0
 
@@ -100,7 +100,10 @@ class Follower:
             else:
                 rhythm.note_failure(memory.rhythm, time.time())
             self._schedule(failure.wait if failure else 0)
-            services.reporter.visited(self._seed, None if readable else failure)
+            due_at = self._due_at if self._plan.watch else None
+            services.reporter.visited(
+                self._seed, None if readable else failure, visit.queued, due_at
+            )
         await visit.commit()
         return readable
 

@@ -11,13 +11,22 @@ from newscrawler.storage.links import Lead, State
 from newscrawler.visits.rhythm import Bounds, retry_pause
 from newscrawler.visits.visit import Services
 
+# Deeper in a backfill, dead links and old layouts say nothing about the seed's health.
+TELLING_BACKFILL_LINKS = 100
+# In a watch, a link that may only have met a hiccup counts against its seed at this attempt.
+TELLING_ATTEMPT = 3
+
 
 class LeadQueue:
-    def __init__(self, seed: Seed, services: Services, window: int, bounds: Bounds) -> None:
+    def __init__(
+        self, seed: Seed, services: Services, window: int, bounds: Bounds, watch: bool
+    ) -> None:
         self._seed = seed
         self._services = services
         self._window = window
         self._bounds = bounds
+        self._watch = watch
+        self._backfilled = 0
         self._under_way: set[str] = set()
         self._changed = asyncio.Event()
         self._may_hold_more = True
@@ -61,19 +70,32 @@ class LeadQueue:
 
     async def _follow(self, lead: Lead, stored: bool) -> None:
         services = self._services
+        self._backfilled += not (lead.fresh or lead.attempts)
+        is_recent = lead.fresh or lead.attempts > 0 or self._backfilled <= TELLING_BACKFILL_LINKS
         try:
             if stored:
                 services.reporter.known(self._seed, 1)
             state = State.DONE if stored else await services.web.collect(self._seed, lead)
         except Failed as failure:
+            is_telling = is_recent and self._is_time_to_count(lead, failure)
+            services.reporter.followed(self._seed, lead.url_id, failure, is_telling)
             await asyncio.gather(
                 services.reporter.failed(self._seed, lead.link.url, failure, lead.referrer),
                 self._set_aside(lead, failure),
             )
         else:
+            services.reporter.followed(self._seed, lead.url_id, None, is_recent)
             await services.store.write(links.close, (lead, state))
         self._under_way.discard(lead.url_id)
+        if not self._under_way:
+            services.reporter.caught_up(self._seed)
         self._changed.set()
+
+    def _is_time_to_count(self, lead: Lead, failure: Failed) -> bool:
+        """Each link counts against its seed once, however often it is tried."""
+        if self._watch and failure.passing:
+            return lead.attempts + 1 == TELLING_ATTEMPT and not failure.wait
+        return lead.attempts == 0
 
     async def _set_aside(self, lead: Lead, failure: Failed) -> None:
         if not failure.wait:

@@ -51,7 +51,15 @@ class Store(Protocol):
 class Reporter(Protocol):
     def known(self, seed: Seed, count: int) -> None: ...
 
-    def visited(self, seed: Seed, failure: Failed | None) -> None: ...
+    def visited(
+        self, seed: Seed, failure: Failed | None, new_links: int, due_at: float | None
+    ) -> None: ...
+
+    def followed(
+        self, seed: Seed, url_id: str, failure: Failed | None, is_telling: bool
+    ) -> None: ...
+
+    def caught_up(self, seed: Seed) -> None: ...
 
     async def failed(
         self, seed: Seed, url: str, failure: Failed, referrer: str | None, *, kind: str = ""

@@ -116,7 +116,13 @@ class ModelSite:
     def known(self, seed, count):
         pass
 
-    def visited(self, seed, failure):
+    def followed(self, seed, url_id, failure, is_telling):
+        pass
+
+    def caught_up(self, seed):
+        pass
+
+    def visited(self, seed, failure, new_links, due_at):
         self.readable = failure is None
 
 

@@ -1,0 +1,199 @@
+"""Record the run, and what it observes of each seed."""
+
+import asyncio
+import logging
+import os
+import socket
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, Self
+from uuid import uuid4
+
+from scrapy import Item, signals
+from scrapy.crawler import Crawler
+
+from newscrawler.arguments import SeedArguments
+from newscrawler.cluster.node import digest, nap
+from newscrawler.config import data_dir
+from newscrawler.database import Database
+from newscrawler.errors import Refused, Stopped, printable
+from newscrawler.extensions.alerting import Courier
+from newscrawler.extensions.outcomes import Outcomes
+from newscrawler.health import recording
+from newscrawler.health.observations import Haul, Observation, Reporter, Shape
+from newscrawler.health.webhook import TIMEOUT_SECONDS, Webhook
+from newscrawler.lifecycle import Lifecycle, extension
+from newscrawler.seeds import Seed
+from newscrawler.storage import runs
+from newscrawler.storage.connection import Row, batches
+from newscrawler.storage.schema import articles
+
+logger = logging.getLogger(__name__)
+
+GATHERING_SECONDS = 2.0
+# For the webhook, once the crawl has ended by itself or has been told to stop.
+LAST_ALERTS_SECONDS, HURRIED_SECONDS = 3 * TIMEOUT_SECONDS, 3
+
+
+class Health:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        url, *manner = (crawler.settings[f"WEBHOOK_{n}"] for n in ("URL", "FORMAT", "LANGUAGE"))
+        self._webhook = Webhook.parse(url, *manner) if url else None
+        self._courier: Courier | None = None
+        self._task: asyncio.Task[None] | None = None
+        self._has_begun = False
+        self._has_entries, self._closing = asyncio.Event(), asyncio.Event()
+        self._seeds: Sequence[Seed] = ()
+        self._seed_ids: set[str] = set()
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        health = cls(crawler)
+        crawler.signals.connect(health._open, signals.spider_opened)
+        crawler.signals.connect(health._close, signals.spider_closed)
+        return health
+
+    def _open(self, spider: Any) -> None:
+        crawler = self._crawler
+        self._lifecycle = extension(crawler, Lifecycle)
+        if self._lifecycle.stopping or not hasattr(spider, "seeds"):
+            return
+        self._spider, self._outcomes = spider, extension(crawler, Outcomes)
+        self._database = extension(crawler, Database)
+        if spider.table is articles:
+            crawler.signals.connect(self._article_stored, signals.item_scraped)
+        self._notebook = self._outcomes.notebook
+        self._notebook.on_entry = self._has_entries.set
+        self._reporter = self._notebook.reporter = Reporter(
+            uuid4().hex,
+            socket.gethostname(),
+            _seed_file(spider.arguments),
+            self._webhook is not None,
+        )
+        self._task = asyncio.create_task(self._keep_recording())
+        # Scrapy runs a signal's receivers side by side, so `_close` closes it after its last write.
+        crawler.signals.disconnect(self._database.close, signals.spider_closed)
+
+    def _article_stored(self, item: Item) -> None:
+        self._notebook.article_stored(item["seed_url"], Shape.of(item))
+
+    async def _keep_recording(self) -> None:
+        try:
+            await self._begin()
+            beat_at = time.monotonic() + runs.BEAT_SECONDS
+            while not self._closing.is_set():
+                await nap(self._has_entries, beat_at - time.monotonic())
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._closing.wait(), GATHERING_SECONDS)
+                    return
+                await self._write_observations()
+                if time.monotonic() >= beat_at:
+                    beat_at = time.monotonic() + runs.BEAT_SECONDS
+                    await self._write_run({"state": "running"})
+        except Stopped:
+            pass
+        except Exception:
+            logger.exception("Health is no longer recorded; the crawl goes on without it")
+
+    async def _begin(self) -> None:
+        spider, reporter = self._spider, self._reporter
+        row = {
+            "id": reporter.run_id,
+            "place": digest(reporter.host, str(data_dir(self._crawler.settings)), spider.name),
+            "spider": spider.name,
+            "host": reporter.host,
+            "process_id": os.getpid(),
+            "arguments": _without_secrets(spider.arguments),
+            "seed_file": reporter.seed_file,
+        }
+        await self._database.open()
+        await self._database.run(runs.begin, row)
+        self._has_begun = True
+        await self._enrol()
+        if self._webhook:
+            self._courier = Courier(self._webhook, self._database, reporter.run_id)
+
+    async def _enrol(self) -> None:
+        """A watch replaces its list of seeds when the file is edited."""
+        if (seeds := self._spider.seeds) is not self._seeds:
+            if seeds != self._seeds:
+                await self._database.run(recording.enrol, seeds, self._reporter)
+            self._seeds, self._seed_ids = seeds, {seed.id for seed in seeds}
+
+    async def _write_observations(self) -> None:
+        await self._enrol()
+        for batch in batches(self._notebook.take()):
+            # Every write is seen to its end, even when the crawl stops.
+            for error in await asyncio.gather(*map(self._write, batch), return_exceptions=True):
+                if error:
+                    raise error
+            if self._courier:
+                self._courier.wake.set()
+
+    async def _write(self, observation: Observation) -> None:
+        observation.is_listed = observation.seed.id in self._seed_ids
+        try:
+            await self._database.write(recording.record, observation)
+        except Refused as refusal:
+            logger.error("Cannot record the health of %s: %s.", observation.seed.url, refusal)
+
+    async def _write_run(self, changes: Row) -> None:
+        await self._database.run(
+            runs.update, self._reporter.run_id, changes | self._outcomes.totals
+        )
+
+    async def _close(self, reason: str) -> None:
+        if not self._task:
+            return
+        self._lifecycle.stop()
+        self._closing.set()
+        self._has_entries.set()
+        try:
+            await self._task
+            # With the database away, the run is later seen to have died.
+            with suppress(Stopped):
+                if self._has_begun:
+                    await self._finish(reason == "finished")
+        finally:
+            if self._courier:
+                with suppress(Stopped):
+                    is_hurried = reason == "shutdown"
+                    await self._courier.close(
+                        HURRIED_SECONDS if is_hurried else LAST_ALERTS_SECONDS
+                    )
+            await self._database.close()
+
+    async def _finish(self, is_complete: bool) -> None:
+        if is_complete and self._spider.table is not articles:
+            self._note_hauls()
+        await self._write_observations()
+        if error := self._lifecycle.error:
+            await self._write_run({"state": "failed", "error": printable(str(error))})
+        else:
+            await self._write_run({"state": "finished" if is_complete else "stopped"})
+
+    def _note_hauls(self) -> None:
+        for tally in self._outcomes.tallies.values():
+            if tally.readable:
+                commonest = max(tally.reasons, key=tally.reasons.__getitem__, default="")
+                halted_by = tally.problem and printable(tally.problem)
+                haul = Haul(tally.new + tally.known, tally.failed, printable(commonest), halted_by)
+                self._notebook.page(tally.seed).haul = haul
+
+
+def _seed_file(arguments: SeedArguments) -> str | None:
+    if arguments.seeds_url:
+        # The rest of the address may be a secret, but tells two files on one host apart.
+        return f"{arguments.source} ({digest(arguments.seeds_url.partition('?')[0])[:8]})"
+    return None if arguments.url else printable(arguments.source)
+
+
+def _without_secrets(arguments: SeedArguments) -> Row:
+    given = arguments.model_dump(mode="json", exclude_defaults=True)
+    if arguments.seeds_url:
+        given["seeds"] = arguments.source
+    if arguments.url:
+        given["url"] = arguments.url.partition("?")[0]
+    return given

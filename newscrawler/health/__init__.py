@@ -1,0 +1,1 @@
+"""Whether each seed is still being collected, judged from what its visits brought."""

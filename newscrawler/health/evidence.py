@@ -1,0 +1,168 @@
+"""All that is remembered in order to judge a seed, and the judgement."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from statistics import median
+from typing import Self
+
+from newscrawler.health.habit import DAY, Habit
+from newscrawler.health.observations import Call, Haul, Observation, Shape, Story
+from newscrawler.health.symptoms import Symptom
+from newscrawler.health.verdicts import Verdict
+
+FAILED_VISITS_IN_A_WATCH = 3
+LOST_WITH_NONE_GOOD = 3
+COLLAPSED_SHARE = 0.2
+LENGTHS_KEPT = 15
+# The fewest flawed stories that raise each, in the order in which they are reported.
+SYMPTOMS = {
+    "stories_failing": 5,
+    "stories_refused": 5,
+    "bodies_collapsed": 5,
+    "titles_missing": 3,
+    "same_title": 4,
+    "times_missing": 4,
+}
+_LOSSES = ("stories_failing", "stories_refused")
+
+
+@dataclass
+class Evidence:
+    was_read: bool = False
+    # Of the visits that have failed in a row: how many, the last cause and its words.
+    failed_visits: int = 0
+    cause: str = ""
+    detail: str = ""
+    is_failing: bool = False
+    has_yielded: bool = False
+    # Links that gave nothing while none has yet given anything.
+    lost: int = 0
+    # By symptom, why the last link was lost.
+    losses: dict[str, str] = field(default_factory=dict)
+    halted_by: str | None = None
+    is_empty: bool = False
+    lengths: list[int] = field(default_factory=list)
+    title_hash: int | None = None
+    missed: dict[str, list[str]] = field(default_factory=dict)
+    symptoms: dict[str, Symptom] = field(default_factory=dict)
+    habit: Habit = field(default_factory=Habit)
+
+    @classmethod
+    def load(cls, text: str | None) -> Self:
+        if not text:
+            return cls()
+        kept = json.loads(text)
+        symptoms = {name: Symptom(*values) for name, values in kept["symptoms"].items()}
+        return cls(**kept | {"symptoms": symptoms, "habit": Habit(**kept["habit"])})
+
+    def dump(self) -> str:
+        symptoms = {name: list(vars(each).values()) for name, each in self.symptoms.items()}
+        kept = vars(self) | {"symptoms": symptoms, "habit": vars(self.habit)}
+        return json.dumps(kept, separators=(",", ":"))
+
+    def note(self, seen: Observation) -> None:
+        for call in seen.calls:
+            self._note_call(call)
+        # In no order: that of arrival puts all the 404s first and all the time-outs last.
+        for story in sorted(seen.stories, key=lambda story: story.url_id):
+            self._note_story(story)
+        shapes = (story.shape for story in seen.stories if story.shape)
+        for day in {shape.day for shape in shapes if shape.day and shape.day <= seen.at // DAY}:
+            self.habit.note_day(day)
+        if seen.haul:
+            self._note_haul(seen.haul)
+        self.missed = {part: keys for part, keys in (self.missed | seen.missed).items() if keys}
+
+    def start_afresh(self, latest: Sequence[Shape]) -> None:
+        """Let these articles, oldest first, replace what has been held against the seed."""
+        self.missed.pop("article", None)
+        self.title_hash = None
+        self.has_yielded |= bool(latest)
+        for name, symptom in self.symptoms.items():
+            if name != "stories_failing":
+                symptom.clear()
+        for shape in latest:
+            self._note_shape(shape)
+
+    def _note_call(self, call: Call) -> None:
+        if call.problem is None:
+            self.was_read, self.failed_visits, self.is_failing = True, 0, False
+            self.habit.note_visit(call.at, call.new_links > 0)
+            return
+        self.failed_visits += 1
+        self.cause, self.detail = call.problem
+        # A run that ends after this visit gets no second look.
+        self.is_failing |= call.due_at is None or self.failed_visits >= FAILED_VISITS_IN_A_WATCH
+
+    def _note_story(self, story: Story) -> None:
+        is_refused = story.problem is not None and story.problem.cause == "unusable"
+        if story.problem:
+            self.losses[_LOSSES[is_refused]] = story.problem.detail
+            self.lost += not self.has_yielded
+        else:
+            self.has_yielded, self.lost = True, 0
+        self._note_flaw("stories_failing", story.problem is not None and not is_refused)
+        if is_refused or story.shape:
+            self._note_flaw("stories_refused", is_refused)
+        if story.shape:
+            self._note_shape(story.shape)
+
+    def _note_shape(self, shape: Shape) -> None:
+        self._note_flaw("times_missing", not shape.is_dated)
+        self._note_flaw("titles_missing", shape.title_hash is None)
+        if shape.title_hash is not None:
+            self._note_flaw("same_title", shape.title_hash == self.title_hash)
+            self.title_hash = shape.title_hash
+        is_short = shape.length <= COLLAPSED_SHARE * median(self.lengths or [0])
+        self._note_flaw("bodies_collapsed", is_short)
+        # Short bodies set the measure only once they have passed as the seed's way.
+        if not (is_short and self.symptoms["bodies_collapsed"].recent):
+            self.lengths = [*self.lengths[1 - LENGTHS_KEPT :], shape.length]
+
+    def _note_flaw(self, name: str, is_flawed: bool) -> None:
+        self.symptoms.setdefault(name, Symptom()).note(is_flawed, SYMPTOMS[name])
+
+    def _note_haul(self, haul: Haul) -> None:
+        self.halted_by = haul.halted_by
+        self.lost = 0 if haul.records else haul.failed
+        self.losses = {"stories_failing": haul.commonest_failure}
+        self.is_empty = self.has_yielded and not haul.records
+        self.has_yielded |= haul.records > 0
+
+    def verdict(self) -> Verdict:
+        if trouble := self._list_trouble() or self._story_trouble() or self.habit.verdict():
+            return trouble
+        state = "healthy" if self.was_read else "waiting"
+        if self.failed_visits:
+            return Verdict(state, "hiccup", {"detail": self.detail})
+        return Verdict(state, "ok" if self.was_read else "not_visited")
+
+    def _list_trouble(self) -> Verdict | None:
+        if self.is_failing and self.cause == "no_links" and self.was_read:
+            return Verdict("changed", "links_gone")
+        if self.is_failing:
+            return Verdict("failing", self.cause, {"detail": self.detail})
+        if self.halted_by:
+            return Verdict("failing", "halted", {"detail": self.halted_by})
+        return None
+
+    def _story_trouble(self) -> Verdict | None:
+        if self.lost >= LOST_WITH_NONE_GOOD:
+            detail = self.losses.get(_LOSSES[0]) or self.losses.get(_LOSSES[1])
+            return Verdict("failing", "nothing_collected", {"count": self.lost, "detail": detail})
+        if self.is_empty:
+            return Verdict("changed", "nothing_found")
+        raised = (n for n in SYMPTOMS if n in self.symptoms and self.symptoms[n].is_raised)
+        name = next(raised, None)
+        # A rule's keys say more exactly what to mend than the flaws that follow from them.
+        if self.missed and name != "stories_failing":
+            keys = sorted({key for keys in self.missed.values() for key in keys})
+            return Verdict("changed", "rule_missed", {"keys": keys})
+        if name is None:
+            return None
+        symptom = self.symptoms[name]
+        values: dict[str, object] = {"count": symptom.recent_flawed, "of": symptom.recent}
+        if name in _LOSSES:
+            values["detail"] = self.losses[name]
+        return Verdict("failing" if name == "stories_failing" else "changed", name, values)

@@ -1,0 +1,160 @@
+"""Months of a seed's life, played through the judgement with no database."""
+
+from itertools import count
+from random import Random
+from string import Formatter
+
+import pytest
+
+from newscrawler.errors import Failed
+from newscrawler.health import wording
+from newscrawler.health.evidence import Evidence
+from newscrawler.health.habit import DAY, HOUR
+from newscrawler.health.observations import Call, Observation, Problem, Reporter, Shape, Story
+from newscrawler.seeds import Seed
+from newscrawler.urls import url_id
+from newscrawler.visits.pages import NO_LINKS
+from newscrawler.visits.sources import NOTHING_FOUND
+
+MONDAY = 19_723 * DAY
+_numbers = count()
+
+
+def good(**flaws):
+    number = next(_numbers)
+    shape = Shape(number, True, None, 1500 + number % 7 * 300)._replace(**flaws)
+    return Story(url_id(f"http://a.example/{number}"), shape)
+
+
+def lost(*failure, **options):
+    return good()._replace(shape=None, problem=Problem.of(Failed(*failure, **options)))
+
+
+class Life:
+    def __init__(self, *stories):
+        self.kept, self.now = None, MONDAY
+        self.visit(*stories)
+
+    def visit(self, *stories, failure=None, watch=True):
+        call = Call(self.now, failure and Problem.of(failure), len(stories), 1 if watch else None)
+        seen = Observation(Seed("http://a.example/"), Reporter("", "", None, False), self.now)
+        seen.calls, seen.stories = [call], list(stories)
+        evidence = Evidence.load(self.kept)
+        evidence.note(seen)
+        self.kept, self.verdict = evidence.dump(), evidence.verdict()
+        assert all(wording.reason(self.verdict, language) for language in wording.LANGUAGES)
+        return self.verdict.state
+
+    def live(self, days, publishes, visited=lambda day, hour: hour % 2 == 0):
+        """Returns the states met. Day 0 is a Monday."""
+        states, waiting = set(), 0
+        for _ in range(round(days * 24)):
+            self.now += HOUR
+            moment = divmod((self.now - MONDAY) // HOUR, 24)
+            waiting |= bool(publishes(*moment))
+            if visited(*moment):
+                states.add(self.visit(*[good()] * waiting))
+                waiting = 0
+        return states
+
+
+def never(day, hour):
+    return False
+
+
+def office_hours(day, hour):
+    return day % 7 < 5 and 8 <= hour < 18
+
+
+@pytest.mark.parametrize(
+    ("publishes", "days", "patience", "alarm"),
+    [
+        (lambda day, hour: True, 20, 0.9, 1.2),
+        (lambda day, hour: hour == 6, 30, 2, 3.2),
+        (office_hours, 32, 8, 9.5),
+        (lambda day, hour: (day % 7, hour) == (3, 9), 60, 20, 22),
+    ],
+    ids=["wire", "daily", "office", "weekly"],
+)
+def test_quiet_is_measured_by_the_seeds_own_habit(publishes, days, patience, alarm):
+    life = Life(good())
+    assert life.live(days, publishes) == {"healthy"}
+    assert life.live(patience, never) == {"healthy"}
+    life.live(alarm - patience, never)
+    assert life.verdict.state == "quiet"
+    assert life.visit(good()) == "healthy"
+
+
+def test_no_quiet_alarm_for_a_rare_cron_job_a_crawler_that_was_off_or_a_new_seed():
+    monthly = Life(good()).live(300, lambda d, h: d % 45 == 0, lambda d, h: (d % 30, h) == (1, 0))
+    assert monthly == {"healthy"}
+    off = Life(good()).live(90, office_hours, lambda day, hour: hour % 3 == 0 and not 20 < day < 75)
+    assert off == {"healthy"}
+    stale = Life(*(good(day=MONDAY // DAY - 400 - n) for n in range(20)))
+    assert stale.live(4, never) == {"healthy"}
+    assert "quiet" in stale.live(2, never)
+
+
+@pytest.mark.parametrize(
+    ("bad", "state", "code"),
+    [
+        (lambda: good(title_hash=None), "changed", "titles_missing"),
+        (lambda: good(title_hash=-1), "changed", "same_title"),
+        (lambda: good(is_dated=False), "changed", "times_missing"),
+        (lambda: good(length=120), "changed", "bodies_collapsed"),
+        (lambda: lost("no article text"), "changed", "stories_refused"),
+        (lambda: lost("HTTP 403", 403), "failing", "stories_failing"),
+    ],
+)
+def test_a_redesign_is_noticed_and_never_becomes_the_habit(bad, state, code):
+    life = Life(*(good() for _ in range(40)))
+    assert [life.visit(bad()) for _ in range(2)] == ["healthy"] * 2
+    assert life.visit(*(bad() for _ in range(4))) == state
+    assert {life.visit(*(bad() for _ in range(50))) for _ in range(20)} == {state}
+    assert (life.visit(good()), life.verdict.code) == (state, code)
+    assert life.visit(good(), good()) == "healthy"
+
+
+@pytest.mark.parametrize("share", [0.02, 0.1, 0.3, 1])
+def test_flaws_that_a_seed_has_always_had_raise_no_alarm(share):
+    random = Random(7)
+
+    def story():
+        if share < 1 and random.random() < share / 2:
+            return lost("HTTP 404", 404)
+        return good(is_dated=random.random() >= share, length=random.choice([300, 900, 2500]))
+
+    life = Life(*(story() for _ in range(100)))
+    assert {life.visit(story(), story()) for _ in range(250)} == {"healthy"}
+
+
+def test_stories_that_never_worked_are_a_failure():
+    life = Life(*(lost("forbidden by robots.txt") for _ in range(4)))
+    assert (life.verdict.state, life.verdict.code) == ("failing", "nothing_collected")
+    assert life.visit(good()) == "healthy"
+
+
+@pytest.mark.parametrize(
+    ("failure", "state", "code"),
+    [
+        (Failed("could not be reached: host name not found", passing=True), "failing", "dns"),
+        (Failed("its certificate is not trusted", passing=True), "failing", "certificate"),
+        (Failed("forbidden by robots.txt"), "failing", "robots"),
+        (Failed("HTTP 403", 403), "failing", "blocked"),
+        (Failed("HTTP 503", 503, passing=True), "failing", "http"),
+        (Failed(NO_LINKS), "changed", "links_gone"),
+        (Failed(NOTHING_FOUND), "changed", "links_gone"),
+    ],
+)
+def test_a_watch_forgives_a_hiccup_and_a_single_run_does_not(failure, state, code):
+    life = Life(good())
+    assert [life.visit(failure=failure) for _ in range(3)] == ["healthy", "healthy", state]
+    assert life.verdict.code == code
+    assert life.visit() == "healthy"
+    assert life.visit(failure=failure, watch=False) == state
+
+
+def test_both_languages_use_the_same_values():
+    for sentences in wording.REASONS.values():
+        english, chinese = ({p[1] for p in Formatter().parse(s) if p[1]} for s in sentences)
+        assert english == chinese

@@ -1,0 +1,141 @@
+"""The tables, on both databases, with no crawl."""
+
+import time
+from dataclasses import replace
+
+import pytest
+
+from newscrawler.errors import Failed
+from newscrawler.health import alerts, recording, reports
+from newscrawler.health.notebook import Notebook
+from newscrawler.health.observations import Reporter, Shape
+from newscrawler.seeds import Seed
+from newscrawler.storage import records, runs, schema
+from tests.support.archive import SEED, connected, store, story
+
+DESK = Seed(SEED, "Desk")
+
+
+@pytest.fixture
+def db(any_crawler):
+    with connected(any_crawler) as connection:
+        yield connection
+
+
+@pytest.fixture
+def notes():
+    notebook = Notebook()
+    notebook.reporter = Reporter("1" * 32, "elsewhere", "/seeds.txt", True)
+    return notebook
+
+
+def verdict(db, notes=None):
+    if notes:
+        recording.record(db, notes.take())
+    [report] = reports.seed_reports(db)
+    return report.verdict
+
+
+def sent(db):
+    events = []
+    while alert := alerts.claim(db, "a" * 32, False):
+        events.append(alert.event["event"])
+        alerts.settle(db, alert)
+    return events
+
+
+def begin(db, name, **columns):
+    row = {"id": name * 32, "place": name * 32, "spider": "news", "host": "h", "process_id": 1}
+    runs.begin(db, row | {"arguments": {"watch": True}, "seed_file": "/seeds.txt"} | columns)
+
+
+def test_history_is_bounded_and_a_repeated_write_counts_once(db, notes):
+    for number in range(recording.VISITS_KEPT + 5):
+        notes.visited(DESK, None, 1, None)
+        notes.page(DESK).stored = 1
+        recording.record(db, taken := notes.take())
+        if number % 9 == 0:
+            recording.record(db, taken)
+    history = reports.recent_visits(db, DESK.id)
+    assert [visit["stored"] for visit in history] == [1] * recording.VISITS_KEPT
+    assert sum(reports.seed_reports(db)[0].daily) == recording.VISITS_KEPT + 5
+    old = {"place": "", "spider": "news", "host": "h", "process_id": 1, "arguments": {}}
+    rows = [old | {"id": str(n), "started_at": n, "alive_at": n} for n in range(600)]
+    db.execute(schema.runs.insert(), rows)
+    begin(db, "1")
+    states = [run.state for run in runs.recent(db, None)]
+    assert states == ["running"] + ["died"] * (runs.RUNS_KEPT - 1)
+
+
+def test_a_rule_that_misses_is_reported_until_it_matches(db, notes):
+    notes.visited(DESK, None, 0, None)
+    notes.rule_applied(DESK, "article", ["article.title", "article.body"])
+    assert verdict(db, notes).values == {"keys": ["article.body", "article.title"]}
+    notes.rule_applied(DESK, "list", [])
+    assert verdict(db, notes).code == "rule_missed"
+    notes.rule_applied(DESK, "article", [])
+    assert verdict(db, notes).state == "healthy"
+    assert sent(db) == ["trouble", "recovery"]
+
+
+def test_a_replay_heals_a_seed_only_if_it_has_repaired_the_articles(db, notes):
+    notes.visited(DESK, None, 0, None)
+    for titles in ([f"Story {n}" for n in range(30)], [None] * 8):
+        for title in titles:
+            store(db, article := story(title, "Text. " * 100))
+            notes.article_stored(SEED, Shape.of(article))
+            notes.followed(DESK, article["url_id"], None, True)
+        notes.caught_up(DESK)
+        recording.record(db, notes.take())
+    assert recording.judge_afresh(db, SEED).code == "titles_missing"
+    for number in range(31, 39):
+        records.update_article(db, number, {"title": f"Mended {number}"})
+    assert recording.judge_afresh(db, SEED).state == verdict(db).state == "healthy"
+    assert sent(db) == ["trouble", "recovery"]
+    assert recording.judge_afresh(db, "http://unknown.example/") is None
+
+
+def test_the_seeds_of_a_dead_watch_become_overdue(db, notes):
+    begin(db, "1")
+    notes.visited(DESK, None, 0, time.time() - 300)
+    assert verdict(db, notes).state == "healthy"
+    db.execute(schema.runs.update().values(alive_at=time.time() - 300))
+    assert verdict(db).code == "watch_died"
+    # A look at this one URL is no watch.
+    watch, notes.reporter = notes.reporter, Reporter("2" * 32, "elsewhere", None, True)
+    notes.visited(DESK, None, 0, None)
+    assert verdict(db, notes).code == "watch_died"
+    for _ in range(2):
+        alerts.announce_overdue(db)
+    assert sent(db) == ["trouble"]
+    begin(db, "3")
+    assert verdict(db).state == "healthy"
+    notes.reporter = watch._replace(run_id="3" * 32)
+    notes.visited(DESK, None, 0, time.time() + 60)
+    recording.record(db, notes.take())
+    assert sent(db) == ["recovery"]
+
+
+def test_an_alert_has_one_sender_and_keeps_its_place(db, notes):
+    for failure in (Failed("HTTP 403", 403), Failed("HTTP 404", 404), None):
+        notes.visited(DESK, failure, 0, None)
+        recording.record(db, notes.take())
+    first = alerts.claim(db, "b" * 32, True)
+    assert alerts.claim(db, "c" * 32, True) is None
+    alerts.put_off(db, first, 100)
+    assert sent(db) == []
+    assert alerts.claim(db, "c" * 32, True).event == first.event
+    db.execute(schema.alerts.update().values(due_at=0))  # its sender has died
+    assert sent(db) == ["trouble", "recovery"]
+
+
+def test_only_its_own_file_retires_a_seed(db, notes):
+    other = replace(DESK, url="http://other.example/")
+    recording.enrol(db, [DESK], notes.reporter)
+    for file in (None, "/other.txt"):
+        recording.enrol(db, [other], notes.reporter._replace(seed_file=file))
+    assert [report.verdict.state for report in reports.seed_reports(db)] == ["waiting"] * 2
+    recording.enrol(db, [other], notes.reporter)
+    assert {r.url: r.verdict.state for r in reports.seed_reports(db)}[SEED] == "retired"
+    recording.enrol(db, [other, DESK], notes.reporter)
+    assert [report.verdict.state for report in reports.seed_reports(db)] == ["waiting"] * 2

@@ -1,0 +1,117 @@
+"""Real crawls, `status` and the webhook."""
+
+import json
+import signal
+
+from newscrawler.health.reports import seed_reports
+from newscrawler.storage import runs
+from tests.support.archive import connected
+from tests.support.repositories import Repository
+from tests.support.runner import Runner, wait_until
+from tests.support.server import Reply, Site, png
+from tests.support.sites import Blog, Desk, story_page
+
+FORBIDDEN = Reply(b"no", status=403)
+
+
+def status(crawler, expected):
+    result = crawler.run("status", "--json")
+    assert result.status == expected, result.output
+    return json.loads(result.output)
+
+
+def codes(crawler):
+    with connected(crawler) as connection:
+        return {report.url: report.verdict.code for report in seed_reports(connection)}
+
+
+def test_seeds_go_bad_and_recover_over_several_runs(any_crawler, receiver):
+    crawler, well, blocked, redesigned = any_crawler, Blog(4), Blog(4), Blog(15)
+    crawler.settings["WEBHOOK_URL"] = receiver.url
+    crawler.seeds(well, f"\x1b[2J门户\x9b {blocked.seed}", redesigned).crawl("images=false")
+    report = status(crawler, 0)
+    assert sorted(sum(seed["daily"]) for seed in report["seeds"]) == [4, 4, 15]
+    [run] = report["runs"]
+    assert (run["state"], run["stored"], run["arguments"]) == ("finished", 23, {"images": False})
+
+    blocked.routes[blocked.seed_path], receiver.status = FORBIDDEN, 503
+    for story in (redesigned.publish() for _ in range(6)):
+        redesigned.routes[story.path] = Reply(b"<html><body><div id=app></div></body></html>")
+    log = crawler.crawl("images=false", LOG_LEVEL="DEBUG")
+    assert "did not take an alert (HTTP 503)" in log
+    assert "s3cr3t" not in log
+    assert not any(b"s3cr3t" in file.read_bytes() for file in crawler.data.iterdir())
+    shown = crawler.run("status")
+    assert shown.status == 3
+    assert shown.output.index("403") < shown.output.index("refused") < shown.output.index("healthy")
+    assert not {"\x1b", "\x9b"} & set(shown.output)
+
+    receiver.status = 200
+    crawler.crawl(f"url={well.seed}")
+    assert sorted(alert["code"] for alert in receiver.taken) == ["blocked", "stories_refused"]
+    assert sorted(codes(crawler).values()) == ["blocked", "ok", "stories_refused"]
+
+    for _ in range(3):
+        redesigned.publish()
+    crawler.seeds(well, redesigned)
+    assert codes(crawler)[blocked.seed] == "removed"
+    crawler.crawl("images=false")
+    assert [seed["state"] for seed in status(crawler, 0)["seeds"]] == [*["healthy"] * 2, "retired"]
+    assert [(a["event"], a["url"]) for a in receiver.taken[2:]] == [("recovery", redesigned.seed)]
+
+
+def test_nodes_tell_the_webhook_once(tmp_path, mysql_server, receiver):
+    database, sites, nodes = mysql_server.new_database(), [Desk(), Desk()], []
+    for number, site in enumerate(sites):
+        site.add("/a", story_page("The council votes on the budget"))
+        (tmp_path / str(number)).mkdir()
+        nodes.append(Runner(tmp_path / str(number), database).seeds(*sites))
+        nodes[-1].settings |= {"WEBHOOK_URL": receiver.url, "WORKERS": 1}
+
+    def run_states():
+        with connected(nodes[0]) as connection:
+            return sorted(run.state for run in runs.recent(connection))
+
+    with nodes[0].watching() as first, nodes[1].watching():
+        wait_until(lambda: run_states() == ["running"] * 2)
+        wait_until(lambda: list(codes(nodes[0]).values()) == ["ok"] * 2)
+        for site in sites:
+            site.routes[site.seed_path] = FORBIDDEN
+        wait_until(lambda: len(receiver.taken) >= 2)
+        first.send_signal(signal.SIGTERM)
+        assert first.wait() == 0
+        assert run_states() == ["running", "stopped"]
+        for site in sites:
+            del site.routes[site.seed_path]
+        wait_until(lambda: len(receiver.taken) >= 4)
+    for site in sites:
+        told = [alert["event"] for alert in receiver.taken if alert["url"] == site.seed]
+        assert told == ["trouble", "recovery"]
+    nodes[1].crawl()
+    assert run_states() == ["died", "finished", "stopped"]
+
+
+def test_jars_and_pictures(crawler):
+    repository, gallery = Repository(), Site()
+    repository.add("org/acme/tool/1.0/tool-1.0.jar")
+    gallery.routes = {f"/{n}.png": png(str(n)) for n in range(3)}
+    gallery.routes["/"] = Reply(b"<img src=/0.png><img src=/1.png><img src=/2.png>")
+    crawler.seeds("[maven_jars]", repository, "[images]", gallery)
+    for spider in ("maven_jars", "images") * 2:
+        crawler.crawl(spider=spider)
+        assert set(codes(crawler).values()) == {"ok"}
+    gallery.routes["/"] = Reply(b"<p>We have moved.</p>")
+    crawler.crawl(spider="images")
+    repository.routes[repository.seed_path] = Reply(status=401)
+    assert crawler.attempt(spider="maven_jars").status == 1
+    report = status(crawler, 3)
+    assert [seed["code"] for seed in report["seeds"]] == ["blocked", "nothing_found"]
+    assert report["runs"][0]["state"] == "failed"
+
+
+def test_an_empty_archive_says_what_to_do(crawler):
+    assert "run a crawl" in crawler.run("status").output
+    assert not crawler.data.exists()
+    with connected(crawler):
+        result = crawler.run("status")
+    assert (result.status, "scrapy crawl news" in result.output) == (0, True)
