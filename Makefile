@@ -1,4 +1,5 @@
 PYTHON ?= $(shell command -v python3.11 || echo python3)
+PORT ?= 6800
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
@@ -9,12 +10,12 @@ MYSQL_HEADERS := $(shell command -v cc >/dev/null && for name in mysqlclient mar
 # Read from the environment in the recipe, so that no character in a path is special.
 export SEEDS
 
-.PHONY: setup crawl demo test lint bench
+.PHONY: setup crawl demo scrapyd test lint bench
 .DEFAULT_GOAL := setup
 
 setup: .venv/installed $(if $(MYSQL_HEADERS),.venv/installed-mysql)
 
-.venv/installed: requirements.txt requirements-dev.txt pyproject.toml
+.venv/installed: requirements.txt requirements-dev.txt requirements-scrapyd.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: name it with make PYTHON=...")'
 	$(PYTHON) -m venv .venv
 	$(PIP) -c requirements.txt -r requirements-dev.txt -e .
@@ -30,6 +31,9 @@ crawl: setup
 
 demo: setup
 	@$(BIN)/python -m demo
+
+scrapyd: setup
+	@$(BIN)/python -m deploy.local --port $(PORT)
 
 test: setup
 	$(BIN)/pytest -n auto

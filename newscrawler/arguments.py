@@ -2,14 +2,18 @@
 
 import re
 import unicodedata
+from collections.abc import AsyncIterator, Sequence
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from newscrawler.errors import Fatal
+from newscrawler.redaction import origin_only
 from newscrawler.seeds import Seed, parse_seed, read_seeds, seed_file
+from newscrawler.visits.roster import CHECK_SECONDS, seed_lists
 
 _SECONDS = "a number of seconds above 0"
 _YEAR = 365 * 86400
@@ -20,7 +24,7 @@ class SeedArguments(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    seeds: str | None = Field(None, min_length=1, description="the path of a seed file")
+    seeds: str | None = Field(None, min_length=1, description="a seed file's path or URL")
     url: str | None = Field(None, min_length=1, description="one seed's URL")
 
     @classmethod
@@ -39,18 +43,38 @@ class SeedArguments(BaseModel):
             raise Fatal("Give either the argument seeds or the argument url, not both.")
         return parsed
 
-    def editable_file(self) -> Path | None:
-        """The seed file, if it is one that a watch can see change."""
+    @property
+    def seeds_url(self) -> str | None:
+        return self.seeds if re.match(r"\s*[a-z][a-z\d+.-]+://", self.seeds or "", re.I) else None
+
+    @property
+    def source(self) -> str:
+        """Where the seeds come from, in words that a log may hold."""
+        if self.seeds_url:
+            return origin_only(self.seeds_url)
         file = seed_file(self.seeds)
-        return file if self.url is None and isinstance(file, Path) else None
+        return "the argument url" if self.url else str(Path(str(file)).absolute())
+
+    def editable_file(self) -> Path | None:
+        """The seed file, if it is one on this machine that the user can change."""
+        file = seed_file(self.seeds)
+        return file if not (self.url or self.seeds_url) and isinstance(file, Path) else None
 
     def read_seeds(self, spider: str) -> list[Seed]:
+        if self.seeds_url:
+            from newscrawler import seed_urls  # late: its HTTP client is slow to import
+
+            return seed_urls.read_seeds(self.seeds_url, spider)
         if self.url is None:
             return read_seeds(seed_file(self.seeds), spider, named=self.seeds is not None)
         try:
             return [parse_seed(self.url, spider)]
         except ValueError as error:
             raise Fatal(f"The argument url is not usable: {error}.") from None
+
+    def seed_lists(self, seeds: Sequence[Seed], spider: str) -> AsyncIterator[Sequence[Seed]]:
+        """`seeds`, and in a watch whatever each edit of their file lists."""
+        return seed_lists(seeds, None, list)
 
 
 class NewsArguments(SeedArguments):
@@ -79,6 +103,16 @@ class NewsArguments(SeedArguments):
         if shortest > longest:
             raise Fatal("The argument min_interval must not be above max_interval.")
         return shortest, longest
+
+    def seed_lists(self, seeds: Sequence[Seed], spider: str) -> AsyncIterator[Sequence[Seed]]:
+        if self.watch and self.seeds_url:
+            from newscrawler import seed_urls
+
+            interval = max(CHECK_SECONDS, min(60, self.intervals()[0]))
+            return seed_urls.seed_lists(seeds, self.seeds_url, spider, interval)
+        if self.watch and (file := self.editable_file()):
+            return seed_lists(seeds, file, partial(self.read_seeds, spider))
+        return super().seed_lists(seeds, spider)
 
 
 class MavenArguments(SeedArguments):

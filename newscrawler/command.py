@@ -16,11 +16,14 @@ class PlainCommand(ScrapyCommand):
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         super().process_options(args, opts)
-        assert self.settings
         try:
-            check_settings(self.settings, vars(defaults))
+            self.check_options(opts)
         except Fatal as error:
             raise SystemExit(str(error)) from None
+
+    def check_options(self, opts: argparse.Namespace) -> None:
+        assert self.settings
+        check_settings(self.settings, vars(defaults))
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         try:

@@ -151,7 +151,8 @@ def records_file(settings: BaseSettings, table: str) -> Path:
 
 def images_store(settings: BaseSettings) -> Path | str:
     store = str(settings["IMAGES_STORE"])
-    return store if "://" in store else Path(store).absolute()
+    # Scrapy puts a file's path right after the URL, with no slash of its own.
+    return store.removesuffix("/") + "/" if "://" in store else Path(store).absolute()
 
 
 def database_place(settings: BaseSettings) -> "SQLite | MySQL":

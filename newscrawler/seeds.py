@@ -71,12 +71,16 @@ def read_seeds(file: Path | Traversable, spider: str, *, named: bool) -> list[Se
             content = stream.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise Fatal(f"Cannot read the seed file {file}: {error.strerror}.") from error
+    return seeds_in(content, str(file), spider, named=named)
+
+
+def seeds_in(content: bytes, file: str, spider: str, *, named: bool) -> list[Seed]:
     if len(content) > MAX_FILE_BYTES:
         raise Fatal(f"The seed file {file} is larger than {MAX_FILE_BYTES // 2**20} MB.")
     text = html_to_unicode(None, content)[1]
     if "\0" in text:
         raise Fatal(f"The seed file {file} is not plain text: save it as text or CSV, in UTF-8.")
-    sections = parse_seeds(text, str(file), spider if named else "news")
+    sections = parse_seeds(text, file, spider if named else "news")
     if not sections.get(spider):
         raise Fatal(f"The seed file {file} has no seeds for {spider}.")
     return sorted(sections[spider], key=lambda seed: -seed.priority)

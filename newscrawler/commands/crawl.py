@@ -1,15 +1,22 @@
 """Scrapy's `crawl`, with an exit status that says whether the run worked."""
 
 import argparse
+import logging
+import pprint
 import signal
 import sys
 
 from scrapy.commands import BaseRunSpiderCommand
-from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.crawler import AsyncCrawlerProcess, Crawler
+from scrapy.settings import overridden_settings
 
+from newscrawler import scrapyd_job
 from newscrawler.command import PlainCommand
 from newscrawler.errors import Fatal
 from newscrawler.lifecycle import Lifecycle, extension
+from newscrawler.redaction import shown_setting
+from newscrawler.seeds import Seed
+from newscrawler.spiders.base import SeedSpider
 
 
 class Command(PlainCommand, BaseRunSpiderCommand):
@@ -18,6 +25,12 @@ class Command(PlainCommand, BaseRunSpiderCommand):
 
     def short_desc(self) -> str:
         return "Run a spider: news, maven_jars or images"
+
+    def check_options(self, opts: argparse.Namespace) -> None:
+        assert self.settings
+        if scrapyd_job.is_job(opts.spargs):
+            scrapyd_job.print_into_log(self.settings)
+        super().check_options(opts)
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         process = self.crawler_process
@@ -33,13 +46,37 @@ class Command(PlainCommand, BaseRunSpiderCommand):
             signal.signal(number, lambda *_: sys.exit(0))
         _allow_many_sockets()
         crawler = self._create_crawler(args[0])
-        crawl = process.crawl(crawler, **opts.spargs)
+        _log_no_secrets(crawler)
+        crawl = process.crawl(crawler, *_read_seeds(crawler, opts.spargs), **opts.spargs)
         process.start()
         if not crawl.done():
             return  # a second signal forced the stop
         crawl.result()
         if error := extension(crawler, Lifecycle).error:
             raise error
+
+
+def _read_seeds(crawler: Crawler, given: dict[str, str]) -> list[Seed]:
+    """Before the reactor starts, since they may have to be downloaded."""
+    if not issubclass(crawler.spidercls, SeedSpider):
+        return []
+    arguments = crawler.spidercls.Arguments.parse(given)
+    if scrapyd_job.is_job(given):
+        scrapyd_job.introduce(crawler.settings, arguments.source)
+    return arguments.read_seeds(crawler.spidercls.name)
+
+
+def _log_no_secrets(crawler: Crawler) -> None:
+    def mask(record: logging.LogRecord) -> bool:
+        if str(record.msg).startswith("Overridden settings"):
+            changed = overridden_settings(crawler.settings)
+            shown = {name: shown_setting(name, value) for name, value in changed}
+            record.args = {"settings": pprint.pformat(shown)}
+        return True
+
+    logging.getLogger("scrapy.crawler").addFilter(mask)
+    # Below this level it logs each request's headers, with the session's token.
+    logging.getLogger("botocore").setLevel(logging.INFO)
 
 
 def _allow_many_sockets() -> None:

@@ -22,6 +22,7 @@ from newscrawler.database import Database
 from newscrawler.errors import printable
 from newscrawler.extensions.outcomes import Outcomes, Tally
 from newscrawler.lifecycle import Lifecycle, extension
+from newscrawler.redaction import without_login
 
 LIVE_SECONDS = 0.5
 LINE_SECONDS = 10.0
@@ -56,10 +57,9 @@ class Progress:
         stream: TextIO = (
             handler.stream if isinstance(handler, logging.StreamHandler) else sys.stderr
         )
-        width = None if stream.isatty() else 160
-        self._console = Console(
-            file=stream, width=width, highlight=False, markup=False, emoji=False
-        )
+        # Plain text, whatever FORCE_COLOR says.
+        plain: dict[str, Any] = {} if stream.isatty() else {"width": 160, "force_terminal": False}
+        self._console = Console(file=stream, highlight=False, markup=False, emoji=False, **plain)
         if self._console.is_interactive:
             self._live = Live(console=self._console, auto_refresh=False, transient=True)
             self._live.start()
@@ -97,7 +97,7 @@ class Progress:
         name = spider.table.name
         places = {name.title(): records_file(settings, name), "Database": self._database.place}
         for label, place in (places | spider.places()).items():
-            self._say(f"{label:10}{place}")
+            self._say(f"{label:10}{without_login(place)}")
 
     def _say(self, line: str) -> None:
         self._console.print(line, soft_wrap=True)

@@ -2,14 +2,13 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from functools import partial
 from typing import Any, ClassVar, Self, TypeVar
 
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
-from sqlalchemy import Table
+from sqlalchemy import Connection, Table
 from twisted.python.failure import Failure
 from w3lib.url import safe_url_string
 
@@ -26,9 +25,10 @@ from newscrawler.extensions.workers import Workers
 from newscrawler.lifecycle import Lifecycle, extension
 from newscrawler.seeds import Seed
 from newscrawler.spiders.deliveries import Deliveries
-from newscrawler.visits.roster import seed_lists
 
 T = TypeVar("T")
+
+_STARTING_AT_ONCE = 50
 
 
 class AlreadyUnderWay(Exception):
@@ -45,12 +45,15 @@ class SeedSpider(Spider):
     def __init__(self, **given: Any) -> None:
         super().__init__()
         self.arguments = self.Arguments.parse(given)
-        self.seeds = self.arguments.read_seeds(self.name)
+        self.seeds: list[Seed] = []
         self.watching = False
+        self._starting = asyncio.Semaphore(_STARTING_AT_ONCE)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        spider = super().from_crawler(crawler, *args, **kwargs)
+        """`args` are the seeds, if they were read before the reactor started."""
+        spider = super().from_crawler(crawler, **kwargs)
+        spider.seeds = list(args) or spider.arguments.read_seeds(spider.name)
         crawler.signals.connect(spider.join_crawl, signals.spider_opened)
         crawler.signals.connect(_note_dropped, signals.request_dropped)
         return spider
@@ -78,11 +81,19 @@ class SeedSpider(Spider):
             await asyncio.shield(run)
         finally:
             self.lifecycle.stop()
+            self._closer = asyncio.create_task(self._let_scraper_close())
             await run
         if self.lifecycle.error:
             raise CloseSpider("error")
         return
         yield
+
+    async def _let_scraper_close(self) -> None:
+        """Scrapy would wait for ever if the last thing to end is an item and not a response."""
+        scraper = self.crawler.engine.scraper
+        while scraper.slot and not (scraper.slot.closing and scraper.slot.closing.called):
+            scraper._check_if_closing()
+            await asyncio.sleep(0.05)
 
     async def _run(self) -> None:
         try:
@@ -100,14 +111,16 @@ class SeedSpider(Spider):
         return await cluster.follow_each(self._seed_lists(), self._follow_seed, work)
 
     async def _seed_lists(self) -> AsyncIterator[Sequence[Seed]]:
-        watched = self.arguments.editable_file() if self.watching else None
-        read = partial(self.arguments.read_seeds, self.name)
-        async for seeds in seed_lists(self.seeds, watched, read):
+        async for seeds in self.arguments.seed_lists(self.seeds, self.name):
             self.seeds = list(seeds)
             extension(self.crawler, Hosts).name_seeds(seeds)
             yield seeds
 
     async def _follow_seed(self, seed: Seed) -> bool:
+        # Seeds start as fast as the database answers. All at once, thousands would fill its
+        # queue, and the first request, or a stop, would have to wait behind them.
+        async with self._starting:
+            await self.database.run(_nothing)
         self.outcomes.tally(seed).seed = seed
         await self.follow(seed)
         return bool(self.outcomes.tally(seed).readable)
@@ -173,6 +186,10 @@ class SeedSpider(Spider):
             raise _outcome_of(error, request) from None
         finally:
             done.set()
+
+
+def _nothing(connection: Connection) -> None:
+    pass
 
 
 def _note_dropped(request: Request) -> None:

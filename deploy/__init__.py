@@ -1,0 +1,1 @@
+"""Files for running newscrawler under Scrapyd. docs/deploying.md explains them."""

@@ -1,0 +1,97 @@
+"""The egg, in a stock Scrapyd that has only the project's dependencies."""
+
+import json
+import subprocess
+import zipfile
+
+import newscrawler
+from tests.support import scrapyd
+from tests.support.mysql import PASSWORD
+from tests.support.repositories import Repository
+from tests.support.runner import story_urls, wait_until
+from tests.support.server import Reply, Site, png
+from tests.support.sites import Blog, Portal
+
+
+def files_in(folder):
+    return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
+
+
+def test_every_spider_runs_from_the_egg_and_data_outlives_a_redeploy(tmp_path):
+    portal, repository, gallery = Portal(8), Repository(), Site()
+    jar = repository.add("org/example/tool/1.0/tool-1.0.jar")
+    gallery.routes |= {"/": Reply(b'<img src="/a.png">'), "/a.png": png("a")}
+    project, node = scrapyd.checkout(tmp_path / "project"), tmp_path / "node"
+    (project / "seeds.txt").write_text(f"国内 {portal.seed}\n[maven_jars]\n{repository.seed}\n")
+    (project / "newscrawler/search/assets").mkdir()
+    (project / "newscrawler/search/assets/any.kind").write_text("package data")
+    before = files_in(project)
+
+    with scrapyd.running(node, {"FORCE_COLOR": "1"}, items_dir="items") as daemon:
+        alone = subprocess.run(
+            [node / "venv/bin/python", "-I", "-c", "import newscrawler"], capture_output=True
+        )
+        assert b"ModuleNotFoundError" in alone.stderr
+        daemon.deploy(project, "1")
+        egg = node / "eggs/newscrawler/1.egg"
+        assert {name for name in files_in(project) if "__pycache__" not in name} == before
+        packaged = {name for name in before if name.startswith("newscrawler/")}
+        assert packaged <= set(zipfile.ZipFile(egg).namelist())
+        assert daemon.get("listspiders")["spiders"] == ["images", "maven_jars", "news"]
+
+        (node / "galleries.txt").write_text(gallery.seed)
+        jobs = [
+            daemon.schedule("news", max_pages=0),
+            daemon.schedule("maven_jars", download="true", _version="1"),
+            daemon.schedule("images", {"IMAGES_STORE": "art"}, seeds="galleries.txt"),
+        ]
+        logs = [daemon.finish(job) for job in jobs]
+        for log in logs:
+            assert log.startswith(f"newscrawler {newscrawler.__version__} from {egg}\n")
+            assert f"Data      {node / 'data'}\n" in log
+            assert not [mark for mark in ("\x1b", "Traceback", "WARNING") if mark in log], log
+        assert "tool" in logs[1].partition("Downloads")[2]
+        assert "Process died" not in daemon.own_log()
+        stored = daemon.runner
+        stored.assert_holds(story_urls(portal))
+        stored.assert_holds([jar], "jars")
+        assert (node / "art" / stored.lines("images")[0]["path"]).read_bytes() == png("a").body
+        items = (node / f"items/newscrawler/news/{jobs[0]}.jl").read_text().splitlines()
+        assert sorted(json.loads(line)["url"] for line in items) == stored.urls()
+
+        daemon.deploy(project, "2")
+        portal.publish()
+        log = daemon.finish(daemon.schedule("news"))
+        assert "2.egg\n" in log
+        assert "\n1 new, " in log
+        stored.assert_holds(story_urls(portal))
+
+        assert "max_pages must be" in daemon.finish(daemon.schedule("news", max_pages="many"))
+        assert "WORKERS must be" in daemon.finish(daemon.schedule("news", {"WORKERS": "many"}))
+
+
+def test_a_cancelled_watch_loses_nothing_and_logs_no_secret(tmp_path, mysql_server):
+    site, lists = Blog(30), Site()
+    site.latency = 0.2
+    lists.routes["/seeds?token=t0ken"] = Reply(site.seed.encode(), "text/plain")
+    seeds = lists.origin.replace("://", "://editor:pa55word@") + "/seeds?token=t0ken"
+    settings = {"LOG_LEVEL": "DEBUG", "CONCURRENT_REQUESTS_PER_DOMAIN": 1, "MAIL_PASS": "m4il"}
+
+    with scrapyd.running(tmp_path / "node", mysql_server.new_database()) as daemon:
+        daemon.deploy(scrapyd.checkout(tmp_path / "project"), "1")
+        job = daemon.schedule("news", settings, seeds=seeds, watch="true")
+        wait_until(lambda: len(daemon.runner.lines()) >= 3)
+        assert daemon.post("cancel", job=job)["prevstate"] == "running"
+        log = daemon.finish(job)
+        assert len(daemon.runner.lines()) < 30
+        daemon.runner.assert_holds(daemon.runner.urls())
+
+        site.latency = 0
+        daemon.finish(daemon.schedule("news", seeds=seeds))
+        daemon.runner.assert_holds(story_urls(site))
+
+    assert "Overridden settings" in log
+    assert "Scrapyd has copied MAIL_PASS" in log
+    assert not [secret for secret in (PASSWORD, "pa55word", "t0ken", "m4il") if secret in log]
+    assert PASSWORD not in daemon.own_log()
+    assert "Process died" not in daemon.own_log()
