@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import logging
 import socket
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -19,16 +20,20 @@ from scrapy.utils.defer import ensure_awaitable
 from w3lib.url import safe_url_string
 
 from newscrawler.config import data_dir, images_store
-from newscrawler.errors import Failed, Fatal, Refused
+from newscrawler.errors import Fatal, Refused, printable
 from newscrawler.extensions.workers import Workers
 from newscrawler.lifecycle import Lifecycle, extension
 from newscrawler.pictures import Picture
+from newscrawler.redaction import without_login
 from newscrawler.storage.files import remove_drafts
 from newscrawler.workers.picture_jobs import Kept, keep_pictures
+
+logger = logging.getLogger(__name__)
 
 # A trip to a worker costs the reactor about as much as a download, so small pictures share one.
 _BATCH_SECONDS = 0.03
 _BATCH_BYTES = 2**20
+_RETRY_SECONDS, _FIRST_RETRIES, _TRIES_A_WARNING = 2, 2, 30
 
 
 def picture_headers(page_url: str | None) -> dict[str, str]:
@@ -57,6 +62,8 @@ class PictureStore:
         self.writer_id = hashlib.md5(run.encode(), usedforsecurity=False).hexdigest()[:12]
         self._filling: dict[str, _Batch] = {}
         self._trips: set[asyncio.Task[None]] = set()
+        self._has_uploaded = False
+        self._retrying = asyncio.Lock()
 
     @cached_property
     def _workers(self) -> Workers:
@@ -118,25 +125,54 @@ class PictureStore:
         return [(await self._in_worker([content], url))[0] for content in contents]
 
     async def _upload(self, picture: Picture, content: bytes) -> None:
+        """A store that fails is not the picture's fault, so the picture never counts as failed."""
+        lifecycle = extension(self._crawler, Lifecycle)
+        put = partial(self._put, picture, content)
+        if not await put():
+            return
+        place = without_login(images_store(self._crawler.settings))
+        async with self._retrying:
+            tries = 0
+            while trouble := await lifecycle.unless_stopped(put()):
+                # A store that has never worked is more likely set up wrongly than away.
+                if not self._has_uploaded and tries == _FIRST_RETRIES:
+                    raise lifecycle.abort(Fatal(f"Cannot write to {place}: {trouble}."))
+                if self._has_uploaded and tries % _TRIES_A_WARNING == 0:
+                    logger.warning("Waiting for %s, which takes no pictures: %s", place, trouble)
+                tries += 1
+                await lifecycle.unless_stopped(asyncio.sleep(_RETRY_SECONDS))
+            if tries:
+                logger.warning("%s is back, and the crawl carries on.", place)
+
+    async def _put(self, picture: Picture, content: bytes) -> str | None:
+        """What went wrong, if anything."""
         headers, info = {"Content-Type": picture.media_type}, None
         persist: Any = self.backend.persist_file  # no store uses the pipeline's `info`
         try:
             await ensure_awaitable(persist(picture.path, BytesIO(content), info, {}, headers))
         except Exception as error:  # each store's library has errors of its own
-            raise Failed(f"IMAGES_STORE did not take it: {error!s:.200}", passing=True) from error
+            return _cause(error)
+        self._has_uploaded = True
+        return None
+
+
+def _cause(error: Exception) -> str:
+    return printable(without_login(error))[:300].rstrip(". ") or type(error).__name__
 
 
 def _open_backend(crawler: Crawler) -> FilesStoreProtocol:
     place = images_store(crawler.settings)
     ImagesPipeline._update_stores(crawler.settings)
-    try:
-        scheme = "file" if isinstance(place, Path) else urlsplit(place).scheme
-        return ImagesPipeline.STORE_SCHEMES[scheme](str(place))
-    except OSError as error:
-        raise Fatal.cannot_write(place, error) from error
-    except (KeyError, ValueError):
+    scheme = "file" if isinstance(place, Path) else place.partition("://")[0]
+    if scheme not in ImagesPipeline.STORE_SCHEMES:
         raise Fatal(
             "IMAGES_STORE must be a folder, or an s3, gs or ftp URL such as s3://bucket/images/."
-        ) from None
+        )
+    try:
+        return ImagesPipeline.STORE_SCHEMES[scheme](str(place))
+    except OSError as error:
+        raise Fatal.cannot_write(without_login(place), error) from error
     except (NotConfigured, ImportError) as error:
         raise Fatal(f"IMAGES_STORE needs a package that is not installed: {error}.") from None
+    except Exception as error:
+        raise Fatal(f"Cannot use IMAGES_STORE: {_cause(error)}.") from None

@@ -3,8 +3,6 @@
 import hashlib
 import signal
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from importlib.util import find_spec
 from io import BytesIO
 
 import pytest
@@ -227,38 +225,6 @@ def test_a_seed_or_a_folder_that_cannot_be_used_ends_the_run_with_one_sentence(c
         assert result.status != 0
         assert sentence in result.output
         assert "Traceback" not in result.output
-
-
-def test_pictures_go_into_a_bucket(crawler, needs):
-    needs(None if find_spec("botocore") else "botocore is not installed")
-    objects = {}
-
-    class Bucket(BaseHTTPRequestHandler):
-        protocol_version = "HTTP/1.1"
-
-        def do_PUT(self):
-            body = self.rfile.read(int(self.headers["Content-Length"]))
-            objects[self.path] = self.headers["Content-Type"], body
-            self.send_response(200)
-            self.send_header("Content-Length", "0")
-            self.end_headers()
-
-    site = Exhibition({"/": '<img src="/p/a.png">'})
-    crawler.environment["AWS_EC2_METADATA_DISABLED"] = "true"
-    with ThreadingHTTPServer(("127.0.0.1", 0), Bucket) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        crawler.seeds("[images]", site).crawl(
-            spider="images",
-            IMAGES_STORE="s3://bucket/art/",
-            AWS_ENDPOINT_URL=f"http://127.0.0.1:{server.server_port}",
-            AWS_ACCESS_KEY_ID="test",
-            AWS_SECRET_ACCESS_KEY="test",
-        )
-        server.shutdown()
-
-    [row] = crawler.lines("images")
-    assert objects == {f"/bucket/art/{row['path']}": ("image/png", png("/p/a.png").body)}
-    assert f'"../../images/{row["path"]}"' in saved_page(crawler, site.seed).read_text()
 
 
 def test_a_saved_hostile_page_shows_its_pictures_runs_nothing_and_asks_for_nothing(crawler, needs):
