@@ -3,18 +3,16 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from statistics import median
 from typing import Self
 
 from newscrawler.health.habit import DAY, Habit
 from newscrawler.health.observations import Call, Haul, Observation, Shape, Story
-from newscrawler.health.symptoms import Symptom
+from newscrawler.health.symptoms import LONGEST_PAST, Symptom
 from newscrawler.health.verdicts import Verdict
 
 FAILED_VISITS_IN_A_WATCH = 3
 LOST_WITH_NONE_GOOD = 3
-COLLAPSED_SHARE = 0.2
-LENGTHS_KEPT = 15
+COLLAPSED_SHARE = 0.25
 # The fewest flawed stories that raise each, in the order in which they are reported.
 SYMPTOMS = {
     "stories_failing": 5,
@@ -42,7 +40,9 @@ class Evidence:
     losses: dict[str, str] = field(default_factory=dict)
     halted_by: str | None = None
     is_empty: bool = False
-    lengths: list[int] = field(default_factory=list)
+    # A fading geometric mean, which holds still on a site that mixes briefs with long reads.
+    usual_length: float = 0
+    measured: int = 0
     title_hash: int | None = None
     missed: dict[str, list[str]] = field(default_factory=dict)
     symptoms: dict[str, Symptom] = field(default_factory=dict)
@@ -114,11 +114,16 @@ class Evidence:
         if shape.title_hash is not None:
             self._note_flaw("same_title", shape.title_hash == self.title_hash)
             self.title_hash = shape.title_hash
-        is_short = shape.length <= COLLAPSED_SHARE * median(self.lengths or [0])
+        self._note_length(shape.length)
+
+    def _note_length(self, length: int) -> None:
+        is_short = length <= COLLAPSED_SHARE * self.usual_length
         self._note_flaw("bodies_collapsed", is_short)
-        # Short bodies set the measure only once they have passed as the seed's way.
-        if not (is_short and self.symptoms["bodies_collapsed"].recent):
-            self.lengths = [*self.lengths[1 - LENGTHS_KEPT :], shape.length]
+        # Short bodies stop moving the measure as soon as they begin to pile up.
+        if length and not (is_short and self.symptoms["bodies_collapsed"].recent_flawed > 1):
+            self.measured = min(self.measured + 1, LONGEST_PAST)
+            usual = self.usual_length or length
+            self.usual_length = round(usual * (length / usual) ** (1 / self.measured), 1)
 
     def _note_flaw(self, name: str, is_flawed: bool) -> None:
         self.symptoms.setdefault(name, Symptom()).note(is_flawed, SYMPTOMS[name])

@@ -1,7 +1,7 @@
 """Every run of a spider: what it was asked, whether it is alive, and how it ended."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC
 from typing import Any
 
@@ -78,8 +78,9 @@ def recent(connection: Connection, limit: int | None = 20) -> list[Run]:
     columns = (column for column in runs.columns if column.name != "place")
     running, over = [], []
     for row in connection.execute(select(*columns).order_by(runs.c.started_at.desc())).mappings():
-        has_died = row["state"] == "running" and row["alive_at"] < silent_since
-        run = Run(**dict(row) | ({"state": "died"} if has_died else {}))
+        run = Run(**row)
+        if run.is_running and run.alive_at < silent_since:
+            run = replace(run, state="died")
         if run.is_running:
             running.append(run)
         else:

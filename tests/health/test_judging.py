@@ -125,7 +125,7 @@ def test_flaws_that_a_seed_has_always_had_raise_no_alarm(share):
         return good(is_dated=random.random() >= share, length=random.choice([300, 900, 2500]))
 
     life = Life(*(story() for _ in range(100)))
-    assert {life.visit(story(), story()) for _ in range(250)} == {"healthy"}
+    assert {life.visit(story(), story()) for _ in range(1000)} == {"healthy"}
 
 
 def test_stories_that_never_worked_are_a_failure():

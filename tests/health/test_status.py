@@ -2,12 +2,13 @@
 
 import json
 import signal
+import socket
 
 from newscrawler.health.reports import seed_reports
 from newscrawler.storage import runs
 from tests.support.archive import connected
 from tests.support.repositories import Repository
-from tests.support.runner import Runner, wait_until
+from tests.support.runner import PATIENCE, Runner, wait_until
 from tests.support.server import Reply, Site, png
 from tests.support.sites import Blog, Desk, story_page
 
@@ -115,3 +116,33 @@ def test_an_empty_archive_says_what_to_do(crawler):
     with connected(crawler):
         result = crawler.run("status")
     assert (result.status, "scrapy crawl news" in result.output) == (0, True)
+
+
+def test_a_watch_waits_out_a_hiccup_of_its_stories_but_not_a_lasting_failure(crawler):
+    site = Blog(30)
+    with crawler.seeds(site).watching("images=false", RETRY_TIMES=0):
+        wait_until(lambda: len(crawler.lines()) == 30 and codes(crawler) == {site.seed: "ok"})
+        site.article = lambda story: Reply(status=500)
+        stories = [site.publish() for _ in range(6)]
+        wait_until(lambda: codes(crawler) == {site.seed: "stories_failing"})
+        assert max(site.paths().count(story.path) for story in stories) >= 3
+        del site.article
+        wait_until(lambda: codes(crawler) == {site.seed: "ok"})
+
+
+def test_a_receiver_that_never_answers_holds_up_neither_the_crawl_nor_its_stop(crawler, receiver):
+    blocked, well = Desk(), Desk()
+    blocked.routes[blocked.seed_path] = FORBIDDEN
+    well.add("/first")
+    crawler.seeds(blocked, well)
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        mute.settimeout(PATIENCE)
+        url = f"http://127.0.0.1:{mute.getsockname()[1]}/"
+        with crawler.watching(WEBHOOK_URL=url) as watch, mute.accept()[0]:
+            late = well.add("/second")
+            wait_until(lambda: late in crawler.urls())
+            watch.terminate()
+            assert watch.wait(PATIENCE) == 0
+    assert "Traceback" not in watch.log.read_text()
+    crawler.crawl(WEBHOOK_URL=receiver.url)
+    assert [alert["url"] for alert in receiver.taken] == [blocked.seed]
