@@ -12,6 +12,7 @@ IMAGES_STORE = "images"
 MYSQL_HOST = MYSQL_PORT = MYSQL_DBNAME = MYSQL_USER = MYSQL_PASSWORD = None
 DATABASE_BATCH_SIZE = 200
 DATABASE_FLUSH_INTERVAL = 0.1
+KEEP_PAGES_DAYS = 30.0
 
 # Alerts. The format is otherwise told by the URL's host.
 WEBHOOK_URL = WEBHOOK_FORMAT = None
@@ -83,6 +84,7 @@ EXTENSIONS = {
     "newscrawler.database.Database": 0,
     "newscrawler.extensions.cluster.Cluster": 0,
     "newscrawler.extensions.hosts.Hosts": 0,
+    "newscrawler.extensions.rules.Rules": 0,
     "newscrawler.extensions.workers.Workers": 0,
     "newscrawler.extensions.outcomes.Outcomes": 0,
     "newscrawler.extensions.health.Health": 0,

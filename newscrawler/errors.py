@@ -17,6 +17,10 @@ class Fatal(Exception):
         return cls(f"Cannot write to {place}: {cause}.")
 
 
+class NoArchive(Fatal):
+    """No crawl has run on this database yet."""
+
+
 class Stopped(Exception):
     """The crawl is ending. Whatever was under way stays in the queue for the next run."""
 

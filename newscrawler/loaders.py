@@ -1,7 +1,7 @@
 """Fill items from the plain values that a worker returns."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -9,7 +9,8 @@ from itemloaders import ItemLoader
 from itemloaders.processors import Compose, Identity, Join, MapCompose, TakeFirst
 
 from newscrawler.items import ArticleItem, ImageItem, JarItem
-from newscrawler.models import Article, Moment
+from newscrawler.models import Article, Moment, RawValue
+from newscrawler.rules.values import convert
 from newscrawler.seeds import Seed
 from newscrawler.storage.records import now_text
 from newscrawler.urls import url_id
@@ -32,6 +33,14 @@ def iso_text(moment: Moment) -> str:
 
 def distinct(values: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(values))
+
+
+def extra_fields(found: Mapping[str, RawValue]) -> list[tuple[str, object]]:
+    """A site rule's own fields, each as the type that the rule gives it."""
+    return [
+        (name, convert(raw._replace(texts=tuple(map(writable, raw.texts)))))
+        for name, raw in found.items()
+    ]
 
 
 class RecordLoader(ItemLoader):
@@ -62,6 +71,7 @@ class ArticleLoader(RecordLoader):
     body_in = body_html_in = MapCompose(writable)
     body_out = Join("")
     authors_out = tags_out = image_urls_out = staticmethod(distinct)
+    extra_in = MapCompose(extra_fields)
     extra_out = Compose(dict)
 
 
@@ -81,7 +91,7 @@ class ImageLoader(RecordLoader):
 def load_article(article: Article, url: str, seed: Seed) -> ArticleItem:
     names = (
         *("title", "published_at", "published_text", "authors", "source", "tags", "language"),
-        *("body", "body_html", "front_image_url", "image_urls"),
+        *("body", "body_html", "front_image_url", "image_urls", "extra"),
     )
     item: ArticleItem = ArticleLoader.load(url, seed, **{n: getattr(article, n) for n in names})
     return item

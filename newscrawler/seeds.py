@@ -216,7 +216,7 @@ def _priority(value: str) -> int:
     return int(value)
 
 
-def _timezone(value: str) -> tzinfo:
+def parse_timezone(value: str) -> tzinfo:
     if offset := _OFFSET.fullmatch(value):
         sign, hours, minutes = offset.groups("0")
         return timezone(timedelta(hours=int(sign + hours), minutes=int(sign + minutes)))
@@ -236,4 +236,4 @@ def _zone_names() -> dict[str, str]:
     return {name.lower(): name for name in available_timezones()}
 
 
-_OPTIONS = {"priority": _priority, "timezone": _timezone, "root": _root}
+_OPTIONS = {"priority": _priority, "timezone": parse_timezone, "root": _root}

@@ -1,4 +1,4 @@
-"""`scrapy export TABLE`: the database's records as JSON lines, CSV or Parquet."""
+"""`scrapy export TABLE`: the database's records as JSON lines, CSV, Parquet or WARC."""
 
 import argparse
 import re
@@ -31,7 +31,7 @@ class Command(PlainCommand):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         add = parser.add_argument
-        add("--format", help="jsonl, csv or parquet; default: by the file's suffix, else jsonl")
+        add("--format", help="jsonl, csv, parquet or warc; default: by the suffix, else jsonl")
         add("-o", "--output", metavar="FILE", help="default: standard output")
         add("-q", "--query", "--q", metavar="WORDS", help="only articles that this search finds")
         add_filter_options(parser)
@@ -53,7 +53,7 @@ class Command(PlainCommand):
         table = EXPORTED[args[0]]
         filters = Filters.parse(opts.query, opts.seed, opts.since, opts.until)
         chosen = exports.choose_format(opts.format, opts.output)
-        write, to_file = exports.writer(chosen), opts.output not in (None, "-")
+        write, to_file = exports.writer(chosen, opts.output), opts.output not in (None, "-")
         if chosen == "parquet" and not to_file and sys.stdout.isatty():
             raise Fatal("Parquet is not for a terminal: name a file with -o.")
         with (

@@ -6,6 +6,7 @@ Every request passes here just before it is sent: redirects, retries, pictures a
 import asyncio
 import logging
 import time
+from contextlib import nullcontext
 from functools import cached_property
 
 from scrapy import Request, signals
@@ -16,11 +17,15 @@ from scrapy.http import Headers, Response
 from scrapy.utils.httpobj import urlparse_cached
 
 from newscrawler.downloads.addresses import PublicOnlyResolver, is_plainly_private
+from newscrawler.downloads.dressing import dressed
 from newscrawler.downloads.streaming import StreamingAgent
-from newscrawler.errors import Refused, Stopped
+from newscrawler.downloads.tls import TrustPolicy
+from newscrawler.errors import Failed, Refused, Stopped
 from newscrawler.extensions.cluster import Cluster
 from newscrawler.extensions.hosts import Host, Hosts
+from newscrawler.extensions.rules import Rules
 from newscrawler.lifecycle import Lifecycle, extension
+from newscrawler.rules.requesting import RequestOptions, request_options
 
 _PRIVATE = "a private address, on a host that no seed names"
 _NOT_TEXT = (
@@ -34,6 +39,9 @@ class GuardedHandler(HTTP11DownloadHandler):
         super().__init__(crawler)
         # A watch of many hosts would otherwise hold a socket for each, nearly all the time.
         self._pool.cachedConnectionTimeout = 30
+        self._trust = TrustPolicy(self._contextFactory)
+        self._contextFactory = self._trust  # type: ignore[assignment]
+        self._rules = extension(crawler, Rules)
         self._longest_url = crawler.settings.getint("URLLENGTH_LIMIT")
         self._lifecycle = extension(crawler, Lifecycle)
         self._hosts = extension(crawler, Hosts)
@@ -56,11 +64,26 @@ class GuardedHandler(HTTP11DownloadHandler):
             await asyncio.sleep(pause)
         host = self._hosts.of(request.url)
         _require_wanted(request)
+        options = self._options_for(request)
         async with self._cluster.turn_at(request.url, host) as make_sure:
-            await host.take_turn()
+            await host.take_turn(options and options.delay)
             await make_sure()
             _require_wanted(request)
-            return await self._download_and_note(request, host)
+            name = urlparse_cached(request).hostname or ""
+            self._trust.trust(name, options and options.ca_certificate)
+            with dressed(request, options) if options else nullcontext():
+                return await self._download_and_note(request, host)
+
+    def _options_for(self, request: Request) -> RequestOptions | None:
+        """Matched anew for each redirect, so that nothing follows one to another host."""
+        # robots.txt needs the proxy and the certificate of the page that it is read for.
+        on_behalf_of = None if "redirect_times" in request.meta else request.meta.get("read_for")
+        rule = self._rules.book.match(on_behalf_of or request.url)
+        try:
+            return request_options(rule) if rule and any(rule.request) else None
+        except Refused as refusal:
+            # The link is not to blame, and works once the variable is set.
+            raise Failed(str(refusal), passing=True) from None
 
     async def _download_and_note(self, request: Request, host: Host) -> Response:
         request.meta.pop("download_latency", None)

@@ -1,6 +1,7 @@
 """Write a selection of the archive's records to a file, in flat memory."""
 
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import PurePath
 from typing import BinaryIO
@@ -11,7 +12,7 @@ from newscrawler.exports.selection import Selection
 Writer = Callable[[Selection, BinaryIO], None]
 
 # Each format's module has a `write` function. It is loaded only when asked for.
-FORMATS = {"jsonl": "jsonlines", "csv": "spreadsheet", "parquet": "parquet"}
+FORMATS = {"jsonl": "jsonlines", "csv": "spreadsheet", "parquet": "parquet", "warc": "warc"}
 
 _SUFFIXES = {f".{name}": name for name in FORMATS} | {".ndjson": "jsonl", "": "jsonl"}
 
@@ -23,12 +24,14 @@ def choose_format(named: str | None, output: str | None) -> str:
         if named.lower() not in FORMATS:
             raise Fatal(f'The format must be one of {known}, not "{printable(named)}".')
         return named.lower()
-    suffix = PurePath(output or "").suffix.lower()
+    suffix = PurePath((output or "").lower().replace(".warc.gz", ".warc")).suffix
     if suffix not in _SUFFIXES:
         raise Fatal(f'No format goes by "{printable(suffix)}": name one with --format ({known}).')
     return _SUFFIXES[suffix]
 
 
-def writer(name: str) -> Writer:
-    write: Writer = import_module(f"{__name__}.{FORMATS[name]}").write
+def writer(name: str, output: str | None = None) -> Writer:
+    write: Callable[..., None] = import_module(f"{__name__}.{FORMATS[name]}").write
+    if name == "warc" and (output or "").lower().endswith(".gz"):
+        return partial(write, gzip=True)
     return write

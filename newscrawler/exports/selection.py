@@ -25,7 +25,7 @@ class Selection:
     ) -> None:
         """Articles with words to match need `matching`: the ids that the search found."""
         self.table, self.fields = table, fields(table)
-        self._connection, self._matching = connection, matching
+        self.connection, self._matching = connection, matching
         span = select(func.min(table.c.id), func.max(table.c.id))
         if table is articles:
             assert not filters.q or matching is not None
@@ -43,11 +43,11 @@ class Selection:
         key = self.table.c.id
         query = select(*(self.table.c[name] for name in self.fields), key).order_by(key)
         for rows in self._batches(query.where(*self._conditions, *conditions)):
-            self._connection.rollback()
+            self.connection.rollback()
             yield from (dict(zip(self.fields, row[:-1], strict=True)) for row in rows)
 
     def _batches(self, query: Select[Any]) -> Iterator[Sequence[Any]]:
-        key, execute = self.table.c.id, self._connection.execute
+        key, execute = self.table.c.id, self.connection.execute
         if self._matching is not None:
             for start in range(0, len(self._matching), _BATCH):
                 ids = list(self._matching[start : start + _BATCH])

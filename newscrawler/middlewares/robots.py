@@ -72,7 +72,9 @@ class RobotsMiddleware:
         origin = f"{parts.scheme}://{parts.netloc}"
         reading = self._readings.get(origin)
         if not reading or reading.expires_at < time.monotonic():
-            reading = self._readings[origin] = _Reading(asyncio.create_task(self._read(origin)))
+            reading = self._readings[origin] = _Reading(
+                asyncio.create_task(self._read(origin, url))
+            )
         rules = (
             reading.rules.result() if reading.rules.done() else await asyncio.shield(reading.rules)
         )
@@ -82,10 +84,11 @@ class RobotsMiddleware:
             return rules
         raise rules.with_traceback(None)
 
-    async def _read(self, origin: str) -> _Rules | Failed | Stopped:
+    async def _read(self, origin: str, page_url: str) -> _Rules | Failed | Stopped:
         settings = self._crawler.settings
         meta = {
             "dont_obey_robotstxt": True,
+            "read_for": page_url,
             "download_timeout": min(_TIMEOUT, settings.getfloat("DOWNLOAD_TIMEOUT")),
             "download_maxsize": settings.getint("DOWNLOAD_MAXSIZE"),
             "max_retry_times": min(2, settings.getint("RETRY_TIMES")),

@@ -10,17 +10,18 @@ from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
 from sqlalchemy import Connection, Table
 from twisted.python.failure import Failure
-from w3lib.url import safe_url_string
 
 from newscrawler.arguments import SeedArguments
 from newscrawler.cluster.node import digest
 from newscrawler.cluster.shares import Work
 from newscrawler.database import Database
 from newscrawler.downloads.causes import failure_of
+from newscrawler.downloads.requests import page_request
 from newscrawler.errors import Failed, Fatal, Stopped
 from newscrawler.extensions.cluster import Cluster
 from newscrawler.extensions.hosts import Hosts
 from newscrawler.extensions.outcomes import Outcomes
+from newscrawler.extensions.rules import Rules
 from newscrawler.extensions.workers import Workers
 from newscrawler.lifecycle import Lifecycle, extension
 from newscrawler.seeds import Seed
@@ -63,6 +64,7 @@ class SeedSpider(Spider):
         self.lifecycle = extension(self.crawler, Lifecycle)
         self.database = extension(self.crawler, Database)
         self.workers = extension(self.crawler, Workers)
+        self.rules = extension(self.crawler, Rules)
         self.outcomes = extension(self.crawler, Outcomes)
         self.deliveries = Deliveries(self.crawler)
         self.lifecycle.on_stop(self._empty_download_slots)
@@ -143,14 +145,7 @@ class SeedSpider(Spider):
 
     def page_request(self, url: str, referrer: str | None, **options: Any) -> Request:
         """Raises `Failed` for a URL that cannot be sent."""
-        meta = {"expects_text": True, "download_maxsize": self.settings.getint("DOWNLOAD_MAXSIZE")}
-        try:
-            request = Request(url, meta=meta | options.pop("meta", {}), **options)
-        except ValueError:
-            raise Failed("not a valid URL") from None
-        if referrer:
-            request.headers["Referer"] = safe_url_string(referrer)
-        return request
+        return page_request(url, referrer, self.settings.getint("DOWNLOAD_MAXSIZE"), **options)
 
     async def fetch(
         self,

@@ -74,7 +74,11 @@ def open_engine(place: SQLite | MySQL, silent_seconds: int | None = None) -> Eng
     url = URL.create("mysql+mysqldb", place.user, place.password, host, place.port, place.name)
     timeouts = {"connect_timeout": 10, "read_timeout": 30, "write_timeout": 30}
     # Strict, or a lax server would cut or alter a value without a word.
-    session = {"charset": "utf8mb4", "sql_mode": "STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION"}
+    session: dict[str, Any] = {
+        "charset": "utf8mb4",
+        "sql_mode": "STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION",
+    }
+    session["binary_prefix"] = True  # or the server checks bytes as if they were text
     if silent_seconds:
         session["init_command"] = f"SET SESSION wait_timeout = {silent_seconds:d}"
     try:

@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, bindparam, literal, null, select, union_all
+from sqlalchemy import Connection, bindparam, func, literal, null, select, union_all
 
 from newscrawler.storage.connection import batches, upsert
 from newscrawler.storage.links import State, skip
@@ -78,18 +78,25 @@ def owe(connection: Connection, debts: Sequence[Owed]) -> None:
 
 
 def due_front_images(connection: Connection, seed_id: str, before: float, count: int) -> list[Owed]:
-    """Only of articles that are stored, and still have no picture."""
+    """Only of articles that are stored, and do not have one of these pictures by now."""
+    has_one = func.instr(links.c.lead, articles.c.front_image_url)
     query = (
         select(links.c.url_id, articles.c.url, links.c.lead, links.c.attempts, links.c.due_at)
         .join_from(links, articles, links.c.url_id == articles.c.url_id)
         .where(links.c.seed_id == _queue_id(seed_id), links.c.due_at < before)
-        .where(articles.c.front_image_path.is_(None))
+        .where(articles.c.front_image_path.is_(None) | (has_one == 0))
         .limit(count)
     )
     return [
         Owed(seed_id, article_id, url, json.loads(urls), attempts, due_at)
         for article_id, url, urls, attempts, due_at in connection.execute(query)
     ]
+
+
+def owed_urls(connection: Connection, seed_id: str, article_id: str) -> list[str]:
+    debt = links.c.seed_id == _queue_id(seed_id), links.c.url_id == article_id
+    urls: list[str] = json.loads(connection.scalar(select(links.c.lead).where(*debt)) or "[]")
+    return urls
 
 
 def settle_front_image(connection: Connection, owed: Owed, saved: tuple[str, str] | None) -> None:

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import date
 from enum import IntEnum
 
@@ -13,6 +13,7 @@ from newscrawler.models import Link, moment_from_iso
 from newscrawler.storage.connection import Row, batches, upsert
 from newscrawler.storage.records import stored_among
 from newscrawler.storage.schema import failures, links
+from newscrawler.urls import url_id
 
 
 class State(IntEnum):
@@ -84,10 +85,7 @@ def enqueue(connection: Connection, leads: Sequence[Lead], settled: bool) -> Non
                 "url_id": lead.url_id,
                 "state": int(State.FRESH if lead.fresh else State.BACKFILL),
                 "settled": settled,
-                "lead": json.dumps(
-                    {"link": asdict(lead.link), "referrer": lead.referrer, "since": lead.since},
-                    default=str,
-                ),
+                "lead": lead_text(lead),
             }
             for lead in batch
         ]
@@ -130,19 +128,23 @@ def next_leads(
 
 
 def _lead(row: Row) -> Lead:
-    kept = json.loads(row["lead"])
+    lead = lead_from_text(row["seed_id"], row["lead"])
+    fresh = row["state"] == State.FRESH
+    return replace(lead, fresh=fresh, attempts=row["attempts"])
+
+
+def lead_text(lead: Lead) -> str:
+    kept = {"link": asdict(lead.link), "referrer": lead.referrer, "since": lead.since}
+    return json.dumps(kept, default=str)
+
+
+def lead_from_text(seed_id: str, text: str) -> Lead:
+    kept = json.loads(text)
     moments = {
         name: moment_from_iso(kept["link"][name]) for name in ("published_at", "modified_at")
     }
-    return Lead(
-        seed_id=row["seed_id"],
-        url_id=row["url_id"],
-        link=Link(**kept["link"] | moments),
-        referrer=kept["referrer"],
-        since=moment_from_iso(kept["since"]),
-        fresh=row["state"] == State.FRESH,
-        attempts=row["attempts"],
-    )
+    link = Link(**kept["link"] | moments)
+    return Lead(seed_id, url_id(link.url), link, kept["referrer"], moment_from_iso(kept["since"]))
 
 
 _ONE_LINK = links.update().where(

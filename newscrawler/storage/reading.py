@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, Engine, NullPool, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
-from newscrawler.errors import Fatal
+from newscrawler.errors import Fatal, NoArchive
 from newscrawler.storage.connection import MySQL, SQLite, open_engine, unusable
 from newscrawler.storage.migrations import migrate, stored_version
 
@@ -22,11 +22,21 @@ _READ_ONLY_CODES = {1044, 1142, 1143, 1036, 1290, 1792, 1836}
 
 
 @contextmanager
-def open_archive(place: SQLite | MySQL, *, read_only: bool = False) -> Iterator[Connection]:
+def open_archive(
+    place: SQLite | MySQL, *, read_only: bool = False, create: bool = False
+) -> Iterator[Connection]:
     """With `read_only`, the database itself refuses any change through this connection."""
-    missing = Fatal(f"There is no archive in {place}: run a crawl first, or check the settings.")
+    missing = NoArchive(
+        f"There is no archive in {place}: run a crawl first, or check the settings."
+    )
     if isinstance(place, SQLite) and not place.path.is_file():
-        raise missing
+        if not create:
+            raise missing
+        try:
+            place.path.parent.mkdir(parents=True, exist_ok=True)
+            place.path.touch()
+        except OSError as error:
+            raise Fatal.cannot_write(place, error) from error
     try:
         with _engine(place) as engine, engine.connect() as connection:
             if read_only:
@@ -34,7 +44,7 @@ def open_archive(place: SQLite | MySQL, *, read_only: bool = False) -> Iterator[
                 connection.exec_driver_sql(
                     "PRAGMA query_only=ON" if lite else "SET SESSION TRANSACTION READ ONLY"
                 )
-            if not stored_version(connection):
+            if not (create or stored_version(connection)):
                 raise missing
             migrate(connection)
             yield connection

@@ -12,6 +12,7 @@ from sqlalchemy import (
     Double,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     SmallInteger,
     String,
@@ -197,6 +198,33 @@ sources = _table(
     Column("seed_id", _MD5, primary_key=True),
     Column("url_id", _MD5, primary_key=True),
     Column("memory", _TEXT, nullable=False),
+)
+
+# The fetched bytes of stories' pages, compressed with zstd, for replay.
+pages = _table(
+    "pages",
+    Column("id", _SERIAL, primary_key=True),
+    # The `url_id` of the article, or of the failure if the page was refused.
+    Column("owner_id", _MD5, nullable=False),
+    Column("number", SmallInteger, nullable=False),
+    Column("site", _MD5, nullable=False, index=True),
+    Column("fetched_at", Double, nullable=False, index=True),
+    Column("url", _TEXT, nullable=False),
+    Column("headers", _TEXT, nullable=False),
+    # The seed, and what its list showed of the story.
+    Column("context", _TEXT, nullable=False),
+    Column("content", LargeBinary().with_variant(mysql.LONGBLOB(), "mysql"), nullable=False),
+    UniqueConstraint("owner_id", "number"),
+)
+
+rules = _table(
+    "rules",
+    Column("id", _MD5, primary_key=True),
+    Column("checksum", BigInteger, nullable=False),
+    Column("name", _TEXT, nullable=False),
+    Column("added_at", _ISO_TIME, nullable=False),
+    # TOML, as `rules show` prints it.
+    Column("source", _TEXT, nullable=False),
 )
 
 # The runs that are sharing a MySQL database at this moment. Times are by the server's clock.

@@ -1,6 +1,6 @@
 """A list's links, with the identity and age by which a visit judges them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from typing import Literal
 
@@ -31,6 +31,11 @@ class ListPage:
     sitemaps: list[Entry]
     etag: str | None = None
     last_modified: str | None = None
+    # What its site rule made of it: see `Listing`. `rule_id` changes whenever the rule does.
+    rule_id: str | None = None
+    list_url: str | None = None
+    is_past_end: bool = False
+    missed: list[str] = field(default_factory=list)
 
 
 def epoch(moment: Moment) -> float:

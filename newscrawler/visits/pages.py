@@ -98,6 +98,8 @@ async def read_later_page(visit: Visit, url: str, referrer: str) -> ListPage | N
     memory, key = visit.memory, url_id(url)
     try:
         page = await visit.read(url, referrer)
+        if page and page.is_past_end:
+            return None
         if not page or not page.entries:
             raise await visit.record(url, Failed(NO_LINKS), referrer)
     except Failed as failure:

@@ -1,12 +1,14 @@
 """The calls that run in a worker. Each imports its library there, and not in the crawl."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from urllib.parse import urlsplit
 
 from newscrawler.errors import NotAnArticle
+from newscrawler.kept import KeptPage, pack
 from newscrawler.models import Article, Link
+from newscrawler.rules import Rule
 from newscrawler.urls import clean_url, url_id
 from newscrawler.visits.entries import Entry, ListPage, epoch
 
@@ -20,16 +22,19 @@ class Fetched:
     at: datetime
 
 
-def read_list(page: Fetched) -> ListPage:
+def read_list(page: Fetched, rule: Rule | None) -> ListPage:
     from newscrawler.discovery import discover
 
     found = discover(
-        page.body, page.url, content_type=page.content_type, zone=page.zone, now=page.at
+        page.body, page.url, content_type=page.content_type, zone=page.zone, now=page.at, rule=rule
     )
     # Sitemaps list the home page too.
     stories = (link for link in found.articles if not is_home_page(link.url))
     entries, sitemaps = _entries(stories), _entries(found.sitemaps, by_url=False)
-    return ListPage(page.url, found.kind, entries, found.next_page, found.feeds, sitemaps)
+    listed = ListPage(page.url, found.kind, entries, found.next_page, found.feeds, sitemaps)
+    return replace(
+        listed, list_url=found.list_url, is_past_end=found.is_past_end, missed=found.missed
+    )
 
 
 def _entries(links: Iterable[Link], by_url: bool = True) -> list[Entry]:
@@ -48,28 +53,61 @@ def is_home_page(url: str) -> bool:
     return parts.path == "/" and not parts.query
 
 
-def read_story(page: Fetched, hint: Link) -> Article:
+@dataclass(frozen=True)
+class Reading:
+    """A story's page as it was read, and as it is kept."""
+
+    result: Article | NotAnArticle
+    packed: bytes | None
+
+
+def read_story(page: Fetched, hint: Link | None, rule: Rule | None) -> Article:
     from newscrawler.extraction import read_article
 
-    if page.body.startswith(b"%PDF-") or _is_binary(page.body):
-        raise NotAnArticle("not a web page")
     return read_article(
-        page.body, page.url, content_type=page.content_type, zone=page.zone, now=page.at, hint=hint
+        page.body,
+        page.url,
+        content_type=page.content_type,
+        zone=page.zone,
+        now=page.at,
+        hint=hint,
+        rule=rule,
     )
 
 
-def _is_binary(body: bytes) -> bool:
-    # UTF-16 is the one kind of text that is full of zero bytes.
-    return body.count(0, 0, 1024) > 2 and not body.startswith((b"\xff\xfe", b"\xfe\xff"))
-
-
-def read_later_page(page: Fetched) -> Article:
+def read_later_page(page: Fetched, rule: Rule | None) -> Article:
     from newscrawler.extraction import read_continuation
 
-    return read_continuation(page.body, page.url, content_type=page.content_type)
+    return read_continuation(page.body, page.url, content_type=page.content_type, rule=rule)
+
+
+def read_and_pack(read: Callable[[Fetched], Article], page: Fetched, packs: bool) -> Reading:
+    packed = pack(page.body) if packs else None
+    try:
+        return Reading(read(page), packed)
+    except NotAnArticle as refusal:
+        return Reading(refusal, packed)
+
+
+def read_kept(
+    kept: Sequence[tuple[KeptPage, Rule | None]], hint: Link, zone: tzinfo | None
+) -> Article:
+    """`next_page` is set if the story now goes on to a page that was not kept."""
+    read: list[Article] = []
+    for each, rule in kept:
+        page = Fetched(
+            each.body(), each.url, each.headers.get("Content-Type"), zone, each.fetched_at
+        )
+        read.append(read_later_page(page, rule) if read else read_story(page, hint, rule))
+        if not read[-1].next_page:
+            break
+    onward = read[-1].next_page
+    if onward and url_id(onward) in {url_id(page.url) for page in read}:
+        onward = None
+    return replace(join(read), next_page=onward)
 
 
 def join(pages: list[Article]) -> Article:
     from newscrawler.extraction.joining import join_pages
 
-    return join_pages(pages)
+    return join_pages(pages) if len(pages) > 1 else pages[0]

@@ -1,19 +1,13 @@
 """What the crawler owes the sites that it visits."""
 
 import asyncio
-import datetime
-import ipaddress
 import itertools
-import ssl
 import time
 from email.utils import formatdate
 from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 from scrapy.http import Response
 
 from newscrawler.errors import Failed
@@ -21,6 +15,7 @@ from newscrawler.extensions.hosts import Host, retry_after
 from tests.support.runner import wait_until
 from tests.support.server import Reply
 from tests.support.sites import Desk, story_page
+from tests.support.tls import tls_site
 
 
 def gaps(hits):
@@ -150,25 +145,6 @@ def test_by_default_requests_are_spaced_and_no_port_is_open(crawler):
         rows = [row.split() for table in tables for row in table]
     assert not [row for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in sockets]
     assert site.hits[-1].at - site.hits[0].at > 1.4
-
-
-def tls_site(folder, certified_host=None):
-    """A site with a certificate of its own making, and the file that a client can trust it by."""
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    site, key = Desk(tls=context), ec.generate_private_key(ec.SECP256R1())
-    name, now = x509.Name.from_rfc4514_string("CN=test"), datetime.datetime.now(datetime.UTC)
-    address = x509.IPAddress(ipaddress.ip_address(certified_host or site.host))
-    day = datetime.timedelta(days=1)
-    certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-        .add_extension(x509.SubjectAlternativeName([address]), critical=False)
-        .sign(key, hashes.SHA256())
-    )
-    pem, file = serialization.Encoding.PEM, folder / "site.pem"
-    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    file.write_bytes(certificate.public_bytes(pem) + secret)
-    context.load_cert_chain(file)
-    return site, str(file)
 
 
 def test_certificates_are_verified(crawler):

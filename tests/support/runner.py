@@ -68,6 +68,18 @@ class Runner:
         (self.folder / "seeds.txt").write_text("\n".join(lines) + "\n", "utf-8")
         return self
 
+    def rule(self, site, text, name="rule.toml"):
+        """Write a rule for a site, and return the file's name."""
+        (self.folder / name).write_text(f'host = "{site.host}"\n{text}', "utf-8")
+        return name
+
+    def says(self, *words, **settings):
+        """What a command prints, which must end well."""
+        result = self.run(*words, **settings)
+        assert result.status == 0, result.output
+        assert "Traceback" not in result.output, result.output
+        return result.output
+
     def _command(self, words, settings):
         flags = [f"-s{name}={value}" for name, value in (self.settings | settings).items()]
         return [*self.prefix, *COMMAND, *words, *flags]

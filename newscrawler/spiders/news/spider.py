@@ -1,6 +1,5 @@
 """`scrapy crawl news`: from section pages, feeds and sitemaps to articles."""
 
-import re
 from functools import partial
 from typing import Any
 
@@ -14,6 +13,7 @@ from newscrawler.models import Link, Moment, moment_from_iso
 from newscrawler.pipelines.images import FrontImagePipeline
 from newscrawler.seeds import MAX_PRIORITY, Seed
 from newscrawler.spiders.base import SeedSpider
+from newscrawler.spiders.news.lists import read_list
 from newscrawler.spiders.news.owed_pictures import OwedPictures
 from newscrawler.spiders.news.stories import Stories, fetched
 from newscrawler.storage import schema, stories
@@ -25,10 +25,6 @@ from newscrawler.visits.follower import Follower, Plan
 from newscrawler.visits.rhythm import Bounds
 from newscrawler.visits.visit import Services
 from newscrawler.workers import jobs
-
-# The sitemap protocol's limit. Any list may turn out to be a sitemap.
-MAX_LIST_BYTES = 50 * 2**20
-_LOOKS_LARGE = re.compile(r"sitemap|\.xml\.gz", re.IGNORECASE)
 
 
 def priority_of(seed: Seed, fresh: bool) -> int:
@@ -72,27 +68,7 @@ class NewsSpider(SeedSpider):
     async def read_list(
         self, seed: Seed, url: str, *, fresh: bool, unless: Source | None
     ) -> ListPage | None:
-        meta: dict[str, Any] = {"download_maxsize": MAX_LIST_BYTES}
-        if _LOOKS_LARGE.search(url):
-            meta["download_timeout"] = 4 * self.settings.getfloat("DOWNLOAD_TIMEOUT")
-        validators = {}
-        if unless:
-            meta["handle_httpstatus_list"] = [304]
-            validators = {"If-None-Match": unless.etag, "If-Modified-Since": unless.last_modified}
-        headers = {name: value.encode("latin-1") for name, value in validators.items() if value}
-        priority = priority_of(seed, fresh)
-        request = self.page_request(url, None, headers=headers, meta=meta, priority=priority)
-        return await self.fetch(request, partial(self._parse_list, seed))
-
-    async def _parse_list(self, seed: Seed, response: Response) -> ListPage | None:
-        if response.status == 304:
-            return None
-        page = await self.workers.run(partial(jobs.read_list, fetched(response, seed)), response)
-        page.etag, page.last_modified = (
-            (response.headers.get(name) or b"").decode("latin-1") or None
-            for name in ("ETag", "Last-Modified")
-        )
-        return page
+        return await read_list(self, seed, url, priority_of(seed, fresh), unless)
 
     async def site_sitemaps(self, seed: Seed, url: str) -> list[str]:
         robots = self.crawler.get_downloader_middleware(RobotsMiddleware)
@@ -103,7 +79,8 @@ class NewsSpider(SeedSpider):
             return moment_from_iso(stored["published_at"])
 
         async def read(response: Response) -> Moment | None:
-            job = partial(jobs.read_story, fetched(response, seed), link)
+            rule = self.rules.for_reading(response.url)
+            job = partial(jobs.read_story, fetched(response, seed), link, rule)
             return (await self.workers.run(job, response)).published_at
 
         try:

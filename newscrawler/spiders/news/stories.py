@@ -3,21 +3,25 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 
 from scrapy.http import Response
 
 from newscrawler.dates import day_of
-from newscrawler.errors import Failed, Stopped
+from newscrawler.errors import Failed, NotAnArticle, Stopped
+from newscrawler.kept import KeptPage
 from newscrawler.loaders import load_article
 from newscrawler.models import Article
 from newscrawler.scheduling import request_finished
 from newscrawler.seeds import Seed
 from newscrawler.spiders.base import AlreadyUnderWay, SeedSpider
 from newscrawler.spiders.news.identity import Identities
+from newscrawler.spiders.news.keeping import Keeper, kept_page
 from newscrawler.storage import records
 from newscrawler.storage.links import Lead, State
+from newscrawler.storage.pages import KeptStory
 from newscrawler.urls import url_id
 from newscrawler.workers import jobs
 
@@ -34,11 +38,19 @@ def fetched(response: Response, seed: Seed) -> jobs.Fetched:
     return jobs.Fetched(response.body, response.url, content_type, seed.timezone, datetime.now(UTC))
 
 
+@dataclass(frozen=True)
+class _Story:
+    seed: Seed
+    lead: Lead
+    kept: list[KeptPage] = field(default_factory=list)
+
+
 class Stories:
     def __init__(self, spider: SeedSpider, with_images: bool) -> None:
         self._spider = spider
         self._with_images = with_images
         self._identities = Identities(spider.database)
+        self._keeper = Keeper(spider)
         self._room = asyncio.Semaphore(MAX_IN_HAND)
         self._finished: dict[str, asyncio.Event] = {}
 
@@ -49,7 +61,7 @@ class Stories:
             try:
                 async with AsyncExitStack() as holds:
                     holds.callback(self._let_others_try, lead)
-                    return await self._collect(seed, lead, priority, holds)
+                    return await self._collect(_Story(seed, lead), priority, holds)
             except AlreadyUnderWay:
                 # Another seed has the same link. If it fails there, this one gets its own try.
                 await finished.wait()
@@ -61,32 +73,38 @@ class Stories:
         if finished := self._finished.pop(lead.url_id, None):
             finished.set()
 
-    async def _collect(self, seed: Seed, lead: Lead, priority: int, holds: AsyncExitStack) -> State:
-        first = await self._first_page(seed, lead, priority, holds)
+    async def _collect(self, story: _Story, priority: int, holds: AsyncExitStack) -> State:
+        seed, lead = story.seed, story.lead
+        try:
+            first = await self._first_page(story, priority, holds)
+        except Failed:
+            if story.kept:  # refused as no article, which a rule may yet put right
+                await self._keeper.keep(KeptStory(lead.url_id, seed, lead, story.kept))
+            raise
         if lead.since and first.published_at and day_of(first.published_at) < lead.since:
             return State.SKIPPED
         pages = [first]
-        await self._add_later_pages(seed, lead, priority + 1, pages)
+        await self._add_later_pages(story, priority + 1, pages)
         article = await self._join(pages)
         claim = await self._identities.claim(article)
         holds.callback(claim.release)
         if claim.is_new:
+            await self._keeper.keep(KeptStory(claim.url_id, seed, lead, story.kept[: len(pages)]))
             await self._store(seed, article, claim.url)
         else:
             self._spider.outcomes.known(seed, 1)
         await self._remember_addresses(lead, pages, claim.url_id)
         return State.DONE
 
-    async def _first_page(
-        self, seed: Seed, lead: Lead, priority: int, holds: AsyncExitStack
-    ) -> Article:
+    async def _first_page(self, story: _Story, priority: int, holds: AsyncExitStack) -> Article:
+        lead = story.lead
         request = self._spider.page_request(lead.link.url, lead.referrer, priority=priority)
         signals = self._spider.crawler.signals
         holds.callback(signals.send_catch_log, request_finished, request=request)
 
         async def read(response: Response) -> Article:
             await holds.enter_async_context(self._room)
-            return await self._read(partial(jobs.read_story, hint=lead.link), seed, response)
+            return await self._read(partial(jobs.read_story, hint=lead.link), story, response)
 
         try:
             return await self._spider.fetch(request, read, unless_under_way=True)
@@ -95,16 +113,21 @@ class Stories:
             raise
 
     async def _read(
-        self, job: Callable[[jobs.Fetched], Article], seed: Seed, response: Response
+        self, read: Callable[..., Article], story: _Story, response: Response
     ) -> Article:
         if response.meta.get("redirect_times") and jobs.is_home_page(response.url):
             raise Failed("a redirect to the home page")
-        return await self._spider.workers.run(partial(job, fetched(response, seed)), response)
+        page, rule = fetched(response, story.seed), self._spider.rules.for_reading(response.url)
+        job = partial(jobs.read_and_pack, partial(read, rule=rule), page, self._keeper.is_on)
+        reading = await self._spider.workers.run(job, response)
+        if reading.packed:
+            story.kept.append(kept_page(response, page, reading.packed))
+        if isinstance(reading.result, NotAnArticle):
+            raise Failed(str(reading.result))
+        return reading.result
 
-    async def _add_later_pages(
-        self, seed: Seed, lead: Lead, priority: int, pages: list[Article]
-    ) -> None:
-        read = partial(self._read, jobs.read_later_page, seed)
+    async def _add_later_pages(self, story: _Story, priority: int, pages: list[Article]) -> None:
+        read = partial(self._read, jobs.read_later_page, story)
         while (url := pages[-1].next_page) and all(url_id(url) != url_id(p.url) for p in pages):
             before = pages[-1].url
             try:
@@ -113,9 +136,10 @@ class Stories:
                 request = self._spider.page_request(url, before, priority=priority)
                 page = await self._spider.fetch(request, read)
             except Failed as failure:
-                if failure.passing and lead.attempts + 1 < VISITS_FOR_A_WHOLE_STORY:
+                if failure.passing and story.lead.attempts + 1 < VISITS_FOR_A_WHOLE_STORY:
                     raise
-                await self._spider.outcomes.failed(seed, url, failure, before, kind="later page")
+                outcomes = self._spider.outcomes
+                await outcomes.failed(story.seed, url, failure, before, kind="later page")
                 return
             if any(page.body == earlier.body for earlier in pages):
                 return

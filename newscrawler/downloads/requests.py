@@ -1,0 +1,23 @@
+"""The request for a page, a feed or a sitemap."""
+
+from typing import Any
+
+from scrapy import Request
+from w3lib.url import safe_url_string
+
+from newscrawler.errors import Failed
+
+# The sitemap protocol's limit. Any list may turn out to be a sitemap.
+MAX_LIST_BYTES = 50 * 2**20
+
+
+def page_request(url: str, referrer: str | None, max_bytes: int, **options: Any) -> Request:
+    """Raises `Failed` for a URL that cannot be sent."""
+    meta = {"expects_text": True, "download_maxsize": max_bytes}
+    try:
+        request = Request(url, meta=meta | options.pop("meta", {}), **options)
+    except ValueError:
+        raise Failed("not a valid URL") from None
+    if referrer:
+        request.headers["Referer"] = safe_url_string(referrer)
+    return request

@@ -1,0 +1,1 @@
+"""Bring a page to `explain`, with all that a crawl would know of it, and store nothing."""

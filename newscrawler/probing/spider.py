@@ -1,0 +1,72 @@
+"""Fetch a page for `explain`, through the crawl's own downloader but with nothing stored."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from datetime import UTC, datetime, tzinfo
+from typing import Any, Self
+
+from scrapy import Spider
+from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
+
+from newscrawler.downloads.causes import failure_of, status_failure
+from newscrawler.downloads.requests import MAX_LIST_BYTES, page_request
+from newscrawler.extensions.cluster import Alone
+from newscrawler.extensions.hosts import Hosts
+from newscrawler.extensions.rules import Rules
+from newscrawler.lifecycle import Lifecycle, extension
+from newscrawler.rules import RuleBook
+from newscrawler.seeds import Seed
+from newscrawler.workers.jobs import Fetched
+
+# Raises `Failed`.
+Fetch = Callable[[str], Awaitable[Fetched]]
+
+
+class _NoCluster(Alone):
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls()
+
+
+class _GivenRules(Rules):
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+
+class Probe(Spider):
+    name = "explain"
+
+    def __init__(
+        self,
+        url: str,
+        book: RuleBook,
+        zone: tzinfo | None,
+        use: Callable[[Fetch], Awaitable[None]],
+    ) -> None:
+        super().__init__()
+        self._url, self._book, self._zone, self._use = url, book, zone, use
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        alone = dict.fromkeys((Lifecycle, Hosts, _NoCluster, _GivenRules), 0)
+        for name, value in {"EXTENSIONS": alone, "ITEM_PIPELINES": {}, "FEEDS": {}}.items():
+            settings.set(name, value, "cmdline")
+
+    async def start(self) -> AsyncIterator[Any]:
+        extension(self.crawler, Hosts).name_seeds([Seed(self._url)])
+        extension(self.crawler, Rules).book = self._book
+        await self._use(self._fetch)
+        return
+        yield
+
+    async def _fetch(self, url: str) -> Fetched:
+        request = page_request(url, None, MAX_LIST_BYTES)
+        try:
+            response = await self.crawler.engine.download_async(request)
+        except Exception as error:
+            raise failure_of(error, request) from None
+        if not 200 <= response.status < 300:
+            raise status_failure(response)
+        kind = (response.headers.get("Content-Type") or b"").decode("latin-1") or None
+        return Fetched(response.body, response.url, kind, self._zone, datetime.now(UTC))

@@ -1,0 +1,26 @@
+"""What a new reading changes in a stored article."""
+
+from newscrawler.items import ArticleItem
+from newscrawler.storage.connection import Row
+
+_FIELDS = ("title", "published_at", "authors", "source", "tags", "language", "body", "body_html")
+
+
+def changes_to(stored: Row, read: ArticleItem, *, picture_is_ruled: bool) -> Row:
+    """A value is never replaced with nothing."""
+    changes = {name: read[name] for name in _FIELDS if read[name] and read[name] != stored[name]}
+    if "body" not in changes and not read["body"]:
+        changes.pop("body_html", None)
+    if "published_at" in changes and read["published_text"]:
+        changes["published_text"] = read["published_text"]
+    extra = dict(stored["extra"])
+    for name, value in read["extra"].items():
+        if value is not None or name not in extra:
+            extra[name] = value
+    if extra != stored["extra"]:
+        changes["extra"] = extra
+    # It takes a request to tell a spacer, so an automatic candidate that lost once stays out.
+    pictures, had = read["image_urls"], stored["front_image_url"]
+    if pictures and (had != pictures[0] if picture_is_ruled else had and had not in pictures):
+        changes["front_image_url"] = pictures[0]
+    return changes

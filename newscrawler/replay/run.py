@@ -1,0 +1,80 @@
+"""Go through a site's kept pages, with the crawl's worker processes and their limits."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from functools import partial
+
+from sqlalchemy import Connection
+from sqlalchemy.exc import DBAPIError
+
+from newscrawler.errors import Refused
+from newscrawler.models import Article
+from newscrawler.replay.mending import Outcome, Verdict, mend
+from newscrawler.rules import Rule, RuleBook
+from newscrawler.storage import pages, rules
+from newscrawler.storage.connection import cause, is_bad_row
+from newscrawler.storage.pages import KeptStory
+from newscrawler.workers import jobs
+from newscrawler.workers.pool import WorkerPool
+
+_AT_ONCE = 32
+
+
+@dataclass(frozen=True)
+class Replay:
+    connection: Connection
+    # A rule that names nothing but the host, and perhaps a path.
+    scope: Rule
+    pool: WorkerPool
+    dry_run: bool
+    # Tried on top of the stored rules.
+    trial: Rule | None = None
+
+    async def outcomes(self) -> AsyncIterator[tuple[KeptStory, Outcome]]:
+        """Each story is committed by itself, so the run may be ended at any point."""
+        book = RuleBook([*rules.load(self.connection), *filter(None, [self.trial])])
+        within, after = RuleBook([self.scope]), 0
+        while listed := pages.of_site(self.connection, self.scope.host, after, _AT_ONCE):
+            after = listed[-1][0]
+            owners = (owner for _, owner, url in listed if within.match(url))
+            batch = [kept for owner in owners if (kept := pages.load(self.connection, owner))]
+            self.connection.rollback()
+            readings = await asyncio.gather(*(self._read(kept, book) for kept in batch))
+            for kept, read in zip(batch, readings, strict=True):
+                yield kept, self._mend(kept, read, book.match(kept.pages[0].url))
+
+    def too_old(self) -> int:
+        """How many of the site's articles have no kept page."""
+        within = RuleBook([self.scope])
+        urls = pages.urls_without_pages(self.connection, self.scope.host)
+        return sum(within.match(url) is not None for url in urls)
+
+    async def _read(self, kept: KeptStory, book: RuleBook) -> Article | str:
+        matched = (book.match(page.url) for page in kept.pages)
+        ruled = list(
+            zip(kept.pages, (rule and rule.for_reading() for rule in matched), strict=True)
+        )
+        job = partial(jobs.read_kept, ruled, kept.lead.link, kept.seed.timezone)
+        try:
+            # Each as a host of its own, since no other is there to be held up.
+            return await self.pool.run(job, host=kept.owner_id)
+        except Refused as refusal:
+            return str(refusal)
+        except RuntimeError as error:
+            return f"unexpected error: {str(error).strip().splitlines()[-1][:200]}"
+
+    def _mend(self, kept: KeptStory, read: Article | str, rule: Rule | None) -> Outcome:
+        try:
+            outcome = mend(self.connection, kept, read, rule)
+        except (DBAPIError, ValueError) as error:
+            if not is_bad_row(error):
+                raise
+            self.connection.rollback()
+            note = f"the database refused it: {cause(error)}"
+            return Outcome(kept.pages[0].url, Verdict.UNREADABLE, note=note)
+        if self.dry_run:
+            self.connection.rollback()
+        else:
+            self.connection.commit()
+        return outcome

@@ -1,0 +1,119 @@
+"""The fetched bytes of stories' pages, kept so that they can be read again without a request."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from urllib.parse import urlsplit
+
+from sqlalchemy import Connection, or_, select
+
+from newscrawler.kept import KeptPage
+from newscrawler.rules.book import site_of
+from newscrawler.seeds import Seed, parse_timezone
+from newscrawler.storage.connection import Row, upsert
+from newscrawler.storage.links import Lead, lead_from_text, lead_text
+from newscrawler.storage.records import largest_statement
+from newscrawler.storage.schema import articles, pages
+
+_PRUNED_AT_ONCE = 200
+
+
+@dataclass(frozen=True)
+class KeptStory:
+    # The article's `url_id`, or the failure's if the first page was refused.
+    owner_id: str
+    seed: Seed
+    lead: Lead
+    pages: Sequence[KeptPage]
+
+
+def keep(connection: Connection, stories: Sequence[KeptStory]) -> None:
+    rows = [row for story in stories for row in _rows(story)]
+    # At worst every byte is escaped.
+    size = 2 * max(len(row["content"]) for row in rows)
+    if connection.dialect.name == "mysql" and size > largest_statement(connection):
+        raise ValueError("larger than the server's max_allowed_packet")
+    replaced = ["site", "url", "fetched_at", "headers", "context", "content"]
+    upsert(connection, pages, rows, ["owner_id", "number"], replaced)
+
+
+def _rows(story: KeptStory) -> list[Row]:
+    seed = story.seed
+    zone = str(seed.timezone) if seed.timezone else None
+    context = {"seed": [seed.url, seed.title, zone], "lead": lead_text(story.lead)}
+    return [
+        {
+            "owner_id": story.owner_id,
+            "number": number,
+            "site": site_key(urlsplit(story.pages[0].url).hostname or ""),
+            "url": page.url,
+            "fetched_at": page.fetched_at.timestamp(),
+            "headers": json.dumps(page.headers),
+            "context": json.dumps(context),
+            "content": page.packed,
+        }
+        for number, page in enumerate(story.pages, 1)
+    ]
+
+
+def site_key(host: str) -> str:
+    return hashlib.md5(site_of(host).encode(), usedforsecurity=False).hexdigest()
+
+
+def load(connection: Connection, owner_id: str) -> KeptStory | None:
+    query = select(pages).where(pages.c.owner_id == owner_id).order_by(pages.c.number)
+    rows = connection.execute(query).all()
+    if not rows or rows[0].number != 1:
+        return None
+    context = json.loads(rows[0].context)
+    seed_url, title, zone = context["seed"]
+    seed = Seed(seed_url, title, timezone=parse_timezone(zone) if zone else None)
+    kept = [
+        KeptPage(
+            row.url,
+            json.loads(row.headers),
+            datetime.fromtimestamp(row.fetched_at, UTC),
+            row.content,
+        )
+        for row in rows
+    ]
+    return KeptStory(owner_id, seed, lead_from_text(seed.id, context["lead"]), kept)
+
+
+def of_site(
+    connection: Connection, host: str, after: int, count: int
+) -> list[tuple[int, str, str]]:
+    """The row id, the owner and the URL of first pages, in the order kept."""
+    query = select(pages.c.id, pages.c.owner_id, pages.c.url).order_by(pages.c.id).limit(count)
+    query = query.where(pages.c.site == site_key(host), pages.c.id > after, pages.c.number == 1)
+    return [(row.id, row.owner_id, row.url) for row in connection.execute(query)]
+
+
+def urls_without_pages(connection: Connection, host: str) -> Sequence[str]:
+    """Of articles whose URL names this host, or one that only looks like it."""
+    has_pages = select(pages.c.id).where(pages.c.owner_id == articles.c.url_id).exists()
+    spellings = {host, host.encode().decode("idna")} if "xn--" in host else {host}
+    named = (articles.c.url.icontains(spelling, autoescape=True) for spelling in spellings)
+    return connection.scalars(select(articles.c.url).where(or_(*named), ~has_pages)).all()
+
+
+def hand_over(connection: Connection, owner_id: str, article_id: str) -> None:
+    """The pages of a refused link now belong to an article."""
+    if owner_id != article_id:
+        forget(connection, article_id)
+        owned = pages.update().where(pages.c.owner_id == owner_id)
+        connection.execute(owned.values(owner_id=article_id))
+
+
+def forget(connection: Connection, owner_id: str) -> None:
+    connection.execute(pages.delete().where(pages.c.owner_id == owner_id))
+
+
+def prune(connection: Connection, before: float) -> bool:
+    """Remove some of the stories whose pages are older. False when there is none left."""
+    old = select(pages.c.owner_id).where(pages.c.fetched_at < before).limit(_PRUNED_AT_ONCE)
+    if owners := connection.scalars(old).all():
+        connection.execute(pages.delete().where(pages.c.owner_id.in_(owners)))
+    return bool(owners)
