@@ -1,6 +1,7 @@
 """Errors whose message is written for the user."""
 
 import errno
+from collections.abc import Sequence
 
 
 def printable(text: str) -> str:
@@ -31,6 +32,9 @@ class Refused(Exception):
 
 class NotAnArticle(Refused):
     """A page that holds no story: a list, a consent wall, a login form, a bot challenge."""
+
+    # The keys of the page's site rule that found nothing.
+    missed: Sequence[str] = ()
 
 
 class AlreadyStored(Exception):

@@ -75,7 +75,7 @@ async def _go_through(replay: "Replay", totals: "Totals") -> bool:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _: signals.append(received))
     try:
-        async for _, outcome in replay.outcomes():
+        async for outcome in replay.outcomes():
             totals.add(outcome)
             if replay.dry_run or outcome.verdict is Verdict.UNREADABLE:
                 for line in describe(outcome):

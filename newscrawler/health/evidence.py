@@ -12,6 +12,7 @@ from newscrawler.health.verdicts import Verdict
 
 FAILED_VISITS_IN_A_WATCH = 3
 LOST_WITH_NONE_GOOD = 3
+MOST_MISSES = 5
 COLLAPSED_SHARE = 0.25
 # The fewest flawed stories that raise each, in the order in which they are reported.
 SYMPTOMS = {
@@ -23,6 +24,13 @@ SYMPTOMS = {
     "times_missing": 4,
 }
 _LOSSES = ("stories_failing", "stories_refused")
+
+
+def _misses_to_tell(key: str) -> int:
+    """One odd page is no redesign, and many stories have no author, picture or tags."""
+    if key.startswith("list."):
+        return 1
+    return 2 if key in ("article.title", "article.published_at", "article.body") else MOST_MISSES
 
 
 @dataclass
@@ -44,7 +52,8 @@ class Evidence:
     usual_length: float = 0
     measured: int = 0
     title_hash: int | None = None
-    missed: dict[str, list[str]] = field(default_factory=dict)
+    # By a rule's key: on how many pages in a row it has found nothing.
+    missed: dict[str, int] = field(default_factory=dict)
     symptoms: dict[str, Symptom] = field(default_factory=dict)
     habit: Habit = field(default_factory=Habit)
 
@@ -72,11 +81,17 @@ class Evidence:
             self.habit.note_day(day)
         if seen.haul:
             self._note_haul(seen.haul)
-        self.missed = {part: keys for part, keys in (self.missed | seen.missed).items() if keys}
+        for part, keys in seen.missed:
+            self._note_misses(part, keys)
 
-    def start_afresh(self, latest: Sequence[Shape]) -> None:
+    def _note_misses(self, part: str, keys: Sequence[str]) -> None:
+        others = {key: count for key, count in self.missed.items() if not key.startswith(part)}
+        self.missed = others | {key: self.missed.get(key, 0) + 1 for key in keys}
+
+    def start_afresh(self, latest: Sequence[Shape], missed: Sequence[Sequence[str]]) -> None:
         """Let these articles, oldest first, replace what has been held against the seed."""
-        self.missed.pop("article", None)
+        for keys in ((), *missed):
+            self._note_misses("article", keys)
         self.title_hash = None
         self.has_yielded |= bool(latest)
         for name, symptom in self.symptoms.items():
@@ -161,8 +176,8 @@ class Evidence:
         raised = (n for n in SYMPTOMS if n in self.symptoms and self.symptoms[n].is_raised)
         name = next(raised, None)
         # A rule's keys say more exactly what to mend than the flaws that follow from them.
-        if self.missed and name != "stories_failing":
-            keys = sorted({key for keys in self.missed.values() for key in keys})
+        keys = sorted(key for key, count in self.missed.items() if count >= _misses_to_tell(key))
+        if keys and name != "stories_failing":
             return Verdict("changed", "rule_missed", {"keys": keys})
         if name is None:
             return None

@@ -52,7 +52,7 @@ class Notebook:
             self.page(seed).stories += stories
 
     def rule_applied(self, seed: Seed, part: str, missed: Sequence[str]) -> None:
-        self.page(seed).missed[part] = [printable(key) for key in missed]
+        self.page(seed).missed.append((part, [printable(key) for key in missed]))
 
     def take(self) -> list[Observation]:
         taken, self._open, now = list(self._open.values()), {}, time.time()

@@ -102,8 +102,8 @@ class Observation:
     stored: int = 0
     known: int = 0
     failed: int = 0
-    # By the part of a site rule: the keys that matched nothing on the latest such page.
-    missed: dict[str, list[str]] = field(default_factory=dict)
+    # For each page in turn: the part of a site rule that it is read by, and the keys that missed.
+    missed: list[tuple[str, list[str]]] = field(default_factory=list)
     haul: Haul | None = None
     # A write is repeated when the answer to its commit is lost.
     token: str = field(default_factory=lambda: uuid4().hex)

@@ -91,10 +91,12 @@ def record(connection: Connection, observations: Sequence[Observation]) -> None:
     upsert(connection, visits, list(history.values()), ["seed_id", "slot"], replaced)
 
 
-def judge_afresh(connection: Connection, seed_url: str) -> Verdict | None:
+def judge_afresh(
+    connection: Connection, seed_url: str, missed: Sequence[Sequence[str]] = ()
+) -> Verdict | None:
     """After a replay, judge a news seed by its latest articles as they now are. Does not commit.
 
-    None for a seed that no crawl has recorded.
+    `missed` has the rule's keys that missed on each. None for a seed that no crawl has recorded.
     """
     seed_id = Seed(seed_url).id
     if not (row := _locked(connection, [seed_id]).get(seed_id)):
@@ -107,7 +109,7 @@ def judge_afresh(connection: Connection, seed_url: str) -> Verdict | None:
     )
     latest = [Shape.of(dict(article)) for article in connection.execute(query).mappings()]
     evidence = Evidence.load(row["evidence"])
-    evidence.start_afresh(latest[::-1])
+    evidence.start_afresh(latest[::-1], missed)
     verdict = _judge(connection, row, evidence, time.time(), has_webhook=False)
     _save(connection, [row])
     return verdict

@@ -1,6 +1,7 @@
 """Go through a site's kept pages, with the crawl's worker processes and their limits."""
 
 import asyncio
+from collections import defaultdict, deque
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from functools import partial
@@ -9,6 +10,8 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
 from newscrawler.errors import Refused
+from newscrawler.health.evidence import MOST_MISSES
+from newscrawler.health.recording import judge_afresh
 from newscrawler.models import Article
 from newscrawler.replay.mending import Outcome, Verdict, mend
 from newscrawler.rules import Rule, RuleBook
@@ -31,10 +34,11 @@ class Replay:
     # Tried on top of the stored rules.
     trial: Rule | None = None
 
-    async def outcomes(self) -> AsyncIterator[tuple[KeptStory, Outcome]]:
+    async def outcomes(self) -> AsyncIterator[Outcome]:
         """Each story is committed by itself, so the run may be ended at any point."""
         book = RuleBook([*rules.load(self.connection), *filter(None, [self.trial])])
         within, after = RuleBook([self.scope]), 0
+        misses: dict[str, deque[list[str]]] = defaultdict(lambda: deque(maxlen=MOST_MISSES))
         while listed := pages.of_site(self.connection, self.scope.host, after, _AT_ONCE):
             after = listed[-1][0]
             owners = (owner for _, owner, url in listed if within.match(url))
@@ -42,7 +46,12 @@ class Replay:
             self.connection.rollback()
             readings = await asyncio.gather(*(self._read(kept, book) for kept in batch))
             for kept, read in zip(batch, readings, strict=True):
-                yield kept, self._mend(kept, read, book.match(kept.pages[0].url))
+                if isinstance(read, Article):
+                    misses[kept.seed.url].append(read.missed)
+                yield self._mend(kept, read, book.match(kept.pages[0].url))
+        for seed_url, missed in misses.items():
+            judge_afresh(self.connection, seed_url, missed)
+            self._conclude()
 
     def too_old(self) -> int:
         """How many of the site's articles have no kept page."""
@@ -73,8 +82,11 @@ class Replay:
             self.connection.rollback()
             note = f"the database refused it: {cause(error)}"
             return Outcome(kept.pages[0].url, Verdict.UNREADABLE, note=note)
+        self._conclude()
+        return outcome
+
+    def _conclude(self) -> None:
         if self.dry_run:
             self.connection.rollback()
         else:
             self.connection.commit()
-        return outcome

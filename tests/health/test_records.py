@@ -69,7 +69,9 @@ def test_history_is_bounded_and_a_repeated_write_counts_once(db, notes):
 
 def test_a_rule_that_misses_is_reported_until_it_matches(db, notes):
     notes.visited(DESK, None, 0, None)
-    notes.rule_applied(DESK, "article", ["article.title", "article.body"])
+    for state in ("healthy", "changed"):
+        notes.rule_applied(DESK, "article", ["article.title", "article.body", "article.tags"])
+        assert verdict(db, notes).state == state
     assert verdict(db, notes).values == {"keys": ["article.body", "article.title"]}
     notes.rule_applied(DESK, "list", [])
     assert verdict(db, notes).code == "rule_missed"

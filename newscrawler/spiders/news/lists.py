@@ -26,6 +26,15 @@ async def read_list(
     spider: SeedSpider, seed: Seed, url: str, priority: int, unless: Source | None
 ) -> ListPage | None:
     """None if it has not changed since `unless` was read."""
+    page = await _read_by_rule(spider, seed, url, priority, unless)
+    if page and url == seed.url:
+        spider.outcomes.rule_applied(seed, "list", page.missed)
+    return page
+
+
+async def _read_by_rule(
+    spider: SeedSpider, seed: Seed, url: str, priority: int, unless: Source | None
+) -> ListPage | None:
     # The seed's rule holds for all its lists, wherever they are loaded from.
     rule = spider.rules.for_reading(seed.url)
     if unless and unless.rule_id != _id_of(rule):

@@ -104,7 +104,8 @@ class Stories:
 
         async def read(response: Response) -> Article:
             await holds.enter_async_context(self._room)
-            return await self._read(partial(jobs.read_story, hint=lead.link), story, response)
+            read_story = partial(jobs.read_story, hint=lead.link)
+            return await self._read(read_story, story, response, is_first=True)
 
         try:
             return await self._spider.fetch(request, read, unless_under_way=True)
@@ -113,7 +114,12 @@ class Stories:
             raise
 
     async def _read(
-        self, read: Callable[..., Article], story: _Story, response: Response
+        self,
+        read: Callable[..., Article],
+        story: _Story,
+        response: Response,
+        *,
+        is_first: bool = False,
     ) -> Article:
         if response.meta.get("redirect_times") and jobs.is_home_page(response.url):
             raise Failed("a redirect to the home page")
@@ -122,6 +128,8 @@ class Stories:
         reading = await self._spider.workers.run(job, response)
         if reading.packed:
             story.kept.append(kept_page(response, page, reading.packed))
+        if is_first:
+            self._spider.outcomes.rule_applied(story.seed, "article", reading.result.missed)
         if isinstance(reading.result, NotAnArticle):
             raise Failed(str(reading.result))
         return reading.result
