@@ -9,14 +9,11 @@ _FIELDS = ("title", "published_at", "authors", "source", "tags", "language", "bo
 def changes_to(stored: Row, read: ArticleItem, *, picture_is_ruled: bool) -> Row:
     """A value is never replaced with nothing."""
     changes = {name: read[name] for name in _FIELDS if read[name] and read[name] != stored[name]}
-    if "body" not in changes and not read["body"]:
+    if not read["body"]:
         changes.pop("body_html", None)
     if "published_at" in changes and read["published_text"]:
         changes["published_text"] = read["published_text"]
-    extra = dict(stored["extra"])
-    for name, value in read["extra"].items():
-        if value is not None or name not in extra:
-            extra[name] = value
+    extra = stored["extra"] | {k: v for k, v in read["extra"].items() if v is not None}
     if extra != stored["extra"]:
         changes["extra"] = extra
     # It takes a request to tell a spacer, so an automatic candidate that lost once stays out.

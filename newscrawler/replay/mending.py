@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from typing import Any
 
 from sqlalchemy import Connection, select
 
@@ -34,7 +35,7 @@ class Outcome:
     url: str
     verdict: Verdict
     # For each field: what it was, and what it is now.
-    differences: dict[str, tuple[object, object]] = field(default_factory=dict)
+    differences: dict[str, tuple[Any, Any]] = field(default_factory=dict)
     note: str | None = None
 
 

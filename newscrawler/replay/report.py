@@ -19,6 +19,12 @@ def describe(outcome: Outcome) -> Iterator[str]:
     for name, (old, new) in outcome.differences.items():
         if name == "body":
             yield from _body_lines(str(old or ""), str(new))
+        elif name == "extra":
+            yield from (
+                f"  extra.{printable(key)}: {_short(old.get(key))} -> {_short(value)}"
+                for key, value in new.items()
+                if value != old.get(key)
+            )
         elif name == "body_html":
             yield from ["  body_html: other markup"] if "body" not in outcome.differences else []
         elif name != "published_text":
