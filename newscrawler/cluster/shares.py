@@ -7,6 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from newscrawler.cluster.node import Node, digest, nap
 from newscrawler.seeds import Seed
@@ -20,6 +21,9 @@ logger = logging.getLogger(__name__)
 RENEWAL_SECONDS = 1.0
 # Of work that would start again from its beginning on another node.
 _MOVABLE_SECONDS = 20
+# Taken or given back in one step, so that no step lasts anywhere near as long as a lease.
+_HOSTS_A_STEP = 5000
+_LONGEST_REST = 4.0
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,8 @@ class Shares:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._adopt_edits(lists))
             while (readable := await self._step(tasks)) is None:
+                # A step's cost grows with the hosts, so not every one that ends may bring one on.
+                await asyncio.sleep(min(_LONGEST_REST, len(self._hosts) / _HOSTS_A_STEP))
                 await nap(self._wake, RENEWAL_SECONDS)
             self._let_go()
         return readable
@@ -109,12 +115,12 @@ class Shares:
                 following.end()
         if len(kept) < share:
             free = [each for each in unfinished if each not in held and each not in self._following]
-            await self._take(free[: share - len(kept)], tasks)
+            await self._take(free[: min(share - len(kept), _HOSTS_A_STEP)], tasks)
         return None
 
     async def _report_ended(self) -> None:
-        ended = {key: each.task for key, each in self._following.items() if each.task.done()}
-        if not ended:
+        done = ((key, each.task) for key, each in self._following.items() if each.task.done())
+        if not (ended := dict(islice(done, _HOSTS_A_STEP))):
             return
         store, node_id = self._node.store, self._node.id
         finished = {key: task.result() for key, task in ended.items() if not task.cancelled()}

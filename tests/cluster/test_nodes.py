@@ -11,8 +11,10 @@ from hypothesis import strategies as st
 
 from newscrawler.cluster.shares import share_of
 from newscrawler.storage.leases import Peer
+from tests.support.archive import connected
+from tests.support.repositories import Repository
 from tests.support.runner import Runner, story_urls, wait_until
-from tests.support.server import Reply
+from tests.support.server import Reply, Site, png
 from tests.support.sites import Blog, Desk
 
 
@@ -56,17 +58,19 @@ def test_shares_are_even_and_leave_no_host_out(holdings, hosts):
     assert max(shares) - min(shares) <= 1
 
 
-def test_nodes_that_start_together_on_an_empty_database_share_a_run(nodes):
-    sites = slow_sites(10, 20)
+def test_nodes_that_start_together_on_an_empty_database_share_a_run(nodes, tmp_path):
+    sites, shared = slow_sites(10, 20), tmp_path / "pictures"
     with ExitStack() as stack:
-        runs = start_all(stack, nodes, sites, CONCURRENT_REQUESTS_PER_DOMAIN=1)
+        runs = start_all(stack, nodes, sites, CONCURRENT_REQUESTS_PER_DOMAIN=1, IMAGES_STORE=shared)
         assert [run.wait(120) for run in runs] == [0, 0, 0]
 
     assert_stored_once(nodes, story_urls(*sites))
     assert min(len(node.lines()) for node in nodes) >= 35
-    pictures = sum(bool(row["front_image_path"]) for node in nodes for row in node.lines())
-    assert pictures == sum(bool(story.image) for site in sites for story in site.stories)
+    paths = {row["url"]: row["front_image_path"] for node in nodes for row in node.lines()}
     for site in sites:
+        for story in filter(lambda story: story.image, site.stories):
+            saved = shared / paths[site.origin + story.path]
+            assert saved.read_bytes() == site.get(story.image).body
         assert min(b.at - a.at for a, b in itertools.pairwise(site.hits)) >= site.latency
     assert not [run for run in runs if "Traceback" in run.log.read_text()]
 
@@ -94,6 +98,23 @@ def test_the_others_finish_for_a_killed_node_and_a_frozen_one_does_no_harm(nodes
     assert "Traceback" not in frozen.log.read_text()
 
 
+def test_a_node_that_freezes_inside_a_transaction_holds_nobody_up(nodes, mysql_server):
+    (frozen, other, _), first, second = nodes, Blog(1), Blog(3)
+    with frozen.seeds(first).watching("images=false") as watch:
+        wait_until(lambda: frozen.lines() and frozen.table())
+        # Every writer of articles needs this row. The node gets it once it is frozen.
+        with connected(frozen) as holder:
+            holder.exec_driver_sql("UPDATE arrivals SET turns = turns + 1")
+            first.publish()
+            waiting = "SELECT 1 FROM information_schema.processlist WHERE info LIKE 'UPDATE arriv%'"
+            wait_until(lambda: mysql_server.execute(waiting))
+            os.killpg(watch.pid, signal.SIGSTOP)
+        other.seeds(second).crawl("images=false")
+        os.killpg(watch.pid, signal.SIGCONT)
+        wait_until(lambda: len(frozen.table()) == 5)
+    assert_stored_once(nodes, story_urls(first, second))
+
+
 def test_a_node_that_joins_a_watch_gets_its_share_and_one_that_leaves_hands_it_back(nodes):
     sites, (first, second, _) = [Blog(1) for _ in range(6)], nodes
 
@@ -112,6 +133,43 @@ def test_a_node_that_joins_a_watch_gets_its_share_and_one_that_leaves_hands_it_b
         wait_until(lambda: polled_by_second() == 0, 25)
     assert len(second.lines()) == 3
     assert_stored_once(nodes, story_urls(*sites))
+
+
+def test_the_other_spiders_share_their_hosts_too(nodes):
+    repositories, galleries = [Repository(), Repository()], [Site(), Site()]
+    jars = [each.add(f"org/a{n}/1/a{n}-1.jar") for each in repositories for n in range(8)]
+    for gallery in galleries:
+        gallery.routes |= {f"/{n}.png": png(f"{gallery.origin}{n}") for n in range(16)}
+        gallery.routes["/"] = Reply("".join(f'<img src="{p}">' for p in gallery.routes).encode())
+    pictures = [f"{gallery.origin}/{n}.png" for gallery in galleries for n in range(16)]
+    for spider, name, sites, urls in (
+        ("maven_jars", "jars", repositories, jars),
+        ("images", "images", galleries, pictures),
+    ):
+        for site in sites:
+            site.latency = 0.7
+        with ExitStack() as stack:
+            options = {"spider": spider, "CONCURRENT_REQUESTS_PER_DOMAIN": 1}
+            runs = start_all(stack, nodes[:2], [f"[{spider}]", *sites], **options)
+            assert [run.wait(120) for run in runs] == [0, 0]
+        assert sorted(row["url"] for row in nodes[0].table(name)) == sorted(urls)
+        assert sorted(nodes[0].urls(name) + nodes[1].urls(name)) == sorted(urls)
+        assert all(node.lines(name) for node in nodes[:2])
+
+
+def test_a_seed_list_that_is_edited_on_one_node_only_stores_nothing_twice(nodes):
+    sites, added, (first, second, _) = [Blog(1) for _ in range(4)], Blog(1), nodes
+    with ExitStack() as stack:
+        for node in (first, second):
+            stack.enter_context(node.seeds(*sites).watching("images=false"))
+        wait_until(lambda: {"node0", "node1"} == {n for s in sites for n in senders(s)[-1:]})
+        # A second seed on one host, so that both nodes follow that host's first.
+        second.seeds(*sites, added, f"{sites[0].origin}/tag/transport/")
+        wait_until(lambda: added.hits and "/tag/transport/" in sites[0].paths())
+        for site in (*sites, added):
+            site.publish()
+        wait_until(lambda: len(nodes[0].table()) >= 10)
+    assert_stored_once(nodes, story_urls(*sites, added))
 
 
 def test_a_restarted_node_does_not_wait_for_its_own_leases(mysql_crawler, mysql_server):
