@@ -7,25 +7,9 @@ from itertools import islice
 
 from turbohtml import Element
 
+from newscrawler.picture_sources import LAZY_SRCSETS, largest_candidate, lazy_sources, stated_size
 from newscrawler.urls import absolute_url
 
-# A lazy loader's attributes come first: `src` then holds a stand-in.
-_SOURCES = (
-    "data-src",
-    "data-original",
-    "data-lazy-src",
-    "data-lazy",
-    "data-echo",
-    "data-actualsrc",
-    "data-img-url",
-    "data-url",
-    "lay-src",
-    "original",
-    "data-srcset",
-    "data-lazy-srcset",
-    "src",
-    "srcset",
-)
 _BACKGROUNDS = ("data-bg", "data-background", "data-background-image", "data-src")
 _CSS_PICTURE = re.compile(r"""url\(\s*+['"]?([^'"()]++)""")
 _DECORATION_FILE = re.compile(
@@ -49,13 +33,19 @@ def pictures_in(row: Element, base: str) -> Iterator[str]:
 
 
 def _sources(element: Element) -> Iterator[str]:
-    is_picture = element.tag in ("img", "amp-img", "source")
     if element.tag in ("script", "iframe", "video", "audio") or _is_film(element):
         return
-    for name in _SOURCES if is_picture else _BACKGROUNDS:
-        value = (element.attr(name) or "").strip()
-        if value and not _is_tiny(element, lazy=name != "src"):
-            yield value.split()[0].rstrip(",") if name.endswith("srcset") else _unwrapped(value)
+    if element.tag in ("img", "amp-img", "source"):
+        largest = (largest_candidate(element.attr(name)) for name in (*LAZY_SRCSETS, "srcset"))
+        *lazy_sets, srcset = (candidate.url if candidate else None for candidate in largest)
+        lazy, loaded = [*lazy_sources(element), *lazy_sets], [element.attr("src"), srcset]
+    else:
+        lazy, loaded = [element.attr(name) for name in _BACKGROUNDS], []
+    # A lazy loader's attributes come first: `src` then holds a stand-in.
+    for values, is_lazy in ((lazy, True), (loaded, False)):
+        written = [value.strip() for value in values if value and not value.isspace()]
+        if written and not _is_tiny(element, lazy=is_lazy):
+            yield from map(_unwrapped, written)
     if background := _CSS_PICTURE.search(element.attr("style") or ""):
         yield background[1]
 
@@ -69,10 +59,9 @@ def _is_film(element: Element) -> bool:
 
 
 def _is_tiny(element: Element, lazy: bool) -> bool:
-    sides = [(element.attr(name) or "").removesuffix("px") for name in ("width", "height")]
     # A lazy picture may carry the size of its one-pixel stand-in.
     least = 2 if lazy else 0
-    return any(len(it) < 4 and it.isdecimal() and least <= int(it) < _SMALLEST_SIDE for it in sides)
+    return any(it is not None and least <= it < _SMALLEST_SIDE for it in stated_size(element))
 
 
 def _is_decoration(url: str) -> bool:

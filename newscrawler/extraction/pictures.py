@@ -6,19 +6,16 @@ from urllib.parse import unquote, urlsplit
 from turbohtml import Element
 
 from newscrawler.extraction.wordlists import wording, words
+from newscrawler.picture_sources import LAZY_SRCSETS, largest_candidate, lazy_sources, stated_size
 from newscrawler.urls import absolute_url
 
 SMALLEST_SIDE = 100
 
-_LAZY_SOURCE = re.compile(
-    r"data-(?:[\w-]*-)?(?:(?:lazy|actual|orig|original|img|real)?src|original|lazy|lazyload|echo"
-    r"|url|image|img|orig-file)|(?:lazy|real|orig|o|_)[_-]?src|original|zoomfile|file"
-)
 _FURNITURE = wording(
     r"""(?<![a-z])(?:(?:site|head|top|foot|web|wx|share|og)?logos?|(?:fav|app|touch)-?icon|gravatar
     |sprites?|spacer|placeholder|fallback|lazy-?load|no[-_]?(?:pic|image|img|photo|preview)
     |qr[-_]?code|erweima|ewm|guanggao|headshot)(?![a-z])|^(?:icon?|btn|ads?|advert|arrow|avatar
-    |qr)(?:[-_.]|\d{1,3}[-_.])|[-_]icon\.(?:png|gif)|^1x1\.|二[维維]码|头像|广告"""
+    |qr)(?:[-_.]|\d{1,3}[-_.])|[-_]icon\.(?:png|gif)|^1(?:x1|px)\.|二[维維]码|头像|广告"""
 )
 # These name furniture only when a file's name has no other words: a Pixel is also a phone.
 _PLAIN_FURNITURE = words(
@@ -39,9 +36,6 @@ _DESCRIPTIVE_WORDS = 6
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _SERIAL = re.compile(r"\d{8}")
 _BACKGROUND = re.compile(r"""url\(\s*+['"]?([^'"()]++)""")
-_DESCRIPTOR = re.compile(r"(\d{1,6})(?:\.\d{1,6})?[wxh](?:,|$)")
-_LENGTH = re.compile(r"\s*(\d{1,6})(?:\.\d+)?(?:px)?\s*")
-_STYLED_SIDE = re.compile(r"(?<![\w-])(width|height)\s*:\s*(\d{1,6})(?:\.\d+)?px")
 
 
 def picture_url(image: Element, base_url: str) -> str | None:
@@ -76,20 +70,14 @@ def is_furniture(url: str) -> bool:
     return bool(telling) and telling <= _PLAIN_FURNITURE and not _SERIAL.search(name)
 
 
-def pixels(written: object) -> int | None:
-    found = _LENGTH.fullmatch(str(written))
-    return int(found[1]) if found else None
-
-
 def _sources(image: Element) -> list[str | None]:
     """Lazy sources first, since `src` then holds a stand-in; the last three load at once."""
-    lazy = [image.attr(name) or "" for name in image.attrs if _LAZY_SOURCE.fullmatch(name)]
     parent = image.parent
     in_picture = isinstance(parent, Element) and parent.tag == "picture"
     source = parent.select_one("source") if parent and in_picture else None
     return [
-        *(value for value in lazy if ("/" in value or "." in value) and "{" not in value),
-        _largest(image.attr("data-srcset") or image.attr("data-lazy-srcset")),
+        *lazy_sources(image),
+        _largest(next(filter(None, map(image.attr, LAZY_SRCSETS)), None)),
         _largest(source.attr("data-srcset")) if source else None,
         _largest(image.attr("srcset")),
         image.attr("src"),
@@ -98,24 +86,13 @@ def _sources(image: Element) -> list[str | None]:
 
 
 def _largest(srcset: str | None) -> str | None:
-    """A candidate's URL may hold commas: only white space ends it."""
-    sizes: dict[str, int] = {}
-    url = ""
-    for token in (srcset or "").split(maxsplit=100)[:100]:
-        if url and (descriptor := _DESCRIPTOR.match(token)):
-            sizes[url] = int(descriptor[1])
-            token = token[descriptor.end() :]
-        if token := token.strip(","):
-            url = token
-            sizes.setdefault(url, 1)
-    return max(sizes, key=sizes.__getitem__, default=None)
+    candidate = largest_candidate(srcset) if srcset else None
+    return candidate.url if candidate else None
 
 
 def _is_small(image: Element, *, lazy: bool) -> bool:
-    styled = dict(_STYLED_SIDE.findall(image.attr("style") or ""))
-    width, height = (pixels(styled.get(side) or image.attr(side)) for side in ("width", "height"))
     # A lazy picture may give only its stand-in's size, or its proportions.
-    sides = [side for side in (width, height) if side and not (lazy and side <= 16)]
+    sides = [side for side in stated_size(image) if side and not (lazy and side <= 16)]
     if len(sides) == 2 and sides[0] > 5 * sides[1]:
         return True
     return bool(sides) and max(sides) <= SMALLEST_SIDE

@@ -96,7 +96,7 @@ def test_a_row_without_a_time_does_not_take_its_neighbours():
     [
         ('<img src="/p/{n}.jpg">', "/p/0.jpg"),
         ('<img src="/i/blank.gif" data-original="/p/{n}.jpg" width="1" height="1">', "/p/0.jpg"),
-        ('<img src="data:image/gif;base64,R0" srcset="/p/{n}.jpg 1x, /q/{n}.jpg 2x">', "/p/0.jpg"),
+        ('<img src="data:image/gif;base64,R0" srcset="/p/{n}.jpg 1x, /q/{n}.jpg 2x">', "/q/0.jpg"),
         ("""<div style="background-image: url('/p/{n}.jpg')"></div>""", "/p/0.jpg"),
         ('<img src="/badge.png"><img src="/p/{n}.jpg">', "/p/0.jpg"),
         ('<img class="avatar" src="/u/{n}.jpg">', None),
