@@ -72,7 +72,7 @@ _NEVER = re.compile(
     | ^(?:t\.me|wa\.me|telegram\.me|line\.me|b\.hatena\.ne\.jp|(?:plus|accounts|play)\.google\.com
         |(?:connect|wpa|sns\.qzone)\.qq\.com|service\.weibo\.com|(?:pos|cpro)\.baidu\.com
         |(?:apps|itunes)\.apple\.com|(?:www\.)?(?:mii?beian|beian(?:\.\w+)?)\.gov\.cn)/
-    | ^(?:ads?|adclick|adserver|passport|login|sso)\.
+    | ^(?:ads?|adclick|adserver|passport|login|sso)\.(?!(?:com?|org|net)\.)[^./]+\.
     | /(?:wp-login|wp-admin|log[io]n|log-in|logout|sign-?(?:in|up)|register|sharer?|submit
         |subscribe|adclick|cart|feed|rss|atom|trackback|print)(?:\.\w{2,6})?/?\?
     | /cdn-cgi/ | \.(?:jpe?g|png|gif|webp|svg|avif|bmp|css|js|rss|exe|apk)\?

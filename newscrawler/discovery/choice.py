@@ -24,8 +24,9 @@ _FULL_LIST = 20
 _TITLE_WEIGHT = 2
 _RIVAL_SHARE = 0.6
 _COLUMN = re.compile(
-    r"left|right|(?<![a-z])(?:f?[lr]|lt|rt|side)(?![a-z])"
-    r"|(?<![a-z])(?:col|span|grid|large|medium)[a-z_-]{0,4}[2-9](?!\d)"
+    r"(?<!text-)(?:left|right)|(?<![a-z])(?:f?[lr]|lt|rt|side)(?![a-z])"
+    # "grid-cols-3" has columns, and is none.
+    r"|(?<![a-z])(?<!grid-)(?:col|span|grid|large|medium)[a-z_-]{0,4}[2-9](?!\d)"
 )
 # Without a pager, a page on which this many other blocks hold stories is a front page.
 _FRONT_BLOCKS = 3
@@ -155,11 +156,12 @@ def _overlap(one: Box, other: Box) -> bool:
 
 
 def _front_stories(outline: Outline, block: Block, shapes: set[Shape]) -> list[Entry]:
-    if block.region & Region.FRAME:  # a ticker in the header, but no menu
+    if block.region & Region.FRAME:  # a ticker in the header, but no menu or small print
         return [
             entry
             for entry in block.entries
             if entry.look is Look.STORY and entry.fullness == 1 and entry.address.shape in shapes
+            if entry.dated or not entry.row.box.element.closest("footer")
         ]
     if len(block.entries) > 2 and _is_list(outline, block, paged=False):
         return _without_strays(block.entries)

@@ -18,8 +18,11 @@ _DATASTORE = re.compile(
 )
 _PART = re.compile(r"<(record|nextgroup)>\s*+<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _HREF = re.compile(r'href="([^"]+)"')
-_WRITE = re.compile(rf"document\.write(?:ln)?\s*+\(((?:{STRING}|[\s+])++)\)")
-_STRING = re.compile(STRING)
+_TERM = re.compile(rf"{STRING}|[\w$]++")
+_STATEMENT = re.compile(
+    rf"document\.write(?:ln)?\s*+\((?P<terms>(?:{_TERM.pattern}|[\s+])++)\)"
+    rf"|(?<![\w$.])(?P<name>[\w$]++)\s*+=\s*+(?P<value>{STRING})(?!\s*+[+.])|{STRING}"
+)
 _STORY_TYPE = re.compile(r"Article|Posting|Report")
 
 
@@ -51,9 +54,23 @@ def hidden_markup(document: Document) -> str:
         elif element.tag == "textarea" or re.search("html|template", element.attr("type") or ""):
             pieces.append(element.text)
         elif "document.write" in element.text:
-            for call in _WRITE.findall(without_comments(element.text)):
-                written += map(string_value, _STRING.findall(call))
+            written += _written_by(element.text)
     return "".join(_in_container(it) for it in (*pieces, "".join(written)) if "href" in it)
+
+
+def _written_by(script: str) -> Iterator[str]:
+    """What each `document.write` writes, where it joins only texts and variables set to texts."""
+    variables: dict[str, str] = {}
+    # Each use of a variable repeats its text, which must not multiply the page's size.
+    allowance = 3 * len(script)
+    for found in _STATEMENT.finditer(without_comments(script)):
+        if found["name"]:
+            variables[found["name"]] = string_value(found["value"])
+        elif found["terms"]:
+            terms = _TERM.findall(found["terms"])
+            allowance -= sum(len(variables.get(term, "")) for term in terms)
+            if allowance >= 0 and all(term[0] in "'\"" or term in variables for term in terms):
+                yield from (variables[it] if it in variables else string_value(it) for it in terms)
 
 
 def listed_in_json_ld(document: Document, base: str, clock: Clock) -> list[Link]:

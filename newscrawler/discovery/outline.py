@@ -29,6 +29,7 @@ _NO_NAME = re.compile(
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _TRAIL = re.compile(r"crumbs?(?![a-z])|(?<!\S)(?:position|location|weizhi|dqwz|place)(?!\S)")
 _LONGEST_TIME = 90
+_TARGET_ATTRIBUTES = ("data-href", "data-url", "hx-get")
 
 
 @dataclass(slots=True, eq=False)
@@ -201,4 +202,4 @@ def _written_target(element: Element) -> str | None:
         # What a template engine has yet to fill in is no address.
         return None if "{{" in href or "${" in href else href
     script = f"{href} {element.attr('onclick') or ''}"
-    return element.attr("data-href") or element.attr("data-url") or url_in_script(script)
+    return next(filter(None, map(element.attr, _TARGET_ATTRIBUTES)), None) or url_in_script(script)

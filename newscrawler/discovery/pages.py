@@ -14,7 +14,9 @@ from newscrawler.discovery.feed_links import feeds_of
 from newscrawler.discovery.outline import MAX_ELEMENTS, Anchor, Box, Outline, outline_of
 from newscrawler.discovery.pager import next_page, pagers_of
 from newscrawler.discovery.regions import OFF_STAGE, Place, places_of
+from newscrawler.discovery.script_data import listed_in_scripts
 from newscrawler.discovery.selected import selected_links, targets_of
+from newscrawler.discovery.units import next_unit_url, unit_url
 from newscrawler.discovery.values import Clock, distinct
 from newscrawler.errors import Refused
 from newscrawler.locales import page_language
@@ -58,7 +60,12 @@ def read_page(
         links = (shown.is_doubtful and hidden.links) or links
         following = following if shown.has_pager else following or hidden.next_page
     links = links or listed_in_json_ld(document, outline.base, clock)
+    if not (links or rule.page_url):  # a rule knows better where a script's list comes from
+        links = listed_in_scripts(document, outline.base, clock)
+    following = next_unit_url(document, url) or following
     listing = Listing("page", distinct(links), following, feeds_of(document, outline))
+    if not (shown.has_pager or rule.page_url or rule.articles):
+        listing.list_url = unit_url(document, url, shows_list=not shown.is_doubtful)
     _apply(rule, listing, [reading.outline for reading in readings], clock)
     listing.next_page = listing.next_page if listing.articles else None
     return listing

@@ -4,6 +4,7 @@ from newscrawler.discovery.content import Format, identify
 from newscrawler.discovery.feeds import read_json_feed, read_xml_feed
 from newscrawler.discovery.pages import Reading, read_page
 from newscrawler.discovery.sitemaps import read_robots, read_text_sitemap, read_xml_sitemap
+from newscrawler.discovery.units import is_unit, unit_markup
 from newscrawler.discovery.values import Clock
 from newscrawler.errors import Refused
 from newscrawler.models import Listing
@@ -31,6 +32,8 @@ def read_list(
         case Format.JSON_FEED | Format.JSONP:
             if rule and keys.link and b"//jsonfeed.org/" not in content[:500].replace(b"\\", b""):
                 return _read_json(content, url, clock, rule)
+            if is_unit(url) and (markup := unit_markup(content)) is not None:
+                return read_page(markup, url, clock, keys, readings)
             return read_json_feed(content, url, clock)
         case Format.XML_SITEMAP:
             return read_xml_sitemap(content, url, clock)

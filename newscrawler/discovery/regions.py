@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntFlag, auto
+from itertools import dropwhile, islice
 
 from newscrawler.discovery.outline import Box, Outline
 from newscrawler.discovery.rows import TITLE_NAME
@@ -51,6 +52,10 @@ _HIDDEN = re.compile(r"(?<!\S)(?:hide|hidden|none|undis)(?!\S)")
 # "has-sidebar" and "content-sidebar-wrap" describe the layout of what holds both columns.
 _LAYOUT_WORD = _words(r"""has | with | without | no | not | is | layout | enabled | none | elementor
     | content[-_]sidebar | sidebar[-_]content[-_]wrap""")
+# In "right-rail__main", the layout has a rail and this is its other column.
+_BESIDE_RAIL = re.compile(
+    r"(?:rail|side-?bar)[\w-]{0,20}?__(?:main|primary|full)(?!.*(?:rail|side))"
+)
 _ROW_PART = re.compile(
     r"(?<![a-z])(?:entry|post|card|article|item|news|teaser|story|panel|media|blog)[-_]+(?:header|footer)"
 )
@@ -68,6 +73,7 @@ _ROLES = {
     "main": Region.MAIN,
 }
 _NOWHERE = Region(0)
+_MOST_SIDEBARS = 50
 
 _STYLING_TAGS = {"b", "strong", "i", "em", "u", "font", "nobr", "center", "noindex"}
 _ROW_TAGS = {"li", "tr", "article"}
@@ -86,6 +92,7 @@ def places_of(outline: Outline, pagers: Iterable[Box]) -> dict[Box, Place]:
     wrappers = _ancestors(landmarks) | _ancestors(pagers)
     titled = _ancestors([outline.title_box] if outline.title_box else [])
     headed = _under_side_headings(outline)
+    misnamed = _misnamed(outline, boxes)
     places: dict[Box, Place] = {}
     for box in boxes:
         region = places[box.parent].region if box.parent else _NOWHERE
@@ -95,11 +102,50 @@ def places_of(outline: Outline, pagers: Iterable[Box]) -> dict[Box, Place]:
                 # A header may hold the page's heading too, but not most of its text.
                 is_most = outline.characters(box) > 0.6 * outline.characters(boxes[0])
                 own &= Region.MAIN if is_most else Region.MAIN | Region.FRAME
+            if box in misnamed:
+                own &= ~OFF_STAGE
             if box in headed:
                 own |= Region.ASIDE
             region |= own & Region.MAIN if box in wrappers else own
         places[box] = Place(kinds[box], region)
     return places
+
+
+def _misnamed(outline: Outline, boxes: list[Box]) -> set[Box]:
+    """Boxes with most of the page's headlines, which are no menu or sidebar whatever their names.
+
+    One stands right under the section's title, or else is the layout around a real sidebar.
+    """
+    enough = max(4, outline.headlines(outline.boxes[0]) / 2)
+    large = [it for it in boxes if outline.headlines(it) > enough and not _is_surely_beside(it)]
+    found = _under_title(outline).intersection(large)
+    sidebars = [it for it in boxes if it.tag == "aside" or "sidebar" in it.names.split()]
+    for box in large:
+        inside = [it for it in sidebars[:_MOST_SIDEBARS] if box in islice(it.upwards(), 1, 3)]
+        if inside and 2 * sum(map(outline.headlines, inside)) < outline.headlines(box):
+            found.add(box)
+    return found
+
+
+def _is_surely_beside(box: Box) -> bool:
+    role = _ROLES.get(box.element.attr("role") or "") or _ROLES.get(box.tag, _NOWHERE)
+    return bool(role & OFF_STAGE) or "sidebar" in box.names.split()
+
+
+def _under_title(outline: Outline) -> set[Box]:
+    """The boxes that open just after the title. An empty one waits for a script's list."""
+    title = outline.title_box
+    if not title or not title.parent:
+        return set()
+    after = islice(outline.boxes, outline.boxes.index(title) + 1, None)
+    found: set[Box] = set()
+    for box in islice(dropwhile(lambda it: it.depth > title.depth, after), 12):
+        if box.tag in ("br", "hr") or "clear" in box.names.split():
+            continue
+        if not box.links or box.depth < title.depth or box.first_text != title.end_text:
+            break
+        found.add(box)
+    return found
 
 
 def _ancestors(boxes: Iterable[Box]) -> set[Box]:
@@ -152,7 +198,8 @@ def _own_region(outline: Outline, box: Box, repeated: bool) -> Region:
     element = box.element
     region = _ROLES.get(element.attr("role") or "") or _ROLES.get(box.tag, _NOWHERE)
     headlines = outline.headlines(box)
-    if names := " ".join(name for name in box.names.split() if not _LAYOUT_WORD.search(name)):
+    telling = (it for it in box.names.split() if not _LAYOUT_WORD.search(it))
+    if names := " ".join(it for it in telling if not _BESIDE_RAIL.search(it)):
         region |= _named_region(names, headlines)
     if headlines > 1:
         style = (element.attr("style") or "").replace(" ", "").lower()

@@ -8,7 +8,9 @@ STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?)"""
 _STRING = re.compile(STRING)
 _STRING_OR_COMMENT = re.compile(rf"({STRING})|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))")
-_URL = re.compile(r"(?:https?:|\.{0,2}/|\?\w+=)[^\s<>]+|[\w/-]+\.(?:s?html?|php|aspx?|jsp|do)\b\S*")
+_URL = re.compile(
+    r"(?:https?:|\.{0,2}/|\?\w+=)[^\s<>]+|[\w/-]+\.(?:[sxj]?html?|php|aspx?|jspx?|do|action)\b\S*"
+)
 _NOT_NAVIGATION = re.compile(r"(?i)favorite|homepage|bookmark|share|track|push\(|\.src|\bga\(|gtag")
 
 

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from newscrawler import discover
 from tests.discovery.samples import (
     CARD,
     MENU,
@@ -295,3 +296,40 @@ def test_a_lead_story_in_a_box_called_header():
     row = '<div class="page-header"><h2><a href="{url}">{title}</a></h2></div>'
     html = f'<div class="lead">{rows(1, row)}</div><div>{rows(4, row, 1)}</div>{NEXT}'
     assert found(page(html)) == stories(5)
+
+
+@pytest.mark.parametrize(
+    "main",
+    [
+        f'<h1>City</h1><div class="menu_list"><ul>{rows()}</ul></div>',
+        f'<h1>City</h1><div><div class="breaking-news"><ul>{rows()}</ul></div></div>',
+        f'<h1>City</h1><p>News.</p><div class="site sidebar-right"><ul>{rows()}</ul><aside>{rows(4, first=50)}</aside></div>',
+        f'<h1>City</h1><p>News.</p><div class="right-rail-advanced__main"><ul>{rows()}</ul></div>',
+    ],
+)
+def test_a_list_in_a_box_with_a_misleading_name(main):
+    assert found(page(main)) == stories(8)
+
+
+def test_a_sidebar_does_not_stand_in_for_a_list_that_is_yet_to_be_loaded():
+    side = f'<div class="right-sidebar"><ul>{rows()}</ul></div>'
+    assert found(page(f'<h1>City</h1><div id="list"></div>{side}')) == []
+
+
+def test_a_lead_story_over_a_grid_of_columns():
+    lead = f'<div><h2><a href="{story(0)}">{headline(0)}</a></h2></div>'
+    grid = f'<div class="grid grid-cols-3">{rows(7, CARD, first=1)}</div>'
+    assert found(page(f'{lead}{grid}<a href="?page=2">Next</a>')) == stories(8)
+
+
+def test_a_paper_called_ad_is_no_advertiser():
+    html = page(f"<ul>{rows()}</ul>").replace(SITE, "https://www.ad.example")
+    assert len(discover(html, "https://www.ad.example/city/").articles) == 8
+
+
+def test_a_home_pages_small_print_is_no_story():
+    cards = rows(8, CARD.replace("{url}", "/harbour-bridge-reopens-{n}-times/"))
+    footer = (
+        '<footer><a href="/do-not-sell-my-data/">Do not sell my personal information</a></footer>'
+    )
+    assert len(found(page(cards) + footer, "/")) == 8

@@ -263,3 +263,24 @@ def test_comment_counts_on_a_blog_with_numbered_posts():
     row = '<div><h2><a href="/?p={n}">{title}</a></h2><p><a href="/?p={n}#comments">2</a></p></div>'
     listing = read(page(rows(5, row)), "/?cat=3")
     assert (len(listing.articles), listing.next_page) == (5, None)
+
+
+@pytest.mark.parametrize(
+    ("path", "pager", "expected"),
+    [
+        ("/gn/index.jhtml", """<a href="#" onclick="location.href=encodeURI('index_2.jhtml')">下一页</a>""", "/gn/index_2.jhtml"),
+        ("/gn/", '<a href="index_2.html">下 一 页</a>', "/gn/index_2.html"),
+        ("/gn/", '<a href="index_1.html"><img src="/i/xyy.gif"></a>', "/gn/index_1.html"),
+        ("/gn/index_2.html", '<a href="index_1.html"><img src="/i/syy.gif"></a>', None),
+        ("/2024-09/28/node_3.htm", '<a href="node_2.htm">上一版</a> <a href="node_4.htm">下一版</a>', "/2024-09/28/node_4.htm"),
+        ("/gn/", '<select><option value="index.html" selected>1/2</option><option value="index_2.html">2/2</option></select>', "/gn/index_2.html"),
+        ("/gn.asp", """<select onchange="location='gn.asp?page='+this.value"><option value="1" selected>第1页</option><option value="2">第2页</option></select>""", "/gn.asp?page=2"),
+        ("/gn/", """<script>pagination("#p", function (n) { location.href = "/c/7?pageIndex=" + n }, {currPage: (0+1), pageCount: 9})</script>""", "/c/7?pageIndex=2"),
+        ("/gn/", "<script>pager({pageCount: 9, current: 1, go(n) { location.href = `/gn/list_${n}.html` }})</script>", "/gn/list_2.html"),
+        ("/city/", '<div data-next-page="/city/2/"></div><a href="#">Load more</a>', "/city/2/"),
+        ("/city/", '<div data-next-page="2"></div>', None),
+        ("/city/", '<button hx-get="/city/?page=2">Load more</button>', "/city/?page=2"),
+    ],
+)  # fmt: skip
+def test_controls_that_are_no_plain_link(path, pager, expected):
+    assert follow(path, pager) == expected

@@ -4,7 +4,7 @@ from itertools import islice
 
 from turbohtml import Document
 
-from newscrawler.discovery.addresses import address_of
+from newscrawler.discovery.addresses import Address, address_of
 from newscrawler.discovery.outline import Box, Outline, common_box
 from newscrawler.discovery.pager.calls import PageCalls
 from newscrawler.discovery.pager.links import link_pagers
@@ -19,6 +19,7 @@ __all__ = ["Pager", "next_page", "pagers_of"]
 # Longer scripts are libraries, which know nothing of this page.
 _LONGEST_SCRIPT = 30_000
 _MOST_PAGERS = 12
+_NEXT_ATTRIBUTES = ("data-next-page", "data-next-url", "data-next")
 
 
 def pagers_of(document: Document, outline: Outline) -> list[Pager]:
@@ -69,11 +70,19 @@ def next_page(
 
 
 def _declared_next(document: Document, outline: Outline) -> str | None:
+    """From the head, else from where the page leaves it for a "load more" script."""
     link = document.select_one("link[rel~=next i][href]")
-    if not link or not (url := absolute_url(outline.base, link.attr("href"))):
-        return None
-    here, there = outline.address, address_of(url)
+    written = [link.attr("href") if link else None]
+    for name in _NEXT_ATTRIBUTES:
+        values = (it.attr(name) or "" for it in document.select(f"[{name}]")[:_MOST_PAGERS])
+        # A bare page number is no address.
+        written += (value for value in values if "/" in value or "?" in value)
+    urls = (absolute_url(outline.base, it) for it in written)
+    return next((url for url in urls if url and _is_later(outline.address, address_of(url))), None)
+
+
+def _is_later(here: Address, there: Address) -> bool:
     ahead = step(here, there)
     if there.key == here.key or is_first_page_of(here, there) or (ahead is not None and ahead < 1):
-        return None
-    return url if is_same_list(here, there) or is_paged(there) else None
+        return False
+    return is_same_list(here, there) or is_paged(there)

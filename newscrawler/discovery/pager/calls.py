@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from urllib.parse import parse_qsl, urlencode, urlsplit, urlunsplit
 
-from turbohtml import Document
+from turbohtml import Document, Element
 
 from newscrawler.discovery.addresses import Address, address_of
 from newscrawler.discovery.outline import Anchor, Outline
@@ -30,6 +30,8 @@ class PageCalls:
 
     def target(self, anchor: Anchor, label: int | None) -> Address | None:
         element = anchor.box.element
+        if element.tag == "option":
+            return self._chosen(element)
         handler = f"{element.attr('href') or ''} {element.attr('onclick') or ''}"[:500]
         call = _CALL.search(handler)
         numbers = _NUMBER_ARGUMENT.findall(call[2]) if call else _ASSIGNED.findall(handler)
@@ -38,7 +40,19 @@ class PageCalls:
         if not numbers or "PostBack" in handler:
             return None
         number = str(label) if str(label) in numbers else numbers[0]
-        template = self._template(call[1]) if call else None
+        return self._address(number, self._template(call[1]) if call else None)
+
+    def _chosen(self, option: Element) -> Address | None:
+        """In a menu of page numbers, the handler is the menu's."""
+        menu, number = option.closest("select[onchange]"), option.attr("value") or ""
+        handler = (menu.attr("onchange") or "")[:500] if menu else ""
+        if not (number.isdecimal() and "pag" in handler.lower()) or "PostBack" in handler:
+            return None
+        call = _CALL.search(handler)
+        template = url_template(handler) or (self._template(call[1]) if call else None)
+        return self._address(number, template)
+
+    def _address(self, number: str, template: tuple[str, str] | None) -> Address | None:
         written = number.join(template) if template else self._with_field(number)
         url = absolute_url(self._outline.base, written)
         return address_of(url) if url else None

@@ -14,6 +14,7 @@ from newscrawler.discovery.pager.numbering import (
     is_paged,
     is_same_list,
     numbering_of,
+    step,
 )
 from newscrawler.discovery.pager.reading import Control, Pager, own_boxes, read_pager
 from newscrawler.discovery.pager.words import Role, number_in, role_of
@@ -27,13 +28,15 @@ _NOT_PAGER_NAME = re.compile(
 )
 _DISABLED = re.compile(r"(?<!\S)(?:[\w-]*[-_])?disabled(?!\S)")
 _TO_COMMENTS = re.compile(r"#(?:comment|respond|disqus|reply)")
+_LIST_FILE = re.compile(r"/(?:index|list)[_-](\d{1,4})\.s?html?$")
 _MOST_BOXES = 200
 
 
 def link_pagers(outline: Outline, calls: PageCalls) -> list[Pager]:
     groups: dict[Box, list[Control]] = defaultdict(list)
     for anchor in outline.anchors:
-        number = number_in(anchor.text)
+        # A menu may list its pages as "2/9".
+        number = number_in(anchor.text.split("/")[0] if anchor.box.tag == "option" else anchor.text)
         role = role_of(anchor) if number is None else None
         if number is None and not role and _leads_on(outline.address, anchor):
             role = Role.UNKNOWN
@@ -56,9 +59,12 @@ def link_pagers(outline: Outline, calls: PageCalls) -> list[Pager]:
 def _leads_on(here: Address, anchor: Anchor) -> bool:
     """A label in any language will do where the URL is plainly that of the following page."""
     there = anchor.address
-    if not there or width(anchor.text) > 40 or "pag" not in there.key.lower():
+    if not there or width(anchor.text) > 40:
         return False
-    return is_following(here, there)
+    if not anchor.text and (file := _LIST_FILE.search(there.path)):  # a picture of an arrow
+        ahead = step(here, there)
+        return is_same_list(here, there) and (int(file[1]) <= 2 if ahead is None else ahead == 1)
+    return "pag" in there.key.lower() and is_following(here, there)
 
 
 def _without_size_menu(controls: list[Control]) -> list[Control]:

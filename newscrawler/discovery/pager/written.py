@@ -16,7 +16,8 @@ _CALL = re.compile(
 )
 _FILE_ARGUMENTS = re.compile(rf""",\s*+['"]([\w./-]{{1,80}})['"]\s*+,\s*+['"]{_EXTENSION}['"]""")
 _SETTING = re.compile(
-    r"""(?<![\w$])([\w$]{2,30})['"]?\s*+[=:]\s*+(?:(?:parseInt|Number)\()?['"]?(\d{1,7})(?!\d)"""
+    r"""(?<![\w$])([\w$]{2,30})['"]?\s*+[=:]\s*+(?:(?:parseInt|Number)\()?['"]?"""
+    r"(?:\((?=\d))?(\d{1,7})(?!\d)(?:\s*+([+-])\s*+1\b)?"
 )
 _FILE_SETTING = re.compile(
     r"""(?i)(prefix|pagename|suffix|pageext)['"]?\s*+[=:]\s*+['"]([\w.-]+)['"]"""
@@ -28,6 +29,7 @@ _PAGES = re.compile(r"(?:count|total|max|all)pages?(?:num|count)?|page(?:count|t
 _RECORDS = re.compile(r"count|total|(?:total|record)(?:count|records?|rows|num)|countrecord")
 _PER_PAGE = re.compile(r"limit|pagesize|perpage")
 _PIECE = re.compile(rf"{STRING}|[\w$.]++(?:\([^()]{{0,40}}\))?|\([^()'\"]{{1,40}}\)|\S")
+_TEMPLATE_LITERAL = re.compile(r'`([^`"$\n]{1,300})\$\{[\w$.]{1,40}\}([^`"$\n]{0,300})`')
 _BEFORE_NUMBER = re.compile(r"""(?:[?&]([\w.]+)=|[\w/][_-]|/|index|list|page)$""")
 _AFTER_NUMBER = re.compile(rf"{_EXTENSION}\b[^\s'\"<>]*|[/&][^\s'\"<>]*")
 
@@ -42,9 +44,10 @@ class Written:
 def written_pager(script: str, here: Address) -> Written | None:
     """The script's pager, if it has one. Its next page is relative, as the script writes it."""
     settings: dict[str, int] = {}
-    for name, value in _SETTING.findall(script):
+    for name, value, sign in _SETTING.findall(script):
         plain = re.sub(r"^(?:m?_n?|[in](?=[A-Z]))|_", "", name).lower()
-        settings.setdefault(plain, int(value))
+        # A template may leave its sum to the script: `currPage: (0+1)`.
+        settings.setdefault(plain, int(value) + (int(f"{sign}1") if sign else 0))
     current, pages = _setting(settings, _CURRENT), _page_count(settings)
     files = {name.lower(): value for name, value in _FILE_SETTING.findall(script)}
     name = files.get("prefix") or files.get("pagename")
@@ -116,7 +119,7 @@ def url_template(script: str) -> tuple[str, str] | None:
     """What stands before and after the number in a URL such as `"index_" + n + ".htm"`."""
     if not re.search("href|location", script):
         return None
-    for before, after in _joined_around_a_value(script):
+    for before, after in _joined_around_a_value(_TEMPLATE_LITERAL.sub(r'"\1"+n+"\2"', script)):
         start = re.split(r"""[\s'"<>]|href=""", before[-300:])[-1]
         marker, end = _BEFORE_NUMBER.search(start), _AFTER_NUMBER.match(after)
         if (
