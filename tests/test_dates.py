@@ -220,6 +220,7 @@ def test_bare_digits_are_a_time_only_in_a_field_for_one(value):
         "/2024/05/06/ferry-returns/",
         "/2024/5/6/ferry",
         "/world/2024/may/06/ferry",
+        "/2024/WORLD/05/06/ferry/index.html",
         "/gn/202405/t20240506_1234.htm",
         "/2024-05/06/content_1.htm",
         "/n1/2024/0506/c1001-1.html",

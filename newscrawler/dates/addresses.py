@@ -13,6 +13,7 @@ _FORMS = [
         rf"/{_YEAR}[/_-](?P<month>\d\d?|[a-z]{{3}})[/_-](?P<day>\d\d?)(?=/|$|\.[a-z])",
         rf"[/_-]{_YEAR}(?P<mark>[_-])(?P<month>\d\d)(?P=mark)(?P<day>\d\d)(?![a-z\d])",
         rf"/{_YEAR}(?:/|(?=\d\d/))(?P<month>\d\d)/?(?P<day>\d\d)/",
+        rf"/{_YEAR}/[a-z_-]{{3,20}}/(?P<month>\d\d)/(?P<day>\d\d)/",
         # Eight digits are a day as a folder, or before an id. As the file's name they are the id.
         rf"/t?{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?=/.|[_-]\w{{3}}|[a-z]\w{{4}})",
     )

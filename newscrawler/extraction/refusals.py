@@ -24,7 +24,9 @@ _HOME = re.compile(r"/(?:[a-z]{2}(?:-[a-z]{2})?/?)?(?:(?:index|default|home)\.\w
 _LIST_ADDRESS = re.compile(
     r"/(?:tags?|topics?|category|categories|authors?|autor|auteur|people|profile|sections?|search"
     r"|rubrik|rubrique|thema|themen|temas?|etiqueta|categoria|kategorie|label)/[^/]+/?$"
-    r"|/page/\d+/?$|/(?:list|index)[_-]?\d{0,3}\.\w+$|^/\d{4}/(?:\d\d/){0,2}$"
+    r"|/page/\d+/?$|/(?:list[_-]?\d{0,3}|index[_-]?\d{1,3})\.\w+$|^/\d{4}/(?:\d\d/){0,2}$"
+    # A story may have a folder to itself too, but not one under a date or named by its title.
+    r"|^(?:/[A-Za-z]{1,12}|/col\d+){0,4}/index\.\w+$"
 )
 _STORY_ADDRESS = re.compile(r"\d{5}|/\d{4}/\d\d/\d\d/.|(?:[-,][a-z]+){4}")
 _SITE_PAGE = wording(

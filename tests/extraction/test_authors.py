@@ -203,3 +203,51 @@ def test_a_source_marked_up_as_an_author():
     head = '<meta name="author" content="示例日报网络版">'
     found = read_chinese('<span class="author">来源：<a>示例日报</a></span>', head=head)
     assert (found.authors, found.source) == ([], "示例日报")
+
+
+@pytest.mark.parametrize(
+    ("place", "names"),
+    [
+        ({"under": "本报记者 王明远 李 华"}, ["王明远", "李华"]),
+        ({"opening": "本报讯（记者 王明 实习生 李华）"}, ["王明", "李华"]),
+        ({"opening": "（示例社記者王明遠台北12日電）"}, ["王明遠"]),
+    ],
+)
+def test_reporters_as_papers_and_agencies_set_them(place, names):
+    assert read_chinese(**place).authors == names
+
+
+@pytest.mark.parametrize(
+    ("under", "names"),
+    [
+        ("Ann Reed<br>6 May 2024 09:00", ["Ann Reed"]),
+        ("<span>Ann Reed</span> | <span>6 May 2024</span>", ["Ann Reed"]),
+        ("Ann Reed", []),
+        ("New Harbour<br>6 May 2024", []),
+        ('<a href="/ferries/">Harbour Ferries</a> 6 May 2024', []),
+        ('<p class="section">Harbour Ferries</p>6 May 2024', []),
+    ],
+)
+def test_a_bare_name_by_the_dateline(under, names):
+    assert read(under).authors == names
+
+
+def test_a_byline_set_as_the_caption_of_a_portrait():
+    figure = """<figure><img src="/a.jpg"><figcaption><address>Ann Reed</address>
+        <time>6 May 2024</time></figcaption></figure>"""
+    facts = read(figure)
+    assert (facts.authors, str(facts.published_at)) == (["Ann Reed"], "2024-05-06")
+
+
+def test_microdata_with_no_item_leaves_out_the_teasers_authors():
+    def byline(name):
+        return f'<div><p><span itemprop="author">{name}</span></p></div>'
+
+    assert read(byline("Ann Reed"), after=f"<div>{byline('Tom Okafor')}</div>").authors == [
+        "Ann Reed"
+    ]
+
+
+def test_a_wire_storys_closing_credit():
+    credit = "<p>(Reporting by Ann Reed and Tom Okafor; Editing by Li Wei)</p>"
+    assert read(text=TEXT * 4 + credit).authors == ["Ann Reed", "Tom Okafor"]

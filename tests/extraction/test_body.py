@@ -350,3 +350,40 @@ def test_any_markup_gives_the_same_text_in_both_forms_or_no_article(pieces):
         shown = turbohtml.parse(article.body_html).text
         assert article.body
         assert "".join(shown.split()) == "".join(article.body.split())
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        '<div class="bottom"><p>地址：示例市人民中路128号市民中心三号楼，'
+        "电话：工作日上午九点至下午五点。</p></div>",
+        "<div><p>地址：示例市人民中路128号市民中心三号楼。"
+        "建议使用1366×768以上分辨率浏览本站。</p></div>",
+    ],
+)
+def test_a_notice_that_is_shorter_than_the_footer(footer):
+    notice = "现将拟录用人员名单予以公示。"
+    main = f'<div class="TRS_Editor"><p>{notice}</p></div>{footer}'
+    html = f"<title>拟录用人员公示</title><h1>拟录用人员公示</h1><div>日期：2024-05-06</div>{main}"
+    assert lines(html) == [notice]
+
+
+def test_a_body_in_a_singly_quoted_string():
+    markup = paragraphs(CHINESE).replace("<p>", "<p class=\"a\" lang=\\'zh\\'>")
+    html = chinese_page(f"<div></div><script>var contentdata  = '{markup}';</script>")
+    assert (
+        lines(html.replace("主办单位：示例市人民政府办公室，承办单位：示例市大数据中心。", ""))
+        == CHINESE
+    )
+
+
+@pytest.mark.parametrize(
+    "closing",
+    [
+        "点个“在看”，分享给更多人",
+        "請繼續往下閱讀...",
+        "Der Beitrag Fähre fährt wieder erschien zuerst auf Kurier.",
+    ],
+)
+def test_closing_words_of_platforms(closing):
+    assert lines(chinese_page(f"<div>{paragraphs([*CHINESE, closing])}</div>")) == CHINESE

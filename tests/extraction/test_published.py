@@ -274,3 +274,14 @@ def test_a_rounded_time_from_the_list_adds_no_clock():
         URL, published_at=datetime(2024, 6, 20, 1, tzinfo=UTC), published_text="3 hours ago"
     )
     assert when(story("20 June 2024"), hint=listed) == "2024-06-20"
+
+
+def test_a_date_block_in_the_storys_own_header():
+    html = f"""<title>市图书馆新馆今日起向读者开放</title><div class="header">
+        <div class="header-time"><span>2024</span><span>05/06</span><span>09:30:15</span></div>
+        <div><h1>市图书馆新馆今日起向读者开放</h1></div></div>{正文 * 4}"""
+    assert when(html) == "2024-05-06T09:30:15+08:00"
+
+
+def test_the_day_until_which_a_video_is_shown():
+    assert when(story("Verfügbar bis 06.05.2024")) is None

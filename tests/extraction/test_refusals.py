@@ -173,3 +173,9 @@ def test_a_video_story_falls_back_on_its_description():
     head = f"""{DATED}<meta property="og:description" content="The first crossing, on film.">"""
     html = page("Ferry returns", '<video src="/a.mp4"></video>', head)
     assert read_article(html, f"{SITE}/video/7").body == "The first crossing, on film."
+
+
+def test_a_story_in_a_folder_of_its_own():
+    html = page("Harbour ferry returns", f"<p>{BLURB}</p>" * 3)
+    assert read_article(html, f"{SITE}/city/ferry-returns/index.html").body.startswith(BLURB)
+    assert reason(html, "/city/index.html") == "a list page"

@@ -180,3 +180,8 @@ def test_no_title():
     assert read("", TEXT).title is None
     assert read(og("Example Courier", "Example Courier"), TEXT).title is None
     assert read("<title>示例大学新闻网</title>", 正文).title is None
+
+
+def test_an_electronic_papers_name_is_not_taken():
+    cells = f'<tr><td class="font01">{标题}<tr><td>本报记者 王明'
+    assert read("<title>示例日报数字报</title>", f"<table>{cells}</table>{正文}").title == 标题

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from newscrawler.extraction.body.layout import Box, Layout, Line
-from newscrawler.extraction.body.phrases import asks_consent, ends_sentence, has_clauses
+from newscrawler.extraction.body.phrases import asks_consent, ends_sentence, has_clauses, is_imprint
 from newscrawler.extraction.body.roles import FOREIGN
 from newscrawler.urls import absolute_url, host_of
 
@@ -31,6 +31,8 @@ class Totals:
 def prose(line: Line) -> float:
     """How much running text a line has, in letters."""
     if line.link_share > 0.7 or line.size < 12:
+        return 0.0
+    if line.size > len(line.text) and is_imprint(line.text):
         return 0.0
     size = line.size * (1 - line.link_share)
     if line.box.is_heading or line.role in FOREIGN or asks_consent(line.text):

@@ -40,7 +40,7 @@ _LABEL = wording(
     |link copied|\d+ min(?:ute)?s? read|teilen|partager|listen to (?:this|the) (?:article|story)
     |compartir|condividi|分享到?\w{0,6}|打印\w{0,2}\W*(?:关闭\w{0,2})?|关闭\w{0,2}|返回\w{0,4}|收藏
     |点赞|纠错|正在加载\w?|字[号体]\W*[大中小\W]*|(?:点击)?(?:展开|阅读|查看)[全原]文|扫一扫\w{0,14}
-    |end|第?\W*\d+\W*页|正文已结束.{0,30})\W*"""
+    |end|第?\W*\d+\W*页|正文已结束.{0,30}|[请請]?[继繼][续續](?:往下)?[阅閱][读讀])\W*"""
 )
 
 # Who made the page or a picture, at the start of a line.
@@ -59,7 +59,10 @@ _CREDIT = wording(
 _NOTICE_OPENING = wording(
     r"""\W*(?:copyright\W*(?:©|\(c\)|\d{4})|©|ⓒ|disclaimer\s*:
     |(?:follow|like|join) .{1,60} on (?:twitter|x|facebook|instagram|telegram|whatsapp|google)\b
-    |the post .{5,200} appeared first on|(?:have|got|do you have) a (?:story|(?:news )?tip)
+    |(?:the post|der beitrag|l.article|cet article|la entrada|o post|articolul) .{5,200} (?:
+    appeared first on|erschien zuerst auf|est apparu en premier sur|se publicó primero en
+    |aparece primero en|apareceu primeiro em|apare prima dată în)
+    |(?:have|got|do you have) a (?:story|(?:news )?tip)
     |download (?:the|our) .{0,30}app\b|(?:免[责責]|版[权權]|特[别別]|郑重
     |重要|本[网站文]|转载)?(?:[声聲]明|免责条款)\s*[:：】\]])"""
 )
@@ -84,6 +87,7 @@ _EAST_ASIAN_NOTICE = wording(
     |(?:不得|禁止|[严嚴]禁|谢绝|请勿)[转轉][载載]|[转轉][载載][请請须][注註]明|不代表本[网網站平报]
     |如有侵[权權]|不构成.{0,6}投资建议|仅代表作者|(?:[扫掃][描码碼一]|长按|识别).{0,12}(?:二维码
     |[关關]注)|(?:[请請]|欢迎)(?:[关關]注|下[载載]).{0,20}(?:公众号|微信|客户端|app)|浏览器不支持
+    |[点點][我击擊]下[载載] ?app|[点點].{0,6}[“"「【]在看|[点點][击擊].{0,6}[蓝藍]字
     |無断(?:転載|複製)|무단 ?전재"""
 )
 CONSENT = wording(
@@ -94,6 +98,9 @@ CONSENT = wording(
     |mit werbung und tracking|nous utilisons des cookies|nos partenaires.{0,40}cookies
     |(?:utilizamos|usamos|utilizziamo) (?:i )?cookie|(?:wij|we) gebruiken cookies
     |мы используем (?:файлы )?cookie|(?:我们|我們|本网站|本網站)使用 ?cookie"""
+)
+_IMPRINT = re.compile(
+    r"ICP[备備证]\s?\d|公网安备|网站标识码\W{0,2}\w*\d|建[议議]使用.{0,30}(?:[浏瀏][览覽]器|分辨率)"
 )
 _PAGER = wording(
     r"""(?:[\W\d]|[上下前后後]一?[页頁]|[首尾末分][页頁]|[共第页頁]|(?:阅读|显示)?全文|pages?|of
@@ -112,7 +119,8 @@ _STAMP = re.compile(
     r"|^(?:[Bb]y|BY|Von|Par|Por|Written by|Posted|Published|Updated)\b:? ?(?:[A-Z]|on |by |in )"
 )
 _PHOTO_NOTE = re.compile(
-    r"(?:[摄攝]|供图|供圖|资料图片?|資料照片?)[\s)）。]*$|^\W?(?:图为|圖為|资料图|图片说明|[▲△↑])"
+    r"(?:[摄攝]|供图|供圖|资料图片?|資料照片?)[\s)）。]*$"
+    r"|^\W?(?:图为|圖為|资料图|图片说明|file photo:|[▲△↑])"
     r"|[(（/|]\s?(?:photo|foto|image|picture|credit|圖|图)\w*\s?[:：/／]|getty images\W*$|©",
     re.IGNORECASE,
 )
@@ -166,6 +174,11 @@ def _has_notice(text: str) -> bool:
 
 def asks_consent(text: str) -> bool:
     return "ookie" in text and not is_reported(text) and bool(CONSENT.search(text[:1000].lower()))
+
+
+def is_imprint(text: str) -> bool:
+    """The small print of a Chinese site's footer, which is longer than many of its notices."""
+    return len(text) < 300 and bool(_IMPRINT.search(text))
 
 
 def is_pager(text: str) -> bool:

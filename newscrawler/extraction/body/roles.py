@@ -91,6 +91,8 @@ _UNSEEN = words(
     """sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only show-for-sr
     element-invisible offscreen off-screen u-visually-hidden u-hidden-visually assistive-text"""
 )
+# Only as a whole name: "border-bottom" is none.
+_FOOTERS = words("bottom dibu banquan")
 _HIDING = words("hidden hide d-none is-hidden")
 _SHOWN_AGAIN = re.compile(r"(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table)")
 # Names that tell of a state, a layout or a post's own tags, not of what the element is.
@@ -159,6 +161,8 @@ def _role_of_name(written: str) -> Role | None:
     name = written.strip("-") if plain else "-".join(_NAME_PART.findall(written)).lower()
     if name in _UNSEEN:
         return "hidden"
+    if name in _FOOTERS:
+        return "extra"
     parts = name.split("-")
     found = {*map(_role_of_word, parts), *map(_ROLE_OF_WORD.get, map(add, parts, parts[1:]))}
     role = _strongest(found) if len(found) > 1 else found.pop()

@@ -11,6 +11,7 @@ from newscrawler.extraction.metadata.bylines import (
     Authors,
     closing_credits,
     labelled_byline,
+    name_by_dateline,
     unlabelled_bylines,
 )
 from newscrawler.extraction.metadata.candidates import Candidate, declared_text, letters
@@ -43,6 +44,7 @@ def author_candidates(
         (_in_meta_tags(page, around if language == "zh" else None), 5.0),
         (unlabelled_bylines(around), 4.5),
         (closing_credits(around, language), 3.0),
+        (name_by_dateline(around, language), 2.4),
     )
     found: list[Authors] = []
     for candidates, enough in places:

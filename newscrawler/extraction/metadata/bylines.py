@@ -30,7 +30,15 @@ _HEADING = re.compile(
 _EMPHASIS = (["b"], ["strong"], ["i"], ["em"])
 _AUTHOR_PAGE = re.compile(
     r"/(?:authors?|autor\w*|auteurs?|journalists?|forfatter|yazar\w*"
-    r"|profile|people|staff|writers?|by)/."
+    r"|profile|people|staff|writers?|by|reporters?|columnists?|contributors?)/."
+)
+_PLAIN_NAME = re.compile(r"[^\W\d_]{2,}(?:[ '’-](?:[^\W\d_]{2,}|[A-Z]\.)){1,4}")
+# Sections, places and desks are also set in capitals beside the date.
+_NOT_A_PERSON_MARK = re.compile(r"cat|tag|topic|section|kicker|crumb|source|locat|place|city|label")
+_NOT_A_PERSON = re.compile(
+    r"\b(?:New|San|Santa|São|Los|Las|La|El|Le|Saint|North|South|East|West|United|Local|National"
+    r"|World|City|County|Daily|Times|Post|Media|Sports?|League|Business|Politics|Opinion|Last"
+    r"|Breaking|Live|Special|Report|Office|Department|University|And|Of|In|On|For)\b"
 )
 
 
@@ -61,6 +69,27 @@ def unlabelled_bylines(around: Surroundings) -> Iterator[Authors]:
             yield Candidate(full_names, "byline", weight + 0.1 * len(full_names[:4]))
         elif marked:
             yield Candidate(marked, "byline", weight - 1.6)
+
+
+def name_by_dateline(around: Surroundings, language: str) -> Iterator[Authors]:
+    """A bare name that opens the dateline or stands just over it, with nothing to mark it."""
+    lines = [] if language == "de" else around.below[:8]  # German capitalises every noun
+    for index, line in enumerate(lines[:6]):
+        name, element = line.pieces[0].text, line.pieces[0].element
+        if not (_PLAIN_NAME.fullmatch(name) and " " in name and name.istitle()):
+            continue
+        if _HEADING.search(name) or _NOT_A_PERSON.search(name) or around.in_teaser(lines, index):
+            continue
+        holders = (it for it in (element, element.parent) if isinstance(it, Element))
+        if element.closest("a[href], h1, h2, h3, li") or any(
+            _NOT_A_PERSON_MARK.search(marks(it)) or _NOT_THE_NAME.search(marks(it))
+            for it in holders
+        ):
+            continue
+        beside = [it for it in lines[index : index + 3] if len(it.text) < 80]
+        if any(find_moments(it.text) for it in beside) and (names := split_names(name)):
+            yield Candidate(names, "name by the dateline", 2.4)
+            return
 
 
 def closing_credits(around: Surroundings, language: str) -> Iterator[Authors]:

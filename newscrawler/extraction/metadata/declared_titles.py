@@ -27,6 +27,7 @@ _HEADLINE_WORD = re.compile(
 # What a template says where it has no story's title to give.
 _GENERIC = re.compile(
     r"欢迎(?:访问|光临|来到).*|[^，：的]{0,18}(?:[闻府息户]网|网站|官网|門戶|门户|人民政府|频道)"
+    r"|[^，：的]{0,12}(?:数字报[刊纸]?|电子[报版])"
     r"|(?:..)?(?:首页|正文|详情页?|内容页|详细页?)|..(?:动态|要闻|新闻|公告)|新闻中心|无标题文档"
     r"|(?i:home(?:page)?|(?:latest )?news(?: details?)?|article|untitled(?: document)?)"
 )

@@ -20,7 +20,8 @@ from newscrawler.urls import absolute_url, url_id
 
 _HEADINGS = (
     "h2, h3, h4, h5, [itemprop~=headline], [class*=tit i], [id*=tit i], [class*=headline i], "
-    "[class*=biaoti], [class*=bt], [class*=subject], [class*=h1], font[size]"
+    "[class*=biaoti], [class*=bt], [class*=subject], [class*=h1], font[size], founder-title, "
+    "td.font01"
 )
 _FURNITURE = re.compile(r"crumb|(?<![a-z])(?:logo|nav|menu|share|site-?(?:title|name)|brand)")
 _HIDDEN = re.compile(r"display: ?none|sr-only|visually-?hidden|screen-reader|seo")

@@ -16,9 +16,10 @@ _INLINE = frozenset(
 )
 _UNSEEN = frozenset(
     {"head", "title", "script", "style", "noscript", "template", "svg", "select", "textarea"}
-    | {"button", "nav", "figcaption", "iframe", "video", "audio", "blockquote"}
+    | {"button", "nav", "iframe", "video", "audio", "blockquote"}
 )
-_CONTAINERS = frozenset({"aside", "div", "section", "ul", "ol"})
+_NO_TEXT = _UNSEEN | {"figcaption"}
+_CONTAINERS = frozenset({"aside", "figcaption", "div", "section", "ul", "ol"})
 _ELSEWHERE = re.compile(
     r"(?<![a-z])(?:related|recommend|popular|trending|most-?(?:read|viewed)|teaser|ticker|promo"
     r"|newsletter|comments?(?:-?(?:list|area|section|body))?(?![\w-])|caption|(?<!header-)(?<!content-)sidebar(?![\w-])"
@@ -158,7 +159,7 @@ def short_text(element: Node, limit: int = 60) -> list[str] | None:
             return None
         if isinstance(node, Text):
             parent = node.parent
-            if not (isinstance(parent, Element) and parent.tag in _UNSEEN):
+            if not (isinstance(parent, Element) and parent.tag in _NO_TEXT):
                 runs.append(node.data[:2000])
         elif isinstance(node, Element) and node.tag not in _INLINE:
             runs.append(" ")
@@ -207,10 +208,15 @@ def _backward(start: Node) -> Iterator[Node | None]:
             return
         in_story = parent.closest("article, main") is not None
         for sibling in node.previous_siblings:
-            if isinstance(sibling, Element) and not in_story and is_masthead(sibling):
+            if isinstance(sibling, Element) and not in_story and _is_sites_own(sibling, parent):
                 return
             yield sibling
         yield None
+
+
+def _is_sites_own(element: Element, around_headline: Element) -> bool:
+    """A header that holds the headline is the story's, and so is its "header-time"."""
+    return is_masthead(element) and not (is_masthead(around_headline) and "time" in marks(element))
 
 
 def is_masthead(element: Element) -> bool:
@@ -248,6 +254,8 @@ def _pieces(
 
 
 def _is_aside(element: Element, tag: str) -> bool:
+    if tag == "figcaption":  # but the one beside an author's portrait is the byline
+        return element.select_one("address, [rel~=author]") is None
     return element.closest("article") is None if tag == "aside" else is_elsewhere(element)
 
 

@@ -17,7 +17,12 @@ def own_properties(page: Page, headline: Node | None, name: str) -> list[Element
     elements = page.document.select(f"[itemprop~={name} i]")[:20]
     around: set[Node] = set(headline.ancestors) if headline else set()
     own = [element for element in elements if _is_own(element, around)]
-    return [element for element in own if _scope(element) == _scope(own[0])]
+    own = [element for element in own if _scope(element) == _scope(own[0])]
+    if len(own) > 1 and _scope(own[0]) is None:
+        # With no item to hold them together, only nearness tells co-authors from teasers' authors.
+        near = set(islice(own[0].ancestors, 3))
+        own = [element for element in own if not near.isdisjoint(islice(element.ancestors, 3))]
+    return own
 
 
 def property_value(element: Element) -> str:

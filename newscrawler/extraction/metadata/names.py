@@ -6,7 +6,7 @@ from newscrawler.extraction.metadata.candidates import letters
 
 BY = (
     r"(?:(?:written|posted|published|story|words|text|reporting|analysis|opinion) )?by|von|par|por"
-    r"|(?:escrito|publicado|écrit|publié) p[oa]r|door|di|av|af|oleh|bởi|przez|بقلم|מאת|كتب"
+    r"|(?:escrito|publicado|écrit|publié) p[oa]r|door|di|av|af|oleh|bởi|przez|بقلم|מאת|كتبت?"
 )
 AUTHOR_LABEL = (
     r"authors?|auteure?s?|aut[oh]r(?:in|en|a|e|es|ka)?|reporter|writer|te(?:xt|kst)o?|penulis"
@@ -26,7 +26,7 @@ _AGENCY = re.compile(
     re.IGNORECASE,
 )
 _ROLE = re.compile(
-    r"\b(?:editor|reporters?|correspond[ea]nt\w*|writers?|columnist|contribut\w+|journalist\w*"
+    r"\b(?:editor|reporters?|correspon(?:d[ea]nt|sal)\w*|writers?|columnist|contribut\w+|journalist\w*"
     r"|chief|producer|photographer|analyst|profess?or\w*|director|redakteur\w*|korrespondent\w*"
     r"|корреспондент|редактор|журналист)\b",
     re.IGNORECASE,

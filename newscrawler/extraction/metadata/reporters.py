@@ -7,14 +7,22 @@ from newscrawler.extraction.metadata.credits import credits
 from newscrawler.extraction.metadata.lines import Line
 from newscrawler.extraction.metadata.names import split_names
 
+_WIRE_CREDIT = re.compile(r"\(?Reporting by ([^;)]+?)(?:[;)]|[,.] (?i:\w+ing|additional) |$)")
 # Compiled on first use: only Chinese and Korean pages need them.
 _NAMES = r"((?:[\u4e00-\u9fff]{2,4}(?:[ \t、，]+|(?=[）)/／】]|$|报道|報導)))+)"
-_REPORTER = rf"(?:[记記]者|通讯员)[ \t]*{_NAMES}"
+_REPORTER = rf"(?:[记記]者|通讯员|实习生)[ \t]*{_NAMES}"
 _CHINESE_BYLINE = (
     r"[（(【〔][^（(【〔）)】〕]{0,20}(?:[记記]者|通讯员)[^（(【〔）)】〕]{2,40}[）)】〕]"
 )
 _PHOTOGRAPHER = r"[摄攝]影?\W*$|[摄攝]影[记記]者"
 _NEXT_ROLE = r"(?=通讯员|实习生|[摄攝]影|编辑)"
+# A name of two characters is padded to the width of three.
+_PADDING = r"(?<!\S)([\u4e00-\u9fff]) ([\u4e00-\u9fff])(?![\u4e00-\u9fff])"
+# Taiwan's agency runs these on to the name, so only a known place shows where that ends.
+_PLACE_AND_DAY = (
+    r"(?:[台臺][北中南東]|新[北竹]|桃園|高雄|基隆|苗栗|彰化|南投|雲林|嘉義|屏東|宜蘭|花蓮|澎湖|金門"
+    r"|北京|上海|香港|東京|首爾|曼谷|華盛頓|紐約|倫敦|巴黎|柏林)[縣市]?\d\d?日專?電"
+)
 _WIRE_OPENING = r"[电電讯訊] ?[记記]者[^，。]{2,20}(?:报道|報導)"
 _SPACED_REPORTER = r"(?:[记記]者|通讯员)[ \t]|[记記]者.{2,9}[/／].{0,4}報導|기자$|기자[ \t]"
 
@@ -24,6 +32,8 @@ def labelled_authors(lines: list[Line]) -> list[str]:
     for line in lines:
         if not names and ("者" in line.text or "员" in line.text or "기자" in line.text):
             names = _reporters(line)
+        elif not names and (credit := _WIRE_CREDIT.match(line.text)):
+            names = split_names(credit[1])
     return names
 
 
@@ -51,5 +61,6 @@ def _reporters(line: Line) -> list[str]:
         return split_names(byline)
     if re.search(_PHOTOGRAPHER, byline):
         return []
-    byline = re.sub(_NEXT_ROLE, "）", byline)
+    byline = re.sub(_NEXT_ROLE, "）", re.sub(_PADDING, r"\1\2", byline))
+    byline = re.sub(_PLACE_AND_DAY, "）", byline)
     return [name for names in re.findall(_REPORTER, byline) for name in split_names(names)]

@@ -29,7 +29,8 @@ _MAY_HOLD_TIME = re.compile(r"\d[\d\W]{0,3}\w|[年刚剛昨]|ago|day")
 _PLAIN_LABEL = re.compile(r"(?:时间|時間|日期|\bdat[eau]m?|fecha|дата)\W*$", re.IGNORECASE)
 _OTHER_TIME = re.compile(
     r"(?:今天是|今日是|现在是|当前|截止|截至|成文|生效|实施|施行|废止|有效|报名|活动|会议|讲座|报告|开始|结束|举办|注册"
-    r"|today is|deadline|expires|until|since|joined|born|birth\w*|photo|©).{0,8}$",
+    r"|today is|deadline|expires|until|\b(?:bis|hasta|jusqu.au)\b|since|joined|born"
+    r"|birth\w*|photo|©).{0,8}$",
     re.IGNORECASE,
 )
 # Chinese publishing systems put this label on the only time that they show.
