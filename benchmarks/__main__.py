@@ -16,6 +16,8 @@ NAMES = (
     "maven",
     "images",
     "search",
+    "nodes",
+    "sizing",
 )
 
 
@@ -31,13 +33,17 @@ def parse_options() -> argparse.Namespace:
     add("names", nargs="*", metavar="NAME", help=f"{', '.join(NAMES)}; by default all")
     add("--corpus", type=Path, help="extraction, race: a folder with cases.jsonl and gzipped pages")
     add("--set", help="extraction, race: only the corpus's cases with this `set`")
-    add("--pages", type=count, help="extraction: pages; race: pages a host; memory: the lesser run")
+    add(
+        "--pages",
+        type=count,
+        help="extraction: pages; race, nodes: pages a host; memory: the lesser run",
+    )
     add("--megabytes", type=count, default=400, help="hostile: the bomb's size, unpacked")
     add("--tags", type=count, default=500_000, help="hostile: nested tags")
     add("--articles", type=count, default=1_000_000, help="archive: the size of the large one")
     add("--mysql", action="store_true", help="archive: on a throwaway MariaDB, in place of SQLite")
     add("--repeats", type=count, default=3, help="extraction, archive: timings of each kind")
-    add("--seeds", type=count, default=1000, help="polling, watch: sources")
+    add("--seeds", type=count, default=1000, help="polling, watch, sizing: sources")
     add("--minutes", type=float, default=10, help="watch: for how long stories appear")
     options = parser.parse_intermixed_args()
     if unknown := [name for name in options.names if name not in NAMES]:
