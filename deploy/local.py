@@ -48,15 +48,15 @@ def scrapyd(
     folder.mkdir(exist_ok=True)
     options = {"bind_address": "127.0.0.1", "http_port": port, "poll_interval": 0.5} | options
     lines = (f"{name} = {value}\n" for name, value in options.items())
-    (folder / "scrapyd.conf").write_text("[scrapyd]\n" + "".join(lines))
-    # Or Scrapyd would find the project's, further up, and list a project that has no egg.
-    (folder / "scrapy.cfg").touch()
+    # The file that Scrapyd reads last. It would otherwise find the project's, further up.
+    (folder / "scrapy.cfg").write_text("[scrapyd]\n" + "".join(lines))
+    overriding = ("PYTHONPATH", "SCRAPYD_", "SCRAPY_")
     log = folder / "scrapyd.log"
     with log.open("wb") as output:
         daemon = subprocess.Popen(
             [python_without_project(folder / "venv"), "-m", "scrapyd", "--pidfile="],
             cwd=folder,
-            env={name: value for name, value in environment.items() if name != "PYTHONPATH"},
+            env={k: v for k, v in environment.items() if not k.startswith(overriding)},
             stdout=output,
             stderr=output,
             start_new_session=True,

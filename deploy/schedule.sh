@@ -1,0 +1,6 @@
+#!/bin/sh
+# Copy to /etc/scrapyd/schedule.sh to start a watch whenever Scrapyd starts.
+# The login goes through a pipe, since other users can read a command line.
+printf 'user = "%s:%s"\n' "$SCRAPYD_USERNAME" "$SCRAPYD_PASSWORD" |
+    curl --config - --silent --show-error --retry 15 --retry-delay 2 --retry-connrefused \
+        http://127.0.0.1:6800/schedule.json -d project=newscrawler -d spider=news -d watch=true
