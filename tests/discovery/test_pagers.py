@@ -284,3 +284,14 @@ def test_comment_counts_on_a_blog_with_numbered_posts():
 )  # fmt: skip
 def test_controls_that_are_no_plain_link(path, pager, expected):
     assert follow(path, pager) == expected
+
+
+def test_an_electronic_papers_index_of_sheets_is_not_its_list():
+    sheets = "".join(
+        f'<p><a href="node_A{n:02}.html">第A{n:02}版：综合新闻</a></p>' for n in range(1, 17)
+    )
+    turn = '<div><a href="node_A01.html">上一版</a><a href="node_A03.html">下一版</a></div>'
+    titles = rows(5, '<li><h3><a href="{url}">{title}</a></h3></li>')
+    listing = read(f"<div>{sheets}</div>{turn}<ul>{titles}</ul>", "/202409/28/node_A02.html")
+    assert [link.url for link in listing.articles] == stories(5)
+    assert listing.next_page == f"{SITE}/202409/28/node_A03.html"

@@ -70,13 +70,15 @@ def next_page(
 
 
 def _declared_next(document: Document, outline: Outline) -> str | None:
-    """From the head, else from where the page leaves it for a "load more" script."""
+    """From the head, from where the page leaves it for a "load more" script, or a lone link."""
     link = document.select_one("link[rel~=next i][href]")
     written = [link.attr("href") if link else None]
     for name in _NEXT_ATTRIBUTES:
         values = (it.attr(name) or "" for it in document.select(f"[{name}]")[:_MOST_PAGERS])
         # A bare page number is no address.
         written += (value for value in values if "/" in value or "?" in value)
+    # An electronic paper's next sheet. It is no pager, since it stands by the index of sheets.
+    written += (it.address.url for it in outline.anchors if it.address and it.text[:3] == "下一版")
     urls = (absolute_url(outline.base, it) for it in written)
     return next((url for url in urls if url and _is_later(outline.address, address_of(url))), None)
 

@@ -43,7 +43,7 @@ _WORDS = {
         이전 게시물|önceki yazılar
     """),
     Role.NEXT: phrases(rf"""
-        (?:go to |to )?(?:the )?next(?: \d+)?{_ITEMS}|[下后後] ?一? ?[页頁版](?: next)?
+        (?:go to |to )?(?:the )?next(?: \d+)?{_ITEMS}|[下后後] ?一? ?[页頁](?: next)?
         下\d+[页頁条筆]|次へ?
         次の?(?:ページ|頁|\d+件)へ?|次へ進む|つぎへ
         다음(?: ?페이지)?|(?:zur )?nächste[rn]?{_ITEMS}|weiter|vor|vorwärts|(?:page )?suivante?s?
@@ -69,7 +69,7 @@ _WORDS = {
         (?:carregar|ver|veja) mais|carica altri
     """),
     Role.BACK: phrases(rf"""
-        (?:go to )?(?:prev|previous|newer|first|back){_ITEMS}|[上前] ?一? ?[页頁版]|第一[页頁]|前へ
+        (?:go to )?(?:prev|previous|newer|first|back){_ITEMS}|[上前] ?一? ?[页頁]|第一[页頁]|前へ
         前の(?:ページ|\d+件)へ?|新しい投稿
         이전|(?:较新|較新)的?\w{{0,2}}|zurück|(?:vorherige|neuere){_ITEMS}|(?:page )?précédente?
         (?:página )?anterior|precedente
