@@ -38,8 +38,8 @@ class Listing:
     feeds: list[str] = field(default_factory=list)
     # The children of a sitemap index, or the Sitemap lines of a robots.txt.
     sitemaps: list[Link] = field(default_factory=list)
-    # By a rule: where this section's script loads its list from. That page is read in place of
-    # this one, whose links are only for when that fails.
+    # Where this section's script loads its list from. That page is read in place of this one,
+    # whose links are only for when that fails.
     list_url: str | None = None
     # By a rule: a later page that is empty, because the list ended before it.
     is_past_end: bool = False

@@ -70,7 +70,7 @@ def _origin(listing: Listing, keys: ListRule, readings: list[Reading]) -> str:
             boxes = dict.fromkeys(describe(block.box.element) for block in reading.chosen[:5])
             place = "" if reading is readings[0] else " in markup for a script"
             return f"element {', '.join(boxes)}{place}"
-    return "JSON-LD"
+    return "JSON-LD or a script's data"
 
 
 def _next_origin(

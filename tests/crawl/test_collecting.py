@@ -90,6 +90,9 @@ def test_a_feeds_entries_may_be_on_another_host(crawler):
     other.items.clear()
     crawler.seeds(feed, other).crawl()
     assert crawler.urls() == [story]
+    assert [hit.headers["Referer"] for hit in other.hits if hit.path == "/story"] == [
+        f"{feed.origin}/"
+    ]
 
 
 def test_the_feed_gives_what_the_page_lacks(crawler):

@@ -39,8 +39,8 @@ async def _read_by_rule(
     rule = spider.rules.for_reading(seed.url)
     if unless and unless.rule_id != _id_of(rule):
         unless = None
-    # As the section's own script would, since many such endpoints look for it.
-    referrer = seed.url if rule and rule.list.page_url and url != seed.url else None
+    # As a browser would send it: the endpoints that scripts load lists from often look for it.
+    referrer = None if url == seed.url else seed.url
     read = partial(_read, spider, seed, rule)
     page = await spider.fetch(_request(spider, url, referrer, priority, unless), read)
     if not (page and page.list_url):
@@ -51,7 +51,7 @@ async def _read_by_rule(
         if failure.passing or not page.entries:
             raise
         await spider.outcomes.failed(seed, page.list_url, failure, page.url, kind="list")
-        loaded = replace(page, missed=["list.page_url"])
+        loaded = replace(page, missed=["list.page_url"] if rule and rule.list.page_url else [])
     assert loaded
     if page.entries and not loaded.entries:
         loaded = replace(page, missed=loaded.missed)
