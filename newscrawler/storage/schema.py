@@ -136,6 +136,7 @@ jars = _table(
     Column("seed_title", _TEXT),
     Column("seed_url", _TEXT),
     Column("stored_at", _ISO_TIME, nullable=False),
+    Index("ix_jars_artifact", "group_id", "artifact_id", mysql_length=80),
 )
 
 images = _table(
