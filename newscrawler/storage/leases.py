@@ -28,7 +28,9 @@ def evict(connection: Connection, name: str) -> None:
     """Remove an earlier run of this node, which cannot be alive: it held the same file lock."""
     _remove(connection, list(connection.scalars(select(nodes.c.id).where(nodes.c.name == name))))
     if not connection.scalar(select(func.count()).select_from(nodes)):
-        connection.execute(leases.delete().where(leases.c.free_at < _NOW))
+        # A node may have joined since the count, so what is held stays.
+        unheld = leases.c.node_id.is_(None)
+        connection.execute(leases.delete().where(unheld, leases.c.free_at < _NOW))
 
 
 def join(connection: Connection, node_id: str, name: str, job: str) -> None:

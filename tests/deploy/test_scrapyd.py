@@ -1,6 +1,7 @@
 """The egg, in a stock Scrapyd that has only the project's dependencies."""
 
 import json
+import os
 import subprocess
 import zipfile
 
@@ -8,7 +9,7 @@ import newscrawler
 from tests.support import scrapyd
 from tests.support.mysql import PASSWORD
 from tests.support.repositories import Repository
-from tests.support.runner import story_urls, wait_until
+from tests.support.runner import ROOT, story_urls, wait_until
 from tests.support.server import Reply, Site, png
 from tests.support.sites import Blog, Portal
 
@@ -95,3 +96,9 @@ def test_a_cancelled_watch_loses_nothing_and_logs_no_secret(tmp_path, mysql_serv
     assert not [secret for secret in (PASSWORD, "pa55word", "t0ken", "m4il") if secret in log]
     assert PASSWORD not in daemon.own_log()
     assert "Process died" not in daemon.own_log()
+
+
+def test_a_job_says_so_when_another_copy_shadows_the_egg(crawler):
+    crawler.environment["PYTHONPATH"] += f"{os.pathsep}{crawler.folder / '1.egg'}"
+    output = crawler.seeds(Blog(1)).crawl("_job=1")
+    assert f"The copy in {ROOT} runs in place of the deployed" in output

@@ -82,3 +82,14 @@ def test_a_watch_follows_edits_and_outlasts_the_server(crawler):
     assert lists.hits[0].headers["Authorization"] == f"Basic {login}"
     for file in (watch.log, *crawler.data.iterdir()):
         assert not [n for n in "123" if f"secret{n}".encode() in file.read_bytes()]
+
+
+def test_a_login_may_come_from_netrc(monkeypatch, tmp_path):
+    site = Site()
+    site.routes["/seeds"] = Reply(site.seed.encode(), "text/plain")
+    (tmp_path / "netrc").write_text(f"machine {site.host} login editor password word\n")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    assert [seed.url for seed in seed_urls.read_seeds(f"{site.origin}/seeds", "news")] == [
+        site.seed
+    ]
+    assert site.hits[0].headers["Authorization"].split()[1] == "ZWRpdG9yOndvcmQ="
