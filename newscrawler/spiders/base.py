@@ -1,6 +1,7 @@
 """What every spider does: follow its seeds until they are done or the crawl is stopped."""
 
 import asyncio
+import sys
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -146,7 +147,7 @@ class SeedSpider(Spider):
         downloader = self.crawler.engine.downloader
         downloader._delay = 0
         for slot in downloader.slots.values():
-            slot.delay, slot.concurrency = 0, len(slot.active)
+            slot.delay, slot.concurrency = 0, sys.maxsize
             slot.close()
             downloader._process_queue(slot)
 
