@@ -14,6 +14,7 @@ from scrapy.utils.misc import load_object
 from w3lib.encoding import html_to_unicode
 
 from newscrawler.errors import Fatal
+from newscrawler.plumbing import user_path
 
 if TYPE_CHECKING:
     from newscrawler.storage.connection import MySQL, SQLite
@@ -30,7 +31,7 @@ FROM_ENVIRONMENT = (
 )
 
 _FRACTIONAL = ("DELAY", "TIMEOUT", "INTERVAL")
-_AT_LEAST_ONE = ("CONCURRENT_REQUESTS_PER_DOMAIN", "DATABASE_BATCH_SIZE")
+_AT_LEAST_ONE = ("CONCURRENT_REQUESTS_PER_DOMAIN", "DATABASE_BATCH_SIZE", "WORKER_TIMEOUT")
 _TEXTS = (
     *("DATA_DIR", "IMAGES_STORE", "LOG_FILE", "USER_AGENT", "ROBOTSTXT_USER_AGENT"),
     *("MYSQL_HOST", "MYSQL_DBNAME", "MYSQL_USER", "MYSQL_PASSWORD"),
@@ -80,8 +81,17 @@ def check_settings(settings: BaseSettings, project: Mapping[str, Any]) -> None:
             _check_scalar(settings, name, default)
         elif name in _COMPONENTS:
             _add_components(settings, name, default)
+        elif isinstance(default, dict):
+            _check_table(settings, name)
     _check_texts(settings)
     _check_logging(settings)
+
+
+def _check_table(settings: BaseSettings, name: str) -> None:
+    try:
+        settings.getdict(name)
+    except (TypeError, ValueError):
+        raise Fatal(f"The setting {name} must be a table: in TOML, write [{name}].") from None
 
 
 def _add_components(settings: BaseSettings, name: str, own: Mapping[str, Any]) -> None:
@@ -108,7 +118,11 @@ def _check_texts(settings: BaseSettings) -> None:
         folder = str(settings[name] or "")
         if not folder or not folder.isprintable():
             raise Fatal(f"The setting {name} must name a folder; in TOML, write 'C:\\news'.")
-        settings.set(name, os.path.expanduser(folder), settings.getpriority(name) or 0)  # noqa: PTH111
+        settings.set(
+            name,
+            str(user_path(folder)) if folder[0] == "~" else folder,
+            settings.getpriority(name) or 0,
+        )
 
 
 def _check_logging(settings: BaseSettings) -> None:

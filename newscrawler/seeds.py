@@ -1,6 +1,6 @@
 """The seed file: which URLs to collect from, for which spider."""
 
-import hashlib
+import logging
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from w3lib.encoding import html_to_unicode
 
 from newscrawler.errors import Fatal, printable
+from newscrawler.plumbing import md5, user_path
 from newscrawler.urls import absolute_url, url_id
 
 SECTIONS = ("news", "maven_jars", "images")
@@ -49,7 +50,7 @@ class Seed:
     def id(self) -> str:
         """Each spider remembers a URL for itself."""
         key = f"{self.section} {url_id(self.url)}"
-        return hashlib.md5(key.encode(), usedforsecurity=False).hexdigest()
+        return md5(key)
 
     @property
     def label(self) -> str:
@@ -59,7 +60,7 @@ class Seed:
 def seed_file(named: str | None) -> Path | Traversable:
     """The file that the user named, else ./seeds.txt, else the packaged copy."""
     if named is not None:
-        return Path(named).expanduser()
+        return user_path(named)
     local = Path("seeds.txt")
     return local if local.exists() else files("newscrawler") / "seeds.txt"
 
@@ -72,6 +73,17 @@ def read_seeds(file: Path | Traversable, spider: str, *, named: bool) -> list[Se
     except OSError as error:
         raise Fatal(f"Cannot read the seed file {file}: {error.strerror}.") from error
     return seeds_in(content, str(file), spider, named=named)
+
+
+def local_news_seeds() -> dict[str, Seed]:
+    """By id, those of ./seeds.txt if there is one, for commands that only want their options."""
+    if not (file := Path("seeds.txt")).is_file():
+        return {}
+    try:
+        return {seed.id: seed for seed in read_seeds(file, "news", named=False)}
+    except Fatal as error:
+        logging.getLogger(__name__).warning("%s No timezone is taken from it.", error)
+        return {}
 
 
 def seeds_in(content: bytes, file: str, spider: str, *, named: bool) -> list[Seed]:

@@ -1,11 +1,12 @@
 """When two URLs are the same page."""
 
-import hashlib
 import re
 from functools import lru_cache
 from urllib.parse import urljoin, urlsplit, urlunsplit
 
 from w3lib.url import canonicalize_url
+
+from newscrawler.plumbing import md5
 
 _TRACKING = re.compile(
     r"""(?:utm_\w+ | (?:pk|mtm|itm|hsa|ns|at)_(?:campaign|source|medium|kwd|keyword|content|term
@@ -75,4 +76,4 @@ def url_id(url: str) -> str:
     parts = urlsplit(canonical)
     port = "" if parts.port in _DEFAULT_PORTS else f":{parts.port}"
     key = f"{host_of(canonical)}{port}{parts.path}?{parts.query}"
-    return hashlib.md5(key.encode(), usedforsecurity=False).hexdigest()
+    return md5(key)

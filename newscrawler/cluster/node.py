@@ -1,7 +1,6 @@
 """This run's place among the living nodes."""
 
 import asyncio
-import hashlib
 import logging
 import math
 import time
@@ -9,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from uuid import uuid4
 
+from newscrawler.plumbing import md5
 from newscrawler.storage import leases
 from newscrawler.storage.leases import Peer
 from newscrawler.visits.visit import Store
@@ -22,7 +22,7 @@ _WARY_SECONDS = 600
 
 
 def digest(*parts: object) -> str:
-    return hashlib.md5(repr(parts).encode(), usedforsecurity=False).hexdigest()
+    return md5(repr(parts))
 
 
 async def nap(wake: asyncio.Event, seconds: float | None) -> None:

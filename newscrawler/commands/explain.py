@@ -62,7 +62,9 @@ class Command(PlainCommand):
         _show([Fetched(body, url, None, context.zone, datetime.now(UTC))], context, opts)
 
     def _fetch(self, url: str, context: "Context", opts: argparse.Namespace) -> None:
+        from newscrawler.identity import TO_THE_HOME_PAGE
         from newscrawler.probing.spider import Probe
+        from newscrawler.workers.jobs import is_home_page
 
         pages: list[Fetched] = []
         failures: list[tuple[str, Failed]] = []
@@ -71,11 +73,18 @@ class Command(PlainCommand):
             wanted: str | None = url
             while wanted and len(pages) < 2:
                 try:
-                    pages.append(await fetch(wanted))
+                    pages.append(await fetch(wanted, pages[0].url if pages else None))
                 except Failed as failure:
                     failures.append((wanted, failure))
                     return
-                wanted = _explain(pages, context, opts).get("list_url")
+                found = _explain(pages, context, opts)
+                if (
+                    found["kind"] == "article"
+                    and is_home_page(pages[0].url)
+                    and not is_home_page(url)
+                ):
+                    failures.append((url, Failed(TO_THE_HOME_PAGE)))
+                wanted = found.get("list_url")
 
         process = self.crawler_process
         assert process
@@ -106,7 +115,7 @@ def _options(
         "zone": page.zone,
         "now": page.at,
         "hint": context.hint,
-        "rule": context.book.match(pages[0].url),
+        "rule": context.book.match(pages[0].url) or context.book.match(context.url),
         "kind": "list" if len(pages) > 1 else opts.kind,
     }
 

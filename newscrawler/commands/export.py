@@ -17,6 +17,7 @@ from newscrawler.commands.querying import (
 )
 from newscrawler.config import data_dir, database_place
 from newscrawler.errors import Fatal, printable
+from newscrawler.plumbing import user_path
 
 
 class Command(PlainCommand):
@@ -80,7 +81,7 @@ def _standard_output() -> Iterator[BinaryIO]:
 def _saving(name: str, archive: Path) -> Iterator[BinaryIO]:
     from newscrawler.storage.files import replacing
 
-    target = Path(name).expanduser()
+    target = user_path(name)
     real = target.resolve()
     own = re.fullmatch(r"(articles|jars|images)\.jsonl|newscrawler\.sqlite3.*", real.name)
     if own and real.parent == archive.resolve():

@@ -37,6 +37,7 @@ class Command(PlainCommand):
         from newscrawler.replay.run import Replay
         from newscrawler.rules import Rule
         from newscrawler.rules.parsing import read_rule, rule_name
+        from newscrawler.seeds import local_news_seeds
         from newscrawler.storage.reading import open_archive
         from newscrawler.workers.pool import WorkerPool, default_size
 
@@ -47,14 +48,19 @@ class Command(PlainCommand):
             raise Fatal("--rule goes with --dry-run. To use the rule, run `rules add` first.")
         host, _, path = rule_name(args[0]).partition("/")
         trial, totals = opts.rule and read_rule(opts.rule), Totals()
+        if trial and trial.host != host:
+            raise Fatal(f"The rule is for {trial.name}, so it would not apply to {host}.")
         size = self.settings.getint("WORKERS") or default_size()
         pool = WorkerPool(size, self.settings.getfloat("WORKER_TIMEOUT"))
         with open_archive(database_place(self.settings)) as connection, printing():
-            replay = Replay(connection, Rule(host, f"/{path}"), pool, opts.dry_run, trial)
+            replay = Replay(
+                connection, Rule(host, f"/{path}"), local_news_seeds(), pool, opts.dry_run, trial
+            )
             is_whole = asyncio.run(_go_through(replay, totals))
             too_old = replay.too_old() if is_whole else 0
             if is_whole and not (totals.verdicts or too_old):
-                raise Fatal(f"Nothing is stored from {replay.scope.name}.")
+                hint = ": the path is that of the stories, so try the host alone" if path else ""
+                raise Fatal(f"Nothing is stored from {replay.scope.name}{hint}.")
             print(*totals.lines(), sep="\n")
             if is_whole:
                 print(f"{too_old:>7,} too old to replay: their pages are not kept")

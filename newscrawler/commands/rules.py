@@ -58,9 +58,9 @@ def _add(place: "SQLite | MySQL", files: list[str]) -> None:
         for rule in added:
             rules.save(connection, rule.name, to_toml(rule))
         connection.commit()
-    for name in names:
-        verb = "Replaced" if name in before else "Added"
-        print(f"{verb} the rule for {name}. To correct what is stored: scrapy replay {name}")
+    for rule in added:
+        done = f"{'Replaced' if rule.name in before else 'Added'} the rule for {rule.name}."
+        print(f"{done} To correct what is stored: scrapy replay {rule.host}")
 
 
 def _list(place: "SQLite | MySQL") -> None:

@@ -25,7 +25,7 @@ from newscrawler.extensions.cluster import Cluster
 from newscrawler.extensions.hosts import Host, Hosts
 from newscrawler.extensions.rules import Rules
 from newscrawler.lifecycle import Lifecycle, extension
-from newscrawler.rules.requesting import RequestOptions, request_options
+from newscrawler.rules.requesting import RequestOptions, request_options, without_secret_headers
 
 _PRIVATE = "a private address, on a host that no seed names"
 _NOT_TEXT = (
@@ -79,8 +79,12 @@ class GuardedHandler(HTTP11DownloadHandler):
         # robots.txt needs the proxy and the certificate of the page that it is read for.
         on_behalf_of = None if "redirect_times" in request.meta else request.meta.get("read_for")
         rule = self._rules.book.match(on_behalf_of or request.url)
+        if not (rule and any(rule.request)):
+            return None
+        if not self._hosts.may_get_secrets(request.url):
+            rule = without_secret_headers(rule)
         try:
-            return request_options(rule) if rule and any(rule.request) else None
+            return request_options(rule)
         except Refused as refusal:
             # The link is not to blame, and works once the variable is set.
             raise Failed(str(refusal), passing=True) from None

@@ -3,17 +3,19 @@
 import asyncio
 import math
 import time
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from urllib.parse import urlsplit
 
 from scrapy.http import Response
 from scrapy.utils.datatypes import LocalCache
+from w3lib.url import safe_url_string
 
 from newscrawler.downloads.addresses import ascii_host
 from newscrawler.errors import Failed
 from newscrawler.seeds import Seed
+from newscrawler.urls import host_of
 
 # A longer wait is not sat out: the URL stays queued for a later visit.
 LONGEST_WAIT = 300
@@ -108,6 +110,7 @@ class Hosts:
     def __init__(self) -> None:
         self._hosts: LocalCache[str, Host] = LocalCache(200_000)
         self._seed_hosts: set[str] = set()
+        self._plain_sites: set[str] = set()
 
     def of(self, url: str) -> Host:
         key = urlsplit(url).netloc.lower()
@@ -115,9 +118,15 @@ class Hosts:
             self._hosts[key] = Host()
         return self._hosts[key]
 
-    def name_seeds(self, seeds: Iterable[Seed]) -> None:
+    def name_seeds(self, seeds: Sequence[Seed]) -> None:
         """These hosts may be at private addresses, whichever node follows their seeds."""
         self._seed_hosts = {ascii_host(urlsplit(seed.url).hostname or "") for seed in seeds}
+        plain = (safe_url_string(seed.url) for seed in seeds if seed.url.startswith("http:"))
+        self._plain_sites = set(map(host_of, plain))
+
+    def may_get_secrets(self, url: str) -> bool:
+        """A link or a redirect must not bring a secret into the clear."""
+        return url.startswith("https:") or host_of(url) in self._plain_sites
 
     def is_named_by_a_seed(self, name: str) -> bool:
         return ascii_host(name) in self._seed_hosts

@@ -1,7 +1,6 @@
 """The one way into IMAGES_STORE: check a picture in a worker, and save its original bytes."""
 
 import asyncio
-import hashlib
 import logging
 import socket
 from dataclasses import dataclass, field
@@ -24,6 +23,7 @@ from newscrawler.errors import Fatal, Refused, printable
 from newscrawler.extensions.workers import Workers
 from newscrawler.lifecycle import Lifecycle, extension
 from newscrawler.pictures import Picture
+from newscrawler.plumbing import md5
 from newscrawler.redaction import without_login
 from newscrawler.storage.files import remove_drafts
 from newscrawler.workers.picture_jobs import Kept, keep_pictures
@@ -59,7 +59,7 @@ class PictureStore:
         self.folder = Path(self.backend.basedir) if isinstance(self.backend, FSFilesStore) else None
         # Other machines and other spiders may be writing to the same folder.
         run = f"{socket.gethostname()} {data_dir(crawler.settings)} {crawler.spidercls.name}"
-        self.writer_id = hashlib.md5(run.encode(), usedforsecurity=False).hexdigest()[:12]
+        self.writer_id = md5(run)[:12]
         self._filling: dict[str, _Batch] = {}
         self._trips: set[asyncio.Task[None]] = set()
         self._has_uploaded = False

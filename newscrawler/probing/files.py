@@ -5,6 +5,7 @@ from pathlib import Path
 from newscrawler.downloads.requests import MAX_LIST_BYTES
 from newscrawler.errors import Fatal, printable
 from newscrawler.markup import parse
+from newscrawler.plumbing import user_path
 from newscrawler.rules import Rule
 from newscrawler.urls import absolute_url
 
@@ -15,7 +16,7 @@ _HEAD_BYTES = 2**18
 
 def read_saved(file: Path) -> bytes:
     try:
-        with file.expanduser().open("rb") as stream:
+        with user_path(file).open("rb") as stream:
             body = stream.read(MAX_LIST_BYTES + 1)
     except OSError as error:
         hint = "; a URL starts with http:// or https://" if "." in str(file.parent)[1:] else ""

@@ -18,8 +18,8 @@ from newscrawler.rules import RuleBook
 from newscrawler.seeds import Seed
 from newscrawler.workers.jobs import Fetched
 
-# Raises `Failed`.
-Fetch = Callable[[str], Awaitable[Fetched]]
+# Takes a URL and the page that led to it. Raises `Failed`.
+Fetch = Callable[[str, str | None], Awaitable[Fetched]]
 
 
 class _NoCluster(Alone):
@@ -60,8 +60,8 @@ class Probe(Spider):
         return
         yield
 
-    async def _fetch(self, url: str) -> Fetched:
-        request = page_request(url, None, MAX_LIST_BYTES)
+    async def _fetch(self, url: str, referrer: str | None) -> Fetched:
+        request = page_request(url, referrer, MAX_LIST_BYTES)
         try:
             response = await self.crawler.engine.download_async(request)
         except Exception as error:

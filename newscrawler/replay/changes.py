@@ -1,14 +1,24 @@
 """What a new reading changes in a stored article."""
 
+from collections.abc import Sequence
+
 from newscrawler.items import ArticleItem
 from newscrawler.storage.connection import Row
 
 _FIELDS = ("title", "published_at", "authors", "source", "tags", "language", "body", "body_html")
 
 
-def changes_to(stored: Row, read: ArticleItem, *, picture_is_ruled: bool) -> Row:
-    """A value is never replaced with nothing."""
+def changes_to(
+    stored: Row, read: ArticleItem, missed: Sequence[str], *, picture_is_ruled: bool
+) -> Row:
+    """A value is never replaced with nothing, nor where the rule for it does not fit the page.
+
+    The page may have an earlier design, for which an earlier rule was right.
+    """
     changes = {name: read[name] for name in _FIELDS if read[name] and read[name] != stored[name]}
+    for name in _FIELDS:
+        if stored[name] and f"article.{name.removesuffix('_html')}" in missed:
+            changes.pop(name, None)
     if not read["body"]:
         changes.pop("body_html", None)
     if "published_at" in changes and read["published_text"]:
@@ -18,6 +28,8 @@ def changes_to(stored: Row, read: ArticleItem, *, picture_is_ruled: bool) -> Row
         changes["extra"] = extra
     # It takes a request to tell a spacer, so an automatic candidate that lost once stays out.
     pictures, had = read["image_urls"], stored["front_image_url"]
+    if "article.front_image" in missed:
+        return changes
     if pictures and (had != pictures[0] if picture_is_ruled else had and had not in pictures):
         changes["front_image_url"] = pictures[0]
     return changes

@@ -1,6 +1,7 @@
 """Put one story's new reading into the archive."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Any
@@ -8,9 +9,9 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from newscrawler.dates import day_of
-from newscrawler.identity import canonical_of, is_same_story
+from newscrawler.identity import canonical_of, is_same_story, is_spelling_of
 from newscrawler.loaders import load_article
-from newscrawler.models import Article
+from newscrawler.models import Article, Link
 from newscrawler.replay.changes import changes_to
 from newscrawler.rules import Rule
 from newscrawler.storage import images, links, pages, records, stories
@@ -30,6 +31,10 @@ class Verdict(Enum):
     NOT_NEEDED = "refused pages that are no longer needed"
 
 
+# The story and how many of the kept pages it has, or why there is no story.
+Reading = tuple[Article, int] | str
+
+
 @dataclass
 class Outcome:
     url: str
@@ -37,29 +42,42 @@ class Outcome:
     # For each field: what it was, and what it is now.
     differences: dict[str, tuple[Any, Any]] = field(default_factory=dict)
     note: str | None = None
+    # The keys of the site's rule that found nothing.
+    missed: Sequence[str] = ()
 
 
-def mend(
-    connection: Connection, kept: KeptStory, read: Article | str, rule: Rule | None
-) -> Outcome:
-    """`read` is the new reading, or why there is none. The caller commits or rolls back."""
+def mend(connection: Connection, kept: KeptStory, read: Reading, rule: Rule | None) -> Outcome:
+    """The caller commits or rolls back."""
     query = select(articles).where(articles.c.url_id == kept.owner_id)
     stored = connection.execute(query).mappings().first()
     if isinstance(read, str):
         verdict = Verdict.UNREADABLE if stored else Verdict.STILL_REFUSED
         return Outcome(kept.pages[0].url, verdict, note=read)
-    return (
-        _update(connection, kept, dict(stored), read, rule)
-        if stored
-        else _add(connection, kept, read)
-    )
+    article, pages_used = read
+    if not stored:
+        return _add(connection, kept, article)
+    outcome = _update(connection, kept, dict(stored), article, rule)
+    if "body" in outcome.differences and pages_used < len(kept.pages):
+        _give_back(connection, kept, pages_used)
+    return outcome
+
+
+def _give_back(connection: Connection, kept: KeptStory, pages_used: int) -> None:
+    """Pages that were wrongly joined to the story may be stories themselves."""
+    urls = {url_id(page.url): clean_url(page.url) for page in kept.pages[pages_used:]}
+    records.remove_aliases(connection, list(urls))
+    listed = links.sightings(connection, kept.seed.id, list(urls))
+    leads = [replace(kept.lead, url_id=key, link=Link(urls[key]), fresh=True) for key in listed]
+    links.enqueue(connection, leads, settled=True)
+    pages.forget_later(connection, kept.owner_id, pages_used)
 
 
 def _update(
     connection: Connection, kept: KeptStory, stored: Row, read: Article, rule: Rule | None
 ) -> Outcome:
     item = load_article(read, stored["url"], kept.seed)
-    changes = changes_to(stored, item, picture_is_ruled=bool(rule and rule.article.front_image))
+    is_ruled = bool(rule and rule.article.front_image)
+    changes = changes_to(stored, item, read.missed, picture_is_ruled=is_ruled)
     differences = {name: (stored[name], value) for name, value in changes.items()}
     note = "it goes on to a page that was never fetched" if read.next_page else None
     # The URL and the saved picture change together, once a crawl has the new one.
@@ -71,7 +89,7 @@ def _update(
     if changes:
         records.update_article(connection, stored["id"], changes)
     verdict = Verdict.CHANGED if differences else Verdict.SAME
-    return Outcome(stored["url"], verdict, differences, note)
+    return Outcome(stored["url"], verdict, differences, note, read.missed)
 
 
 def _add(connection: Connection, kept: KeptStory, read: Article) -> Outcome:
@@ -88,7 +106,7 @@ def _add(connection: Connection, kept: KeptStory, read: Article) -> Outcome:
         holder = stories.stored_id(connection, url_id(canonical))
         if holder and not is_same_story(stories.find(connection, holder), read):
             holder = None
-        else:
+        elif holder or is_spelling_of(url, canonical):  # any other would take a request to check
             url = canonical
     article_id = holder or url_id(url)
     addresses = {lead.url_id, url_id(read.url)} - {article_id}

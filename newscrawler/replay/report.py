@@ -52,9 +52,11 @@ def _short(value: object) -> str:
 class Totals:
     verdicts: Counter[Verdict] = field(default_factory=Counter)
     fields: Counter[str] = field(default_factory=Counter)
+    missed: Counter[str] = field(default_factory=Counter)
 
     def add(self, outcome: Outcome) -> None:
         self.verdicts[outcome.verdict] += 1
+        self.missed.update(outcome.missed)
         if outcome.verdict is Verdict.CHANGED:
             self.fields.update(outcome.differences.keys() - {"published_text", "body_html"})
 
@@ -64,3 +66,6 @@ class Totals:
                 fields = self.fields if verdict is Verdict.CHANGED else {}
                 detail = ", ".join(f"{name} {count:,}" for name, count in sorted(fields.items()))
                 yield f"{self.verdicts[verdict]:>7,} {verdict.value}{detail and f' ({detail})'}"
+        if self.missed:
+            keys = ", ".join(f"{key} {count:,}" for key, count in sorted(self.missed.items()))
+            yield f"{'':7} (left as stored where the rule found nothing: {printable(keys)})"

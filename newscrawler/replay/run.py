@@ -12,9 +12,9 @@ from sqlalchemy.exc import DBAPIError
 from newscrawler.errors import Refused
 from newscrawler.health.evidence import MOST_MISSES
 from newscrawler.health.recording import judge_afresh
-from newscrawler.models import Article
-from newscrawler.replay.mending import Outcome, Verdict, mend
+from newscrawler.replay.mending import Outcome, Reading, Verdict, mend
 from newscrawler.rules import Rule, RuleBook
+from newscrawler.seeds import Seed
 from newscrawler.storage import pages, rules
 from newscrawler.storage.connection import cause, is_bad_row
 from newscrawler.storage.pages import KeptStory
@@ -29,6 +29,8 @@ class Replay:
     connection: Connection
     # A rule that names nothing but the host, and perhaps a path.
     scope: Rule
+    # As they are listed today, by id: a corrected `timezone` is one more thing to replay for.
+    seeds: dict[str, Seed]
     pool: WorkerPool
     dry_run: bool
     # Tried on top of the stored rules.
@@ -46,8 +48,8 @@ class Replay:
             self.connection.rollback()
             readings = await asyncio.gather(*(self._read(kept, book) for kept in batch))
             for kept, read in zip(batch, readings, strict=True):
-                if isinstance(read, Article):
-                    misses[kept.seed.url].append(read.missed)
+                if not isinstance(read, str):
+                    misses[kept.seed.url].append(read[0].missed)
                 yield self._mend(kept, read, book.match(kept.pages[0].url))
         for seed_url, missed in misses.items():
             judge_afresh(self.connection, seed_url, missed)
@@ -59,12 +61,13 @@ class Replay:
         urls = pages.urls_without_pages(self.connection, self.scope.host)
         return sum(within.match(url) is not None for url in urls)
 
-    async def _read(self, kept: KeptStory, book: RuleBook) -> Article | str:
+    async def _read(self, kept: KeptStory, book: RuleBook) -> Reading:
         matched = (book.match(page.url) for page in kept.pages)
         ruled = list(
             zip(kept.pages, (rule and rule.for_reading() for rule in matched), strict=True)
         )
-        job = partial(jobs.read_kept, ruled, kept.lead.link, kept.seed.timezone)
+        zone = self.seeds.get(kept.seed.id, kept.seed).timezone
+        job = partial(jobs.read_kept, ruled, kept.lead.link, zone)
         try:
             # Each as a host of its own, since no other is there to be held up.
             return await self.pool.run(job, host=kept.owner_id)
@@ -73,7 +76,7 @@ class Replay:
         except RuntimeError as error:
             return f"unexpected error: {str(error).strip().splitlines()[-1][:200]}"
 
-    def _mend(self, kept: KeptStory, read: Article | str, rule: Rule | None) -> Outcome:
+    def _mend(self, kept: KeptStory, read: Reading, rule: Rule | None) -> Outcome:
         try:
             outcome = mend(self.connection, kept, read, rule)
         except (DBAPIError, ValueError) as error:

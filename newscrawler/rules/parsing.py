@@ -12,6 +12,7 @@ from urllib.parse import quote, urlsplit
 from w3lib.encoding import html_to_unicode
 
 from newscrawler.errors import Fatal, printable
+from newscrawler.plumbing import user_path
 from newscrawler.rules import requesting
 from newscrawler.rules.book import DEEPEST_PATH, segments_of, site_of
 from newscrawler.rules.expressions import parse_jmespath, parse_selector, stray_character
@@ -75,7 +76,7 @@ def rule_name(written: str) -> str:
 
 def _read_text(file: Path) -> str:
     try:
-        with file.expanduser().open("rb") as stream:
+        with user_path(file).open("rb") as stream:
             content = stream.read(MAX_BYTES + 1)
     except OSError as error:
         raise ValueError(f"cannot be read: {error.strerror}") from None
@@ -259,7 +260,7 @@ def _request(value: Any, host: str, folder: Path | None) -> RequestRule:
         **{key: partial(_header, host, name) for key, name in HEADER_KEYS.items()},
         "headers": partial(_headers, host),
         "proxy": lambda written: requesting.check_proxy(_text_or_secret(written)),
-        "delay": number(0, 3600, whole=False),
+        "delay": number(0, 300, whole=False),
         "ca_certificate": partial(_certificates, folder),
     }
     values = read_table(value, readers, _HOMES)
@@ -298,7 +299,7 @@ def _text_or_secret(value: Any) -> str | Secret:
 def _certificates(folder: Path | None, value: Any) -> str:
     pem = text(value)
     if folder is not None and "-----" not in pem:
-        pem = _read_text(folder / Path(pem).expanduser())
+        pem = _read_text(folder / user_path(pem))
     return requesting.check_certificates(pem)
 
 

@@ -63,6 +63,11 @@ def request_options(rule: Rule, environment: Mapping[str, str] = os.environ) -> 
     return RequestOptions(headers, proxy, request.delay, request.ca_certificate)
 
 
+def without_secret_headers(rule: Rule) -> Rule:
+    plain = tuple(pair for pair in rule.request.headers if not isinstance(pair[1], Secret))
+    return rule._replace(request=rule.request._replace(headers=plain))
+
+
 def variable_for(host: str, word: str) -> str:
     """No two hosts share a name: a dot is one underscore, and a hyphen two."""
     spelled = host.upper().replace("_", "___").replace("-", "__").replace(".", "_")

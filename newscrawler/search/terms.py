@@ -4,12 +4,12 @@ Unspaced text becomes overlapping pairs: 新华社 is 新华, 华社 and 社. Ev
 term, so any stretch of it is a phrase or a prefix, and no dictionary can cut a name in two.
 """
 
-import hashlib
 import re
 from collections.abc import Sequence
 from operator import add
 from typing import NamedTuple
 
+from newscrawler.plumbing import md5
 from newscrawler.search.folding import UNSPACED, fold
 
 # In characters. A longer article is read through by each search, in place of being indexed.
@@ -56,7 +56,7 @@ def for_mysql(term: str) -> str:
     """A spelling that no stock server drops as too short, too long or a stop word, or splits."""
     spelling = f"zz{term}" if term.isascii() else f"u{term.encode('utf-16-be').hex()}"
     if len(spelling) > _LONGEST_TERM:
-        return f"h{hashlib.md5(spelling.encode(), usedforsecurity=False).hexdigest()}"
+        return f"h{md5(spelling)}"
     return spelling
 
 

@@ -50,16 +50,6 @@ class Deliveries:
             elif isinstance(outcome, AlreadyStored):
                 self._outcomes.known(seed, 1)
             delivery.set_result(outcome)
-        # Scrapy looks whether a closing spider has gone idle only when a response is finished.
-        scraper = self._crawler.engine.scraper
-        if scraper.slot and scraper.slot.closing and not self._awaited:
-            asyncio.get_running_loop().create_task(self._let_scraper_close())
-
-    async def _let_scraper_close(self) -> None:
-        scraper = self._crawler.engine.scraper
-        while scraper.slot and scraper.slot.closing and not scraper.slot.closing.called:
-            scraper._check_if_closing()
-            await asyncio.sleep(0.05)
 
     def _scraped(self, item: Item) -> None:
         self._end(item, None)

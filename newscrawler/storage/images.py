@@ -1,12 +1,12 @@
 """What is known of pictures: those saved, the spacers, and the front images still owed."""
 
-import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection, bindparam, func, literal, null, select, union_all
 
+from newscrawler.plumbing import md5
 from newscrawler.storage.connection import batches, upsert
 from newscrawler.storage.links import State, skip
 from newscrawler.storage.schema import articles, failures, images, links
@@ -58,7 +58,7 @@ class Owed:
 
 def _queue_id(seed_id: str) -> str:
     """Owed pictures wait among the links, in a queue apart from their seed's articles."""
-    return hashlib.md5(f"front images {seed_id}".encode(), usedforsecurity=False).hexdigest()
+    return md5(f"front images {seed_id}")
 
 
 def owe(connection: Connection, debts: Sequence[Owed]) -> None:
@@ -79,7 +79,7 @@ def owe(connection: Connection, debts: Sequence[Owed]) -> None:
 
 def due_front_images(connection: Connection, seed_id: str, before: float, count: int) -> list[Owed]:
     """Only of articles that are stored, and do not have one of these pictures by now."""
-    has_one = func.instr(links.c.lead, articles.c.front_image_url)
+    has_one = func.instr(links.c.lead, '"' + articles.c.front_image_url + '"')
     query = (
         select(links.c.url_id, articles.c.url, links.c.lead, links.c.attempts, links.c.due_at)
         .join_from(links, articles, links.c.url_id == articles.c.url_id)

@@ -4,7 +4,6 @@ A record goes into the file first. A checkpoint in the database says how much of
 database holds, and a run begins by storing what lies past it.
 """
 
-import hashlib
 import json
 import os
 from dataclasses import asdict, dataclass
@@ -13,6 +12,7 @@ from typing import BinaryIO
 
 from sqlalchemy import Connection, select
 
+from newscrawler.plumbing import md5
 from newscrawler.storage.connection import Row, upsert
 from newscrawler.storage.schema import checkpoints
 
@@ -101,17 +101,13 @@ def checkpoint_at(path: Path, position: int) -> Checkpoint | None:
         return None
     if len(before) < position - start or not before.endswith(b"\n"):
         return None
-    return Checkpoint(_md5(first), position, _md5(before))
-
-
-def _md5(content: bytes) -> str:
-    return hashlib.md5(content, usedforsecurity=False).hexdigest()
+    return Checkpoint(md5(first), position, md5(before))
 
 
 def stored_up_to(connection: Connection, path: Path) -> int:
     """The position up to which the database holds the file; 0 for a file that it does not know."""
     with path.open("rb") as file:
-        file_id = _md5(file.readline())
+        file_id = md5(file.readline())
     query = select(checkpoints).where(checkpoints.c.file_id == file_id)
     row = connection.execute(query).mappings().first()
     if row and checkpoint_at(path, row["position"]) == Checkpoint(**row):

@@ -74,6 +74,8 @@ class Source:
     last_modified: str | None = None
     # Under another site rule, an unchanged page has to be read again.
     rule_id: str | None = None
+    # Where a seed redirects to, which decides its rule.
+    landing: str | None = None
     # For a page with no links of its own: the feed, or the site whose sitemaps stand in for it.
     feed: str | None = None
     sitemaps_of: str | None = None

@@ -1,8 +1,8 @@
 """The fetched bytes of stories' pages, kept so that they can be read again without a request."""
 
-import hashlib
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from urllib.parse import urlsplit
@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from sqlalchemy import Connection, or_, select
 
 from newscrawler.kept import KeptPage
+from newscrawler.plumbing import md5
 from newscrawler.rules.book import site_of
 from newscrawler.seeds import Seed, parse_timezone
 from newscrawler.storage.connection import Row, upsert
@@ -59,7 +60,7 @@ def _rows(story: KeptStory) -> list[Row]:
 
 
 def site_key(host: str) -> str:
-    return hashlib.md5(site_of(host).encode(), usedforsecurity=False).hexdigest()
+    return md5(site_of(host))
 
 
 def load(connection: Connection, owner_id: str) -> KeptStory | None:
@@ -94,7 +95,9 @@ def of_site(
 def urls_without_pages(connection: Connection, host: str) -> Sequence[str]:
     """Of articles whose URL names this host, or one that only looks like it."""
     has_pages = select(pages.c.id).where(pages.c.owner_id == articles.c.url_id).exists()
-    spellings = {host, host.encode().decode("idna")} if "xn--" in host else {host}
+    spellings = {host}
+    with suppress(UnicodeError):  # a name that only looks like punycode has no other spelling
+        spellings.add(host.encode().decode("idna"))
     named = (articles.c.url.icontains(spelling, autoescape=True) for spelling in spellings)
     return connection.scalars(select(articles.c.url).where(or_(*named), ~has_pages)).all()
 
@@ -109,6 +112,11 @@ def hand_over(connection: Connection, owner_id: str, article_id: str) -> None:
 
 def forget(connection: Connection, owner_id: str) -> None:
     connection.execute(pages.delete().where(pages.c.owner_id == owner_id))
+
+
+def forget_later(connection: Connection, owner_id: str, pages_kept: int) -> None:
+    later = pages.c.owner_id == owner_id, pages.c.number > pages_kept
+    connection.execute(pages.delete().where(*later))
 
 
 def prune(connection: Connection, before: float) -> bool:

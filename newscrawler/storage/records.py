@@ -107,6 +107,10 @@ def add_aliases(connection: Connection, rows: Sequence[Row]) -> None:
     upsert(connection, aliases, rows, ["url_id"])
 
 
+def remove_aliases(connection: Connection, url_ids: Sequence[str]) -> None:
+    connection.execute(aliases.delete().where(aliases.c.url_id.in_(url_ids)))
+
+
 def add_failures(connection: Connection, rows: Sequence[Row]) -> None:
     now = now_text()
     upsert(

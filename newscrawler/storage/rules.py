@@ -1,11 +1,11 @@
 """The site rules that every node reads."""
 
-import hashlib
 import logging
 
 from sqlalchemy import Connection, func, select
 
 from newscrawler.errors import Fatal
+from newscrawler.plumbing import md5
 from newscrawler.rules import Rule
 from newscrawler.storage.connection import Row, upsert
 from newscrawler.storage.records import now_text
@@ -14,18 +14,14 @@ from newscrawler.storage.schema import rules
 logger = logging.getLogger(__name__)
 
 
-def _md5(text: str) -> str:
-    return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
-
-
 def save(connection: Connection, name: str, source: str) -> None:
-    row = {"id": _md5(name), "name": name, "source": source, "added_at": now_text()}
-    row_with_sum = row | {"checksum": int(_md5(source)[:10], 16)}
+    row = {"id": md5(name), "name": name, "source": source, "added_at": now_text()}
+    row_with_sum = row | {"checksum": int(md5(source)[:10], 16)}
     upsert(connection, rules, [row_with_sum], ["id"], ["source", "added_at", "checksum"])
 
 
 def remove(connection: Connection, name: str) -> bool:
-    return bool(connection.execute(rules.delete().where(rules.c.id == _md5(name))).rowcount)
+    return bool(connection.execute(rules.delete().where(rules.c.id == md5(name))).rowcount)
 
 
 def stored(connection: Connection) -> list[Row]:

@@ -33,6 +33,7 @@ class ListPage:
     last_modified: str | None = None
     # What its site rule made of it: see `Listing`. `rule_id` changes whenever the rule does.
     rule_id: str | None = None
+    landing: str | None = None
     list_url: str | None = None
     is_past_end: bool = False
     missed: list[str] = field(default_factory=list)

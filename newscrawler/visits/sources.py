@@ -40,7 +40,23 @@ async def read_seed(visit: Visit) -> None:
         if page.kind == "sitemap":
             await read_sitemap(visit, root, page)
         else:
+            if _has_lost_its_floor(visit, root, page):
+                _start_anew(visit)
             await walk_pages(visit, page, root)
+
+
+def _has_lost_its_floor(visit: Visit, root: Source, page: ListPage) -> bool:
+    """An undated list's floor is a few of its links, which another rule may no longer take."""
+    floor = visit.memory.floor
+    is_dated = floor and floor.at and any(entry.time for entry in page.entries)
+    is_reruled = root.read_at and root.rule_id != page.rule_id
+    return bool(floor and floor.last_ids and is_reruled and not is_dated and not visit.goal)
+
+
+def _start_anew(visit: Visit) -> None:
+    """Nothing read before says which entries are old, so go on as a first visit does."""
+    visit.memory.floor = None
+    visit.goal = visit.memory.backfill = visit.memory.backfill or first_visit()
 
 
 async def _resume(visit: Visit, goal: Backfill) -> bool:
@@ -104,9 +120,7 @@ async def _read_site_sitemaps(visit: Visit, root: Source, site: str) -> None:
     if not urls:
         raise await visit.record(root.url, Failed(NOTHING_FOUND), None)
     if not root.sitemaps_of and not visit.goal:
-        # Nothing read before says which of their entries are old, so start as a first visit does.
-        visit.memory.floor = None
-        visit.goal = visit.memory.backfill = visit.memory.backfill or first_visit()
+        _start_anew(visit)
     if root.sitemaps_of != site:
         root.feed, root.sitemaps_of = None, site
         await visit.commit(sources=[root])

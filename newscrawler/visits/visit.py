@@ -179,6 +179,6 @@ def mark_read(source: Source, page: ListPage | None) -> Source:
     """Note that all of this page is dealt with, so that only a changed one is sent again."""
     if page:
         source.etag, source.last_modified = page.etag, page.last_modified
-        source.rule_id = page.rule_id
+        source.rule_id, source.landing = page.rule_id, page.landing
     source.read_at, source.read_listed_at = time.time(), source.listed_at
     return source

@@ -91,8 +91,11 @@ def read_and_pack(read: Callable[[Fetched], Article], page: Fetched, packs: bool
 
 def read_kept(
     kept: Sequence[tuple[KeptPage, Rule | None]], hint: Link, zone: tzinfo | None
-) -> Article:
-    """`next_page` is set if the story now goes on to a page that was not kept."""
+) -> tuple[Article, int]:
+    """The story, and how many of the pages it has.
+
+    `next_page` is set if the story now goes on to a page that was not kept.
+    """
     read: list[Article] = []
     for each, rule in kept:
         page = Fetched(
@@ -104,7 +107,7 @@ def read_kept(
     onward = read[-1].next_page
     if onward and url_id(onward) in {url_id(page.url) for page in read}:
         onward = None
-    return replace(join(read), next_page=onward)
+    return replace(join(read), next_page=onward), len(read)
 
 
 def join(pages: list[Article]) -> Article:

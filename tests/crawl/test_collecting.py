@@ -191,6 +191,31 @@ def test_a_link_that_two_seeds_share_outlasts_the_first_of_them(crawler):
     assert crawler.urls() == [story]
 
 
+def test_a_wrong_canonical_link_does_not_take_the_place_of_another_story(crawler):
+    site = Desk()
+    harbour = f"{site.origin}/features/how-the-harbour-was-rebuilt"
+    site.routes[harbour.removeprefix(site.origin)] = story_page("How the harbour was rebuilt")
+    head = f'<link rel="canonical" href="{harbour}">'
+    budget = site.add("/news/council-approves-budget", story_page("Council approves budget", head))
+    site.add("/reprint/77", story_page("How the harbour was rebuilt", head))
+    crawler.seeds(site).crawl()
+    assert {row["url"]: row["title"] for row in crawler.lines()} == {
+        budget: "Council approves budget",
+        harbour: "How the harbour was rebuilt",
+    }
+
+
+def test_stories_behind_a_notice_of_maintenance_are_fetched_once_it_is_gone(crawler):
+    site = Desk()
+    site.routes["/notice.html"] = story_page("We are moving to new servers")
+    urls = [site.add(f"/news/{number}", redirect("/notice.html")) for number in range(3)]
+    crawler.seeds(site).crawl()
+    assert crawler.lines() == []
+    site.routes |= {f"/news/{number}": story_page(f"Story {number}") for number in range(3)}
+    crawler.crawl()
+    crawler.assert_holds(urls)
+
+
 def test_a_redirect_back_to_the_same_url_with_a_cookie_is_followed(crawler):
     site = Desk()
 

@@ -69,6 +69,40 @@ def test_a_value_is_never_replaced_with_nothing(crawler):
     assert row["extra"] == {"likes": 1200}
 
 
+def test_a_rule_for_a_later_design_leaves_earlier_stories_alone(crawler):
+    site = misread(crawler, 2)
+    for rule in (RULE, '[article]\ntitle = ".m1"\nbody = ".m3"'):
+        crawler.says("rules", "add", crawler.rule(site, rule))
+        output = crawler.says("replay", site.host)
+        assert_all_right(crawler.table(), site)
+    assert "article.body 2, article.title 2" in output
+
+
+def test_a_story_that_was_joined_to_another_is_given_back(crawler):
+    site = Desk()
+    site.routes["/second"] = story_page("The second story")
+    first = site.add("/first", story_page("The first story", extra='<a id=n href="/second">→</a>'))
+    crawler.says("rules", "add", crawler.rule(site, '[article]\nnext = "#n"'))
+    crawler.seeds(site).crawl()
+    second = site.add(f"{site.origin}/second")
+    crawler.crawl()
+    assert crawler.urls() == [first]
+
+    crawler.says("rules", "remove", site.host)
+    crawler.says("replay", site.host)
+    crawler.crawl()
+    assert {row["url"]: row["body"].count("\n") for row in crawler.table()} == {first: 3, second: 3}
+
+
+def test_a_corrected_timezone_is_replayed(crawler):
+    site = Desk()
+    head = '<meta property="article:published_time" content="2024-07-01T10:20:00">'
+    site.add("/story", story_page("Harbour reopens", head))
+    crawler.seeds(f"{site.seed} timezone=Asia/Shanghai").crawl()
+    crawler.seeds(f"{site.seed} timezone=America/Chicago").says("replay", site.host)
+    assert crawler.table()[0]["published_at"] == "2024-07-01T10:20:00-05:00"
+
+
 def test_a_refused_page_becomes_an_article_and_gets_its_picture_from_the_next_crawl(any_crawler):
     site = Desk()
     site.routes["/map.png"] = png("map")
@@ -92,16 +126,18 @@ def test_a_refused_page_becomes_an_article_and_gets_its_picture_from_the_next_cr
 
 def test_a_wrong_picture_is_swapped_by_the_next_crawl(crawler):
     site = Desk()
-    site.routes |= {"/wrong.png": png("wrong"), "/right.png": png("right")}
-    head = '<meta property="og:image" content="/wrong.png">'
-    site.add("/story", story_page("A story with two pictures", head, '<img id=p src="/right.png">'))
+    site.routes |= {"/p.png": png("wrong"), "/p.png?w=900": png("right")}
+    head = '<meta property="og:image" content="/p.png">'
+    site.add(
+        "/story", story_page("A story with two pictures", head, '<img id=p src="/p.png?w=900">')
+    )
     crawler.seeds(site).crawl()
     crawler.says("rules", "add", crawler.rule(site, '[article]\nfront_image = "#p"'))
     assert "front_image_url 1" in crawler.says("replay", site.host)
     assert "0 changed" in crawler.says("replay", site.host)
     crawler.crawl()
     [row] = crawler.table()
-    assert row["front_image_url"] == f"{site.origin}/right.png"
+    assert row["front_image_url"] == f"{site.origin}/p.png?w=900"
     assert (crawler.images / row["front_image_path"]).read_bytes() == png("right").body
 
 

@@ -51,6 +51,34 @@ def test_a_running_watch_reads_an_unchanged_list_again_by_a_new_rule(crawler):
         wait_until(lambda: f"{site.origin}/extra/1" in crawler.urls())
 
 
+def test_a_seed_takes_the_rule_of_the_section_that_it_redirects_to(crawler):
+    site = Blog(4)
+    site.routes["/city"] = redirect(site.seed_path, 301)
+    rule = f'path = "{site.seed_path}"\n[list]\narticles = "article:first-child h2 a"'
+    crawler.says("rules", "add", crawler.rule(site, rule))
+    for _ in range(2):
+        crawler.crawl(f"url={site.origin}/city", "images=false")
+    assert crawler.urls() == story_urls(site)[-1:]
+    assert site.hits[-1].status == 304
+
+
+def test_a_new_list_rule_does_not_lead_a_visit_through_the_whole_archive(crawler):
+    site = Desk()
+    for number in range(1, 16):
+        links = (f"/{name}/a-story-of-the-day-{number}x{n}" for name in "ab" for n in range(6))
+        rows = "".join(
+            f'<li><a class={url[1]} href="{url}">A long title for {url}</a>' for url in links
+        )
+        pager = f'<a rel="next" href="/list?page={number + 1}">Next</a>'
+        site.routes[f"/list?page={number}"] = Reply(f"<ul>{rows}</ul>{pager}".encode())
+    crawler.says("rules", "add", crawler.rule(site, '[list]\narticles = ".a"'))
+    crawler.seeds(f"{site.origin}/list?page=1").crawl()
+    crawler.says("rules", "add", crawler.rule(site, '[list]\narticles = ".b"'))
+    crawler.crawl()
+    assert "/b/a-story-of-the-day-5x0" in site.paths()
+    assert "/list?page=6" not in site.paths()
+
+
 def test_a_list_that_a_script_loads(crawler):
     site = Blog(25)
     site.routes[site.seed_path] = Reply(b'<div id="app"></div>')
@@ -97,6 +125,17 @@ def test_a_rules_headers_and_secrets_go_to_its_host_alone(crawler):
     assert site.hits[-1].at - site.hits[0].at > 1.1
     assert "hunter" not in output
     assert not [file for file in crawler.data.iterdir() if b"hunter" in file.read_bytes()]
+
+
+def test_a_secret_for_an_https_site_never_goes_out_in_the_clear(crawler):
+    site, crawler.environment["SSL_CERT_FILE"] = tls_site(crawler.folder)
+    plain = Desk(host=site.host)
+    site.add("/go", redirect(plain.add("/story")))
+    crawler.environment[variable := variable_for(site.host, "COOKIE")] = "member=hunter2"
+    crawler.says("rules", "add", crawler.rule(site, f'[request]\ncookie.env = "{variable}"'))
+    crawler.seeds(site).crawl()
+    assert {hit.headers["Cookie"] for hit in site.hits} == {"member=hunter2"}
+    assert {hit.headers["Cookie"] for hit in plain.hits} == {None}
 
 
 def test_a_rules_proxy_is_used_for_its_host_alone(crawler):

@@ -13,7 +13,7 @@ from newscrawler.models import Link, Moment, moment_from_iso
 from newscrawler.pipelines.images import FrontImagePipeline
 from newscrawler.seeds import MAX_PRIORITY, Seed
 from newscrawler.spiders.base import SeedSpider
-from newscrawler.spiders.news.lists import read_list
+from newscrawler.spiders.news.lists import Lists
 from newscrawler.spiders.news.owed_pictures import OwedPictures
 from newscrawler.spiders.news.stories import Stories, fetched
 from newscrawler.storage import schema, stories
@@ -46,6 +46,7 @@ class NewsSpider(SeedSpider):
 
     def join_crawl(self) -> None:
         super().join_crawl()
+        self._lists = Lists(self)
         self._stories = Stories(self, self.arguments.images)
 
     def places(self) -> dict[str, object]:
@@ -68,7 +69,7 @@ class NewsSpider(SeedSpider):
     async def read_list(
         self, seed: Seed, url: str, *, fresh: bool, unless: Source | None
     ) -> ListPage | None:
-        return await read_list(self, seed, url, priority_of(seed, fresh), unless)
+        return await self._lists.read(seed, url, priority_of(seed, fresh), unless)
 
     async def site_sitemaps(self, seed: Seed, url: str) -> list[str]:
         robots = self.crawler.get_downloader_middleware(RobotsMiddleware)

@@ -11,6 +11,7 @@ from scrapy.http import Response
 
 from newscrawler.dates import day_of
 from newscrawler.errors import Failed, NotAnArticle, Stopped
+from newscrawler.identity import TO_THE_HOME_PAGE, is_detour, is_same_story, traits_of
 from newscrawler.kept import KeptPage
 from newscrawler.loaders import load_article
 from newscrawler.models import Article
@@ -86,7 +87,9 @@ class Stories:
         pages = [first]
         await self._add_later_pages(story, priority + 1, pages)
         article = await self._join(pages)
-        claim = await self._identities.claim(article)
+        claim = await self._identities.claim(
+            article, partial(self._bears_out, story, first, priority)
+        )
         holds.callback(claim.release)
         if claim.is_new:
             await self._keeper.keep(KeptStory(claim.url_id, seed, lead, story.kept[: len(pages)]))
@@ -105,7 +108,12 @@ class Stories:
         async def read(response: Response) -> Article:
             await holds.enter_async_context(self._room)
             read_story = partial(jobs.read_story, hint=lead.link)
-            return await self._read(read_story, story, response, is_first=True)
+            article = await self._read(read_story, story, response, is_first=True)
+            is_temporary = {302, 303, 307} & set(response.meta.get("redirect_reasons", ()))
+            if is_temporary and is_detour(lead.link, article):
+                story.kept.clear()
+                raise Failed("a temporary redirect to what seems to be a notice", passing=True)
+            return article
 
         try:
             return await self._spider.fetch(request, read, unless_under_way=True)
@@ -122,7 +130,7 @@ class Stories:
         is_first: bool = False,
     ) -> Article:
         if response.meta.get("redirect_times") and jobs.is_home_page(response.url):
-            raise Failed("a redirect to the home page")
+            raise Failed(TO_THE_HOME_PAGE)
         page, rule = fetched(response, story.seed), self._spider.rules.for_reading(response.url)
         job = partial(jobs.read_and_pack, partial(read, rule=rule), page, self._keeper.is_on)
         reading = await self._spider.workers.run(job, response)
@@ -152,6 +160,17 @@ class Stories:
             if any(page.body == earlier.body for earlier in pages):
                 return
             pages.append(page)
+
+    async def _bears_out(self, story: _Story, first: Article, priority: int, url: str) -> bool:
+        """Where there is no story at that address, none can be lost by taking it."""
+        read = partial(
+            self._read, partial(jobs.read_story, hint=None), _Story(story.seed, story.lead)
+        )
+        try:
+            request = self._spider.page_request(url, first.url, priority=priority + 1)
+            return is_same_story(traits_of(await self._spider.fetch(request, read)), first)
+        except Failed as failure:
+            return failure.status in (404, 410)
 
     async def _join(self, pages: list[Article]) -> Article:
         if len(pages) == 1:
