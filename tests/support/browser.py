@@ -1,5 +1,6 @@
 """A real headless Chromium, driven through ChromeDriver's WebDriver protocol."""
 
+import base64
 import json
 import os
 import shutil
@@ -9,6 +10,8 @@ from http.client import HTTPConnection
 
 from tests.support.mysql import free_port
 from tests.support.runner import PATIENCE
+
+TAB, ENTER = "\ue004", "\ue007"
 
 _FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
     --disable-component-update --disable-sync --disable-dev-shm-usage --no-proxy-server""".split()
@@ -63,6 +66,34 @@ class Browser:
 
     def evaluate(self, expression):
         return self._call("/execute/sync", {"script": f"return {expression}", "args": []})
+
+    def texts(self, selector):
+        return self.evaluate(
+            f"[...document.querySelectorAll({json.dumps(selector)})].map(e => e.innerText.trim())"
+        )
+
+    def click(self, selector):
+        found = self._call("/element", {"using": "css selector", "value": selector})
+        self._call(f"/element/{next(iter(found.values()))}/click", {"button": 0})
+
+    def press(self, keys):
+        """Types into whatever has the focus."""
+        steps = [{"type": kind, "value": key} for key in keys for kind in ("keyDown", "keyUp")]
+        self._call("/actions", {"actions": [{"type": "key", "id": "keys", "actions": steps}]})
+
+    def devtools(self, command, **parameters):
+        return self._call("/goog/cdp/execute", {"cmd": command, "params": parameters})
+
+    def emulate(self, width=1280, height=900, scheme="light", scripts=True):
+        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self.devtools("Emulation.setDeviceMetricsOverride", **size)
+        features = [{"name": "prefers-color-scheme", "value": scheme}]
+        self.devtools("Emulation.setEmulatedMedia", features=features)
+        self.devtools("Emulation.setScriptExecutionDisabled", value=not scripts)
+
+    def screenshot(self):
+        """A PNG of the window."""
+        return base64.b64decode(self._call("/screenshot", method="GET"))
 
     def close(self):
         self._call("", method="DELETE")

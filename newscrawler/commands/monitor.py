@@ -1,0 +1,51 @@
+"""`scrapy monitor`: the archive and its health in a browser."""
+
+import argparse
+import re
+
+from newscrawler.command import PlainCommand
+from newscrawler.config import database_place, images_store
+from newscrawler.errors import Fatal, printable
+
+
+class Command(PlainCommand):
+    requires_crawler_process = False
+
+    def syntax(self) -> str:
+        return "[options]"
+
+    def short_desc(self) -> str:
+        return "Serve the monitor: web pages, a JSON API, an Atom feed and metrics"
+
+    def long_desc(self) -> str:
+        return "Serve the monitor. On any address but loopback, it needs MONITOR_PASSWORD."
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--host", metavar="ADDRESS", help="to listen on; default: 127.0.0.1")
+        parser.add_argument("--port", metavar="N", help="default: 8787; 0 takes any free port")
+
+    def perform(self, args: list[str], opts: argparse.Namespace) -> None:
+        # Here, since Scrapy imports every command's module whichever command is run.
+        from newscrawler.monitor import server
+        from newscrawler.monitor.archive import Archive
+
+        assert self.settings
+        settings = self.settings
+        if args:
+            # Not its value, which may be a password.
+            option = printable(args[0].partition("=")[0])
+            raise Fatal(f"There is no option {option}: see `monitor --help`.")
+        port = str(opts.port or settings.get("MONITOR_PORT", server.PORT))
+        if not re.fullmatch("[0-9]{1,5}", port) or int(port) >= 2**16:
+            raise Fatal(f'The port must be a number up to 65535, not "{printable(port)}".')
+        names = settings["MONITOR_ALLOWED_HOSTS"] or []
+        if not isinstance(names, list):
+            names = str(names).replace(",", " ").split()
+        server.serve(
+            Archive(database_place(settings), images_store(settings)),
+            host=str(opts.host or settings["MONITOR_HOST"] or server.HOST),
+            port=int(port),
+            password=str(settings["MONITOR_PASSWORD"] or "") or None,
+            allowed_hosts=list(map(str, names)),
+        )

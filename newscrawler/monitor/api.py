@@ -1,0 +1,43 @@
+"""Articles as JSON, in the order stored."""
+
+import json
+from typing import Any
+
+from flask import Blueprint, Response, request
+
+from newscrawler.monitor import bodies, parameters
+from newscrawler.monitor.archive import archive
+from newscrawler.search import queries
+from newscrawler.storage import records, schema
+from newscrawler.storage.connection import Row
+
+routes = Blueprint("api", __name__)
+
+USUAL_LIMIT, MAX_LIMIT = 100, 1000
+
+
+def json_response(content: dict[str, Any]) -> Response:
+    # Half a surrogate pair comes out as the escape that JSON has for it.
+    text = json.dumps(content, ensure_ascii=False).encode(errors="backslashreplace")
+    return Response(text + b"\n", mimetype="application/json")
+
+
+@routes.get("/api/articles")
+def articles() -> Response:
+    parameters.allow_only(*parameters.FILTERS, "limit", "cursor")
+    filters, limit = parameters.filters(), parameters.number("limit", MAX_LIMIT) or USUAL_LIMIT
+    with archive().reading() as connection:
+        found = queries.arrived(connection, filters, limit, request.args.get("cursor"))
+    return json_response(
+        {
+            "articles": list(map(_record, found.articles)),
+            "cursor": found.cursor,
+            "more": found.more,
+            "next": parameters.here(cursor=found.cursor),
+        }
+    )
+
+
+def _record(article: Row) -> Row:
+    record = {name: article[name] for name in records.fields(schema.articles)}
+    return record | {"body_html": record["body_html"] and bodies.sanitised(record["body_html"])}

@@ -1,0 +1,132 @@
+"""Values as people read them. Each filter gives plain text, which the templates escape."""
+
+import json
+import re
+from collections.abc import Callable
+from datetime import date, datetime
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from newscrawler.health import wording
+from newscrawler.health.verdicts import Verdict
+from newscrawler.monitor.chinese import CAUSES
+from newscrawler.monitor.preferences import language
+from newscrawler.monitor.preferences import translate as _
+from newscrawler.storage.ordering import seconds
+from newscrawler.urls import host_of
+
+_LANGUAGE_TAG = re.compile(r"[a-zA-Z]{2,3}(?:-[a-zA-Z0-9]{2,8}){0,3}")
+_WEB_URL = re.compile(r"https?://[^\s/\\]", re.IGNORECASE)
+_LONGEST_URL = 160
+
+
+def web_url(url: object) -> str | None:
+    """Only what is safe to link to."""
+    return url if isinstance(url, str) and _WEB_URL.match(url) else None
+
+
+def short_url(url: str) -> str:
+    bare = re.sub(r"^https?://(www\.)?", "", url)
+    readable = unquote(bare)
+    text = readable if readable.isprintable() and "\ufffd" not in readable else bare
+    return text if len(text) <= _LONGEST_URL else f"{text[:_LONGEST_URL]}…"
+
+
+def host(url: str) -> str:
+    try:
+        return host_of(url)
+    except ValueError:
+        return ""
+
+
+def file_name(url: str) -> str:
+    try:
+        return short_url(urlsplit(url).path.rpartition("/")[2] or url)
+    except ValueError:
+        return short_url(url)
+
+
+def language_tag(tag: str | None) -> str:
+    """Empty means unknown, so that the page's own language is not taken for it."""
+    return tag if tag and _LANGUAGE_TAG.fullmatch(tag) else ""
+
+
+def day(when: date, with_year: bool = True) -> str:
+    if language() == "zh":
+        return f"{when.year}年" * with_year + f"{when.month}月{when.day}日"
+    return f"{when.day} {when:%b}" + f" {when.year}" * with_year
+
+
+def written_time(text: str | None, with_zone: bool = False) -> str:
+    """An ISO 8601 time on its own clock, and no more exact than it is known."""
+    try:
+        moment = datetime.fromisoformat(text or "")
+    except ValueError:
+        return text or ""
+    if len(text or "") == 10:
+        return day(moment)
+    zone = f" {_zone(moment)}" if with_zone and moment.tzinfo else ""
+    return f"{day(moment)} {moment:%H:%M}{zone}"
+
+
+def _zone(moment: datetime) -> str:
+    hours, minutes = re.findall(r"([+-]\d\d)(\d\d)", f"{moment:%z}")[0]
+    return "UTC" if (hours, minutes) == ("+00", "00") else f"UTC{hours}:{minutes}"
+
+
+def instant(text: str) -> int:
+    return seconds(datetime.fromisoformat(text))
+
+
+def local_time(at: float) -> str:
+    return written_time(datetime.fromtimestamp(at).astimezone().isoformat(), with_zone=True)
+
+
+def clock(at: float) -> str:
+    moment = datetime.fromtimestamp(at).astimezone()
+    return f"{moment:%H:%M:%S} {_zone(moment)}"
+
+
+def duration(span: float) -> str:
+    return wording.duration(span, language())
+
+
+def relative(at: float, now: float) -> str:
+    if at > now + 1:
+        return _("in {time}", time=duration(at - now))
+    return _("just now") if now - at < 60 else _("{time} ago", time=duration(now - at))
+
+
+def size(count: float) -> str:
+    for unit in ("B", "kB", "MB", "GB"):
+        if count < 999.5:
+            return f"{float(f'{count:.3g}'):g} {unit}"
+        count /= 1000
+    return f"{count:,.1f} TB"
+
+
+def cause(recorded: str) -> str:
+    """A failure's reason. Chinese for the common ones."""
+    if language() != "zh":
+        return recorded[:1].upper() + recorded[1:]
+    return CAUSES.get(recorded, recorded)
+
+
+def reason(verdict: Verdict) -> str:
+    return wording.reason(verdict, language())
+
+
+def plain(value: Any) -> str:
+    """A JSON value, such as a rule's extra field."""
+    if isinstance(value, list) and all(isinstance(each, str) for each in value):
+        return ("、" if language() == "zh" else ", ").join(value)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+_SHOWN = (web_url, short_url, host, file_name, language_tag, written_time, instant, local_time)
+FILTERS: dict[str, Callable[..., Any]] = {
+    **{f.__name__: f for f in (*_SHOWN, clock, duration, relative, size, cause, reason, plain)},
+    "iso_time": wording.iso_time,
+    "number": "{:,}".format,
+    "state_name": lambda state: wording.state_name(state, language()),
+}

@@ -1,0 +1,88 @@
+"""Who may ask, and what a browser may do with the answer."""
+
+import hashlib
+import hmac
+import ipaddress
+import re
+from dataclasses import dataclass, field
+
+from flask import Response, request
+from werkzeug.datastructures import WWWAuthenticate
+from werkzeug.exceptions import BadRequest, HTTPException, Unauthorized
+
+POLICY = (
+    "default-src 'none'; img-src 'self'; style-src 'self'; script-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+_HEADERS = {
+    "Content-Security-Policy": POLICY,
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "X-DNS-Prefetch-Control": "off",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "private, no-cache",
+}
+_HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9_.-]+?)\.?)(?::[0-9]{1,5})?")
+
+
+class TurnedAway(HTTPException):
+    """Answered in plain text: a page's own assets would be refused too."""
+
+
+class UnknownHost(TurnedAway, BadRequest):
+    pass
+
+
+class NoPassword(TurnedAway, Unauthorized):
+    pass
+
+
+def host_name(header: str) -> str | None:
+    """Without its port."""
+    found = _HOST.fullmatch(header.lower())
+    return found[1] or found[2] if found else None
+
+
+@dataclass(frozen=True)
+class Guard:
+    password: str | None = field(default=None, repr=False)
+    names: frozenset[str] = frozenset()
+    # Whether it listens on more than loopback.
+    is_public: bool = False
+
+    def check(self) -> None:
+        if not self._answers_to(host_name(request.headers.get("Host", ""))):
+            raise UnknownHost(
+                "The monitor does not answer to this host name: list it in MONITOR_ALLOWED_HOSTS."
+            )
+        if self.password and not hmac.compare_digest(_digest(_offered()), _digest(self.password)):
+            challenge = WWWAuthenticate("basic", {"realm": "newscrawler", "charset": "UTF-8"})
+            raise NoPassword("Give the monitor's password, with any user name.", None, challenge)
+
+    def _answers_to(self, name: str | None) -> bool:
+        """A site can point a name of its own at this machine, but it cannot own an address."""
+        if name == "localhost" or name in self.names:
+            return True
+        try:
+            return ipaddress.ip_address(name or "").is_loopback or self.is_public
+        except ValueError:
+            return False
+
+
+def _offered() -> str:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        return token.encode("latin-1").decode(errors="replace")
+    login = request.authorization
+    return (login.password or "") if login and login.type == "basic" else ""
+
+
+def _digest(text: str) -> bytes:
+    """Of one length, so that not even the password's length shows in the time taken."""
+    return hashlib.sha256(text.encode(errors="surrogateescape")).digest()
+
+
+def restrict(response: Response) -> Response:
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)
+    return response

@@ -1,0 +1,92 @@
+"""Read failures by cause, jars by artifact, and pictures."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Table, func, select
+
+from newscrawler.storage.connection import Row
+from newscrawler.storage.schema import failures, jars
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    reason: str
+    status: int | None
+    count: int
+    last_seen: str
+
+
+@dataclass(frozen=True, slots=True)
+class Artifact:
+    # Both are None for the jars that lie outside Maven's layout.
+    group_id: str | None
+    artifact_id: str | None
+    versions: int
+    jars: int
+    size: int | None
+    modified_at: str | None
+
+    @property
+    def name(self) -> str:
+        return f"{self.group_id}:{self.artifact_id}" if self.artifact_id else ""
+
+
+@dataclass(frozen=True)
+class Stretch:
+    rows: list[Row]
+    # The `before` that asks for the rows after these.
+    following: int | None
+
+
+def _exact(connection: Connection, column: ColumnElement[Any]) -> ColumnElement[Any]:
+    """MySQL would take HTTPClient and httpclient for one name."""
+    return column.collate("utf8mb4_bin") if connection.dialect.name == "mysql" else column
+
+
+def causes(connection: Connection) -> list[Cause]:
+    """The commonest first. Reads the whole table."""
+    reason = _exact(connection, failures.c.reason)
+    facts = func.max(failures.c.status), func.count(), func.max(failures.c.last_seen)
+    found = (Cause(*row) for row in connection.execute(select(reason, *facts).group_by(reason)))
+    return sorted(found, key=lambda cause: (-cause.count, cause.reason))
+
+
+def failed_for(connection: Connection, reason: str, limit: int, before: int | None) -> Stretch:
+    return latest(
+        connection, failures, limit, before, _exact(connection, failures.c.reason) == reason
+    )
+
+
+def artifacts(connection: Connection) -> list[Artifact]:
+    """By name. Reads the whole table."""
+    names = [_exact(connection, column) for column in (jars.c.group_id, jars.c.artifact_id)]
+    versions = func.count(_exact(connection, jars.c.version).distinct())
+    facts = versions, func.count(), func.sum(jars.c.size), func.max(jars.c.modified_at)
+    rows: Iterable[Any] = connection.execute(select(*names, *facts).group_by(*names))
+    found = (Artifact(*row) for row in rows)
+    return sorted(found, key=lambda artifact: (artifact.name.casefold(), artifact.name))
+
+
+def jars_of(connection: Connection, group_id: str | None, artifact_id: str | None) -> list[Row]:
+    query = select(*jars.c["url", "version", "classifier", "size", "modified_at", "path"])
+    for column, name in ((jars.c.group_id, group_id), (jars.c.artifact_id, artifact_id)):
+        # The plain comparison is the one that an index can answer.
+        query = query.where(column == name, _exact(connection, column) == name)
+    return [dict(row) for row in connection.execute(query).mappings()]
+
+
+def latest(
+    connection: Connection,
+    table: Table,
+    limit: int,
+    before: int | None,
+    *conditions: ColumnElement[bool],
+) -> Stretch:
+    """The last stored first. A page deep in the table costs what the first one does."""
+    query = select(table).where(*conditions).order_by(table.c.id.desc()).limit(limit + 1)
+    if before:
+        query = query.where(table.c.id < before)
+    rows = [dict(row) for row in connection.execute(query).mappings()]
+    return Stretch(rows[:limit], rows[limit - 1]["id"] if len(rows) > limit else None)

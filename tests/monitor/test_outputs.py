@@ -1,0 +1,104 @@
+from xml.etree import ElementTree
+
+import feedparser
+from prometheus_client.parser import text_string_to_metric_families
+
+from newscrawler.search import index
+from newscrawler.storage import records
+from newscrawler.urls import url_id
+from tests.support.archive import SEED, store, story
+
+
+def test_the_cursor_gives_everything_new_exactly_once(served):
+    connection, monitor = served
+
+    def drain(path):
+        urls = []
+        while True:
+            page = monitor.get(path).json
+            urls += [article["url"] for article in page["articles"]]
+            path = page["next"]
+            if not page["more"]:
+                return urls, path
+
+    paths = "/api/articles?limit=2", "/api/articles?limit=2&q=%E5%8C%97%E4%BA%AC"
+    for year in (2024, 2020, 2022):
+        bodies = ["北京下雪", "rain"] * 3
+        urls = store(connection, *(story("T", b, published_at=f"{year}-01-01") for b in bodies))
+        (everything, first), (matching, second) = map(drain, paths)
+        assert (everything, matching) == (urls, urls[::2])
+        paths = first, second
+        index.catch_up(connection)
+    assert [drain(path)[0] for path in paths] == [[], []]
+    assert len(monitor.get("/api/articles", seed="desk", since="2022-01-01").json["articles"]) == 12
+    assert monitor.get("/api/articles", q='"NEAR( * OR -').json["articles"] == []
+
+    for query in ("cursor=x", "since=soon", "limit=0", "limit=1001", "limit=²", "sinse=2024"):
+        reply = monitor.get("/api/articles", **dict([query.split("=")]))
+        assert reply.status == reply.json["status"] == 400, query
+    assert monitor.get("/api/nothing").json["status"] == 404
+
+
+def test_the_feed_is_atom_with_full_text(served):
+    connection, monitor = served
+    assert not feedparser.parse(monitor.get("/feed.xml").content).bozo
+    html = '<p>全文 ]]> <a href="javascript:go()">here</a></p><script>go()</script>'
+    urls = store(
+        connection,
+        story("Day only", "1 < 2\nSecond", published_at="2024-05-02"),
+        story(
+            "<b>A & B</b>\x0b\uffff",
+            "全文",
+            body_html=html,
+            published_at="2024-05-03T10:20:00+08:00",
+            authors=["李\x01明"],
+            tags=["城市"],
+            language="zh",
+        ),
+        story(None, "Elsewhere", published_at="2024-05-01", seed_url="http://other.example/"),
+    )
+    reply = monitor.get("/feed.xml", seed=SEED)
+    ElementTree.fromstring(reply.content)
+    feed = feedparser.parse(reply.content, sanitize_html=False)
+    assert (feed.bozo, feed.version, feed.feed.title) == (False, "atom10", "Desk")
+    assert feed.feed.updated == "2024-06-01T00:00:00+00:00"
+    exact, day_only = feed.entries
+    assert (exact.link, exact.title, exact.author) == (urls[1], "<b>A & B</b>", "李明")
+    assert exact.published == "2024-05-03T10:20:00+08:00"
+    assert "全文" in exact.content[0].value
+    assert "go()" not in reply.text
+    assert day_only.content[0].value == "<p>1 &lt; 2</p><p>Second</p>"
+    assert "published" not in day_only
+    assert day_only.updated.startswith("2024-05-02")
+    assert [e.id for e in feedparser.parse(monitor.get("/feed.xml", q="全文").content).entries] == [
+        exact.id
+    ]
+
+    conditions = [
+        {"If-None-Match": reply.headers["ETag"]},
+        {"If-Modified-Since": reply.headers["Last-Modified"]},
+    ]
+    assert [monitor.get("/feed.xml", each, seed=SEED).status for each in conditions] == [304, 304]
+    store(connection, story("Late", published_at="2020-01-01", stored_at=records.now_text()))
+    assert [monitor.get("/feed.xml", each, seed=SEED).status for each in conditions] == [200, 200]
+
+
+def test_metrics_do_not_grow_with_the_archive(served):
+    connection, monitor = served
+
+    def add(numbers):
+        for n in numbers:
+            seed = f"http://site{n}.example/"
+            store(connection, story(published_at="2024-05-31T23:58:00+00:00", seed_url=seed))
+            failure = {"url": seed, "url_id": url_id(seed), "referrer": None, "seed_url": seed}
+            records.add_failures(connection, [failure | {"status": 403 + n, "reason": f"odd {n}"}])
+            connection.commit()
+        families = text_string_to_metric_families(monitor.get("/metrics").text)
+        return {(s.name, *s.labels.values()): s.value for f in families for s in f.samples}
+
+    few, many = add([0]), add(range(1, 9))
+    assert few.keys() == many.keys()
+    assert many["newscrawler_archive_up",] == 1
+    assert many["newscrawler_articles",] == 9
+    assert many["newscrawler_delay_median_seconds",] == 120
+    assert (many["newscrawler_failures", "404"], many["newscrawler_failures", "4xx"]) == (1, 8)

@@ -1,0 +1,74 @@
+"""Run `scrapy monitor`, and ask it things over HTTP."""
+
+import json
+import re
+import subprocess
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from email.message import Message
+from http.client import HTTPConnection
+from urllib.parse import urlencode
+
+from parsel import Selector
+
+from tests.support.runner import COMMAND, PATIENCE, wait_until
+
+
+@dataclass
+class Reply:
+    status: int
+    headers: Message
+    content: bytes
+
+    @property
+    def text(self):
+        return self.content.decode()
+
+    @property
+    def json(self):
+        assert self.headers["Content-Type"] == "application/json"
+        return json.loads(self.content)
+
+    def texts(self, selector):
+        found = Selector(self.text).css(selector)
+        return [each.xpath("normalize-space()").get() for each in found]
+
+    def values(self, selector, attribute="href"):
+        return Selector(self.text).css(f"{selector}::attr({attribute})").getall()
+
+
+@dataclass
+class Client:
+    origin: str
+    process: subprocess.Popen | None = None
+
+    def get(self, path, headers=(), method="GET", **query):
+        address = self.origin.removeprefix("http://")
+        with closing(HTTPConnection(address, timeout=PATIENCE)) as connection:
+            connection.request(
+                method, path + f"?{urlencode(query)}" * bool(query), None, dict(headers)
+            )
+            response = connection.getresponse()
+            return Reply(response.status, response.headers, response.read())
+
+
+@contextmanager
+def monitoring(crawler, **settings):
+    """A client of the real command. What it prints goes to monitor.log."""
+    log = crawler.folder / "monitor.log"
+    command = [*COMMAND, "monitor", "--port=0", *(f"-s{n}={v}" for n, v in settings.items())]
+    with log.open("wb") as stream:
+        process = subprocess.Popen(
+            command, cwd=crawler.folder, env=crawler.environment, stdout=stream, stderr=stream
+        )
+
+    def announced():
+        assert process.poll() is None, log.read_text()
+        return re.search(r"The monitor is at (\S+)/ ", log.read_text())
+
+    try:
+        yield Client(wait_until(announced)[1], process)
+    finally:
+        process.kill()
+        process.wait()
+    assert "Traceback" not in log.read_text(), log.read_text()
