@@ -1,4 +1,4 @@
-"""Serve the site, crawl it in a new temporary folder, and show what was stored."""
+"""Serve the site, crawl it in a temporary folder, show what was stored, and open the monitor."""
 
 import json
 import os
@@ -8,8 +8,9 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +20,13 @@ from rich.table import Column, Table
 
 from demo import site
 from newscrawler.config import FROM_ENVIRONMENT
+from newscrawler.monitor import server
+from newscrawler.monitor.archive import Archive
+from newscrawler.storage.connection import SQLite
 
 # The site is our own, so it needs no pauses between requests and no proxy.
 SETTINGS = ("DOWNLOAD_DELAY=0", "AUTOTHROTTLE_ENABLED=false", "HTTPPROXY_ENABLED=false")
+SHOWN_OF_A_SEED = 5
 
 
 @contextmanager
@@ -31,7 +36,7 @@ def serving() -> Iterator[str]:
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
             if not (found := files.get(self.path.partition("?")[0])):
-                self.send_error(404)
+                self.send_error(403 if self.path == site.CLOSED_SECTION else 404)
                 return
             kind, content = found
             self.send_response(200)
@@ -45,7 +50,7 @@ def serving() -> Iterator[str]:
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         origin = f"http://127.0.0.1:{server.server_port}"
-        files = site.build(origin)
+        files = site.build(origin, datetime.now(UTC))
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
             yield origin
@@ -53,7 +58,7 @@ def serving() -> Iterator[str]:
             server.shutdown()
 
 
-def crawl(folder: Path) -> int:
+def crawl(folder: Path, spider: str) -> int:
     """The crawl's exit status. None of the user's settings reach it."""
     environment = {
         name: value
@@ -61,7 +66,7 @@ def crawl(folder: Path) -> int:
         if name not in FROM_ENVIRONMENT and not name.lower().endswith("_proxy")
     }
     environment["SCRAPY_SETTINGS_MODULE"] = "newscrawler.settings"
-    command = [sys.executable, "-m", "scrapy", "crawl", "news", *(f"-s{s}" for s in SETTINGS)]
+    command = [sys.executable, "-m", "scrapy", "crawl", spider, *(f"-s{s}" for s in SETTINGS)]
     return subprocess.run(command, cwd=folder, env=environment).returncode
 
 
@@ -85,24 +90,45 @@ def table_of(articles: list[dict[str, Any]]) -> Table:
     return table
 
 
+def show(console: Console, folder: Path) -> None:
+    with (folder / "data/articles.jsonl").open("rb") as lines:
+        articles = [json.loads(line) for line in lines]
+    articles.sort(key=lambda article: article["published_at"] or "", reverse=True)
+    articles.sort(key=lambda article: article["seed_url"])
+    seeds = groupby(articles, lambda article: article["seed_url"])
+    console.out(f"\nOf {len(articles)} articles, each seed's latest:")
+    console.print(table_of([each for _, own in seeds for each in islice(own, SHOWN_OF_A_SEED)]))
+    console.out("One whole record:")
+    console.print_json(data=articles[0], highlight=console.is_terminal)
+    console.out(f"\nThe seed file, articles, database and pictures are in {folder}")
+
+
+def monitor(folder: Path) -> None:
+    archive = Archive(SQLite(folder / "data/newscrawler.sqlite3"), folder / "images")
+    try:
+        server.serve(archive)
+    except server.PortInUse:
+        server.serve(archive, port=0)
+
+
 def main() -> None:
     console = Console(markup=False, highlight=False)
     folder = Path(tempfile.mkdtemp(prefix="newscrawler-demo-"))
     with serving() as origin:
         seeds = "".join(f"{title}    {origin}{path}\n" for title, path in site.SEEDS.items())
+        seeds += f"\n[images]\nHarbour pictures    {origin}/harbour/\n"
         (folder / "seeds.txt").write_text(seeds, "utf-8")
-        console.out("A fictional site, with one dead link, is up on this machine. seeds.txt:")
-        console.out(f"\n{seeds}\n$ scrapy crawl news")
-        if status := crawl(folder):
-            sys.exit(status)
-    with (folder / "data/articles.jsonl").open("rb") as lines:
-        articles = [json.loads(line) for line in lines]
-    articles.sort(key=lambda article: article["published_at"] or "", reverse=True)
-    articles.sort(key=lambda article: article["seed_url"])
-    console.print(table_of(articles))
-    console.out("One whole record:")
-    console.print_json(data=articles[0], highlight=console.is_terminal)
-    console.out(f"\nThe seed file, articles, database and pictures are in {folder}")
+        console.out("A fictional site is up on this machine, with one dead link and one section")
+        console.out(f"that turns crawlers away. seeds.txt:\n\n{seeds}", end="")
+        for spider in ("images", "news"):
+            console.out(f"\n$ scrapy crawl {spider}")
+            if status := crawl(folder, spider):
+                sys.exit(status)
+        show(console, folder)
+        # The site stays up meanwhile, for the links to the originals.
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            console.out("\n$ scrapy monitor")
+            monitor(folder)
 
 
 if __name__ == "__main__":

@@ -1,19 +1,28 @@
-"""A fictional site: an English section, a feed, and a Chinese section in GBK."""
+"""A fictional site: an English section, a feed, a sitemap, and a Chinese section in GBK."""
 
 import json
 import tomllib
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta, timezone
 from email.utils import format_datetime
 from pathlib import Path
+from typing import Any
 
 from demo import pictures
+from demo.notices import notices
 
 # Each path's content type and content.
 Files = dict[str, tuple[str, bytes]]
 
-SEEDS = {"Harbour news": "/harbour/", "Weather feed": "/weather/feed.xml", "乌有镇新闻": "/xinwen/"}
-DEAD_LINK = "/harbour/2025/05/pier-repairs.html"
+CLOSED_SECTION = "/members/"
+SEEDS = {
+    "Harbour news": "/harbour/",
+    "Weather feed": "/weather/feed.xml",
+    "Shipping notices": "/shipping/sitemap.xml",
+    "乌有镇新闻": "/xinwen/",
+    "Yacht club": CLOSED_SECTION,
+}
+DEAD_LINK = "/harbour/{time:%Y/%m}/pier-repairs.html"
 NAME = "The Makebelieve Bay Gazette"
 ROWS_PER_PAGE = 3
 PAGER_SCRIPT = """function createPageHTML(count, current, name, ext) {
@@ -54,24 +63,32 @@ class Story:
         return picture + "".join(f"<p>{text}</p>" for text in texts)
 
 
-def stories() -> list[Story]:
+def stories(now: datetime) -> list[Story]:
     sections = tomllib.loads(Path(__file__).with_name("stories.toml").read_text("utf-8"))
-    return [Story(section, **story) for section, rows in sections.items() for story in rows]
+    sections["shipping"] = notices()
+    return [_story(section, now, **row) for section, rows in sections.items() for row in rows]
 
 
-def build(origin: str) -> Files:
-    everything = stories()
-    harbour, weather, chinese = (
+def _story(section: str, now: datetime, minutes_ago: int, **fields: Any) -> Story:
+    zone = timezone(timedelta(hours=8 if section == "xinwen" else 1))
+    time = now.astimezone(zone).replace(second=0, microsecond=0) - timedelta(minutes=minutes_ago)
+    return Story(section, time=time, **fields)
+
+
+def build(origin: str, now: datetime) -> Files:
+    everything = stories(now)
+    harbour, weather, shipping, chinese = (
         [story for story in everything if story.section == section]
-        for section in ("harbour", "weather", "xinwen")
+        for section in ("harbour", "weather", "shipping", "xinwen")
     )
     files: Files = {
         "/robots.txt": ("text/plain", b"User-agent: *\nAllow: /\n"),
         "/pager.js": ("text/javascript", PAGER_SCRIPT.encode()),
         "/harbour/": _english_list(harbour),
         "/weather/feed.xml": _feed(weather, origin),
+        "/shipping/sitemap.xml": _sitemap(shipping, origin),
     }
-    files |= {story.path: _english_story(story) for story in harbour + weather}
+    files |= {story.path: _english_story(story) for story in harbour + weather + shipping}
     files |= _chinese_lists(chinese)
     for story in chinese:
         files |= _chinese_story(story)
@@ -90,7 +107,8 @@ def _english_page(title: str, main: str, head: str = "") -> tuple[str, bytes]:
 
 def _english_list(section: list[Story]) -> tuple[str, bytes]:
     teasers = [(story.path, story.title, story.paragraphs[0]) for story in section]
-    teasers.append((DEAD_LINK, "Pier repairs are put off again", "The planks have floated away."))
+    dead = DEAD_LINK.format(time=section[-1].time)
+    teasers.append((dead, "Pier repairs are put off again", "The planks have floated away."))
     rows = "".join(
         f'<article><h2><a href="{path}">{title}</a></h2><p>{summary}</p></article>'
         for path, title, summary in teasers
@@ -119,6 +137,15 @@ def _feed(section: list[Story], origin: str) -> tuple[str, bytes]:
     )
     feed = f'<rss version="2.0"><channel><title>{NAME}</title>{items}</channel></rss>'
     return "application/rss+xml", feed.encode()
+
+
+def _sitemap(section: list[Story], origin: str) -> tuple[str, bytes]:
+    entries = "".join(
+        f"<url><loc>{origin}{story.path}</loc><lastmod>{story.time.isoformat()}</lastmod></url>"
+        for story in section
+    )
+    sitemap = f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</urlset>'
+    return "application/xml", sitemap.encode()
 
 
 def _chinese_page(title: str, main: str) -> tuple[str, bytes]:

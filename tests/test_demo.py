@@ -1,8 +1,13 @@
 import os
+import pty
+import re
+import signal
 import subprocess
 import sys
+from datetime import UTC, datetime, timedelta
 
 from demo import site
+from tests.support.monitor import Client
 from tests.support.runner import PATIENCE, ROOT, Runner
 from tests.support.server import Site
 
@@ -38,8 +43,14 @@ def test_the_demo_collects_its_site_and_leaves_the_users_setup_alone(tmp_path):
     assert str(folder) in done.stdout
     crawler = Runner(folder)
     stored = {row["title"]: row for row in crawler.lines()}
-    assert len(crawler.lines()) == len(site.stories()) == 12
-    for story in site.stories():
+    # The stories are dated from the minute in which the demo began.
+    now = datetime.now(UTC)
+    first = site.stories(now)[0]
+    lag = first.time - datetime.fromisoformat(stored[first.title]["published_at"])
+    assert timedelta(0) <= lag <= timedelta(seconds=2 * PATIENCE)
+    stories = site.stories(now - lag)
+    assert len(crawler.lines()) == len(stories) == 60
+    for story in stories:
         row = stored[story.title]
         assert row["url"].endswith(story.path)
         assert row["published_at"] == story.time.isoformat()
@@ -47,9 +58,29 @@ def test_the_demo_collects_its_site_and_leaves_the_users_setup_alone(tmp_path):
         assert row["body"].split() == story.text.split()
         picture = row["front_image_path"]
         assert bool(picture and (crawler.images / picture).is_file()) == bool(story.scene)
+    for story in stories[:17]:
         (shown,) = (line for line in done.stdout.splitlines() if f"  {story.title}  " in line)
         assert story.desk in shown
         assert f"{story.time:%Y-%m-%d %H:%M}" in shown
-    (failure,) = crawler.table("failures")
-    assert failure["url"].endswith(site.DEAD_LINK)
-    assert failure["status"] == 404
+    failures = {row["url"].split("/")[-1]: row["status"] for row in crawler.table("failures")}
+    assert failures == {"pier-repairs.html": 404, "": 403}
+    assert crawler.lines("images")
+    assert "The monitor is at" not in done.stdout
+
+
+def test_on_a_terminal_the_demo_ends_in_the_monitor(tmp_path):
+    ours, theirs = pty.openpty()
+    command, environment = [sys.executable, "-m", "demo"], os.environ | {"TMPDIR": str(tmp_path)}
+    streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
+    with subprocess.Popen(command, cwd=ROOT, env=environment, **streams) as demo:
+        os.close(theirs)
+        try:
+            with os.fdopen(ours, errors="replace") as terminal:
+                said = (re.search(r"The monitor is at (\S+)/", line) for line in terminal)
+                overview = Client(next(filter(None, said))[1]).get("/").text
+                demo.send_signal(signal.SIGINT)
+                assert demo.wait(PATIENCE) == 0
+        finally:
+            demo.kill()
+    assert "1 seed needs attention" in overview
+    assert "乌有镇新闻" in overview
