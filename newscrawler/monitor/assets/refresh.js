@@ -35,11 +35,16 @@ function morph(old, fresh) {
   for (const left of spare) left.remove();
 }
 
-// A row that has changed places is made anew, so its link has to be given the focus again.
 function keepingFocus(change) {
   const focused = document.activeElement;
   const address = focused.getAttribute("href");
+  const { top } = focused.getBoundingClientRect();
   change();
+  // The browser holds the top of the window still, but rows may appear between that and the field.
+  if (scrollY && live.contains(focused) && top >= 0 && top < innerHeight) {
+    scrollBy(0, focused.getBoundingClientRect().top - top);
+  }
+  // A row that has changed places is made anew, so its link has to be given the focus again.
   if (address && document.activeElement.getAttribute("href") !== address) {
     live.querySelector(`a[href="${CSS.escape(address)}"]`)?.focus({ preventScroll: true });
   }
