@@ -70,6 +70,7 @@ MEDIA_ALLOW_REDIRECTS = True
 COMMANDS_MODULE = "newscrawler.commands"
 SPIDER_MODULES = ["newscrawler.spiders"]
 REQUEST_FINGERPRINTER_CLASS = "newscrawler.scheduling.CanonicalFingerprinter"
+DOWNLOADER = "newscrawler.downloads.slots.CountingDownloader"
 DUPEFILTER_CLASS = "newscrawler.scheduling.UnderWayFilter"
 SCHEDULER_PRIORITY_QUEUE = "newscrawler.scheduling.FreeHostQueue"
 

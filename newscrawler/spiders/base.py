@@ -9,7 +9,6 @@ from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
-from scrapy.settings import BaseSettings
 from sqlalchemy import Connection, Table
 from twisted.python.failure import Failure
 
@@ -51,12 +50,6 @@ class SeedSpider(Spider):
         self.seeds: list[Seed] = []
         self.watching = False
         self._starting = asyncio.Semaphore(_STARTING_AT_ONCE)
-
-    @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        super().update_settings(settings)
-        if not settings.getpriority("DOWNLOADER"):
-            settings.set("DOWNLOADER", "newscrawler.downloads.slots.CountingDownloader", "spider")
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:

@@ -20,8 +20,24 @@ T = TypeVar("T")
 
 _BUSY_SECONDS = 30
 # MySQL's codes for: too many connections, shutting down, lock wait, deadlock, read-only during a
-# failover, connection killed, cannot connect, unknown host, gone away, lost, closed when idle.
-_PASSING_CODES = {1040, 1053, 1205, 1213, 1290, 1927, 2002, 2003, 2005, 2006, 2013, 2055, 4031}
+# failover, connection killed, cannot connect, unknown host, gone away, lost, closed when idle;
+# and MariaDB's for a row that changed since the transaction's snapshot.
+_PASSING_CODES = {
+    1040,
+    1053,
+    1205,
+    1213,
+    1290,
+    1927,
+    2002,
+    2003,
+    2005,
+    2006,
+    2013,
+    2055,
+    4031,
+    1020,
+}
 # A value that the column cannot hold, a trigger's refusal, a failed check.
 _BAD_ROW_CODES = {1292, 1366, 1644, 3140, 3819, 4025}
 _MYSQL_CAUSES = {
