@@ -46,7 +46,7 @@ REDIRECT_MAX_TIMES = 10
 URLLENGTH_LIMIT = 20_000
 WORKERS = 0
 WORKER_TIMEOUT = 30.0
-SCRAPER_SLOT_MAX_ACTIVE_SIZE = 32 * 2**20
+SCRAPER_SLOT_MAX_ACTIVE_SIZE = 12 * 2**20
 
 # Scrapy's cache never forgets an address, and its default resolver knows no IPv6.
 TWISTED_DNS_RESOLVER = "scrapy.resolver.CachingHostnameResolver"

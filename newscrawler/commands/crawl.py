@@ -1,6 +1,7 @@
 """Scrapy's `crawl`, with an exit status that says whether the run worked."""
 
 import argparse
+import gc
 import logging
 import pprint
 import signal
@@ -8,7 +9,7 @@ import sys
 
 from scrapy.commands import BaseRunSpiderCommand
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
-from scrapy.settings import overridden_settings
+from scrapy.settings import BaseSettings, overridden_settings
 
 from newscrawler import scrapyd_job
 from newscrawler.command import PlainCommand
@@ -17,6 +18,11 @@ from newscrawler.lifecycle import Lifecycle, extension
 from newscrawler.redaction import shown_setting
 from newscrawler.seeds import Seed
 from newscrawler.spiders.base import SeedSpider
+
+_LISTENERS = {
+    "TELNETCONSOLE_ENABLED": "telnet.TelnetConsole",
+    "REMOTE_CONTROL_ENABLED": "remote_control.RemoteControl",
+}
 
 
 class Command(PlainCommand, BaseRunSpiderCommand):
@@ -45,15 +51,26 @@ class Command(PlainCommand, BaseRunSpiderCommand):
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: sys.exit(0))
         _allow_many_sockets()
+        _leave_out_listeners(process.settings)
         crawler = self._create_crawler(args[0])
         _log_no_secrets(crawler)
         crawl = process.crawl(crawler, *_read_seeds(crawler, opts.spargs), **opts.spargs)
+        # The modules stay for good, and what a page leaves behind is freed without the collector.
+        gc.freeze()
+        gc.set_threshold(20_000, 5, 5)
         process.start()
         if not crawl.done():
             return  # a second signal forced the stop
         crawl.result()
         if error := extension(crawler, Lifecycle).error:
             raise error
+
+
+def _leave_out_listeners(settings: BaseSettings) -> None:
+    """Scrapy would import them, and a whole web server, only to find that they are switched off."""
+    for switch, name in _LISTENERS.items():
+        if not settings.getbool(switch):
+            settings["EXTENSIONS_BASE"].pop(f"scrapy.extensions.{name}", None)
 
 
 def _read_seeds(crawler: Crawler, given: dict[str, str]) -> list[Seed]:

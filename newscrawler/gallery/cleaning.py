@@ -1,13 +1,13 @@
 """A copy of a page that runs nothing and asks the network for nothing."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
 from html import escape
 from uuid import uuid4
 
 from turbohtml import Document, Element
 from turbohtml.clean import OnDisallowed, Policy, Sanitizer
+
+from newscrawler.gallery.copies import Copy, Gap
 
 # A second lock: nothing that the sanitiser lets through needs it.
 CONTENT_POLICY = (
@@ -40,34 +40,6 @@ _SANITIZER = Sanitizer(
         add_link_rel=frozenset(("noopener", "noreferrer")),
     )
 )
-
-
-@dataclass(frozen=True, slots=True)
-class Gap:
-    """An attribute whose value is known only when the page's pictures are saved."""
-
-    attribute: str
-    # The first of these that was saved goes in.
-    url_ids: tuple[str, ...]
-    otherwise: str | None = None
-
-
-@dataclass(frozen=True)
-class Copy:
-    parts: list[str | Gap]
-
-    def filled(self, files: Mapping[str, str]) -> bytes:
-        """`files` has the saved pictures' addresses, as seen from the page, by `url_id`."""
-        texts = (part if isinstance(part, str) else _filling(part, files) for part in self.parts)
-        return "".join(texts).encode(errors="replace")
-
-
-def _filling(gap: Gap, files: Mapping[str, str]) -> str:
-    value = next((files[url_id] for url_id in gap.url_ids if url_id in files), gap.otherwise)
-    # An SVG file is inert as an image, but runs its scripts when a link opens it.
-    if gap.attribute == "href" and value and value.endswith(".svg"):
-        value = gap.otherwise
-    return f' {gap.attribute}="{escape(value)}"' if value else ""
 
 
 class Cleaner:

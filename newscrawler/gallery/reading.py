@@ -11,7 +11,8 @@ from newscrawler.gallery.addresses import (
     names_another_file,
 )
 from newscrawler.gallery.choosing import backgrounds, full_sizes, image_choices
-from newscrawler.gallery.cleaning import Cleaner, Copy, Gap
+from newscrawler.gallery.cleaning import Cleaner
+from newscrawler.gallery.copies import Copy, Gap
 from newscrawler.gallery.css import read_css
 from newscrawler.gallery.found import Address, Findings, Sought
 from newscrawler.gallery.scope import Scope

@@ -9,7 +9,7 @@ from newscrawler.pictures import Picture, inspect_picture
 from newscrawler.storage.files import write_whole
 
 if TYPE_CHECKING:
-    from newscrawler.gallery.cleaning import Copy
+    from newscrawler.gallery.copies import Copy
     from newscrawler.gallery.found import Findings
     from newscrawler.gallery.scope import Scope
 

@@ -20,6 +20,9 @@ from newscrawler.workers.child import Reply
 
 T = TypeVar("T")
 
+# Or glibc hands each page's memory back to the system, only to ask for it again for the next.
+_MALLOC = {"MALLOC_TRIM_THRESHOLD_": str(2**25), "MALLOC_MMAP_THRESHOLD_": str(2**22)}
+
 
 def default_size() -> int:
     """One more than the cores, so that a heavy page leaves every core something to do."""
@@ -34,8 +37,15 @@ class _Worker:
             [sys.executable, "-P", "-m", "newscrawler.workers.child", str(os.getpid())],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env=_MALLOC | os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         )
+        if sys.platform == "linux":
+            import fcntl
+
+            # A page then goes in at one write. A user's pipes may be over their allowance already.
+            with suppress(PermissionError):
+                assert self.process.stdin
+                fcntl.fcntl(self.process.stdin, fcntl.F_SETPIPE_SZ, 2**20)
 
     def call(self, job: Callable[[], Any]) -> Reply:
         assert self.process.stdin and self.process.stdout

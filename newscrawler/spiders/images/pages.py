@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from newscrawler.errors import Fatal
-from newscrawler.gallery.cleaning import Copy
+from newscrawler.gallery.copies import Copy
 from newscrawler.gallery.names import page_file
 from newscrawler.lifecycle import Lifecycle
 from newscrawler.storage.files import remove_drafts, write_whole

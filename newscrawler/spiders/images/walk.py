@@ -10,7 +10,7 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, HtmlResponse, Response
 
 from newscrawler.errors import Failed
-from newscrawler.gallery.cleaning import Copy
+from newscrawler.gallery.copies import Copy
 from newscrawler.gallery.found import Address, Findings, Sought
 from newscrawler.gallery.scope import Scope
 from newscrawler.seeds import Seed
