@@ -16,6 +16,7 @@ NAMES = (
     "maven",
     "images",
     "search",
+    "monitor",
     "nodes",
     "sizing",
 )

@@ -10,6 +10,7 @@ DEFAULT_REQUEST_HEADERS = {
 DATA_DIR = "data"
 IMAGES_STORE = "images"
 MYSQL_HOST = MYSQL_PORT = MYSQL_DBNAME = MYSQL_USER = MYSQL_PASSWORD = None
+MONITOR_HOST = MONITOR_PORT = MONITOR_PASSWORD = MONITOR_ALLOWED_HOSTS = None
 DATABASE_BATCH_SIZE = 200
 DATABASE_FLUSH_INTERVAL = 0.1
 KEEP_PAGES_DAYS = 30.0
@@ -97,6 +98,14 @@ DOWNLOAD_HANDLERS = {
     "http": "newscrawler.downloads.handler.GuardedHandler",
     "https": "newscrawler.downloads.handler.GuardedHandler",
     **dict.fromkeys(("data", "file", "ftp", "s3")),
+}
+
+# These work on the requests that callbacks yield, and here there are none.
+SPIDER_MIDDLEWARES = {
+    "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
+    "scrapy.spidermiddlewares.referer.RefererMiddleware": None,
+    "scrapy.spidermiddlewares.start.StartSpiderMiddleware": None,
+    "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
 }
 
 DOWNLOADER_MIDDLEWARES = {

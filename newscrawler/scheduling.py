@@ -9,9 +9,8 @@ from typing import Any, Self
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.dupefilters import RFPDupeFilter
-from w3lib.url import canonicalize_url
 
-from newscrawler.urls import clean_url
+from newscrawler.urls import canonical_url
 
 # Sent with a `request` whose URL has reached its outcome.
 request_finished = object()
@@ -23,7 +22,7 @@ class CanonicalFingerprinter:
     """Fragments, tracking parameters and the order of the others make no new page."""
 
     def fingerprint(self, request: Request) -> bytes:
-        line = f"{request.method} {canonicalize_url(clean_url(request.url))}\n"
+        line = f"{request.method} {canonical_url(request.url)}\n"
         return hashlib.sha1(line.encode() + request.body, usedforsecurity=False).digest()
 
 

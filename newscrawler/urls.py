@@ -56,12 +56,19 @@ def _is_address(netloc: str) -> bool:
         return False
 
 
+@lru_cache(maxsize=1024)
 def clean_url(url: str) -> str:
     """The URL without its fragment, tracking parameters, session id and login."""
     parts = urlsplit(url)
     query = "&".join(pair for pair in parts.query.split("&") if not _TRACKING.fullmatch(pair))
     path = _PATH_SESSION.sub("", parts.path) or "/"
     return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], path, query, ""))
+
+
+@lru_cache(maxsize=1024)
+def canonical_url(url: str) -> str:
+    """Cleaned, with its parameters in order and one spelling of each escape."""
+    return canonicalize_url(clean_url(url))
 
 
 def host_of(url: str) -> str:
@@ -72,7 +79,7 @@ def host_of(url: str) -> str:
 @lru_cache(maxsize=1024)
 def url_id(url: str) -> str:
     """The md5 that all spellings of a page share: http or https, with `www.` or without."""
-    canonical = canonicalize_url(clean_url(url))
+    canonical = canonical_url(url)
     parts = urlsplit(canonical)
     port = "" if parts.port in _DEFAULT_PORTS else f":{parts.port}"
     key = f"{host_of(canonical)}{port}{parts.path}?{parts.query}"

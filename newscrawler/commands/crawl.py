@@ -55,9 +55,7 @@ class Command(PlainCommand, BaseRunSpiderCommand):
         crawler = self._create_crawler(args[0])
         _log_no_secrets(crawler)
         crawl = process.crawl(crawler, *_read_seeds(crawler, opts.spargs), **opts.spargs)
-        # The modules stay for good, and what a page leaves behind is freed without the collector.
-        gc.freeze()
-        gc.set_threshold(20_000, 5, 5)
+        _tune_interpreter(crawler.settings["LOG_LEVEL"])
         process.start()
         if not crawl.done():
             return  # a second signal forced the stop
@@ -71,6 +69,16 @@ def _leave_out_listeners(settings: BaseSettings) -> None:
     for switch, name in _LISTENERS.items():
         if not settings.getbool(switch):
             settings["EXTENSIONS_BASE"].pop(f"scrapy.extensions.{name}", None)
+
+
+def _tune_interpreter(log_level: str) -> None:
+    # The modules stay for good, and what a page leaves behind is freed without the collector.
+    gc.freeze()
+    gc.set_threshold(20_000, 5, 5)
+    # The threads that feed the workers and the database need the interpreter often, and briefly.
+    sys.setswitchinterval(0.001)
+    # Or Scrapy makes a record for every response and item, for the handler to throw away.
+    logging.getLogger("scrapy").setLevel(log_level)
 
 
 def _read_seeds(crawler: Crawler, given: dict[str, str]) -> list[Seed]:

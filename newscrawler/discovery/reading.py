@@ -1,8 +1,9 @@
 """Gives a response to the reader for its format."""
 
+from typing import TYPE_CHECKING
+
 from newscrawler.discovery.content import Format, identify
 from newscrawler.discovery.feeds import read_json_feed, read_xml_feed
-from newscrawler.discovery.pages import Reading, read_page
 from newscrawler.discovery.sitemaps import read_robots, read_text_sitemap, read_xml_sitemap
 from newscrawler.discovery.units import is_unit, unit_markup
 from newscrawler.discovery.values import Clock
@@ -11,6 +12,9 @@ from newscrawler.models import Listing
 from newscrawler.rules import ListRule, Rule
 from newscrawler.rules.paging import first_page_url, is_later_page, next_page_url, page_number
 
+if TYPE_CHECKING:
+    from newscrawler.discovery.pages import Reading
+
 
 def read_list(
     body: bytes | str,
@@ -18,14 +22,14 @@ def read_list(
     content_type: str | None,
     clock: Clock,
     rule: Rule | None,
-    readings: list[Reading],
+    readings: "list[Reading]",
 ) -> Listing:
     """`readings` is filled with what a page's links were chosen from."""
     keys = rule.list if rule else ListRule()
     form, content = identify(body, url, content_type, jsonp=bool(keys.link))
     match form:
         case Format.PAGE:
-            listing = read_page(content.decode(errors="replace"), url, clock, keys, readings)
+            listing = _read_page(content.decode(errors="replace"), url, clock, keys, readings)
             return _by_template(listing, keys, url, is_blank=not content.strip())
         case Format.XML_FEED:
             return read_xml_feed(content, url, clock)
@@ -33,7 +37,7 @@ def read_list(
             if rule and keys.link and b"//jsonfeed.org/" not in content[:500].replace(b"\\", b""):
                 return _read_json(content, url, clock, rule)
             if is_unit(url) and (markup := unit_markup(content)) is not None:
-                return read_page(markup, url, clock, keys, readings)
+                return _read_page(markup, url, clock, keys, readings)
             return read_json_feed(content, url, clock)
         case Format.XML_SITEMAP:
             return read_xml_sitemap(content, url, clock)
@@ -41,6 +45,15 @@ def read_list(
             return read_text_sitemap(content, url)
         case Format.ROBOTS:
             return read_robots(content, url)
+
+
+def _read_page(
+    text: str, url: str, clock: Clock, keys: ListRule, readings: "list[Reading]"
+) -> Listing:
+    # Its patterns take time to compile, which a crawl of feeds and sitemaps need not spend.
+    from newscrawler.discovery.pages import read_page
+
+    return read_page(text, url, clock, keys, readings)
 
 
 def _by_template(listing: Listing, keys: ListRule, url: str, *, is_blank: bool) -> Listing:

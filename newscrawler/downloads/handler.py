@@ -15,6 +15,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CannotResolveHostError, DownloadTimeoutError, StopDownload
 from scrapy.http import Headers, Response
 from scrapy.utils.httpobj import urlparse_cached
+from twisted.internet import tcp
 
 from newscrawler.downloads.addresses import PublicOnlyResolver, is_plainly_private
 from newscrawler.downloads.dressing import dressed
@@ -39,6 +40,8 @@ class GuardedHandler(HTTP11DownloadHandler):
         super().__init__(crawler)
         # A watch of many hosts would otherwise hold a socket for each, nearly all the time.
         self._pool.cachedConnectionTimeout = 30
+        # A page in one or two reads, in place of a turn of the reactor for each 64 kB.
+        tcp.Client.bufferSize = 2**18
         self._trust = TrustPolicy(self._contextFactory)
         self._contextFactory = self._trust  # type: ignore[assignment]
         self._rules = extension(crawler, Rules)

@@ -12,6 +12,7 @@ from flask import current_app
 from sqlalchemy import Connection
 from werkzeug.exceptions import BadRequest, ServiceUnavailable
 
+from newscrawler import errors
 from newscrawler.errors import Fatal
 from newscrawler.storage.connection import MySQL, SQLite
 from newscrawler.storage.reading import open_archive
@@ -44,8 +45,7 @@ class Archive:
                 except Fatal as error:
                     raise BadRequest(str(error)) from None
         except Fatal as error:
-            is_missing = str(error).startswith("There is no archive")
-            refusal = NoArchive if is_missing else ServiceUnavailable
+            refusal = NoArchive if isinstance(error, errors.NoArchive) else ServiceUnavailable
             raise refusal(str(error), retry_after=30) from None
 
     def summary(self, connection: Connection, read: Callable[[Connection], T]) -> T:

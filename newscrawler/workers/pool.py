@@ -9,6 +9,8 @@ import os
 import pickle
 import subprocess
 import sys
+import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -63,58 +65,89 @@ class _Worker:
                 pipe.close()
 
 
+class _Call:
+    """A job on its way to a worker. The crawl's thread may give it up at any moment."""
+
+    def __init__(self, job: Callable[[], Any]) -> None:
+        self.job = job
+        self.started_at: float | None = None
+        self._worker: _Worker | None = None
+        self._is_given_up = False
+        self._lock = threading.Lock()
+
+    def pass_to(self, worker: _Worker | None) -> bool:
+        """With None, it is over. False if it has been given up."""
+        with self._lock:
+            self._worker, self.started_at = worker, time.monotonic()
+            return not self._is_given_up
+
+    def give_up(self) -> None:
+        with self._lock:
+            self._is_given_up = True
+            if self._worker:
+                self._worker.process.kill()
+
+    def seconds_left(self, allowed: float) -> float:
+        return allowed - (time.monotonic() - self.started_at if self.started_at else 0)
+
+
 class WorkerPool:
     def __init__(self, size: int, timeout: float) -> None:
         self._size = size
         self._timeout = timeout
-        self._free = asyncio.Semaphore(size)
         self._shares: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
-        self._idle: list[_Worker] = []
-        self._all: set[_Worker] = set()
-        # These threads do the blocking pipe work, and start the workers: Linux ties a worker's
-        # life to the thread that started it.
-        self._threads = ThreadPoolExecutor(size * 2, "worker")
+        # Each thread starts and feeds one worker, which so never waits for a busy reactor to hand
+        # it the next job. Linux ties a worker's life to the thread that started it.
+        self._threads = ThreadPoolExecutor(size, "worker")
+        self._workers: dict[int, _Worker] = {}
+        self._calls: set[_Call] = set()
 
     async def run(self, job: Callable[[], T], *, host: str) -> T:
         """Call `job` in a worker. No host gets all the workers, so none can stall the others."""
-        share = self._shares.setdefault(host, asyncio.Semaphore(max(1, self._size - 1)))
-        async with share, self._free:
-            worker, reusable = await self._take(), False
-            try:
-                async with asyncio.timeout(self._timeout):
-                    result, error, reusable = await self._in_thread(worker.call, job)
-            except TimeoutError:
-                raise Refused(f"reading it took more than {self._timeout:g} s") from None
-            except (EOFError, OSError, pickle.UnpicklingError):
-                raise Refused("the worker process died while reading it") from None
-            finally:
-                if reusable:
-                    self._idle.append(worker)
-                else:
-                    self._retire(worker)
+        async with self._shares.setdefault(host, asyncio.Semaphore(max(1, self._size - 1))):
+            reply = await self._reply_to(_Call(job))
+        if not reply:
+            raise Refused("the worker process died while reading it")
+        result, error, _ = reply
         if error:
             raise error
         return result  # type: ignore[no-any-return]
 
-    async def _take(self) -> _Worker:
-        while self._idle:
-            worker = self._idle.pop()
-            if worker.process.poll() is None:
-                return worker
-            self._retire(worker)
-        worker = await self._in_thread(_Worker)
-        self._all.add(worker)
-        return worker
+    async def _reply_to(self, call: _Call) -> Reply | None:
+        answer = asyncio.get_running_loop().run_in_executor(self._threads, self._perform, call)
+        self._calls.add(call)
+        try:
+            while not answer.done():
+                if (seconds := call.seconds_left(self._timeout)) <= 0:
+                    raise Refused(f"reading it took more than {self._timeout:g} s")
+                await asyncio.wait([answer], timeout=seconds)
+            return answer.result()
+        finally:
+            self._calls.remove(call)
+            call.give_up()
+            answer.cancel()
 
-    def _retire(self, worker: _Worker) -> None:
-        if worker in self._all:
-            self._all.remove(worker)
-            self._threads.submit(worker.end)
-
-    def _in_thread(self, function: Callable[..., T], *args: Any) -> asyncio.Future[T]:
-        return asyncio.get_running_loop().run_in_executor(self._threads, function, *args)
+    def _perform(self, call: _Call) -> Reply | None:
+        thread = threading.get_ident()
+        worker = self._workers.get(thread)
+        if worker and worker.process.poll() is not None:
+            self._workers.pop(thread).end()
+        worker = self._workers[thread] = self._workers.get(thread) or _Worker()
+        if not call.pass_to(worker):
+            return None
+        reply = None
+        with suppress(EOFError, OSError, pickle.UnpicklingError):  # it has died, or been killed
+            reply = worker.call(call.job)
+        if not (call.pass_to(None) and reply and reply[-1]):
+            self._workers.pop(thread).end()
+        return reply
 
     async def close(self) -> None:
-        for worker in list(self._all):
-            self._retire(worker)
-        await asyncio.to_thread(self._threads.shutdown)
+        for call in self._calls:
+            call.give_up()
+        await asyncio.to_thread(self._end_all)
+
+    def _end_all(self) -> None:
+        self._threads.shutdown()
+        while self._workers:
+            self._workers.popitem()[1].end()
