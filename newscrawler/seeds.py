@@ -190,11 +190,12 @@ def _checked_url(written: str) -> str:
         raise ValueError("a user name or password in the URL would end up in the archive")
     if "\ufffd" in url:
         raise ValueError("the URL has damaged characters: save the file as UTF-8")
-    return url
+    netloc = urlsplit(url).netloc
+    return url.replace(netloc, netloc.lower(), 1)
 
 
 def _title(text: str) -> str | None:
-    title = " ".join(text.split()).rstrip("“").strip(" ,;，；:：")
+    title = " ".join(unicodedata.normalize("NFC", text).split()).rstrip("“").strip(" ,;，；:：")
     if title.count('"') % 2:  # the quote that opens the URL's cell
         title = title.removesuffix('"').rstrip(" ,;")
     if len(title) > 1 and title[0] == title[-1] == '"':

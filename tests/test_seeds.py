@@ -55,6 +55,7 @@ def test_files_as_editors_save_them(tmp_path, encoding, line_end):
         ("新闻 http", "新闻：http"),
         ("priority=5", "Priority ＝ ５"),
         ("America/Chicago", "america/chicago"),
+        ("news.example.cn", "News.Example.CN"),
         ("/gn/", "/gn/\u200b。"),
         ("http://news.example.cn/gn/", "<http://news.example.cn/gn/#top>"),
         *(("http://news.example.cn/gn/", f"{a}http://news.example.cn/gn/{b}") for a, b in BRACKETS),
