@@ -120,4 +120,8 @@ DOWNLOADER_MIDDLEWARES = {
     "newscrawler.middlewares.redirects.RefererKeepingRedirectMiddleware": 600,
     "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
     "newscrawler.middlewares.cookies.OfflineCookiesMiddleware": 700,
+    "newscrawler.middlewares.bans.BanMiddleware": 940,
+    "newscrawler.middlewares.credentials.CredentialsMiddleware": 950,
 }
+# The last two are for repositories, and the maven_jars spider switches them on.
+MAVEN_ENABLED = False

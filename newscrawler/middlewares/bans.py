@@ -1,6 +1,10 @@
 """Leave a server alone once it has answered 403."""
 
+from typing import Self
+
 from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
@@ -23,6 +27,12 @@ class BanMiddleware:
     def __init__(self) -> None:
         self._warned_by: set[str] = set()
         self._banned_by: set[str] = set()
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if not crawler.settings.getbool("MAVEN_ENABLED"):
+            raise NotConfigured
+        return cls()
 
     def has_banned(self, netloc: str) -> bool:
         return netloc in self._banned_by

@@ -23,7 +23,9 @@ class CredentialsMiddleware:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         spider: Any = crawler.spider
-        if headers := authorizations([seed.url for seed in spider.seeds], os.environ):
+        if crawler.settings.getbool("MAVEN_ENABLED") and (
+            headers := authorizations([seed.url for seed in spider.seeds], os.environ)
+        ):
             return cls(headers)
         raise NotConfigured
 

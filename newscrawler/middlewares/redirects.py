@@ -31,6 +31,9 @@ class _KeepsReferer(BaseRedirectMiddleware):
     def handle_referer(self, request: Request, response: Response) -> None:
         """Keep the linking page, which is what a CDN's check for hotlinking looks at."""
 
+    def _engine_started(self) -> None:
+        """Scrapy would warn that its own handling of the Referer is missing."""
+
 
 class RefererKeepingRedirectMiddleware(_KeepsReferer, RedirectMiddleware):
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]

@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DropItem
+from scrapy.exceptions import DropItem, NotConfigured
 from scrapy.http import Response
 from scrapy.pipelines.files import FilesStoreProtocol
 from scrapy.pipelines.images import ImagesPipeline
@@ -27,6 +27,7 @@ from newscrawler.lifecycle import Lifecycle, extension
 from newscrawler.pipelines.picture_store import PictureStore, picture_headers
 from newscrawler.seeds import Seed
 from newscrawler.storage import images
+from newscrawler.storage.schema import articles
 
 _REMEMBERED = 500
 
@@ -59,6 +60,8 @@ class FrontImagePipeline(ImagesPipeline):
     """Scrapy's downloading, sharing of equal requests and stores, without its re-encoding."""
 
     def __init__(self, store_uri: str, *, crawler: Crawler) -> None:
+        if getattr(crawler.spidercls, "table", None) is not articles:
+            raise NotConfigured
         width, height = (crawler.settings.getint(f"IMAGES_MIN_{s}") for s in ("WIDTH", "HEIGHT"))
         self._pictures = PictureStore(crawler, (width, height))
         super().__init__(store_uri, crawler=crawler)

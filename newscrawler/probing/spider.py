@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
-from scrapy.settings import BaseSettings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from newscrawler.downloads.causes import failure_of, status_failure
 from newscrawler.downloads.requests import MAX_LIST_BYTES, page_request
@@ -50,8 +50,9 @@ class Probe(Spider):
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
         alone = dict.fromkeys((Lifecycle, Hosts, _NoCluster, _GivenRules), 0)
+        # Above the command line's, since any other component might store something.
         for name, value in {"EXTENSIONS": alone, "ITEM_PIPELINES": {}, "FEEDS": {}}.items():
-            settings.set(name, value, "cmdline")
+            settings.set(name, value, SETTINGS_PRIORITIES["cmdline"] + 1)
 
     async def start(self) -> AsyncIterator[Any]:
         extension(self.crawler, Hosts).name_seeds([Seed(self._url)])

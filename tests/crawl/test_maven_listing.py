@@ -6,7 +6,6 @@ import pytest
 from w3lib.http import basic_auth_header
 
 from tests.support.repositories import FORBIDDEN, Nexus3, Repository, index_page, metadata_xml
-from tests.support.runner import wait_until
 from tests.support.server import NOT_FOUND, Reply, Site, redirect
 
 KILN = "org/acme/kiln/1.0/kiln-1.0.jar"
@@ -189,8 +188,6 @@ def test_a_login_goes_to_its_own_server_and_nowhere_else(crawler, source):
     site.routes[f"/maven2/{KILN}"] = redirect(storage.add(KILN))
     site.routes["/old/"] = redirect(site.seed)
     storage.add("empty/a.pom")
-    # A private address may be reached only while a seed on it is being followed.
-    storage.routes["/maven2/empty/"] = lambda: wait_until(storage.jar_requests) and None
     netrc = crawler.folder / "netrc"
     netrc.write_text("default login anyone password anywhere\n")
     crawler.environment["NETRC"] = str(netrc)

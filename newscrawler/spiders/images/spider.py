@@ -4,11 +4,9 @@ from typing import Any, Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
-from scrapy.settings import BaseSettings
 
 from newscrawler.arguments import ImagesArguments
 from newscrawler.config import data_dir, images_store
-from newscrawler.pipelines.images import FrontImagePipeline
 from newscrawler.pipelines.picture_store import PictureStore
 from newscrawler.seeds import Seed
 from newscrawler.spiders.base import SeedSpider
@@ -27,12 +25,6 @@ class ImagesSpider(SeedSpider):
     arguments: ImagesArguments
     table = schema.images
     _store: PictureStore
-
-    @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        super().update_settings(settings)
-        # In custom_settings, the table would replace the user's own pipelines.
-        settings.set_in_component_priority_dict("ITEM_PIPELINES", FrontImagePipeline, None)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:

@@ -5,7 +5,6 @@ import sys
 from typing import Any
 
 from scrapy import signals
-from scrapy.settings import BaseSettings
 
 from newscrawler.arguments import MavenArguments
 from newscrawler.errors import Failed
@@ -19,31 +18,18 @@ from newscrawler.spiders.maven.walk import Walk
 from newscrawler.storage import schema
 from newscrawler.storage.jars import has_jars
 
-MIDDLEWARES = {
-    "newscrawler.middlewares.bans.BanMiddleware": 940,
-    "newscrawler.middlewares.credentials.CredentialsMiddleware": 950,
-}
-
 
 class MavenSpider(SeedSpider):
     name = "maven_jars"
     Arguments = MavenArguments
     arguments: MavenArguments
     table = schema.jars
-    custom_settings = {"METAREFRESH_ENABLED": False}  # noqa: RUF012
+    custom_settings = {"METAREFRESH_ENABLED": False, "MAVEN_ENABLED": True}  # noqa: RUF012
 
     def __init__(self, **given: Any) -> None:
         super().__init__(**given)
         self._is_first_run: bool | None = None
         self._unfinished: set[str] = set()
-
-    @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        super().update_settings(settings)
-        # Not in custom_settings, where a table of middlewares would replace the project's.
-        joined = MIDDLEWARES | settings.getdict("DOWNLOADER_MIDDLEWARES")
-        priority = settings.getpriority("DOWNLOADER_MIDDLEWARES") or 0
-        settings.set("DOWNLOADER_MIDDLEWARES", joined, priority)
 
     def join_crawl(self) -> None:
         super().join_crawl()
