@@ -27,11 +27,9 @@ def ours(html: bytes, url: str) -> object:
 def peer(html: bytes, url: str) -> object:
     """Set to find the time of publication, as it is where its accuracy is compared."""
     dates = {"outputformat": "%Y-%m-%dT%H:%M:%S%z", "original_date": True, "extensive_search": True}
-    return plain_peer(html, url, date_extraction_params=dates)
-
-
-def plain_peer(html: bytes, url: str, **options: object) -> object:
-    return bare_extraction(html, url=url, with_metadata=True, include_comments=False, **options)
+    return bare_extraction(
+        html, url=url, with_metadata=True, include_comments=False, date_extraction_params=dates
+    )
 
 
 def _one_pass(extract: Extractor, sample: dict[str, bytes]) -> tuple[float, int]:
@@ -51,13 +49,10 @@ def measure(extract: Extractor, sample: dict[str, bytes]) -> tuple[float, int]:
 def run(options: Namespace) -> Iterator[Figure]:
     sample = pages.load(options)
     yield pages.describe(sample, options)
-    extractors = (ours, peer, plain_peer)
-    rounds = [[measure(each, sample) for each in extractors] for _ in range(options.repeats)]
-    (own, read), (peers, _), (plain, _) = map(min, zip(*rounds, strict=True))
+    rounds = [(measure(ours, sample), measure(peer, sample)) for _ in range(options.repeats)]
+    (own, read), (peers, _) = map(min, zip(*rounds, strict=True))
     # A refusal is quick, so it must not pass for speed.
     yield at_least("pages read", read / len(sample), 0.97, "{:.1%}")
     yield Figure(f"newscrawler, best of {options.repeats}", f"{own:.1f} ms")
     yield Figure(f"trafilatura, best of {options.repeats}", f"{peers:.1f} ms")
     yield at_most("share of trafilatura's time", own / peers, 0.2, "{:.3f}")
-    yield Figure("trafilatura with its default dates", f"{plain:.1f} ms")
-    yield Figure("share of that", f"{own / plain:.3f}")
