@@ -100,7 +100,7 @@ def _log_no_secrets(crawler: Crawler) -> None:
         return True
 
     logging.getLogger("scrapy.crawler").addFilter(mask)
-    # Below this level it logs each request's headers, with the session's token.
+    # Below this level it logs each request's headers, with the AWS token.
     logging.getLogger("botocore").setLevel(logging.INFO)
 
 

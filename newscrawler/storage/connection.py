@@ -112,8 +112,6 @@ def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
     deadline = time.monotonic() + _BUSY_SECONDS
     while True:
         try:
-            # For a new file only. Most of its bytes will be bodies and kept pages.
-            connection.execute("PRAGMA page_size=16384")
             connection.execute("PRAGMA journal_mode=WAL")
             break
         except sqlite3.OperationalError as error:

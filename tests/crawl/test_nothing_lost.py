@@ -213,9 +213,9 @@ def small_disk(needs):
     return attempt
 
 
-@pytest.mark.parametrize(("folder", "size"), [("data", "700k"), ("images", "24k")])
+@pytest.mark.parametrize(("folder", "size"), [("data", "1m"), ("images", "24k")])
 def test_a_full_disk_stops_the_run_and_the_next_one_recovers(any_crawler, small_disk, folder, size):
-    site = Blog(200 if folder == "data" else 30)
+    site = Blog(260 if folder == "data" else 30)
     result = small_disk(any_crawler.seeds(site), folder, size, "max_pages=0")
 
     assert result.status == 1, result.output
