@@ -45,8 +45,21 @@ class _Pool(adbapi.ConnectionPool):
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine.dialect.loaded_dbapi.__name__, cp_min=1, cp_max=1)
         self.dbapi = engine
-        # In place of adbapi's stand-in, which SQLAlchemy does not take for a connection.
-        self.connectionFactory = _Pool.connect  # type: ignore[assignment]
+
+    def _runWithConnection(self, func: Callable[..., T], *args: Any, **kwargs: Any) -> T:
+        connection: Connection = self.connect()
+        try:
+            result = func(connection, *args, **kwargs)
+            connection.commit()
+        except BaseException:
+            # A server that is shutting down refuses this too, and adbapi would log a traceback.
+            try:
+                connection.rollback()
+            except DBAPIError:
+                connection.invalidate()
+                connection.rollback()
+            raise
+        return result
 
 
 class Database:
