@@ -11,6 +11,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from newscrawler.errors import Fatal
+from newscrawler.models import typed_day
 from newscrawler.redaction import origin_only
 from newscrawler.seeds import Seed, parse_seed, read_seeds, seed_file
 from newscrawler.visits.roster import CHECK_SECONDS, seed_lists
@@ -90,8 +91,7 @@ class NewsArguments(SeedArguments):
     def _year_month_day(cls, value: object) -> date:
         # Not pydantic's own reading, which takes 20240531 for seconds since 1970.
         text = unicodedata.normalize("NFKC", str(value)).strip()
-        found = re.fullmatch(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?|(\d{4})(\d\d)(\d\d)", text)
-        day = date(*(int(part) for part in found.groups() if part)) if found else None
+        day = typed_day(text)
         if not day or (day - date.today()).days > 1:
             raise ValueError(text)
         return day

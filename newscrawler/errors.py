@@ -33,8 +33,10 @@ class Refused(Exception):
 class NotAnArticle(Refused):
     """A page that holds no story: a list, a consent wall, a login form, a bot challenge."""
 
-    # The keys of the page's site rule that found nothing.
-    missed: Sequence[str] = ()
+    def __init__(self, reason: str, missed: Sequence[str] = ()) -> None:
+        super().__init__(reason)
+        # The keys of the page's site rule that found nothing.
+        self.missed = list(missed)
 
 
 class AlreadyStored(Exception):

@@ -1,5 +1,6 @@
 """The plain values that pass between discovery, extraction and the crawl."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Literal, NamedTuple
@@ -12,6 +13,12 @@ def moment_from_iso(text: str | None) -> Moment | None:
     if text is None:
         return None
     return date.fromisoformat(text) if len(text) == 10 else datetime.fromisoformat(text)
+
+
+def typed_day(text: str) -> date | None:
+    """A day as users type it, or None for other text. Raises ValueError if there is no such day."""
+    found = re.fullmatch(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?|(\d{4})(\d\d)(\d\d)", text)
+    return date(*(int(part) for part in found.groups() if part)) if found else None
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from turbohtml import Element
 
+CSS_PICTURE = re.compile(r"""url\(\s*+['"]?([^'"()]++)""")
 LAZY_SRCSETS = ("data-srcset", "data-lazy-srcset", "data-original-set")
 
 _LAZY_SOURCE = re.compile(

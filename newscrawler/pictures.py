@@ -12,7 +12,7 @@ MAX_PIXELS = 64_000_000
 NOT_A_PICTURE = "not a picture"
 # Decoding takes up to 12 bytes a pixel, so larger pictures get their structure checked only.
 _MAX_DECODED_PIXELS = 16_000_000
-_FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP")
+FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP")
 _XML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<|\xff\xfe<|\xfe\xff\0<")
 
 
@@ -55,7 +55,7 @@ def _inspect_raster(content: bytes, digest: str) -> Picture:
     AvifImagePlugin.DEFAULT_MAX_THREADS = 1
     blank = False
     try:
-        with Image.open(BytesIO(content), formats=_FORMATS) as image:
+        with Image.open(BytesIO(content), formats=FORMATS) as image:
             width, height = image.size
             # A JPEG with further frames, as cameras write them, opens as MPO.
             kind = "jpeg" if image.format == "MPO" else str(image.format).lower()

@@ -39,7 +39,7 @@ class Command(PlainCommand):
         from newscrawler.rules.parsing import read_rule, rule_name
         from newscrawler.seeds import local_news_seeds
         from newscrawler.storage.reading import open_archive
-        from newscrawler.workers.pool import WorkerPool, default_size
+        from newscrawler.workers.pool import WorkerPool
 
         assert self.settings
         if len(args) != 1 or args[0].startswith("-"):
@@ -50,7 +50,7 @@ class Command(PlainCommand):
         trial, totals = opts.rule and read_rule(opts.rule), Totals()
         if trial and trial.host != host:
             raise Fatal(f"The rule is for {trial.name}, so it would not apply to {host}.")
-        size = self.settings.getint("WORKERS") or default_size()
+        size = self.settings.getint("WORKERS")
         pool = WorkerPool(size, self.settings.getfloat("WORKER_TIMEOUT"))
         with open_archive(database_place(self.settings)) as connection, printing():
             replay = Replay(

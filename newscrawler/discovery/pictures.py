@@ -7,11 +7,16 @@ from itertools import islice
 
 from turbohtml import Element
 
-from newscrawler.picture_sources import LAZY_SRCSETS, largest_candidate, lazy_sources, stated_size
+from newscrawler.picture_sources import (
+    CSS_PICTURE,
+    LAZY_SRCSETS,
+    largest_candidate,
+    lazy_sources,
+    stated_size,
+)
 from newscrawler.urls import absolute_url
 
 _BACKGROUNDS = ("data-bg", "data-background", "data-background-image", "data-src")
-_CSS_PICTURE = re.compile(r"""url\(\s*+['"]?([^'"()]++)""")
 _DECORATION_FILE = re.compile(
     r"""(?:^|[_.-])(?:blank|spacer|pixel|transparent|placeholder|loading|loader|lazy(?:load)?|1x1
         |no[_-]?(?:pic|image|img|photo|thumb)|defaultpic)(?![a-z])
@@ -46,12 +51,12 @@ def _sources(element: Element) -> Iterator[str]:
         written = [value.strip() for value in values if value and not value.isspace()]
         if written and not _is_tiny(element, lazy=is_lazy):
             yield from map(_unwrapped, written)
-    if background := _CSS_PICTURE.search(element.attr("style") or ""):
+    if background := CSS_PICTURE.search(element.attr("style") or ""):
         yield background[1]
 
 
 def _unwrapped(value: str) -> str:
-    return found[1] if (found := _CSS_PICTURE.match(value)) else value
+    return found[1] if (found := CSS_PICTURE.match(value)) else value
 
 
 def _is_film(element: Element) -> bool:

@@ -19,6 +19,7 @@ from twisted.internet import tcp
 
 from newscrawler.downloads.addresses import PublicOnlyResolver, is_plainly_private
 from newscrawler.downloads.dressing import dressed
+from newscrawler.downloads.responses import content_type
 from newscrawler.downloads.streaming import StreamingAgent
 from newscrawler.downloads.tls import TrustPolicy
 from newscrawler.errors import Failed, Refused, Stopped
@@ -142,7 +143,7 @@ def _require_wanted(request: Request) -> None:
 
 def _refuse_other_media(headers: Headers, request: Request) -> None:
     """End the download of a PDF or a video as soon as its headers say what it is."""
-    kind = (headers.get("Content-Type") or b"").decode("latin-1").lower()
+    kind = content_type(headers).lower()
     if request.meta.get("expects_text") and kind.startswith(_NOT_TEXT):
         raise StopDownload
 

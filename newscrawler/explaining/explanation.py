@@ -3,11 +3,10 @@
 from datetime import UTC, datetime, tzinfo
 from typing import Any
 
-from newscrawler.errors import Refused
+from newscrawler.errors import NotAnArticle, Refused
 from newscrawler.explaining.articles import explain_article
 from newscrawler.explaining.lists import explain_list
 from newscrawler.explaining.subject import Kind, Subject
-from newscrawler.extraction.reading import NoStory
 from newscrawler.models import Link
 from newscrawler.rules import Rule
 
@@ -38,5 +37,5 @@ def explain(
     try:
         return head | (explain_article if kind == "article" else explain_list)(subject, rule)
     except Refused as refusal:
-        missed = refusal.missed if isinstance(refusal, NoStory) else []
+        missed = refusal.missed if isinstance(refusal, NotAnArticle) else []
         return head | {"refused": str(refusal), "missed": missed}

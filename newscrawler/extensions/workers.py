@@ -10,14 +10,14 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from newscrawler.lifecycle import Lifecycle, extension
-from newscrawler.workers.pool import WorkerPool, default_size
+from newscrawler.workers.pool import WorkerPool
 
 T = TypeVar("T")
 
 
 class Workers:
     def __init__(self, crawler: Crawler) -> None:
-        size = crawler.settings.getint("WORKERS") or default_size()
+        size = crawler.settings.getint("WORKERS")
         self._crawler = crawler
         self._pool = WorkerPool(size, crawler.settings.getfloat("WORKER_TIMEOUT"))
 

@@ -6,7 +6,13 @@ from urllib.parse import unquote, urlsplit
 from turbohtml import Element
 
 from newscrawler.extraction.wordlists import wording, words
-from newscrawler.picture_sources import LAZY_SRCSETS, largest_candidate, lazy_sources, stated_size
+from newscrawler.picture_sources import (
+    CSS_PICTURE,
+    LAZY_SRCSETS,
+    largest_candidate,
+    lazy_sources,
+    stated_size,
+)
 from newscrawler.urls import absolute_url
 
 SMALLEST_SIDE = 100
@@ -35,7 +41,6 @@ _FURNITURE_ALT = re.compile(
 _DESCRIPTIVE_WORDS = 6
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _SERIAL = re.compile(r"\d{8}")
-_BACKGROUND = re.compile(r"""url\(\s*+['"]?([^'"()]++)""")
 
 
 def picture_url(image: Element, base_url: str) -> str | None:
@@ -52,7 +57,7 @@ def picture_url(image: Element, base_url: str) -> str | None:
 
 def loaded_url(element: Element, base_url: str) -> str | None:
     """The picture of any element: an image, a meta tag, a video's poster or a background."""
-    background = _BACKGROUND.search(element.attr("style") or "")
+    background = CSS_PICTURE.search(element.attr("style") or "")
     others = (*map(element.attr, ("content", "href")), background and background[1])
     sources = filter(None, (element.attr("poster"), *_sources(element), *others))
     return next(filter(None, (absolute_url(base_url, it) for it in sources if it.strip())), None)

@@ -1,6 +1,5 @@
 """One page, read: the story, and the evidence that it was chosen from."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from functools import partial
@@ -24,14 +23,6 @@ from newscrawler.models import Article, Link
 from newscrawler.rules import ArticleRule, Rule
 from newscrawler.rules.selecting import Match
 from newscrawler.urls import url_id
-
-
-class NoStory(NotAnArticle):
-    """A refusal, with the keys of the page's rule that found nothing."""
-
-    def __init__(self, reason: str, missed: Sequence[str] = ()) -> None:
-        super().__init__(reason)
-        self.missed = list(missed)
 
 
 @dataclass(slots=True)
@@ -88,7 +79,7 @@ def read_page(
     elif continued:
         _check_continuation(page, layout, body, facts)
     elif reason := refusal(page, claims, layout, body, facts):
-        raise NoStory(reason, ruling.missed)
+        raise NotAnArticle(reason, ruling.missed)
     if onward is None:
         onward = _next_pages(ruling, layout, body, continued)
 

@@ -14,11 +14,11 @@ from newscrawler.health import reports
 from newscrawler.health.verdicts import STATES
 from newscrawler.monitor.archive import archive
 from newscrawler.search import index
+from newscrawler.seeds import SECTIONS
 from newscrawler.storage import browsing, runs, schema, statistics
 
 routes = Blueprint("metrics", __name__)
 
-_SPIDERS = ("news", "maven_jars", "images")
 _FAILURE_KINDS = ("404", "4xx", "5xx", "other")
 
 
@@ -84,7 +84,7 @@ def _of_records(connection: Connection) -> Iterator[Metric]:
 
 def _of_seeds(connection: Connection) -> Iterator[Metric]:
     seeds = archive().summary(connection, reports.seed_reports)
-    counts: dict[tuple[str, ...], int] = {(s, state): 0 for s in _SPIDERS for state in STATES}
+    counts: dict[tuple[str, ...], int] = {(s, state): 0 for s in SECTIONS for state in STATES}
     counts |= Counter((seed.spider, seed.verdict.state) for seed in seeds)
     yield _gauge("seeds", "Seeds in each state.", counts, "spider", "state")
     troubled = sum(seed.verdict.needs_attention for seed in seeds)
@@ -96,7 +96,7 @@ def _of_seeds(connection: Connection) -> Iterator[Metric]:
 def _of_runs(connection: Connection) -> Iterator[Metric]:
     jobs = runs.recent(connection, limit=None)
     of: dict[tuple[str, ...], Sequence[runs.Run]] = {
-        (spider,): [job for job in jobs if job.spider == spider] for spider in _SPIDERS
+        (spider,): [job for job in jobs if job.spider == spider] for spider in SECTIONS
     }
     running = {key: sum(job.is_running for job in own) for key, own in of.items()}
     yield _gauge("running_jobs", "Crawls that are running, on all nodes.", running, "spider")

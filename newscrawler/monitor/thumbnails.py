@@ -8,6 +8,8 @@ from pathlib import Path
 
 from PIL import Image, ImageOps
 
+from newscrawler.pictures import FORMATS
+
 logger = logging.getLogger(__name__)
 
 SIZE = (360, 270)
@@ -16,7 +18,6 @@ MAX_BYTES = 32 * 2**20
 MAX_PIXELS = 16_000_000
 # A progressive JPEG takes a pass over the whole picture for each scan; a dozen is usual.
 _MAX_SCANS = 100
-_FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP")
 _turn = threading.Lock()
 
 
@@ -35,7 +36,7 @@ def thumbnail_of(file: Path, version: str) -> bytes | None:
 
 
 def _shrink(content: bytes) -> bytes | None:
-    with Image.open(BytesIO(content), formats=_FORMATS) as image:
+    with Image.open(BytesIO(content), formats=FORMATS) as image:
         scans = content.count(b"\xff\xda") if image.info.get("progressive") else 0
         # All of a progressive JPEG is held until its last scan, however small the result.
         if scans > _MAX_SCANS or (scans and image.width * image.height > 2 * MAX_PIXELS):

@@ -1,7 +1,7 @@
 """Fetch a page for `explain`, through the crawl's own downloader but with nothing stored."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
-from datetime import UTC, datetime, tzinfo
+from datetime import tzinfo
 from typing import Any, Self
 
 from scrapy import Spider
@@ -10,6 +10,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from newscrawler.downloads.causes import failure_of, status_failure
 from newscrawler.downloads.requests import MAX_LIST_BYTES, page_request
+from newscrawler.downloads.responses import fetched
 from newscrawler.extensions.cluster import Alone
 from newscrawler.extensions.hosts import Hosts
 from newscrawler.extensions.rules import Rules
@@ -69,5 +70,4 @@ class Probe(Spider):
             raise failure_of(error, request) from None
         if not 200 <= response.status < 300:
             raise status_failure(response)
-        kind = (response.headers.get("Content-Type") or b"").decode("latin-1") or None
-        return Fetched(response.body, response.url, kind, self._zone, datetime.now(UTC))
+        return fetched(response, self._zone)

@@ -4,20 +4,19 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import UTC, datetime, time
 from typing import Self
 
 from sqlalchemy import ColumnElement, Connection, Table, select
 
 from newscrawler.errors import Fatal, printable
-from newscrawler.models import Moment
+from newscrawler.models import Moment, typed_day
 from newscrawler.storage.ordering import CLOCK_SLACK, seconds, seed_key
 from newscrawler.storage.schema import articles, failures, images, jars
 from newscrawler.urls import absolute_url
 
 Condition = ColumnElement[bool]
 
-_DAY = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?|(\d{4})(\d\d)(\d\d)")
 # In a URL, an offset's unescaped plus arrives as a space.
 _LOST_PLUS = re.compile(r"(?<=:\d\d) (?=\d\d(?::?\d\d)?$)")
 _YEARS = range(1000, 9999)
@@ -54,10 +53,7 @@ def _moment(name: str, written: str | None) -> Moment | None:
         return None
     text = _LOST_PLUS.sub("+", unicodedata.normalize("NFKC", written))
     try:
-        if day := _DAY.fullmatch(text):
-            moment = date(*(int(part) for part in day.groups() if part))
-        else:
-            moment = datetime.fromisoformat(text)
+        moment = typed_day(text) or datetime.fromisoformat(text)
         if moment.year in _YEARS:
             return moment
     except ValueError:

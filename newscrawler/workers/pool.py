@@ -26,7 +26,7 @@ T = TypeVar("T")
 _MALLOC = {"MALLOC_TRIM_THRESHOLD_": str(2**25), "MALLOC_MMAP_THRESHOLD_": str(2**22)}
 
 
-def default_size() -> int:
+def _default_size() -> int:
     """One more than the cores, so that a heavy page leaves every core something to do."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
     return min((cores or 1) + 1, 16)
@@ -93,12 +93,13 @@ class _Call:
 
 class WorkerPool:
     def __init__(self, size: int, timeout: float) -> None:
-        self._size = size
+        """A size of 0 suits the machine."""
+        self._size = size or _default_size()
         self._timeout = timeout
         self._shares: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         # Each thread starts and feeds one worker, which so never waits for a busy reactor to hand
         # it the next job. Linux ties a worker's life to the thread that started it.
-        self._threads = ThreadPoolExecutor(size, "worker")
+        self._threads = ThreadPoolExecutor(self._size, "worker")
         self._workers: dict[int, _Worker] = {}
         self._calls: set[_Call] = set()
 

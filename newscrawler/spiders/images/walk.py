@@ -9,6 +9,7 @@ from scrapy import Request
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, HtmlResponse, Response
 
+from newscrawler.downloads.responses import content_type
 from newscrawler.errors import Failed
 from newscrawler.gallery.copies import Copy
 from newscrawler.gallery.found import Address, Findings, Sought
@@ -48,13 +49,9 @@ class _Page(NamedTuple):
 def refuse_other_files(headers: Headers, request: Request) -> None:
     """End the download of a link as soon as its headers say that it is no page and no picture."""
     if request.meta.get("page_or_picture") and b"Location" not in headers:
-        kind = _content_type(headers).lower()
+        kind = content_type(headers).lower()
         if kind and not kind.startswith(_TEXT_TYPES + _PICTURE_TYPES):
             raise StopDownload
-
-
-def _content_type(headers: Headers) -> str:
-    return (headers.get("Content-Type") or b"").decode("latin-1")
 
 
 class Walk:
@@ -137,7 +134,7 @@ class Walk:
 
     async def _parse(self, link: _Link, response: Response) -> _Page | Response | None:
         """The response itself if it is no page; None for a redirect to one that is seen."""
-        kind = _content_type(response.headers)
+        kind = content_type(response.headers)
         if not isinstance(response, HtmlResponse):
             if kind.lower().startswith(_TEXT_TYPES):
                 raise Failed("not a web page")
@@ -187,7 +184,7 @@ class Walk:
         spider = self._spider
 
         async def parse(response: Response) -> Findings:
-            kind = _content_type(response.headers)
+            kind = content_type(response.headers)
             job = partial(picture_jobs.read_style_sheet, response.body, response.url, kind)
             return await spider.workers.run(job, response)
 

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from scrapy.http import Response
 
+from newscrawler.downloads.responses import content_type
 from newscrawler.downloads.streaming import Stream
 from newscrawler.errors import Failed
 from newscrawler.maven.checksums import Checksum, read_checksum
@@ -46,7 +47,7 @@ class Client:
 
         async def read(response: Response) -> tuple[str, Listing]:
             found = response.url if response.url == folder else as_folder(response.url)
-            kind = (response.headers.get("Content-Type") or b"").decode("latin-1")
+            kind = content_type(response.headers)
             job = partial(read_listing, response.body, found, kind, self._seed.timezone)
             return found, await self._run(job, response)
 

@@ -10,11 +10,11 @@ from scrapy.http import Response
 
 from newscrawler.cluster.node import digest
 from newscrawler.downloads.requests import MAX_LIST_BYTES
+from newscrawler.downloads.responses import fetched
 from newscrawler.errors import Failed
 from newscrawler.rules import ListRule, Rule
 from newscrawler.seeds import Seed
 from newscrawler.spiders.base import SeedSpider
-from newscrawler.spiders.news.stories import fetched
 from newscrawler.storage.memories import Source
 from newscrawler.visits.entries import ListPage
 from newscrawler.workers import jobs
@@ -79,7 +79,7 @@ class Lists:
         elif is_own:
             self._landings[seed.id] = response.url
         rule = self._rule(seed)
-        job = partial(jobs.read_list, fetched(response, seed), rule)
+        job = partial(jobs.read_list, fetched(response, seed.timezone), rule)
         page = await self._spider.workers.run(job, response)
         page.etag, page.last_modified = (
             (response.headers.get(name) or b"").decode("latin-1") or None

@@ -7,6 +7,7 @@ from scrapy.http import Response
 
 from newscrawler.arguments import NewsArguments
 from newscrawler.config import images_store
+from newscrawler.downloads.responses import fetched
 from newscrawler.errors import Failed
 from newscrawler.middlewares.robots import RobotsMiddleware
 from newscrawler.models import Link, Moment, moment_from_iso
@@ -15,7 +16,7 @@ from newscrawler.seeds import MAX_PRIORITY, Seed
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.spiders.news.lists import Lists
 from newscrawler.spiders.news.owed_pictures import OwedPictures
-from newscrawler.spiders.news.stories import Stories, fetched
+from newscrawler.spiders.news.stories import Stories
 from newscrawler.storage import schema, stories
 from newscrawler.storage.links import Lead, State
 from newscrawler.storage.memories import Source
@@ -81,7 +82,7 @@ class NewsSpider(SeedSpider):
 
         async def read(response: Response) -> Moment | None:
             rule = self.rules.for_reading(response.url)
-            job = partial(jobs.read_story, fetched(response, seed), link, rule)
+            job = partial(jobs.read_story, fetched(response, seed.timezone), link, rule)
             return (await self.workers.run(job, response)).published_at
 
         try:

@@ -4,12 +4,12 @@ import asyncio
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from functools import partial
 
 from scrapy.http import Response
 
 from newscrawler.dates import day_of
+from newscrawler.downloads.responses import fetched
 from newscrawler.errors import Failed, NotAnArticle, Stopped
 from newscrawler.identity import TO_THE_HOME_PAGE, is_detour, is_same_story, traits_of
 from newscrawler.kept import KeptPage
@@ -31,12 +31,6 @@ MAX_PAGES = 50
 VISITS_FOR_A_WHOLE_STORY = 3
 # Stories that are read but wait for a page, a picture or the database. More make Scrapy hold back.
 MAX_IN_HAND = 1000
-
-
-def fetched(response: Response, seed: Seed) -> jobs.Fetched:
-    header = response.headers.get("Content-Type")
-    content_type = header.decode("latin-1") if header else None
-    return jobs.Fetched(response.body, response.url, content_type, seed.timezone, datetime.now(UTC))
 
 
 @dataclass(frozen=True)
@@ -131,7 +125,10 @@ class Stories:
     ) -> Article:
         if response.meta.get("redirect_times") and jobs.is_home_page(response.url):
             raise Failed(TO_THE_HOME_PAGE)
-        page, rule = fetched(response, story.seed), self._spider.rules.for_reading(response.url)
+        page, rule = (
+            fetched(response, story.seed.timezone),
+            self._spider.rules.for_reading(response.url),
+        )
         job = partial(jobs.read_and_pack, partial(read, rule=rule), page, self._keeper.is_on)
         reading = await self._spider.workers.run(job, response)
         if reading.packed:
