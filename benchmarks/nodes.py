@@ -12,9 +12,9 @@ from multiprocessing import get_context
 from benchmarks import processes
 from benchmarks.figures import Figure, at_least
 from newscrawler import defaults
+from newscrawler.core.urls import url_id
 from newscrawler.storage import records, schema
 from newscrawler.storage.connection import Row
-from newscrawler.urls import url_id
 from tests.support import mysql
 from tests.support.archive import connected
 from tests.support.runner import Runner, story_urls

@@ -9,8 +9,8 @@ from statistics import fmean
 
 from benchmarks.figures import Figure, at_least
 from newscrawler.arguments import NewsArguments
+from newscrawler.core.entries import DAY
 from newscrawler.storage.memories import Rhythm
-from newscrawler.visits.entries import DAY
 from newscrawler.visits.rhythm import Bounds, next_visit, note_visit
 
 WEEK = 7 * DAY

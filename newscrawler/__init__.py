@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from newscrawler.models import Article, Link, Listing
+from newscrawler.core.models import Article, Link, Listing
 
 if TYPE_CHECKING:
     from newscrawler.discovery import discover

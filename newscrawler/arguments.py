@@ -10,10 +10,10 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
+from newscrawler.core.models import typed_day
+from newscrawler.core.redaction import origin_only
+from newscrawler.core.seeds import Seed, parse_seed, read_seeds, seed_file
 from newscrawler.errors import Fatal
-from newscrawler.models import typed_day
-from newscrawler.redaction import origin_only
-from newscrawler.seeds import Seed, parse_seed, read_seeds, seed_file
 from newscrawler.visits.roster import CHECK_SECONDS, seed_lists
 
 _SECONDS = "a number of seconds above 0"
@@ -63,7 +63,7 @@ class SeedArguments(BaseModel):
 
     def read_seeds(self, spider: str) -> list[Seed]:
         if self.seeds_url:
-            from newscrawler import seed_urls  # late: its HTTP client is slow to import
+            from newscrawler.core import seed_urls  # late: its HTTP client is slow to import
 
             return seed_urls.read_seeds(self.seeds_url, spider)
         if self.url is None:
@@ -106,7 +106,7 @@ class NewsArguments(SeedArguments):
 
     def seed_lists(self, seeds: Sequence[Seed], spider: str) -> AsyncIterator[Sequence[Seed]]:
         if self.watch and self.seeds_url:
-            from newscrawler import seed_urls
+            from newscrawler.core import seed_urls
 
             interval = max(CHECK_SECONDS, min(60, self.intervals()[0]))
             return seed_urls.seed_lists(seeds, self.seeds_url, spider, interval)

@@ -13,8 +13,8 @@ from scrapy.settings import BaseSettings, default_settings
 from scrapy.utils.misc import load_object
 from w3lib.encoding import html_to_unicode
 
+from newscrawler.core.utils import user_path
 from newscrawler.errors import Fatal
-from newscrawler.plumbing import user_path
 
 if TYPE_CHECKING:
     from newscrawler.storage.connection import MySQL, SQLite

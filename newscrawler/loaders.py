@@ -8,12 +8,12 @@ from typing import Any
 from itemloaders import ItemLoader
 from itemloaders.processors import Compose, Identity, Join, MapCompose, TakeFirst
 
+from newscrawler.core.models import Article, Moment, RawValue
+from newscrawler.core.seeds import Seed
+from newscrawler.core.urls import url_id
 from newscrawler.items import ArticleItem, ImageItem, JarItem
-from newscrawler.models import Article, Moment, RawValue
 from newscrawler.rules.values import convert
-from newscrawler.seeds import Seed
 from newscrawler.storage.records import now_text
-from newscrawler.urls import url_id
 
 # Control characters, and the halves of surrogate pairs that escapes in JSON can leave behind.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")

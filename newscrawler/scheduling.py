@@ -10,7 +10,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.dupefilters import RFPDupeFilter
 
-from newscrawler.urls import canonical_url
+from newscrawler.core.urls import canonical_url
 
 # Sent with a `request` whose URL has reached its outcome.
 request_finished = object()

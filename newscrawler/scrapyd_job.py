@@ -11,7 +11,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 import newscrawler
 from newscrawler.config import data_dir, images_store
-from newscrawler.redaction import shown_setting, without_login
+from newscrawler.core.redaction import shown_setting, without_login
 
 logger = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from newscrawler.dates import date_in_url, find_moment, find_moments, read_stamp
+from newscrawler.core.dates import date_in_url, find_moment, find_moments, read_stamp
 
 BEIJING = timezone(timedelta(hours=8))
 NOW = datetime(2025, 1, 2, 18, 30, tzinfo=UTC)  # already 3 January in Beijing

@@ -1,7 +1,7 @@
 import pytest
 
-from newscrawler.locales import implied_zone, page_language
-from newscrawler.markup import parse
+from newscrawler.core.locales import implied_zone, page_language
+from newscrawler.core.markup import parse
 
 ENGLISH = (
     "The ferry returned to the harbour on Monday after a long winter of "

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from newscrawler.core.seeds import Seed, parse_seeds, read_seeds, seed_file
 from newscrawler.errors import Fatal
-from newscrawler.seeds import Seed, parse_seeds, read_seeds, seed_file
 from tests.support.runner import ROOT
 
 CLEAN = """# 我的新闻来源

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from newscrawler.urls import absolute_url, clean_url, url_id
+from newscrawler.core.urls import absolute_url, clean_url, url_id
 
 STORY = "http://example.org/news/a?id=7&p=2"
 

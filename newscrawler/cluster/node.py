@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from uuid import uuid4
 
-from newscrawler.plumbing import md5
+from newscrawler.core.utils import md5
 from newscrawler.storage import leases
 from newscrawler.storage.leases import Peer
 from newscrawler.visits.visit import Store

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from newscrawler.cluster.node import Node, digest, nap
-from newscrawler.seeds import Seed
+from newscrawler.core.seeds import Seed
+from newscrawler.core.urls import host_of
 from newscrawler.storage import leases
 from newscrawler.storage.leases import Peer
-from newscrawler.urls import host_of
 from newscrawler.visits.roster import Follow
 
 logger = logging.getLogger(__name__)

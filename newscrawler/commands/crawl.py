@@ -13,10 +13,10 @@ from scrapy.settings import BaseSettings, overridden_settings
 
 from newscrawler import scrapyd_job
 from newscrawler.command import PlainCommand
+from newscrawler.core.redaction import shown_setting
+from newscrawler.core.seeds import Seed
 from newscrawler.errors import Fatal
 from newscrawler.lifecycle import Lifecycle, extension
-from newscrawler.redaction import shown_setting
-from newscrawler.seeds import Seed
 from newscrawler.spiders.base import SeedSpider
 
 _LISTENERS = {

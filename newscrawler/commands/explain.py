@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from newscrawler.command import PlainCommand
 from newscrawler.commands.querying import printing
 from newscrawler.config import database_place
+from newscrawler.core.urls import absolute_url, clean_url
 from newscrawler.errors import Failed, Fatal, printable
-from newscrawler.urls import absolute_url, clean_url
 
 if TYPE_CHECKING:
     from newscrawler.probing.context import Context
@@ -62,7 +62,7 @@ class Command(PlainCommand):
         _show([Fetched(body, url, None, context.zone, datetime.now(UTC))], context, opts)
 
     def _fetch(self, url: str, context: "Context", opts: argparse.Namespace) -> None:
-        from newscrawler.identity import TO_THE_HOME_PAGE
+        from newscrawler.core.identity import TO_THE_HOME_PAGE
         from newscrawler.probing.spider import Probe
         from newscrawler.workers.jobs import is_home_page
 

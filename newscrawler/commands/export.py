@@ -16,8 +16,8 @@ from newscrawler.commands.querying import (
     printing,
 )
 from newscrawler.config import data_dir, database_place
+from newscrawler.core.utils import user_path
 from newscrawler.errors import Fatal, printable
-from newscrawler.plumbing import user_path
 
 
 class Command(PlainCommand):

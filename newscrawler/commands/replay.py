@@ -33,11 +33,11 @@ class Command(PlainCommand):
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         # Here, since Scrapy imports every command's module whichever command is run.
+        from newscrawler.core.seeds import local_news_seeds
         from newscrawler.replay.report import Totals
         from newscrawler.replay.run import Replay
         from newscrawler.rules import Rule
         from newscrawler.rules.parsing import read_rule, rule_name
-        from newscrawler.seeds import local_news_seeds
         from newscrawler.storage.reading import open_archive
         from newscrawler.workers.pool import WorkerPool
 

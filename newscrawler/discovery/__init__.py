@@ -2,9 +2,9 @@
 
 from datetime import datetime, tzinfo
 
+from newscrawler.core.models import Listing
 from newscrawler.discovery.reading import read_list
 from newscrawler.discovery.values import Clock
-from newscrawler.models import Listing
 from newscrawler.rules import Rule
 
 __all__ = ["discover"]

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import cached_property
 from urllib.parse import unquote, urlsplit
 
-from newscrawler.urls import clean_url
+from newscrawler.core.urls import clean_url
 
 Shape = tuple[object, ...]
 

@@ -8,8 +8,8 @@ import zlib
 from enum import Enum, auto
 from urllib.parse import urlsplit
 
+from newscrawler.core.markup import decode
 from newscrawler.errors import Refused
-from newscrawler.markup import decode
 
 MB = 1024 * 1024
 MAX_PAGE_BYTES = 10 * MB

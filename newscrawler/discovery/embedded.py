@@ -7,11 +7,11 @@ from typing import Any
 
 from turbohtml import Document
 
+from newscrawler.core.models import Link
+from newscrawler.core.urls import absolute_url
 from newscrawler.discovery.addresses import Look, address_of
 from newscrawler.discovery.scripts import STRING, string_value, without_comments
 from newscrawler.discovery.values import Clock, make_link, string_in
-from newscrawler.models import Link
-from newscrawler.urls import absolute_url
 
 _DATASTORE = re.compile(
     r"(?:<script[^<>]{0,200}>\s*+)?<datastore>(.*?)(?:</datastore>(?:\s*+</script>)?|\Z)", re.DOTALL

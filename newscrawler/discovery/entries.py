@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from newscrawler.core.models import Link
 from newscrawler.discovery.addresses import Address, Look
 from newscrawler.discovery.outline import Outline
 from newscrawler.discovery.pictures import thumbnails_of
@@ -10,7 +11,6 @@ from newscrawler.discovery.times import times_of
 from newscrawler.discovery.titles import title_of
 from newscrawler.discovery.values import Clock, make_link
 from newscrawler.discovery.wording import width
-from newscrawler.models import Link
 
 _SUMMARY_CHARACTERS = 50
 

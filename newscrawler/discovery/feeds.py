@@ -9,12 +9,12 @@ from typing import Any
 
 import turbohtml
 
+from newscrawler.core.models import Link, Listing
+from newscrawler.core.urls import absolute_url
 from newscrawler.discovery.content import NOT_A_LIST
 from newscrawler.discovery.pictures import pictures_in
 from newscrawler.discovery.values import Clock, distinct, make_link, string_in
 from newscrawler.errors import Refused
-from newscrawler.models import Link, Listing
-from newscrawler.urls import absolute_url
 
 MAX_TAGS = 300_000
 MAX_ENTITIES = 1_500_000

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from turbohtml import Document, Element, Node, Text
 
+from newscrawler.core.urls import absolute_url
 from newscrawler.discovery.addresses import Address, address_of
 from newscrawler.discovery.scripts import url_in_script
 from newscrawler.discovery.values import tidy
 from newscrawler.discovery.wording import HEADLINE_WIDTH, TIME_HINT, width
 from newscrawler.errors import Refused
-from newscrawler.urls import absolute_url
 
 # The parser, like a browser, stops nesting at 512. Unclosed tags take a real page that far now
 # and then, but not with thousands of elements.

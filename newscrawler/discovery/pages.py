@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from turbohtml import Document
 
+from newscrawler.core.locales import page_language
+from newscrawler.core.markup import parse
+from newscrawler.core.models import Link, Listing
 from newscrawler.discovery.blocks import Block, blocks_of
 from newscrawler.discovery.choice import choose
 from newscrawler.discovery.embedded import hidden_markup, listed_in_json_ld, with_records_shown
@@ -19,9 +22,6 @@ from newscrawler.discovery.selected import selected_links, targets_of
 from newscrawler.discovery.units import next_unit_url, unit_url
 from newscrawler.discovery.values import Clock, distinct
 from newscrawler.errors import Refused
-from newscrawler.locales import page_language
-from newscrawler.markup import parse
-from newscrawler.models import Link, Listing
 from newscrawler.rules import ListRule
 from newscrawler.rules.paging import next_page_url
 

@@ -7,14 +7,14 @@ from itertools import islice
 
 from turbohtml import Element
 
-from newscrawler.picture_sources import (
+from newscrawler.core.picture_sources import (
     CSS_PICTURE,
     LAZY_SRCSETS,
     largest_candidate,
     lazy_sources,
     stated_size,
 )
-from newscrawler.urls import absolute_url
+from newscrawler.core.urls import absolute_url
 
 _BACKGROUNDS = ("data-bg", "data-background", "data-background-image", "data-src")
 _DECORATION_FILE = re.compile(

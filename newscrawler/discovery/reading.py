@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
+from newscrawler.core.models import Listing
 from newscrawler.discovery.content import Format, identify
 from newscrawler.discovery.feeds import read_json_feed, read_xml_feed
 from newscrawler.discovery.sitemaps import read_robots, read_text_sitemap, read_xml_sitemap
 from newscrawler.discovery.units import is_unit, unit_markup
 from newscrawler.discovery.values import Clock
 from newscrawler.errors import Refused
-from newscrawler.models import Listing
 from newscrawler.rules import ListRule, Rule
 from newscrawler.rules.paging import first_page_url, is_later_page, next_page_url, page_number
 

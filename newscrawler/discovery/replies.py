@@ -8,15 +8,15 @@ from typing import Any
 
 import jmespath  # type: ignore[import-untyped]
 
-from newscrawler.dates import FoundTime, read_stamp
+from newscrawler.core.dates import FoundTime, read_stamp
+from newscrawler.core.models import Listing
+from newscrawler.core.urls import absolute_url, host_of
 from newscrawler.discovery.outline import MAX_LINKS
 from newscrawler.discovery.values import Clock, distinct, make_link
 from newscrawler.errors import Refused
-from newscrawler.models import Listing
 from newscrawler.rules import ListRule, Rule
 from newscrawler.rules.book import site_of
 from newscrawler.rules.paging import is_later_page
-from newscrawler.urls import absolute_url, host_of
 
 # After "callback(" or "var list =".
 _VALUE_START = re.compile(r"(?:^|[(=])\s*+(?=[\[{])")

@@ -7,13 +7,13 @@ from typing import Any
 
 from turbohtml import Document
 
-from newscrawler.dates import read_stamp
+from newscrawler.core.dates import read_stamp
+from newscrawler.core.models import Link
+from newscrawler.core.urls import absolute_url
 from newscrawler.discovery.addresses import Look, address_of
 from newscrawler.discovery.outline import MAX_ELEMENTS, MAX_LINKS
 from newscrawler.discovery.values import Clock, make_link, string_in
 from newscrawler.discovery.wording import HEADLINE_WIDTH, width
-from newscrawler.models import Link
-from newscrawler.urls import absolute_url
 
 _ARRAY = re.compile(r'\[\s{0,80}\{\s{0,80}"')
 _TITLE_KEY = re.compile(r"(?:doc|post|article|news)?_?(?:title|headline)s?", re.IGNORECASE)

@@ -1,11 +1,11 @@
 """The links that a rule's selectors take from a list page."""
 
+from newscrawler.core.models import Link
 from newscrawler.discovery.addresses import address_of
 from newscrawler.discovery.entries import entry_of, links_of
 from newscrawler.discovery.outline import MAX_LINKS, Anchor, Outline
 from newscrawler.discovery.rows import rows_of
 from newscrawler.discovery.values import Clock, make_link
-from newscrawler.models import Link
 from newscrawler.rules import Selector
 from newscrawler.rules.selecting import Match, select
 

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from newscrawler.core.models import Link, Listing
+from newscrawler.core.urls import absolute_url
 from newscrawler.discovery.content import ROBOTS_SITEMAP, URL_LINE
 from newscrawler.discovery.values import Clock, distinct, make_link
 from newscrawler.errors import Refused
-from newscrawler.models import Link, Listing
-from newscrawler.urls import absolute_url
 
 # The protocol allows 50,000, and real sitemaps overstep that.
 MAX_ENTRIES = 200_000

@@ -6,7 +6,7 @@ from itertools import islice
 
 from turbohtml import Element
 
-from newscrawler.dates import FoundTime, date_in_url
+from newscrawler.core.dates import FoundTime, date_in_url
 from newscrawler.discovery.outline import Box, Outline
 from newscrawler.discovery.rows import MOST_TEXTS, Row
 from newscrawler.discovery.values import Clock, tidy

@@ -9,8 +9,8 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from turbohtml import Document
 
+from newscrawler.core.urls import absolute_url, host_of
 from newscrawler.discovery.outline import MAX_ELEMENTS
-from newscrawler.urls import absolute_url, host_of
 
 _PATH = "/page/build/unit"
 _PARAMETER = re.compile(r"'(\w{1,40})'\s*+:\s*+'([^']{0,200})'")

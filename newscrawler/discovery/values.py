@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from typing import Any
 
-from newscrawler.dates import FoundTime, find_moment
-from newscrawler.locales import implied_zone
-from newscrawler.models import Link
-from newscrawler.urls import url_id
+from newscrawler.core.dates import FoundTime, find_moment
+from newscrawler.core.locales import implied_zone
+from newscrawler.core.models import Link
+from newscrawler.core.urls import url_id
 
 _SPACE = re.compile(r"[\s\u200b\ufeff]+")
 

@@ -27,7 +27,7 @@ _MONTH = (
     "jan|feb|m[aä]r|apr|ma[yi]|ju[nl]|aug|sep|o[ck]t|nov|de[czs]|ene|abr|ago|dic|f[eé]v|avr|jui"
     "|aoû|déc|gen|mag|giu|lug|set|ott|out|янв|фев|мар|апр|ма[йя]|июн|июл|авг|сен|окт|ноя|дек"
 )
-# Cheap, and only a hint: `newscrawler.dates` reads the times of the rows that are kept.
+# Cheap, and only a hint: `newscrawler.core.dates` reads the times of the rows that are kept.
 TIME_HINT = re.compile(
     rf"""(?=\D*+\d).*?(?:
       (?<!\d)(?:19|20)\d\d\ ?[-/.年년]\ ?\d | (?<!\d)1[01]\d[-/.]\d\d?[-/.]\d

@@ -6,8 +6,8 @@ from urllib.parse import urljoin
 from scrapy import Request
 from w3lib.url import safe_url_string
 
+from newscrawler.core.urls import host_of
 from newscrawler.errors import Failed
-from newscrawler.urls import host_of
 
 # The sitemap protocol's limit. Any list may turn out to be a sitemap.
 MAX_LIST_BYTES = 50 * 2**20

@@ -6,7 +6,8 @@ from typing import Any
 
 from turbohtml import Element
 
-from newscrawler.dates import FoundTime
+from newscrawler.core.dates import FoundTime
+from newscrawler.core.models import Article
 from newscrawler.explaining.naming import describe
 from newscrawler.explaining.subject import Subject
 from newscrawler.extraction.body import Body
@@ -14,7 +15,6 @@ from newscrawler.extraction.metadata import Evidence
 from newscrawler.extraction.metadata.candidates import Candidate
 from newscrawler.extraction.metadata.title import Title
 from newscrawler.extraction.reading import Reading
-from newscrawler.models import Article
 from newscrawler.rules import Rule
 from newscrawler.rules.values import convert
 

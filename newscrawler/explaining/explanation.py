@@ -3,11 +3,11 @@
 from datetime import UTC, datetime, tzinfo
 from typing import Any
 
+from newscrawler.core.models import Link
 from newscrawler.errors import NotAnArticle, Refused
 from newscrawler.explaining.articles import explain_article
 from newscrawler.explaining.lists import explain_list
 from newscrawler.explaining.subject import Kind, Subject
-from newscrawler.models import Link
 from newscrawler.rules import Rule
 
 __all__ = ["Explanation", "Kind", "explain"]

@@ -5,11 +5,11 @@ from itertools import islice
 
 from turbohtml import Element
 
+from newscrawler.core.models import Listing
 from newscrawler.discovery.outline import Anchor, Outline
 from newscrawler.discovery.pages import Reading
 from newscrawler.explaining.field_selectors import link_selectors
 from newscrawler.explaining.naming import names_of, selectors_for, tag_of
-from newscrawler.models import Listing
 from newscrawler.rules import Selector
 from newscrawler.rules.selecting import Match
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from newscrawler.core.models import Link, Listing
+from newscrawler.core.urls import clean_url
 from newscrawler.discovery.addresses import address_of
 from newscrawler.discovery.outline import Anchor, Box
 from newscrawler.discovery.pages import Reading
@@ -11,10 +13,8 @@ from newscrawler.discovery.selected import targets_of
 from newscrawler.explaining.articles import plain
 from newscrawler.explaining.naming import describe
 from newscrawler.explaining.subject import Subject
-from newscrawler.models import Link, Listing
 from newscrawler.rules import ListRule, Rule
 from newscrawler.rules.paging import next_page_url
-from newscrawler.urls import clean_url
 from newscrawler.workers.jobs import is_home_page
 
 _REGIONS = {

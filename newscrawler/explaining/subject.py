@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from typing import Literal
 
+from newscrawler.core.models import Link, Listing
 from newscrawler.discovery.content import Format, identify
 from newscrawler.discovery.pages import Reading as ListReading
 from newscrawler.discovery.reading import read_list
@@ -12,7 +13,6 @@ from newscrawler.errors import Refused
 from newscrawler.extraction.metadata import Evidence
 from newscrawler.extraction.reading import Reading, read_page
 from newscrawler.extraction.refusals import A_LIST, NO_TEXT
-from newscrawler.models import Link, Listing
 from newscrawler.rules import ListRule, Rule
 from newscrawler.rules.paging import page_number
 

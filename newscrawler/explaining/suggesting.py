@@ -5,6 +5,8 @@ from datetime import UTC, datetime, tzinfo
 from itertools import islice
 from typing import Any
 
+from newscrawler.core.models import Link
+from newscrawler.core.urls import host_of
 from newscrawler.discovery.pages import Reading
 from newscrawler.discovery.selected import targets_of
 from newscrawler.errors import Fatal, Refused, printable
@@ -14,11 +16,9 @@ from newscrawler.explaining.field_selectors import field_selectors
 from newscrawler.explaining.list_selectors import article_selectors, next_selectors
 from newscrawler.explaining.rendering import clip
 from newscrawler.explaining.subject import Kind, Subject
-from newscrawler.models import Link
 from newscrawler.rules import Rule, Selector
 from newscrawler.rules.parsing import parse_rule
 from newscrawler.rules.writing import assignment, to_toml
-from newscrawler.urls import host_of
 
 _FIELDS = ("title", "published_at", "authors", "source", "tags", "front_image", "next")
 _TRIES = 4

@@ -7,9 +7,9 @@ from typing import BinaryIO
 from w3lib.url import safe_url_string
 from warcio import StatusAndHeaders, WARCWriter
 
+from newscrawler.core.kept import KeptPage
 from newscrawler.errors import Fatal
 from newscrawler.exports.selection import Selection
-from newscrawler.kept import KeptPage
 from newscrawler.storage import pages
 
 

@@ -15,10 +15,10 @@ from newscrawler.cluster.node import Node, digest
 from newscrawler.cluster.shares import Shares, Work
 from newscrawler.cluster.turns import Pace, Turns
 from newscrawler.config import data_dir, database_place
+from newscrawler.core.seeds import Seed
 from newscrawler.database import SILENT_SECONDS, Database
 from newscrawler.errors import Stopped
 from newscrawler.lifecycle import extension
-from newscrawler.seeds import Seed
 from newscrawler.storage.connection import MySQL
 from newscrawler.visits import roster
 

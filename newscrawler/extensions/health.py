@@ -16,6 +16,7 @@ from scrapy.crawler import Crawler
 from newscrawler.arguments import SeedArguments
 from newscrawler.cluster.node import digest, nap
 from newscrawler.config import data_dir
+from newscrawler.core.seeds import Seed
 from newscrawler.database import Database
 from newscrawler.errors import Refused, Stopped, printable
 from newscrawler.extensions.alerting import Courier
@@ -24,7 +25,6 @@ from newscrawler.health import recording
 from newscrawler.health.observations import Haul, Observation, Reporter, Shape
 from newscrawler.health.webhook import TIMEOUT_SECONDS, Webhook
 from newscrawler.lifecycle import Lifecycle, extension
-from newscrawler.seeds import Seed
 from newscrawler.storage import runs
 from newscrawler.storage.connection import Row, batches
 from newscrawler.storage.schema import articles

@@ -12,10 +12,10 @@ from scrapy.http import Response
 from scrapy.utils.datatypes import LocalCache
 from w3lib.url import safe_url_string
 
+from newscrawler.core.seeds import Seed
+from newscrawler.core.urls import host_of
 from newscrawler.downloads.addresses import ascii_host
 from newscrawler.errors import Failed
-from newscrawler.seeds import Seed
-from newscrawler.urls import host_of
 
 # A longer wait is not sat out: the URL stays queued for a later visit.
 LONGEST_WAIT = 300

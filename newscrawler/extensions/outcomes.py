@@ -9,14 +9,14 @@ from typing import Literal, Self
 
 from scrapy.crawler import Crawler
 
+from newscrawler.core.seeds import Seed
+from newscrawler.core.urls import url_id
 from newscrawler.database import Database
 from newscrawler.errors import Failed, Refused
 from newscrawler.health.notebook import Notebook
 from newscrawler.lifecycle import extension
 from newscrawler.loaders import writable
-from newscrawler.seeds import Seed
 from newscrawler.storage import records
-from newscrawler.urls import url_id
 
 logger = logging.getLogger(__name__)
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from itertools import islice
 from urllib.parse import urlsplit
 
+from newscrawler.core.models import Link
+from newscrawler.core.picture_sources import pixels
+from newscrawler.core.urls import absolute_url
 from newscrawler.extraction.body import Body
 from newscrawler.extraction.metadata.candidates import Candidate
 from newscrawler.extraction.page import Page
 from newscrawler.extraction.pictures import SMALLEST_SIDE, is_furniture, loaded_url
 from newscrawler.extraction.wordlists import words
-from newscrawler.models import Link
-from newscrawler.picture_sources import pixels
 from newscrawler.rules.selecting import Match
-from newscrawler.urls import absolute_url
 
 MOST_CANDIDATES = 3
 _PICTURES_TRIED = 30

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import dropwhile, takewhile
 
+from newscrawler.core.models import Article, RawValue
 from newscrawler.extraction.front_image import MOST_CANDIDATES
-from newscrawler.models import Article, RawValue
 from newscrawler.rules.values import convert
 
 

@@ -2,8 +2,8 @@
 
 from turbohtml import Document
 
+from newscrawler.core.markup import decode, parse
 from newscrawler.errors import Refused
-from newscrawler.markup import decode, parse
 
 MOST_TAGS = 100_000
 # The parser adds elements of its own, to repair misnested markup.

@@ -8,8 +8,8 @@ from typing import Any
 
 from turbohtml import Document, Element
 
+from newscrawler.core.urls import absolute_url
 from newscrawler.extraction.pictures import picture_url
-from newscrawler.urls import absolute_url
 
 JsonObject = dict[str, Any]
 

@@ -5,15 +5,15 @@ from urllib.parse import unquote, urlsplit
 
 from turbohtml import Element
 
-from newscrawler.extraction.wordlists import wording, words
-from newscrawler.picture_sources import (
+from newscrawler.core.picture_sources import (
     CSS_PICTURE,
     LAZY_SRCSETS,
     largest_candidate,
     lazy_sources,
     stated_size,
 )
-from newscrawler.urls import absolute_url
+from newscrawler.core.urls import absolute_url
+from newscrawler.extraction.wordlists import wording, words
 
 SMALLEST_SIDE = 100
 

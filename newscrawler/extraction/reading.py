@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from functools import partial
 
+from newscrawler.core.models import Article, Link
+from newscrawler.core.urls import url_id
 from newscrawler.errors import NotAnArticle
 from newscrawler.extraction.body import STUB, Body, find_body
 from newscrawler.extraction.body.layout import Layout, lay_out
@@ -19,10 +21,8 @@ from newscrawler.extraction.metadata.ruling import Ruling
 from newscrawler.extraction.page import Page
 from newscrawler.extraction.refusals import NO_TEXT, read_claims, refusal
 from newscrawler.extraction.walls import wall
-from newscrawler.models import Article, Link
 from newscrawler.rules import ArticleRule, Rule
 from newscrawler.rules.selecting import Match
-from newscrawler.urls import url_id
 
 
 @dataclass(slots=True)

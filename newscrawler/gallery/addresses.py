@@ -3,8 +3,8 @@
 import re
 from urllib.parse import urlsplit
 
+from newscrawler.core.urls import absolute_url
 from newscrawler.errors import Refused
-from newscrawler.urls import absolute_url
 
 # Of one page's resolved addresses: a long base, repeated, must not fill the memory.
 MOST_CHARACTERS = 20_000_000

@@ -5,9 +5,14 @@ from collections.abc import Iterator
 
 from turbohtml import Element
 
+from newscrawler.core.picture_sources import (
+    LAZY_SRCSETS,
+    largest_candidate,
+    lazy_sources,
+    stated_size,
+)
 from newscrawler.gallery.addresses import Resolver, is_worth_fetching, names_a_picture
 from newscrawler.gallery.css import read_css
-from newscrawler.picture_sources import LAZY_SRCSETS, largest_candidate, lazy_sources, stated_size
 
 _TRACKER_SIDE = 2
 _FULL_SIZE = re.compile(

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from urllib.parse import unquote, urlsplit
 
-from newscrawler.urls import host_of, url_id
+from newscrawler.core.urls import host_of, url_id
 
 # Windows keeps these for devices, whatever follows the dot.
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)")

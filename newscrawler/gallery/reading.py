@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from turbohtml import Document, Element
 
+from newscrawler.core.urls import absolute_url, clean_url, url_id
 from newscrawler.gallery.addresses import (
     Resolver,
     is_worth_fetching,
@@ -16,7 +17,6 @@ from newscrawler.gallery.copies import Copy, Gap
 from newscrawler.gallery.css import read_css
 from newscrawler.gallery.found import Address, Findings, Sought
 from newscrawler.gallery.scope import Scope
-from newscrawler.urls import absolute_url, clean_url, url_id
 
 _LONGEST_ALT = 2000
 _DECLARING = frozenset(

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from w3lib.url import safe_url_string
 
-from newscrawler.urls import host_of
+from newscrawler.core.urls import host_of
 
 _PAGE_FILE = re.compile(r"/[^/]*\.(?:[sx]?html?|php\d?|aspx?|jspx?|cfm|cgi|do|action)$", re.I)
 

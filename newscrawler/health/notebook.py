@@ -4,9 +4,9 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 
+from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed, printable
 from newscrawler.health.observations import Call, Observation, Problem, Reporter, Shape, Story
-from newscrawler.seeds import Seed
 
 MOST_STORIES_HELD = 100
 

@@ -7,8 +7,8 @@ from datetime import date
 from typing import Any, NamedTuple, Self
 from uuid import uuid4
 
+from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed, printable
-from newscrawler.seeds import Seed
 
 _EPOCH = date(1970, 1, 1)
 _CAUSES = {

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, select
 
+from newscrawler.core.seeds import Seed
 from newscrawler.health.alerts import announce
 from newscrawler.health.evidence import Evidence
 from newscrawler.health.habit import DAY
 from newscrawler.health.observations import Observation, Reporter, Shape
 from newscrawler.health.verdicts import Verdict
-from newscrawler.seeds import Seed
 from newscrawler.storage.connection import Row, batches, upsert
 from newscrawler.storage.ordering import seed_key
 from newscrawler.storage.schema import articles, seed_health, visits

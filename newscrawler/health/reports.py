@@ -7,10 +7,10 @@ from pathlib import Path
 from sqlalchemy import Connection, func, select
 from w3lib.encoding import html_to_unicode
 
+from newscrawler.core.seeds import MAX_FILE_BYTES, parse_seeds
 from newscrawler.errors import Fatal
 from newscrawler.health.habit import DAY, HOUR
 from newscrawler.health.verdicts import STATES, Verdict
-from newscrawler.seeds import MAX_FILE_BYTES, parse_seeds
 from newscrawler.storage import runs
 from newscrawler.storage.connection import Row
 from newscrawler.storage.schema import alerts, seed_health, visits

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
+from newscrawler.core.models import Moment
 from newscrawler.maven.coordinates import Coordinates
-from newscrawler.models import Moment
 
 
 @dataclass(slots=True)

@@ -9,13 +9,13 @@ from urllib.parse import urlsplit
 from turbohtml import TokenType, tokenize
 from w3lib.url import safe_url_string
 
-from newscrawler.dates import find_moment
-from newscrawler.markup import decode
+from newscrawler.core.dates import find_moment
+from newscrawler.core.markup import decode
+from newscrawler.core.models import Moment
+from newscrawler.core.urls import absolute_url, clean_url
 from newscrawler.maven.checksums import ALGORITHMS
 from newscrawler.maven.jars import Jar, Listing
 from newscrawler.maven.paths import METADATA, above, decoded, files_view
-from newscrawler.models import Moment
-from newscrawler.urls import absolute_url, clean_url
 
 _PLAIN_NAME = re.compile(r"\w[\w.+~-]*/?", re.ASCII)
 _HEADING = re.compile(r"<(?:title|h1)>\s{0,99}(?:Index of|Directory)", re.IGNORECASE)

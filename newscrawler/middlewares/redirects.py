@@ -11,8 +11,8 @@ from scrapy.downloadermiddlewares.redirect import (
 )
 from scrapy.http import Response
 
+from newscrawler.core.urls import absolute_url
 from newscrawler.errors import Refused
-from newscrawler.urls import absolute_url
 
 _STUB_BYTES = 4096
 

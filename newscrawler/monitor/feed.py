@@ -9,8 +9,8 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from flask import Blueprint, Response, request
 
+from newscrawler.core.models import moment_from_iso
 from newscrawler.health.wording import iso_time
-from newscrawler.models import moment_from_iso
 from newscrawler.monitor import bodies, formats, parameters
 from newscrawler.monitor.archive import archive
 from newscrawler.search import queries

@@ -7,13 +7,13 @@ from datetime import date, datetime
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from newscrawler.core.urls import host_of
 from newscrawler.health import wording
 from newscrawler.health.verdicts import Verdict
 from newscrawler.monitor.chinese import CAUSES
 from newscrawler.monitor.preferences import language
 from newscrawler.monitor.preferences import translate as _
 from newscrawler.storage.ordering import seconds
-from newscrawler.urls import host_of
 
 _LANGUAGE_TAG = re.compile(r"[a-zA-Z]{2,3}(?:-[a-zA-Z0-9]{2,8}){0,3}")
 _WEB_URL = re.compile(r"https?://[^\s/\\]", re.IGNORECASE)

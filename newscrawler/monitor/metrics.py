@@ -10,11 +10,11 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from sqlalchemy import Connection
 from werkzeug.exceptions import ServiceUnavailable
 
+from newscrawler.core.seeds import SECTIONS
 from newscrawler.health import reports
 from newscrawler.health.verdicts import STATES
 from newscrawler.monitor.archive import archive
 from newscrawler.search import index
-from newscrawler.seeds import SECTIONS
 from newscrawler.storage import browsing, runs, schema, statistics
 
 routes = Blueprint("metrics", __name__)

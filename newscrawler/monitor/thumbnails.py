@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import Image, ImageOps
 
-from newscrawler.pictures import FORMATS
+from newscrawler.gallery.pictures import FORMATS
 
 logger = logging.getLogger(__name__)
 

@@ -18,6 +18,7 @@ from scrapy.utils.datatypes import LocalCache
 from scrapy.utils.httpobj import urlparse_cached
 from twisted.python.failure import Failure
 
+from newscrawler.core.seeds import Seed
 from newscrawler.database import Database
 from newscrawler.downloads.causes import failure_of, status_failure
 from newscrawler.errors import Failed, Stopped
@@ -25,7 +26,6 @@ from newscrawler.extensions.outcomes import Outcomes
 from newscrawler.items import ArticleItem
 from newscrawler.lifecycle import Lifecycle, extension
 from newscrawler.pipelines.picture_store import PictureStore, picture_headers
-from newscrawler.seeds import Seed
 from newscrawler.storage import images
 from newscrawler.storage.schema import articles
 

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from datetime import tzinfo
 
+from newscrawler.core.models import Link
+from newscrawler.core.seeds import local_news_seeds
+from newscrawler.core.urls import host_of, url_id
 from newscrawler.errors import Fatal, NoArchive
-from newscrawler.models import Link
 from newscrawler.rules import Rule, RuleBook
-from newscrawler.seeds import local_news_seeds
 from newscrawler.storage import pages, rules, stories
 from newscrawler.storage.connection import MySQL, SQLite
 from newscrawler.storage.reading import open_archive
-from newscrawler.urls import host_of, url_id
 
 
 @dataclass(frozen=True)

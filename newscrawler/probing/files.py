@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from newscrawler.core.markup import parse
+from newscrawler.core.urls import absolute_url
+from newscrawler.core.utils import user_path
 from newscrawler.downloads.requests import MAX_LIST_BYTES
 from newscrawler.errors import Fatal, printable
-from newscrawler.markup import parse
-from newscrawler.plumbing import user_path
 from newscrawler.rules import Rule
-from newscrawler.urls import absolute_url
 
 # Reserved, so that it can never be a real site's.
 UNKNOWN_ADDRESS = "http://unknown.invalid/page.html"

@@ -8,6 +8,7 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
+from newscrawler.core.seeds import Seed
 from newscrawler.downloads.causes import failure_of, status_failure
 from newscrawler.downloads.requests import MAX_LIST_BYTES, page_request
 from newscrawler.downloads.responses import fetched
@@ -16,7 +17,6 @@ from newscrawler.extensions.hosts import Hosts
 from newscrawler.extensions.rules import Rules
 from newscrawler.lifecycle import Lifecycle, extension
 from newscrawler.rules import RuleBook
-from newscrawler.seeds import Seed
 from newscrawler.workers.jobs import Fetched
 
 # Takes a URL and the page that led to it. Raises `Failed`.

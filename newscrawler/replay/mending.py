@@ -8,17 +8,17 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
-from newscrawler.dates import day_of
-from newscrawler.identity import canonical_of, is_same_story, is_spelling_of
+from newscrawler.core.dates import day_of
+from newscrawler.core.identity import canonical_of, is_same_story, is_spelling_of
+from newscrawler.core.models import Article, Link
+from newscrawler.core.urls import clean_url, url_id
 from newscrawler.loaders import load_article
-from newscrawler.models import Article, Link
 from newscrawler.replay.changes import changes_to
 from newscrawler.rules import Rule
 from newscrawler.storage import images, links, pages, records, stories
 from newscrawler.storage.connection import Row
 from newscrawler.storage.pages import KeptStory
 from newscrawler.storage.schema import articles
-from newscrawler.urls import clean_url, url_id
 
 
 class Verdict(Enum):

@@ -9,12 +9,12 @@ from functools import partial
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
+from newscrawler.core.seeds import Seed
 from newscrawler.errors import Refused
 from newscrawler.health.evidence import MOST_MISSES
 from newscrawler.health.recording import judge_afresh
 from newscrawler.replay.mending import Outcome, Reading, Verdict, mend
 from newscrawler.rules import Rule, RuleBook
-from newscrawler.seeds import Seed
 from newscrawler.storage import pages, rules
 from newscrawler.storage.connection import cause, is_bad_row
 from newscrawler.storage.pages import KeptStory

@@ -3,8 +3,8 @@
 import re
 from urllib.parse import unquote
 
+from newscrawler.core.urls import absolute_url
 from newscrawler.rules.model import ListRule
-from newscrawler.urls import absolute_url
 
 PAGE = "{page}"
 _START = re.compile(r"^(?:https?:)?//(?:www\.)?|^(?:\.\.?/)+", re.IGNORECASE)

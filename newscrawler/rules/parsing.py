@@ -11,8 +11,9 @@ from urllib.parse import quote, urlsplit
 
 from w3lib.encoding import html_to_unicode
 
+from newscrawler.core.urls import absolute_url
+from newscrawler.core.utils import user_path
 from newscrawler.errors import Fatal, printable
-from newscrawler.plumbing import user_path
 from newscrawler.rules import requesting
 from newscrawler.rules.book import DEEPEST_PATH, segments_of, site_of
 from newscrawler.rules.expressions import parse_jmespath, parse_selector, stray_character
@@ -28,7 +29,6 @@ from newscrawler.rules.model import (
 from newscrawler.rules.paging import PAGE
 from newscrawler.rules.tables import BadKey, Reader, at, number, read_table, table, text
 from newscrawler.rules.values import CONVERSIONS
-from newscrawler.urls import absolute_url
 
 MAX_BYTES = 60_000
 # Of extra fields, of selectors to remove, and of headers.

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from turbohtml import Element, Node, Text, XPathString
 
+from newscrawler.core.urls import absolute_url
 from newscrawler.rules.model import OWN_TEXT, Selector
-from newscrawler.urls import absolute_url
 
 # Of one value. A selector that takes a whole page has gone wrong.
 LONGEST_TEXT = 10_000

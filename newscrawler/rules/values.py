@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from decimal import ROUND_HALF_UP, Decimal
 
-from newscrawler.models import RawValue
+from newscrawler.core.models import RawValue
 
 Value = str | int | float | bool | list[str] | None
 

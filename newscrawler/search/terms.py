@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from operator import add
 from typing import NamedTuple
 
-from newscrawler.plumbing import md5
+from newscrawler.core.utils import md5
 from newscrawler.search.folding import UNSPACED, fold
 
 # In characters. A longer article is read through by each search, in place of being indexed.

@@ -15,6 +15,7 @@ from twisted.python.failure import Failure
 from newscrawler.arguments import SeedArguments
 from newscrawler.cluster.node import digest
 from newscrawler.cluster.shares import Work
+from newscrawler.core.seeds import Seed
 from newscrawler.database import Database
 from newscrawler.downloads.causes import failure_of
 from newscrawler.downloads.requests import page_request
@@ -25,7 +26,6 @@ from newscrawler.extensions.outcomes import Outcomes
 from newscrawler.extensions.rules import Rules
 from newscrawler.extensions.workers import Workers
 from newscrawler.lifecycle import Lifecycle, extension
-from newscrawler.seeds import Seed
 from newscrawler.spiders.deliveries import Deliveries
 
 T = TypeVar("T")

@@ -7,10 +7,10 @@ from scrapy import Item, signals
 from scrapy.crawler import Crawler
 from twisted.python.failure import Failure
 
+from newscrawler.core.seeds import Seed
 from newscrawler.errors import AlreadyStored, Failed, Stopped
 from newscrawler.extensions.outcomes import Outcomes
 from newscrawler.lifecycle import extension
-from newscrawler.seeds import Seed
 
 # None for an item that is stored.
 Delivery = Failed | Stopped | AlreadyStored | None

@@ -5,8 +5,8 @@ from contextlib import asynccontextmanager
 
 from scrapy import Item
 
+from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed, Stopped
-from newscrawler.seeds import Seed
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.storage import records
 

@@ -9,11 +9,11 @@ from typing import Self
 
 from sqlalchemy import ColumnElement, Connection, Table, select
 
+from newscrawler.core.models import Moment, typed_day
+from newscrawler.core.urls import absolute_url
 from newscrawler.errors import Fatal, printable
-from newscrawler.models import Moment, typed_day
 from newscrawler.storage.ordering import CLOCK_SLACK, seconds, seed_key
 from newscrawler.storage.schema import articles, failures, images, jars
-from newscrawler.urls import absolute_url
 
 Condition = ColumnElement[bool]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, bindparam, func, literal, null, select, union_all
 
-from newscrawler.plumbing import md5
+from newscrawler.core.utils import md5
 from newscrawler.storage.connection import batches, upsert
 from newscrawler.storage.links import State, skip
 from newscrawler.storage.schema import articles, failures, images, links

@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 from sqlalchemy import Connection, select
 
-from newscrawler.plumbing import md5
+from newscrawler.core.utils import md5
 from newscrawler.storage.connection import Row, upsert
 from newscrawler.storage.schema import checkpoints
 

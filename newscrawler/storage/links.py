@@ -9,11 +9,11 @@ from enum import IntEnum
 
 from sqlalchemy import Connection, bindparam, select
 
-from newscrawler.models import Link, moment_from_iso
+from newscrawler.core.models import Link, moment_from_iso
+from newscrawler.core.urls import url_id
 from newscrawler.storage.connection import Row, batches, upsert
 from newscrawler.storage.records import stored_among
 from newscrawler.storage.schema import failures, links
-from newscrawler.urls import url_id
 
 
 class State(IntEnum):

@@ -3,9 +3,9 @@
 from datetime import UTC, datetime, time
 from functools import lru_cache
 
-from newscrawler.models import Moment, moment_from_iso
+from newscrawler.core.models import Moment, moment_from_iso
+from newscrawler.core.urls import url_id
 from newscrawler.storage.connection import Row
-from newscrawler.urls import url_id
 
 # No article's `local_time` is further than this from its `sort_time`.
 CLOCK_SLACK = 2 * 86400

@@ -9,10 +9,10 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import Connection, or_, select
 
-from newscrawler.kept import KeptPage
-from newscrawler.plumbing import md5
+from newscrawler.core.kept import KeptPage
+from newscrawler.core.seeds import Seed, parse_timezone
+from newscrawler.core.utils import md5
 from newscrawler.rules.book import site_of
-from newscrawler.seeds import Seed, parse_timezone
 from newscrawler.storage.connection import Row, upsert
 from newscrawler.storage.links import Lead, lead_from_text, lead_text
 from newscrawler.storage.records import largest_statement

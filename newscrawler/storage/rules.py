@@ -4,8 +4,8 @@ import logging
 
 from sqlalchemy import Connection, func, select
 
+from newscrawler.core.utils import md5
 from newscrawler.errors import Fatal
-from newscrawler.plumbing import md5
 from newscrawler.rules import Rule
 from newscrawler.storage.connection import Row, upsert
 from newscrawler.storage.records import now_text

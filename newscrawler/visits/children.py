@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
+from newscrawler.core.entries import DAY, Entry
 from newscrawler.storage.memories import Floor, Source
-from newscrawler.visits.entries import DAY, Entry
 
 # An index may list thousands. These bound the requests of one ordinary visit.
 MAX_CHANGED = 20

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from random import Random
 
+from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed
-from newscrawler.seeds import Seed
 from newscrawler.storage import links, memories
 from newscrawler.storage.memories import Backfill, SeedMemory
 from newscrawler.visits import rhythm

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from newscrawler.core.entries import Entry, ListPage, epoch, since_epoch
+from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
 from newscrawler.storage.links import Sighting
 from newscrawler.storage.memories import Backfill, Floor, Source
-from newscrawler.urls import url_id
-from newscrawler.visits.entries import Entry, ListPage, epoch, since_epoch
 from newscrawler.visits.visit import Visit, mark_read
 
 # Many pagers offer a page past the last. But a hiccup or a bot challenge looks just the same.

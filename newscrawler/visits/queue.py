@@ -4,8 +4,8 @@ import asyncio
 import time
 from dataclasses import replace
 
+from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed
-from newscrawler.seeds import Seed
 from newscrawler.storage import links
 from newscrawler.storage.links import Lead, State
 from newscrawler.visits.rhythm import Bounds, retry_pause

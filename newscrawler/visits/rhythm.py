@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 from random import Random
 
+from newscrawler.core.entries import DAY
 from newscrawler.errors import Failed
 from newscrawler.storage.memories import Rhythm
-from newscrawler.visits.entries import DAY
 
 JITTER = 0.1
 # The weight of everything before, after each visit.

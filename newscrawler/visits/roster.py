@@ -5,8 +5,8 @@ import logging
 from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from pathlib import Path
 
+from newscrawler.core.seeds import Seed
 from newscrawler.errors import Fatal
-from newscrawler.seeds import Seed
 
 logger = logging.getLogger(__name__)
 

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
+from newscrawler.core.entries import DAY, Entry, ListPage, since_epoch
 from newscrawler.errors import Failed
 from newscrawler.storage.memories import Floor, Source
 from newscrawler.visits import children
-from newscrawler.visits.entries import DAY, Entry, ListPage, since_epoch
 from newscrawler.visits.visit import Visit, mark_read
 
 # So that the default of five list pages means a sitemap's newest 100 entries.

@@ -2,11 +2,11 @@
 
 import time
 
+from newscrawler.core.entries import Entry, ListPage
+from newscrawler.core.models import Link
+from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
-from newscrawler.models import Link
 from newscrawler.storage.memories import Backfill, SeedMemory, Source
-from newscrawler.urls import url_id
-from newscrawler.visits.entries import Entry, ListPage
 from newscrawler.visits.pages import NO_LINKS, end_backfill, read_later_page, walk_pages
 from newscrawler.visits.sitemaps import read_site_sitemaps, read_sitemap
 from newscrawler.visits.visit import Visit, mark_read

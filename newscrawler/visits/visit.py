@@ -8,14 +8,14 @@ from typing import Concatenate, ParamSpec, Protocol, TypeVar
 
 from sqlalchemy import Connection
 
+from newscrawler.core.entries import Entry, ListPage
+from newscrawler.core.models import Link, Moment
+from newscrawler.core.seeds import Seed
+from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
-from newscrawler.models import Link, Moment
-from newscrawler.seeds import Seed
 from newscrawler.storage import links, memories, records
 from newscrawler.storage.links import Lead, Sighting, State
 from newscrawler.storage.memories import Backfill, SeedMemory, Source
-from newscrawler.urls import url_id
-from newscrawler.visits.entries import Entry, ListPage
 
 P = ParamSpec("P")
 T = TypeVar("T")

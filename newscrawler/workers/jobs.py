@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from urllib.parse import urlsplit
 
+from newscrawler.core.entries import Entry, ListPage, epoch
+from newscrawler.core.kept import KeptPage, pack
+from newscrawler.core.models import Article, Link
+from newscrawler.core.urls import clean_url, url_id
 from newscrawler.errors import NotAnArticle
-from newscrawler.kept import KeptPage, pack
-from newscrawler.models import Article, Link
 from newscrawler.rules import Rule
-from newscrawler.urls import clean_url, url_id
-from newscrawler.visits.entries import Entry, ListPage, epoch
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def read_list(page: Fetched, rule: Rule | None) -> ListPage:
 
 
 def _entries(links: Iterable[Link], by_url: bool = True) -> list[Entry]:
-    from newscrawler.dates import date_in_url
+    from newscrawler.core.dates import date_in_url
 
     entries = []
     for link in links:

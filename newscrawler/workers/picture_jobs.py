@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from newscrawler.errors import Refused
-from newscrawler.pictures import Picture, inspect_picture
+from newscrawler.gallery.pictures import Picture, inspect_picture
 from newscrawler.storage.files import write_whole
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def read_page(body: bytes, url: str, content_type: str, scope: "Scope") -> "tupl
 
 
 def read_style_sheet(body: bytes, url: str, content_type: str) -> "Findings":
+    from newscrawler.core.markup import decode
     from newscrawler.gallery import reading
-    from newscrawler.markup import decode
 
     return reading.read_style_sheet(decode(body, url, content_type), url)

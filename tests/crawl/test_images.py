@@ -8,8 +8,8 @@ from io import BytesIO
 import pytest
 from PIL import Image
 
+from newscrawler.core.markup import parse
 from newscrawler.gallery.names import page_file
-from newscrawler.markup import parse
 from tests.support import browser
 from tests.support.runner import wait_until
 from tests.support.server import NOT_FOUND, Reply, Site, png, redirect

@@ -6,9 +6,9 @@ import time
 
 import pytest
 
-from newscrawler import seed_urls
+from newscrawler.core import seed_urls
+from newscrawler.core.redaction import origin_only
 from newscrawler.errors import Fatal
-from newscrawler.redaction import origin_only
 from tests.support.mysql import free_port
 from tests.support.runner import story_urls, wait_until
 from tests.support.server import Reply, Site, redirect

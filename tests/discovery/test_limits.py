@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from newscrawler import discover
+from newscrawler.core.urls import url_id
 from newscrawler.errors import Refused
-from newscrawler.urls import url_id
 from tests.discovery.samples import ROW, SITE, page, read, rows
 
 MB = 1024 * 1024

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
+from newscrawler.core.markup import parse
 from newscrawler.extraction.metadata import read_metadata
 from newscrawler.extraction.metadata.names import split_names
 from newscrawler.extraction.page import Page
-from newscrawler.markup import parse
 
 URL = "https://example.org/story/1234"
 TEXT = f"<p>{'The crossing was closed for most of the winter. ' * 5}</p>"

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from newscrawler.core.models import Link
 from newscrawler.extraction import read_article
-from newscrawler.models import Link
 
 SITE = "https://courier.example"
 TEXT = (

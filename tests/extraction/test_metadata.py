@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from newscrawler.core.markup import parse
 from newscrawler.extraction.metadata import read_metadata
 from newscrawler.extraction.page import Page
-from newscrawler.markup import parse
 
 SITE = "https://example.org"
 TITLE = "Ferry returns to the harbour"

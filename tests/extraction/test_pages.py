@@ -1,9 +1,9 @@
 import pytest
 
+from newscrawler.core.models import Article
 from newscrawler.errors import NotAnArticle
 from newscrawler.extraction import read_article, read_continuation
 from newscrawler.extraction.joining import join_pages
-from newscrawler.models import Article
 
 SITE = "https://courier.example"
 TEXT = (

@@ -4,10 +4,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from newscrawler.core.markup import parse
+from newscrawler.core.models import Link
 from newscrawler.extraction.metadata import read_metadata
 from newscrawler.extraction.page import Page
-from newscrawler.markup import parse
-from newscrawler.models import Link
 
 URL = "https://example.org/story/1234"
 NOW = datetime(2024, 6, 20, 4, 0, tzinfo=UTC)

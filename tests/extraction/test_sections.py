@@ -2,10 +2,10 @@
 
 import pytest
 
+from newscrawler.core.markup import parse
 from newscrawler.errors import NotAnArticle
 from newscrawler.extraction import read_article
 from newscrawler.extraction.body.layout import lay_out
-from newscrawler.markup import parse
 
 URL = "https://courier.example/ferry/"
 TITLE = "Harbour ferry returns after two years"

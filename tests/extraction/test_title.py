@@ -1,9 +1,9 @@
 import pytest
 
+from newscrawler.core.markup import parse
+from newscrawler.core.models import Link
 from newscrawler.extraction.metadata import read_metadata
 from newscrawler.extraction.page import Page
-from newscrawler.markup import parse
-from newscrawler.models import Link
 
 URL = "https://courier.example.org/story/1234"
 TITLE = "Ferry returns to the harbour after repairs"

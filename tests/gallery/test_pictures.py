@@ -4,7 +4,7 @@ import pytest
 from PIL import AvifImagePlugin, Image
 
 from newscrawler.errors import Refused
-from newscrawler.pictures import inspect_picture
+from newscrawler.gallery.pictures import inspect_picture
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" {}><text>{}</text></svg>'
 

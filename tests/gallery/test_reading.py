@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from newscrawler.core.markup import parse
 from newscrawler.errors import Refused
 from newscrawler.gallery.reading import read_page, read_style_sheet
 from newscrawler.gallery.scope import Scope
-from newscrawler.markup import parse
 
 SITE = "http://site.test"
 URL = f"{SITE}/art/page.html"

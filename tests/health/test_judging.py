@@ -6,13 +6,13 @@ from string import Formatter
 
 import pytest
 
+from newscrawler.core.seeds import Seed
+from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
 from newscrawler.health import wording
 from newscrawler.health.evidence import Evidence
 from newscrawler.health.habit import DAY, HOUR
 from newscrawler.health.observations import Call, Observation, Problem, Reporter, Shape, Story
-from newscrawler.seeds import Seed
-from newscrawler.urls import url_id
 from newscrawler.visits.pages import NO_LINKS
 from newscrawler.visits.sources import NOTHING_FOUND
 

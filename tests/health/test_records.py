@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
+from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed
 from newscrawler.health import alerts, recording, reports
 from newscrawler.health.notebook import Notebook
 from newscrawler.health.observations import Reporter, Shape
-from newscrawler.seeds import Seed
 from newscrawler.storage import records, runs, schema
 from tests.support.archive import SEED, connected, store, story
 

@@ -3,9 +3,9 @@ from xml.etree import ElementTree
 import feedparser
 from prometheus_client.parser import text_string_to_metric_families
 
+from newscrawler.core.urls import url_id
 from newscrawler.search import index
 from newscrawler.storage import records
-from newscrawler.urls import url_id
 from tests.support.archive import SEED, store, story
 
 

@@ -3,15 +3,15 @@ import time
 from datetime import UTC, datetime, timedelta
 from string import Formatter
 
+from newscrawler.core.seeds import Seed
+from newscrawler.core.urls import url_id
 from newscrawler.health.observations import Reporter
 from newscrawler.health.recording import enrol
 from newscrawler.monitor import articles, charts
 from newscrawler.monitor.archive import Archive
 from newscrawler.monitor.chinese import CHINESE
 from newscrawler.search import index
-from newscrawler.seeds import Seed
 from newscrawler.storage import records, schema, statistics
-from newscrawler.urls import url_id
 from tests.support.archive import connected, record, store, story
 from tests.support.runner import ROOT
 

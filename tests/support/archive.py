@@ -6,10 +6,10 @@ from itertools import count
 from scrapy.settings import BaseSettings
 
 from newscrawler.config import database_place
+from newscrawler.core.urls import url_id
 from newscrawler.storage import records, schema
 from newscrawler.storage.connection import open_engine
 from newscrawler.storage.migrations import migrate
-from newscrawler.urls import url_id
 
 SEED = "http://desk.example/news/"
 _numbers = count(1)

@@ -4,14 +4,14 @@ import asyncio
 
 from sqlalchemy import create_engine
 
+from newscrawler.core.entries import Entry, ListPage
+from newscrawler.core.models import Link
+from newscrawler.core.seeds import Seed
+from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
-from newscrawler.models import Link
-from newscrawler.seeds import Seed
 from newscrawler.storage.links import State
 from newscrawler.storage.migrations import migrate
 from newscrawler.storage.records import add_failures
-from newscrawler.urls import url_id
-from newscrawler.visits.entries import Entry, ListPage
 from newscrawler.visits.follower import Follower, Plan
 from newscrawler.visits.rhythm import Bounds
 from newscrawler.visits.visit import Services

@@ -4,6 +4,7 @@ from itertools import islice
 
 from turbohtml import Document
 
+from newscrawler.core.urls import absolute_url
 from newscrawler.discovery.addresses import Address, address_of
 from newscrawler.discovery.outline import Box, Outline, common_box
 from newscrawler.discovery.pager.calls import PageCalls
@@ -12,7 +13,6 @@ from newscrawler.discovery.pager.numbering import is_first_page_of, is_paged, is
 from newscrawler.discovery.pager.reading import Pager
 from newscrawler.discovery.pager.written import written_pager
 from newscrawler.discovery.scripts import without_comments
-from newscrawler.urls import absolute_url
 
 __all__ = ["Pager", "next_page", "pagers_of"]
 

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import accumulate
 
+from newscrawler.core.urls import absolute_url, host_of
 from newscrawler.extraction.body.layout import Box, Layout, Line
 from newscrawler.extraction.body.phrases import asks_consent, ends_sentence, has_clauses, is_imprint
 from newscrawler.extraction.body.roles import FOREIGN
-from newscrawler.urls import absolute_url, host_of
 
 # The size from which running text counts as a paragraph.
 PARAGRAPH = 40

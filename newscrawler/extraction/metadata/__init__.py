@@ -11,6 +11,8 @@ from typing import Any
 
 from turbohtml import Element
 
+from newscrawler.core.locales import implied_zone, page_language, site_country
+from newscrawler.core.models import Link, Moment
 from newscrawler.extraction.metadata import selected
 from newscrawler.extraction.metadata.authors import author_candidates
 from newscrawler.extraction.metadata.candidates import Candidate, best
@@ -28,8 +30,6 @@ from newscrawler.extraction.metadata.title import (
     unweighed_headings,
 )
 from newscrawler.extraction.page import Page
-from newscrawler.locales import implied_zone, page_language, site_country
-from newscrawler.models import Link, Moment
 from newscrawler.rules import ArticleRule
 
 # The candidates for each field, by its key in a rule.

@@ -7,6 +7,7 @@ from itertools import chain
 
 from turbohtml import Node
 
+from newscrawler.core.urls import host_of
 from newscrawler.extraction.metadata.bylines import (
     Authors,
     closing_credits,
@@ -21,7 +22,6 @@ from newscrawler.extraction.metadata.microdata import own_properties, property_v
 from newscrawler.extraction.metadata.names import looks_like_name, split_names, unique
 from newscrawler.extraction.metadata.source import SOURCE_TAGS
 from newscrawler.extraction.page import JsonObject, Page, as_list
-from newscrawler.urls import host_of
 
 _TAG = re.compile(r"(?:author(?:s|_?names?)?|byl(?:ine)?|dc(?:terms)?[.:]creator)$")
 _SURNAME_FIRST = re.compile(r"^([^\s,]+), ([^\s,]+(?: \w\.?)?)$")

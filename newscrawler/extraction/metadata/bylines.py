@@ -7,7 +7,7 @@ from itertools import islice
 
 from turbohtml import Element, Node
 
-from newscrawler.dates import find_moments
+from newscrawler.core.dates import find_moments
 from newscrawler.extraction.metadata.candidates import Candidate
 from newscrawler.extraction.metadata.credits import has_label
 from newscrawler.extraction.metadata.lines import Line, Piece, Surroundings, marks

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
+from newscrawler.core.urls import absolute_url, clean_url
 from newscrawler.extraction.metadata.candidates import Candidate
 from newscrawler.extraction.page import Page
-from newscrawler.urls import absolute_url, clean_url
 
 _INDEX = re.compile(r"/(?:(?:index|default|home)(?:\.\w+)?)?$")
 _VARIANT = re.compile(

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from newscrawler.core.models import Link
 from newscrawler.extraction.metadata.candidates import Candidate, declared_text, letters, width
 from newscrawler.extraction.page import Page
-from newscrawler.models import Link
 
 _TAGS = {"articletitle": 4, "og:title": 3, "twitter:title": 2, "dc.title": 2, "title": 1}
 _HAN = r"\u2e80-\ud7ff"

@@ -6,7 +6,8 @@ from itertools import islice
 
 from turbohtml import Element, Node, Text
 
-from newscrawler.dates import find_moment
+from newscrawler.core.dates import find_moment
+from newscrawler.core.urls import absolute_url, url_id
 from newscrawler.extraction.metadata.candidates import tidy, width
 from newscrawler.extraction.metadata.lines import (
     STORY_MARK,
@@ -16,7 +17,6 @@ from newscrawler.extraction.metadata.lines import (
     short_text,
 )
 from newscrawler.extraction.page import Page
-from newscrawler.urls import absolute_url, url_id
 
 _HEADINGS = (
     "h2, h3, h4, h5, [itemprop~=headline], [class*=tit i], [id*=tit i], [class*=headline i], "

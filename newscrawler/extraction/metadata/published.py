@@ -5,9 +5,17 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 
 from turbohtml import Node
 
-from newscrawler.dates import FoundTime, date_in_url, day_of, find_moment, find_moments, read_stamp
-from newscrawler.dates.addresses import possible_days
-from newscrawler.dates.clocks import in_zone
+from newscrawler.core.dates import (
+    FoundTime,
+    date_in_url,
+    day_of,
+    find_moment,
+    find_moments,
+    read_stamp,
+)
+from newscrawler.core.dates.addresses import possible_days
+from newscrawler.core.dates.clocks import in_zone
+from newscrawler.core.models import Link, Moment
 from newscrawler.extraction.metadata.candidates import Candidate
 from newscrawler.extraction.metadata.declared_times import declared_times, scripted_times
 from newscrawler.extraction.metadata.lines import Surroundings
@@ -17,7 +25,6 @@ from newscrawler.extraction.metadata.shown_times import (
     times_further_down,
 )
 from newscrawler.extraction.page import Page
-from newscrawler.models import Link, Moment
 
 Times = list[Candidate[FoundTime]]
 

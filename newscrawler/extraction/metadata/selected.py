@@ -6,8 +6,8 @@ from datetime import datetime
 
 from turbohtml import Element
 
-from newscrawler.dates import FoundTime, find_moments, read_stamp
-from newscrawler.dates.addresses import possible_days
+from newscrawler.core.dates import FoundTime, find_moments, read_stamp
+from newscrawler.core.dates.addresses import possible_days
 from newscrawler.extraction.metadata.candidates import Candidate, letters, tidy
 from newscrawler.extraction.metadata.names import AUTHOR_LABEL, split_names, unique
 from newscrawler.extraction.metadata.published import SiteClock, Times, credible

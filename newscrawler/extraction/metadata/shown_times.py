@@ -7,8 +7,8 @@ from itertools import islice
 
 from turbohtml import Element
 
-from newscrawler.dates import FoundTime, day_of
-from newscrawler.dates.labels import PUBLISHED, UPDATED
+from newscrawler.core.dates import FoundTime, day_of
+from newscrawler.core.dates.labels import PUBLISHED, UPDATED
 from newscrawler.extraction.metadata.candidates import Candidate, width
 from newscrawler.extraction.metadata.lines import (
     STORY_MARK,

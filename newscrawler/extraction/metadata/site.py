@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from newscrawler.core.urls import host_of
 from newscrawler.extraction.metadata.candidates import declared_text, letters
 from newscrawler.extraction.metadata.lines import short_text
 from newscrawler.extraction.page import Page
-from newscrawler.urls import host_of
 
 _NAME_TAGS = (
     "og:site_name",

@@ -7,6 +7,7 @@ from itertools import islice, pairwise
 
 from turbohtml import Element, Node
 
+from newscrawler.core.models import Link
 from newscrawler.extraction.metadata.candidates import Candidate, best, letters, width
 from newscrawler.extraction.metadata.declared_titles import (
     DeclaredTitle,
@@ -25,7 +26,6 @@ from newscrawler.extraction.metadata.headings import (
 )
 from newscrawler.extraction.metadata.lines import marks
 from newscrawler.extraction.page import Page
-from newscrawler.models import Link
 
 _Declared = list[Candidate[DeclaredTitle]]
 

@@ -10,13 +10,13 @@ from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 from scrapy.utils.datatypes import LocalCache
 
+from newscrawler.core.seeds import Seed
 from newscrawler.downloads.causes import failure_of, status_failure
 from newscrawler.errors import Failed, Refused, Stopped
 from newscrawler.gallery.found import Sought
+from newscrawler.gallery.pictures import NOT_A_PICTURE, Picture
 from newscrawler.loaders import ImageLoader
-from newscrawler.pictures import NOT_A_PICTURE, Picture
 from newscrawler.pipelines.picture_store import PictureStore, picture_headers
-from newscrawler.seeds import Seed
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.spiders.harvest import Harvest
 from newscrawler.storage import images, records

@@ -7,8 +7,8 @@ from scrapy.crawler import Crawler
 
 from newscrawler.arguments import ImagesArguments
 from newscrawler.config import data_dir, images_store
+from newscrawler.core.seeds import Seed
 from newscrawler.pipelines.picture_store import PictureStore
-from newscrawler.seeds import Seed
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.spiders.images.collector import Collector
 from newscrawler.spiders.images.pages import SavedPages

@@ -9,17 +9,17 @@ from scrapy import Request
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, HtmlResponse, Response
 
+from newscrawler.core.seeds import Seed
+from newscrawler.core.urls import clean_url, url_id
 from newscrawler.downloads.responses import content_type
 from newscrawler.errors import Failed
 from newscrawler.gallery.copies import Copy
 from newscrawler.gallery.found import Address, Findings, Sought
 from newscrawler.gallery.scope import Scope
-from newscrawler.seeds import Seed
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.spiders.images.collector import Album, Collector, Haul
 from newscrawler.spiders.images.pages import SavedPages
 from newscrawler.storage import images, records
-from newscrawler.urls import clean_url, url_id
 from newscrawler.visits.tree import walk_tree
 from newscrawler.workers import picture_jobs
 

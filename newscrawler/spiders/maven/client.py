@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 
 from scrapy.http import Response
 
+from newscrawler.core.seeds import Seed
+from newscrawler.core.urls import url_id
 from newscrawler.downloads.responses import content_type
 from newscrawler.downloads.streaming import Stream
 from newscrawler.errors import Failed
@@ -15,11 +17,9 @@ from newscrawler.maven.jars import Listing
 from newscrawler.maven.metadata import Metadata, read_metadata
 from newscrawler.maven.paths import METADATA, as_folder, files_view
 from newscrawler.middlewares.bans import BanMiddleware
-from newscrawler.seeds import Seed
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.storage import records
 from newscrawler.storage.jars import failed_below
-from newscrawler.urls import url_id
 
 T = TypeVar("T")
 

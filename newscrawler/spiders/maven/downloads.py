@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from newscrawler.config import data_dir
+from newscrawler.core.urls import url_id
 from newscrawler.downloads.streaming import Stream, TooLarge
 from newscrawler.errors import Failed, Fatal, Refused
 from newscrawler.maven.checksums import MOST_USUAL_FIRST, Checksum
@@ -15,7 +16,6 @@ from newscrawler.maven.local import LocalRepository, too_large
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.spiders.maven.client import Client
 from newscrawler.storage.jars import other_jar_at
-from newscrawler.urls import url_id
 
 T = TypeVar("T")
 

@@ -7,20 +7,20 @@ from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
 
+from newscrawler.core.seeds import Seed
+from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
 from newscrawler.loaders import JarLoader, iso_text
 from newscrawler.maven.coordinates import SNAPSHOT
 from newscrawler.maven.jars import Jar
 from newscrawler.maven.local import local_path
 from newscrawler.maven.report import Report, Sighting
-from newscrawler.seeds import Seed
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.spiders.harvest import Harvest
 from newscrawler.spiders.maven.client import Client
 from newscrawler.spiders.maven.downloads import Downloads
 from newscrawler.storage.connection import Row
 from newscrawler.storage.jars import find_jars, update_jars
-from newscrawler.urls import url_id
 
 # The walk waits while this many folders' jars are still to be stored.
 _WAITING_FOLDERS = 200

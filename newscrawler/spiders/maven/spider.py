@@ -7,9 +7,9 @@ from typing import Any
 from scrapy import signals
 
 from newscrawler.arguments import MavenArguments
+from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed
 from newscrawler.maven.report import Report
-from newscrawler.seeds import Seed
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.spiders.maven.client import Client
 from newscrawler.spiders.maven.downloads import Downloads

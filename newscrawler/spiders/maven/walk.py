@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from w3lib.url import safe_url_string
 
+from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed
 from newscrawler.maven import paths
 from newscrawler.maven.jars import Jar, Listing
 from newscrawler.maven.paths import above, child, files_view, names_in
-from newscrawler.seeds import Seed
 from newscrawler.spiders.maven import unlisted
 from newscrawler.spiders.maven.client import Client
 from newscrawler.spiders.maven.roots import RootFinder

@@ -5,11 +5,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
+from newscrawler.core.identity import canonical_of, is_same_story, is_spelling_of
+from newscrawler.core.models import Article
+from newscrawler.core.urls import clean_url, url_id
 from newscrawler.database import Database
-from newscrawler.identity import canonical_of, is_same_story, is_spelling_of
-from newscrawler.models import Article
 from newscrawler.storage import stories
-from newscrawler.urls import clean_url, url_id
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from contextlib import suppress
 
 from scrapy.http import Response
 
+from newscrawler.core.entries import DAY
+from newscrawler.core.kept import KeptPage
 from newscrawler.errors import Refused, Stopped
-from newscrawler.kept import KeptPage
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.storage import pages
 from newscrawler.storage.pages import KeptStory
-from newscrawler.visits.entries import DAY
 from newscrawler.workers.jobs import Fetched
 
 logger = logging.getLogger(__name__)

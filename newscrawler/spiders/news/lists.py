@@ -9,14 +9,14 @@ from scrapy import Request
 from scrapy.http import Response
 
 from newscrawler.cluster.node import digest
+from newscrawler.core.entries import ListPage
+from newscrawler.core.seeds import Seed
 from newscrawler.downloads.requests import MAX_LIST_BYTES
 from newscrawler.downloads.responses import fetched
 from newscrawler.errors import Failed
 from newscrawler.rules import ListRule, Rule
-from newscrawler.seeds import Seed
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.storage.memories import Source
-from newscrawler.visits.entries import ListPage
 from newscrawler.workers import jobs
 
 _LOOKS_LARGE = re.compile(r"sitemap|\.xml\.gz", re.IGNORECASE)

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
+from newscrawler.core.seeds import Seed
+from newscrawler.core.urls import url_id
 from newscrawler.database import Database
 from newscrawler.pipelines.images import FrontImagePipeline
-from newscrawler.seeds import Seed
 from newscrawler.storage import images, records
-from newscrawler.urls import url_id
 from newscrawler.visits.rhythm import Bounds, retry_pause
 
 _AT_ONCE = 8

@@ -7,12 +7,14 @@ from scrapy.http import Response
 
 from newscrawler.arguments import NewsArguments
 from newscrawler.config import images_store
+from newscrawler.core.entries import ListPage
+from newscrawler.core.models import Link, Moment, moment_from_iso
+from newscrawler.core.seeds import MAX_PRIORITY, Seed
+from newscrawler.core.urls import url_id
 from newscrawler.downloads.responses import fetched
 from newscrawler.errors import Failed
 from newscrawler.middlewares.robots import RobotsMiddleware
-from newscrawler.models import Link, Moment, moment_from_iso
 from newscrawler.pipelines.images import FrontImagePipeline
-from newscrawler.seeds import MAX_PRIORITY, Seed
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.spiders.news.lists import Lists
 from newscrawler.spiders.news.owed_pictures import OwedPictures
@@ -20,8 +22,6 @@ from newscrawler.spiders.news.stories import Stories
 from newscrawler.storage import schema, stories
 from newscrawler.storage.links import Lead, State
 from newscrawler.storage.memories import Source
-from newscrawler.urls import url_id
-from newscrawler.visits.entries import ListPage
 from newscrawler.visits.follower import Follower, Plan
 from newscrawler.visits.rhythm import Bounds
 from newscrawler.visits.visit import Services

@@ -8,22 +8,22 @@ from functools import partial
 
 from scrapy.http import Response
 
-from newscrawler.dates import day_of
+from newscrawler.core.dates import day_of
+from newscrawler.core.identity import TO_THE_HOME_PAGE, is_detour, is_same_story, traits_of
+from newscrawler.core.kept import KeptPage
+from newscrawler.core.models import Article
+from newscrawler.core.seeds import Seed
+from newscrawler.core.urls import url_id
 from newscrawler.downloads.responses import fetched
 from newscrawler.errors import Failed, NotAnArticle, Stopped
-from newscrawler.identity import TO_THE_HOME_PAGE, is_detour, is_same_story, traits_of
-from newscrawler.kept import KeptPage
 from newscrawler.loaders import load_article
-from newscrawler.models import Article
 from newscrawler.scheduling import request_finished
-from newscrawler.seeds import Seed
 from newscrawler.spiders.base import AlreadyUnderWay, SeedSpider
 from newscrawler.spiders.news.identity import Identities
 from newscrawler.spiders.news.keeping import Keeper, kept_page
 from newscrawler.storage import records
 from newscrawler.storage.links import Lead, State
 from newscrawler.storage.pages import KeptStory
-from newscrawler.urls import url_id
 from newscrawler.workers import jobs
 
 MAX_PAGES = 50

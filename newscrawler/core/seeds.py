@@ -15,9 +15,9 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from w3lib.encoding import html_to_unicode
 
+from newscrawler.core.urls import absolute_url, url_id
+from newscrawler.core.utils import md5, user_path
 from newscrawler.errors import Fatal, printable
-from newscrawler.plumbing import md5, user_path
-from newscrawler.urls import absolute_url, url_id
 
 SECTIONS = ("news", "maven_jars", "images")
 MAX_FILE_BYTES = 50 * 2**20

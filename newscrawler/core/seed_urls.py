@@ -8,9 +8,9 @@ from multiprocessing.pool import ThreadPool
 
 import aiohttp
 
+from newscrawler.core.redaction import origin_only
+from newscrawler.core.seeds import MAX_FILE_BYTES, Seed, seeds_in
 from newscrawler.errors import Fatal
-from newscrawler.redaction import origin_only
-from newscrawler.seeds import MAX_FILE_BYTES, Seed, seeds_in
 
 logger = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache
 
-from newscrawler.dates.months import month_number
+from newscrawler.core.dates.months import month_number
 
 _YEARS = range(1850, 2100)
 _YEAR_FIRST_LANGUAGES = {"zh", "ja", "ko", "hu", "lt", "mn"}

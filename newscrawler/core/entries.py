@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from typing import Literal
 
-from newscrawler.models import Link, Moment
+from newscrawler.core.models import Link, Moment
 
 # Lists show rough times, often a bare day in an unknown zone.
 DAY = 86400

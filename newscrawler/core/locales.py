@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from turbohtml import Document, Element, Node, Text
 from turbohtml.detect import detect_language
 
-from newscrawler.urls import host_of
+from newscrawler.core.urls import host_of
 
 
 def _pairs(table: str) -> dict[str, str]:

@@ -4,10 +4,10 @@ import re
 from difflib import SequenceMatcher
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from newscrawler.core.models import Article, Link
+from newscrawler.core.urls import clean_url, host_of
 from newscrawler.loaders import iso_text, one_line, writable
-from newscrawler.models import Article, Link
 from newscrawler.storage.connection import Row
-from newscrawler.urls import clean_url, host_of
 
 TO_THE_HOME_PAGE = "a redirect to the home page"
 

@@ -78,8 +78,8 @@ def _inspect_raster(content: bytes, digest: str) -> Picture:
 
 
 def _inspect_svg(content: bytes, digest: str) -> Picture:
-    from newscrawler.markup import decode
-    from newscrawler.picture_sources import pixels
+    from newscrawler.core.markup import decode
+    from newscrawler.core.picture_sources import pixels
 
     root: dict[str, str] = {}
     elements = 0

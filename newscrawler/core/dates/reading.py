@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, tzinfo
 
-from newscrawler.dates.clocks import clock_beside, in_zone
-from newscrawler.dates.days import Context, Day, find_days, valid_day
-from newscrawler.dates.relative import find_day_words, find_spans
-from newscrawler.models import Moment
+from newscrawler.core.dates.clocks import clock_beside, in_zone
+from newscrawler.core.dates.days import Context, Day, find_days, valid_day
+from newscrawler.core.dates.relative import find_day_words, find_spans
+from newscrawler.core.models import Moment
 
 # Each character is replaced by exactly one, so that positions hold for the text as written.
 _PLAIN = str.maketrans("：／－．，＋‐‑\u200b\u200e\u200f\ufeff", ":/-.,+--    ")

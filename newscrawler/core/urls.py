@@ -6,7 +6,7 @@ from urllib.parse import urljoin, urlsplit, urlunsplit
 
 from w3lib.url import canonicalize_url
 
-from newscrawler.plumbing import md5
+from newscrawler.core.utils import md5
 
 _TRACKING = re.compile(
     r"""(?:utm_\w+ | (?:pk|mtm|itm|hsa|ns|at)_(?:campaign|source|medium|kwd|keyword|content|term

@@ -3,8 +3,8 @@
 import re
 from datetime import date, timedelta
 
-from newscrawler.dates.days import valid_day
-from newscrawler.dates.months import month_number
+from newscrawler.core.dates.days import valid_day
+from newscrawler.core.dates.months import month_number
 
 _YEAR = r"(?P<year>199\d|20\d\d)"
 _FORMS = [

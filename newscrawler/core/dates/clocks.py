@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
-from newscrawler.dates.labels import UPDATED
+from newscrawler.core.dates.labels import UPDATED
 
 _HOURS_EAST = {
     name: hours

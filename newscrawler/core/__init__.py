@@ -1,0 +1,1 @@
+"""What every other folder shares: models, URLs, dates, locales, seeds and markup."""
