@@ -8,10 +8,10 @@ from random import Random
 from statistics import fmean
 
 from benchmarks.figures import Figure, at_least
-from newscrawler.arguments import NewsArguments
 from newscrawler.core.entries import DAY
+from newscrawler.frontier.arguments import NewsArguments
+from newscrawler.frontier.rhythm import Bounds, next_visit, note_visit
 from newscrawler.storage.memories import Rhythm
-from newscrawler.visits.rhythm import Bounds, next_visit, note_visit
 
 WEEK = 7 * DAY
 SLOWEST, FASTEST = 1 / WEEK, 300 / DAY

@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
-from newscrawler.arguments import NewsArguments
 from newscrawler.errors import Fatal
+from newscrawler.frontier.arguments import NewsArguments
 
 
 @pytest.mark.parametrize("written", ["2024-05-03", "2024/5/3", "20240503", "２０２４年5月3日"])

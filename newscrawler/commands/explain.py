@@ -13,8 +13,8 @@ from newscrawler.core.urls import absolute_url, clean_url
 from newscrawler.errors import Failed, Fatal, printable
 
 if TYPE_CHECKING:
-    from newscrawler.probing.context import Context
-    from newscrawler.probing.spider import Fetch
+    from newscrawler.explaining.context import Context
+    from newscrawler.spiders.probe import Fetch
     from newscrawler.workers.jobs import Fetched
 
 
@@ -39,8 +39,8 @@ class Command(PlainCommand):
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         # Here and below, since Scrapy imports every command's module whichever command is run.
-        from newscrawler.probing.context import context_of
-        from newscrawler.probing.files import UNKNOWN_ADDRESS, address_of, read_saved
+        from newscrawler.explaining.context import context_of
+        from newscrawler.explaining.saved_pages import UNKNOWN_ADDRESS, address_of, read_saved
         from newscrawler.rules.parsing import read_rule
         from newscrawler.workers.jobs import Fetched
 
@@ -63,7 +63,7 @@ class Command(PlainCommand):
 
     def _fetch(self, url: str, context: "Context", opts: argparse.Namespace) -> None:
         from newscrawler.core.identity import TO_THE_HOME_PAGE
-        from newscrawler.probing.spider import Probe
+        from newscrawler.spiders.probe import Probe
         from newscrawler.workers.jobs import is_home_page
 
         pages: list[Fetched] = []

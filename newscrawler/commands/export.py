@@ -39,9 +39,9 @@ class Command(PlainCommand):
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         # Here, since Scrapy imports every command's module whichever command is run.
-        from newscrawler import exports
-        from newscrawler.exports.selection import Selection
         from newscrawler.search import index, queries
+        from newscrawler.storage import exports
+        from newscrawler.storage.exports.selection import Selection
         from newscrawler.storage.filters import Filters
         from newscrawler.storage.reading import open_archive
         from newscrawler.storage.records import EXPORTED

@@ -12,8 +12,8 @@ from newscrawler.config import database_place
 from newscrawler.errors import Fatal
 
 if TYPE_CHECKING:
-    from newscrawler.replay.report import Totals
-    from newscrawler.replay.run import Replay
+    from newscrawler.explaining.replay.report import Totals
+    from newscrawler.explaining.replay.run import Replay
 
 
 class Command(PlainCommand):
@@ -34,8 +34,8 @@ class Command(PlainCommand):
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         # Here, since Scrapy imports every command's module whichever command is run.
         from newscrawler.core.seeds import local_news_seeds
-        from newscrawler.replay.report import Totals
-        from newscrawler.replay.run import Replay
+        from newscrawler.explaining.replay.report import Totals
+        from newscrawler.explaining.replay.run import Replay
         from newscrawler.rules import Rule
         from newscrawler.rules.parsing import read_rule, rule_name
         from newscrawler.storage.reading import open_archive
@@ -74,8 +74,8 @@ class Command(PlainCommand):
 
 async def _go_through(replay: "Replay", totals: "Totals") -> bool:
     """False if a signal cut it short."""
-    from newscrawler.replay.mending import Verdict
-    from newscrawler.replay.report import describe
+    from newscrawler.explaining.replay.mending import Verdict
+    from newscrawler.explaining.replay.report import describe
 
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):

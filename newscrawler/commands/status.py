@@ -12,12 +12,12 @@ from newscrawler.command import PlainCommand
 from newscrawler.commands.querying import printing
 from newscrawler.config import database_place
 from newscrawler.errors import Fatal, printable
-from newscrawler.health import wording
+from newscrawler.monitor.health import wording
 
 if TYPE_CHECKING:
     from rich.table import Table
 
-    from newscrawler.health.reports import SeedReport
+    from newscrawler.monitor.health.reports import SeedReport
     from newscrawler.storage.runs import Run
 
 # Scrapy has 1 for an error and 2 for wrong usage.
@@ -49,7 +49,7 @@ class Command(PlainCommand):
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         # Here, since Scrapy imports every command's module whichever command is run.
-        from newscrawler.health import reports
+        from newscrawler.monitor.health import reports
         from newscrawler.storage import runs
         from newscrawler.storage.reading import open_archive
 

@@ -5,11 +5,11 @@ import logging
 import time
 from contextlib import suppress
 
-from newscrawler.cluster.node import nap
 from newscrawler.database import Database
 from newscrawler.errors import Refused, Stopped
-from newscrawler.health import alerts
-from newscrawler.health.webhook import Webhook
+from newscrawler.frontier.cluster.node import nap
+from newscrawler.monitor.health import alerts
+from newscrawler.monitor.health.webhook import Webhook
 
 logger = logging.getLogger(__name__)
 

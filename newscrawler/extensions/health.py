@@ -13,18 +13,18 @@ from uuid import uuid4
 from scrapy import Item, signals
 from scrapy.crawler import Crawler
 
-from newscrawler.arguments import SeedArguments
-from newscrawler.cluster.node import digest, nap
 from newscrawler.config import data_dir
 from newscrawler.core.seeds import Seed
 from newscrawler.database import Database
 from newscrawler.errors import Refused, Stopped, printable
 from newscrawler.extensions.alerting import Courier
 from newscrawler.extensions.outcomes import Outcomes
-from newscrawler.health import recording
-from newscrawler.health.observations import Haul, Observation, Reporter, Shape
-from newscrawler.health.webhook import TIMEOUT_SECONDS, Webhook
+from newscrawler.frontier.arguments import SeedArguments
+from newscrawler.frontier.cluster.node import digest, nap
 from newscrawler.lifecycle import Lifecycle, extension
+from newscrawler.monitor.health import recording
+from newscrawler.monitor.health.observations import Haul, Observation, Reporter, Shape
+from newscrawler.monitor.health.webhook import TIMEOUT_SECONDS, Webhook
 from newscrawler.storage import runs
 from newscrawler.storage.connection import Row, batches
 from newscrawler.storage.schema import articles

@@ -13,9 +13,9 @@ from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import url_id
 from newscrawler.database import Database
 from newscrawler.errors import Failed, Refused
-from newscrawler.health.notebook import Notebook
 from newscrawler.lifecycle import extension
 from newscrawler.loaders import writable
+from newscrawler.monitor.health.notebook import Notebook
 from newscrawler.storage import records
 
 logger = logging.getLogger(__name__)

@@ -10,9 +10,9 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from flask import Blueprint, Response, request
 
 from newscrawler.core.models import moment_from_iso
-from newscrawler.health.wording import iso_time
 from newscrawler.monitor import bodies, formats, parameters
 from newscrawler.monitor.archive import archive
+from newscrawler.monitor.health.wording import iso_time
 from newscrawler.search import queries
 from newscrawler.storage.connection import Row
 

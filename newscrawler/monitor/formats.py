@@ -8,9 +8,9 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from newscrawler.core.urls import host_of
-from newscrawler.health import wording
-from newscrawler.health.verdicts import Verdict
 from newscrawler.monitor.chinese import CAUSES
+from newscrawler.monitor.health import wording
+from newscrawler.monitor.health.verdicts import Verdict
 from newscrawler.monitor.preferences import language
 from newscrawler.monitor.preferences import translate as _
 from newscrawler.storage.ordering import seconds

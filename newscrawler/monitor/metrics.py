@@ -11,9 +11,9 @@ from sqlalchemy import Connection
 from werkzeug.exceptions import ServiceUnavailable
 
 from newscrawler.core.seeds import SECTIONS
-from newscrawler.health import reports
-from newscrawler.health.verdicts import STATES
 from newscrawler.monitor.archive import archive
+from newscrawler.monitor.health import reports
+from newscrawler.monitor.health.verdicts import STATES
 from newscrawler.search import index
 from newscrawler.storage import browsing, runs, schema, statistics
 

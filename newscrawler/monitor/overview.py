@@ -6,9 +6,9 @@ from typing import Any
 from flask import Blueprint, Response, abort, request
 from sqlalchemy import Connection
 
-from newscrawler.health import reports
 from newscrawler.monitor import charts, parameters
 from newscrawler.monitor.archive import archive
+from newscrawler.monitor.health import reports
 from newscrawler.monitor.rendering import page
 from newscrawler.storage import runs, schema, statistics
 

@@ -4,8 +4,8 @@ import re
 
 from flask import Response, g, request
 
-from newscrawler.health.wording import LANGUAGES
 from newscrawler.monitor.chinese import CHINESE
+from newscrawler.monitor.health.wording import LANGUAGES
 
 CHOICES = {"lang": LANGUAGES, "theme": ("auto", "light", "dark")}
 _YEAR = 365 * 86400

@@ -12,9 +12,6 @@ from scrapy.http import Response
 from sqlalchemy import Connection, Table
 from twisted.python.failure import Failure
 
-from newscrawler.arguments import SeedArguments
-from newscrawler.cluster.node import digest
-from newscrawler.cluster.shares import Work
 from newscrawler.core.seeds import Seed
 from newscrawler.database import Database
 from newscrawler.downloads.causes import failure_of
@@ -25,6 +22,9 @@ from newscrawler.extensions.hosts import Hosts
 from newscrawler.extensions.outcomes import Outcomes
 from newscrawler.extensions.rules import Rules
 from newscrawler.extensions.workers import Workers
+from newscrawler.frontier.arguments import SeedArguments
+from newscrawler.frontier.cluster.node import digest
+from newscrawler.frontier.cluster.shares import Work
 from newscrawler.lifecycle import Lifecycle, extension
 from newscrawler.spiders.deliveries import Deliveries
 

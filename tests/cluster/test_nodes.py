@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from newscrawler.cluster.shares import share_of
+from newscrawler.frontier.cluster.shares import share_of
 from newscrawler.storage.leases import Peer
 from tests.support.archive import connected
 from tests.support.repositories import Repository

@@ -6,11 +6,10 @@ from random import Random
 
 import pytest
 
-from newscrawler import exports
 from newscrawler.errors import Fatal
-from newscrawler.exports.selection import Selection
-from newscrawler.exports.spreadsheet import cells
-from newscrawler.storage import records, schema
+from newscrawler.storage import exports, records, schema
+from newscrawler.storage.exports.selection import Selection
+from newscrawler.storage.exports.spreadsheet import cells
 from newscrawler.storage.filters import Filters
 from tests.support.archive import SEED, connected, record, store, story
 

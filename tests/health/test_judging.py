@@ -9,12 +9,19 @@ import pytest
 from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
-from newscrawler.health import wording
-from newscrawler.health.evidence import Evidence
-from newscrawler.health.habit import DAY, HOUR
-from newscrawler.health.observations import Call, Observation, Problem, Reporter, Shape, Story
-from newscrawler.visits.pages import NO_LINKS
-from newscrawler.visits.sources import NOTHING_FOUND
+from newscrawler.frontier.pages import NO_LINKS
+from newscrawler.frontier.sources import NOTHING_FOUND
+from newscrawler.monitor.health import wording
+from newscrawler.monitor.health.evidence import Evidence
+from newscrawler.monitor.health.habit import DAY, HOUR
+from newscrawler.monitor.health.observations import (
+    Call,
+    Observation,
+    Problem,
+    Reporter,
+    Shape,
+    Story,
+)
 
 MONDAY = 19_723 * DAY
 _numbers = count()

@@ -7,9 +7,9 @@ import pytest
 
 from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed
-from newscrawler.health import alerts, recording, reports
-from newscrawler.health.notebook import Notebook
-from newscrawler.health.observations import Reporter, Shape
+from newscrawler.monitor.health import alerts, recording, reports
+from newscrawler.monitor.health.notebook import Notebook
+from newscrawler.monitor.health.observations import Reporter, Shape
 from newscrawler.storage import records, runs, schema
 from tests.support.archive import SEED, connected, store, story
 

@@ -4,7 +4,7 @@ import json
 import signal
 import socket
 
-from newscrawler.health.reports import seed_reports
+from newscrawler.monitor.health.reports import seed_reports
 from newscrawler.storage import runs
 from tests.support.archive import connected
 from tests.support.repositories import Repository

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from newscrawler.errors import Fatal, Refused
-from newscrawler.health.webhook import Webhook
+from newscrawler.monitor.health.webhook import Webhook
 from tests.support.mysql import free_port
 
 EVENT = {"id": "1", "url": "http://a.example/", "title": "<!channel>", "state": "failing"}

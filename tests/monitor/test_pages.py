@@ -5,11 +5,11 @@ from string import Formatter
 
 from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import url_id
-from newscrawler.health.observations import Reporter
-from newscrawler.health.recording import enrol
 from newscrawler.monitor import articles, charts
 from newscrawler.monitor.archive import Archive
 from newscrawler.monitor.chinese import CHINESE
+from newscrawler.monitor.health.observations import Reporter
+from newscrawler.monitor.health.recording import enrol
 from newscrawler.search import index
 from newscrawler.storage import records, schema, statistics
 from tests.support.archive import connected, record, store, story

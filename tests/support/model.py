@@ -9,12 +9,12 @@ from newscrawler.core.models import Link
 from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
+from newscrawler.frontier.follower import Follower, Plan
+from newscrawler.frontier.rhythm import Bounds
+from newscrawler.frontier.visit import Services
 from newscrawler.storage.links import State
 from newscrawler.storage.migrations import migrate
 from newscrawler.storage.records import add_failures
-from newscrawler.visits.follower import Follower, Plan
-from newscrawler.visits.rhythm import Bounds
-from newscrawler.visits.visit import Services
 
 ORIGIN = "http://news.example"
 START, HOUR = 1_700_000_000, 3600

@@ -5,9 +5,9 @@ from typing import Any, Self
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from newscrawler.arguments import ImagesArguments
 from newscrawler.config import data_dir, images_store
 from newscrawler.core.seeds import Seed
+from newscrawler.frontier.arguments import ImagesArguments
 from newscrawler.pipelines.picture_store import PictureStore
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.spiders.images.collector import Collector

@@ -13,6 +13,7 @@ from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import clean_url, url_id
 from newscrawler.downloads.responses import content_type
 from newscrawler.errors import Failed
+from newscrawler.frontier.tree import walk_tree
 from newscrawler.gallery.copies import Copy
 from newscrawler.gallery.found import Address, Findings, Sought
 from newscrawler.gallery.scope import Scope
@@ -20,7 +21,6 @@ from newscrawler.spiders.base import SeedSpider
 from newscrawler.spiders.images.collector import Album, Collector, Haul
 from newscrawler.spiders.images.pages import SavedPages
 from newscrawler.storage import images, records
-from newscrawler.visits.tree import walk_tree
 from newscrawler.workers import picture_jobs
 
 # For each page, with their imports: a site can make up new ones without end.

@@ -6,9 +6,9 @@ from typing import Any
 
 from scrapy import signals
 
-from newscrawler.arguments import MavenArguments
 from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed
+from newscrawler.frontier.arguments import MavenArguments
 from newscrawler.maven.report import Report
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.spiders.maven.client import Client

@@ -7,13 +7,13 @@ from w3lib.url import safe_url_string
 
 from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed
+from newscrawler.frontier.tree import walk_tree
 from newscrawler.maven import paths
 from newscrawler.maven.jars import Jar, Listing
 from newscrawler.maven.paths import above, child, files_view, names_in
 from newscrawler.spiders.maven import unlisted
 from newscrawler.spiders.maven.client import Client
 from newscrawler.spiders.maven.roots import RootFinder
-from newscrawler.visits.tree import walk_tree
 
 MAX_DEPTH = 32
 # What servers answer for a folder that they do not list.

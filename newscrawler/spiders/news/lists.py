@@ -8,12 +8,12 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Response
 
-from newscrawler.cluster.node import digest
 from newscrawler.core.entries import ListPage
 from newscrawler.core.seeds import Seed
 from newscrawler.downloads.requests import MAX_LIST_BYTES
 from newscrawler.downloads.responses import fetched
 from newscrawler.errors import Failed
+from newscrawler.frontier.cluster.node import digest
 from newscrawler.rules import ListRule, Rule
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.storage.memories import Source

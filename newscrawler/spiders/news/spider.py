@@ -5,7 +5,6 @@ from typing import Any
 
 from scrapy.http import Response
 
-from newscrawler.arguments import NewsArguments
 from newscrawler.config import images_store
 from newscrawler.core.entries import ListPage
 from newscrawler.core.models import Link, Moment, moment_from_iso
@@ -13,6 +12,10 @@ from newscrawler.core.seeds import MAX_PRIORITY, Seed
 from newscrawler.core.urls import url_id
 from newscrawler.downloads.responses import fetched
 from newscrawler.errors import Failed
+from newscrawler.frontier.arguments import NewsArguments
+from newscrawler.frontier.follower import Follower, Plan
+from newscrawler.frontier.rhythm import Bounds
+from newscrawler.frontier.visit import Services
 from newscrawler.middlewares.robots import RobotsMiddleware
 from newscrawler.pipelines.images import FrontImagePipeline
 from newscrawler.spiders.base import SeedSpider
@@ -22,9 +25,6 @@ from newscrawler.spiders.news.stories import Stories
 from newscrawler.storage import schema, stories
 from newscrawler.storage.links import Lead, State
 from newscrawler.storage.memories import Source
-from newscrawler.visits.follower import Follower, Plan
-from newscrawler.visits.rhythm import Bounds
-from newscrawler.visits.visit import Services
 from newscrawler.workers import jobs
 
 

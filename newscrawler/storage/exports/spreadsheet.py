@@ -1,0 +1,77 @@
+"""CSV that Excel opens as it is, in which no cell is a formula and none is cut short."""
+
+import codecs
+import csv
+import json
+import re
+from typing import BinaryIO
+
+from sqlalchemy import Integer, func, or_
+
+from newscrawler.errors import Fatal
+from newscrawler.storage.exports.selection import Selection
+
+# Excel's 32,767 UTF-16 units, less one for an apostrophe.
+CELL_UNITS = 32_766
+
+# Some spreadsheets trim a cell first, and the East Asian editions take the full-width signs too.
+_FORMULA = re.compile(r"[\t\r\n]|[\s\ufeff\u200b]*[=+\-@＝＋－＠]")
+
+
+def write(selection: Selection, file: BinaryIO) -> None:
+    widths = _widths(selection)
+    # Without the byte order mark, Excel reads the file in the system's old code page.
+    file.write(codecs.BOM_UTF8)
+    rows = csv.writer(codecs.getwriter("utf-8")(file), quoting=csv.QUOTE_NONNUMERIC)
+    rows.writerow(
+        name if part == 1 else f"{name}_{part}"
+        for name, width in widths.items()
+        for part in range(1, width + 1)
+    )
+    for record in selection.records():
+        row: list[object] = []
+        for name, width in widths.items():
+            parts = cells(record[name])
+            if len(parts) > width:
+                raise Fatal("A record grew while it was being exported: export again.")
+            row += parts + [""] * (width - len(parts))
+        rows.writerow(row)
+
+
+def _widths(selection: Selection) -> dict[str, int]:
+    """How many columns each field needs. The database picks out the few long records."""
+    widths = dict.fromkeys(selection.fields, 1)
+    columns = (selection.table.c[name] for name in selection.fields)
+    texts = (column for column in columns if not isinstance(column.type, Integer))
+    # SQLite counts characters, each of which may be two units.
+    for record in selection.records(or_(*(func.length(text) > CELL_UNITS // 2 for text in texts))):
+        widths = {name: max(width, len(cells(record[name]))) for name, width in widths.items()}
+    return widths
+
+
+def cells(value: object) -> list[object]:
+    """A value's cell, and those that it runs on into, which always start with an apostrophe."""
+    if isinstance(value, int | float):
+        return [value]
+    first, *rest = _cut(_as_text(value))
+    return [f"'{first}" if _FORMULA.match(first) else first, *(f"'{part}" for part in rest)]
+
+
+def _as_text(value: object) -> str:
+    if not value or isinstance(value, str):
+        return str(value or "")
+    if isinstance(value, list) and all(isinstance(each, str) for each in value):
+        return "; ".join(value)
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _cut(text: str) -> list[str]:
+    if len(text) <= CELL_UNITS // 2:
+        return [text]
+    parts, start = [], 0
+    while start < len(text):
+        units = text[start : start + CELL_UNITS].encode("utf-16-le")[: 2 * CELL_UNITS]
+        # Half of a pair that is left out here starts the next part.
+        parts.append(units.decode("utf-16-le", "ignore"))
+        start += len(parts[-1])
+    return parts

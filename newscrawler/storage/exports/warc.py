@@ -1,0 +1,43 @@
+"""The kept pages of articles or failures, as a Web ARChive."""
+
+import sys
+from io import BytesIO
+from typing import BinaryIO
+
+from w3lib.url import safe_url_string
+from warcio import StatusAndHeaders, WARCWriter
+
+from newscrawler.core.kept import KeptPage
+from newscrawler.errors import Fatal
+from newscrawler.storage import pages
+from newscrawler.storage.exports.selection import Selection
+
+
+def write(selection: Selection, file: BinaryIO, *, gzip: bool = False) -> None:
+    if selection.table.name not in ("articles", "failures"):
+        raise Fatal("Only articles and failures have pages to write as WARC.")
+    writer, left_out = WARCWriter(file, gzip=gzip), 0
+    about = {"software": "newscrawler", "format": "WARC File Format 1.0"}
+    writer.write_record(writer.create_warcinfo_record("", about))
+    for record in selection.records():
+        kept = pages.load(selection.connection, record["url_id"])
+        left_out += kept is None
+        for page in kept.pages if kept else ():
+            _write_page(writer, page)
+    if left_out:
+        print(f"Left out {left_out:,} whose pages are not kept.", file=sys.stderr)
+
+
+def _write_page(writer: WARCWriter, page: KeptPage) -> None:
+    body = page.body()
+    headers = [(name, " ".join(value.split())) for name, value in page.headers.items()]
+    headers.append(("Content-Length", str(len(body))))
+    record = writer.create_warc_record(
+        safe_url_string(page.url),
+        "response",
+        payload=BytesIO(body),
+        length=len(body),
+        warc_headers_dict={"WARC-Date": f"{page.fetched_at:%Y-%m-%dT%H:%M:%SZ}"},
+        http_headers=StatusAndHeaders("200 OK", headers, protocol="HTTP/1.1"),
+    )
+    writer.write_record(record)
