@@ -12,7 +12,7 @@ from sqlalchemy import Engine, func, select
 
 from benchmarks.figures import Figure, at_most
 from benchmarks.processes import scratch_crawler, timed_crawl
-from newscrawler.config import database_place
+from newscrawler.extensions.config import database_place
 from newscrawler.storage import journal, records, schema
 from newscrawler.storage.connection import open_engine
 from newscrawler.storage.links import State

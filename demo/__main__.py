@@ -19,7 +19,7 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from demo import site
-from newscrawler.config import FROM_ENVIRONMENT
+from newscrawler.extensions.config import FROM_ENVIRONMENT
 from newscrawler.monitor import server
 from newscrawler.monitor.archive import Archive
 from newscrawler.storage.connection import SQLite

@@ -5,8 +5,8 @@ import argparse
 from scrapy.commands import ScrapyCommand
 
 from newscrawler import defaults
-from newscrawler.config import check_settings
 from newscrawler.errors import Fatal
+from newscrawler.extensions.config import check_settings
 
 
 class PlainCommand(ScrapyCommand):

@@ -70,10 +70,10 @@ FEED_EXPORT_ENCODING = "utf-8"
 MEDIA_ALLOW_REDIRECTS = True
 COMMANDS_MODULE = "newscrawler.commands"
 SPIDER_MODULES = ["newscrawler.spiders"]
-REQUEST_FINGERPRINTER_CLASS = "newscrawler.scheduling.CanonicalFingerprinter"
+REQUEST_FINGERPRINTER_CLASS = "newscrawler.downloads.scheduling.CanonicalFingerprinter"
 DOWNLOADER = "newscrawler.downloads.slots.CountingDownloader"
-DUPEFILTER_CLASS = "newscrawler.scheduling.UnderWayFilter"
-SCHEDULER_PRIORITY_QUEUE = "newscrawler.scheduling.FreeHostQueue"
+DUPEFILTER_CLASS = "newscrawler.downloads.scheduling.UnderWayFilter"
+SCHEDULER_PRIORITY_QUEUE = "newscrawler.downloads.scheduling.FreeHostQueue"
 
 ITEM_PIPELINES = {
     "newscrawler.pipelines.images.FrontImagePipeline": 100,
@@ -82,8 +82,8 @@ ITEM_PIPELINES = {
 }
 
 EXTENSIONS = {
-    "newscrawler.lifecycle.Lifecycle": 0,
-    "newscrawler.database.Database": 0,
+    "newscrawler.extensions.lifecycle.Lifecycle": 0,
+    "newscrawler.extensions.database.Database": 0,
     "newscrawler.extensions.cluster.Cluster": 0,
     "newscrawler.extensions.hosts.Hosts": 0,
     "newscrawler.extensions.rules.Rules": 0,

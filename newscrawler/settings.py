@@ -1,7 +1,8 @@
 """Scrapy's settings module: the defaults, under whatever the user's file and environment set."""
 
-from newscrawler import config, defaults
+from newscrawler import defaults
 from newscrawler.errors import Fatal
+from newscrawler.extensions import config
 
 try:
     globals().update({name: value for name, value in vars(defaults).items() if name.isupper()})

@@ -11,12 +11,12 @@ from scrapy.commands import BaseRunSpiderCommand
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import BaseSettings, overridden_settings
 
-from newscrawler import scrapyd_job
 from newscrawler.command import PlainCommand
 from newscrawler.core.redaction import shown_setting
 from newscrawler.core.seeds import Seed
 from newscrawler.errors import Fatal
-from newscrawler.lifecycle import Lifecycle, extension
+from newscrawler.extensions import scrapyd_job
+from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.spiders.base import SeedSpider
 
 _LISTENERS = {

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from newscrawler.command import PlainCommand
 from newscrawler.commands.querying import printing
-from newscrawler.config import database_place
 from newscrawler.core.urls import absolute_url, clean_url
 from newscrawler.errors import Failed, Fatal, printable
+from newscrawler.extensions.config import database_place
 
 if TYPE_CHECKING:
     from newscrawler.explaining.context import Context

@@ -15,9 +15,9 @@ from newscrawler.commands.querying import (
     note_unknown_seed,
     printing,
 )
-from newscrawler.config import data_dir, database_place
 from newscrawler.core.utils import user_path
 from newscrawler.errors import Fatal, printable
+from newscrawler.extensions.config import data_dir, database_place
 
 
 class Command(PlainCommand):

@@ -4,8 +4,8 @@ import argparse
 import re
 
 from newscrawler.command import PlainCommand
-from newscrawler.config import database_place, images_store
 from newscrawler.errors import Fatal, printable
+from newscrawler.extensions.config import database_place, images_store
 
 
 class Command(PlainCommand):

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from newscrawler.command import PlainCommand
 from newscrawler.commands.querying import printing
-from newscrawler.config import database_place
 from newscrawler.errors import Fatal
+from newscrawler.extensions.config import database_place
 
 if TYPE_CHECKING:
     from newscrawler.explaining.replay.report import Totals

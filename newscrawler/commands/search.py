@@ -14,8 +14,8 @@ from newscrawler.commands.querying import (
     note_unknown_seed,
     printing,
 )
-from newscrawler.config import database_place
 from newscrawler.errors import Fatal, printable
+from newscrawler.extensions.config import database_place
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection

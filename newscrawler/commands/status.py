@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from newscrawler.command import PlainCommand
 from newscrawler.commands.querying import printing
-from newscrawler.config import database_place
 from newscrawler.errors import Fatal, printable
+from newscrawler.extensions.config import database_place
 from newscrawler.monitor.health import wording
 
 if TYPE_CHECKING:

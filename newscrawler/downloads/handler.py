@@ -25,8 +25,8 @@ from newscrawler.downloads.tls import TrustPolicy
 from newscrawler.errors import Failed, Refused, Stopped
 from newscrawler.extensions.cluster import Cluster
 from newscrawler.extensions.hosts import Host, Hosts
+from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.extensions.rules import Rules
-from newscrawler.lifecycle import Lifecycle, extension
 from newscrawler.rules.requesting import RequestOptions, request_options, without_secret_headers
 
 _PRIVATE = "a private address, on a host that no seed names"

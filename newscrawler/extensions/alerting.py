@@ -5,8 +5,8 @@ import logging
 import time
 from contextlib import suppress
 
-from newscrawler.database import Database
 from newscrawler.errors import Refused, Stopped
+from newscrawler.extensions.database import Database
 from newscrawler.frontier.cluster.node import nap
 from newscrawler.monitor.health import alerts
 from newscrawler.monitor.health.webhook import Webhook

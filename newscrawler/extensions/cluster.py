@@ -11,15 +11,15 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from sqlalchemy import Connection, select
 
-from newscrawler.config import data_dir, database_place
 from newscrawler.core.seeds import Seed
-from newscrawler.database import SILENT_SECONDS, Database
 from newscrawler.errors import Stopped
+from newscrawler.extensions.config import data_dir, database_place
+from newscrawler.extensions.database import SILENT_SECONDS, Database
+from newscrawler.extensions.lifecycle import extension
 from newscrawler.frontier import roster
 from newscrawler.frontier.cluster.node import Node, digest
 from newscrawler.frontier.cluster.shares import Shares, Work
 from newscrawler.frontier.cluster.turns import Pace, Turns
-from newscrawler.lifecycle import extension
 from newscrawler.storage.connection import MySQL
 
 

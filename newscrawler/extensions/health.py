@@ -13,15 +13,15 @@ from uuid import uuid4
 from scrapy import Item, signals
 from scrapy.crawler import Crawler
 
-from newscrawler.config import data_dir
 from newscrawler.core.seeds import Seed
-from newscrawler.database import Database
 from newscrawler.errors import Refused, Stopped, printable
 from newscrawler.extensions.alerting import Courier
+from newscrawler.extensions.config import data_dir
+from newscrawler.extensions.database import Database
+from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.extensions.outcomes import Outcomes
 from newscrawler.frontier.arguments import SeedArguments
 from newscrawler.frontier.cluster.node import digest, nap
-from newscrawler.lifecycle import Lifecycle, extension
 from newscrawler.monitor.health import recording
 from newscrawler.monitor.health.observations import Haul, Observation, Reporter, Shape
 from newscrawler.monitor.health.webhook import TIMEOUT_SECONDS, Webhook

@@ -10,10 +10,10 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from sqlalchemy.exc import DBAPIError
 
-from newscrawler.database import Database
 from newscrawler.errors import Refused, Stopped
+from newscrawler.extensions.database import Database
+from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.extensions.workers import Workers
-from newscrawler.lifecycle import Lifecycle, extension
 from newscrawler.storage.connection import SQLite, cause
 from newscrawler.storage.schema import articles
 

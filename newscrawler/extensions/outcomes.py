@@ -11,9 +11,9 @@ from scrapy.crawler import Crawler
 
 from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import url_id
-from newscrawler.database import Database
 from newscrawler.errors import Failed, Refused
-from newscrawler.lifecycle import extension
+from newscrawler.extensions.database import Database
+from newscrawler.extensions.lifecycle import extension
 from newscrawler.loaders import writable
 from newscrawler.monitor.health.notebook import Notebook
 from newscrawler.storage import records

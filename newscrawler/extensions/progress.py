@@ -17,12 +17,12 @@ from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import create_looping_call
 from scrapy.utils.log import get_scrapy_root_handler
 
-from newscrawler.config import records_file
 from newscrawler.core.redaction import without_login
-from newscrawler.database import Database
 from newscrawler.errors import printable
+from newscrawler.extensions.config import records_file
+from newscrawler.extensions.database import Database
+from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.extensions.outcomes import Outcomes, Tally
-from newscrawler.lifecycle import Lifecycle, extension
 
 LIVE_SECONDS = 0.5
 LINE_SECONDS = 10.0

@@ -7,9 +7,9 @@ from typing import Self
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from newscrawler.database import Database
 from newscrawler.errors import Stopped
-from newscrawler.lifecycle import Lifecycle, extension
+from newscrawler.extensions.database import Database
+from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.rules import Rule, RuleBook
 from newscrawler.storage import rules
 

@@ -9,7 +9,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from newscrawler.lifecycle import Lifecycle, extension
+from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.workers.pool import WorkerPool
 
 T = TypeVar("T")

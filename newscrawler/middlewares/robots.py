@@ -20,7 +20,7 @@ from newscrawler.core.urls import absolute_url
 from newscrawler.downloads.causes import failure_of, status_failure
 from newscrawler.errors import Failed, Refused, Stopped
 from newscrawler.extensions.hosts import Hosts
-from newscrawler.lifecycle import extension
+from newscrawler.extensions.lifecycle import extension
 
 _KEPT_SECONDS = 24 * 3600
 # Long enough for all that is queued for a dead host to fail at once.

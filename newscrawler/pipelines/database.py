@@ -8,9 +8,9 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from sqlalchemy import Table
 
-from newscrawler.database import BatchWork, Database
 from newscrawler.errors import Refused, Stopped
-from newscrawler.lifecycle import extension
+from newscrawler.extensions.database import BatchWork, Database
+from newscrawler.extensions.lifecycle import extension
 from newscrawler.storage import records
 from newscrawler.storage.connection import Row
 

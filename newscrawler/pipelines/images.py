@@ -19,12 +19,12 @@ from scrapy.utils.httpobj import urlparse_cached
 from twisted.python.failure import Failure
 
 from newscrawler.core.seeds import Seed
-from newscrawler.database import Database
 from newscrawler.downloads.causes import failure_of, status_failure
 from newscrawler.errors import Failed, Stopped
+from newscrawler.extensions.database import Database
+from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.extensions.outcomes import Outcomes
 from newscrawler.items import ArticleItem
-from newscrawler.lifecycle import Lifecycle, extension
 from newscrawler.pipelines.picture_store import PictureStore, picture_headers
 from newscrawler.storage import images
 from newscrawler.storage.schema import articles

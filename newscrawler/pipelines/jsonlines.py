@@ -13,11 +13,11 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from sqlalchemy import Table
 
-from newscrawler.config import records_file
-from newscrawler.database import Database
 from newscrawler.errors import AlreadyStored, Fatal, Refused, Stopped
 from newscrawler.extensions.cluster import Cluster
-from newscrawler.lifecycle import Lifecycle, extension
+from newscrawler.extensions.config import records_file
+from newscrawler.extensions.database import Database
+from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.pipelines.database import store_record
 from newscrawler.storage import journal, records
 

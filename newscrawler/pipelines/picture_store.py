@@ -18,13 +18,13 @@ from scrapy.pipelines.images import ImagesPipeline
 from scrapy.utils.defer import ensure_awaitable
 from w3lib.url import safe_url_string
 
-from newscrawler.config import data_dir, images_store
 from newscrawler.core.redaction import without_login
 from newscrawler.core.utils import md5
 from newscrawler.errors import Fatal, Refused, printable
+from newscrawler.extensions.config import data_dir, images_store
+from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.extensions.workers import Workers
 from newscrawler.gallery.pictures import Picture
-from newscrawler.lifecycle import Lifecycle, extension
 from newscrawler.storage.files import remove_drafts
 from newscrawler.workers.picture_jobs import Kept, keep_pictures
 

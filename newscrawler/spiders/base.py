@@ -13,19 +13,19 @@ from sqlalchemy import Connection, Table
 from twisted.python.failure import Failure
 
 from newscrawler.core.seeds import Seed
-from newscrawler.database import Database
 from newscrawler.downloads.causes import failure_of
 from newscrawler.downloads.requests import page_request
 from newscrawler.errors import Failed, Fatal, Stopped
 from newscrawler.extensions.cluster import Cluster
+from newscrawler.extensions.database import Database
 from newscrawler.extensions.hosts import Hosts
+from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.extensions.outcomes import Outcomes
 from newscrawler.extensions.rules import Rules
 from newscrawler.extensions.workers import Workers
 from newscrawler.frontier.arguments import SeedArguments
 from newscrawler.frontier.cluster.node import digest
 from newscrawler.frontier.cluster.shares import Work
-from newscrawler.lifecycle import Lifecycle, extension
 from newscrawler.spiders.deliveries import Deliveries
 
 T = TypeVar("T")

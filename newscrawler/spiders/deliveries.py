@@ -9,8 +9,8 @@ from twisted.python.failure import Failure
 
 from newscrawler.core.seeds import Seed
 from newscrawler.errors import AlreadyStored, Failed, Stopped
+from newscrawler.extensions.lifecycle import extension
 from newscrawler.extensions.outcomes import Outcomes
-from newscrawler.lifecycle import extension
 
 # None for an item that is stored.
 Delivery = Failed | Stopped | AlreadyStored | None

@@ -14,8 +14,8 @@ from newscrawler.downloads.requests import MAX_LIST_BYTES, page_request
 from newscrawler.downloads.responses import fetched
 from newscrawler.extensions.cluster import Alone
 from newscrawler.extensions.hosts import Hosts
+from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.extensions.rules import Rules
-from newscrawler.lifecycle import Lifecycle, extension
 from newscrawler.rules import RuleBook
 from newscrawler.workers.jobs import Fetched
 

@@ -4,8 +4,8 @@ import pytest
 from scrapy.settings import BaseSettings
 from sqlalchemy import inspect, select
 
-from newscrawler.config import database_place
 from newscrawler.errors import Fatal
+from newscrawler.extensions.config import database_place
 from newscrawler.storage import migrations, records, schema
 from newscrawler.storage.connection import open_engine
 

@@ -1,8 +1,8 @@
 import pytest
 from scrapy.settings import Settings
 
-from newscrawler.config import database_place
-from newscrawler.database import _Pool
+from newscrawler.extensions.config import database_place
+from newscrawler.extensions.database import _Pool
 from newscrawler.storage.connection import open_engine
 
 

@@ -5,8 +5,8 @@ from itertools import count
 
 from scrapy.settings import BaseSettings
 
-from newscrawler.config import database_place
 from newscrawler.core.urls import url_id
+from newscrawler.extensions.config import database_place
 from newscrawler.storage import records, schema
 from newscrawler.storage.connection import open_engine
 from newscrawler.storage.migrations import migrate

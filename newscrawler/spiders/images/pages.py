@@ -7,9 +7,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from newscrawler.errors import Fatal
+from newscrawler.extensions.lifecycle import Lifecycle
 from newscrawler.gallery.copies import Copy
 from newscrawler.gallery.names import page_file
-from newscrawler.lifecycle import Lifecycle
 from newscrawler.storage.files import remove_drafts, write_whole
 
 

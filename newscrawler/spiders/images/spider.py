@@ -5,8 +5,8 @@ from typing import Any, Self
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from newscrawler.config import data_dir, images_store
 from newscrawler.core.seeds import Seed
+from newscrawler.extensions.config import data_dir, images_store
 from newscrawler.frontier.arguments import ImagesArguments
 from newscrawler.pipelines.picture_store import PictureStore
 from newscrawler.spiders.base import SeedSpider

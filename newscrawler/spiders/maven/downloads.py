@@ -6,10 +6,10 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from newscrawler.config import data_dir
 from newscrawler.core.urls import url_id
 from newscrawler.downloads.streaming import Stream, TooLarge
 from newscrawler.errors import Failed, Fatal, Refused
+from newscrawler.extensions.config import data_dir
 from newscrawler.maven.checksums import MOST_USUAL_FIRST, Checksum
 from newscrawler.maven.jars import Jar
 from newscrawler.maven.local import LocalRepository, too_large

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 from newscrawler.core.identity import canonical_of, is_same_story, is_spelling_of
 from newscrawler.core.models import Article
 from newscrawler.core.urls import clean_url, url_id
-from newscrawler.database import Database
+from newscrawler.extensions.database import Database
 from newscrawler.storage import stories
 
 

@@ -5,13 +5,13 @@ from typing import Any
 
 from scrapy.http import Response
 
-from newscrawler.config import images_store
 from newscrawler.core.entries import ListPage
 from newscrawler.core.models import Link, Moment, moment_from_iso
 from newscrawler.core.seeds import MAX_PRIORITY, Seed
 from newscrawler.core.urls import url_id
 from newscrawler.downloads.responses import fetched
 from newscrawler.errors import Failed
+from newscrawler.extensions.config import images_store
 from newscrawler.frontier.arguments import NewsArguments
 from newscrawler.frontier.follower import Follower, Plan
 from newscrawler.frontier.rhythm import Bounds

@@ -15,9 +15,9 @@ from newscrawler.core.models import Article
 from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import url_id
 from newscrawler.downloads.responses import fetched
+from newscrawler.downloads.scheduling import request_finished
 from newscrawler.errors import Failed, NotAnArticle, Stopped
 from newscrawler.loaders import load_article
-from newscrawler.scheduling import request_finished
 from newscrawler.spiders.base import AlreadyUnderWay, SeedSpider
 from newscrawler.spiders.news.identity import Identities
 from newscrawler.spiders.news.keeping import Keeper, kept_page

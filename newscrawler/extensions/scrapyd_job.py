@@ -10,8 +10,8 @@ from pathlib import Path
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 import newscrawler
-from newscrawler.config import data_dir, images_store
 from newscrawler.core.redaction import shown_setting, without_login
+from newscrawler.extensions.config import data_dir, images_store
 
 logger = logging.getLogger(__name__)
 

@@ -16,9 +16,9 @@ from sqlalchemy.exc import DBAPIError
 from twisted.enterprise import adbapi
 from twisted.internet.defer import Deferred
 
-from newscrawler.config import database_place
 from newscrawler.errors import Fatal, Refused
-from newscrawler.lifecycle import Lifecycle, extension
+from newscrawler.extensions.config import database_place
+from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.storage.connection import cause, is_bad_row, is_passing, open_engine, unusable
 from newscrawler.storage.migrations import migrate
 
