@@ -10,7 +10,7 @@ from statistics import fmean
 from benchmarks.figures import Figure, at_least
 from newscrawler.core.entries import DAY
 from newscrawler.frontier.arguments import NewsArguments
-from newscrawler.frontier.rhythm import Bounds, next_visit, note_visit
+from newscrawler.frontier.revisits import Bounds, next_visit, note_visit
 from newscrawler.storage.memories import Rhythm
 
 WEEK = 7 * DAY

@@ -3,7 +3,7 @@
 from datetime import datetime, tzinfo
 
 from newscrawler.core.models import Listing
-from newscrawler.discovery.reading import read_list
+from newscrawler.discovery.formats import read_list
 from newscrawler.discovery.values import Clock
 from newscrawler.rules import Rule
 

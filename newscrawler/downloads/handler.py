@@ -18,8 +18,8 @@ from scrapy.utils.httpobj import urlparse_cached
 from twisted.internet import tcp
 
 from newscrawler.downloads.addresses import PublicOnlyResolver, is_plainly_private
-from newscrawler.downloads.dressing import dressed
 from newscrawler.downloads.responses import content_type
+from newscrawler.downloads.rule_options import dressed
 from newscrawler.downloads.streaming import StreamingAgent
 from newscrawler.downloads.tls import TrustPolicy
 from newscrawler.errors import Failed, Refused, Stopped

@@ -10,11 +10,11 @@ from newscrawler.core.dates import FoundTime
 from newscrawler.core.models import Article
 from newscrawler.explaining.naming import describe
 from newscrawler.explaining.subject import Subject
+from newscrawler.extraction.articles import Reading
 from newscrawler.extraction.body import Body
 from newscrawler.extraction.metadata import Evidence
 from newscrawler.extraction.metadata.candidates import Candidate
 from newscrawler.extraction.metadata.title import Title
-from newscrawler.extraction.reading import Reading
 from newscrawler.rules import Rule
 from newscrawler.rules.values import convert
 

@@ -6,8 +6,8 @@ from itertools import islice
 from turbohtml import Element, Node, Text
 
 from newscrawler.explaining.naming import names_of, selectors_for, tag_of
+from newscrawler.extraction.articles import Reading
 from newscrawler.extraction.body.layout import Layout, lay_out_parts
-from newscrawler.extraction.reading import Reading
 from newscrawler.rules import Selector
 from newscrawler.rules.selecting import outermost
 

@@ -8,10 +8,10 @@ from typing import Any
 from turbohtml import Element
 
 from newscrawler.explaining.naming import selectors_for, tag_of
+from newscrawler.extraction.articles import Reading, other_page
 from newscrawler.extraction.front_image import selected_pictures
 from newscrawler.extraction.metadata import selected
 from newscrawler.extraction.metadata.candidates import letters
-from newscrawler.extraction.reading import Reading, other_page
 from newscrawler.rules import Selector
 from newscrawler.rules.model import OWN_TEXT
 from newscrawler.rules.selecting import Match, select

@@ -6,12 +6,12 @@ from typing import Literal
 
 from newscrawler.core.models import Link, Listing
 from newscrawler.discovery.content import Format, identify
+from newscrawler.discovery.formats import read_list
 from newscrawler.discovery.pages import Reading as ListReading
-from newscrawler.discovery.reading import read_list
 from newscrawler.discovery.values import Clock
 from newscrawler.errors import Refused
+from newscrawler.extraction.articles import Reading, read_page
 from newscrawler.extraction.metadata import Evidence
-from newscrawler.extraction.reading import Reading, read_page
 from newscrawler.extraction.refusals import A_LIST, NO_TEXT
 from newscrawler.rules import ListRule, Rule
 from newscrawler.rules.paging import page_number

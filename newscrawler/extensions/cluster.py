@@ -16,7 +16,7 @@ from newscrawler.errors import Stopped
 from newscrawler.extensions.config import data_dir, database_place
 from newscrawler.extensions.database import SILENT_SECONDS, Database
 from newscrawler.extensions.lifecycle import extension
-from newscrawler.frontier import roster
+from newscrawler.frontier import seed_lists
 from newscrawler.frontier.cluster.node import Node, digest
 from newscrawler.frontier.cluster.shares import Shares, Work
 from newscrawler.frontier.cluster.turns import Pace, Turns
@@ -46,7 +46,7 @@ class Cluster:
         return self._node.has_company
 
     async def follow_each(
-        self, lists: AsyncIterator[Sequence[Seed]], follow: roster.Follow, work: Work
+        self, lists: AsyncIterator[Sequence[Seed]], follow: seed_lists.Follow, work: Work
     ) -> bool:
         async with asyncio.TaskGroup() as tasks:
             chores = [tasks.create_task(self._turns.run()), tasks.create_task(self._stay_heard())]
@@ -81,9 +81,9 @@ class Alone(Cluster):
         pass
 
     async def follow_each(
-        self, lists: AsyncIterator[Sequence[Seed]], follow: roster.Follow, work: Work
+        self, lists: AsyncIterator[Sequence[Seed]], follow: seed_lists.Follow, work: Work
     ) -> bool:
-        return await roster.follow_each(lists, follow)
+        return await seed_lists.follow_each(lists, follow)
 
     def turn_at(
         self, url: str, pace: Pace

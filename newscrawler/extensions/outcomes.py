@@ -15,7 +15,7 @@ from newscrawler.errors import Failed, Refused
 from newscrawler.extensions.database import Database
 from newscrawler.extensions.lifecycle import extension
 from newscrawler.loaders import writable
-from newscrawler.monitor.health.notebook import Notebook
+from newscrawler.monitor.health.pending import Notebook
 from newscrawler.storage import records
 
 logger = logging.getLogger(__name__)

@@ -4,7 +4,7 @@ from datetime import datetime, tzinfo
 
 from newscrawler.core.models import Article, Link
 from newscrawler.errors import NotAnArticle
-from newscrawler.extraction.reading import read_page
+from newscrawler.extraction.articles import read_page
 from newscrawler.rules import Rule
 
 __all__ = ["extract_article", "read_article", "read_continuation"]

@@ -14,7 +14,7 @@ from newscrawler.core.models import typed_day
 from newscrawler.core.redaction import origin_only
 from newscrawler.core.seeds import Seed, parse_seed, read_seeds, seed_file
 from newscrawler.errors import Fatal
-from newscrawler.frontier.roster import CHECK_SECONDS, seed_lists
+from newscrawler.frontier.seed_lists import CHECK_SECONDS, seed_lists
 
 _SECONDS = "a number of seconds above 0"
 _YEAR = 365 * 86400

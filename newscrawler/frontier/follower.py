@@ -8,7 +8,7 @@ from random import Random
 
 from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed
-from newscrawler.frontier import rhythm
+from newscrawler.frontier import revisits
 from newscrawler.frontier.queue import LeadQueue
 from newscrawler.frontier.sources import first_visit, read_seed
 from newscrawler.frontier.visit import Services, Visit
@@ -25,7 +25,7 @@ class Plan:
     max_pages: int | None
     since: date | None
     watch: bool
-    bounds: rhythm.Bounds
+    bounds: revisits.Bounds
     # How many of a seed's links may be under way at once.
     window: int
 
@@ -96,9 +96,9 @@ class Follower:
         readable = failure is None or visit.saw_links or begun
         if not begun:
             if readable:
-                rhythm.note_visit(memory.rhythm, time.time(), 0 if visit.goal else visit.queued)
+                revisits.note_visit(memory.rhythm, time.time(), 0 if visit.goal else visit.queued)
             else:
-                rhythm.note_failure(memory.rhythm, time.time())
+                revisits.note_failure(memory.rhythm, time.time())
             self._schedule(failure.wait if failure else 0)
             due_at = self._due_at if self._plan.watch else None
             services.reporter.visited(
@@ -113,7 +113,7 @@ class Follower:
 
     def _schedule(self, host_pause: float = 0) -> None:
         now = time.time()
-        due_at = rhythm.next_visit(self._memory.rhythm, self._plan.bounds, now, _random)
+        due_at = revisits.next_visit(self._memory.rhythm, self._plan.bounds, now, _random)
         self._due_at = max(due_at, now + host_pause)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed
-from newscrawler.frontier.rhythm import Bounds, retry_pause
+from newscrawler.frontier.revisits import Bounds, retry_pause
 from newscrawler.frontier.visit import Services
 from newscrawler.storage import links
 from newscrawler.storage.links import Lead, State

@@ -34,13 +34,13 @@ def keep_pictures(
 
 def read_page(body: bytes, url: str, content_type: str, scope: "Scope") -> "tuple[Findings, Copy]":
     from newscrawler.extraction.limits import parse_within_limits
-    from newscrawler.gallery import reading
+    from newscrawler.gallery import pages
 
-    return reading.read_page(parse_within_limits(body, url, content_type), url, scope)
+    return pages.read_page(parse_within_limits(body, url, content_type), url, scope)
 
 
 def read_style_sheet(body: bytes, url: str, content_type: str) -> "Findings":
     from newscrawler.core.markup import decode
-    from newscrawler.gallery import reading
+    from newscrawler.gallery import pages
 
-    return reading.read_style_sheet(decode(body, url, content_type), url)
+    return pages.read_style_sheet(decode(body, url, content_type), url)

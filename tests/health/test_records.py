@@ -8,8 +8,8 @@ import pytest
 from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed
 from newscrawler.monitor.health import alerts, recording, reports
-from newscrawler.monitor.health.notebook import Notebook
 from newscrawler.monitor.health.observations import Reporter, Shape
+from newscrawler.monitor.health.pending import Notebook
 from newscrawler.storage import records, runs, schema
 from tests.support.archive import SEED, connected, store, story
 

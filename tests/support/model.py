@@ -10,7 +10,7 @@ from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
 from newscrawler.frontier.follower import Follower, Plan
-from newscrawler.frontier.rhythm import Bounds
+from newscrawler.frontier.revisits import Bounds
 from newscrawler.frontier.visit import Services
 from newscrawler.storage.links import State
 from newscrawler.storage.migrations import migrate

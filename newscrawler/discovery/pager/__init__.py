@@ -9,8 +9,8 @@ from newscrawler.discovery.addresses import Address, address_of
 from newscrawler.discovery.outline import Box, Outline, common_box
 from newscrawler.discovery.pager.calls import PageCalls
 from newscrawler.discovery.pager.links import link_pagers
+from newscrawler.discovery.pager.next_link import Pager
 from newscrawler.discovery.pager.numbering import is_first_page_of, is_paged, is_same_list, step
-from newscrawler.discovery.pager.reading import Pager
 from newscrawler.discovery.pager.written import written_pager
 from newscrawler.discovery.scripts import without_comments
 

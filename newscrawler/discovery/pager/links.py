@@ -7,6 +7,7 @@ from itertools import islice, pairwise
 from newscrawler.discovery.addresses import Address
 from newscrawler.discovery.outline import Anchor, Box, Outline
 from newscrawler.discovery.pager.calls import PageCalls
+from newscrawler.discovery.pager.next_link import Control, Pager, own_boxes, read_pager
 from newscrawler.discovery.pager.numbering import (
     is_first_page_of,
     is_following,
@@ -16,7 +17,6 @@ from newscrawler.discovery.pager.numbering import (
     numbering_of,
     step,
 )
-from newscrawler.discovery.pager.reading import Control, Pager, own_boxes, read_pager
 from newscrawler.discovery.pager.words import Role, number_in, role_of
 from newscrawler.discovery.wording import width
 

@@ -12,7 +12,7 @@ from itertools import islice
 from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import host_of
 from newscrawler.frontier.cluster.node import Node, digest, nap
-from newscrawler.frontier.roster import Follow
+from newscrawler.frontier.seed_lists import Follow
 from newscrawler.storage import leases
 from newscrawler.storage.leases import Peer
 

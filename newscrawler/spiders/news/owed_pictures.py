@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import url_id
 from newscrawler.extensions.database import Database
-from newscrawler.frontier.rhythm import Bounds, retry_pause
+from newscrawler.frontier.revisits import Bounds, retry_pause
 from newscrawler.pipelines.images import FrontImagePipeline
 from newscrawler.storage import images, records
 

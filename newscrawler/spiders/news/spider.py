@@ -14,7 +14,7 @@ from newscrawler.errors import Failed
 from newscrawler.extensions.config import images_store
 from newscrawler.frontier.arguments import NewsArguments
 from newscrawler.frontier.follower import Follower, Plan
-from newscrawler.frontier.rhythm import Bounds
+from newscrawler.frontier.revisits import Bounds
 from newscrawler.frontier.visit import Services
 from newscrawler.middlewares.robots import RobotsMiddleware
 from newscrawler.pipelines.images import FrontImagePipeline

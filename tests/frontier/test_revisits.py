@@ -1,18 +1,18 @@
 from random import Random
 
 from newscrawler.errors import Failed
-from newscrawler.frontier import rhythm
+from newscrawler.frontier import revisits
 from newscrawler.storage.memories import Rhythm
 
-BOUNDS = rhythm.Bounds(60, 3600)
+BOUNDS = revisits.Bounds(60, 3600)
 
 
 def pauses(seconds_between_stories, visits=200, state=None):
     state, random, now, found = state or Rhythm(), Random(1), 0.0, []
     for _ in range(visits):
-        due = rhythm.next_visit(state, BOUNDS, now, random)
+        due = revisits.next_visit(state, BOUNDS, now, random)
         stories = int(due // seconds_between_stories - now // seconds_between_stories)
-        rhythm.note_visit(state, due, stories)
+        revisits.note_visit(state, due, stories)
         found.append(due - now)
         now = due
     return found[1:]
@@ -35,18 +35,18 @@ def test_a_silent_seed_that_wakes_up_is_soon_visited_often():
 
 def test_failures_back_off_and_leave_the_learnt_pace_alone():
     state, random, waits = Rhythm(visited_at=0, stories=10, seconds=6000), Random(1), []
-    learnt = rhythm.interval(state, BOUNDS)
+    learnt = revisits.interval(state, BOUNDS)
     for _ in range(8):
-        rhythm.note_failure(state, 0)
-        waits.append(rhythm.next_visit(state, BOUNDS, 0, random))
+        revisits.note_failure(state, 0)
+        waits.append(revisits.next_visit(state, BOUNDS, 0, random))
     assert waits[:7] == sorted(waits[:7])
     assert waits[0] < 80 and 2900 < waits[-1] <= 3600
-    assert rhythm.interval(state, BOUNDS) == learnt
+    assert revisits.interval(state, BOUNDS) == learnt
 
 
 def test_the_pause_before_a_link_is_tried_again():
     def ladder(failure):
-        return [rhythm.retry_pause(failure, attempts, BOUNDS) for attempts in range(1, 21)]
+        return [revisits.retry_pause(failure, attempts, BOUNDS) for attempts in range(1, 21)]
 
     passing = ladder(Failed("HTTP 503", passing=True))
     assert (passing[:4], passing[-2:]) == ([0, 60, 180, 420], [86400, None])

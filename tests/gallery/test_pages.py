@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from newscrawler.core.markup import parse
 from newscrawler.errors import Refused
-from newscrawler.gallery.reading import read_page, read_style_sheet
+from newscrawler.gallery.pages import read_page, read_style_sheet
 from newscrawler.gallery.scope import Scope
 
 SITE = "http://site.test"
