@@ -11,7 +11,7 @@ from benchmarks.figures import Figure, at_least
 from newscrawler.core.entries import DAY
 from newscrawler.frontier.arguments import NewsArguments
 from newscrawler.frontier.revisits import Bounds, next_visit, note_visit
-from newscrawler.storage.memories import Rhythm
+from newscrawler.storage.memories import VisitHistory
 
 WEEK = 7 * DAY
 SLOWEST, FASTEST = 1 / WEEK, 300 / DAY
@@ -31,12 +31,12 @@ def publication_times(random: Random) -> list[float]:
 
 def learnt_visits(stories: list[float], bounds: Bounds, random: Random) -> list[float]:
     """The crawler's visits, from knowing nothing of the source to the first after the week."""
-    rhythm, seen, visits = Rhythm(), 0, [0.0]
+    history, seen, visits = VisitHistory(), 0, [0.0]
     while (now := visits[-1]) < WEEK:
         published = bisect_right(stories, now)
-        note_visit(rhythm, now, published - seen)
+        note_visit(history, now, published - seen)
         seen = published
-        visits.append(next_visit(rhythm, bounds, now, random))
+        visits.append(next_visit(history, bounds, now, random))
     return visits
 
 

@@ -47,16 +47,16 @@ class Failed(Exception):
     """Why a URL gave nothing, in the form that is recorded."""
 
     def __init__(
-        self, reason: str, status: int | None = None, *, passing: bool = False, wait: float = 0
+        self, reason: str, status: int | None = None, *, transient: bool = False, wait: float = 0
     ) -> None:
         super().__init__(reason)
         self.reason = reason
         self.status = status
         # A time-out or a 5xx is likely to be gone on a later visit; a 404 is not.
-        self.passing = passing
+        self.transient = transient
         # Seconds for which the host is left alone. The URL itself was not to blame.
         self.wait = wait
 
     def detached(self) -> "Failed":
         """A copy with no traceback, which would keep a response alive for as long as it is kept."""
-        return Failed(self.reason, self.status, passing=self.passing, wait=self.wait)
+        return Failed(self.reason, self.status, transient=self.transient, wait=self.wait)

@@ -16,7 +16,7 @@ from newscrawler.errors import Failed, Refused
 
 logger = logging.getLogger(__name__)
 
-_PASSING = {
+_TRANSIENT = {
     exceptions.CannotResolveHostError: "could not be reached: host name not found",
     exceptions.DownloadConnectionRefusedError: "could not be reached: connection refused",
     exceptions.DownloadTimeoutError: "could not be reached: timed out",
@@ -37,7 +37,7 @@ def status_failure(response: Response) -> Failed:
     status = response.status
     if 300 <= status < 400:
         return Failed("a redirect to no http or https address", status)
-    return Failed(f"HTTP {status}", status, passing=status >= 500 or status in (408, 425, 429))
+    return Failed(f"HTTP {status}", status, transient=status >= 500 or status in (408, 425, 429))
 
 
 def failure_of(error: BaseException, request: Request) -> Failed:
@@ -69,15 +69,15 @@ def _too_large(request: Request) -> Failed:
 
 def _network_failure(error: BaseException, request: Request) -> Failed:
     if tls := tls_problem(error):
-        return Failed(tls, passing=True)
+        return Failed(tls, transient=True)
     if isinstance(error, exceptions.DownloadTimeoutError) and "download_latency" in request.meta:
-        return Failed("timed out: the response came too slowly", passing=True)
-    for kind, reason in _PASSING.items():
+        return Failed("timed out: the response came too slowly", transient=True)
+    for kind, reason in _TRANSIENT.items():
         if isinstance(error, kind):
-            return Failed(reason, passing=True)
+            return Failed(reason, transient=True)
     logger.error("Unexpected error for %s", request.url, exc_info=error)
     last_line = str(error).strip().rpartition("\n")[2]
-    return Failed(f"unexpected error: {last_line[:200] or type(error).__name__}", passing=True)
+    return Failed(f"unexpected error: {last_line[:200] or type(error).__name__}", transient=True)
 
 
 def tls_problem(error: BaseException) -> str | None:

@@ -19,7 +19,7 @@ from twisted.internet import tcp
 
 from newscrawler.downloads.addresses import PublicOnlyResolver, is_plainly_private
 from newscrawler.downloads.responses import content_type
-from newscrawler.downloads.rule_options import dressed
+from newscrawler.downloads.rule_options import with_rule_options
 from newscrawler.downloads.streaming import StreamingAgent
 from newscrawler.downloads.tls import TrustPolicy
 from newscrawler.errors import Failed, Refused, Stopped
@@ -75,7 +75,7 @@ class GuardedHandler(HTTP11DownloadHandler):
             _require_wanted(request)
             name = urlparse_cached(request).hostname or ""
             self._trust.trust(name, options and options.ca_certificate)
-            with dressed(request, options) if options else nullcontext():
+            with with_rule_options(request, options) if options else nullcontext():
                 return await self._download_and_note(request, host)
 
     def _options_for(self, request: Request) -> RequestOptions | None:
@@ -91,7 +91,7 @@ class GuardedHandler(HTTP11DownloadHandler):
             return request_options(rule)
         except Refused as refusal:
             # The link is not to blame, and works once the variable is set.
-            raise Failed(str(refusal), passing=True) from None
+            raise Failed(str(refusal), transient=True) from None
 
     async def _download_and_note(self, request: Request, host: Host) -> Response:
         request.meta.pop("download_latency", None)

@@ -11,7 +11,7 @@ from newscrawler.rules.requesting import RequestOptions
 
 
 @contextmanager
-def dressed(request: Request, options: RequestOptions) -> Iterator[None]:
+def with_rule_options(request: Request, options: RequestOptions) -> Iterator[None]:
     """Afterwards the request is as it was, so no redirect, retry or cache gets a secret."""
     plain, usual_proxy = request.headers, request.meta.get("proxy")
     headers = request.headers = plain.copy()

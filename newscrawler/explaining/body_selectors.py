@@ -28,9 +28,9 @@ def body_selectors(reading: Reading) -> Iterator[Choice]:
     root = body.place.root
     held = list(dict.fromkeys(line.box.element for line in body.lines))
     keep: set[Node] = {node for element in held for node in (element, *element.ancestors)}
-    leads = [line.box.element for line in body.lines if not root.holds(line.index)]
-    inner = [element for element in held if element not in leads]
-    lead_queries = [_exact(it, document, keep) for it in outermost(leads)]
+    queued_links = [line.box.element for line in body.lines if not root.holds(line.index)]
+    inner = [element for element in held if element not in queued_links]
+    lead_queries = [_exact(it, document, keep) for it in outermost(queued_links)]
     if not inner:
         return
     starts = list(dict.fromkeys(filter(None, lead_queries)))

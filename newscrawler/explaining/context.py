@@ -36,6 +36,6 @@ def context_of(url: str, place: SQLite | MySQL, trial: Rule | None) -> Context:
     book = RuleBook([*stored, *filter(None, [trial])])
     seeds = local_news_seeds()
     if kept:
-        return Context(url, book, seeds.get(kept.seed.id, kept.seed).timezone, kept.lead.link)
+        return Context(url, book, seeds.get(kept.seed.id, kept.seed).timezone, kept.queued.link)
     zones = {seed.timezone for seed in seeds.values() if host_of(seed.url) == host_of(url)}
     return Context(url, book, zones.pop() if len(zones) == 1 else None, None)

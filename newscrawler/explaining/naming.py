@@ -8,7 +8,7 @@ from turbohtml import Element
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,49}")
 # A story's number, a build's hash, a state, or a post's own tags.
-_PASSING = re.compile(
+_TRANSIENT = re.compile(
     r"""\d{3} | \d[A-Za-z]+\d | [a-z]\d+[A-Za-z]{2} | [A-Z][a-z]?[A-Z]+[a-z]{1,2}[A-Z]
     | ^_ | [-_]\d\d+$
     | ^(?:css|sc|jsx|svelte|emotion|astro|tag|category|format|status|is|has|no|js)-(?!list|links)
@@ -99,7 +99,9 @@ def tag_of(element: Element) -> str:
 
 
 def _lasts(name: str) -> bool:
-    return bool(_NAME.fullmatch(name)) and not _PASSING.search(name) and not _LOOKS.fullmatch(name)
+    return (
+        bool(_NAME.fullmatch(name)) and not _TRANSIENT.search(name) and not _LOOKS.fullmatch(name)
+    )
 
 
 def _module(name: str) -> re.Match[str] | None:

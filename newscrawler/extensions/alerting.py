@@ -18,7 +18,7 @@ LOOK_SECONDS = 5
 SWEEP_SECONDS = 60
 
 
-class Courier:
+class AlertSender:
     def __init__(self, webhook: Webhook, database: Database, run_id: str) -> None:
         self._webhook = webhook
         self._database = database

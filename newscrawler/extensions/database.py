@@ -19,7 +19,7 @@ from twisted.internet.defer import Deferred
 from newscrawler.errors import Fatal, Refused
 from newscrawler.extensions.config import database_place
 from newscrawler.extensions.lifecycle import Lifecycle, extension
-from newscrawler.storage.connection import cause, is_bad_row, is_passing, open_engine, unusable
+from newscrawler.storage.connection import cause, is_bad_row, is_transient, open_engine, unusable
 from newscrawler.storage.migrations import migrate
 
 logger = logging.getLogger(__name__)
@@ -165,7 +165,7 @@ class Database:
         """Raises unless waiting may help."""
         if is_bad_row(error):
             raise error
-        if not is_passing(error):
+        if not is_transient(error):
             raise self._lifecycle.abort(unusable(self.place, error)) from error
         self._trouble = error
 

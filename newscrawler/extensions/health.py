@@ -15,7 +15,7 @@ from scrapy.crawler import Crawler
 
 from newscrawler.core.seeds import Seed
 from newscrawler.errors import Refused, Stopped, printable
-from newscrawler.extensions.alerting import Courier
+from newscrawler.extensions.alerting import AlertSender
 from newscrawler.extensions.config import data_dir
 from newscrawler.extensions.database import Database
 from newscrawler.extensions.lifecycle import Lifecycle, extension
@@ -23,7 +23,7 @@ from newscrawler.extensions.outcomes import Outcomes
 from newscrawler.frontier.arguments import SeedArguments
 from newscrawler.frontier.cluster.node import digest, nap
 from newscrawler.monitor.health import recording
-from newscrawler.monitor.health.observations import Haul, Observation, Reporter, Shape
+from newscrawler.monitor.health.observations import Observation, Reporter, RunTotals, Shape
 from newscrawler.monitor.health.webhook import TIMEOUT_SECONDS, Webhook
 from newscrawler.storage import runs
 from newscrawler.storage.connection import Row, batches
@@ -41,7 +41,7 @@ class Health:
         self._crawler = crawler
         url, *manner = (crawler.settings[f"WEBHOOK_{n}"] for n in ("URL", "FORMAT", "LANGUAGE"))
         self._webhook = Webhook.parse(url, *manner) if url else None
-        self._courier: Courier | None = None
+        self._sender: AlertSender | None = None
         self._task: asyncio.Task[None] | None = None
         self._has_begun = False
         self._has_entries, self._closing = asyncio.Event(), asyncio.Event()
@@ -64,9 +64,9 @@ class Health:
         self._database = extension(crawler, Database)
         if spider.table is articles:
             crawler.signals.connect(self._article_stored, signals.item_scraped)
-        self._notebook = self._outcomes.notebook
-        self._notebook.on_entry = self._has_entries.set
-        self._reporter = self._notebook.reporter = Reporter(
+        self._observations = self._outcomes.observations
+        self._observations.on_entry = self._has_entries.set
+        self._reporter = self._observations.reporter = Reporter(
             uuid4().hex,
             socket.gethostname(),
             _seed_file(spider.arguments),
@@ -77,7 +77,7 @@ class Health:
         crawler.signals.disconnect(self._database.close, signals.spider_closed)
 
     def _article_stored(self, item: Item) -> None:
-        self._notebook.article_stored(item["seed_url"], Shape.of(item))
+        self._observations.article_stored(item["seed_url"], Shape.of(item))
 
     async def _keep_recording(self) -> None:
         try:
@@ -113,7 +113,7 @@ class Health:
         self._has_begun = True
         await self._enrol()
         if self._webhook:
-            self._courier = Courier(self._webhook, self._database, reporter.run_id)
+            self._sender = AlertSender(self._webhook, self._database, reporter.run_id)
 
     async def _enrol(self) -> None:
         """A watch replaces its list of seeds when the file is edited."""
@@ -124,13 +124,13 @@ class Health:
 
     async def _write_observations(self) -> None:
         await self._enrol()
-        for batch in batches(self._notebook.take()):
+        for batch in batches(self._observations.take()):
             # Every write is seen to its end, even when the crawl stops.
             for error in await asyncio.gather(*map(self._write, batch), return_exceptions=True):
                 if error:
                     raise error
-            if self._courier:
-                self._courier.wake.set()
+            if self._sender:
+                self._sender.wake.set()
 
     async def _write(self, observation: Observation) -> None:
         observation.is_listed = observation.seed.id in self._seed_ids
@@ -157,30 +157,30 @@ class Health:
                 if self._has_begun:
                     await self._finish(reason == "finished")
         finally:
-            if self._courier:
+            if self._sender:
                 with suppress(Stopped):
                     is_hurried = reason == "shutdown"
-                    await self._courier.close(
-                        HURRIED_SECONDS if is_hurried else LAST_ALERTS_SECONDS
-                    )
+                    await self._sender.close(HURRIED_SECONDS if is_hurried else LAST_ALERTS_SECONDS)
             await self._database.close()
 
     async def _finish(self, is_complete: bool) -> None:
         if is_complete and self._spider.table is not articles:
-            self._note_hauls()
+            self._note_totals()
         await self._write_observations()
         if error := self._lifecycle.error:
             await self._write_run({"state": "failed", "error": printable(str(error))})
         else:
             await self._write_run({"state": "finished" if is_complete else "stopped"})
 
-    def _note_hauls(self) -> None:
+    def _note_totals(self) -> None:
         for tally in self._outcomes.tallies.values():
             if tally.readable:
                 commonest = max(tally.reasons, key=tally.reasons.__getitem__, default="")
                 halted_by = tally.problem and printable(tally.problem)
-                haul = Haul(tally.new + tally.known, tally.failed, printable(commonest), halted_by)
-                self._notebook.page(tally.seed).haul = haul
+                totals = RunTotals(
+                    tally.new + tally.known, tally.failed, printable(commonest), halted_by
+                )
+                self._observations.page(tally.seed).totals = totals
 
 
 def _seed_file(arguments: SeedArguments) -> str | None:

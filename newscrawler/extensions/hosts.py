@@ -39,7 +39,7 @@ class Host:
     async def take_turn(self, ruled_delay: float | None = None) -> None:
         while (wait := self._free_at - time.monotonic()) > 0:
             if wait > LONGEST_WAIT:
-                raise Failed(*self._why, passing=True, wait=wait)
+                raise Failed(*self._why, transient=True, wait=wait)
             await asyncio.sleep(wait)
         self._pause(self._crawl_delay, "put off by the Crawl-delay in robots.txt")
         self._pause(ruled_delay or 0, "put off by the delay in the site's rule")

@@ -15,7 +15,7 @@ from newscrawler.errors import Failed, Refused
 from newscrawler.extensions.database import Database
 from newscrawler.extensions.lifecycle import extension
 from newscrawler.loaders import writable
-from newscrawler.monitor.health.pending import Notebook
+from newscrawler.monitor.health.pending import PendingObservations
 from newscrawler.storage import records
 
 logger = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ class Outcomes:
         self._crawler = crawler
         self.tallies: dict[str, Tally] = {}
         self.totals = {"stored": 0, "known": 0, "failed": 0}
-        self.notebook = Notebook()
+        self.observations = PendingObservations()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -62,33 +62,35 @@ class Outcomes:
     def stored(self, seed: Seed) -> None:
         self.tally(seed).new += 1
         self.totals["stored"] += 1
-        self.notebook.page(seed).stored += 1
+        self.observations.page(seed).stored += 1
 
     def known(self, seed: Seed, count: int) -> None:
         self.tally(seed).known += count
         self.totals["known"] += count
-        self.notebook.page(seed).known += count
+        self.observations.page(seed).known += count
 
     def visited(
         self, seed: Seed, failure: Failed | None, new_links: int = 0, due_at: float | None = None
     ) -> None:
         """`due_at` is the time of a watch's next visit."""
-        self.notebook.visited(seed, failure, new_links, due_at)
+        self.observations.visited(seed, failure, new_links, due_at)
         tally = self.tally(seed)
         tally.readable, tally.problem = failure is None, failure.reason if failure else None
 
-    def followed(self, seed: Seed, url_id: str, failure: Failed | None, is_telling: bool) -> None:
-        """A link has ended. `is_telling` if that says something about the site as it is now."""
-        self.notebook.followed(seed, url_id, failure, is_telling)
+    def followed(
+        self, seed: Seed, url_id: str, failure: Failed | None, counts_for_health: bool
+    ) -> None:
+        """A link has ended. It counts if it says something about the site as it is now."""
+        self.observations.followed(seed, url_id, failure, counts_for_health)
 
     def caught_up(self, seed: Seed) -> None:
-        self.notebook.caught_up(seed)
+        self.observations.caught_up(seed)
 
     def rule_applied(
         self, seed: Seed, part: Literal["list", "article"], missed: Sequence[str]
     ) -> None:
         """Report each page with the keys of its rule that did not match, also if there are none."""
-        self.notebook.rule_applied(seed, part, missed)
+        self.observations.rule_applied(seed, part, missed)
 
     async def failed(
         self, seed: Seed, url: str, failure: Failed, referrer: str | None, *, kind: str = ""
@@ -98,7 +100,7 @@ class Outcomes:
         tally = self.tally(seed)
         tally.failed += 1
         self.totals["failed"] += 1
-        self.notebook.page(seed).failed += 1
+        self.observations.page(seed).failed += 1
         reason = f"{kind}: {failure.reason}" if kind else failure.reason
         fits = reason in tally.reasons or len(tally.reasons) < MAX_REASONS
         tally.reasons[reason if fits else "other reasons"] += 1

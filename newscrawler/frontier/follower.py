@@ -9,7 +9,7 @@ from random import Random
 from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed
 from newscrawler.frontier import revisits
-from newscrawler.frontier.queue import LeadQueue
+from newscrawler.frontier.queue import LinkQueue
 from newscrawler.frontier.sources import first_visit, read_seed
 from newscrawler.frontier.visit import Services, Visit
 from newscrawler.storage import links, memories
@@ -35,7 +35,7 @@ class Follower:
         self._seed = seed
         self._services = services
         self._plan = plan
-        self._queue = LeadQueue(seed, services, plan.window, plan.bounds, plan.watch)
+        self._queue = LinkQueue(seed, services, plan.window, plan.bounds, plan.watch)
         self._memory = SeedMemory()
         self._due_at = 0.0
 
@@ -96,13 +96,15 @@ class Follower:
         readable = failure is None or visit.saw_links or begun
         if not begun:
             if readable:
-                revisits.note_visit(memory.rhythm, time.time(), 0 if visit.goal else visit.queued)
+                revisits.note_visit(
+                    memory.rhythm, time.time(), 0 if visit.goal else visit.new_links
+                )
             else:
                 revisits.note_failure(memory.rhythm, time.time())
             self._schedule(failure.wait if failure else 0)
             due_at = self._due_at if self._plan.watch else None
             services.reporter.visited(
-                self._seed, None if readable else failure, visit.queued, due_at
+                self._seed, None if readable else failure, visit.new_links, due_at
             )
         await visit.commit()
         return readable

@@ -117,7 +117,7 @@ async def read_later_page(visit: Visit, url: str, referrer: str) -> ListPage | N
 
 def _may_end_the_list(failure: Failed) -> bool:
     """A block (401, 403) is not the end: the pages behind it are read on a later visit."""
-    return not failure.passing and failure.status not in (401, 403)
+    return not failure.transient and failure.status not in (401, 403)
 
 
 def _floor_position(walk: _Walk, entries: list[Entry], seen: dict[str, Sighting]) -> int | None:
@@ -154,7 +154,9 @@ async def _take_news(
     walk.unsettled += [e.url_id for e in above if not _all_settled([e], seen)]
     below = {entry.url_id for entry in entries} - {entry.url_id for entry in above}
     if wanted or below:
-        await visit.commit(leads=visit.leads(wanted, page.url), settled=False, skip=sorted(below))
+        await visit.commit(
+            queued_links=visit.queued_links(wanted, page.url), settled=False, skip=sorted(below)
+        )
     walk.mostly_known_pages = walk.mostly_known_pages + 1 if _mostly_settled(above, seen) else 0
     walk.joined = crossing is not None or _all_settled(above, seen) or walk.mostly_known_pages > 2
     return not walk.joined
@@ -179,7 +181,7 @@ async def _take_older(
         goal.resume_at, goal.resume_at_was_dead = page.next_page, False
         _lower_floor(walk, entries, since)
     await visit.commit(
-        leads=visit.leads(wanted, page.url),
+        queued_links=visit.queued_links(wanted, page.url),
         settled=walk.joined,
         skip=[entry.url_id for entry in entries if entry.is_before(since)],
         settle=settle,

@@ -6,14 +6,14 @@ from random import Random
 
 from newscrawler.core.entries import DAY
 from newscrawler.errors import Failed
-from newscrawler.storage.memories import Rhythm
+from newscrawler.storage.memories import VisitHistory
 
 JITTER = 0.1
 # The weight of everything before, after each visit.
 FADING = 0.95
-MAX_PASSING_ATTEMPTS = 20
+MAX_TRANSIENT_ATTEMPTS = 20
 # A new story can be a 404 or sit behind a challenge for a while, so it gets two more looks.
-LASTING_PAUSES = (3600, DAY)
+PERMANENT_PAUSES = (3600, DAY)
 
 
 @dataclass(frozen=True)
@@ -25,30 +25,30 @@ class Bounds:
         return min(max(seconds, self.shortest), self.longest)
 
 
-def note_visit(rhythm: Rhythm, now: float, stories: int) -> None:
-    if rhythm.visited_at is not None:
-        rhythm.stories = rhythm.stories * FADING + stories
-        rhythm.seconds = rhythm.seconds * FADING + max(0, now - rhythm.visited_at)
-    rhythm.visited_at, rhythm.failures = now, 0
+def note_visit(history: VisitHistory, now: float, stories: int) -> None:
+    if history.visited_at is not None:
+        history.stories = history.stories * FADING + stories
+        history.seconds = history.seconds * FADING + max(0, now - history.visited_at)
+    history.visited_at, history.failures = now, 0
 
 
-def note_failure(rhythm: Rhythm, now: float) -> None:
-    rhythm.failures += 1
-    rhythm.failed_at = now
+def note_failure(history: VisitHistory, now: float) -> None:
+    history.failures += 1
+    history.failed_at = now
 
 
-def interval(rhythm: Rhythm, bounds: Bounds) -> float:
+def interval(history: VisitHistory, bounds: Bounds) -> float:
     # For a given number of requests, the mean delay is least when each seed's interval grows
     # with the square root of its time between stories.
-    gap = rhythm.seconds / max(rhythm.stories, 1e-9)
+    gap = history.seconds / max(history.stories, 1e-9)
     return bounds.clamp(math.sqrt(bounds.shortest * gap))
 
 
-def next_visit(rhythm: Rhythm, bounds: Bounds, now: float, random: Random) -> float:
-    if rhythm.failures:
-        last, pause = rhythm.failed_at, bounds.shortest * 2 ** min(rhythm.failures - 1, 30)
-    elif rhythm.visited_at is not None:
-        last, pause = rhythm.visited_at, interval(rhythm, bounds)
+def next_visit(history: VisitHistory, bounds: Bounds, now: float, random: Random) -> float:
+    if history.failures:
+        last, pause = history.failed_at, bounds.shortest * 2 ** min(history.failures - 1, 30)
+    elif history.visited_at is not None:
+        last, pause = history.visited_at, interval(history, bounds)
     else:
         return now
     # Kept inside the bounds before the jitter too, or seeds at a bound would fall into step.
@@ -60,8 +60,8 @@ def retry_pause(failure: Failed, attempts: int, bounds: Bounds) -> float | None:
     """Seconds until a link that has failed so often is due again; None to give it up."""
     if failure.wait:
         return failure.wait
-    if not failure.passing:
-        return LASTING_PAUSES[attempts - 1] if attempts <= len(LASTING_PAUSES) else None
-    if attempts >= MAX_PASSING_ATTEMPTS:
+    if not failure.transient:
+        return PERMANENT_PAUSES[attempts - 1] if attempts <= len(PERMANENT_PAUSES) else None
+    if attempts >= MAX_TRANSIENT_ATTEMPTS:
         return None
     return float(min(bounds.shortest * (2 ** (attempts - 1) - 1), DAY))

@@ -119,12 +119,12 @@ async def _read_children(reading: _Reading, parent: Source, depth: int) -> None:
         try:
             page = await visit.poll(child, parent.url)
             if page and page.kind == "page":
-                misplaced = Failed("a web page in place of a sitemap", passing=True)
+                misplaced = Failed("a web page in place of a sitemap", transient=True)
                 raise await visit.record(child.url, misplaced, parent.url)
         except Failed as failure:
             reading.left_behind |= bool(reading.quota)
             reading.compared += reading.is_probe
-            if not (reading.failure and reading.failure.passing):
+            if not (reading.failure and reading.failure.transient):
                 reading.failure = failure
             continue
         await _read(reading, child, page, depth + 1)
@@ -179,7 +179,7 @@ async def _take(reading: _Reading, source: Source, page: ListPage) -> None:
         source.fruitful_at = time.time()
     dealt_with = seen.keys() | {entry.url_id for entry in wanted}
     await visit.commit(
-        leads=visit.leads(wanted, page.url),
+        queued_links=visit.queued_links(wanted, page.url),
         skip=[entry.url_id for entry in entries if entry.url_id not in dealt_with],
         sources=[mark_read(source, page)],
     )
@@ -246,8 +246,8 @@ async def _finish(reading: _Reading) -> None:
             by_sitemap[url].append(entry)
     _lower_floor(reading, floor)
     visit.goal.tries += 1
-    if reading.quota or not (failure and failure.passing) or visit.goal.tries >= MAX_TRIES:
+    if reading.quota or not (failure and failure.transient) or visit.goal.tries >= MAX_TRIES:
         visit.memory.backfill = None
     await visit.commit(
-        leads=[x for url, some in by_sitemap.items() for x in visit.leads(some, url)]
+        queued_links=[x for url, some in by_sitemap.items() for x in visit.queued_links(some, url)]
     )

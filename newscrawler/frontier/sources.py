@@ -88,11 +88,11 @@ async def _fall_back(visit: Visit, root: Source, page: ListPage) -> None:
                 root.feed, root.sitemaps_of = url, None
                 break
         except Failed as failure:
-            if failure.passing:
+            if failure.transient:
                 raise
     else:
         if visit.memory.floor and not root.sitemaps_of and not _stays_blank(visit.memory):
-            raise await visit.record(root.url, Failed(NO_LINKS, passing=True), None)
+            raise await visit.record(root.url, Failed(NO_LINKS, transient=True), None)
         await _read_site_sitemaps(visit, root, page.url)
     await visit.commit(sources=[mark_read(root, page)])
 

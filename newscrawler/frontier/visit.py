@@ -14,7 +14,7 @@ from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
 from newscrawler.storage import links, memories, records
-from newscrawler.storage.links import Lead, Sighting, State
+from newscrawler.storage.links import QueuedLink, Sighting, State
 from newscrawler.storage.memories import Backfill, SeedMemory, Source
 
 P = ParamSpec("P")
@@ -34,9 +34,9 @@ class Web(Protocol):
     async def publication_time(self, seed: Seed, link: Link) -> Moment | None: ...
 
     async def retry_pictures(self, seed: Seed) -> None:
-        """Try those front images again that failed for a passing reason."""
+        """Try those front images again that failed for a transient reason."""
 
-    async def collect(self, seed: Seed, lead: Lead) -> State:
+    async def collect(self, seed: Seed, queued: QueuedLink) -> State:
         """Take one link to its end: done, or skipped as too old."""
 
 
@@ -56,7 +56,7 @@ class Reporter(Protocol):
     ) -> None: ...
 
     def followed(
-        self, seed: Seed, url_id: str, failure: Failed | None, is_telling: bool
+        self, seed: Seed, url_id: str, failure: Failed | None, counts_for_health: bool
     ) -> None: ...
 
     def caught_up(self, seed: Seed) -> None: ...
@@ -84,7 +84,7 @@ class Visit:
     on_queued: Callable[[], None]
     # Awaited between the pages of a backfill, so that a watch can look for news meanwhile.
     between_pages: Callable[[], Awaitable[None]]
-    queued: int = 0
+    new_links: int = 0
     saw_links: bool = False
     _answered: set[str] = field(default_factory=set)
 
@@ -139,14 +139,14 @@ class Visit:
         self.services.reporter.known(self.seed, known)
         return wanted
 
-    def leads(self, entries: Iterable[Entry], referrer: str) -> list[Lead]:
+    def queued_links(self, entries: Iterable[Entry], referrer: str) -> list[QueuedLink]:
         since, fresh = self.since, self.goal is None
-        return [Lead(self.seed.id, e.url_id, e.link, referrer, since, fresh) for e in entries]
+        return [QueuedLink(self.seed.id, e.url_id, e.link, referrer, since, fresh) for e in entries]
 
     async def commit(
         self,
         *,
-        leads: Sequence[Lead] = (),
+        queued_links: Sequence[QueuedLink] = (),
         settled: bool = True,
         skip: Sequence[str] = (),
         settle: Sequence[str] = (),
@@ -160,7 +160,7 @@ class Visit:
         answered, self._answered = list(self._answered), set()
 
         def save(connection: Connection) -> None:
-            links.enqueue(connection, leads, settled)
+            links.enqueue(connection, queued_links, settled)
             links.skip(connection, seed_id, skip)
             links.settle(connection, seed_id, settle)
             memories.save_seed(connection, memory)
@@ -170,8 +170,8 @@ class Visit:
                 records.clear_failures(connection, answered)
 
         await self.services.store.run(save)
-        self.queued += len(leads)
-        if leads:
+        self.new_links += len(queued_links)
+        if queued_links:
             self.on_queued()
 
 

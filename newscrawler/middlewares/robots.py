@@ -100,10 +100,10 @@ class RobotsMiddleware:
             return stop
         except Exception as error:
             failure = failure_of(error, request)
-            return failure if failure.passing else _Rules("", self._product)
-        if response.status >= 400 and status_failure(response).passing:
+            return failure if failure.transient else _Rules("", self._product)
+        if response.status >= 400 and status_failure(response).transient:
             reason = f"robots.txt answered HTTP {response.status}"
-            return Failed(reason, response.status, passing=True)
+            return Failed(reason, response.status, transient=True)
         content = response.body[:_PARSED_BYTES] if 200 <= response.status < 300 else b""
         text = content.decode("utf-8-sig", "replace")
         rules = await asyncio.to_thread(_Rules, text, self._product)

@@ -53,7 +53,7 @@ class Search:
 
     @property
     def worth_retrying(self) -> list[str]:
-        return [] if self.saved else [url for url, why in self.failures.items() if why.passing]
+        return [] if self.saved else [url for url, why in self.failures.items() if why.transient]
 
 
 class FrontImagePipeline(ImagesPipeline):
@@ -131,7 +131,7 @@ class FrontImagePipeline(ImagesPipeline):
             if self._lifecycle.stopping:
                 raise Stopped
             if not attempt.is_spacer:
-                search.failures[url] = self._failures.get(key) or Failed("failed", passing=True)
+                search.failures[url] = self._failures.get(key) or Failed("failed", transient=True)
                 if request.meta.get("failed"):
                     search.to_record.append(url)
         return search

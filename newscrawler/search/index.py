@@ -13,7 +13,7 @@ from sqlalchemy import Connection, func, select
 from sqlalchemy.exc import DBAPIError
 
 from newscrawler.search.terms import Document, Text, documents
-from newscrawler.storage.connection import is_passing
+from newscrawler.storage.connection import is_transient
 from newscrawler.storage.reading import is_read_only
 from newscrawler.storage.records import largest_statement
 from newscrawler.storage.schema import articles, search_documents, search_progress, search_queue
@@ -54,7 +54,7 @@ def catch_up(connection: Connection, seconds: float | None = None) -> Outcome:
     except DBAPIError as error:
         if is_read_only(error):
             return Outcome.READ_ONLY
-        if is_passing(error) and not error.connection_invalidated:
+        if is_transient(error) and not error.connection_invalidated:
             return Outcome.BEHIND
         raise
     finally:

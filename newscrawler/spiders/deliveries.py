@@ -61,4 +61,4 @@ class Deliveries:
             self._end(item, Failed(str(exception) or "dropped by a pipeline"))
 
     def _error(self, item: Item, failure: Failure) -> None:
-        self._end(item, Failed(f"a pipeline failed: {failure.value!r:.200}", passing=True))
+        self._end(item, Failed(f"a pipeline failed: {failure.value!r:.200}", transient=True))

@@ -129,7 +129,7 @@ def _code(error: DBAPIError) -> Any:
     return error.orig.args[0] if error.orig and error.orig.args else None
 
 
-def is_passing(error: DBAPIError) -> bool:
+def is_transient(error: DBAPIError) -> bool:
     """Whether the same statement is likely to work a little later."""
     return error.connection_invalidated or _is_busy(error.orig) or _code(error) in _PASSING_CODES
 

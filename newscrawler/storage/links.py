@@ -30,7 +30,7 @@ class State(IntEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Lead:
+class QueuedLink:
     """A link in the queue."""
 
     seed_id: str
@@ -76,18 +76,18 @@ def sightings(connection: Connection, seed_id: str, url_ids: Sequence[str]) -> d
     }
 
 
-def enqueue(connection: Connection, leads: Sequence[Lead], settled: bool) -> None:
+def enqueue(connection: Connection, queued_links: Sequence[QueuedLink], settled: bool) -> None:
     """Queue links that are new to their seed, or that a backfill takes up again."""
-    for batch in batches(leads):
+    for batch in batches(queued_links):
         rows = [
             {
-                "seed_id": lead.seed_id,
-                "url_id": lead.url_id,
-                "state": int(State.FRESH if lead.fresh else State.BACKFILL),
+                "seed_id": queued.seed_id,
+                "url_id": queued.url_id,
+                "state": int(State.FRESH if queued.fresh else State.BACKFILL),
                 "settled": settled,
-                "lead": lead_text(lead),
+                "lead": queued_text(queued),
             }
-            for lead in batch
+            for queued in batch
         ]
         upsert(connection, links, rows, ["seed_id", "url_id"], ["state", "lead"])
 
@@ -112,9 +112,9 @@ def requeue_due(connection: Connection, seed_id: str) -> int:
     return connection.execute(links.update().where(*due).values(state=int(State.BACKFILL))).rowcount
 
 
-def next_leads(
+def next_queued(
     connection: Connection, seed_id: str, count: int, taken: Collection[str]
-) -> tuple[list[Lead], set[str]]:
+) -> tuple[list[QueuedLink], set[str]]:
     """The head of a seed's queue, and the ids among it of articles that are stored already."""
     query = (
         select(links)
@@ -123,28 +123,32 @@ def next_leads(
         .limit(count + len(taken))
     )
     rows = [row for row in connection.execute(query).mappings() if row["url_id"] not in taken]
-    leads = [_lead(dict(row)) for row in rows[:count]]
-    return leads, stored_among(connection, [lead.url_id for lead in leads]) if leads else set()
+    queued_links = [_queued_link(dict(row)) for row in rows[:count]]
+    return queued_links, stored_among(
+        connection, [queued.url_id for queued in queued_links]
+    ) if queued_links else set()
 
 
-def _lead(row: Row) -> Lead:
-    lead = lead_from_text(row["seed_id"], row["lead"])
+def _queued_link(row: Row) -> QueuedLink:
+    queued = queued_from_text(row["seed_id"], row["lead"])
     fresh = row["state"] == State.FRESH
-    return replace(lead, fresh=fresh, attempts=row["attempts"])
+    return replace(queued, fresh=fresh, attempts=row["attempts"])
 
 
-def lead_text(lead: Lead) -> str:
-    kept = {"link": asdict(lead.link), "referrer": lead.referrer, "since": lead.since}
+def queued_text(queued: QueuedLink) -> str:
+    kept = {"link": asdict(queued.link), "referrer": queued.referrer, "since": queued.since}
     return json.dumps(kept, default=str)
 
 
-def lead_from_text(seed_id: str, text: str) -> Lead:
+def queued_from_text(seed_id: str, text: str) -> QueuedLink:
     kept = json.loads(text)
     moments = {
         name: moment_from_iso(kept["link"][name]) for name in ("published_at", "modified_at")
     }
     link = Link(**kept["link"] | moments)
-    return Lead(seed_id, url_id(link.url), link, kept["referrer"], moment_from_iso(kept["since"]))
+    return QueuedLink(
+        seed_id, url_id(link.url), link, kept["referrer"], moment_from_iso(kept["since"])
+    )
 
 
 _ONE_LINK = links.update().where(
@@ -152,19 +156,24 @@ _ONE_LINK = links.update().where(
 )
 
 
-def close(connection: Connection, endings: Sequence[tuple[Lead, State]]) -> None:
-    """Take leads out of the queue, as done, skipped or failed."""
+def close(connection: Connection, endings: Sequence[tuple[QueuedLink, State]]) -> None:
+    """Take links out of the queue, as done, skipped or failed."""
     rows = [
-        {"seed": lead.seed_id, "link": lead.url_id, "state": int(state), "lead": None}
-        for lead, state in endings
+        {"seed": queued.seed_id, "link": queued.url_id, "state": int(state), "lead": None}
+        for queued, state in endings
     ]
     connection.execute(_ONE_LINK, rows)
 
 
-def postpone(connection: Connection, retries: Sequence[tuple[Lead, float]]) -> None:
-    """Set leads aside, each until its time."""
+def postpone(connection: Connection, retries: Sequence[tuple[QueuedLink, float]]) -> None:
+    """Set links aside, each until its time."""
     rows = [
-        {"seed": lead.seed_id, "link": lead.url_id, "attempts": lead.attempts, "due_at": due_at}
-        for lead, due_at in retries
+        {
+            "seed": queued.seed_id,
+            "link": queued.url_id,
+            "attempts": queued.attempts,
+            "due_at": due_at,
+        }
+        for queued, due_at in retries
     ]
     connection.execute(_ONE_LINK.values(state=int(State.RETRY)), rows)

@@ -38,7 +38,7 @@ class Floor:
 
 
 @dataclass
-class Rhythm:
+class VisitHistory:
     """Fading totals, whose ratio is the seed's recent time between stories."""
 
     visited_at: float | None = None
@@ -53,7 +53,7 @@ class SeedMemory:
     # None until a first visit has read something.
     floor: Floor | None = None
     backfill: Backfill | None = None
-    rhythm: Rhythm = field(default_factory=Rhythm)
+    rhythm: VisitHistory = field(default_factory=VisitHistory)
     # Whether the site's sitemaps have entries under the seed's own path.
     has_section: bool = False
     # The later list page that last gave nothing, and on how many visits it has.
@@ -94,7 +94,7 @@ def load_seed(connection: Connection, seed_id: str) -> SeedMemory:
     if (text := connection.scalar(query)) is None:
         return SeedMemory()
     kept = json.loads(text)
-    for name, kind in (("floor", Floor), ("backfill", Backfill), ("rhythm", Rhythm)):
+    for name, kind in (("floor", Floor), ("backfill", Backfill), ("rhythm", VisitHistory)):
         kept[name] = kept[name] and kind(**kept[name])
     return SeedMemory(**kept)
 

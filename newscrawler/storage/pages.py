@@ -14,7 +14,7 @@ from newscrawler.core.seeds import Seed, parse_timezone
 from newscrawler.core.utils import md5
 from newscrawler.rules.book import site_of
 from newscrawler.storage.connection import Row, upsert
-from newscrawler.storage.links import Lead, lead_from_text, lead_text
+from newscrawler.storage.links import QueuedLink, queued_from_text, queued_text
 from newscrawler.storage.records import largest_statement
 from newscrawler.storage.schema import articles, pages
 
@@ -26,7 +26,7 @@ class KeptStory:
     # The article's `url_id`, or the failure's if the first page was refused.
     owner_id: str
     seed: Seed
-    lead: Lead
+    queued: QueuedLink
     pages: Sequence[KeptPage]
 
 
@@ -43,7 +43,7 @@ def keep(connection: Connection, stories: Sequence[KeptStory]) -> None:
 def _rows(story: KeptStory) -> list[Row]:
     seed = story.seed
     zone = str(seed.timezone) if seed.timezone else None
-    context = {"seed": [seed.url, seed.title, zone], "lead": lead_text(story.lead)}
+    context = {"seed": [seed.url, seed.title, zone], "lead": queued_text(story.queued)}
     return [
         {
             "owner_id": story.owner_id,
@@ -80,7 +80,7 @@ def load(connection: Connection, owner_id: str) -> KeptStory | None:
         )
         for row in rows
     ]
-    return KeptStory(owner_id, seed, lead_from_text(seed.id, context["lead"]), kept)
+    return KeptStory(owner_id, seed, queued_from_text(seed.id, context["lead"]), kept)
 
 
 def of_site(

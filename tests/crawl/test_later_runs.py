@@ -68,7 +68,7 @@ def test_since_backfills_to_a_date_whether_or_not_the_list_shows_dates(crawler):
     assert "/category/city/page/4/" not in sites[2].paths()
 
 
-def test_a_passing_failure_is_tried_again_with_a_growing_pause_and_a_404_is_not(any_crawler):
+def test_a_transient_failure_is_tried_again_with_a_growing_pause_and_a_404_is_not(any_crawler):
     site = Desk()
     soon, late = (site.add(path, Reply(status=503)) for path in ("/soon", "/late"))
     site.add("/gone", NOT_FOUND)

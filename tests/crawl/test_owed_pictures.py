@@ -1,4 +1,4 @@
-"""A front image that fails for a passing reason is filled in later."""
+"""A front image that fails for a transient reason is filled in later."""
 
 from tests.support.runner import wait_until
 from tests.support.server import Reply, png

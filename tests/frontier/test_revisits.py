@@ -2,13 +2,13 @@ from random import Random
 
 from newscrawler.errors import Failed
 from newscrawler.frontier import revisits
-from newscrawler.storage.memories import Rhythm
+from newscrawler.storage.memories import VisitHistory
 
 BOUNDS = revisits.Bounds(60, 3600)
 
 
 def pauses(seconds_between_stories, visits=200, state=None):
-    state, random, now, found = state or Rhythm(), Random(1), 0.0, []
+    state, random, now, found = state or VisitHistory(), Random(1), 0.0, []
     for _ in range(visits):
         due = revisits.next_visit(state, BOUNDS, now, random)
         stories = int(due // seconds_between_stories - now // seconds_between_stories)
@@ -27,14 +27,14 @@ def test_a_busier_seed_is_visited_more_often_within_the_bounds():
 
 
 def test_a_silent_seed_that_wakes_up_is_soon_visited_often():
-    state = Rhythm()
+    state = VisitHistory()
     pauses(10**9, state=state)
     state.visited_at = 0
     assert pauses(120, visits=6, state=state)[-1] < 600
 
 
 def test_failures_back_off_and_leave_the_learnt_pace_alone():
-    state, random, waits = Rhythm(visited_at=0, stories=10, seconds=6000), Random(1), []
+    state, random, waits = VisitHistory(visited_at=0, stories=10, seconds=6000), Random(1), []
     learnt = revisits.interval(state, BOUNDS)
     for _ in range(8):
         revisits.note_failure(state, 0)
@@ -48,6 +48,6 @@ def test_the_pause_before_a_link_is_tried_again():
     def ladder(failure):
         return [revisits.retry_pause(failure, attempts, BOUNDS) for attempts in range(1, 21)]
 
-    passing = ladder(Failed("HTTP 503", passing=True))
-    assert (passing[:4], passing[-2:]) == ([0, 60, 180, 420], [86400, None])
+    transient = ladder(Failed("HTTP 503", transient=True))
+    assert (transient[:4], transient[-2:]) == ([0, 60, 180, 420], [86400, None])
     assert ladder(Failed("HTTP 404"))[:3] == [3600, 86400, None]

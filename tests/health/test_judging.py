@@ -144,11 +144,11 @@ def test_stories_that_never_worked_are_a_failure():
 @pytest.mark.parametrize(
     ("failure", "state", "code"),
     [
-        (Failed("could not be reached: host name not found", passing=True), "failing", "dns"),
-        (Failed("its certificate is not trusted", passing=True), "failing", "certificate"),
+        (Failed("could not be reached: host name not found", transient=True), "failing", "dns"),
+        (Failed("its certificate is not trusted", transient=True), "failing", "certificate"),
         (Failed("forbidden by robots.txt"), "failing", "robots"),
         (Failed("HTTP 403", 403), "failing", "blocked"),
-        (Failed("HTTP 503", 503, passing=True), "failing", "http"),
+        (Failed("HTTP 503", 503, transient=True), "failing", "http"),
         (Failed(NO_LINKS), "changed", "links_gone"),
         (Failed(NOTHING_FOUND), "changed", "links_gone"),
     ],

@@ -9,7 +9,7 @@ from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed
 from newscrawler.monitor.health import alerts, recording, reports
 from newscrawler.monitor.health.observations import Reporter, Shape
-from newscrawler.monitor.health.pending import Notebook
+from newscrawler.monitor.health.pending import PendingObservations
 from newscrawler.storage import records, runs, schema
 from tests.support.archive import SEED, connected, store, story
 
@@ -24,9 +24,9 @@ def db(any_crawler):
 
 @pytest.fixture
 def notes():
-    notebook = Notebook()
-    notebook.reporter = Reporter("1" * 32, "elsewhere", "/seeds.txt", True)
-    return notebook
+    observations = PendingObservations()
+    observations.reporter = Reporter("1" * 32, "elsewhere", "/seeds.txt", True)
+    return observations
 
 
 def verdict(db, notes=None):

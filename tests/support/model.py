@@ -72,7 +72,7 @@ class ModelSite:
         if self.broken.get(path) == 200:
             return ListPage(url, "page", [], None, [], [])
         if status := self.broken.get(path):
-            raise Failed(f"HTTP {status}", status, passing=status >= 500)
+            raise Failed(f"HTTP {status}", status, transient=status >= 500)
         page = self.page(path)
         page.etag = str(hash(repr(page)))
         return None if unless and unless.etag == page.etag else page
@@ -86,9 +86,9 @@ class ModelSite:
     async def publication_time(self, seed, link):
         return None
 
-    async def collect(self, seed, lead):
+    async def collect(self, seed, queued):
         await asyncio.sleep(0)
-        number = int(lead.link.url.rpartition("/")[2])
+        number = int(queued.link.url.rpartition("/")[2])
         self.tried.append(number)
         if status := self.broken_stories.get(number):
             raise Failed(f"HTTP {status}", status)
@@ -116,7 +116,7 @@ class ModelSite:
     def known(self, seed, count):
         pass
 
-    def followed(self, seed, url_id, failure, is_telling):
+    def followed(self, seed, url_id, failure, counts_for_health):
         pass
 
     def caught_up(self, seed):

@@ -67,8 +67,10 @@ def _give_back(connection: Connection, kept: KeptStory, pages_used: int) -> None
     urls = {url_id(page.url): clean_url(page.url) for page in kept.pages[pages_used:]}
     records.remove_aliases(connection, list(urls))
     listed = links.sightings(connection, kept.seed.id, list(urls))
-    leads = [replace(kept.lead, url_id=key, link=Link(urls[key]), fresh=True) for key in listed]
-    links.enqueue(connection, leads, settled=True)
+    queued_links = [
+        replace(kept.queued, url_id=key, link=Link(urls[key]), fresh=True) for key in listed
+    ]
+    links.enqueue(connection, queued_links, settled=True)
     pages.forget_later(connection, kept.owner_id, pages_used)
 
 
@@ -93,13 +95,13 @@ def _update(
 
 
 def _add(connection: Connection, kept: KeptStory, read: Article) -> Outcome:
-    lead, url = kept.lead, clean_url(read.url)
-    too_old = lead.since and read.published_at and day_of(read.published_at) < lead.since
-    if too_old or records.stored_among(connection, [lead.url_id, url_id(url)]):
+    queued, url = kept.queued, clean_url(read.url)
+    too_old = queued.since and read.published_at and day_of(read.published_at) < queued.since
+    if too_old or records.stored_among(connection, [queued.url_id, url_id(url)]):
         pages.forget(connection, kept.owner_id)
         return Outcome(url, Verdict.NOT_NEEDED)
     if read.next_page:
-        links.enqueue(connection, [replace(lead, fresh=True)], settled=True)
+        links.enqueue(connection, [replace(queued, fresh=True)], settled=True)
         return Outcome(url, Verdict.REQUEUED)
     holder = None
     if canonical := canonical_of(read):
@@ -109,12 +111,12 @@ def _add(connection: Connection, kept: KeptStory, read: Article) -> Outcome:
         elif holder or is_spelling_of(url, canonical):  # any other would take a request to check
             url = canonical
     article_id = holder or url_id(url)
-    addresses = {lead.url_id, url_id(read.url)} - {article_id}
+    addresses = {queued.url_id, url_id(read.url)} - {article_id}
     records.add_aliases(
         connection, [{"url_id": a, "article_url_id": article_id} for a in addresses]
     )
-    records.clear_failures(connection, [lead.url_id])
-    links.close(connection, [(lead, links.State.DONE)])
+    records.clear_failures(connection, [queued.url_id])
+    links.close(connection, [(queued, links.State.DONE)])
     if holder:
         pages.forget(connection, kept.owner_id)
         return Outcome(url, Verdict.NOT_NEEDED)

@@ -67,7 +67,7 @@ class Replay:
             zip(kept.pages, (rule and rule.for_reading() for rule in matched), strict=True)
         )
         zone = self.seeds.get(kept.seed.id, kept.seed).timezone
-        job = partial(jobs.read_kept, ruled, kept.lead.link, zone)
+        job = partial(jobs.read_kept, ruled, kept.queued.link, zone)
         try:
             # Each as a host of its own, since no other is there to be held up.
             return await self.pool.run(job, host=kept.owner_id)

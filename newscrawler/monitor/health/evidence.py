@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from newscrawler.monitor.health.habit import DAY, Habit
-from newscrawler.monitor.health.observations import Call, Haul, Observation, Shape, Story
+from newscrawler.monitor.health.observations import Call, Observation, RunTotals, Shape, Story
 from newscrawler.monitor.health.symptoms import LONGEST_PAST, Symptom
 from newscrawler.monitor.health.verdicts import Verdict
 
@@ -79,8 +79,8 @@ class Evidence:
         shapes = (story.shape for story in seen.stories if story.shape)
         for day in {shape.day for shape in shapes if shape.day and shape.day <= seen.at // DAY}:
             self.habit.note_day(day)
-        if seen.haul:
-            self._note_haul(seen.haul)
+        if seen.totals:
+            self._note_totals(seen.totals)
         for part, keys in seen.missed:
             self._note_misses(part, keys)
 
@@ -143,12 +143,12 @@ class Evidence:
     def _note_flaw(self, name: str, is_flawed: bool) -> None:
         self.symptoms.setdefault(name, Symptom()).note(is_flawed, SYMPTOMS[name])
 
-    def _note_haul(self, haul: Haul) -> None:
-        self.halted_by = haul.halted_by
-        self.lost = 0 if haul.records else haul.failed
-        self.losses = {"stories_failing": haul.commonest_failure}
-        self.is_empty = self.has_yielded and not haul.records
-        self.has_yielded |= haul.records > 0
+    def _note_totals(self, totals: RunTotals) -> None:
+        self.halted_by = totals.halted_by
+        self.lost = 0 if totals.records else totals.failed
+        self.losses = {"stories_failing": totals.commonest_failure}
+        self.is_empty = self.has_yielded and not totals.records
+        self.has_yielded |= totals.records > 0
 
     def verdict(self) -> Verdict:
         if trouble := self._list_trouble() or self._story_trouble() or self.habit.verdict():

@@ -31,7 +31,7 @@ class Problem(NamedTuple):
         if not cause and failure.status:
             cause = "blocked" if failure.status in (401, 403, 429, 451) else "http"
         elif not cause:
-            cause = "unreachable" if failure.passing else "unusable"
+            cause = "unreachable" if failure.transient else "unusable"
         return cls(cause, printable(failure.reason[:300]))
 
 
@@ -73,7 +73,7 @@ class Call(NamedTuple):
     due_at: float | None = None
 
 
-class Haul(NamedTuple):
+class RunTotals(NamedTuple):
     """A whole run's result for a seed of jars or pictures, which has no stories to compare."""
 
     records: int
@@ -104,6 +104,6 @@ class Observation:
     failed: int = 0
     # For each page in turn: the part of a site rule that it is read by, and the keys that missed.
     missed: list[tuple[str, list[str]]] = field(default_factory=list)
-    haul: Haul | None = None
+    totals: RunTotals | None = None
     # A write is repeated when the answer to its commit is lost.
     token: str = field(default_factory=lambda: uuid4().hex)

@@ -18,7 +18,7 @@ from newscrawler.monitor.health.observations import (
 MOST_STORIES_HELD = 100
 
 
-class Notebook:
+class PendingObservations:
     def __init__(self) -> None:
         self.reporter = Reporter("", "", None, False)
         self.on_entry: Callable[[], object] = lambda: None
@@ -42,12 +42,14 @@ class Notebook:
     def article_stored(self, seed_url: str, shape: Shape) -> None:
         self._shapes[seed_url].append(shape)
 
-    def followed(self, seed: Seed, url_id: str, failure: Failed | None, is_telling: bool) -> None:
+    def followed(
+        self, seed: Seed, url_id: str, failure: Failed | None, counts_for_health: bool
+    ) -> None:
         shapes = self._shapes.get(seed.url)
         shape = shapes.popleft() if shapes and not failure else None
         if not shapes:
             self._shapes.pop(seed.url, None)
-        if is_telling:
+        if counts_for_health:
             stories = self._stories[seed]
             stories.append(Story(url_id, shape, Problem.of(failure) if failure else None))
             if len(stories) >= MOST_STORIES_HELD:

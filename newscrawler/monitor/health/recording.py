@@ -78,8 +78,8 @@ def record(connection: Connection, observations: Sequence[Observation]) -> None:
             continue
         row["token"] = seen.token
         # A node that handed the seed on half-way has seen only a part of it.
-        if seen.haul and not seen.calls and row["run_id"] != seen.reporter.run_id:
-            seen.haul = None
+        if seen.totals and not seen.calls and row["run_id"] != seen.reporter.run_id:
+            seen.totals = None
         _note_listing(row, seen)
         _note_counts(row, seen)
         history |= {(visit["seed_id"], visit["slot"]): visit for visit in _note_visits(row, seen)}

@@ -67,7 +67,7 @@ class Downloads:
                     return published
             except Failed as failure:
                 reason = f"its {algorithm} checksum: {failure.reason}"
-                raise Failed(reason, failure.status, passing=failure.passing) from None
+                raise Failed(reason, failure.status, transient=failure.transient) from None
         if jar.checksums:
             raise Failed("its published checksum cannot be read")
         return None

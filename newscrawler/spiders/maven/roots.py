@@ -79,7 +79,7 @@ class RootFinder:
                 if metadata := await self._client.metadata(folder, is_guess=True):
                     self.note_metadata(artifact, metadata)
             except Failed as failure:
-                if failure.passing or self._client.halt:
+                if failure.transient or self._client.halt:
                     raise
                 logger.info("No metadata for %s (%s)", folder, failure.reason)
             self._asked.add(artifact)

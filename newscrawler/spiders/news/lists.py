@@ -58,7 +58,7 @@ class Lists:
         try:
             loaded = await self._spider.fetch(request, partial(self._parse, seed, False))
         except Failed as failure:
-            if failure.passing or not section.entries:
+            if failure.transient or not section.entries:
                 raise
             await self._spider.outcomes.failed(seed, url, failure, section.url, kind="list")
             rule = self._rule(seed)

@@ -23,7 +23,7 @@ from newscrawler.spiders.news.lists import Lists
 from newscrawler.spiders.news.owed_pictures import OwedPictures
 from newscrawler.spiders.news.stories import Stories
 from newscrawler.storage import schema, stories
-from newscrawler.storage.links import Lead, State
+from newscrawler.storage.links import QueuedLink, State
 from newscrawler.storage.memories import Source
 from newscrawler.workers import jobs
 
@@ -58,8 +58,8 @@ class NewsSpider(SeedSpider):
         plan = Plan(asked.max_pages, asked.since, asked.watch, self._bounds, window)
         await Follower(seed, Services(self, self.database, self.outcomes), plan).run()
 
-    async def collect(self, seed: Seed, lead: Lead) -> State:
-        return await self._stories.collect(seed, lead, priority_of(seed, lead.fresh))
+    async def collect(self, seed: Seed, queued: QueuedLink) -> State:
+        return await self._stories.collect(seed, queued, priority_of(seed, queued.fresh))
 
     async def retry_pictures(self, seed: Seed) -> None:
         if self.arguments.images and (

@@ -22,7 +22,7 @@ from newscrawler.spiders.base import AlreadyUnderWay, SeedSpider
 from newscrawler.spiders.news.identity import Identities
 from newscrawler.spiders.news.keeping import Keeper, kept_page
 from newscrawler.storage import records
-from newscrawler.storage.links import Lead, State
+from newscrawler.storage.links import QueuedLink, State
 from newscrawler.storage.pages import KeptStory
 from newscrawler.workers import jobs
 
@@ -36,7 +36,7 @@ MAX_IN_HAND = 1000
 @dataclass(frozen=True)
 class _Story:
     seed: Seed
-    lead: Lead
+    queued: QueuedLink
     kept: list[KeptPage] = field(default_factory=list)
 
 
@@ -49,34 +49,34 @@ class Stories:
         self._room = asyncio.Semaphore(MAX_IN_HAND)
         self._finished: dict[str, asyncio.Event] = {}
 
-    async def collect(self, seed: Seed, lead: Lead, priority: int) -> State:
+    async def collect(self, seed: Seed, queued: QueuedLink, priority: int) -> State:
         """Raises `Failed` if the link gives no story."""
         while True:
-            finished = self._finished.setdefault(lead.url_id, asyncio.Event())
+            finished = self._finished.setdefault(queued.url_id, asyncio.Event())
             try:
                 async with AsyncExitStack() as holds:
-                    holds.callback(self._let_others_try, lead)
-                    return await self._collect(_Story(seed, lead), priority, holds)
+                    holds.callback(self._let_others_try, queued)
+                    return await self._collect(_Story(seed, queued), priority, holds)
             except AlreadyUnderWay:
                 # Another seed has the same link. If it fails there, this one gets its own try.
                 await finished.wait()
-            if await self._spider.database.run(records.stored_among, [lead.url_id]):
+            if await self._spider.database.run(records.stored_among, [queued.url_id]):
                 self._spider.outcomes.known(seed, 1)
                 return State.DONE
 
-    def _let_others_try(self, lead: Lead) -> None:
-        if finished := self._finished.pop(lead.url_id, None):
+    def _let_others_try(self, queued: QueuedLink) -> None:
+        if finished := self._finished.pop(queued.url_id, None):
             finished.set()
 
     async def _collect(self, story: _Story, priority: int, holds: AsyncExitStack) -> State:
-        seed, lead = story.seed, story.lead
+        seed, queued = story.seed, story.queued
         try:
             first = await self._first_page(story, priority, holds)
         except Failed:
             if story.kept:  # refused as no article, which a rule may yet put right
-                await self._keeper.keep(KeptStory(lead.url_id, seed, lead, story.kept))
+                await self._keeper.keep(KeptStory(queued.url_id, seed, queued, story.kept))
             raise
-        if lead.since and first.published_at and day_of(first.published_at) < lead.since:
+        if queued.since and first.published_at and day_of(first.published_at) < queued.since:
             return State.SKIPPED
         pages = [first]
         await self._add_later_pages(story, priority + 1, pages)
@@ -86,27 +86,27 @@ class Stories:
         )
         holds.callback(claim.release)
         if claim.is_new:
-            await self._keeper.keep(KeptStory(claim.url_id, seed, lead, story.kept[: len(pages)]))
+            await self._keeper.keep(KeptStory(claim.url_id, seed, queued, story.kept[: len(pages)]))
             await self._store(seed, article, claim.url)
         else:
             self._spider.outcomes.known(seed, 1)
-        await self._remember_addresses(lead, pages, claim.url_id)
+        await self._remember_addresses(queued, pages, claim.url_id)
         return State.DONE
 
     async def _first_page(self, story: _Story, priority: int, holds: AsyncExitStack) -> Article:
-        lead = story.lead
-        request = self._spider.page_request(lead.link.url, lead.referrer, priority=priority)
+        queued = story.queued
+        request = self._spider.page_request(queued.link.url, queued.referrer, priority=priority)
         signals = self._spider.crawler.signals
         holds.callback(signals.send_catch_log, request_finished, request=request)
 
         async def read(response: Response) -> Article:
             await holds.enter_async_context(self._room)
-            read_story = partial(jobs.read_story, hint=lead.link)
+            read_story = partial(jobs.read_story, hint=queued.link)
             article = await self._read(read_story, story, response, is_first=True)
             is_temporary = {302, 303, 307} & set(response.meta.get("redirect_reasons", ()))
-            if is_temporary and is_detour(lead.link, article):
+            if is_temporary and is_detour(queued.link, article):
                 story.kept.clear()
-                raise Failed("a temporary redirect to what seems to be a notice", passing=True)
+                raise Failed("a temporary redirect to what seems to be a notice", transient=True)
             return article
 
         try:
@@ -149,7 +149,7 @@ class Stories:
                 request = self._spider.page_request(url, before, priority=priority)
                 page = await self._spider.fetch(request, read)
             except Failed as failure:
-                if failure.passing and story.lead.attempts + 1 < VISITS_FOR_A_WHOLE_STORY:
+                if failure.transient and story.queued.attempts + 1 < VISITS_FOR_A_WHOLE_STORY:
                     raise
                 outcomes = self._spider.outcomes
                 await outcomes.failed(story.seed, url, failure, before, kind="later page")
@@ -161,7 +161,7 @@ class Stories:
     async def _bears_out(self, story: _Story, first: Article, priority: int, url: str) -> bool:
         """Where there is no story at that address, none can be lost by taking it."""
         read = partial(
-            self._read, partial(jobs.read_story, hint=None), _Story(story.seed, story.lead)
+            self._read, partial(jobs.read_story, hint=None), _Story(story.seed, story.queued)
         )
         try:
             request = self._spider.page_request(url, first.url, priority=priority + 1)
@@ -182,11 +182,13 @@ class Stories:
         if isinstance(delivery, Failed | Stopped):
             raise delivery
 
-    async def _remember_addresses(self, lead: Lead, pages: list[Article], article_id: str) -> None:
-        addresses = {lead.url_id, *(url_id(page.url) for page in pages)}
+    async def _remember_addresses(
+        self, queued: QueuedLink, pages: list[Article], article_id: str
+    ) -> None:
+        addresses = {queued.url_id, *(url_id(page.url) for page in pages)}
         write = self._spider.database.write
         await asyncio.gather(
-            write(records.clear_failures, lead.url_id),
+            write(records.clear_failures, queued.url_id),
             *(
                 write(records.add_aliases, {"url_id": address, "article_url_id": article_id})
                 for address in addresses - {article_id}
