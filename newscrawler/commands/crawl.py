@@ -11,7 +11,7 @@ from scrapy.commands import BaseRunSpiderCommand
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import BaseSettings, overridden_settings
 
-from newscrawler.command import PlainCommand
+from newscrawler.commands.base import PlainCommand
 from newscrawler.core.redaction import shown_setting
 from newscrawler.core.seeds import Seed
 from newscrawler.errors import Fatal

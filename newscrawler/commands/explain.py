@@ -6,7 +6,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from newscrawler.command import PlainCommand
+from scrapy.commands import ScrapyCommand
+
+from newscrawler.commands.base import PlainCommand
 from newscrawler.commands.querying import printing
 from newscrawler.core.urls import absolute_url, clean_url
 from newscrawler.errors import Failed, Fatal, printable
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
     from newscrawler.workers.jobs import Fetched
 
 
-class Command(PlainCommand):
+class Command(PlainCommand, ScrapyCommand):
     default_settings = {"RETRY_TIMES": 1}  # noqa: RUF012
 
     def syntax(self) -> str:

@@ -8,7 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from newscrawler.command import PlainCommand
+from scrapy.commands import ScrapyCommand
+
+from newscrawler.commands.base import PlainCommand
 from newscrawler.commands.querying import (
     CATCH_UP_SECONDS,
     add_filter_options,
@@ -20,7 +22,7 @@ from newscrawler.errors import Fatal, printable
 from newscrawler.extensions.config import data_dir, database_place
 
 
-class Command(PlainCommand):
+class Command(PlainCommand, ScrapyCommand):
     requires_crawler_process = False
 
     def syntax(self) -> str:

@@ -6,7 +6,9 @@ import signal
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from newscrawler.command import PlainCommand
+from scrapy.commands import ScrapyCommand
+
+from newscrawler.commands.base import PlainCommand
 from newscrawler.commands.querying import printing
 from newscrawler.errors import Fatal
 from newscrawler.extensions.config import database_place
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
     from newscrawler.explaining.replay.run import Replay
 
 
-class Command(PlainCommand):
+class Command(PlainCommand, ScrapyCommand):
     requires_crawler_process = False
 
     def syntax(self) -> str:

@@ -4,7 +4,9 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from newscrawler.command import PlainCommand
+from scrapy.commands import ScrapyCommand
+
+from newscrawler.commands.base import PlainCommand
 from newscrawler.commands.querying import printing
 from newscrawler.errors import Fatal, printable
 from newscrawler.extensions.config import database_place
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
 _USAGE = "add FILE... | list | show HOST[/PATH] | remove HOST[/PATH]"
 
 
-class Command(PlainCommand):
+class Command(PlainCommand, ScrapyCommand):
     requires_crawler_process = False
 
     def syntax(self) -> str:

@@ -7,7 +7,9 @@ import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from newscrawler.command import PlainCommand
+from scrapy.commands import ScrapyCommand
+
+from newscrawler.commands.base import PlainCommand
 from newscrawler.commands.querying import (
     CATCH_UP_SECONDS,
     add_filter_options,
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
 _CONTROLS = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
-class Command(PlainCommand):
+class Command(PlainCommand, ScrapyCommand):
     requires_crawler_process = False
 
     def syntax(self) -> str:

@@ -8,7 +8,9 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from newscrawler.command import PlainCommand
+from scrapy.commands import ScrapyCommand
+
+from newscrawler.commands.base import PlainCommand
 from newscrawler.commands.querying import printing
 from newscrawler.errors import Fatal, printable
 from newscrawler.extensions.config import database_place
@@ -28,7 +30,7 @@ _COLOURS = {"failing": "red", "changed": "red", "overdue": "red", "quiet": "yell
 _EMPTY = "No seed has been visited yet: list your seeds in seeds.txt and run `scrapy crawl news`."
 
 
-class Command(PlainCommand):
+class Command(PlainCommand, ScrapyCommand):
     requires_crawler_process = False
 
     def syntax(self) -> str:

@@ -36,7 +36,7 @@ class _GivenRules(Rules):
 
 
 class Probe(Spider):
-    name = "explain"
+    # With no name here, `scrapy list` leaves it out.
 
     def __init__(
         self,
@@ -45,7 +45,7 @@ class Probe(Spider):
         zone: tzinfo | None,
         use: Callable[[Fetch], Awaitable[None]],
     ) -> None:
-        super().__init__()
+        super().__init__("explain")
         self._url, self._book, self._zone, self._use = url, book, zone, use
 
     @classmethod

@@ -1,6 +1,7 @@
 """The base of the project's commands."""
 
 import argparse
+from typing import TYPE_CHECKING
 
 from scrapy.commands import ScrapyCommand
 
@@ -8,8 +9,14 @@ from newscrawler import defaults
 from newscrawler.errors import Fatal
 from newscrawler.extensions.config import check_settings
 
+# A mixin, since Scrapy would offer any subclass of its own in this folder as a command.
+if TYPE_CHECKING:
+    _Base = ScrapyCommand
+else:
+    _Base = object
 
-class PlainCommand(ScrapyCommand):
+
+class PlainCommand(_Base):
     """Ends with one sentence, and no traceback, when the user has to mend something."""
 
     requires_project = True
