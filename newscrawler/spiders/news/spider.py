@@ -18,9 +18,9 @@ from newscrawler.frontier.revisits import Bounds
 from newscrawler.frontier.visit import Services
 from newscrawler.middlewares.robots import RobotsMiddleware
 from newscrawler.pipelines.images import FrontImagePipeline
+from newscrawler.pipelines.owed_pictures import OwedPictures
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.spiders.news.lists import Lists
-from newscrawler.spiders.news.owed_pictures import OwedPictures
 from newscrawler.spiders.news.stories import Stories
 from newscrawler.storage import schema, stories
 from newscrawler.storage.links import QueuedLink, State
