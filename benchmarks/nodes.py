@@ -11,8 +11,8 @@ from multiprocessing import get_context
 
 from benchmarks import processes
 from benchmarks.figures import Figure, at_least
-from newscrawler import defaults
 from newscrawler.core.urls import url_id
+from newscrawler.settings import DATABASE_BATCH_SIZE
 from newscrawler.storage import records, schema
 from newscrawler.storage.connection import Row
 from tests.support import mysql
@@ -24,7 +24,7 @@ NODES, HOSTS, STORIES = 3, 24, 30
 LATENCY, CONCURRENCY = 1.0, 4
 WRITING_SECONDS = 10
 # A node commits what has come in within DATABASE_FLUSH_INTERVAL: from a few rows to a full batch.
-BATCH_SIZES = (5, defaults.DATABASE_BATCH_SIZE)
+BATCH_SIZES = (5, DATABASE_BATCH_SIZE)
 
 
 def crawl(database: dict[str, str], count: int, sites: list[Wire]) -> tuple[float, list[Row]]:

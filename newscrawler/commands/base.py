@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from scrapy.commands import ScrapyCommand
 
-from newscrawler import defaults
 from newscrawler.errors import Fatal
-from newscrawler.extensions.config import check_settings
+from newscrawler.extensions.addon import apply_user_settings
+from newscrawler.extensions.setting_checks import check_settings
 
 # A mixin, since Scrapy would offer any subclass of its own in this folder as a command.
 if TYPE_CHECKING:
@@ -16,21 +16,28 @@ else:
     _Base = object
 
 
-class PlainCommand(_Base):
-    """Ends with one sentence, and no traceback, when the user has to mend something."""
-
-    requires_project = True
+class ConfiguredCommand(_Base):
+    """Has the user's settings, checked, whether or not it crawls."""
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
-        super().process_options(args, opts)
+        assert self.settings
         try:
+            # Scrapy runs add-ons only for a crawl, and only after it has read `-o`.
+            apply_user_settings(self.settings)
+            super().process_options(args, opts)
             self.check_options(opts)
         except Fatal as error:
             raise SystemExit(str(error)) from None
 
     def check_options(self, opts: argparse.Namespace) -> None:
         assert self.settings
-        check_settings(self.settings, vars(defaults))
+        check_settings(self.settings)
+
+
+class PlainCommand(ConfiguredCommand):
+    """Ends with one sentence, and no traceback, when the user has to mend something."""
+
+    requires_project = True
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         try:

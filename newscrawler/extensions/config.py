@@ -1,19 +1,15 @@
-"""Settings from the user: `-s` first, then the environment, then ./newscrawler.toml."""
+"""What ./newscrawler.toml and the environment set, and the places that settings name."""
 
-import logging
-import math
 import os
 import tomllib
-from collections.abc import Mapping
-from difflib import get_close_matches
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scrapy.settings import BaseSettings, default_settings
-from scrapy.utils.misc import load_object
 from w3lib.encoding import html_to_unicode
 
-from newscrawler.core.utils import user_path
+import newscrawler.settings
 from newscrawler.errors import Fatal
 
 if TYPE_CHECKING:
@@ -31,24 +27,25 @@ FROM_ENVIRONMENT = (
     *("CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN"),
 )
 
-_FRACTIONAL = ("DELAY", "TIMEOUT", "INTERVAL")
-_AT_LEAST_ONE = ("CONCURRENT_REQUESTS_PER_DOMAIN", "DATABASE_BATCH_SIZE", "WORKER_TIMEOUT")
-_TEXTS = (
-    *("DATA_DIR", "IMAGES_STORE", "LOG_FILE", "USER_AGENT", "ROBOTSTXT_USER_AGENT"),
-    *("MYSQL_HOST", "MYSQL_DBNAME", "MYSQL_USER", "MYSQL_PASSWORD"),
-    *("MONITOR_HOST", "MONITOR_PASSWORD"),
+COMPONENTS = (
+    *("ITEM_PIPELINES", "EXTENSIONS", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES"),
+    *("ADDONS", "DOWNLOAD_HANDLERS"),
 )
-_COMPONENTS = ("ITEM_PIPELINES", "EXTENSIONS", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES")
+# Scrapy's settings and the project's, before the user has changed any.
+DEFAULTS = {
+    name: value
+    for name, value in (vars(default_settings) | vars(newscrawler.settings)).items()
+    if name.isupper()
+}
 
 
-def user_settings(project: Mapping[str, Any]) -> dict[str, Any]:
-    """What the file and the environment set, given the project's own settings."""
-    known = {name for name in (*vars(default_settings), *project) if name.isupper()}
+def user_settings() -> dict[str, Any]:
+    """What the file and the environment set."""
     from_environment = {name: os.environ[name] for name in FROM_ENVIRONMENT if os.environ.get(name)}
-    return _read_file(known) | from_environment
+    return _read_file() | from_environment
 
 
-def _read_file(known: set[str]) -> dict[str, Any]:
+def _read_file() -> dict[str, Any]:
     try:
         table = tomllib.loads(html_to_unicode(None, CONFIG_FILE.read_bytes())[1])
     except FileNotFoundError:
@@ -59,103 +56,20 @@ def _read_file(known: set[str]) -> dict[str, Any]:
         raise Fatal(
             f"{CONFIG_FILE} is not valid TOML: {error}; write NAME = 'text' or NAME = 1.5."
         ) from error
-    settings = {}
-    for written, value in table.items():
-        name = written.upper().replace("-", "_")
-        if name not in known:
-            near = get_close_matches(name, known, 1, 0.75)
-            hint = f"did you mean {near[0]}?" if near else "see docs/settings.md."
-            raise Fatal(f"{CONFIG_FILE} has an unknown setting or table, {written}; {hint}")
-        settings[name] = value
+    settings = {name.upper().replace("-", "_"): value for name, value in table.items()}
+    for name in settings.keys() & COMPONENTS:
+        if not isinstance(settings[name], dict):
+            raise Fatal(f"The setting {name} must be a table: in TOML, write [{name}].")
+        settings[name] = dict(_components(settings[name]))
     return settings
 
 
-def check_settings(settings: BaseSettings, project: Mapping[str, Any]) -> None:
-    """Refuse a value of the wrong kind before Scrapy trips over it."""
-    known = {n: v for n, v in (vars(default_settings) | dict(project)).items() if n.isupper()}
-    for name in settings.attributes.keys() - known.keys():
-        # Other names are allowed: the user's own components may read them.
-        if near := get_close_matches(name.upper(), known, 1, 0.88):
-            raise Fatal(f"There is no setting {name}; did you mean {near[0]}?")
-    changed = {name: default for name, default in known.items() if settings[name] != default}
-    for name, default in changed.items():
-        if isinstance(default, int | float):
-            _check_scalar(settings, name, default)
-        elif name in _COMPONENTS:
-            _add_components(settings, name, default)
-        elif isinstance(default, dict):
-            _check_table(settings, name)
-    _check_texts(settings)
-    _check_logging(settings)
-
-
-def _check_table(settings: BaseSettings, name: str) -> None:
-    try:
-        settings.getdict(name)
-    except (TypeError, ValueError):
-        raise Fatal(f"The setting {name} must be a table: in TOML, write [{name}].") from None
-
-
-def _add_components(settings: BaseSettings, name: str, own: Mapping[str, Any]) -> None:
-    try:
-        given = settings.getdict(name)
-        for path in given.keys() - own.keys():
-            load_object(path)
-    except (ImportError, NameError, TypeError, ValueError) as error:
-        raise Fatal(f"The setting {name} names something that cannot be loaded: {error}.") from None
-    # The user's join the project's: without those, links would count as done and not be stored.
-    priority, joined = settings.getpriority(name) or 0, BaseSettings(own, "project")
-    joined.update({k: v for k, v in given.items() if k not in own or own[k] != v}, priority)
-    settings.set(name, joined, priority)
-
-
-def _check_texts(settings: BaseSettings) -> None:
-    for name in _TEXTS:
-        value = settings[name]
-        if isinstance(value, int) and not isinstance(value, bool):
-            settings.set(name, str(value), settings.getpriority(name) or 0)
-        elif value is not None and not isinstance(value, str | os.PathLike):
-            raise Fatal(f"The setting {name} must be text.")
-    for name in ("DATA_DIR", "IMAGES_STORE"):
-        folder = str(settings[name] or "")
-        if not folder or not folder.isprintable():
-            raise Fatal(f"The setting {name} must name a folder; in TOML, write 'C:\\news'.")
-        settings.set(
-            name,
-            str(user_path(folder)) if folder[0] == "~" else folder,
-            settings.getpriority(name) or 0,
-        )
-
-
-def _check_logging(settings: BaseSettings) -> None:
-    if file := settings["LOG_FILE"]:
-        try:
-            Path(file).open("ab").close()
-        except OSError as error:
-            raise Fatal.cannot_write(file, error) from error
-    level = str(settings["LOG_LEVEL"]).upper()
-    if level not in logging.getLevelNamesMapping():
-        raise Fatal("The setting LOG_LEVEL must be DEBUG, INFO, WARNING, ERROR or CRITICAL.")
-    settings.set("LOG_LEVEL", level, settings.getpriority("LOG_LEVEL") or 0)
-
-
-def _check_scalar(settings: BaseSettings, name: str, default: float) -> None:
-    value = settings[name]
-    if isinstance(default, bool) or name.endswith("_ENABLED"):
-        if str(value).lower() not in ("true", "false", "1", "0"):
-            raise Fatal(f'The setting {name} must be true or false, not "{value}".')
-        settings.set(name, str(value).lower() in ("true", "1"), settings.getpriority(name) or 0)
-        return
-    fractional = isinstance(default, float) or any(word in name for word in _FRACTIONAL)
-    least = -math.inf if "PRIORITY" in name else int(name in _AT_LEAST_ONE)
-    try:
-        fits = least <= (float if fractional else int)(str(value)) < math.inf
-    except ValueError:
-        fits = False
-    if not fits:
-        kind = "a number" if fractional else "a whole number"
-        bound = f", {least} or more" if least >= 0 else ""
-        raise Fatal(f'The setting {name} must be {kind}{bound}, not "{value}".')
+def _components(table: dict[str, Any], package: str = "") -> Iterator[tuple[str, Any]]:
+    for name, order in table.items():
+        if isinstance(order, dict):  # how TOML reads a dotted path with no quotes
+            yield from _components(order, f"{package}{name}.")
+        else:  # TOML has no None
+            yield package + name, None if order is False else order
 
 
 def data_dir(settings: BaseSettings) -> Path:
