@@ -79,8 +79,5 @@ def apply_user_settings(settings: BaseSettings) -> None:
         if settings.getpriority(name) == _PROJECT and settings[name] != default:
             continue  # a script, or a settings module of the user's own, has chosen already
         if isinstance(default, dict):
-            if not isinstance(value, dict):
-                raise Fatal(f"The setting {name} must be a table: in TOML, write [{name}].")
-            # The user's headers join the project's.
-            value = default | value
+            value = default | value  # the user's headers join the project's
         settings.set(name, value, _PROJECT)

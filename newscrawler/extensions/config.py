@@ -57,11 +57,24 @@ def _read_file() -> dict[str, Any]:
             f"{CONFIG_FILE} is not valid TOML: {error}; write NAME = 'text' or NAME = 1.5."
         ) from error
     settings = {name.upper().replace("-", "_"): value for name, value in table.items()}
-    for name in settings.keys() & COMPONENTS:
-        if not isinstance(settings[name], dict):
+    for name, value in settings.items():
+        if isinstance(value, dict):
+            _refuse_buried_settings(name, value)
+            if name in COMPONENTS:
+                settings[name] = dict(_components(value))
+        elif isinstance(DEFAULTS.get(name), dict):
             raise Fatal(f"The setting {name} must be a table: in TOML, write [{name}].")
-        settings[name] = dict(_components(settings[name]))
     return settings
+
+
+def _refuse_buried_settings(name: str, table: dict[str, Any]) -> None:
+    """They would have no effect, or a password would be sent as a header."""
+    for key in table:
+        joined = f"{name}_{key.upper()}"
+        if key in DEFAULTS:
+            raise Fatal(f"{CONFIG_FILE} has {key} inside a table: move it above the first table.")
+        if name not in DEFAULTS and joined in DEFAULTS:
+            raise Fatal(f"{CONFIG_FILE} has {key} in a table [{name}]; did you mean {joined}?")
 
 
 def _components(table: dict[str, Any], package: str = "") -> Iterator[tuple[str, Any]]:

@@ -1,108 +1,133 @@
-"""Refuses a bad setting with one sentence."""
+"""Refuses a bad setting with one sentence, before Scrapy trips over it."""
 
 import logging
-import math
 import os
 from collections.abc import Mapping
-from difflib import get_close_matches
+from difflib import SequenceMatcher, get_close_matches
 from pathlib import Path
 from typing import Any
 
+# pydantic's validators without its models, which would slow every command's start.
+from pydantic_core import CoreSchema, SchemaValidator, ValidationError
+from pydantic_core import core_schema as schema
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
 from newscrawler.core.utils import user_path
-from newscrawler.errors import Fatal
+from newscrawler.errors import Fatal, printable
 from newscrawler.extensions.config import COMPONENTS, DEFAULTS
 
 _FRACTIONAL = ("DELAY", "TIMEOUT", "INTERVAL")
 _AT_LEAST_ONE = ("CONCURRENT_REQUESTS_PER_DOMAIN", "DATABASE_BATCH_SIZE", "WORKER_TIMEOUT")
+_FOLDERS = ("DATA_DIR", "IMAGES_STORE")
 _TEXTS = (
-    *("DATA_DIR", "IMAGES_STORE", "LOG_FILE", "USER_AGENT", "ROBOTSTXT_USER_AGENT"),
+    *("LOG_FILE", "USER_AGENT", "ROBOTSTXT_USER_AGENT", "MONITOR_HOST", "MONITOR_PASSWORD"),
     *("MYSQL_HOST", "MYSQL_DBNAME", "MYSQL_USER", "MYSQL_PASSWORD"),
-    *("MONITOR_HOST", "MONITOR_PASSWORD"),
 )
+# Other components' settings that are one letter away from a known one.
+_LOOKALIKES = ("MSSQL_", "USER_AGENTS")
 
 
 def check_settings(settings: BaseSettings) -> None:
-    """Refuse a value of the wrong kind before Scrapy trips over it."""
-    known = DEFAULTS
-    for name in settings.attributes.keys() - known.keys():
-        # Other names are allowed: the user's own components may read them.
-        if near := get_close_matches(name.upper(), known, 1, 0.88):
-            raise Fatal(f"There is no setting {name}; did you mean {near[0]}?")
-    changed = {name: default for name, default in known.items() if settings[name] != default}
-    for name, default in changed.items():
-        if isinstance(default, int | float):
-            _check_scalar(settings, name, default)
+    """Also gives each changed value its proper type."""
+    for name, value in list(settings.items()):
+        if name not in DEFAULTS:
+            _check_spelling(name)
+        elif value == DEFAULTS[name]:
+            continue
         elif name in COMPONENTS:
-            _check_components(settings, name, default)
-        elif isinstance(default, dict):
-            _check_table(settings, name)
-    _check_texts(settings)
-    _check_logging(settings)
-
-
-def _check_table(settings: BaseSettings, name: str) -> None:
-    try:
-        settings.getdict(name)
-    except (TypeError, ValueError):
-        raise Fatal(f"The setting {name} must be a table: in TOML, write [{name}].") from None
-
-
-def _check_components(settings: BaseSettings, name: str, own: Mapping[str, Any]) -> None:
-    try:
-        given = settings.getdict(name)
-        for path in given.keys() - own.keys() if name != "DOWNLOAD_HANDLERS" else ():
-            load_object(path)
-    except (ImportError, NameError, TypeError, ValueError) as error:
-        raise Fatal(f"The setting {name} names something that cannot be loaded: {error}.") from None
-
-
-def _check_texts(settings: BaseSettings) -> None:
-    for name in _TEXTS:
-        value = settings[name]
-        if isinstance(value, int) and not isinstance(value, bool):
-            settings.set(name, str(value), settings.getpriority(name) or 0)
-        elif value is not None and not isinstance(value, str | os.PathLike):
-            raise Fatal(f"The setting {name} must be text.")
-    for name in ("DATA_DIR", "IMAGES_STORE"):
-        folder = str(settings[name] or "")
-        if not folder or not folder.isprintable():
-            raise Fatal(f"The setting {name} must name a folder; in TOML, write 'C:\\news'.")
-        settings.set(
-            name,
-            str(user_path(folder)) if folder[0] == "~" else folder,
-            settings.getpriority(name) or 0,
-        )
-
-
-def _check_logging(settings: BaseSettings) -> None:
+            _check_components(name, value)
+        elif kind := _kind(name):
+            settings.set(name, _validated(name, value, *kind), settings.getpriority(name) or 0)
     if file := settings["LOG_FILE"]:
         try:
             Path(file).open("ab").close()
         except OSError as error:
             raise Fatal.cannot_write(file, error) from error
-    level = str(settings["LOG_LEVEL"]).upper()
-    if level not in logging.getLevelNamesMapping():
-        raise Fatal("The setting LOG_LEVEL must be DEBUG, INFO, WARNING, ERROR or CRITICAL.")
-    settings.set("LOG_LEVEL", level, settings.getpriority("LOG_LEVEL") or 0)
 
 
-def _check_scalar(settings: BaseSettings, name: str, default: float) -> None:
-    value = settings[name]
-    if isinstance(default, bool) or name.endswith("_ENABLED"):
-        if str(value).lower() not in ("true", "false", "1", "0"):
-            raise Fatal(f'The setting {name} must be true or false, not "{value}".')
-        settings.set(name, str(value).lower() in ("true", "1"), settings.getpriority(name) or 0)
+def _check_spelling(name: str) -> None:
+    """Any name may be another component's, unless it is a known one with a slip of the finger."""
+    if name.startswith(_LOOKALIKES):
         return
-    fractional = isinstance(default, float) or any(word in name for word in _FRACTIONAL)
-    least = -math.inf if "PRIORITY" in name else int(name in _AT_LEAST_ONE)
+    letters = name.upper().replace("_", "").replace("-", "").strip()
+    known = {other.replace("_", ""): other for other in DEFAULTS if other[0] == letters[:1]}
+    for near in get_close_matches(letters, known, 1, 0.8):
+        matcher = SequenceMatcher(None, letters, near)
+        slips = max(len(letters), len(near)) - sum(it.size for it in matcher.get_matching_blocks())
+        if slips <= 1 or (slips == 2 and matcher.ratio() > 0.9):
+            raise Fatal(printable(f"There is no setting {name}; did you mean {known[near]}?"))
+
+
+def _kind(name: str) -> tuple[CoreSchema, str] | None:
+    """What a setting takes, and how to say so. `{}` stands for the value, where it is no secret."""
+    default = DEFAULTS[name]
+    text: CoreSchema = schema.str_schema(coerce_numbers_to_str=True)
+    # 1.10 would become "1.1".
+    text = schema.no_info_before_validator_function(_no_fraction, text)
+    text_or_path = schema.union_schema([schema.is_instance_schema(os.PathLike), text])
+    if name in _FOLDERS:
+        folder = schema.no_info_after_validator_function(_folder, text_or_path)
+        return folder, "must name a folder; in TOML, write 'C:\\news'"
+    if name in _TEXTS:
+        return schema.nullable_schema(text_or_path), "must be text"
+    if name == "LOG_LEVEL":
+        levels = logging.getLevelNamesMapping()
+        names = schema.literal_schema([*levels, *levels.values()])
+        level = schema.chain_schema([schema.str_schema(to_upper=True), names])
+        return schema.union_schema(
+            [names, level]
+        ), "must be DEBUG, INFO, WARNING, ERROR or CRITICAL"
+    if isinstance(default, bool):
+        return schema.bool_schema(), 'must be true or false, not "{}"'
+    if isinstance(default, int | float):
+        return _number(name)
+    return None
+
+
+def _number(name: str) -> tuple[CoreSchema, str]:
+    least = None if "PRIORITY" in name else int(name in _AT_LEAST_ONE)
+    number: CoreSchema = schema.int_schema(ge=least)
+    words = "a whole number"
+    if isinstance(DEFAULTS[name], float) or any(word in name for word in _FRACTIONAL):
+        number, words = schema.float_schema(ge=least, allow_inf_nan=False), "a number"
+    bound = "" if least is None else f", {least} or more"
+    # As text, or `true` would pass for 1.
+    number = schema.no_info_before_validator_function(str, number)
+    return number, f'must be {words}{bound}, not "{{}}"'
+
+
+def _validated(name: str, value: Any, kind: CoreSchema, demand: str) -> Any:
     try:
-        fits = least <= (float if fractional else int)(str(value)) < math.inf
-    except ValueError:
-        fits = False
-    if not fits:
-        kind = "a number" if fractional else "a whole number"
-        bound = f", {least} or more" if least >= 0 else ""
-        raise Fatal(f'The setting {name} must be {kind}{bound}, not "{value}".')
+        return SchemaValidator(kind).validate_python(value)
+    except ValidationError:
+        raise Fatal(printable(f"The setting {name} {demand.format(value)}.")) from None
+
+
+def _no_fraction(value: object) -> object:
+    return () if isinstance(value, float) else value
+
+
+def _folder(value: object) -> str:
+    folder = str(value)
+    if not folder or not folder.isprintable():
+        raise ValueError(folder)
+    return str(user_path(folder)) if folder[0] == "~" else folder
+
+
+def _check_components(name: str, given: Mapping[Any, Any]) -> None:
+    # Download handlers are listed by scheme, the others by path with their order.
+    by_scheme = name == "DOWNLOAD_HANDLERS"
+    for key, value in given.items():
+        if key in DEFAULTS[name] and value == DEFAULTS[name][key]:
+            continue
+        if not by_scheme:
+            order = schema.nullable_schema(schema.float_schema(strict=True))
+            demand = "must give each component a number, or null (in TOML, false) to switch it off"
+            _validated(name, value, order, demand)
+        try:
+            if path := value if by_scheme else key:
+                load_object(path)
+        except (ImportError, NameError, SyntaxError, TypeError, ValueError) as error:
+            message = f"The setting {name} names something that cannot be loaded: {error}."
+            raise Fatal(printable(message)) from None
