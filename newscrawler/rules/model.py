@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 # In place of an attribute's name: the text directly in an element, without its children's.
 OWN_TEXT = "#text"
+# The headers that have keys of their own under [request].
+HEADER_KEYS = {"user_agent": "User-Agent", "cookie": "Cookie"}
 
 
 class Selector(NamedTuple):

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping
 
+import tomlkit
+
 from newscrawler.errors import printable
-from newscrawler.rules.model import Extra, Rule, Secret, Selector
-from newscrawler.rules.parsing import HEADER_KEYS
+from newscrawler.rules.model import HEADER_KEYS, Extra, Rule, Secret, Selector
 
 
 def to_toml(rule: Rule, notes: Mapping[str, str] | None = None) -> str:
@@ -30,7 +31,7 @@ def to_toml(rule: Rule, notes: Mapping[str, str] | None = None) -> str:
 
 
 def assignment(key: str, value: object) -> str:
-    return f"{key if re.fullmatch('[A-Za-z0-9_-]+', key) else _string(key)} = {_value(value)}"
+    return f"{tomlkit.key(key).as_string()} = {_value(value)}"
 
 
 def _lines(table: str, values: dict[str, object], notes: Mapping[str, str]) -> Iterator[str]:
@@ -57,9 +58,11 @@ def _value(value: object) -> str:
 
 
 def _string(text: str) -> str:
-    if re.fullmatch(r"(?:[ A-Za-z0-9+/=-]+\n)+", text):
-        return f'"""\n{text}"""'
-    if re.search(r'["\\]', text) and "'" not in text and text.isprintable():
-        return f"'{text}'"
+    if text.isprintable():
+        literal = bool(re.search(r'["\\]', text)) and "'" not in text
+        return tomlkit.string(text, literal=literal).as_string()
+    if re.fullmatch(r"(?:[ A-Za-z0-9+/=-]+\n)+", text):  # a certificate
+        return tomlkit.string(f"\n{text}", multiline=True).as_string()
+    # tomlkit would leave invisible characters, and some that steer a terminal, as they are.
     escaped = re.sub(r'["\\]', r"\\\g<0>", text)
     return '"' + "".join(c if c.isprintable() else f"\\U{ord(c):08X}" for c in escaped) + '"'
