@@ -16,8 +16,8 @@ from newscrawler.extraction.extras import read_extras
 from newscrawler.extraction.front_image import front_images, image_candidates, selected_pictures
 from newscrawler.extraction.limits import is_binary, parse_within_limits
 from newscrawler.extraction.metadata import Evidence, Metadata, read_metadata
+from newscrawler.extraction.metadata.applied_rule import Ruling
 from newscrawler.extraction.metadata.candidates import Candidate, best
-from newscrawler.extraction.metadata.ruling import Ruling
 from newscrawler.extraction.page import Page
 from newscrawler.extraction.refusals import NO_TEXT, read_claims, refusal
 from newscrawler.extraction.walls import wall

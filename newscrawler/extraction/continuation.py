@@ -7,10 +7,10 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
 from newscrawler.core.urls import absolute_url, clean_url, host_of
+from newscrawler.core.wordlists import wording
 from newscrawler.extraction.body import Body
 from newscrawler.extraction.body.layout import Layout
 from newscrawler.extraction.page import Page
-from newscrawler.extraction.wordlists import wording
 
 # How many lines after the story's text its pager may stand.
 _REACH = 30

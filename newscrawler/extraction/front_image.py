@@ -8,11 +8,11 @@ from urllib.parse import urlsplit
 from newscrawler.core.models import Link
 from newscrawler.core.picture_sources import pixels
 from newscrawler.core.urls import absolute_url
+from newscrawler.core.wordlists import words
 from newscrawler.extraction.body import Body
 from newscrawler.extraction.metadata.candidates import Candidate
 from newscrawler.extraction.page import Page
 from newscrawler.extraction.pictures import SMALLEST_SIDE, is_furniture, loaded_url
-from newscrawler.extraction.wordlists import words
 from newscrawler.rules.selecting import Match
 
 MOST_CANDIDATES = 3

@@ -13,7 +13,7 @@ from newscrawler.core.picture_sources import (
     stated_size,
 )
 from newscrawler.core.urls import absolute_url
-from newscrawler.extraction.wordlists import wording, words
+from newscrawler.core.wordlists import wording, words
 
 SMALLEST_SIDE = 100
 

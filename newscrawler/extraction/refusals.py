@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from newscrawler.core.urls import clean_url
+from newscrawler.core.wordlists import wording
 from newscrawler.extraction.body import Body
 from newscrawler.extraction.body.layout import Layout, Line
 from newscrawler.extraction.body.measures import PARAGRAPH, is_attachment, is_linked_title
@@ -13,7 +14,6 @@ from newscrawler.extraction.body.phrases import ends_sentence
 from newscrawler.extraction.metadata import Metadata
 from newscrawler.extraction.page import Page
 from newscrawler.extraction.walls import wall
-from newscrawler.extraction.wordlists import wording
 
 A_LIST = "a list page"
 NO_TEXT = "no article text"

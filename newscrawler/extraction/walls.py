@@ -2,11 +2,11 @@
 
 import re
 
+from newscrawler.core.wordlists import joined
 from newscrawler.extraction.body import Body
 from newscrawler.extraction.body.layout import Layout
 from newscrawler.extraction.body.phrases import CONSENT
 from newscrawler.extraction.page import Page
-from newscrawler.extraction.wordlists import joined
 
 # For each kind: what such a page is titled, as a whole, and what it says to its reader.
 # Few pages get as far as these patterns, so they are compiled on first use.

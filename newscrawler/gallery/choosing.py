@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from turbohtml import Element
 
+from newscrawler.core.css import read_css
 from newscrawler.core.picture_sources import (
     LAZY_SRCSETS,
     largest_candidate,
@@ -12,7 +13,6 @@ from newscrawler.core.picture_sources import (
     stated_size,
 )
 from newscrawler.gallery.addresses import Resolver, is_worth_fetching, names_a_picture
-from newscrawler.gallery.css import read_css
 
 _TRACKER_SIDE = 2
 _FULL_SIZE = re.compile(

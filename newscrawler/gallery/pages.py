@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from turbohtml import Document, Element
 
+from newscrawler.core.css import read_css
 from newscrawler.core.urls import absolute_url, clean_url, url_id
 from newscrawler.gallery.addresses import (
     Resolver,
@@ -14,7 +15,6 @@ from newscrawler.gallery.addresses import (
 from newscrawler.gallery.choosing import backgrounds, full_sizes, image_choices
 from newscrawler.gallery.cleaning import Cleaner
 from newscrawler.gallery.copies import Copy, Gap
-from newscrawler.gallery.css import read_css
 from newscrawler.gallery.found import Address, Findings, Sought
 from newscrawler.gallery.scope import Scope
 

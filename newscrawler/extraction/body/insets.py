@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 
+from newscrawler.core.wordlists import words
 from newscrawler.extraction.body.layout import Box, Layout
 from newscrawler.extraction.body.locating import Place
 from newscrawler.extraction.body.measures import Totals, is_linked_title
 from newscrawler.extraction.body.roles import FOREIGN
-from newscrawler.extraction.wordlists import words
 
 _TEXT_PARTS = words("p li tr td th tbody thead dd dt h1 h2 h3 h4 h5 h6")
 _STRUCTURES = words("ul ol dl table blockquote pre")

@@ -7,9 +7,9 @@ from itertools import islice
 
 from turbohtml import Document, Element, Node, Text
 
+from newscrawler.core.wordlists import words
 from newscrawler.extraction.body.roles import LONGEST_NAMES, MARKED, Role, by_attributes, by_names
 from newscrawler.extraction.limits import check_text_length
-from newscrawler.extraction.wordlists import words
 
 _UNREAD = words(
     """head title script style template svg math iframe object embed canvas audio video map

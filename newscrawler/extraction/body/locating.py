@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from newscrawler.extraction.body.layout import Box, Layout, Line
-from newscrawler.extraction.body.survey import MISNAMED, TRUST, Survey
+from newscrawler.extraction.body.scoring import MISNAMED, TRUST, Survey
 from newscrawler.extraction.body.widening import lead, set_like, widen
 
 # Letters of other text after the headline at which a candidate has lost half its worth.

@@ -2,7 +2,7 @@
 
 import re
 
-from newscrawler.extraction.wordlists import wording
+from newscrawler.core.wordlists import wording
 
 _SENTENCE_END = re.compile(r"[.!?…。！？؟।۔።։:：;；][\s\"'”’“»«)\]）」』】]*$")
 _CLAUSE = re.compile(r"[.!?,;]\s|[。！？，；、؟،।]")

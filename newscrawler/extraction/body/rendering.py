@@ -5,11 +5,11 @@ from html import escape
 from turbohtml.clean import Policy, Sanitizer
 
 from newscrawler.core.urls import absolute_url
+from newscrawler.core.wordlists import words
 from newscrawler.extraction.body import Body
 from newscrawler.extraction.body.layout import INVISIBLE, PLAIN, Box, Line, Picture, Style, one_line
 from newscrawler.extraction.limits import LONGEST_BODY
 from newscrawler.extraction.page import Page
-from newscrawler.extraction.wordlists import words
 
 _FRAMES = words("ul ol li dl dt dd blockquote table tr td th pre")
 # The frame that each of these needs around it; a page's own layout table is no part of the story.

@@ -7,7 +7,7 @@ from typing import Literal
 
 from turbohtml import Element
 
-from newscrawler.extraction.wordlists import wording, words
+from newscrawler.core.wordlists import wording, words
 
 # "extra" is whatever sites set around a story: menus, adverts, bylines, teasers.
 Role = Literal["story", "lead", "caption", "extra", "comments", "overlay", "hidden"]

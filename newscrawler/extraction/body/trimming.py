@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from newscrawler.core.wordlists import words
 from newscrawler.extraction.body import phrases
 from newscrawler.extraction.body.layout import Box, Layout, Line
 from newscrawler.extraction.body.locating import Place
@@ -14,7 +15,6 @@ from newscrawler.extraction.body.measures import (
     leaves_site,
 )
 from newscrawler.extraction.body.roles import FOREIGN
-from newscrawler.extraction.wordlists import words
 
 _TEXT_TAGS = words("p li td th dd dt pre blockquote h2 h3 h4 h5 h6")
 _ARROW = re.compile("[>»›→►▶➤➡⇒■●👉+]")

@@ -6,7 +6,7 @@ from newscrawler.extraction.body.layout import Box, Layout, Line
 from newscrawler.extraction.body.measures import PARAGRAPH
 from newscrawler.extraction.body.phrases import is_notice, is_whole_sentence
 from newscrawler.extraction.body.roles import Role
-from newscrawler.extraction.body.survey import HEADER_LINES, SUMMARY, TRUST, TRUST_IN_CARDS, Survey
+from newscrawler.extraction.body.scoring import HEADER_LINES, SUMMARY, TRUST, TRUST_IN_CARDS, Survey
 
 
 def set_like(survey: Survey, core: Box) -> list[bool]:

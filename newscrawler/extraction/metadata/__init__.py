@@ -14,12 +14,12 @@ from turbohtml import Element
 from newscrawler.core.locales import implied_zone, page_language, site_country
 from newscrawler.core.models import Link, Moment
 from newscrawler.extraction.metadata import selected
+from newscrawler.extraction.metadata.applied_rule import Ruling
 from newscrawler.extraction.metadata.authors import author_candidates
 from newscrawler.extraction.metadata.candidates import Candidate, best
 from newscrawler.extraction.metadata.canonical import canonical_candidates
 from newscrawler.extraction.metadata.lines import Surroundings
 from newscrawler.extraction.metadata.published import SiteClock, choose_time, time_candidates
-from newscrawler.extraction.metadata.ruling import Ruling
 from newscrawler.extraction.metadata.site import site_names
 from newscrawler.extraction.metadata.source import source_candidates
 from newscrawler.extraction.metadata.tags import tag_candidates

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 
+from newscrawler.core.wordlists import words
 from newscrawler.extraction.body.layout import Box, Layout, Line
 from newscrawler.extraction.body.measures import PARAGRAPH, Totals, cards, prose
 from newscrawler.extraction.body.phrases import is_stamp
-from newscrawler.extraction.wordlists import words
 
 # How far the text in a box with this role is trusted to be the story.
 TRUST = {
