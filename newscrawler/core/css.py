@@ -1,24 +1,22 @@
-"""The pictures and the imports that CSS names."""
+"""The pictures and the imports that CSS names, with their addresses as they are written."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
-_STRING = r""" "(?:[^"\\\n]|\\.)*+"? | '(?:[^'\\\n]|\\.)*+'? """
-# Nothing here needs its closing mark, so no text is gone over twice.
-_TOKEN = re.compile(
-    rf"""/\*.*?(?:\*/|\Z)
-    | url\(\s*+(?P<url>{_STRING} | (?:[^)\\\s]|\\[0-9a-f]{{1,6}}\s?|\\.)*+)
-    | (?P<string>{_STRING})
-    | (?P<name>@import | (?<![\w-])[\w-]++(?=\s*+:))
-    | (?P<set>image-set\() | type\([^)]*+
-    | (?<![\w.])(?P<density>\d{{0,3}}\.?\d{{1,3}})(?:x|dppx)
-    | (?P<end>[;{{}}])""",
-    re.VERBOSE | re.IGNORECASE | re.DOTALL,
-)
-_ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})\s?|(.))", re.DOTALL)
+from newscrawler.errors import Refused
+
+# The parser holds an object for each token. This many, some 3 MB of CSS, fit a worker's memory.
+MOST_DECLARATIONS = 150_000
+
+# Most CSS names no file, and need not be parsed.
+_NAMES_A_FILE = re.compile(r"url\(|image-set\(|@import", re.IGNORECASE)
 # Not fonts, cursors, masks or filters.
 _SHOWING = ("background", "content", "border-image", "list-style", "--")
+
+# A node of tinycss2's, which has no type annotations.
+Node = Any
 
 
 @dataclass
@@ -27,43 +25,71 @@ class Styles:
     imports: list[str] = field(default_factory=list)
 
 
-def read_css(text: str) -> Styles:
-    """The addresses as they are written."""
+def read_css(sheet: str) -> Styles:
+    return _read(sheet, is_sheet=True)
+
+
+def pictures_in_style(attribute: str | None) -> list[str]:
+    return _read(attribute, is_sheet=False).pictures if attribute else []
+
+
+def pictures_in_value(value: str) -> list[str]:
+    """From what a lazy loader would set as the background, such as `url(a.jpg)`."""
+    return pictures_in_style(f"background:{value}")
+
+
+def _read(text: str, *, is_sheet: bool) -> Styles:
     styles = Styles()
-    if "(" in text or "@" in text:
-        for name, urls in _declarations(text):
-            if name == "@import":
-                styles.imports += urls[:1]
-            elif name.startswith(_SHOWING):
-                styles.pictures += urls
+    for node in _statements(text, is_sheet) if _NAMES_A_FILE.search(text) else ():
+        if node.type == "declaration" and node.lower_name.startswith(_SHOWING):
+            styles.pictures += _pictures(node.value)
+        elif node.type == "at-rule" and node.lower_at_keyword == "import":
+            styles.imports += [url for url in map(_address, node.prelude) if url][:1]
     return styles
 
 
-def _declarations(text: str) -> Iterator[tuple[str, list[str]]]:
-    """Each property's URLs; of an image-set(), the one with the highest density."""
-    name, in_set, url = "", False, ""
+def _statements(text: str, is_sheet: bool) -> Iterator[Node]:
+    """The rules and declarations at any depth, in the order that they are written."""
+    from tinycss2 import parse_blocks_contents, parse_stylesheet
+
+    if text.count(":") > MOST_DECLARATIONS:
+        raise Refused(f"more than {MOST_DECLARATIONS:,} CSS declarations")
+    try:
+        pending = (parse_stylesheet if is_sheet else parse_blocks_contents)(text, True, True)[::-1]
+    except ValueError as error:  # such as a number of thousands of digits
+        raise Refused("CSS that cannot be read") from error
+    while pending:
+        yield (node := pending.pop())
+        if node.type in ("qualified-rule", "at-rule") and node.content:
+            pending += reversed(parse_blocks_contents(node.content, True, True))
+
+
+def _pictures(value: list[Node]) -> Iterator[str]:
+    pending = value[::-1]
+    while pending:
+        token = pending.pop()
+        name = token.lower_name if token.type == "function" else None
+        if token.type == "url" or name == "url":
+            yield from filter(None, [_address(token)])
+        elif name and name.endswith("image-set"):
+            yield from _densest(token.arguments)
+        elif name:  # such as cross-fade(), or var() with a fallback
+            pending += reversed(token.arguments)
+
+
+def _densest(options: list[Node]) -> list[str]:
     densities: dict[str, float] = {}
-    for token in _TOKEN.finditer(text):
-        kind = token.lastgroup
-        if kind == "name":
-            name = name or token[0].lower()
-        elif kind == "url" or (kind == "string" and (in_set or name == "@import")):
-            if url := _ESCAPE.sub(_unescaped, token[kind].strip("\"'")):
-                densities[url] = 1
-        elif kind == "set":
-            in_set = True
-        elif kind == "density" and url:
-            densities[url] = float(token[kind])
-        elif kind == "end":
-            if densities:
-                yield name, _chosen(densities, in_set)
-            name, in_set, url, densities = "", False, "", {}
-    yield name, _chosen(densities, in_set)
+    url = None
+    for token in options:
+        if address := _address(token):
+            densities[url := address] = 1
+        elif url and token.type == "dimension" and token.lower_unit in ("x", "dppx"):
+            densities[url] = token.value
+    return [max(densities, key=densities.__getitem__)] if densities else []
 
 
-def _chosen(densities: dict[str, float], in_set: bool) -> list[str]:
-    return [max(densities, key=densities.__getitem__)] if in_set and densities else list(densities)
-
-
-def _unescaped(escape: re.Match[str]) -> str:
-    return chr(min(int(escape[1], 16), 0x10FFFF)) if escape[1] else escape[2]
+def _address(token: Node) -> str | None:
+    """Of `url(a)`, `url("a")` or `"a"`."""
+    if token.type == "function" and token.lower_name == "url":
+        token = next((it for it in token.arguments if it.type == "string"), token)
+    return token.value if token.type in ("url", "string") else None

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from turbohtml import Element
 
-CSS_PICTURE = re.compile(r"""url\(\s*+['"]?([^'"()]++)""")
 LAZY_SRCSETS = ("data-srcset", "data-lazy-srcset", "data-original-set")
 
 _LAZY_SOURCE = re.compile(
@@ -16,6 +15,7 @@ _LAZY_SOURCE = re.compile(
 _CANDIDATE = re.compile(r"([^\s,]\S*+)(?:(?<=,)|([^,]*+))")
 _DESCRIPTOR = re.compile(r"\s*(\d{0,6}\.\d{1,6}|\d{1,6})([wx])")
 _LENGTH = re.compile(r"\s*(\d{1,6})(?:\.\d+)?(?:px)?\s*")
+# Asked of every picture on a page, which is too many for a CSS parser.
 _STYLED_SIDE = re.compile(r"(?<![\w-])(width|height)\s*:\s*(\d{1,6})(?:\.\d+)?px")
 
 

@@ -15,3 +15,9 @@ def joined(source: str) -> str:
 def wording(source: str) -> re.Pattern[str]:
     """A pattern for text in lower case, which may be written over several lines."""
     return re.compile(joined(source))
+
+
+def phrases(alternatives: str) -> re.Pattern[str]:
+    """A pattern from alternatives parted by "|" or a line break, in which a space is a space."""
+    lines = (line.strip() for line in alternatives.strip().splitlines())
+    return re.compile("|".join(lines), re.IGNORECASE)

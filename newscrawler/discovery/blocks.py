@@ -6,18 +6,13 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import fmean
 
+from newscrawler.core.plain_text import strip_punctuation
 from newscrawler.discovery.addresses import Look
 from newscrawler.discovery.entries import Entry, entry_of
 from newscrawler.discovery.outline import Anchor, Box, Outline, common_box
 from newscrawler.discovery.regions import OFF_STAGE, Place, Region
 from newscrawler.discovery.rows import rows_of
-from newscrawler.discovery.wording import (
-    ADVERT_LABEL,
-    HEADLINE_WIDTH,
-    PAID_LABEL,
-    bare,
-    width,
-)
+from newscrawler.discovery.wording import ADVERT_LABEL, HEADLINE_WIDTH, PAID_LABEL, label_width
 
 _ADVERT = "an advert"
 _NOT_STORY_RELATIONS = re.compile(r"\b(?:tag|category|author|sponsored)\b")
@@ -89,7 +84,7 @@ def _fault(outline: Outline, anchor: Anchor, region: Region) -> str | None:
 def _without_indexes(anchors: list[Anchor]) -> list[Anchor]:
     """Some sites do keep their stories under /category/ or at list.php: the texts then tell."""
     indexes = {it for it in anchors if it.address and it.address.look is Look.INDEX}
-    short = {it for it in indexes if width(it.text) < 1.25 * HEADLINE_WIDTH}
+    short = {it for it in indexes if label_width(it.text) < 1.25 * HEADLINE_WIDTH}
     if len(indexes) - len(short) > len(anchors) / 2:
         return anchors
     return [anchor for anchor in anchors if anchor not in short]
@@ -99,7 +94,7 @@ def _without_labels(anchors: list[Anchor]) -> list[Anchor]:
     """Without the category or author that stands, set the same way, beside each headline."""
     labels = set()
     for one, other in pairwise(anchors):
-        label, headline = sorted((one, other), key=lambda anchor: width(anchor.text))
+        label, headline = sorted((one, other), key=lambda anchor: label_width(anchor.text))
         if _is_label_of(label, headline):
             labels.add(label)
     return [anchor for anchor in anchors if anchor not in labels]
@@ -107,14 +102,18 @@ def _without_labels(anchors: list[Anchor]) -> list[Anchor]:
 
 def _is_label_of(label: Anchor, headline: Anchor) -> bool:
     assert label.address and headline.address
-    if not label.text or width(label.text) >= HEADLINE_WIDTH or label.address == headline.address:
+    if (
+        not label.text
+        or label_width(label.text) >= HEADLINE_WIDTH
+        or label.address == headline.address
+    ):
         return False
     shared = common_box(label.box, headline.box)
     if shared.links > 5 or shared.tag in ("ul", "ol", "dl", "tbody"):
         return False
     if label.text[0] in "[【〔" and label.text[-1] in "]】〕":
         return True
-    if width(label.text) <= 16 and width(headline.text) >= HEADLINE_WIDTH:
+    if label_width(label.text) <= 16 and label_width(headline.text) >= HEADLINE_WIDTH:
         return label.address.shape != headline.address.shape
     return headline.address.look is Look.STORY and label.address.look is not Look.STORY
 
@@ -134,7 +133,7 @@ def _is_advert(outline: Outline, entry: Entry) -> bool:
     box = entry.row.box
     outside = entry.address.site != outline.address.site
     texts = outline.texts[box.first_text : min(box.end_text, box.first_text + 12)]
-    labels = (bare(text) for text in texts if len(text) < 24)
+    labels = (strip_punctuation(text) for text in texts if len(text) < 24)
     return any(
         PAID_LABEL.fullmatch(it) or (outside and ADVERT_LABEL.fullmatch(it)) for it in labels
     )

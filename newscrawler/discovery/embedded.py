@@ -3,10 +3,10 @@
 import html
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from turbohtml import Document
 
+from newscrawler.core.json_ld import JsonObject, read_json_ld
 from newscrawler.core.models import Link
 from newscrawler.core.urls import absolute_url
 from newscrawler.discovery.addresses import Look, address_of
@@ -76,7 +76,7 @@ def _written_by(script: str) -> Iterator[str]:
 def listed_in_json_ld(document: Document, base: str, clock: Clock) -> list[Link]:
     """The stories of a schema.org ItemList, Blog or CollectionPage."""
     links = []
-    for member in _members(document.json_ld()):
+    for member in _members(document):
         item = member.get("item")
         facts = member | (item if isinstance(item, dict) else {"url": item or member.get("url")})
         written = string_in(facts, "url") or string_in(facts, "mainEntityOfPage", "@id")
@@ -93,14 +93,9 @@ def listed_in_json_ld(document: Document, base: str, clock: Clock) -> list[Link]
     return links
 
 
-def _members(data: object) -> Iterator[dict[str, Any]]:
-    pending = [data]
-    while pending:
-        value = pending.pop()
-        if isinstance(value, list):
-            pending += reversed(value)
-        elif isinstance(value, dict) and "Breadcrumb" not in str(value.get("@type")):
+def _members(document: Document) -> Iterator[JsonObject]:
+    for node in read_json_ld(document):
+        if "Breadcrumb" not in str(node.get("@type")):
             for name in ("itemListElement", "blogPost", "hasPart"):
-                if isinstance(members := value.get(name), list):
+                if isinstance(members := node.get(name), list):
                     yield from (it if isinstance(it, dict) else {"url": it} for it in members)
-            pending += (value.get("@graph"), value.get("mainEntity"))

@@ -10,7 +10,7 @@ from newscrawler.discovery.rows import Row, is_heading, is_in_prose
 from newscrawler.discovery.times import times_of
 from newscrawler.discovery.titles import title_of
 from newscrawler.discovery.values import Clock, make_link
-from newscrawler.discovery.wording import width
+from newscrawler.discovery.wording import label_width
 
 _SUMMARY_CHARACTERS = 50
 
@@ -38,7 +38,7 @@ class Entry:
     @property
     def fullness(self) -> float:
         """From 0 for a menu's word or two to 1 for a whole headline."""
-        return min(1.0, max(0.0, (width(self.title) - 8) / 24))
+        return min(1.0, max(0.0, (label_width(self.title) - 8) / 24))
 
     @property
     def merit(self) -> float:

@@ -5,9 +5,9 @@ import re
 from turbohtml import Document
 
 from newscrawler.core.urls import absolute_url
+from newscrawler.core.wordlists import phrases
 from newscrawler.discovery.addresses import Address, address_of
 from newscrawler.discovery.outline import Outline
-from newscrawler.discovery.wording import phrases
 
 _FEED_TYPE = re.compile(r"(?:rss|atom|rdf)\+xml|feed\+json")
 _FEED_URL = re.compile(

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 
 from turbohtml import Document, Element, Node, Text
 
+from newscrawler.core.markup import base_url
+from newscrawler.core.plain_text import tidy
 from newscrawler.core.urls import absolute_url
 from newscrawler.discovery.addresses import Address, address_of
 from newscrawler.discovery.scripts import url_in_script
-from newscrawler.discovery.values import tidy
-from newscrawler.discovery.wording import HEADLINE_WIDTH, TIME_HINT, width
+from newscrawler.discovery.wording import HEADLINE_WIDTH, TIME_HINT, label_width
 from newscrawler.errors import Refused
 
 # The parser, like a browser, stops nesting at 512. Unclosed tags take a real page that far now
@@ -117,7 +118,7 @@ class Outline:
         for anchor in self.anchors:
             anchor.text = self.text(anchor.box)[:1000]
             counts = False
-            if anchor.address and width(anchor.text) >= HEADLINE_WIDTH:
+            if anchor.address and label_width(anchor.text) >= HEADLINE_WIDTH:
                 counts, last_key = anchor.address.key != last_key, anchor.address.key
             self._headlines.append(self._headlines[-1] + counts)
         self.title_box = self._find_title_box()
@@ -143,8 +144,7 @@ def common_box(one: Box, other: Box) -> Box:
 
 
 def outline_of(document: Document, url: str, base: str | None = None) -> Outline:
-    declared = document.select_one("base[href]")
-    base = base or absolute_url(url, declared.attr("href") if declared else None) or url
+    base = base or base_url(document, url)
     title = document.select_one("title")
     outline = Outline(address_of(url), base, tidy(title.text[:500]) if title else "")
     assert document.root  # the HTML parser always makes one

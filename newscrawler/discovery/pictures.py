@@ -1,14 +1,14 @@
 """The thumbnail in a list's row or a feed's summary."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
 from turbohtml import Element
 
+from newscrawler.core.css import pictures_in_style, pictures_in_value
+from newscrawler.core.decoration import is_decoration, is_marked_as_decoration
 from newscrawler.core.picture_sources import (
-    CSS_PICTURE,
     LAZY_SRCSETS,
     largest_candidate,
     lazy_sources,
@@ -17,23 +17,14 @@ from newscrawler.core.picture_sources import (
 from newscrawler.core.urls import absolute_url
 
 _BACKGROUNDS = ("data-bg", "data-background", "data-background-image", "data-src")
-_DECORATION_FILE = re.compile(
-    r"""(?:^|[_.-])(?:blank|spacer|pixel|transparent|placeholder|loading|loader|lazy(?:load)?|1x1
-        |no[_-]?(?:pic|image|img|photo|thumb)|defaultpic)(?![a-z])
-    | ^(?:ico|icon|dot|arrow|bullet|logo|avatar|gr[ae]y|default|clear|line|more|li|jt)[\d_-]*\.
-    | ^(?:ico|icon|arrow|dot)[_-] | ^(?:new|hot|top)[\d_-]*\.(?:gif|png) | \.svg$""",
-    re.VERBOSE,
-)
-_DECORATION_PLACE = re.compile(r"gravatar|/avatars?/|/icons?/|/emoji/|/smilies/|feedburner\.com/~")
-_DECORATION_CLASS = re.compile(r"(?<![a-z])(?:avatar|icon|emoji|smiley|logo)(?![a-z])")
 _SMALLEST_SIDE = 40
 
 
 def pictures_in(row: Element, base: str) -> Iterator[str]:
     for element in islice(row.iter_elements(include_self=True), 80):
         urls = (absolute_url(base, written) for written in _sources(element))
-        url = next((url for url in urls if url and not _is_decoration(url)), None)
-        if url and not _DECORATION_CLASS.search((element.attr("class") or "").lower()):
+        url = next((url for url in urls if url and not is_decoration(url)), None)
+        if url and not is_marked_as_decoration(element):
             yield url
 
 
@@ -50,13 +41,9 @@ def _sources(element: Element) -> Iterator[str]:
     for values, is_lazy in ((lazy, True), (loaded, False)):
         written = [value.strip() for value in values if value and not value.isspace()]
         if written and not _is_tiny(element, lazy=is_lazy):
-            yield from map(_unwrapped, written)
-    if background := CSS_PICTURE.search(element.attr("style") or ""):
-        yield background[1]
-
-
-def _unwrapped(value: str) -> str:
-    return found[1] if (found := CSS_PICTURE.match(value)) else value
+            for value in written:
+                yield from pictures_in_value(value) if value.startswith("url(") else [value]
+    yield from pictures_in_style(element.attr("style"))
 
 
 def _is_film(element: Element) -> bool:
@@ -67,11 +54,6 @@ def _is_tiny(element: Element, lazy: bool) -> bool:
     # A lazy picture may carry the size of its one-pixel stand-in.
     least = 2 if lazy else 0
     return any(it is not None and least <= it < _SMALLEST_SIDE for it in stated_size(element))
-
-
-def _is_decoration(url: str) -> bool:
-    path = url.lower().partition("?")[0]
-    return bool(_DECORATION_FILE.search(path.rpartition("/")[2]) or _DECORATION_PLACE.search(path))
 
 
 def thumbnails_of(rows: list[Element], base: str) -> list[str | None]:

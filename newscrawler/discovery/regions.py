@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from enum import IntFlag, auto
 from itertools import dropwhile, islice
 
+from newscrawler.core.plain_text import strip_punctuation
+from newscrawler.core.visibility import is_hidden
 from newscrawler.discovery.outline import Box, Outline
 from newscrawler.discovery.rows import TITLE_NAME
-from newscrawler.discovery.wording import SIDE_HEADING, bare
+from newscrawler.discovery.wording import SIDE_HEADING
 
 
 class Region(IntFlag):
@@ -48,7 +50,6 @@ _ADVERT = _words(
     r"(?<!\d)ads?(?!\d+[a-z]) | advert\w* | adsbygoogle | sponsor\w* | guanggao | reklama"
 )
 _MAIN = _words(r"main | primary | content | archive | listing")
-_HIDDEN = re.compile(r"(?<!\S)(?:hide|hidden|none|undis)(?!\S)")
 # "has-sidebar" and "content-sidebar-wrap" describe the layout of what holds both columns.
 _LAYOUT_WORD = _words(r"""has | with | without | no | not | is | layout | enabled | none | elementor
     | content[-_]sidebar | sidebar[-_]content[-_]wrap""")
@@ -201,10 +202,9 @@ def _own_region(outline: Outline, box: Box, repeated: bool) -> Region:
     telling = (it for it in box.names.split() if not _LAYOUT_WORD.search(it))
     if names := " ".join(it for it in telling if not _BESIDE_RAIL.search(it)):
         region |= _named_region(names, headlines)
-    if headlines > 1:
-        style = (element.attr("style") or "").replace(" ", "").lower()
-        if "display:none" in style or "hidden" in element.attrs or _HIDDEN.search(box.names):
-            region |= Region.HIDDEN
+    # The class "none" means too many things to cost a story its text, but a list can be doubted.
+    if headlines > 1 and (is_hidden(element) or "none" in box.names.split()):
+        region |= Region.HIDDEN
     if region & ~Region.MAIN and _is_part_of_row(box, headlines, repeated):
         region &= Region.ADVERT
     return region
@@ -242,7 +242,7 @@ def _under_side_headings(outline: Outline) -> set[Box]:
         last_child[box.parent] = box
     found: set[Box] = set()
     for text, owner in zip(outline.texts, outline.owners, strict=True):
-        label = bare(text) if len(text) < 32 else ""
+        label = strip_punctuation(text) if len(text) < 32 else ""
         if SIDE_HEADING.fullmatch(label) and not _names_page(outline, label, owner):
             found.update(_headed_by(outline, owner, following))
     return found

@@ -10,7 +10,7 @@ from newscrawler.discovery.addresses import Look
 from newscrawler.discovery.outline import Anchor, Box, Outline, common_box
 from newscrawler.discovery.wording import (
     HEADLINE_WIDTH,
-    width,
+    label_width,
 )
 
 HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
@@ -47,7 +47,7 @@ def is_in_prose(outline: Outline, anchor: Anchor) -> bool:
     if owner not in islice(box.upwards(), 1, 3) or _starts_line(box):
         return False
     in_paragraph = owner.tag in _TEXT_TAGS and outline.characters(owner) > len(anchor.text) + 30
-    return width(before[:50]) > 40 or (in_paragraph and any(map(str.isalpha, before)))
+    return label_width(before[:50]) > 40 or (in_paragraph and any(map(str.isalpha, before)))
 
 
 def _starts_line(box: Box) -> bool:
@@ -70,7 +70,7 @@ def rows_of(outline: Outline, anchors: list[Anchor]) -> list[Row]:
     shared = [-1, *(common_box(a[-1].box, b[0].box).depth for a, b in pairwise(runs)), -1]
     rows = []
     for run, depths in zip(runs, pairwise(shared), strict=False):
-        anchor = max(run, key=lambda each: (is_heading(each.box), min(width(each.text), 30)))
+        anchor = max(run, key=lambda each: (is_heading(each.box), min(label_width(each.text), 30)))
         box = _row_box(outline, anchor, max(depths))
         rows.append(Row(anchor, box))
     _add_gaps(outline, rows)
@@ -87,7 +87,7 @@ def _same_row(outline: Outline, one: Anchor, other: Anchor) -> bool:
 def _row_box(outline: Outline, anchor: Anchor, shared_depth: int) -> Box:
     alone = shared_depth < 0
     # A story may have links in its summary; a heading over a whole list is no row of it.
-    most_headlines = 1 if alone or width(anchor.text) < HEADLINE_WIDTH else 4
+    most_headlines = 1 if alone or label_width(anchor.text) < HEADLINE_WIDTH else 4
     box = anchor.box
     for parent in islice(box.upwards(), 1, 9):
         if parent.depth <= max(shared_depth, 1):
@@ -110,7 +110,7 @@ def _holds_peer(outline: Outline, parent: Box, box: Box, anchor: Anchor) -> bool
     return any(
         it.address.shape == own.shape
         and it.address.look in (Look.STORY, Look.PLAIN)
-        and (width(it.text) >= HEADLINE_WIDTH or (it.text and is_heading(it.box)))
+        and (label_width(it.text) >= HEADLINE_WIDTH or (it.text and is_heading(it.box)))
         and not is_in_prose(outline, it)
         for it in before + after
         if own and it.address and it.address.key != own.key

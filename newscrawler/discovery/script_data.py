@@ -13,7 +13,7 @@ from newscrawler.core.urls import absolute_url
 from newscrawler.discovery.addresses import Look, address_of
 from newscrawler.discovery.outline import MAX_ELEMENTS, MAX_LINKS
 from newscrawler.discovery.values import Clock, make_link, string_in
-from newscrawler.discovery.wording import HEADLINE_WIDTH, width
+from newscrawler.discovery.wording import HEADLINE_WIDTH, label_width
 
 _ARRAY = re.compile(r'\[\s{0,80}\{\s{0,80}"')
 _TITLE_KEY = re.compile(r"(?:doc|post|article|news)?_?(?:title|headline)s?", re.IGNORECASE)
@@ -41,7 +41,7 @@ def listed_in_scripts(document: Document, base: str, clock: Clock) -> list[Link]
     for script in document.select('script:not([src], [type*="ld+json" i])'):
         for rows in _arrays_in(script.text):
             links = [link for row in rows[:MAX_LINKS] if (link := _link(row, base, site, clock))]
-            headlines = sum(width(link.title or "") >= HEADLINE_WIDTH for link in links)
+            headlines = sum(label_width(link.title or "") >= HEADLINE_WIDTH for link in links)
             if len(links) >= _FEWEST_STORIES and 2 * headlines > len(rows):
                 is_dated = any(link.published_at for link in links)
                 best = max(best, (is_dated, len(links), links), key=lambda it: it[:2])

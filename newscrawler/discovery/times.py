@@ -7,9 +7,10 @@ from itertools import islice
 from turbohtml import Element
 
 from newscrawler.core.dates import FoundTime, date_in_url
+from newscrawler.core.plain_text import tidy
 from newscrawler.discovery.outline import Box, Outline
 from newscrawler.discovery.rows import MOST_TEXTS, Row
-from newscrawler.discovery.values import Clock, tidy
+from newscrawler.discovery.values import Clock
 from newscrawler.discovery.wording import (
     BRACKETED_DAY,
     TIME_HINT,

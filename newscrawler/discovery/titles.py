@@ -4,16 +4,15 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from newscrawler.core.plain_text import strip_punctuation, tidy
 from newscrawler.discovery.outline import Box, Outline
 from newscrawler.discovery.rows import HEADINGS, MOST_TEXTS, TITLE_NAME, Row
-from newscrawler.discovery.values import tidy
 from newscrawler.discovery.wording import (
     BRACKETED_DAY,
     HEADLINE_WIDTH,
     READ_MORE,
-    bare,
     is_time,
-    width,
+    label_width,
     word_width,
 )
 
@@ -68,8 +67,8 @@ def _headline_in(outline: Outline, box: Box) -> str:
     texts = [(text, marked) for text, marked in texts if _says_something(text)]
     for pool in ([text for text, marked in texts if marked], [text for text, _ in texts]):
         if pool:
-            whole = (text for text in pool if width(text) >= HEADLINE_WIDTH)
-            return BRACKETED_DAY.sub("", next(whole, max(pool, key=width))).strip()
+            whole = (text for text in pool if label_width(text) >= HEADLINE_WIDTH)
+            return BRACKETED_DAY.sub("", next(whole, max(pool, key=label_width))).strip()
     return ""
 
 
@@ -113,5 +112,5 @@ def _part_text(outline: Outline, holder: Box, own_only: bool) -> str:
 
 
 def _says_something(text: str) -> bool:
-    words = bare(text)
+    words = strip_punctuation(text)
     return any(map(str.isalpha, words)) and not READ_MORE.fullmatch(words) and not is_time(words)

@@ -1,6 +1,5 @@
 """Small conversions that pages, feeds and sitemaps share."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
@@ -9,9 +8,8 @@ from typing import Any
 from newscrawler.core.dates import FoundTime, find_moment
 from newscrawler.core.locales import implied_zone
 from newscrawler.core.models import Link
+from newscrawler.core.plain_text import tidy
 from newscrawler.core.urls import url_id
-
-_SPACE = re.compile(r"[\s\u200b\ufeff]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,11 +27,6 @@ class Clock:
         if not text:
             return None
         return find_moment(text, zone=self.zone, now=self.now, language=self.language)
-
-
-def tidy(text: str | None) -> str:
-    """The text on one line, with single spaces."""
-    return _SPACE.sub(" ", text).strip() if text else ""
 
 
 def make_link(

@@ -2,25 +2,11 @@
 
 import re
 
+from newscrawler.core.plain_text import width
+from newscrawler.core.wordlists import phrases
+
 # The width from which a link's text is more likely a headline than a menu entry.
 HEADLINE_WIDTH = 24
-_WIDE = re.compile(r"[\u2e80-\u9fff\uac00-\ud7af]")
-
-
-def width(text: str) -> float:
-    """A length that compares across scripts: one Chinese character says as much as 2.5 letters."""
-    return len(text) if text.isascii() else len(text) + 1.5 * len(_WIDE.findall(text))
-
-
-def phrases(alternatives: str) -> re.Pattern[str]:
-    """A pattern from alternatives parted by "|" or a line break, in which a space is a space."""
-    lines = (line.strip() for line in alternatives.strip().splitlines())
-    return re.compile("|".join(lines), re.IGNORECASE)
-
-
-def bare(text: str) -> str:
-    """The text without the arrows, brackets and punctuation around it."""
-    return text.strip(" \t.…:：|/\\-–—+*·•<>«»‹›《》〈〉＜＞≪≫←→⟵⟶⇒►▶▸◄◀❮❯[]【】()（）!?")
 
 
 _MONTH = (
@@ -44,9 +30,14 @@ BRACKETED_DAY = re.compile(r"[\[(（【](\d{4}[-/.]\d\d?[-/.]\d\d?)[\])）】]$"
 _NOT_WORDS = re.compile(r"[\d\W年月日]")
 
 
+def label_width(text: str) -> float:
+    """Chinese menu entries run to eight or nine characters, which must stay under a headline."""
+    return width(text, wide=2.5)
+
+
 def word_width(text: str) -> float:
     """The width without digits, signs and the characters that a date is written with."""
-    return width(_NOT_WORDS.sub("", text))
+    return label_width(_NOT_WORDS.sub("", text))
 
 
 def is_time(text: str) -> bool:

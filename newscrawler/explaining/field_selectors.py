@@ -7,6 +7,7 @@ from typing import Any
 
 from turbohtml import Element
 
+from newscrawler.core.plain_text import tidy
 from newscrawler.explaining.naming import selectors_for, tag_of
 from newscrawler.extraction.articles import Reading, other_page
 from newscrawler.extraction.front_image import selected_pictures
@@ -57,7 +58,7 @@ def link_selectors(element: Element) -> Iterator[Selector]:
         return
     named = list(selectors_for(element))
     yield from (Selector(query) for query in named if re.search("next|older|more", query, re.I))
-    text = " ".join(element.text.split())
+    text = tidy(element.text)
     if re.fullmatch(r"[^\d'\"]{1,30}", text):
         yield Selector(f"//{tag_of(element)}[normalize-space()='{text}']")
     for holder, rest in ((element, ""), (element.parent, " a")):
@@ -140,7 +141,7 @@ def _holders(reading: Reading, value: str) -> Iterator[Element]:
         if not pending:
             break
         element = pending.pop()
-        text = " ".join(element.text[: 50 * _LONGEST_HOLDER].split())
+        text = tidy(element.text[: 50 * _LONGEST_HOLDER])
         is_small = len(text) <= _LONGEST_HOLDER and len(element.text) < 50 * _LONGEST_HOLDER
         if is_small and wanted not in letters(text):
             continue

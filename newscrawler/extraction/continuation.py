@@ -6,8 +6,10 @@ from itertools import chain, islice
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
+from newscrawler.core.paging.fields import PAGE_WORD, is_plain_page_field
+from newscrawler.core.paging.labels import continues_story, number_in
+from newscrawler.core.paging.scripts import numeric_settings, pager_calls
 from newscrawler.core.urls import absolute_url, clean_url, host_of
-from newscrawler.core.wordlists import wording
 from newscrawler.extraction.body import Body
 from newscrawler.extraction.body.layout import Layout
 from newscrawler.extraction.page import Page
@@ -16,28 +18,9 @@ from newscrawler.extraction.page import Page
 _REACH = 30
 _MOST_OFFERS = 200
 _CODE = "script:not([src], [type*=json])"
-_PAGE_WORD = "page|pagina|seite|sayfa|strona|side|sida|halaman|pg"
-_PARAMETER = re.compile(
-    rf"(?:_?|cur|current|to)(?:{_PAGE_WORD})_?(?:d|no|num|number|index)?|pn|p|pno|start",
-    re.IGNORECASE,
-)
 _DIGIT = re.compile(r"\d")
 _EXTENSION = re.compile(r"\.[a-z]{3,5}$|/$")
-_SUFFIX = re.compile(rf"[-_/,.](?P<word>(?:{_PAGE_WORD}|p)[-_/]?)?(?P<number>\d{{1,3}})$")
-_NUMBER = re.compile(rf"\W*(?:{_PAGE_WORD}|第)?\s*(\d{{1,3}})\s*[页頁]?\W*", re.IGNORECASE)
-_NEXT_PAGE = wording(
-    r"""[下后後]一?[页頁]|次の?ページ|다음 ?페이지|next page|nächste seite|page suivante
-    |página siguiente|siguiente página|próxima página|pagina successiva|volgende pagina
-    |следующая страница|następna strona|sonraki sayfa|halaman (?:selanjutnya|berikutnya)
-    |trang sau"""
-)
-_NEXT = wording(
-    r"""\W*(?:next|continued?(?: reading)?|weiter|suivante?|siguiente|próxima|avanti|далее|次へ
-    |続きを読む|다음|selanjutnya|下一[张張]|[>›»→])\W*"""
-)
-_PAGER_CALL = re.compile(r"""createPage\w*\(\s*["']?(\d{1,3})["']?\s*,\s*["']?(\d{1,3})\b""")
-_PAGE_COUNT = re.compile(r"(?:countPage|pageCount)(?<!\w{10})\s*=\s*[\"']?(\d{1,3})\b")
-_CURRENT_PAGE = re.compile(r"currentPage(?<!\w{12})\s*=\s*[\"']?(\d{1,3})\b")
+_SUFFIX = re.compile(rf"[-_/,.](?P<word>(?:{PAGE_WORD}|p)[-_/]?)?(?P<number>\d{{1,3}})$")
 _WRITTEN_LINK = re.compile(
     r"""href=\\?["']([^"'\\\s<>]{1,300})\\?["'][^<>]{0,100}>([^<>]{1,20})<"""
 )
@@ -78,7 +61,9 @@ def _readings(url: str) -> list[_Address]:
     found += [
         _Address((host, path, query - {(name, value)}), int(value), len(name) > 1)
         for name, value in sorted(query)[:20]
-        if _PARAMETER.fullmatch(name) and value.isdecimal() and len(value) < 4
+        if (is_plain_page_field(name) or name.lower() == "start")
+        and value.isdecimal()
+        and len(value) < 4
     ]
     return found
 
@@ -86,14 +71,14 @@ def _readings(url: str) -> list[_Address]:
 def _follows(here: _Address, there: _Address, label: str, continued: bool) -> bool:
     if here.story != there.story or there.number is None:
         return False
-    shown = _NUMBER.fullmatch(label)
+    shown = number_in(label)
     if here.number is None:
         # Sites count from 0 or from 1, so the second page is 1 or 2. A link marked 1 is this page.
-        return there.number in (1, 2) and (not shown or int(shown[1]) == 2)
+        return there.number in (1, 2) and shown in (None, 2)
     if there.number != here.number + 1:
         return False
-    if shown:
-        return int(shown[1]) - there.number in (0, 1)
+    if shown is not None:
+        return shown - there.number in (0, 1)
     return continued or there.explicit
 
 
@@ -124,9 +109,7 @@ def _unseen_offers(page: Page, layout: Layout) -> Iterator[tuple[str, str]]:
 
 
 def _is_pager_label(text: str) -> bool:
-    return len(text) < 80 and bool(
-        _NUMBER.fullmatch(text) or _NEXT.fullmatch(text) or _NEXT_PAGE.search(text)
-    )
+    return len(text) < 80 and (number_in(text) is not None or continues_story(text))
 
 
 def _lines_near(layout: Layout, body: Body) -> range:
@@ -148,16 +131,21 @@ def _counted_by_script(page: Page) -> str | None:
         return None
     for script in page.document.select(_CODE):
         code = script.text[:20_000]
-        if "createPage" not in code and "currentPage" not in code:
+        if not (position := _position(code)):
             continue
-        if call := _PAGER_CALL.search(code):
-            count, current = int(call[1]), int(call[2])
-        elif (counted := _PAGE_COUNT.search(code)) and (index := _CURRENT_PAGE.search(code)):
-            count, current = int(counted[1]), int(index[1])
-        else:
-            continue
+        current, count = position
         name = path[: extension.start()].rpartition("/")[2]
         stem = name.removesuffix(f"_{current}") if current else name
         if current + 1 < count and stem in code and (stem != name or not current):
             return absolute_url(page.url, f"./{stem}_{current + 1}{extension[0]}")
     return None
+
+
+def _position(script: str) -> tuple[int, int] | None:
+    """This page's index and the page count. Other names than these belong to comments' pagers."""
+    for call in pager_calls(script) if "createPage" in script else ():
+        if call.function.startswith("createPage") and not call.names_box:
+            return call.current, call.pages
+    settings = numeric_settings(script) if "currentPage" in script else {}
+    count = settings.get("countpage") or settings.get("pagecount")
+    return (settings["currentpage"], count) if count and "currentpage" in settings else None

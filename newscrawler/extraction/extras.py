@@ -3,8 +3,8 @@
 from datetime import datetime
 
 from newscrawler.core.models import RawValue
+from newscrawler.core.plain_text import tidy
 from newscrawler.extraction.metadata.applied_rule import Ruling
-from newscrawler.extraction.metadata.candidates import tidy
 from newscrawler.extraction.metadata.published import SiteClock
 from newscrawler.extraction.metadata.selected import read_time
 from newscrawler.extraction.page import Page

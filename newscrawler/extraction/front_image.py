@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from urllib.parse import urlsplit
 
+from newscrawler.core.decoration import is_decoration
 from newscrawler.core.models import Link
 from newscrawler.core.picture_sources import pixels
 from newscrawler.core.urls import absolute_url
@@ -12,7 +13,7 @@ from newscrawler.core.wordlists import words
 from newscrawler.extraction.body import Body
 from newscrawler.extraction.metadata.candidates import Candidate
 from newscrawler.extraction.page import Page
-from newscrawler.extraction.pictures import SMALLEST_SIDE, is_furniture, loaded_url
+from newscrawler.extraction.pictures import SMALLEST_SIDE, loaded_url
 from newscrawler.rules.selecting import Match
 
 MOST_CANDIDATES = 3
@@ -84,7 +85,7 @@ def _pictures(page: Page, body: Body, hint: Link | None) -> Iterator[tuple[str |
             "picture over the text" if place < len(body.lead_pictures) else "picture in the text"
         )
         yield page.picture_url(picture.element), origin, False
-    if hint and hint.image_url and not is_furniture(hint.image_url):
+    if hint and hint.image_url and not is_decoration(hint.image_url):
         yield hint.image_url, "list page", False
 
 
@@ -128,7 +129,7 @@ def _is_site_picture(url: str) -> bool:
     path = parts.path.lower()
     name = path.rpartition("/")[2]
     telling = set(_NAME_WORD.findall(name)) - _FILLERS
-    if is_furniture(url) or (telling and telling <= _SHARING):
+    if is_decoration(url) or (telling and telling <= _SHARING):
         return True
     if _BADGE.fullmatch(name):
         return True

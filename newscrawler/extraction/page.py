@@ -1,23 +1,18 @@
 """A parsed page, with what it declares about itself read once."""
 
-import json
 import re
 from functools import cached_property
-from html import unescape
 from typing import Any
 
 from turbohtml import Document, Element
 
-from newscrawler.core.urls import absolute_url
+from newscrawler.core.json_ld import JsonObject, as_list, has_type, read_json_ld
+from newscrawler.core.markup import base_url
 from newscrawler.extraction.pictures import picture_url
-
-JsonObject = dict[str, Any]
 
 _MOST_TAGS = 1000
 _STORY_TYPE = re.compile(r"article|posting|report$|^review$", re.IGNORECASE)
 _PAGE_TYPE = re.compile(r"page$|^(?:video|audio)object$|episode$|^recipe$|gallery$", re.IGNORECASE)
-_FIELD = re.compile(r'"(@type|headline|datePublished|dateModified)"\s*:\s*"([^"\n]{1,300})"\s*[,}]')
-_AUTHOR = re.compile(r'"author"\s*:[\s\[]*+\{[^{}]{0,200}?"name"\s*:\s*"([^"\n]{1,100})"')
 
 
 class Page:
@@ -28,9 +23,7 @@ class Page:
 
     @cached_property
     def base_url(self) -> str:
-        """What relative links are resolved against."""
-        base = self.document.select_one("base[href]")
-        return (base and absolute_url(self.url, base.attr("href"))) or self.url
+        return base_url(self.document, self.url)
 
     def picture_url(self, image: Element) -> str | None:
         """A picture's address, worked out once for both the body and the front image."""
@@ -58,18 +51,7 @@ class Page:
 
     @cached_property
     def json_ld(self) -> list[JsonObject]:
-        """The page's top-level JSON-LD objects, with lists and graphs opened."""
-        found: list[JsonObject] = []
-        for script in self.document.select('script[type*="ld+json" i]')[:_MOST_TAGS]:
-            pending = [_load(script.text)]
-            while pending:
-                value = pending.pop()
-                if isinstance(value, list):
-                    pending += reversed(value)
-                elif isinstance(value, dict):
-                    found.append(value)
-                    pending += (value.get("mainEntity"), value.get("@graph"))
-        return found
+        return read_json_ld(self.document)
 
     @cached_property
     def own_nodes(self) -> list[JsonObject]:
@@ -100,39 +82,6 @@ class Page:
     @cached_property
     def _by_id(self) -> dict[str, JsonObject]:
         return {node["@id"]: node for node in self.json_ld if isinstance(node.get("@id"), str)}
-
-
-def as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
-
-def has_type(node: JsonObject, pattern: re.Pattern[str]) -> bool:
-    return any(
-        isinstance(kind, str) and pattern.search(kind) for kind in as_list(node.get("@type"))
-    )
-
-
-def _load(source: str) -> Any:
-    """Templates write JSON by hand and often break it. Its plainest fields can still be read."""
-    source = source.strip().removesuffix(";")
-    if "&quot;" in source[:50]:
-        source = unescape(source)
-    try:
-        return json.loads(source, strict=False)
-    except (ValueError, RecursionError):
-        fields = [(key, _unquote(value)) for key, value in _FIELD.findall(source)]
-    kinds = [value for key, value in fields if key == "@type"]
-    if sum(key == "headline" for key, _ in fields) != 1:
-        return None
-    author = _AUTHOR.search(source)
-    return dict(reversed(fields)) | {"@type": kinds, "author": author and _unquote(author[1])}
-
-
-def _unquote(written: str) -> str:
-    try:
-        return str(json.loads(f'"{written}"', strict=False))
-    except ValueError:
-        return written
 
 
 def _paths_of(node: JsonObject) -> set[str]:

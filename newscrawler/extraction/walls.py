@@ -2,6 +2,7 @@
 
 import re
 
+from newscrawler.core.plain_text import tidy
 from newscrawler.core.wordlists import joined
 from newscrawler.extraction.body import Body
 from newscrawler.extraction.body.layout import Layout
@@ -115,7 +116,7 @@ def wall(page: Page, layout: Layout, body: Body, *, dated: bool) -> str | None:
 
 def _titles(page: Page, layout: Layout) -> list[str]:
     tag = page.document.select_one("title")
-    parts = _TITLE_PARTS.split(" ".join(tag.text[:300].split())) if tag else []
+    parts = _TITLE_PARTS.split(tidy(tag.text[:300])) if tag else []
     if layout.headline is not None:
         parts.append(layout.lines[layout.headline].text[:300])
     return [part.strip(" .!?…！。").lower() for part in parts]

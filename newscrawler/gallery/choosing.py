@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from turbohtml import Element
 
-from newscrawler.core.css import read_css
+from newscrawler.core.css import pictures_in_style, pictures_in_value
 from newscrawler.core.picture_sources import (
     LAZY_SRCSETS,
     largest_candidate,
     lazy_sources,
     stated_size,
 )
+from newscrawler.core.visibility import is_hidden
 from newscrawler.gallery.addresses import Resolver, is_worth_fetching, names_a_picture
 
 _TRACKER_SIDE = 2
@@ -24,7 +25,6 @@ _MIN_WIDTH = re.compile(r"(?:min-width\s*:|width\s*>=?)\s*(\d{1,5})")
 _UNKEPT_TYPES = ("image/jxl", "image/heic", "image/heif", "image/jp2", "image/vnd.ms-photo")
 _MOST_SOURCES = 50
 _NO_SOURCES = ("src", "alt", "title", "id", "class", "name", "style", "onerror", "onload")
-_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 
 
 def image_choices(image: Element, resolve: Resolver) -> list[str]:
@@ -87,9 +87,8 @@ def _is_tracker(image: Element, source: str) -> bool:
     if not image.closest("noscript"):
         return False
     # It is there to count the visitors without scripts, if it is hidden or is of nothing.
-    hidden = _HIDDEN.search(image.attr("style") or "") or "hidden" in image.attrs
     described = image.attr("alt") or image.attr("class") or names_a_picture(source)
-    return bool(hidden or ("?" in source and not described))
+    return is_hidden(image) or ("?" in source and not described)
 
 
 def full_sizes(element: Element, resolve: Resolver) -> list[str]:
@@ -111,12 +110,12 @@ def backgrounds(element: Element, resolve: Resolver) -> list[str]:
 def _backgrounds(element: Element) -> Iterator[str]:
     for name in element.attrs:
         if name == "style":
-            yield from read_css(element.attr(name) or "").pictures
+            yield from pictures_in_style(element.attr(name))
         elif name == "data-bgset" and (best := largest_candidate(element.attr(name))):
             yield best.url
         elif name in ("poster", "data-poster") or _LAZY_BACKGROUND.fullmatch(name):
             value = element.attr(name) or ""
             if "url(" in value:
-                yield from read_css(f"background:{value}").pictures
+                yield from pictures_in_value(value)
             elif "(" not in value[:20] and ("/" in value or "." in value):  # not a colour
                 yield value

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from turbohtml import Document, Element
 
 from newscrawler.core.css import read_css
-from newscrawler.core.urls import absolute_url, clean_url, url_id
+from newscrawler.core.markup import base_url
+from newscrawler.core.plain_text import tidy
+from newscrawler.core.urls import clean_url, url_id
 from newscrawler.gallery.addresses import (
     Resolver,
     is_worth_fetching,
@@ -30,8 +32,7 @@ _PLAIN_ATTRIBUTES = frozenset("class id href src alt title rel target width heig
 
 def read_page(document: Document, url: str, scope: Scope) -> tuple[Findings, Copy]:
     """Uses the document up."""
-    base = document.select_one("base[href]")
-    reader = _Reader(Resolver(absolute_url(url, base.attr("href") if base else None) or url))
+    reader = _Reader(Resolver(base_url(document, url)))
     for element in list(document.iter_elements()):
         reader.read(element)
     return reader.findings(scope), reader.cleaner.copy(document, url)
@@ -88,7 +89,7 @@ class _Reader:
             self._note_written(written)
 
     def _note(self, urls: Sequence[str], alt: str | None, *, linked: bool = False) -> Sought:
-        alt = " ".join((alt or "")[:_LONGEST_ALT].split()) or None
+        alt = tidy((alt or "")[:_LONGEST_ALT]) or None
         fallback = None
         for url in reversed(urls[1:]):
             fallback = Sought(url, url_id(url), alt, fallback=fallback)

@@ -12,6 +12,7 @@ from w3lib.url import safe_url_string
 from newscrawler.core.dates import find_moment
 from newscrawler.core.markup import decode
 from newscrawler.core.models import Moment
+from newscrawler.core.plain_text import tidy
 from newscrawler.core.urls import absolute_url, clean_url
 from newscrawler.maven.checksums import ALGORITHMS
 from newscrawler.maven.jars import Jar, Listing
@@ -110,7 +111,7 @@ def _is_reached_later(url: str, folder: str, rows: dict[str, list[str]]) -> bool
 
 
 def _details(texts: list[str], zone: tzinfo | None) -> tuple[int | None, Moment | None]:
-    row = " ".join(" ".join(texts).split())[:_LONGEST_ROW]
+    row = tidy(" ".join(texts))[:_LONGEST_ROW]
     # The files of a version mostly share their time, so the size is kept out of the cache's key.
     start, _, last = row.rpartition(" ")
     written, moment = _time_in(start if last.isdecimal() and len(last) != 4 else row, zone)

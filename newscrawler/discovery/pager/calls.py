@@ -6,10 +6,10 @@ from urllib.parse import parse_qsl, urlencode, urlsplit, urlunsplit
 
 from turbohtml import Document, Element
 
+from newscrawler.core.paging.fields import is_page_field
 from newscrawler.core.urls import absolute_url
 from newscrawler.discovery.addresses import Address, address_of
 from newscrawler.discovery.outline import Anchor, Outline
-from newscrawler.discovery.pager.numbering import is_page_field
 from newscrawler.discovery.pager.written import url_template
 from newscrawler.discovery.scripts import without_comments
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from itertools import islice, pairwise
 
+from newscrawler.core.paging.labels import Role, number_in
 from newscrawler.discovery.addresses import Address
 from newscrawler.discovery.outline import Anchor, Box, Outline
 from newscrawler.discovery.pager.calls import PageCalls
@@ -17,8 +18,8 @@ from newscrawler.discovery.pager.numbering import (
     numbering_of,
     step,
 )
-from newscrawler.discovery.pager.words import Role, number_in, role_of
-from newscrawler.discovery.wording import width
+from newscrawler.discovery.pager.words import role_of
+from newscrawler.discovery.wording import label_width
 
 _PAGER_NAME = re.compile(
     r"pag(?:er|in|ing|enav|es|e[-_]?(?:nav|num|list|bar|box|link))|fenye|fanye"
@@ -59,7 +60,7 @@ def link_pagers(outline: Outline, calls: PageCalls) -> list[Pager]:
 def _leads_on(here: Address, anchor: Anchor) -> bool:
     """A label in any language will do where the URL is plainly that of the following page."""
     there = anchor.address
-    if not there or width(anchor.text) > 40:
+    if not there or label_width(anchor.text) > 40:
         return False
     if not anchor.text and (file := _LIST_FILE.search(there.path)):  # a picture of an arrow
         ahead = step(here, there)
@@ -141,6 +142,9 @@ def _is_row_link(outline: Outline, anchor: Anchor) -> bool:
     if _TO_COMMENTS.search(anchor.box.element.attr("href") or ""):
         return True
     return target is not None and any(
-        it.address == target and width(it.text) > 12 and not role_of(it) and not number_in(it.text)
+        it.address == target
+        and label_width(it.text) > 12
+        and not role_of(it)
+        and not number_in(it.text)
         for it in outline.anchors[max(0, anchor.index - 8) : anchor.index]
     )

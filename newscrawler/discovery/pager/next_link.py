@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+from newscrawler.core.paging.labels import Role, number_in
 from newscrawler.discovery.addresses import Address
 from newscrawler.discovery.outline import Anchor, Box, Outline
 from newscrawler.discovery.pager.numbering import (
@@ -15,7 +16,6 @@ from newscrawler.discovery.pager.numbering import (
     numbering_of,
     step,
 )
-from newscrawler.discovery.pager.words import Role, number_in
 
 _CURRENT_NAME = re.compile(
     r"(?<![a-z])(?:active|current\w*|curr?|on|selected|this-?(?:class|page)|now|act|hover)(?![a-z])"

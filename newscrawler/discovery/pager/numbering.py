@@ -3,14 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from newscrawler.core.paging.fields import PAGE_WORD, is_page_field
 from newscrawler.discovery.addresses import Address
 
-PAGE_FIELD = re.compile(
-    r"(?:[\w.\[\]%$-]{0,60}?(?:page|pagina|seite|strona|sayfa)[_-]?(?:d|no|num|number|index|idx|nr|id)?"
-    r"|pagen_\d+|pg|pn|pno|p|cp|\w{1,10}[_\d]p|\w{0,60}_cur|cur|curr|current)(?:\]|%5d)?",
-    re.IGNORECASE,
-)
-_NOT_PAGE_FIELD = re.compile(r"(?i)per[_-]?page|total|count|max|size|^page_id$")
 _OFFSET_FIELD = re.compile(
     r"(?i)(?:\w{0,20}[_:])?(?:start|limitstart|offset|skip|from|begin|first)(?::int|row)?"
 )
@@ -18,7 +13,7 @@ _CURSOR_FIELD = re.compile(
     r"(?i)(?:^|&)(?:updated-max|cursor|after|before|max_?id|until|next|\w*token)="
 )
 _NAMED_IN_PATH = re.compile(
-    r"(?i)(.*)[/_,.-](?:page|pagina|seite|strona|sayfa|trang|pg|p)[/_=-]?(\d{1,6})(?:\.\w{2,6}|/)?"
+    rf"(?i)(.*)[/_,.-](?:{PAGE_WORD}|p)[/_=-]?(\d{{1,6}})(?:\.\w{{2,6}}|/)?"
 )
 _LAST_IN_PATH = re.compile(r"(.*\D)(\d{1,5})(?:/|/index\.\w+|\.\w{2,6})?")
 _LIST_FILE = re.compile(r"(?i)(?:/(?:index|default|list|main))?(?:\.\w{2,6})?[/_,.-]*$")
@@ -32,10 +27,6 @@ class Numbering:
     # Whether the URL calls it a page or an offset. A bare number may be anything, or count down.
     named: bool
     field: str = ""
-
-
-def is_page_field(name: str) -> bool:
-    return bool(PAGE_FIELD.fullmatch(name)) and not _NOT_PAGE_FIELD.search(name)
 
 
 def numbering_of(address: Address) -> Numbering | None:

@@ -3,22 +3,13 @@
 import re
 from dataclasses import dataclass
 
+from newscrawler.core.paging.fields import is_page_field
+from newscrawler.core.paging.scripts import EXTENSION, numeric_settings, pager_calls
 from newscrawler.discovery.addresses import Address
-from newscrawler.discovery.pager.numbering import is_page_field, numbering_of
+from newscrawler.discovery.pager.numbering import numbering_of
 from newscrawler.discovery.scripts import STRING, string_value
 
-_EXTENSION = r"\.?(s?html?|jhtml|xhtml|jsp|php|aspx?)"
-_NUMBER = r"""\s*+['"]?(\d{1,6})['"]?\s*+"""
-_CALL = re.compile(
-    rf"""(?i)pag[\w$]{{0,20}}\s*+\(\s*+(?P<box>['"][^\d'"][^'"]{{0,40}}['"]\s*+,)?
-    {_NUMBER},{_NUMBER}(?:,\s*+['"]([\w./-]{{1,80}})['"]\s*+,\s*+['"]{_EXTENSION}['"]|(?P<short>\)))""",
-    re.VERBOSE,
-)
-_FILE_ARGUMENTS = re.compile(rf""",\s*+['"]([\w./-]{{1,80}})['"]\s*+,\s*+['"]{_EXTENSION}['"]""")
-_SETTING = re.compile(
-    r"""(?<![\w$])([\w$]{2,30})['"]?\s*+[=:]\s*+(?:(?:parseInt|Number)\()?['"]?"""
-    r"(?:\((?=\d))?(\d{1,7})(?!\d)(?:\s*+([+-])\s*+1\b)?"
-)
+_FILE_ARGUMENTS = re.compile(rf""",\s*+['"]([\w./-]{{1,80}})['"]\s*+,\s*+['"]{EXTENSION}['"]""")
 _FILE_SETTING = re.compile(
     r"""(?i)(prefix|pagename|suffix|pageext)['"]?\s*+[=:]\s*+['"]([\w.-]+)['"]"""
 )
@@ -31,7 +22,7 @@ _PER_PAGE = re.compile(r"limit|pagesize|perpage")
 _PIECE = re.compile(rf"{STRING}|[\w$.]++(?:\([^()]{{0,40}}\))?|\([^()'\"]{{1,40}}\)|\S")
 _TEMPLATE_LITERAL = re.compile(r'`([^`"$\n]{1,300})\$\{[\w$.]{1,40}\}([^`"$\n]{0,300})`')
 _BEFORE_NUMBER = re.compile(r"""(?:[?&]([\w.]+)=|[\w/][_-]|/|index|list|page)$""")
-_AFTER_NUMBER = re.compile(rf"{_EXTENSION}\b[^\s'\"<>]*|[/&][^\s'\"<>]*")
+_AFTER_NUMBER = re.compile(rf"{EXTENSION}\b[^\s'\"<>]*|[/&][^\s'\"<>]*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,11 +34,7 @@ class Written:
 
 def written_pager(script: str, here: Address) -> Written | None:
     """The script's pager, if it has one. Its next page is relative, as the script writes it."""
-    settings: dict[str, int] = {}
-    for name, value, sign in _SETTING.findall(script):
-        plain = re.sub(r"^(?:m?_n?|[in](?=[A-Z]))|_", "", name).lower()
-        # A template may leave its sum to the script: `currPage: (0+1)`.
-        settings.setdefault(plain, int(value) + (int(f"{sign}1") if sign else 0))
+    settings = numeric_settings(script)
     current, pages = _setting(settings, _CURRENT), _page_count(settings)
     files = {name.lower(): value for name, value in _FILE_SETTING.findall(script)}
     name = files.get("prefix") or files.get("pagename")
@@ -70,16 +57,15 @@ def written_pager(script: str, here: Address) -> Written | None:
 
 
 def _from_call(script: str, here: Address) -> Written | None:
-    for call in _CALL.finditer(script):
-        pages, current, name, extension = int(call[2]), int(call[3]), call[4], call[5]
-        if call["short"] and not re.match("(?i)pagehtml", call[0]):
-            continue
-        template = _file_template(name, extension) if name else _own_template(here, current)
+    for call in pager_calls(script):
+        current, template = call.current, None
+        if call.file:
+            template = _file_template(*call.file)
+        elif call.is_short and "pagehtml" in call.function.lower():
+            template = _own_template(here, current)
         if template:
-            from_one = current > 0 and (
-                bool(call["box"]) or _counts_from_one(here, current, template)
-            )
-            return _following(template, current, pages, from_one)
+            from_one = current > 0 and (call.names_box or _counts_from_one(here, current, template))
+            return _following(template, current, call.pages, from_one)
     return None
 
 

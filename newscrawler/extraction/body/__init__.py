@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from newscrawler.core.plain_text import tidy
 from newscrawler.extraction.body.embedded import declared_markup, paragraphs, scripted_markup
 from newscrawler.extraction.body.illustrations import (
     pictures_above_text,
@@ -36,13 +37,13 @@ class Body:
         return "\n".join(line.text for line in self.lines)
 
     @property
-    def size(self) -> int:
+    def size(self) -> float:
         return sum(line.size for line in self.lines)
 
 
 def find_body(page: Page, layout: Layout, title: str | None) -> Body:
     """What the page shows, unless that is a stub and its data hold much more."""
-    summary = " ".join((page.meta("og:description", "description") or "").split())
+    summary = tidy(page.meta("og:description", "description"))
     body = _read(layout, page.url, title, summary[:30] if len(summary) > 30 else "")
     if body.size >= STUB and body.place and body.place.trust > 0.5:
         return body

@@ -7,6 +7,7 @@ from itertools import islice
 
 from turbohtml import Document, Element, Node, Text
 
+from newscrawler.core.plain_text import tidy, width
 from newscrawler.core.wordlists import words
 from newscrawler.extraction.body.roles import LONGEST_NAMES, MARKED, Role, by_attributes, by_names
 from newscrawler.extraction.limits import check_text_length
@@ -46,8 +47,6 @@ _SECTIONS = "article, main, [role=main]"
 _DEEPEST = 520
 _HEADINGS = words("h1 h2 h3 h4 h5 h6")
 _PICTURES = frozenset({"img", "amp-img"})
-INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff\ue000-\uf8ff]")
-_DENSE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
 
 @dataclass(slots=True, eq=False)
@@ -100,7 +99,7 @@ class Line:
     runs: list[tuple[str, Style]]
     text: str
     # Length in Latin letters: a Chinese character says about as much as three.
-    size: int
+    size: float
     link_share: float
     # Set when inline markup gives the whole line a role.
     role: Role | None
@@ -245,7 +244,7 @@ class _Reader:
             return False
         text = "".join(whole.split())
         links = len(element.find_all("a", limit=500))
-        if _size(text) < _SCRAP:
+        if width(text) < _SCRAP:
             return not (links and _PAGE_NUMBERS.search(text)) and not element.select_one(_CONTENT)
         if links >= 3:
             return len(text) < _TEASER * links and not element.select_one("p + p, blockquote")
@@ -260,7 +259,7 @@ class _Reader:
             runs = [run for run in runs if run[1].role != "hidden"] or runs
             whole = "".join([text for text, _ in runs])
         check_text_length(len(whole))
-        if not (text := one_line(whole)):
+        if not (text := tidy(whole)):
             return
         linked, role = 0, None
         for run, style in runs:
@@ -270,23 +269,7 @@ class _Reader:
                 role = style.role if style.role and length > 0.7 * len(text) else role
         link_share = min(linked / len(text), 1.0) if linked else 0.0
         lines = self.layout.lines
-        lines.append(Line(len(lines), box, runs, text, _size(text), link_share, role))
-
-
-def one_line(text: str) -> str:
-    """With single spaces, and without the characters that show nothing."""
-    text = text.strip()
-    # The plain space is the only white space that counts as printable.
-    if text.isprintable() and "  " not in text:
-        return text
-    return " ".join((text if text.isascii() else INVISIBLE.sub("", text)).split())
-
-
-def _size(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    encoded = len(text.encode("utf-8", "replace"))
-    return encoded if encoded > 1.1 * len(text) and _DENSE.search(text) else len(text)
+        lines.append(Line(len(lines), box, runs, text, width(text), link_share, role))
 
 
 def _restyle(style: Style, element: Element, tag: str, role: Role | None) -> Style:

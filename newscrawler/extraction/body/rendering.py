@@ -4,10 +4,11 @@ from html import escape
 
 from turbohtml.clean import Policy, Sanitizer
 
+from newscrawler.core.plain_text import INVISIBLE, tidy
 from newscrawler.core.urls import absolute_url
 from newscrawler.core.wordlists import words
 from newscrawler.extraction.body import Body
-from newscrawler.extraction.body.layout import INVISIBLE, PLAIN, Box, Line, Picture, Style, one_line
+from newscrawler.extraction.body.layout import PLAIN, Box, Line, Picture, Style
 from newscrawler.extraction.limits import LONGEST_BODY
 from newscrawler.extraction.page import Page
 
@@ -94,7 +95,7 @@ class _Writer:
         if len(line.runs) == 1 and line.runs[0][1] is PLAIN:
             html = escape(line.text, quote=False)
         else:
-            html = one_line("".join([self.run(text, style) for text, style in line.runs]))
+            html = tidy("".join([self.run(text, style) for text, style in line.runs]))
         tag = "p" if not box.is_heading else "h2" if box.tag == "h1" else box.tag
         return f"<{tag}>{html}</{tag}>"
 
@@ -116,5 +117,5 @@ class _Writer:
         if not url or url in self.shown:
             return ""
         self.shown.add(url)
-        alt = " ".join((picture.element.attr("alt") or "")[:1000].split())
+        alt = tidy((picture.element.attr("alt") or "")[:1000])
         return f'<p><img src="{escape(url)}" alt="{escape(alt)}"></p>'

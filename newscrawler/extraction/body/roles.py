@@ -7,6 +7,11 @@ from typing import Literal
 
 from turbohtml import Element
 
+from newscrawler.core.visibility import (
+    HIDING_ATTRIBUTES,
+    is_hidden_by_attribute,
+    is_hidden_by_class,
+)
 from newscrawler.core.wordlists import wording, words
 
 # "extra" is whatever sites set around a story: menus, adverts, bylines, teasers.
@@ -87,14 +92,8 @@ _STORY = wording(
     |(?:.*-)?body-?(?:text|copy)|trs-u?editor.*|(?:vsb-|ucap-)content(?:-\d+)?
     |(?:font-?)?zoom|content-body)"""
 )
-_UNSEEN = words(
-    """sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only show-for-sr
-    element-invisible offscreen off-screen u-visually-hidden u-hidden-visually assistive-text"""
-)
 # Only as a whole name: "border-bottom" is none.
 _FOOTERS = words("bottom dibu banquan")
-_HIDING = words("hidden hide d-none is-hidden")
-_SHOWN_AGAIN = re.compile(r"(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table)")
 # Names that tell of a state, a layout or a post's own tags, not of what the element is.
 _DESCRIPTIVE = re.compile(
     r"(?:tag|category|cat|topic|format|type|status|section|term|series)-"
@@ -104,13 +103,9 @@ _DESCRIPTIVE = re.compile(
     r"|meta-field\b|cos-wrapper)"
 )
 _NAME_PART = re.compile(r"[A-Z]*[a-z]+|[A-Z]+|\d+")
-_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _NAMING_ATTRIBUTES = ("id", "itemprop", "data-testid", "data-component")
 # The elements that `by_attributes` has something to say about.
-MARKED = ", ".join(
-    f"[{test}]"
-    for test in (*_NAMING_ATTRIBUTES, "hidden", "role", "style*=none i", "style*=hidden i")
-)
+MARKED = ", ".join(f"[{test}]" for test in (*_NAMING_ATTRIBUTES, "role", *HIDING_ATTRIBUTES))
 _RANKED: tuple[Role, ...] = ("hidden", "comments", "overlay", "caption", "story", "extra", "lead")
 _SHORTEST_STEM = min(map(len, _ROLE_OF_STEM))
 LONGEST_NAMES = 400
@@ -121,7 +116,7 @@ def by_names(tag: str, classes: str) -> tuple[Role | None, int]:
     """An element's role, and a number that elements of the same kind share."""
     each = classes.split()
     role = _role_of_names(each)
-    if not _HIDING.isdisjoint(each) and not _SHOWN_AGAIN.search(classes):
+    if is_hidden_by_class(classes):
         role = "hidden"
     # Later classes, and numbers, tend to mark the first, last or nth of a kind.
     kind = hash((tag, each[0].rstrip("0123456789") if each and tag != "p" else ""))
@@ -129,8 +124,8 @@ def by_names(tag: str, classes: str) -> tuple[Role | None, int]:
 
 
 def by_attributes(element: Element, by_name: Role | None) -> Role | None:
-    if "hidden" in element.attrs or _HIDDEN_STYLE.search(element.attr("style") or ""):
-        # A story's box may be hidden only until a script has dressed it.
+    if is_hidden_by_attribute(element):
+        # A story's box may be hidden only until a script has styled it.
         return "story" if by_name == "story" else "hidden"
     found = {by_name, _BY_ARIA.get(element.attr("role") or "")}
     # A subheading's id is an anchor, made of the subheading's own words.
@@ -159,8 +154,6 @@ def _role_of_name(written: str) -> Role | None:
     written = written.partition("--")[0]
     plain = written.islower() and written.isascii() and written.replace("-", "").isalpha()
     name = written.strip("-") if plain else "-".join(_NAME_PART.findall(written)).lower()
-    if name in _UNSEEN:
-        return "hidden"
     if name in _FOOTERS:
         return "extra"
     parts = name.split("-")

@@ -7,6 +7,7 @@ from itertools import chain
 
 from turbohtml import Node
 
+from newscrawler.core.json_ld import JsonObject, as_list
 from newscrawler.core.urls import host_of
 from newscrawler.extraction.metadata.bylines import (
     Authors,
@@ -21,7 +22,7 @@ from newscrawler.extraction.metadata.lines import Surroundings
 from newscrawler.extraction.metadata.microdata import own_properties, property_value
 from newscrawler.extraction.metadata.names import looks_like_name, split_names, unique
 from newscrawler.extraction.metadata.source import SOURCE_TAGS
-from newscrawler.extraction.page import JsonObject, Page, as_list
+from newscrawler.extraction.page import Page
 
 _TAG = re.compile(r"(?:author(?:s|_?names?)?|byl(?:ine)?|dc(?:terms)?[.:]creator)$")
 _SURNAME_FIRST = re.compile(r"^([^\s,]+), ([^\s,]+(?: \w\.?)?)$")

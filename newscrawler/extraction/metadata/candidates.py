@@ -6,13 +6,13 @@ from functools import lru_cache
 from html import unescape
 from typing import Generic, TypeVar
 
+from newscrawler.core.plain_text import tidy
+
 Value = TypeVar("Value")
 
 _LONGEST_VALUE = 1000
 _INLINE_TAG = re.compile(r"</?(?:a|b|br|em|font|i|p|span|strong|su[bp])\b[^<>]*>", re.IGNORECASE)
-_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\xad\u200b\u2060\ufeff\ud800-\udfff\ue000-\uf8ff]")
 _ENTITY = re.compile(r"&#?\w{1,10};")
-_WIDE = re.compile(r"[\u2e80-\uffef]+")
 _NOT_WORD = re.compile(r"[\W_]+")
 
 
@@ -28,14 +28,6 @@ class Candidate(Generic[Value]):
 def best(candidates: list[Candidate[Value]]) -> Value | None:
     """The value with the most weight; of equals, the first."""
     return max(candidates, key=lambda candidate: candidate.weight).value if candidates else None
-
-
-def tidy(text: str) -> str:
-    """One line, without the characters that show nothing."""
-    # The plain space is the only white space that counts as printable.
-    if text.isprintable() and "  " not in text:
-        return text.strip()
-    return " ".join(_INVISIBLE.sub("", text).split())
 
 
 def declared_text(value: object) -> str:
@@ -54,9 +46,3 @@ def letters(text: str) -> str:
     """What is left to compare once case, spacing and punctuation are set aside."""
     joined = text.casefold().replace(" ", "")
     return joined if joined.isalnum() else _NOT_WORD.sub("", joined)
-
-
-def width(text: str) -> int:
-    """Length, counting an East Asian character as the three letters that it is worth."""
-    wide = not text.isascii() and _WIDE.findall(text)
-    return len(text) + 2 * sum(map(len, wide)) if wide else len(text)

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from turbohtml import Node
 
+from newscrawler.core.json_ld import as_list
 from newscrawler.extraction.metadata.candidates import Candidate
 from newscrawler.extraction.metadata.microdata import own_properties, property_value
-from newscrawler.extraction.page import Page, as_list
+from newscrawler.extraction.page import Page
 
 # Matched against a tag's name without its punctuation, so one rule covers each vendor's spelling.
 _TAG_WEIGHTS = [

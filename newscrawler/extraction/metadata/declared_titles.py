@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from newscrawler.core.models import Link
-from newscrawler.extraction.metadata.candidates import Candidate, declared_text, letters, width
+from newscrawler.core.plain_text import width
+from newscrawler.extraction.metadata.candidates import Candidate, declared_text, letters
 from newscrawler.extraction.page import Page
 
 _TAGS = {"articletitle": 4, "og:title": 3, "twitter:title": 2, "dc.title": 2, "title": 1}

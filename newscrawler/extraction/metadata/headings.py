@@ -7,8 +7,9 @@ from itertools import islice
 from turbohtml import Element, Node, Text
 
 from newscrawler.core.dates import find_moment
+from newscrawler.core.plain_text import tidy, width
 from newscrawler.core.urls import absolute_url, url_id
-from newscrawler.extraction.metadata.candidates import tidy, width
+from newscrawler.core.visibility import is_for_screen_readers, is_hidden_by_attribute
 from newscrawler.extraction.metadata.lines import (
     STORY_MARK,
     Surroundings,
@@ -23,8 +24,7 @@ _HEADINGS = (
     "[class*=biaoti], [class*=bt], [class*=subject], [class*=h1], font[size], founder-title, "
     "td.font01"
 )
-_FURNITURE = re.compile(r"crumb|(?<![a-z])(?:logo|nav|menu|share|site-?(?:title|name)|brand)")
-_HIDDEN = re.compile(r"display: ?none|sr-only|visually-?hidden|screen-reader|seo")
+_BOILERPLATE = re.compile(r"crumb|(?<![a-z])(?:logo|nav|menu|share|site-?(?:title|name)|brand)")
 DATELINE = re.compile(r"(?:发布|发表|发稿|發[布佈])(?:时间|日期|時間)|[来來]源 ?[:：]")
 _DAY_AND_CLOCK = re.compile(r"^\D{0,5}\d{4}\D\d\d?\D\d\d?(?:\D{1,2}\d\d:\d\d|日?$)")
 _YEAR = re.compile(r"\d\d|年")
@@ -59,15 +59,21 @@ def doubt_about(page: Page, element: Element) -> float:
     near = [element, *(a for a in islice(element.ancestors, 3) if isinstance(a, Element))]
     near = [e for e in near if e.tag not in ("body", "html", "article", "main")]
     if element.closest("nav, aside, footer") or any(
-        _FURNITURE.search(marks(e)) or is_elsewhere(e) for e in near
+        _BOILERPLATE.search(marks(e)) or is_elsewhere(e) for e in near
     ):
         doubt += 1.5
     header = element.closest("header")
     if header and not (header.closest("article, main") or STORY_MARK.search(marks(header))):
         doubt += 1.0
-    if any(_HIDDEN.search(f"{marks(e)} {e.attr('style') or ''}") for e in near):
+    if any(map(_is_not_for_display, near)):
         doubt += 1.2
     return doubt
+
+
+def _is_not_for_display(element: Element) -> bool:
+    """A class such as "hidden" does not count: it often hides a headline on some screens only."""
+    names = marks(element)
+    return is_hidden_by_attribute(element) or is_for_screen_readers(names) or "seo" in names
 
 
 def dateline_bonus(node: Node, text: str) -> float:

@@ -8,7 +8,8 @@ from itertools import chain, islice, takewhile
 
 from turbohtml import Element, Node, Text
 
-from newscrawler.extraction.metadata.candidates import letters, tidy, width
+from newscrawler.core.plain_text import tidy, width
+from newscrawler.extraction.metadata.candidates import letters
 
 _INLINE = frozenset(
     {"a", "abbr", "b", "bdi", "cite", "em", "font", "i", "img", "label", "mark", "nobr", "small"}

@@ -5,7 +5,7 @@ from itertools import islice
 
 from turbohtml import Element, Node
 
-from newscrawler.extraction.metadata.candidates import tidy
+from newscrawler.core.plain_text import tidy
 from newscrawler.extraction.metadata.lines import is_elsewhere, short_text
 from newscrawler.extraction.page import Page
 

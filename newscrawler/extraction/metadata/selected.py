@@ -8,7 +8,8 @@ from turbohtml import Element
 
 from newscrawler.core.dates import FoundTime, find_moments, read_stamp
 from newscrawler.core.dates.addresses import possible_days
-from newscrawler.extraction.metadata.candidates import Candidate, letters, tidy
+from newscrawler.core.plain_text import tidy
+from newscrawler.extraction.metadata.candidates import Candidate, letters
 from newscrawler.extraction.metadata.names import AUTHOR_LABEL, split_names, unique
 from newscrawler.extraction.metadata.published import SiteClock, Times, credible
 from newscrawler.extraction.metadata.tags import MOST_TAGS, split_tags

@@ -9,7 +9,8 @@ from turbohtml import Element
 
 from newscrawler.core.dates import FoundTime, day_of
 from newscrawler.core.dates.labels import PUBLISHED, UPDATED
-from newscrawler.extraction.metadata.candidates import Candidate, width
+from newscrawler.core.plain_text import width
+from newscrawler.extraction.metadata.candidates import Candidate
 from newscrawler.extraction.metadata.lines import (
     STORY_MARK,
     Line,

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 from turbohtml import Node
 
-from newscrawler.extraction.metadata.candidates import Candidate, declared_text, letters, width
+from newscrawler.core.json_ld import as_list
+from newscrawler.core.plain_text import width
+from newscrawler.extraction.metadata.candidates import Candidate, declared_text, letters
 from newscrawler.extraction.metadata.microdata import property_value
 from newscrawler.extraction.metadata.names import unique
-from newscrawler.extraction.page import Page, as_list
+from newscrawler.extraction.page import Page
 
 _SEPARATOR = re.compile(r"[,;|，；、،]")
 _CHINESE_WORDS = r"[\u4e00-\u9fff] [\u4e00-\u9fff]"

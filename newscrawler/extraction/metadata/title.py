@@ -8,7 +8,8 @@ from itertools import islice, pairwise
 from turbohtml import Element, Node
 
 from newscrawler.core.models import Link
-from newscrawler.extraction.metadata.candidates import Candidate, best, letters, width
+from newscrawler.core.plain_text import width
+from newscrawler.extraction.metadata.candidates import Candidate, best, letters
 from newscrawler.extraction.metadata.declared_titles import (
     DeclaredTitle,
     declared_titles,

@@ -1,0 +1,41 @@
+"""Whether an element is hidden, as far as its own markup tells. No style sheet is read."""
+
+import re
+
+from turbohtml import Element
+
+# Attribute selectors for every element that `is_hidden_by_attribute` may say yes to.
+HIDING_ATTRIBUTES = ("hidden", "style*=none i", "style*=hidden i")
+
+# Asked of hundreds of elements on each page, which is too many for a CSS parser.
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "undis"})
+_SHOWN_AGAIN = re.compile(r"(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table)")
+_FOR_SCREEN_READERS = re.compile(
+    r"(?<!\S)(?:(?!not-|has-)[\w-]{1,40}[-_])?"
+    r"(?:sr-?only|visually[-_]?hidden|screen[-_]?reader(?:[-_]?(?:text|only))?)(?![a-z]|-(?!-))"
+    r"|(?<!\S)(?:(?:u-)?hidden-visually|show-for-sr|element-invisible|off-?screen|assistive-text)"
+    r"(?!\S)"
+)
+# Most classes have none of these, which is quick to see.
+_HINT = re.compile("sr|visual|screen|invisible|assistive")
+
+
+def is_hidden(element: Element) -> bool:
+    return is_hidden_by_attribute(element) or is_hidden_by_class(element.attr("class") or "")
+
+
+def is_hidden_by_attribute(element: Element) -> bool:
+    return "hidden" in element.attrs or bool(_HIDING_STYLE.search(element.attr("style") or ""))
+
+
+def is_hidden_by_class(classes: str) -> bool:
+    """By the names that CSS frameworks use. What a wide screen shows again is not hidden."""
+    if not _HIDING_CLASSES.isdisjoint(classes.split()) and not _SHOWN_AGAIN.search(classes):
+        return True
+    return is_for_screen_readers(classes)
+
+
+def is_for_screen_readers(classes: str) -> bool:
+    classes = classes.lower()
+    return bool(_HINT.search(classes) and _FOR_SCREEN_READERS.search(classes))
