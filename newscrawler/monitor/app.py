@@ -34,6 +34,7 @@ def create_app(archive: Archive, guard: Guard) -> Flask:
     app.jinja_env.filters |= formats.FILTERS
     app.jinja_env.globals |= {
         "_": preferences.translate,
+        "ngettext": preferences.translate_plural,
         "here": parameters.here,
         "picture_url": pictures.picture_url,
         "thumbnail_url": pictures.thumbnail_url,

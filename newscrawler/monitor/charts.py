@@ -7,7 +7,6 @@ from datetime import date, datetime, time, timedelta
 from itertools import count, pairwise
 
 from newscrawler.monitor import formats
-from newscrawler.monitor.preferences import language
 from newscrawler.monitor.preferences import translate as _
 
 _HOUR, _DAY = 3600, 86400
@@ -51,7 +50,7 @@ class Period:
             return f"{start:%H:%M}" if start.hour else day, f"{day} {start:%H:%M}"
         if self.unit == "day":
             return formats.day(start, False), formats.day(start)
-        month = f"{start.year}年{start.month}月" if language() == "zh" else f"{start:%b %Y}"
+        month = formats.month(start)
         return month, month
 
 

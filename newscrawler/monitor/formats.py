@@ -7,12 +7,14 @@ from datetime import date, datetime
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from babel.dates import format_date
+
 from newscrawler.core.urls import host_of
-from newscrawler.monitor.chinese import CAUSES
 from newscrawler.monitor.health import wording
 from newscrawler.monitor.health.verdicts import Verdict
 from newscrawler.monitor.preferences import language
 from newscrawler.monitor.preferences import translate as _
+from newscrawler.monitor.translations import catalogue
 from newscrawler.storage.ordering import seconds
 
 _LANGUAGE_TAG = re.compile(r"[a-zA-Z]{2,3}(?:-[a-zA-Z0-9]{2,8}){0,3}")
@@ -52,9 +54,11 @@ def language_tag(tag: str | None) -> str:
 
 
 def day(when: date, with_year: bool = True) -> str:
-    if language() == "zh":
-        return f"{when.year}年" * with_year + f"{when.month}月{when.day}日"
-    return f"{when.day} {when:%b}" + f" {when.year}" * with_year
+    return format_date(when, _("d MMM y") if with_year else _("d MMM"), language())
+
+
+def month(when: date) -> str:
+    return format_date(when, _("MMM y"), language())
 
 
 def written_time(text: str | None, with_zone: bool = False) -> str:
@@ -106,10 +110,10 @@ def size(count: float) -> str:
 
 
 def cause(recorded: str) -> str:
-    """A failure's reason. Chinese for the common ones."""
-    if language() != "zh":
+    """A failure's reason. The common ones are translated."""
+    if language() == "en":
         return recorded[:1].upper() + recorded[1:]
-    return CAUSES.get(recorded, recorded)
+    return catalogue(language()).pgettext("cause", recorded)
 
 
 def reason(verdict: Verdict) -> str:
@@ -119,7 +123,7 @@ def reason(verdict: Verdict) -> str:
 def plain(value: Any) -> str:
     """A JSON value, such as a rule's extra field."""
     if isinstance(value, list) and all(isinstance(each, str) for each in value):
-        return ("、" if language() == "zh" else ", ").join(value)
+        return _(", ").join(value)
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 

@@ -4,8 +4,7 @@ import re
 
 from flask import Response, g, request
 
-from newscrawler.monitor.chinese import CHINESE
-from newscrawler.monitor.health.wording import LANGUAGES
+from newscrawler.monitor.translations import LANGUAGES, catalogue
 
 CHOICES = {"lang": LANGUAGES, "theme": ("auto", "light", "dark")}
 _YEAR = 365 * 86400
@@ -37,9 +36,13 @@ def remember(response: Response) -> None:
 
 
 def translate(english: str, **values: object) -> str:
-    """Plain text. "One|Many" chooses by the value `n`, and whole numbers get separators."""
-    if language() == "zh":
-        text = CHINESE[english]
-    else:
-        text = english.split("|")[0 if values.get("n") == 1 else -1]
+    return _filled(catalogue(language()).gettext(english), **values)
+
+
+def translate_plural(one: str, many: str, n: int) -> str:
+    return _filled(catalogue(language()).ngettext(one, many, n), n=n)
+
+
+def _filled(text: str, **values: object) -> str:
+    """Plain text, in which whole numbers have separators."""
     return text.format_map({n: f"{v:,}" if isinstance(v, int) else v for n, v in values.items()})

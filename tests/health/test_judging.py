@@ -2,7 +2,6 @@
 
 from itertools import count
 from random import Random
-from string import Formatter
 
 import pytest
 
@@ -22,6 +21,7 @@ from newscrawler.monitor.health.observations import (
     Shape,
     Story,
 )
+from newscrawler.monitor.translations import LANGUAGES
 
 MONDAY = 19_723 * DAY
 _numbers = count()
@@ -49,7 +49,7 @@ class Life:
         evidence = Evidence.load(self.kept)
         evidence.note(seen)
         self.kept, self.verdict = evidence.dump(), evidence.verdict()
-        assert all(wording.reason(self.verdict, language) for language in wording.LANGUAGES)
+        assert all(wording.reason(self.verdict, language) for language in LANGUAGES)
         return self.verdict.state
 
     def live(self, days, publishes, visited=lambda day, hour: hour % 2 == 0):
@@ -159,9 +159,3 @@ def test_a_watch_forgives_a_hiccup_and_a_single_run_does_not(failure, state, cod
     assert life.verdict.code == code
     assert life.visit() == "healthy"
     assert life.visit(failure=failure, watch=False) == state
-
-
-def test_both_languages_use_the_same_values():
-    for sentences in wording.REASONS.values():
-        english, chinese = ({p[1] for p in Formatter().parse(s) if p[1]} for s in sentences)
-        assert english == chinese

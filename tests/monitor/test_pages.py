@@ -1,19 +1,15 @@
-import re
 import time
 from datetime import UTC, datetime, timedelta
-from string import Formatter
 
 from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import url_id
-from newscrawler.monitor import articles, charts
+from newscrawler.monitor import articles
 from newscrawler.monitor.archive import Archive
-from newscrawler.monitor.chinese import CHINESE
 from newscrawler.monitor.health.observations import Reporter
 from newscrawler.monitor.health.recording import enrol
 from newscrawler.search import index
 from newscrawler.storage import records, schema, statistics
 from tests.support.archive import connected, record, store, story
-from tests.support.runner import ROOT
 
 
 def walk(monitor, path, selector):
@@ -132,13 +128,3 @@ def test_only_a_slow_summary_is_used_again(monkeypatch):
     assert archive.summary(0.125, read) < archive.summary(1, read) == archive.summary(1, read)
     clock[0] += 100
     assert archive.summary(1, read) > 100
-
-
-def test_every_text_has_its_chinese():
-    package = ROOT / "newscrawler/monitor"
-    source = "".join(f.read_text() for f in [*package.glob("*.py"), *package.glob("templates/*")])
-    used = {text for _, text in re.findall(r"""\b_\((["'])(.+?)\1[,)]""", source)}
-    assert used | {*charts.DELAYS, *(p.name for p in charts.PERIODS.values())} == CHINESE.keys()
-    for pair in CHINESE.items():
-        english, chinese = ({name for _, name, *_ in Formatter().parse(t) if name} for t in pair)
-        assert english == chinese

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from newscrawler.errors import Fatal, Refused, printable
 from newscrawler.monitor.health import wording
 from newscrawler.monitor.health.verdicts import Verdict
+from newscrawler.monitor.translations import LANGUAGES
 from newscrawler.storage.connection import Row
 
 TIMEOUT_SECONDS = 10
@@ -42,8 +43,8 @@ class Webhook:
         format = str(format or _HOSTS.get(parts.hostname or "", "json")).lower()
         if format not in FORMATS:
             raise Fatal(f"The setting WEBHOOK_FORMAT must be one of {', '.join(FORMATS)}.")
-        if language not in wording.LANGUAGES:
-            raise Fatal(f"The setting WEBHOOK_LANGUAGE must be {' or '.join(wording.LANGUAGES)}.")
+        if language not in LANGUAGES:
+            raise Fatal(f"The setting WEBHOOK_LANGUAGE must be {' or '.join(LANGUAGES)}.")
         return cls(url, format, str(language))
 
     @property
