@@ -3,8 +3,15 @@ import tempfile
 
 import pytest
 
-from tests.support import mysql
+from tests.support import clock, mysql
 from tests.support.runner import Runner
+from tests.support.warm import WarmRunner
+
+
+@pytest.fixture(autouse=True)
+def _todays_date():
+    yield
+    clock.reset()
 
 
 @pytest.fixture
@@ -31,13 +38,18 @@ def mysql_server():
 
 
 @pytest.fixture
-def crawler(tmp_path):
-    return Runner(tmp_path)
+def new_runner(request):
+    return Runner if request.node.get_closest_marker("process") else WarmRunner
 
 
 @pytest.fixture
-def mysql_crawler(tmp_path, mysql_server):
-    return Runner(tmp_path, mysql_server.new_database())
+def crawler(new_runner, tmp_path):
+    return new_runner(tmp_path)
+
+
+@pytest.fixture
+def mysql_crawler(new_runner, tmp_path, mysql_server):
+    return new_runner(tmp_path, mysql_server.new_database())
 
 
 @pytest.fixture(params=["sqlite", "mysql"])

@@ -13,9 +13,10 @@ from newscrawler.frontier.cluster.shares import share_of
 from newscrawler.storage.leases import Peer
 from tests.support.archive import connected
 from tests.support.repositories import Repository
-from tests.support.runner import Runner, story_urls, wait_until
+from tests.support.runner import story_urls, wait_until
 from tests.support.server import Reply, Site, png
 from tests.support.sites import Blog, Desk
+from tests.support.warm import WarmRunner
 
 
 @pytest.fixture
@@ -24,7 +25,7 @@ def nodes(tmp_path, mysql_server):
     database, runners = mysql_server.new_database(), []
     for number in range(3):
         (tmp_path / str(number)).mkdir()
-        runners.append(Runner(tmp_path / str(number), database))
+        runners.append(WarmRunner(tmp_path / str(number), database))
         runners[-1].settings |= {"USER_AGENT": f"node{number}", "WORKERS": 1}
     return runners
 

@@ -94,6 +94,7 @@ def test_a_bad_settings_file_is_named(crawler, config, words):
     assert_one_sentence(crawler.seeds(Desk()).attempt(), words)
 
 
+@pytest.mark.process
 def test_mysql_that_cannot_be_used_says_why_and_never_falls_back(mysql_crawler):
     site = Desk()
     mysql_crawler.seeds(site)

@@ -227,6 +227,7 @@ def test_a_host_that_hangs_holds_up_no_other(crawler):
         (signal.SIGSTOP, "reading it took more than 8 s"),
     ],
 )
+@pytest.mark.process
 def test_a_worker_that_dies_or_hangs_costs_one_page(crawler, fate, reason):
     site, stopped = Desk(), threading.Event()
     site.add("/first")
@@ -245,6 +246,7 @@ def test_a_worker_that_dies_or_hangs_costs_one_page(crawler, fate, reason):
     assert len(crawler.lines()) == 2
 
 
+@pytest.mark.process
 def test_workers_do_not_outlive_a_killed_crawl(crawler):
     site = Desk()
     site.add("/story")

@@ -7,9 +7,10 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.runner import Runner, story_urls, wait_until
+from tests.support.runner import story_urls, wait_until
 from tests.support.server import png
 from tests.support.sites import Blog, Desk, Portal, Shell, story_page
+from tests.support.warm import WarmRunner
 
 
 def test_sigkill_at_any_moment_and_then_an_ordinary_run(any_crawler):
@@ -81,7 +82,7 @@ def test_a_new_database_is_filled_from_the_file(crawler, mysql_server):
     urls = [site.add(f"/{number}") for number in range(3)]
     crawler.seeds(site).crawl()
     site.hits.clear()
-    moved = Runner(crawler.folder, mysql_server.new_database())
+    moved = WarmRunner(crawler.folder, mysql_server.new_database())
     moved.crawl()
     moved.assert_holds(urls)
     assert site.paths() == ["/robots.txt", "/feed.xml"]

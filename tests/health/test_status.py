@@ -8,9 +8,10 @@ from newscrawler.monitor.health.reports import seed_reports
 from newscrawler.storage import runs
 from tests.support.archive import connected
 from tests.support.repositories import Repository
-from tests.support.runner import PATIENCE, Runner, wait_until
+from tests.support.runner import PATIENCE, wait_until
 from tests.support.server import Reply, Site, png
 from tests.support.sites import Blog, Desk, story_page
+from tests.support.warm import WarmRunner
 
 FORBIDDEN = Reply(b"no", status=403)
 
@@ -66,7 +67,7 @@ def test_nodes_tell_the_webhook_once(tmp_path, mysql_server, receiver):
     for number, site in enumerate(sites):
         site.add("/a", story_page("The council votes on the budget"))
         (tmp_path / str(number)).mkdir()
-        nodes.append(Runner(tmp_path / str(number), database).seeds(*sites))
+        nodes.append(WarmRunner(tmp_path / str(number), database).seeds(*sites))
         nodes[-1].settings |= {"WEBHOOK_URL": receiver.url, "WORKERS": 1}
 
     def run_states():

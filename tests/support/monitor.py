@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 
 from parsel import Selector
 
-from tests.support.runner import COMMAND, PATIENCE, wait_until
+from tests.support.runner import PATIENCE, wait_until
 
 
 @dataclass
@@ -55,20 +55,11 @@ class Client:
 @contextmanager
 def monitoring(crawler, **settings):
     """A client of the real command. What it prints goes to monitor.log."""
-    log = crawler.folder / "monitor.log"
-    command = [*COMMAND, "monitor", "--port=0", *(f"-s{n}={v}" for n, v in settings.items())]
-    with log.open("wb") as stream:
-        process = subprocess.Popen(
-            command, cwd=crawler.folder, env=crawler.environment, stdout=stream, stderr=stream
-        )
+    with crawler.background("monitor", "--port=0", log="monitor.log", **settings) as process:
 
-    def announced():
-        assert process.poll() is None, log.read_text()
-        return re.search(r"The monitor is at (\S+)/ ", log.read_text())
+        def announced():
+            assert process.poll() is None, process.log.read_text()
+            return re.search(r"The monitor is at (\S+)/ ", process.log.read_text())
 
-    try:
         yield Client(wait_until(announced)[1], process)
-    finally:
-        process.kill()
-        process.wait()
-    assert "Traceback" not in log.read_text(), log.read_text()
+    assert "Traceback" not in process.log.read_text(), process.log.read_text()

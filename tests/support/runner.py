@@ -1,4 +1,4 @@
-"""Run the real commands, in a folder of their own."""
+"""Run the real commands, each in a new process, in a folder of their own."""
 
 import json
 import os
@@ -20,14 +20,20 @@ QUICK = {
 }
 # Only so that a hang ends: nothing here is timed.
 PATIENCE = 120
+# Of the commands that are running in the background.
+running_logs = []
 
 
 def wait_until(condition, seconds=PATIENCE):
-    deadline = time.monotonic() + seconds
+    deadline = time.perf_counter() + seconds
     while not (result := condition()):
-        assert time.monotonic() < deadline, "it never happened"
+        assert time.perf_counter() < deadline, f"it never happened{shown(*running_logs)}"
         time.sleep(0.05)
     return result
+
+
+def shown(*logs):
+    return "".join(f"\n--- {log}\n{log.read_text(errors='replace')[-20_000:]}" for log in logs)
 
 
 def child_ids(process_id):
@@ -60,6 +66,7 @@ class Runner:
         }
         self.environment |= {"PYTHONPATH": str(ROOT), **dict(environment)}
         self.prefix = []
+        self.patience = PATIENCE
         self._runs = 0
 
     def seeds(self, *seeds):
@@ -80,19 +87,25 @@ class Runner:
         assert "Traceback" not in result.output, result.output
         return result.output
 
-    def _command(self, words, settings):
+    def _words(self, words, settings):
         flags = [f"-s{name}={value}" for name, value in (self.settings | settings).items()]
-        return [*self.prefix, *COMMAND, *words, *flags]
+        return [*map(str, words), *flags]
+
+    def _command(self, words, settings):
+        return [*self.prefix, *COMMAND, *self._words(words, settings)]
 
     def run(self, *words, **settings):
-        done = subprocess.run(
-            self._command(words, settings),
-            cwd=self.folder,
-            env=self.environment,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            timeout=PATIENCE,
-        )
+        try:
+            done = subprocess.run(
+                self._command(words, settings),
+                cwd=self.folder,
+                env=self.environment,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                timeout=self.patience,
+            )
+        except subprocess.TimeoutExpired as late:
+            raise AssertionError(f"it never ended\n{(late.output or b'').decode()}") from None
         return Result(done.returncode, done.stdout.decode())
 
     def attempt(self, *arguments, spider="news", **settings):
@@ -105,14 +118,9 @@ class Runner:
         assert "Traceback" not in result.output, result.output
         return result.output
 
-    @contextmanager
-    def running(self, *arguments, spider="news", **settings):
-        """Leaving the block kills whatever still runs. The process's `log` is its output."""
-        words = ["crawl", spider, *(f"-a{argument}" for argument in arguments)]
-        self._runs += 1
-        log = self.folder / f"run-{self._runs}.log"
+    def _start(self, words, settings, log):
         with log.open("wb") as stream:
-            process = subprocess.Popen(
+            return subprocess.Popen(
                 self._command(words, settings),
                 cwd=self.folder,
                 env=self.environment,
@@ -120,13 +128,29 @@ class Runner:
                 stderr=stream,
                 start_new_session=True,
             )
+
+    @contextmanager
+    def background(self, *words, log=None, **settings):
+        """Leaving the block kills whatever still runs. The process's `log` is its output."""
+        self._runs += 1
+        log = self.folder / (log or f"run-{self._runs}.log")
+        process = self._start(words, settings, log)
         process.log = log
+        running_logs.append(log)
         try:
             yield process
+        except subprocess.TimeoutExpired as late:
+            late.add_note(shown(log))
+            raise
         finally:
+            running_logs.remove(log)
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
+
+    def running(self, *arguments, spider="news", **settings):
+        flags = (f"-a{argument}" for argument in arguments)
+        return self.background("crawl", spider, *flags, **settings)
 
     def watching(self, *arguments, **options):
         return self.running("watch=true", "max_interval=0.3", *arguments, **options)

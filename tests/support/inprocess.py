@@ -1,0 +1,189 @@
+"""Run a command in this process as if it had one of its own, and put everything back afterwards."""
+
+import asyncio
+import gc
+import importlib
+import logging
+import os
+import pickle
+import signal
+import sys
+import threading
+import traceback
+import warnings
+from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
+from unittest.mock import Mock, patch
+
+import twisted.internet
+from twisted.python import log as twisted_log
+
+from newscrawler.commands import main
+from newscrawler.workers import child, pool
+
+from .loop import clocked_loop
+
+
+class OutOfPatience(SystemExit):
+    """asyncio lets no other kind of exception out of a task."""
+
+
+class ThreadWorker:
+    """Stands in for a worker process. Jobs and replies are still pickled, and run one at a time."""
+
+    _turn = threading.Lock()
+
+    def __init__(self):
+        self.process = Mock(**{"poll.return_value": None})
+
+    def call(self, job):
+        with self._turn:
+            result, error, _ = pickle.loads(child._answer(pickle.loads(pickle.dumps(job))))
+        return result, error, True
+
+    def end(self):
+        pass
+
+
+@contextmanager
+def surroundings(folder, environment, log):
+    """What a new process gets from its parent, and what Python then sets up."""
+    path = [str(folder), *environment.get("PYTHONPATH", "").split(os.pathsep), *sys.path]
+    with (
+        chdir(folder),
+        patch.dict(os.environ, environment, clear=True),
+        patch.object(sys, "path", path),
+        log.open("a", encoding="utf-8") as output,
+        log.open("a", 1, "utf-8", "backslashreplace") as errors,
+        redirect_stdout(output),
+        redirect_stderr(errors),
+        patch.object(sys, "unraisablehook", sys.__unraisablehook__),
+        patch.object(threading, "excepthook", threading.__excepthook__),
+        patch.object(pool, "_Worker", ThreadWorker),
+    ):
+        importlib.invalidate_caches()
+        yield
+
+
+def call_main(words):
+    """The exit status, with whatever Python would print on its way out."""
+    sys.modules.pop("newscrawler.settings", None)
+    try:
+        with patch.object(sys, "argv", ["newscrawler", *words]):
+            main()
+    except OutOfPatience:
+        raise
+    except SystemExit as stop:
+        if stop.code is None or isinstance(stop.code, int):
+            return stop.code or 0
+        print(stop.code, file=sys.stderr)
+    except Exception:
+        traceback.print_exc()
+    return 1
+
+
+def run(words, folder, environment, log, patience, skips_waits):
+    """Raises `OutOfPatience` after so many seconds, whether they are real or skipped."""
+    skipped = 0
+
+    def may_skip(seconds):
+        nonlocal skipped
+        skipped += seconds * skips_waits
+        if skipped > patience:
+            raise OutOfPatience
+        return skips_waits
+
+    with ExitStack() as stack:
+        stack.enter_context(surroundings(folder, environment, log))
+        stack.enter_context(_interpreter_restored())
+        stack.enter_context(_fresh_logging())
+        stack.callback(_forget_modules, folder, set(sys.modules))
+        stack.callback(_discard, stack.enter_context(clocked_loop(may_skip)))
+        stack.enter_context(_alarm(patience))
+        return call_main(words)
+
+
+@contextmanager
+def _alarm(seconds):
+    def ring(*_):
+        raise OutOfPatience
+
+    signal.signal(signal.SIGALRM, ring)
+    # Again and again, since Twisted catches whatever a callback raises.
+    signal.setitimer(signal.ITIMER_REAL, seconds, 1)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+@contextmanager
+def _interpreter_restored():
+    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGCHLD, signal.SIGPIPE, signal.SIGALRM)
+    handlers = {number: signal.getsignal(number) for number in numbers}
+    threshold, interval = gc.get_threshold(), sys.getswitchinterval()
+    # So that the collection below, which closes what the command left open, has little to look at.
+    gc.freeze()
+    try:
+        with patch.object(gc, "freeze", lambda: None):
+            yield
+    finally:
+        # A process that ends says nothing of the tasks and sockets that go with it.
+        logging.disable()
+        with warnings.catch_warnings(action="ignore"), patch("sys.unraisablehook", lambda _: None):
+            gc.collect()
+        logging.disable(logging.NOTSET)
+        gc.unfreeze()
+        gc.set_threshold(*threshold)
+        sys.setswitchinterval(interval)
+        signal.set_wakeup_fd(-1)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
+def _loggers():
+    named = logging.root.manager.loggerDict.values()
+    return [logging.root, *(each for each in named if isinstance(each, logging.Logger))]
+
+
+@contextmanager
+def _fresh_logging():
+    before = {each: (each.level, each.filters[:]) for each in _loggers()}
+    observers = twisted_log.theLogPublisher.observers
+    with patch.object(logging.root, "handlers", []), warnings.catch_warnings():
+        warnings.resetwarnings()
+        for kind in (DeprecationWarning, PendingDeprecationWarning, ImportWarning, ResourceWarning):
+            warnings.simplefilter("ignore", kind)
+        try:
+            yield
+        finally:
+            logging.captureWarnings(False)
+            for handler in logging.root.handlers:
+                handler.close()
+            for observer in set(twisted_log.theLogPublisher.observers) - set(observers):
+                twisted_log.removeObserver(observer)
+            for logger in _loggers():
+                level, logger.filters = before.get(logger, (logging.NOTSET, []))
+                logger.level = level
+            logging.root.setLevel(logging.root.level)  # which clears every logger's cache
+
+
+def _forget_modules(folder, known):
+    """Another test may write a spider or pipeline of the same name."""
+    for name in sys.modules.keys() - known:
+        if Path(getattr(sys.modules[name], "__file__", None) or "/").is_relative_to(folder):
+            del sys.modules[name]
+
+
+def _discard(loop):
+    """A reactor runs only once, so each command installs its own."""
+    if reactor := sys.modules.pop("twisted.internet.reactor", None):
+        del twisted.internet.reactor
+        if reactor.running:  # it was given up on, and its threads would keep pytest from ending
+            reactor.fireSystemEvent("shutdown")
+        for waker in reactor.getReaders():
+            if not hasattr(waker, "protocol"):
+                reactor.removeReader(waker)
+                waker.connectionLost(None)
+    loop.close()
+    asyncio.set_event_loop(None)

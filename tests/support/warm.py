@@ -1,0 +1,89 @@
+"""Run the real commands without paying for a new Python each time, on the tests' clock.
+
+A command that a test waits for runs in the test's own process. One that runs in the background, to
+be signalled or killed, is forked from a parent that has the imports done.
+"""
+
+import multiprocessing
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from unittest.mock import patch
+
+from . import clock
+from .runner import ROOT, Result, Runner, running_logs, shown, wait_until
+
+clock.install()
+# Not from pytest's own process: its threads hold locks, and its sockets would stay open.
+_forks = multiprocessing.get_context("forkserver")
+_forks.set_forkserver_preload([__name__, "tests.support.preload"])
+
+
+class WarmRunner(Runner):
+    def run(self, *words, **settings):
+        if self.prefix:
+            return super().run(*words, **settings)
+        from . import inprocess
+
+        with tempfile.NamedTemporaryFile() as file:
+            log = Path(file.name)
+            command = self._words(words, settings), self.folder, self.environment, log
+            try:
+                # Time that is skipped here would pass for the commands in the background too.
+                status = inprocess.run(*command, self.patience, skips_waits=not running_logs)
+            except inprocess.OutOfPatience:
+                raise AssertionError(f"it never ended{shown(log, *running_logs)}") from None
+            return Result(status, log.read_bytes().decode())
+
+    def _start(self, words, settings, log):
+        if self.prefix:
+            return super()._start(words, settings, log)
+        log.write_bytes(b"")
+        return Fork(self._words(words, settings), self.folder, self.environment, log)
+
+
+class Fork:
+    """As much of `subprocess.Popen` as tests use. It leads a process group of its own."""
+
+    def __init__(self, words, *surroundings):
+        self.args = words
+        self._process = _forks.Process(target=_serve, args=(clock.offsets, words, *surroundings))
+        with patch.dict(os.environ, PYTHONPATH=str(ROOT)):
+            self._process.start()
+        self.pid = self._process.pid
+        self.terminate, self.kill = self._process.terminate, self._process.kill
+        wait_until(self._has_its_group)
+
+    def _has_its_group(self):
+        try:
+            return os.getpgid(self.pid) == self.pid
+        except ProcessLookupError:
+            return True
+
+    def poll(self):
+        return self._process.exitcode
+
+    returncode = property(poll)
+
+    def wait(self, timeout=None):
+        self._process.join(timeout)
+        if self.returncode is None:
+            raise subprocess.TimeoutExpired(self.args, timeout)
+        return self.returncode
+
+    def send_signal(self, number):
+        os.kill(self.pid, number)
+
+
+def _serve(offsets, words, folder, environment, log):
+    from . import inprocess
+    from .loop import clocked_loop
+
+    os.setsid()
+    clock.offsets = offsets
+    with inprocess.surroundings(folder, environment, log), clocked_loop(lambda _: False):
+        os.dup2(sys.stdout.fileno(), 1)
+        os.dup2(sys.stderr.fileno(), 2)
+        sys.exit(inprocess.call_main(words))
