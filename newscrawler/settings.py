@@ -49,6 +49,8 @@ DOWNLOAD_TIMEOUT = 30
 DOWNLOAD_MAXSIZE = 10 * 2**20
 DOWNLOAD_WARNSIZE = 2**40
 IMAGES_MAXSIZE = 20 * 2**20
+# Seconds that an article waits for a picture on another host. A later one is filled in afterwards.
+IMAGES_WAIT = 10.0
 IMAGES_MIN_WIDTH = IMAGES_MIN_HEIGHT = 64
 JARS_MAXSIZE = 2 * 2**30
 JARS_TIMEOUT = 3600
@@ -78,7 +80,7 @@ DEPTH_PRIORITY = 1
 FEED_EXPORT_ENCODING = "utf-8"
 MEDIA_ALLOW_REDIRECTS = True
 REQUEST_FINGERPRINTER_CLASS = "newscrawler.downloads.scheduling.CanonicalFingerprinter"
-DOWNLOADER = "newscrawler.downloads.slots.CountingDownloader"
+DOWNLOADER = "newscrawler.downloads.slots.PerHostDownloader"
 DUPEFILTER_CLASS = "newscrawler.downloads.scheduling.UnderWayFilter"
 SCHEDULER_PRIORITY_QUEUE = "newscrawler.downloads.scheduling.FreeHostQueue"
 

@@ -1,18 +1,24 @@
 """Put whatever went wrong with a URL into plain words."""
 
 import logging
+import sys
 import zlib
 
+import brotli
 from OpenSSL import SSL
 from scrapy import Request, exceptions
 from scrapy.core.downloader.handlers.http11 import TunnelError
 from scrapy.http import Response
 from scrapy.spidermiddlewares.httperror import HttpError
-from scrapy.utils._compression import brotli, zstd  # type: ignore[attr-defined]
 from service_identity import CertificateError, VerificationError
 from twisted.internet.error import ConnectError, ConnectionClosed
 
 from newscrawler.errors import Failed, Refused
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +70,10 @@ def failure_of(error: BaseException, request: Request) -> Failed:
 
 
 def _too_large(request: Request) -> Failed:
-    return Failed(f"larger than {request.meta['download_maxsize'] / 2**20:.3g} MB")
+    limit = request.meta.get("download_maxsize")
+    return Failed(
+        f"larger than {limit / 2**20:.3g} MB" if limit else "larger than DOWNLOAD_MAXSIZE"
+    )
 
 
 def _network_failure(error: BaseException, request: Request) -> Failed:

@@ -1,8 +1,26 @@
-"""Every private name of Scrapy's and Twisted's that the project needs."""
+"""Every private name of Scrapy's and Twisted's that the project needs, and no logic of its own.
+
+tests/downloads/test_compat.py lists them, and says which one has moved in a new release.
+"""
 
 import sys
+from collections.abc import Callable, Coroutine
+from typing import Any, Protocol
 
-from scrapy.core.downloader import Downloader
+from scrapy import Request
+from scrapy.core.downloader import Downloader, Slot
+from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler, _ScrapyAgent
+from scrapy.downloadermiddlewares import cookies
+from scrapy.http import Response
+from scrapy.pipelines.images import ImagesPipeline
+from scrapy.settings import BaseSettings
+from scrapy.utils._download_handlers import wrap_twisted_exceptions
+from twisted.internet._sslverify import ClientTLSOptions
+from twisted.internet.defer import Deferred
+from twisted.internet.ssl import CertificateOptions
+
+# A context manager that turns Twisted's download errors into Scrapy's.
+as_scrapy_errors = wrap_twisted_exceptions
 
 
 def skip_download_delays(downloader: Downloader) -> None:
@@ -12,3 +30,122 @@ def skip_download_delays(downloader: Downloader) -> None:
         slot.delay, slot.concurrency = 0, sys.maxsize
         slot.close()
         downloader._process_queue(slot)
+
+
+class StrictDownloader(Downloader):
+    """Keeps to a host's concurrency also when there is no delay."""
+
+    def _wait_for_download(
+        self, slot: Slot, request: Request, queue_dfd: Deferred[Response]
+    ) -> Coroutine[Any, Any, None]:
+        # Scrapy 2.19 counts a request once its task runs, and by then has let the whole queue go.
+        slot.transferring.add(request)
+        return super()._wait_for_download(slot, request, queue_dfd)
+
+
+def split_cookie_domains_with(split: Callable[[str], Any]) -> None:
+    cookies._split_domain = split  # type: ignore[assignment]
+
+
+def configure_stores(settings: BaseSettings) -> None:
+    """Give the classes in `ImagesPipeline.STORE_SCHEMES` their keys and options."""
+    ImagesPipeline._update_stores(settings)
+
+
+class StorelessImagesPipeline(ImagesPipeline):
+    """Opens no store as it is built, which would create a folder or connect to a bucket."""
+
+    def _get_store(self, uri: str) -> Any:
+        return None
+
+
+def certificate_options(scrapys_policy: Any) -> dict[str, Any]:
+    """The ciphers and TLS versions in the settings, as arguments for `CertificateOptions`."""
+    chosen: dict[str, Any] = scrapys_policy._get_cert_options_kwargs()
+    return chosen
+
+
+def verifying(host: str, options: CertificateOptions) -> Any:
+    """What `optionsForClientTLS` returns, but from options that were built before."""
+    return ClientTLSOptions(options.clientConnectionForTLS, host)
+
+
+class Transfer:
+    """A body that is arriving."""
+
+    def __init__(self, reader: Any, timer: Any) -> None:
+        self._reader, self._timer = reader, timer
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self._reader._finished.called)
+
+    def abort(self) -> None:
+        self._reader._finished.cancel()
+
+    def pause(self) -> None:
+        self._reader.transport.pauseProducing()
+
+    def resume(self) -> None:
+        self._reader.transport.resumeProducing()
+
+    def time_out_in(self, seconds: float) -> None:
+        self._timer.reset(seconds)
+
+
+class Sink(Protocol):
+    """Takes the body of a 200. The last three methods stand in for those of Scrapy's buffer."""
+
+    max_size: int
+
+    def begin(self, content_encoding: bytes) -> None: ...
+    def attach(self, transfer: Transfer) -> None: ...
+    def write(self, data: bytes) -> None: ...
+    def getvalue(self) -> bytes: ...
+    def truncate(self, size: int) -> None: ...
+
+
+class _DivertingAgent(_ScrapyAgent):
+    sink: Sink
+
+    def _cb_bodyready(self, txresponse: Any, request: Request) -> Any:
+        if txresponse.code != 200:
+            return super()._cb_bodyready(txresponse, request)
+        self.sink.begin(b",".join(txresponse.headers.getRawHeaders(b"Content-Encoding", [])))
+        txresponse.headers.removeHeader(b"Content-Encoding")
+        deliver = txresponse.deliverBody
+
+        def deliver_to_sink(reader: Any) -> None:
+            reader._bodybuf = self.sink
+            self.sink.attach(Transfer(reader, self._timeout_cl))
+            deliver(reader)
+
+        txresponse.deliverBody = deliver_to_sink
+        limits = {"download_maxsize": self.sink.max_size, "download_warnsize": 0}
+        return super()._cb_bodyready(txresponse, request.replace(meta=request.meta | limits))
+
+
+class HttpHandler(HTTP11DownloadHandler):
+    """Scrapy's handler, with ways in for what it has no setting for."""
+
+    def close_idle_connections_after(self, seconds: int) -> None:
+        self._pool.cachedConnectionTimeout = seconds
+
+    @property
+    def tls_policy(self) -> Any:
+        return self._contextFactory
+
+    @tls_policy.setter
+    def tls_policy(self, policy: Any) -> None:
+        self._contextFactory = policy
+
+    def download_into(self, sink: Sink, request: Request) -> Deferred[Response]:
+        """Fails with Twisted's errors: see `as_scrapy_errors`."""
+        agent = _DivertingAgent(
+            contextFactory=self._contextFactory,
+            bindAddress=self._bind_address,
+            pool=self._pool,
+            crawler=self.crawler,
+        )
+        agent.sink = sink
+        return agent.download_request(request)

@@ -10,7 +10,6 @@ from contextlib import nullcontext
 from functools import cached_property
 
 from scrapy import Request, signals
-from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CannotResolveHostError, DownloadTimeoutError, StopDownload
 from scrapy.http import Headers, Response
@@ -18,9 +17,10 @@ from scrapy.utils.httpobj import urlparse_cached
 from twisted.internet import tcp
 
 from newscrawler.downloads.addresses import PublicOnlyResolver, is_plainly_private
+from newscrawler.downloads.compat import HttpHandler
 from newscrawler.downloads.responses import content_type
 from newscrawler.downloads.rule_options import with_rule_options
-from newscrawler.downloads.streaming import StreamingAgent
+from newscrawler.downloads.streaming import download_to_stream
 from newscrawler.downloads.tls import TrustPolicy
 from newscrawler.errors import Failed, Refused, Stopped
 from newscrawler.extensions.cluster import Cluster
@@ -36,15 +36,16 @@ _NOT_TEXT = (
 )
 
 
-class GuardedHandler(HTTP11DownloadHandler):
+class GuardedHandler(HttpHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         # A watch of many hosts would otherwise hold a socket for each, nearly all the time.
-        self._pool.cachedConnectionTimeout = 30
+        self.close_idle_connections_after(30)
         # A page in one or two reads, in place of a turn of the reactor for each 64 kB.
         tcp.Client.bufferSize = 2**18
-        self._trust = TrustPolicy(self._contextFactory)
-        self._contextFactory = self._trust  # type: ignore[assignment]
+        self._trust = TrustPolicy(self.tls_policy)
+        if crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
+            self.tls_policy = self._trust
         self._rules = extension(crawler, Rules)
         self._longest_url = crawler.settings.getint("URLLENGTH_LIMIT")
         self._lifecycle = extension(crawler, Lifecycle)
@@ -124,15 +125,9 @@ class GuardedHandler(HTTP11DownloadHandler):
                 raise
 
     async def _send(self, request: Request) -> Response:
-        if "stream" not in request.meta:
-            return await super().download_request(request)
-        agent = StreamingAgent(
-            contextFactory=self._contextFactory,
-            bindAddress=self._bind_address,
-            pool=self._pool,
-            crawler=self._crawler,
-        )
-        return await agent.download(request)
+        if "stream" in request.meta:
+            return await download_to_stream(self, request)
+        return await super().download_request(request)
 
 
 def _require_wanted(request: Request) -> None:

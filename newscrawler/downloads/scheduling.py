@@ -3,14 +3,15 @@
 import hashlib
 import heapq
 import itertools
-from collections import Counter, defaultdict
-from typing import Any, Self
+from collections import defaultdict
+from typing import Any, Self, cast
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.dupefilters import RFPDupeFilter
 
 from newscrawler.core.urls import canonical_url
+from newscrawler.downloads.slots import PerHostDownloader
 
 # Sent with a `request` whose URL has reached its outcome.
 request_finished = object()
@@ -53,12 +54,8 @@ class FreeHostQueue:
     Scrapy's own queues hand a slow host's requests to the downloader until these fill it.
     """
 
-    # Responses that wait for a worker or a picture, for each download that a host is allowed.
-    _IN_PROCESSING = 4
-
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._per_host = crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         self._arrivals = itertools.count()
         self._ready: list[_Waiting] = []
         self._parked: defaultdict[str, list[_Waiting]] = defaultdict(list)
@@ -73,33 +70,19 @@ class FreeHostQueue:
     def pop(self) -> Request | None:
         if not self._ready and not self._parked:
             return None
-        busy = self._busy_hosts()
+        downloader = cast(PerHostDownloader, self._crawler.engine.downloader)
+        busy = downloader.busy_hosts()
         for host in self._parked.keys() - busy:
             heapq.heappush(self._ready, heapq.heappop(self._parked[host]))
             if not self._parked[host]:
                 del self._parked[host]
         while self._ready:
             waiting = heapq.heappop(self._ready)
-            host = self._crawler.engine.downloader.get_slot_key(waiting[-1])
+            host = downloader.get_slot_key(waiting[-1])
             if host not in busy:
                 return waiting[-1]
             heapq.heappush(self._parked[host], waiting)
         return None
-
-    def _busy_hosts(self) -> set[str]:
-        downloader, scraping = self._crawler.engine.downloader, self._crawler.engine.scraper.slot
-        downloads = Counter(map(downloader.get_slot_key, downloader.active))
-        responses = Counter(map(downloader.get_slot_key, scraping.active if scraping else ()))
-        return {
-            host
-            for host in downloads.keys() | responses.keys()
-            if downloads[host] >= (limit := self._limit(host))
-            or responses[host] >= limit * self._IN_PROCESSING
-        }
-
-    def _limit(self, host: str) -> int:
-        own = self._crawler.engine.downloader.per_slot_settings.get(host, {})
-        return int(own.get("concurrency", self._per_host))
 
     def close(self) -> list[int]:
         return []

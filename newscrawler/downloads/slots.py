@@ -1,18 +1,72 @@
-"""Scrapy's downloader, held to CONCURRENT_REQUESTS_PER_DOMAIN when there is no delay."""
+"""The one place that says how many requests a host may have under way."""
 
-from collections.abc import Coroutine
+from collections import Counter
 from typing import Any
 
 from scrapy import Request
-from scrapy.core.downloader import Downloader, Slot
+from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.http.request import NO_CALLBACK
 from twisted.internet.defer import Deferred
 
+from newscrawler.downloads.compat import StrictDownloader
 
-class CountingDownloader(Downloader):
-    def _wait_for_download(
-        self, slot: Slot, request: Request, queue_dfd: Deferred[Response]
-    ) -> Coroutine[Any, Any, None]:
-        # Scrapy counts a request only once its task runs, and by then has let the whole queue go.
-        slot.transferring.add(request)
-        return super()._wait_for_download(slot, request, queue_dfd)
+# Responses that wait for a worker or a picture, for each download that a host is allowed.
+_IN_PROCESSING = 4
+
+
+class PerHostDownloader(StrictDownloader):
+    """Holds each host to its concurrency, and lets no host take the places of the others.
+
+    Front images bypass the scheduler, so any number of them may wait here for a hung host. They
+    count towards CONCURRENT_REQUESTS only as far as they can be sent. Scheduled requests always
+    count, or a queue that does not ask for `busy_hosts` would be emptied into the downloader.
+    """
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        # Scrapy would count every request that is here.
+        self._places, self.total_concurrency = self.total_concurrency, 0
+        self._requests: Counter[str] = Counter()
+        self._unscheduled: Counter[str] = Counter()
+        self._uncounted = 0
+        self._full: set[str] = set()
+
+    def fetch(self, request: Request) -> Deferred[Response | Request]:  # type: ignore[override]
+        host, is_unscheduled = self.get_slot_key(request), request.callback is NO_CALLBACK
+
+        def leave(result: Any) -> Any:
+            self._count(host, is_unscheduled, -1)
+            return result
+
+        self._count(host, is_unscheduled, 1)
+        return super().fetch(request).addBoth(leave)
+
+    def needs_backout(self) -> bool:
+        return 0 < self._places <= len(self.active) - self._uncounted or super().needs_backout()
+
+    def busy_hosts(self) -> set[str]:
+        """Those with no room for a request, or whose responses are piling up."""
+        scraping = self.crawler.engine.scraper.slot
+        responses = Counter(map(self.get_slot_key, scraping.active if scraping else ()))
+        return self._full | {
+            host for host, count in responses.items() if count >= self._limit(host) * _IN_PROCESSING
+        }
+
+    def _count(self, host: str, is_unscheduled: bool, change: int) -> None:
+        limit = self._limit(host)
+        self._requests[host] += change
+        if is_unscheduled:
+            before = self._unscheduled[host]
+            self._unscheduled[host] += change
+            if max(before, before + change) > limit:
+                self._uncounted += change
+        if self._requests[host] >= limit:
+            self._full.add(host)
+        else:
+            self._full.discard(host)
+        if not self._requests[host]:
+            del self._requests[host], self._unscheduled[host]
+
+    def _limit(self, host: str) -> int:
+        return int(self.per_slot_settings.get(host, {}).get("concurrency", self.domain_concurrency))

@@ -4,16 +4,15 @@ import asyncio
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor
-from typing import Any, Protocol
+from typing import Protocol
 
 from scrapy import Request
-from scrapy.core.downloader.handlers.http11 import _ScrapyAgent
 from scrapy.exceptions import DownloadCancelledError
 from scrapy.http import Response
-from scrapy.utils._download_handlers import wrap_twisted_exceptions
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.defer import Deferred
 
+from newscrawler.downloads.compat import HttpHandler, Transfer, as_scrapy_errors
 from newscrawler.errors import Refused
 
 _BLOCK = 2**19
@@ -79,18 +78,27 @@ class TooLarge(Exception):
 
 
 class _Body:
-    """Stands in for the buffer of Scrapy's response reader."""
+    """Hands a body to its stream in blocks, no faster than the disk takes them."""
 
-    def __init__(self, stream: Stream, reader: Any, timer: Any, silence: float) -> None:
-        self._stream, self._reader, self._timer, self._silence = stream, reader, timer, silence
-        self._deadline = time.monotonic() + stream.seconds
+    def __init__(self, stream: Stream, silence: float) -> None:
+        self.max_size = stream.max_size
+        self.has_begun = False
+        self._stream, self._silence = stream, silence
         self._block = bytearray()
         self._backlog = 0
+
+    def begin(self, content_encoding: bytes) -> None:
+        self.has_begun = True
+        self._stream.begin(gzipped=b"gzip" in content_encoding.lower())
+
+    def attach(self, transfer: Transfer) -> None:
+        self._transfer = transfer
+        self._deadline = time.monotonic() + self._stream.seconds
         self._extend_time()
 
     def _extend_time(self) -> None:
         if (left := self._deadline - time.monotonic()) > 0:
-            self._timer.reset(min(left, self._silence))
+            self._transfer.time_out_in(min(left, self._silence))
 
     def write(self, data: bytes) -> None:
         self._extend_time()
@@ -98,7 +106,7 @@ class _Body:
         if len(self._block) >= _BLOCK:
             self._flush()
             if self._backlog >= _BACKLOG:
-                self._reader.transport.pauseProducing()
+                self._transfer.pause()
 
     def _flush(self) -> None:
         self._backlog += 1
@@ -107,54 +115,38 @@ class _Body:
 
     def _written(self, _: object) -> None:
         self._backlog -= 1
-        if self._reader._finished.called:
+        if self._transfer.is_over:
             return
         if self._stream.error:
-            self._reader._finished.cancel()
+            self._transfer.abort()
         elif self._backlog == _BACKLOG - 1:
-            self._reader.transport.resumeProducing()
+            self._transfer.resume()
 
     def getvalue(self) -> bytes:
-        if not self._stream.error:
-            self._flush()
         return b""
 
-    def truncate(self, _: int) -> None:
+    def end(self) -> None:
+        if self._block and not self._stream.error:
+            self._flush()
+
+    def truncate(self, size: int) -> None:
         self._block.clear()
 
 
-class StreamingAgent(_ScrapyAgent):
-    _is_streaming = False
-
-    async def download(self, request: Request) -> Response:
-        stream: Stream = request.meta["stream"]
-        if stream.error:
-            return Response(request.url)
-        try:
-            with wrap_twisted_exceptions():
-                stream.transfer = self.download_request(request)
-                return await maybe_deferred_to_future(stream.transfer)
-        except DownloadCancelledError:
-            if not self._is_streaming:
-                raise
-            # No retry would help. The caller learns the cause from `finish`.
-            stream.error = stream.error or TooLarge()
-            return Response(request.url)
-
-    def _cb_bodyready(self, txresponse: Any, request: Request) -> Any:
-        if txresponse.code != 200:
-            return super()._cb_bodyready(txresponse, request)
-        self._is_streaming = True
-        stream: Stream = request.meta["stream"]
-        encodings = txresponse.headers.getRawHeaders(b"Content-Encoding", [])
-        txresponse.headers.removeHeader(b"Content-Encoding")
-        stream.begin(gzipped=any(b"gzip" in name.lower() for name in encodings))
-        deliver, silence = txresponse.deliverBody, request.meta["download_timeout"]
-
-        def deliver_to_disk(reader: Any) -> None:
-            reader._bodybuf = _Body(stream, reader, self._timeout_cl, silence)
-            deliver(reader)
-
-        txresponse.deliverBody = deliver_to_disk
-        limits = {"download_maxsize": stream.max_size, "download_warnsize": 0}
-        return super()._cb_bodyready(txresponse, request.replace(meta=request.meta | limits))
+async def download_to_stream(handler: HttpHandler, request: Request) -> Response:
+    stream: Stream = request.meta["stream"]
+    if stream.error:
+        return Response(request.url)
+    body = _Body(stream, request.meta["download_timeout"])
+    try:
+        with as_scrapy_errors():
+            stream.transfer = handler.download_into(body, request)
+            response = await maybe_deferred_to_future(stream.transfer)
+    except DownloadCancelledError:
+        if not body.has_begun:
+            raise
+        # No retry would help. The caller learns the cause from `finish`.
+        stream.error = stream.error or TooLarge()
+        return Response(request.url)
+    body.end()
+    return response

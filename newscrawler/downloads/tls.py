@@ -5,10 +5,11 @@ from typing import Any
 from cryptography.x509 import load_pem_x509_certificates
 from OpenSSL.crypto import X509
 from scrapy.utils.datatypes import LocalCache
-from twisted.internet._sslverify import ClientTLSOptions
 from twisted.internet.ssl import CertificateOptions, platformTrust
 from twisted.web.iweb import IPolicyForHTTPS
 from zope.interface import implementer
+
+from newscrawler.downloads import compat
 
 
 @implementer(IPolicyForHTTPS)
@@ -28,15 +29,13 @@ class TrustPolicy:
             self._extra.pop(host, None)
 
     def creatorForNetloc(self, hostname: bytes, port: int) -> Any:
-        if not self._scrapys._verify_certificates:
-            return self._scrapys.creatorForNetloc(hostname, port)
         name = hostname.decode("ascii")
         options = self._options_with(self._extra.get(name.lower(), ""))
-        return ClientTLSOptions(options._makeTLSConnection, name)
+        return compat.verifying(name, options)
 
     def _options_with(self, pem: str) -> CertificateOptions:
         if pem not in self._options:
-            chosen = self._scrapys._get_cert_options_kwargs()
+            chosen = compat.certificate_options(self._scrapys)
             options = self._options[pem] = CertificateOptions(trustRoot=platformTrust(), **chosen)
             store = options.getContext().get_cert_store()
             assert store

@@ -1,14 +1,16 @@
 """Scrapy's cookies, without its download of the public suffix list."""
 
-from scrapy.downloadermiddlewares import cookies
+from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from tldextract import TLDExtract
 
+from newscrawler.downloads import compat
 
-class OfflineCookiesMiddleware(cookies.CookiesMiddleware):
+
+class OfflineCookiesMiddleware(CookiesMiddleware):
     def __init__(self, debug: bool = False) -> None:
         super().__init__(debug)
         # At the first cookie Scrapy would fetch the list, on the reactor and from a host that no
         # seed names. It has no setting for this, and tldextract ships a copy.
-        cookies._split_domain = TLDExtract(
-            suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True
+        compat.split_cookie_domains_with(
+            TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
         )

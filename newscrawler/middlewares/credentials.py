@@ -1,7 +1,7 @@
 """Log in to private Maven repositories."""
 
 import os
-from typing import Any, Self
+from typing import Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -22,9 +22,10 @@ class CredentialsMiddleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        spider: Any = crawler.spider
+        # The shell has no spider yet, and a user's own may have no seeds.
+        seeds = getattr(crawler.spider, "seeds", ())
         if crawler.settings.getbool("MAVEN_ENABLED") and (
-            headers := authorizations([seed.url for seed in spider.seeds], os.environ)
+            headers := authorizations([seed.url for seed in seeds], os.environ)
         ):
             return cls(headers)
         raise NotConfigured

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Self
 
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.redirect import (
     BaseRedirectMiddleware,
     MetaRefreshMiddleware,
@@ -28,11 +30,15 @@ def _checked(
 
 
 class _KeepsReferer(BaseRedirectMiddleware):
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        # Scrapy's own also looks for RefererMiddleware, and warns if it is off.
+        middleware = cls(crawler.settings)
+        middleware.crawler = crawler
+        return middleware
+
     def handle_referer(self, request: Request, response: Response) -> None:
         """Keep the linking page, which is what a CDN's check for hotlinking looks at."""
-
-    def _engine_started(self) -> None:
-        """Scrapy would warn that its own handling of the Referer is missing."""
 
 
 class RefererKeepingRedirectMiddleware(_KeepsReferer, RedirectMiddleware):

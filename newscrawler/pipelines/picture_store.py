@@ -20,6 +20,7 @@ from w3lib.url import safe_url_string
 
 from newscrawler.core.redaction import without_login
 from newscrawler.core.utils import md5
+from newscrawler.downloads import compat
 from newscrawler.errors import Fatal, Refused, printable
 from newscrawler.extensions.config import data_dir, images_store
 from newscrawler.extensions.lifecycle import Lifecycle, extension
@@ -162,7 +163,7 @@ def _cause(error: Exception) -> str:
 
 def _open_backend(crawler: Crawler) -> FilesStoreProtocol:
     place = images_store(crawler.settings)
-    ImagesPipeline._update_stores(crawler.settings)
+    compat.configure_stores(crawler.settings)
     scheme = "file" if isinstance(place, Path) else place.partition("://")[0]
     if scheme not in ImagesPipeline.STORE_SCHEMES:
         raise Fatal(

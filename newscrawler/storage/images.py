@@ -52,6 +52,7 @@ class Owed:
     article_id: str
     article_url: str
     urls: list[str]
+    # 0 for one that has not failed, but was late.
     attempts: int
     due_at: float
 
@@ -77,7 +78,9 @@ def owe(connection: Connection, debts: Sequence[Owed]) -> None:
     upsert(connection, links, rows, ["seed_id", "url_id"], ["attempts", "due_at", "lead"])
 
 
-def due_front_images(connection: Connection, seed_id: str, before: float, count: int) -> list[Owed]:
+def due_front_images(
+    connection: Connection, seed_id: str, before: float, count: int, only_late: bool = False
+) -> list[Owed]:
     """Only of articles that are stored, and do not have one of these pictures by now."""
     has_one = func.instr(links.c.lead, '"' + articles.c.front_image_url + '"')
     query = (
@@ -87,6 +90,8 @@ def due_front_images(connection: Connection, seed_id: str, before: float, count:
         .where(articles.c.front_image_path.is_(None) | (has_one == 0))
         .limit(count)
     )
+    if only_late:
+        query = query.where(links.c.attempts == 0)
     return [
         Owed(seed_id, article_id, url, json.loads(urls), attempts, due_at)
         for article_id, url, urls, attempts, due_at in connection.execute(query)

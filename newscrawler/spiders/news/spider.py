@@ -18,7 +18,6 @@ from newscrawler.frontier.revisits import Bounds
 from newscrawler.frontier.visit import Services
 from newscrawler.middlewares.robots import RobotsMiddleware
 from newscrawler.pipelines.images import FrontImagePipeline
-from newscrawler.pipelines.owed_pictures import OwedPictures
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.spiders.news.lists import Lists
 from newscrawler.spiders.news.stories import Stories
@@ -65,7 +64,7 @@ class NewsSpider(SeedSpider):
         if self.arguments.images and (
             pipeline := self.crawler.get_item_pipeline(FrontImagePipeline)
         ):
-            await OwedPictures(self.database, pipeline, self._bounds).retry(seed)
+            await pipeline.retry_owed(seed, self._bounds)
 
     async def read_list(
         self, seed: Seed, url: str, *, fresh: bool, unless: Source | None
