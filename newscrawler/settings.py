@@ -106,7 +106,8 @@ EXTENSIONS = {
 DOWNLOAD_HANDLERS = {
     "http": "newscrawler.downloads.handler.GuardedHandler",
     "https": "newscrawler.downloads.handler.GuardedHandler",
-    **dict.fromkeys(("data", "file", "ftp", "s3")),
+    "file": "newscrawler.downloads.local_files.NamedFileHandler",
+    **dict.fromkeys(("data", "ftp", "s3")),
 }
 
 # These work on the requests that callbacks yield, and here there are none.

@@ -71,9 +71,8 @@ def failure_of(error: BaseException, request: Request) -> Failed:
 
 def _too_large(request: Request) -> Failed:
     limit = request.meta.get("download_maxsize")
-    return Failed(
-        f"larger than {limit / 2**20:.3g} MB" if limit else "larger than DOWNLOAD_MAXSIZE"
-    )
+    size = f"{limit / 2**20:.3g} MB" if limit else "DOWNLOAD_MAXSIZE"
+    return Failed(f"larger than {size}")
 
 
 def _network_failure(error: BaseException, request: Request) -> Failed:

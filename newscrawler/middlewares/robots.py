@@ -57,7 +57,8 @@ class RobotsMiddleware:
         return cls(crawler)
 
     async def process_request(self, request: Request) -> None:
-        if self._obey and not request.meta.get("dont_obey_robotstxt"):
+        is_web = request.url.startswith(("http:", "https:"))
+        if self._obey and is_web and not request.meta.get("dont_obey_robotstxt"):
             rules = await self._rules(request.url)
             if not rules.file.can_fetch(request.url, rules.agent):
                 self._crawler.stats.inc_value("robotstxt/forbidden")
@@ -87,6 +88,7 @@ class RobotsMiddleware:
     async def _read(self, origin: str, page_url: str) -> _Rules | Failed | Stopped:
         settings = self._crawler.settings
         meta = {
+            "allow_offsite": True,
             "dont_obey_robotstxt": True,
             "read_for": page_url,
             "download_timeout": min(_TIMEOUT, settings.getfloat("DOWNLOAD_TIMEOUT")),
