@@ -47,8 +47,8 @@ def is_decoration(url: str) -> bool:
     said = _WORD.findall(name)
     if _DECORATION.search(name):
         return len(said) <= _DESCRIPTIVE_WORDS
-    telling = set(said) - _FILLERS
-    return bool(telling) and telling <= _PLAIN_DECORATION and not _SERIAL.search(name)
+    distinctive = set(said) - _FILLERS
+    return bool(distinctive) and distinctive <= _PLAIN_DECORATION and not _SERIAL.search(name)
 
 
 def is_marked_as_decoration(element: Element) -> bool:

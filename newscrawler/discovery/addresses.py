@@ -6,12 +6,13 @@ from enum import Enum, auto
 from functools import cached_property
 from urllib.parse import unquote, urlsplit
 
+from newscrawler.core.sites import site_of
 from newscrawler.core.urls import clean_url
 
 Shape = tuple[object, ...]
 
 
-class Look(Enum):
+class UrlType(Enum):
     STORY = auto()  # has an id, a date or a slug
     PLAIN = auto()
     INDEX = auto()  # a tag, category, author, archive or list
@@ -28,7 +29,7 @@ class Address:
     key: str
 
     @cached_property
-    def look(self) -> Look:
+    def url_type(self) -> UrlType:
         return _look_of(self)
 
     @cached_property
@@ -38,12 +39,7 @@ class Address:
 
     @cached_property
     def site(self) -> str:
-        """The name that sibling subdomains share."""
-        labels = self.host.split(".")
-        if labels[-1].isdigit():
-            return self.host
-        under_country = len(labels) > 2 and len(labels[-1]) == 2 and labels[-2] in _SECOND_LEVELS
-        return ".".join(labels[-3 if under_country else -2 :])
+        return site_of(self.host)
 
     @property
     def is_home(self) -> bool:
@@ -54,7 +50,6 @@ class Address:
         return bool(_CALENDAR.search(f"{self.path}?{self.query}"))
 
 
-_SECOND_LEVELS = {"ac", "co", "com", "edu", "go", "gob", "gov", "lg", "ne", "net", "or", "org"}
 _EXTENSION = r"\.(?:[sxdj]?html?|php|aspx?|jspx?|do|action|cfm)"
 _LANGUAGE = r"(?:en|eng|de|fr|es|pt|ru|ja|jp|ko|ar|nl|zh|cn|tw|chs|cht)(?:[-_][a-z]{2,4})?"
 _HOME = re.compile(rf"(?i)(?:/{_LANGUAGE})?(?:/(?:index|default|home|main)(?:{_EXTENSION})?)?/?")
@@ -114,15 +109,15 @@ def address_of(url: str) -> Address:
     return Address(url, host, path, query, f"{host}{_DEFAULT_FILE.sub('', path)}?{query}")
 
 
-def _look_of(address: Address) -> Look:
+def _look_of(address: Address) -> UrlType:
     path, query = address.path.lower()[:300] or "/", address.query.lower()[:300]
     if address.is_home or _NEVER.search(f"{address.host}{path}?{query}"):
-        return Look.NEVER
+        return UrlType.NEVER
     if _STORY_QUERY.search(query) and "list" not in path:
-        return Look.STORY
+        return UrlType.STORY
     if address.is_calendar or _INDEX.search(f"{path}?{query}"):
-        return Look.INDEX
-    return Look.STORY if _STORY_PATH.search(path) else Look.PLAIN
+        return UrlType.INDEX
+    return UrlType.STORY if _STORY_PATH.search(path) else UrlType.PLAIN
 
 
 def _shape_of(address: Address) -> Shape:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from statistics import fmean
 
 from newscrawler.core.plain_text import strip_punctuation
-from newscrawler.discovery.addresses import Look
+from newscrawler.discovery.addresses import UrlType
 from newscrawler.discovery.entries import Entry, entry_of
 from newscrawler.discovery.outline import Anchor, Box, Outline, common_box
 from newscrawler.discovery.regions import OFF_STAGE, Place, Region
@@ -70,7 +70,7 @@ def _fault(outline: Outline, anchor: Anchor, region: Region) -> str | None:
     address = anchor.address
     if not address or address.key == outline.address.key:
         return "leads to this page"
-    if address.look is Look.NEVER:
+    if address.url_type is UrlType.NEVER:
         return "leads to a home page, login, share button, feed or picture"
     if region & Region.ADVERT:
         return _ADVERT
@@ -83,7 +83,7 @@ def _fault(outline: Outline, anchor: Anchor, region: Region) -> str | None:
 
 def _without_indexes(anchors: list[Anchor]) -> list[Anchor]:
     """Some sites do keep their stories under /category/ or at list.php: the texts then tell."""
-    indexes = {it for it in anchors if it.address and it.address.look is Look.INDEX}
+    indexes = {it for it in anchors if it.address and it.address.url_type is UrlType.INDEX}
     short = {it for it in indexes if label_width(it.text) < 1.25 * HEADLINE_WIDTH}
     if len(indexes) - len(short) > len(anchors) / 2:
         return anchors
@@ -115,7 +115,9 @@ def _is_label_of(label: Anchor, headline: Anchor) -> bool:
         return True
     if label_width(label.text) <= 16 and label_width(headline.text) >= HEADLINE_WIDTH:
         return label.address.shape != headline.address.shape
-    return headline.address.look is Look.STORY and label.address.look is not Look.STORY
+    return (
+        headline.address.url_type is UrlType.STORY and label.address.url_type is not UrlType.STORY
+    )
 
 
 def _first_of_each(entries: list[Entry]) -> list[Entry]:
@@ -123,7 +125,7 @@ def _first_of_each(entries: list[Entry]) -> list[Entry]:
     counts = Counter(entry.address.key for entry in entries)
     first: dict[str, Entry] = {}
     for entry in entries:
-        most = 2 if entry.look is Look.STORY else 1
+        most = 2 if entry.url_type is UrlType.STORY else 1
         if counts[entry.address.key] <= most or entry.fullness > 0.6:
             first.setdefault(entry.address.key, entry)
     return list(first.values())

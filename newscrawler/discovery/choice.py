@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Container
 from statistics import fmean
 
-from newscrawler.discovery.addresses import Look, Shape
+from newscrawler.discovery.addresses import Shape, UrlType
 from newscrawler.discovery.blocks import Block
 from newscrawler.discovery.entries import Entry
 from newscrawler.discovery.outline import Box, Outline, common_box
@@ -13,7 +13,7 @@ from newscrawler.discovery.pager import Pager
 from newscrawler.discovery.regions import OFF_STAGE, Region
 
 _WEIGHTS = {
-    Region.FRAME: 0.1,
+    Region.NAVIGATION: 0.1,
     Region.ASIDE: 0.15,
     Region.DOUBTFUL: 0.6,
     Region.HIDDEN: 0.5,
@@ -72,7 +72,7 @@ def _nearest(blocks: list[Block], landmark: Box) -> list[Block]:
 
 def _has_story_urls(block: Block) -> bool:
     """All that speaks for a list of bare pictures, or of very short titles."""
-    return len(block.entries) > 2 and all(it.look is Look.STORY for it in block.entries)
+    return len(block.entries) > 2 and all(it.url_type is UrlType.STORY for it in block.entries)
 
 
 def _paged_blocks(blocks: list[Block], pagers: list[Pager]) -> dict[Block, float]:
@@ -115,7 +115,7 @@ def _is_list(outline: Outline, block: Block, paged: bool) -> bool:
 def _stands_out(entry: Entry) -> bool:
     """One or two links make a list only if they are set as stories, or are rows of a list."""
     is_row = entry.row.box.tag in ("li", "tr", "article")
-    if entry.look is Look.STORY:
+    if entry.url_type is UrlType.STORY:
         return (
             is_row
             or (entry.in_heading and entry.summarised)
@@ -141,7 +141,7 @@ def _can_be_main(outline: Outline, block: Block) -> bool:
     # A list that is most of the page is its main one, whatever its box is called.
     share = outline.characters(block.box) / max(1, outline.characters(outline.boxes[0]))
     fills_page = share > 0.5 and not outline.title_box
-    is_prominent = fills_page or (outline.address.is_home and not block.region & Region.FRAME)
+    is_prominent = fills_page or (outline.address.is_home and not block.region & Region.NAVIGATION)
     return is_prominent and len(block.entries) >= 5 and block.merit >= 2.2
 
 
@@ -156,11 +156,13 @@ def _overlap(one: Box, other: Box) -> bool:
 
 
 def _front_stories(outline: Outline, block: Block, shapes: set[Shape]) -> list[Entry]:
-    if block.region & Region.FRAME:  # a ticker in the header, but no menu or small print
+    if block.region & Region.NAVIGATION:  # a ticker in the header, but no menu or small print
         return [
             entry
             for entry in block.entries
-            if entry.look is Look.STORY and entry.fullness == 1 and entry.address.shape in shapes
+            if entry.url_type is UrlType.STORY
+            and entry.fullness == 1
+            and entry.address.shape in shapes
             if entry.dated or not entry.row.box.element.closest("footer")
         ]
     if len(block.entries) > 2 and _is_list(outline, block, paged=False):
@@ -170,7 +172,7 @@ def _front_stories(outline: Outline, block: Block, shapes: set[Shape]) -> list[E
         for entry in block.entries
         if entry.is_convincing
         and entry.address.site == outline.address.site
-        and (entry.look is Look.STORY or entry.address.shape in shapes)
+        and (entry.url_type is UrlType.STORY or entry.address.shape in shapes)
     ]
 
 
@@ -232,12 +234,12 @@ def _without_strays(entries: list[Entry]) -> list[Entry]:
     """Without the "more" or section link that is set like the stories around it."""
     shapes = Counter(entry.address.shape for entry in entries)
     usual = max(shapes.values())
-    stories = sum(entry.look is Look.STORY for entry in entries)
+    stories = sum(entry.url_type is UrlType.STORY for entry in entries)
     return [
         entry
         for entry in entries
         if entry.is_convincing
-        or (entry.look is Look.STORY and entry.title)
+        or (entry.url_type is UrlType.STORY and entry.title)
         or (2 * shapes[entry.address.shape] > usual and (entry.title or entry.pictured))
         or (entry.fullness > 0.8 and 2 * stories < len(entries))
     ]
@@ -259,7 +261,12 @@ class _Kept:
             for entry in entries
             if entry.address.key not in self._keys
             if entry.row.anchor.index not in self._covered
-            or (nested and entry.look is Look.STORY and entry.fullness > 0.7 and not entry.in_prose)
+            or (
+                nested
+                and entry.url_type is UrlType.STORY
+                and entry.fullness > 0.7
+                and not entry.in_prose
+            )
         ]
         for entry in new:
             self._keys.add(entry.address.key)

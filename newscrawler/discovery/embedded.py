@@ -9,7 +9,7 @@ from turbohtml import Document
 from newscrawler.core.json_ld import JsonObject, read_json_ld
 from newscrawler.core.models import Link
 from newscrawler.core.urls import absolute_url
-from newscrawler.discovery.addresses import Look, address_of
+from newscrawler.discovery.addresses import UrlType, address_of
 from newscrawler.discovery.scripts import STRING, string_value, without_comments
 from newscrawler.discovery.values import Clock, make_link, string_in
 
@@ -83,8 +83,8 @@ def listed_in_json_ld(document: Document, base: str, clock: Clock) -> list[Link]
         url = absolute_url(base, written or string_in(facts, "@id"))
         if not url or address_of(url).key == address_of(base).key:
             continue
-        look, kind = address_of(url).look, str(facts.get("@type"))
-        if "Navigation" not in kind and (look is Look.STORY or _STORY_TYPE.search(kind)):
+        url_type, kind = address_of(url).url_type, str(facts.get("@type"))
+        if "Navigation" not in kind and (url_type is UrlType.STORY or _STORY_TYPE.search(kind)):
             title = html.unescape(string_in(facts, "headline") or string_in(facts, "name") or "")
             image = absolute_url(base, string_in(facts, "image", "url"))
             links.append(

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from newscrawler.core.models import Link
-from newscrawler.discovery.addresses import Address, Look
+from newscrawler.discovery.addresses import Address, UrlType
 from newscrawler.discovery.outline import Outline
 from newscrawler.discovery.pictures import thumbnails_of
 from newscrawler.discovery.rows import Row, is_heading, is_in_prose
@@ -28,8 +28,8 @@ class Entry:
     in_prose: bool
 
     @property
-    def look(self) -> Look:
-        return self.address.look
+    def url_type(self) -> UrlType:
+        return self.address.url_type
 
     @property
     def title(self) -> str:
@@ -43,16 +43,18 @@ class Entry:
     @property
     def merit(self) -> float:
         """Below 1 for a menu entry, 1.6 for a bare headline, nearly 4 for a full card."""
-        merit = self.fullness + 0.6 * (self.look is Look.STORY) + 0.9 * self.dated
+        merit = self.fullness + 0.6 * (self.url_type is UrlType.STORY) + 0.9 * self.dated
         merit += 0.5 * self.summarised + 0.3 * self.pictured + 0.4 * self.in_heading
-        return merit * (0.4 if self.in_prose else 1) * (0.6 if self.look is Look.INDEX else 1)
+        return (
+            merit * (0.4 if self.in_prose else 1) * (0.6 if self.url_type is UrlType.INDEX else 1)
+        )
 
     @property
     def is_convincing(self) -> bool:
         """Whether it is a story on its own showing, with no pager or neighbours to vouch for it."""
         if self.in_prose or not self.title:
             return False
-        if self.look is Look.STORY:
+        if self.url_type is UrlType.STORY:
             return self.dated or self.fullness > 0.55 or (self.in_heading and self.summarised)
         if self.dated:
             return self.fullness > 0.3 or self.in_heading or self.row.box.links == 1

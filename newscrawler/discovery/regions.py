@@ -15,7 +15,7 @@ from newscrawler.discovery.wording import SIDE_HEADING
 
 
 class Region(IntFlag):
-    FRAME = auto()  # header, menus and footer
+    NAVIGATION = auto()  # header, menus and footer
     ASIDE = auto()  # a sidebar, ticker or "most read" box
     DOUBTFUL = auto()  # has a name that main lists sometimes have too
     ADVERT = auto()
@@ -23,7 +23,7 @@ class Region(IntFlag):
     MAIN = auto()
 
 
-OFF_STAGE = Region.FRAME | Region.ASIDE
+OFF_STAGE = Region.NAVIGATION | Region.ASIDE
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +37,7 @@ def _words(alternatives: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![a-z])(?:{alternatives})(?![a-z])", re.VERBOSE)
 
 
-_FRAME = _words(r"""(?:top|sub|main|site|left|side|mega)?(?:nav|navi|navbar|navigation|menus?)
+_NAVIGATION = _words(r"""(?:top|sub|main|site|left|side|mega)?(?:nav|navi|navbar|navigation|menus?)
     | header | masthead | topbar | foot | footer | colophon | breadcrumbs? | copyright | dropdown
     | friend-?links? | flink | yqlj | blogroll | cookies? | modal""")
 _ASIDE = _words(r"""side-?bars? | aside | (?:right|left)-?rail | (?:news)?ticker | marquee
@@ -61,13 +61,13 @@ _ROW_PART = re.compile(
     r"(?<![a-z])(?:entry|post|card|article|item|news|teaser|story|panel|media|blog)[-_]+(?:header|footer)"
 )
 _ROLES = {
-    "nav": Region.FRAME,
-    "navigation": Region.FRAME,
-    "header": Region.FRAME,
-    "banner": Region.FRAME,
-    "footer": Region.FRAME,
-    "contentinfo": Region.FRAME,
-    "select": Region.FRAME,
+    "nav": Region.NAVIGATION,
+    "navigation": Region.NAVIGATION,
+    "header": Region.NAVIGATION,
+    "banner": Region.NAVIGATION,
+    "footer": Region.NAVIGATION,
+    "contentinfo": Region.NAVIGATION,
+    "select": Region.NAVIGATION,
     "aside": Region.ASIDE,
     "complementary": Region.ASIDE,
     "marquee": Region.ASIDE,
@@ -102,7 +102,7 @@ def places_of(outline: Outline, pagers: Iterable[Box]) -> dict[Box, Place]:
             if box in titled:
                 # A header may hold the page's heading too, but not most of its text.
                 is_most = outline.characters(box) > 0.6 * outline.characters(boxes[0])
-                own &= Region.MAIN if is_most else Region.MAIN | Region.FRAME
+                own &= Region.MAIN if is_most else Region.MAIN | Region.NAVIGATION
             if box in misnamed:
                 own &= ~OFF_STAGE
             if box in headed:
@@ -199,8 +199,8 @@ def _own_region(outline: Outline, box: Box, repeated: bool) -> Region:
     element = box.element
     region = _ROLES.get(element.attr("role") or "") or _ROLES.get(box.tag, _NOWHERE)
     headlines = outline.headlines(box)
-    telling = (it for it in box.names.split() if not _LAYOUT_WORD.search(it))
-    if names := " ".join(it for it in telling if not _BESIDE_RAIL.search(it)):
+    own_names = (it for it in box.names.split() if not _LAYOUT_WORD.search(it))
+    if names := " ".join(it for it in own_names if not _BESIDE_RAIL.search(it)):
         region |= _named_region(names, headlines)
     # The class "none" means too many things to cost a story its text, but a list can be doubted.
     if headlines > 1 and (is_hidden(element) or "none" in box.names.split()):
@@ -215,8 +215,8 @@ def _named_region(names: str, headlines: int) -> Region:
         return Region.ADVERT
     if _ASIDE.search(names):
         return Region.ASIDE
-    if _FRAME.search(_ROW_PART.sub("", names)):
-        return Region.FRAME
+    if _NAVIGATION.search(_ROW_PART.sub("", names)):
+        return Region.NAVIGATION
     if _DOUBTFUL.search(names):
         return Region.DOUBTFUL
     return Region.MAIN if _MAIN.search(names) else _NOWHERE

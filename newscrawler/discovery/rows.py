@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 
 from turbohtml import Element
 
-from newscrawler.discovery.addresses import Look
+from newscrawler.discovery.addresses import UrlType
 from newscrawler.discovery.outline import Anchor, Box, Outline, common_box
 from newscrawler.discovery.wording import (
     HEADLINE_WIDTH,
@@ -109,7 +109,7 @@ def _holds_peer(outline: Outline, parent: Box, box: Box, anchor: Anchor) -> bool
     after = outline.anchors[box.end_anchor : min(parent.end_anchor, box.end_anchor + 8)]
     return any(
         it.address.shape == own.shape
-        and it.address.look in (Look.STORY, Look.PLAIN)
+        and it.address.url_type in (UrlType.STORY, UrlType.PLAIN)
         and (label_width(it.text) >= HEADLINE_WIDTH or (it.text and is_heading(it.box)))
         and not is_in_prose(outline, it)
         for it in before + after

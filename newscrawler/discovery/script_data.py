@@ -10,7 +10,7 @@ from turbohtml import Document
 from newscrawler.core.dates import read_stamp
 from newscrawler.core.models import Link
 from newscrawler.core.urls import absolute_url
-from newscrawler.discovery.addresses import Look, address_of
+from newscrawler.discovery.addresses import UrlType, address_of
 from newscrawler.discovery.outline import MAX_ELEMENTS, MAX_LINKS
 from newscrawler.discovery.values import Clock, make_link, string_in
 from newscrawler.discovery.wording import HEADLINE_WIDTH, label_width
@@ -81,7 +81,11 @@ def _link(row: Any, base: str, site: str, clock: Clock) -> Link | None:
         return None
     title = _value(facts, _TITLE_KEY)
     url = absolute_url(base, _value(facts, _URL_KEY)) if title else None
-    if not url or (address := address_of(url)).look is not Look.STORY or address.site != site:
+    if (
+        not url
+        or (address := address_of(url)).url_type is not UrlType.STORY
+        or address.site != site
+    ):
         return None
     written = (_value(facts, _TIME_KEY) or "")[:200]
     time = read_stamp(written, zone=clock.zone, now=clock.now, language=clock.language)

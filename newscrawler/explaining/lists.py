@@ -18,7 +18,7 @@ from newscrawler.rules.paging import next_page_url
 from newscrawler.workers.jobs import is_home_page
 
 _REGIONS = {
-    Region.FRAME: "in the header, a menu or the footer",
+    Region.NAVIGATION: "in the header, a menu or the footer",
     Region.ASIDE: "in a sidebar, ticker or box of other stories",
     Region.HIDDEN: "hidden",
 }

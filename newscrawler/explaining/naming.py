@@ -31,7 +31,7 @@ _LOOKS = re.compile(
 _MODULE = re.compile(
     r"([A-Za-z][A-Za-z-]+_{1,2}[A-Za-z][A-Za-z-]*_{1,3}|(?:[A-Z][a-z]+){2,}-(?:sc-)?)[\w-]{5,7}"
 )
-_TELLING = re.compile(
+_DESCRIPTIVE = re.compile(
     r"article|story|post|entry|content|body|text|title|headline|date|time|author|byline|source"
     r"|tags|list|news|next|pag|caption|main",
     re.IGNORECASE,
@@ -62,12 +62,12 @@ def names_of(element: Element) -> list[str]:
     own = [f"{tag}#{name}" for name in [element.attr("id") or ""] if _lasts(name)]
     own += [f"{tag}.{name}" for name in classes[:4]]
     own += [f'{tag}[class*="{start}"]' for start in modules.values()]
-    telling = [name for name in own if _TELLING.search(name[len(tag) :])]
+    descriptive = [name for name in own if _DESCRIPTIVE.search(name[len(tag) :])]
     bare = [tag] if tag in _MEANINGFUL else []
     both = [f"{tag}.{'.'.join(classes[:3])}"] if len(classes) > 1 else []
     first = [mark for mark in marks if "[data-" not in mark and "[role" not in mark]
     first += bare if tag == "figcaption" else []
-    return list(dict.fromkeys([*first, *telling, *bare, *own, *marks, *both]))
+    return list(dict.fromkeys([*first, *descriptive, *bare, *own, *marks, *both]))
 
 
 def selectors_for(element: Element) -> Iterator[str]:

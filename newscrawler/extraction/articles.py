@@ -16,7 +16,7 @@ from newscrawler.extraction.extras import read_extras
 from newscrawler.extraction.front_image import front_images, image_candidates, selected_pictures
 from newscrawler.extraction.limits import is_binary, parse_within_limits
 from newscrawler.extraction.metadata import Evidence, Metadata, read_metadata
-from newscrawler.extraction.metadata.applied_rule import Ruling
+from newscrawler.extraction.metadata.applied_rule import AppliedRule
 from newscrawler.extraction.metadata.candidates import Candidate, best
 from newscrawler.extraction.page import Page
 from newscrawler.extraction.refusals import NO_TEXT, read_claims, refusal
@@ -50,13 +50,13 @@ def read_page(
     if is_binary(html):
         raise NotAnArticle("not a web page")
     page = Page(parse_within_limits(html, url, content_type), url)
-    ruling = Ruling(page, rule.article if rule else ArticleRule())
-    facts = read_metadata(page, zone=zone, now=now, hint=hint, ruling=ruling, evidence=evidence)
-    extra = read_extras(ruling, facts.clock)
-    pictures = ruling.candidates("front_image", lambda found: selected_pictures(found, page))
+    applied = AppliedRule(page, rule.article if rule else ArticleRule())
+    facts = read_metadata(page, zone=zone, now=now, hint=hint, applied=applied, evidence=evidence)
+    extra = read_extras(applied, facts.clock)
+    pictures = applied.candidates("front_image", lambda found: selected_pictures(found, page))
     if continued:
         # Later pages often leave out all but the text.
-        ruling.missed.clear()
+        applied.missed.clear()
 
     claims = read_claims(page)
     # It takes all of a page to tell that it is a list.
@@ -65,11 +65,11 @@ def read_page(
     body = find_body(page, layout, facts.title)
     bodies = [Candidate(body, body.origin, 1.0)]
     onward: list[Candidate[str]] | None = None
-    if ruling.rule.body or ruling.rule.remove:
+    if applied.rule.body or applied.rule.remove:
         # Before the pager is removed from the text.
-        onward = _next_pages(ruling, layout, body, continued)
-        ruled = _ruled_bodies(ruling, body)
-        if ruling.rule.remove and not ruled:
+        onward = _next_pages(applied, layout, body, continued)
+        ruled = _ruled_bodies(applied, body)
+        if applied.rule.remove and not ruled:
             layout = lay_out(page.document, facts.headline, story_only=story_only)
             body = find_body(page, layout, facts.title)
             bodies = [Candidate(body, f"{body.origin}, less what the rule removes", 1.0)]
@@ -79,9 +79,9 @@ def read_page(
     elif continued:
         _check_continuation(page, layout, body, facts)
     elif reason := refusal(page, claims, layout, body, facts):
-        raise NotAnArticle(reason, ruling.missed)
+        raise NotAnArticle(reason, applied.missed)
     if onward is None:
-        onward = _next_pages(ruling, layout, body, continued)
+        onward = _next_pages(applied, layout, body, continued)
 
     if evidence is not None:
         images = list(image_candidates(page, body, hint, pictures))
@@ -101,7 +101,7 @@ def read_page(
         canonical_url=facts.canonical_url,
         next_page=best(onward),
         extra=extra,
-        missed=ruling.missed,
+        missed=applied.missed,
     )
     return Reading(page, facts, layout, body, article)
 
@@ -112,14 +112,14 @@ def _check_continuation(page: Page, layout: Layout, body: Body, facts: Metadata)
         raise NotAnArticle(reason or NO_TEXT)
 
 
-def _ruled_bodies(ruling: Ruling, automatic: Body) -> list[Candidate[Body]]:
-    page = ruling.page
-    removed = unwanted(page, ruling.rule.remove)
-    if not ruling.rule.body:
+def _ruled_bodies(applied: AppliedRule, automatic: Body) -> list[Candidate[Body]]:
+    page = applied.page
+    removed = unwanted(page, applied.rule.remove)
+    if not applied.rule.body:
         remove(removed)
     # Pictures alone make a body, but not in place of a whole story's text.
     read = partial(read_body, page=page, removed=removed, needs_text=automatic.size >= STUB)
-    found = ruling.candidates("body", read)
+    found = applied.candidates("body", read)
     texts = {line.text for line in automatic.lines}
     if found and any(line.text in texts for line in found[0].value.lines):
         # The story is where it was thought to be, and so is the picture that leads it.
@@ -129,12 +129,12 @@ def _ruled_bodies(ruling: Ruling, automatic: Body) -> list[Candidate[Body]]:
 
 
 def _next_pages(
-    ruling: Ruling, layout: Layout, body: Body, continued: bool
+    applied: AppliedRule, layout: Layout, body: Body, continued: bool
 ) -> list[Candidate[str]]:
-    page = ruling.page
+    page = applied.page
     url = next_page(page, layout, body, continued=continued)
     # Most stories have one page, so finding no link is a miss only where there seems to be one.
-    ruled = ruling.candidates("next", lambda found: other_page(found, page), optional=not url)
+    ruled = applied.candidates("next", lambda found: other_page(found, page), optional=not url)
     return [*ruled, Candidate(url, "pager", 1.0)] if url else ruled
 
 

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from newscrawler.core.models import RawValue
 from newscrawler.core.plain_text import tidy
-from newscrawler.extraction.metadata.applied_rule import Ruling
+from newscrawler.extraction.metadata.applied_rule import AppliedRule
 from newscrawler.extraction.metadata.published import SiteClock
 from newscrawler.extraction.metadata.selected import read_time
 from newscrawler.extraction.page import Page
@@ -17,13 +17,13 @@ MOST_VALUES = 200
 _MOST_CHARACTERS = 20_000
 
 
-def read_extras(ruling: Ruling, clock: SiteClock) -> dict[str, RawValue]:
+def read_extras(applied: AppliedRule, clock: SiteClock) -> dict[str, RawValue]:
     """Every field that the rule names, found or not."""
     extras = {}
-    for name, extra in ruling.rule.extra:
-        extras[name] = RawValue(extra.type, _within_limits(_texts(ruling.page, extra, clock)))
+    for name, extra in applied.rule.extra:
+        extras[name] = RawValue(extra.type, _within_limits(_texts(applied.page, extra, clock)))
         if convert(extras[name]) is None:
-            ruling.missed.append(f"article.extra.{name}")
+            applied.missed.append(f"article.extra.{name}")
     return extras
 
 

@@ -128,12 +128,12 @@ def _is_site_picture(url: str) -> bool:
     parts = urlsplit(url)
     path = parts.path.lower()
     name = path.rpartition("/")[2]
-    telling = set(_NAME_WORD.findall(name)) - _FILLERS
-    if is_decoration(url) or (telling and telling <= _SHARING):
+    distinctive = set(_NAME_WORD.findall(name)) - _FILLERS
+    if is_decoration(url) or (distinctive and distinctive <= _SHARING):
         return True
     if _BADGE.fullmatch(name):
         return True
-    if "default" in telling and len(telling & _SHARING) > 1:
+    if "default" in distinctive and len(distinctive & _SHARING) > 1:
         return True
     if not path.strip("/"):
         return not parts.query

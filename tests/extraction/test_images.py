@@ -84,7 +84,7 @@ def test_the_real_source_is_found(markup, where):
     ],
 )
 @pytest.mark.parametrize("where", ["inside", "above"])
-def test_furniture_is_never_a_front_image(markup, where):
+def test_decoration_is_never_a_front_image(markup, where):
     assert images(**{where: markup}) == []
 
 

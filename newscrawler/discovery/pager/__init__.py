@@ -57,14 +57,14 @@ def next_page(
         # Links are believed before a script, which may be left over from an older design.
         return pager.is_own, bool(pager.anchors), depth, pager.is_numbered, bool(pager.next_page)
 
-    telling = [it for it in pagers if it.next_page or it.has_ended]
-    if not telling:
+    decisive = [it for it in pagers if it.next_page or it.has_ended]
+    if not decisive:
         return _declared_next(document, outline)
-    best = max(telling, key=nearness)
+    best = max(decisive, key=nearness)
     if best.next_page:
         return best.next_page
     # "Newer" and "Older" may stand in separate boxes.
-    if other := next((it.next_page for it in telling if it.next_page and it.is_own), None):
+    if other := next((it.next_page for it in decisive if it.next_page and it.is_own), None):
         return other
     return None if best.is_own else _declared_next(document, outline)
 

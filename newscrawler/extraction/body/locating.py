@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from newscrawler.extraction.body.layout import Box, Layout, Line
-from newscrawler.extraction.body.scoring import MISNAMED, TRUST, Survey
+from newscrawler.extraction.body.scoring import MISNAMED, TRUST, LineScores
 from newscrawler.extraction.body.widening import lead, set_like, widen
 
 # Letters of other text after the headline at which a candidate has lost half its worth.
@@ -31,31 +31,31 @@ class Place:
 
 def locate(layout: Layout, url: str, opening: str) -> Place | None:
     """`opening` is a few words that the page's metadata quotes from the story."""
-    survey = Survey(layout, url)
-    core = _best_holder(survey, opening)
+    scores = LineScores(layout, url)
+    core = _best_holder(scores, opening)
     if core is None:
         return None
-    held = survey.held[core]
-    trust = survey.trust[max(held, key=lambda line: survey.weights[line.index]).box]
-    if trust <= TRUST["overlay"] and sum(survey.prose[line.index] for line in held) < MISNAMED:
+    held = scores.held[core]
+    trust = scores.trust[max(held, key=lambda line: scores.weights[line.index]).box]
+    if trust <= TRUST["overlay"] and sum(scores.prose[line.index] for line in held) < MISNAMED:
         return None
-    native = set_like(survey, core)
-    root = widen(survey, core, native)
-    return Place(core, root, lead(survey, root), survey.prose, native, survey.cards, trust)
+    native = set_like(scores, core)
+    root = widen(scores, core, native)
+    return Place(core, root, lead(scores, root), scores.prose, native, scores.cards, trust)
 
 
-def _best_holder(survey: Survey, opening: str) -> Box | None:
-    held = survey.held
-    own = {box: sum(survey.weights[line.index] for line in lines) for box, lines in held.items()}
+def _best_holder(scores: LineScores, opening: str) -> Box | None:
+    held = scores.held
+    own = {box: sum(scores.weights[line.index] for line in lines) for box, lines in held.items()}
     alike: dict[int, float] = defaultdict(float)
     for box, weight in own.items():
         alike[box.path] += weight
-    section = _section(survey)
+    section = _section(scores)
 
     def score(box: Box) -> float:
         weight = own[box] + 0.5 * min(alike[box.path] - own[box], 2 * own[box])
         inside = section is None or section.holds(held[box][0].index)
-        return weight * _nearness(survey, held[box]) * (1 if inside else 0.5)
+        return weight * _nearness(scores, held[box]) * (1 if inside else 0.5)
 
     def full_score(box: Box) -> float:
         named = any(outer.role == "story" for outer in held[box][-1].box.lineage())
@@ -65,21 +65,21 @@ def _best_holder(survey: Survey, opening: str) -> Box | None:
     return max(sorted(own, key=score, reverse=True)[:_FINALISTS], key=full_score, default=None)
 
 
-def _section(survey: Survey) -> Box | None:
-    headline = survey.layout.headline
+def _section(scores: LineScores) -> Box | None:
+    headline = scores.layout.headline
     if headline is None:
         return None
-    around = survey.layout.lines[headline].box.lineage()
-    return next((box for box in around if survey.passed.within(box) > _SECTION), None)
+    around = scores.layout.lines[headline].box.lineage()
+    return next((box for box in around if scores.passed.within(box) > _SECTION), None)
 
 
-def _nearness(survey: Survey, lines: list[Line]) -> float:
+def _nearness(scores: LineScores, lines: list[Line]) -> float:
     """A story starts soon after its headline."""
-    headline = survey.layout.headline
+    headline = scores.layout.headline
     if headline is None:
         return 1.0
     if lines[-1].index < headline:
         return 0.1
     first = max(lines[0].index, headline)
-    distance = survey.passed.between(headline, first) + _LETTERS_A_LINE * (first - headline)
+    distance = scores.passed.between(headline, first) + _LETTERS_A_LINE * (first - headline)
     return 0.1 + 0.9 / (1 + (distance / _HALVING_DISTANCE) ** 2)

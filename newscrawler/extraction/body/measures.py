@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import accumulate
 
+from newscrawler.core.sites import site_of
 from newscrawler.core.urls import absolute_url, host_of
 from newscrawler.extraction.body.layout import Box, Layout, Line
 from newscrawler.extraction.body.phrases import asks_consent, ends_sentence, has_clauses, is_imprint
@@ -56,7 +57,7 @@ def is_linked_title(line: Line) -> bool:
 
 def leaves_site(url: str, href: str | None) -> bool:
     target = absolute_url(url, href)
-    return target is not None and host_of(target).split(".")[-2:] != host_of(url).split(".")[-2:]
+    return target is not None and site_of(host_of(target)) != site_of(host_of(url))
 
 
 def first_link(line: Line) -> str:

@@ -47,7 +47,7 @@ _BY_ARIA: dict[str, Role] = {
     "dialog": "overlay",
     "alertdialog": "overlay",
 }
-# Telling wherever they stand in a name.
+# These count wherever they stand in a name.
 _STEMS: dict[Role, str] = {
     "comments": "comment disqus kommentare comentarios pinglun livefyre",
     "overlay": "cookie consent gdpr onetrust didomi usercentrics",
@@ -59,7 +59,7 @@ _STEMS: dict[Role, str] = {
         mianze fenxiang erweima editsection nocontent noprint printfriendly postmeta""",
     "lead": "standfirst subtitle perex chapo entradilla vorspann ingress preamble zhaiyao daoyu",
 }
-# Telling as a whole word, or as two words in a row: "readmore" also stands for "read-more".
+# These count as a whole word, or as two words in a row: "readmore" also stands for "read-more".
 _WORDS: dict[Role, str] = {
     "comments": "respond replies reply cmt discussion coral",
     "overlay": "modal popup dialog",

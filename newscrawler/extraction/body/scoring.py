@@ -28,7 +28,7 @@ SUMMARY = 220
 _PARTS = words("p ul ol li dl dd blockquote tr tbody table")
 
 
-class Survey:
+class LineScores:
     def __init__(self, layout: Layout, url: str) -> None:
         self.layout = layout
         lines, headline = layout.lines, layout.headline

@@ -6,27 +6,33 @@ from newscrawler.extraction.body.layout import Box, Layout, Line
 from newscrawler.extraction.body.measures import PARAGRAPH
 from newscrawler.extraction.body.phrases import is_notice, is_whole_sentence
 from newscrawler.extraction.body.roles import Role
-from newscrawler.extraction.body.scoring import HEADER_LINES, SUMMARY, TRUST, TRUST_IN_CARDS, Survey
+from newscrawler.extraction.body.scoring import (
+    HEADER_LINES,
+    SUMMARY,
+    TRUST,
+    TRUST_IN_CARDS,
+    LineScores,
+)
 
 
-def set_like(survey: Survey, core: Box) -> list[bool]:
+def set_like(scores: LineScores, core: Box) -> list[bool]:
     """For each line of the page, whether it is marked up like the core's own paragraphs."""
-    held = survey.held[core]
+    held = scores.held[core]
     by_path: dict[int, float] = defaultdict(float)
     for line in held:
-        by_path[line.box.path] += survey.prose[line.index]
+        by_path[line.box.path] += scores.prose[line.index]
     least = min(0.2 * sum(by_path.values()), max(by_path.values()))
     paths = {path for path, amount in by_path.items() if amount >= least}
     looks = {_look(line.box) for line in held if line.box.path in paths} - {None}
-    return [line.box.path in paths or _look(line.box) in looks for line in survey.layout.lines]
+    return [line.box.path in paths or _look(line.box) in looks for line in scores.layout.lines]
 
 
-def widen(survey: Survey, core: Box, native: list[bool]) -> Box:
+def widen(scores: LineScores, core: Box, native: list[bool]) -> Box:
     """Climb from the core for as long as that brings in more of the same story."""
-    lines, headline = survey.layout.lines, survey.layout.headline
-    start, end = _bounds(survey.layout, core)
+    lines, headline = scores.layout.lines, scores.layout.headline
+    start, end = _bounds(scores.layout, core)
     root = inner = core
-    total = sum(survey.prose[line.index] for line in survey.held[core])
+    total = sum(scores.prose[line.index] for line in scores.held[core])
     alike = other = clutter = 0.0
     named: Box | None = None
     for box in core.lineage():
@@ -35,12 +41,12 @@ def widen(survey: Survey, core: Box, native: list[bool]) -> Box:
         for line in (
             lines[max(box.start, start) : inner.start] + lines[inner.end : min(box.end, end)]
         ):
-            trust, amount = survey.trust[line.box], survey.prose[line.index]
-            if trust < 0.5 * survey.trust[core]:
+            trust, amount = scores.trust[line.box], scores.prose[line.index]
+            if trust < 0.5 * scores.trust[core]:
                 clutter += line.size if trust == TRUST_IN_CARDS and closed else 0
             elif native[line.index] or _named_alike(line.box, named):
                 alike += amount
-            elif not closed and _may_go_on(survey, line, core):
+            elif not closed and _may_go_on(scores, line, core):
                 other += amount if line.box.tag == "p" else amount / 2
             else:
                 clutter += line.size
@@ -55,16 +61,16 @@ def widen(survey: Survey, core: Box, native: list[bool]) -> Box:
     return root
 
 
-def lead(survey: Survey, root: Box) -> list[Line]:
+def lead(scores: LineScores, root: Box) -> list[Line]:
     """Opening paragraphs that stand apart under the headline; a one-line summary is none."""
-    layout = survey.layout
+    layout = scores.layout
     if layout.headline is None or not 0 < root.start - layout.headline < HEADER_LINES:
         return []
     captions = {picture.index for picture in layout.pictures}
     lines = [
         line
         for line in layout.lines[layout.headline + 1 : root.start]
-        if survey.trust[line.box] >= TRUST["lead"]
+        if scores.trust[line.box] >= TRUST["lead"]
         and line.size > PARAGRAPH / 2
         and line.link_share < 0.3
         and line.box.tag != "li"
@@ -89,17 +95,17 @@ def _enough(box: Box, headline: int | None, total: float, clutter: float) -> flo
     return (0.35 if headline is None or box.holds(headline) else 0.12) * total + clutter
 
 
-def _may_go_on(survey: Survey, line: Line, core: Box) -> bool:
+def _may_go_on(scores: LineScores, line: Line, core: Box) -> bool:
     """Whether a line that is set unlike the core's could still be a paragraph of the story."""
-    if survey.prose[line.index] <= PARAGRAPH / 2 or line.box.tag not in ("p", "li", core.tag):
+    if scores.prose[line.index] <= PARAGRAPH / 2 or line.box.tag not in ("p", "li", core.tag):
         return False
     if line.index < core.end:
         return True
     # A comment or a biography follows a name; a paragraph follows another, or a subheading.
-    above = survey.layout.lines[line.index - 1]
+    above = scores.layout.lines[line.index - 1]
     if above.box.is_heading:
         return not above.link_share or above.box.tag in ("h2", "h3")
-    return survey.prose[above.index] > PARAGRAPH / 4 or survey.trust[above.box] == TRUST["extra"]
+    return scores.prose[above.index] > PARAGRAPH / 4 or scores.trust[above.box] == TRUST["extra"]
 
 
 def _named_alike(box: Box, named: Box | None) -> bool:

@@ -14,7 +14,7 @@ from turbohtml import Element
 from newscrawler.core.locales import implied_zone, page_language, site_country
 from newscrawler.core.models import Link, Moment
 from newscrawler.extraction.metadata import selected
-from newscrawler.extraction.metadata.applied_rule import Ruling
+from newscrawler.extraction.metadata.applied_rule import AppliedRule
 from newscrawler.extraction.metadata.authors import author_candidates
 from newscrawler.extraction.metadata.candidates import Candidate, best
 from newscrawler.extraction.metadata.canonical import canonical_candidates
@@ -57,7 +57,7 @@ def read_metadata(
     zone: tzinfo | None = None,
     now: datetime | None = None,
     hint: Link | None = None,
-    ruling: Ruling | None = None,
+    applied: AppliedRule | None = None,
     evidence: Evidence | None = None,
 ) -> Metadata:
     """Read a page without changing it.
@@ -65,7 +65,7 @@ def read_metadata(
     `zone` is for times that name none, `now` is when the page was fetched, and `hint` is what the
     list or feed showed of it. `evidence` is filled with each field's candidates.
     """
-    ruled = (ruling or Ruling(page, ArticleRule())).candidates
+    ruled = (applied or AppliedRule(page, ArticleRule())).candidates
     language = page_language(page.document)
     code = (language or "").partition("-")[0]
     site = site_names(page)

@@ -13,7 +13,7 @@ Value = TypeVar("Value")
 RULE_WEIGHT = float("inf")
 
 
-class Ruling:
+class AppliedRule:
     def __init__(self, page: Page, rule: ArticleRule) -> None:
         self.page = page
         self.rule = rule

@@ -10,7 +10,7 @@ from turbohtml import Element, Node
 from newscrawler.core.dates import find_moments
 from newscrawler.extraction.metadata.candidates import Candidate
 from newscrawler.extraction.metadata.credits import has_label
-from newscrawler.extraction.metadata.lines import Line, Piece, Surroundings, marks
+from newscrawler.extraction.metadata.lines import Line, Piece, Surroundings, class_and_id
 from newscrawler.extraction.metadata.names import BY, looks_like_name, split_names, without_roles
 from newscrawler.extraction.metadata.reporters import labelled_authors
 
@@ -82,7 +82,7 @@ def name_by_dateline(around: Surroundings, language: str) -> Iterator[Authors]:
             continue
         holders = (it for it in (element, element.parent) if isinstance(it, Element))
         if element.closest("a[href], h1, h2, h3, li") or any(
-            _NOT_A_PERSON_MARK.search(marks(it)) or _NOT_THE_NAME.search(marks(it))
+            _NOT_A_PERSON_MARK.search(class_and_id(it)) or _NOT_THE_NAME.search(class_and_id(it))
             for it in holders
         ):
             continue
@@ -179,11 +179,11 @@ def _marking(piece: Piece) -> int:
     for element in (piece.element, *islice(piece.element.ancestors, 2)):
         if not isinstance(element, Element) or element.tag in ("article", "body", "time"):
             break
-        named = marks(element)
+        named = class_and_id(element)
         if _NOT_THE_NAME.search(named):
             break
         if _AUTHOR_MARK.search(named) or element.tag == "address":
             parent = element.parent
-            credit = isinstance(parent, Element) and _NOT_THE_STORY.search(marks(parent))
+            credit = isinstance(parent, Element) and _NOT_THE_STORY.search(class_and_id(parent))
             return 0 if credit else 1
     return 0

@@ -13,8 +13,8 @@ from newscrawler.core.visibility import is_for_screen_readers, is_hidden_by_attr
 from newscrawler.extraction.metadata.lines import (
     STORY_MARK,
     Surroundings,
+    class_and_id,
     is_elsewhere,
-    marks,
     short_text,
 )
 from newscrawler.extraction.page import Page
@@ -59,11 +59,11 @@ def doubt_about(page: Page, element: Element) -> float:
     near = [element, *(a for a in islice(element.ancestors, 3) if isinstance(a, Element))]
     near = [e for e in near if e.tag not in ("body", "html", "article", "main")]
     if element.closest("nav, aside, footer") or any(
-        _BOILERPLATE.search(marks(e)) or is_elsewhere(e) for e in near
+        _BOILERPLATE.search(class_and_id(e)) or is_elsewhere(e) for e in near
     ):
         doubt += 1.5
     header = element.closest("header")
-    if header and not (header.closest("article, main") or STORY_MARK.search(marks(header))):
+    if header and not (header.closest("article, main") or STORY_MARK.search(class_and_id(header))):
         doubt += 1.0
     if any(map(_is_not_for_display, near)):
         doubt += 1.2
@@ -72,7 +72,7 @@ def doubt_about(page: Page, element: Element) -> float:
 
 def _is_not_for_display(element: Element) -> bool:
     """A class such as "hidden" does not count: it often hides a headline on some screens only."""
-    names = marks(element)
+    names = class_and_id(element)
     return is_hidden_by_attribute(element) or is_for_screen_readers(names) or "seo" in names
 
 

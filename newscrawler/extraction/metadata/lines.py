@@ -167,14 +167,14 @@ def short_text(element: Node, limit: int = 60) -> list[str] | None:
     return runs
 
 
-def marks(element: Element) -> str:
+def class_and_id(element: Element) -> str:
     """An element's class and id, which say what it is for."""
     return f"{element.attr('class') or ''} {element.attr('id') or ''}"[:300].lower()
 
 
 def is_elsewhere(element: Element) -> bool:
     """Whether an element is given over to other stories, or to readers' comments."""
-    return _names_elsewhere(marks(element))
+    return _names_elsewhere(class_and_id(element))
 
 
 @lru_cache(maxsize=2048)
@@ -217,11 +217,13 @@ def _backward(start: Node) -> Iterator[Node | None]:
 
 def _is_sites_own(element: Element, around_headline: Element) -> bool:
     """A header that holds the headline is the story's, and so is its "header-time"."""
-    return is_masthead(element) and not (is_masthead(around_headline) and "time" in marks(element))
+    return is_masthead(element) and not (
+        is_masthead(around_headline) and "time" in class_and_id(element)
+    )
 
 
 def is_masthead(element: Element) -> bool:
-    named = marks(element)
+    named = class_and_id(element)
     marked = element.tag in ("header", "nav") or _MASTHEAD.search(named)
     return bool(marked) and not STORY_MARK.search(named)
 

@@ -15,10 +15,10 @@ from newscrawler.extraction.metadata.lines import (
     STORY_MARK,
     Line,
     Surroundings,
+    class_and_id,
     is_elsewhere,
     is_masthead,
     lines_in,
-    marks,
     short_text,
 )
 from newscrawler.extraction.page import Page
@@ -131,7 +131,9 @@ def _belongs_elsewhere(element: Element, around: Surroundings) -> bool:
 
 def _in_footer(line: Line) -> bool:
     footer = line.pieces[0].element.closest("footer, div[class*=foot], div[id*=foot]")
-    return bool(footer and not footer.closest("article") and not STORY_MARK.search(marks(footer)))
+    return bool(
+        footer and not footer.closest("article") and not STORY_MARK.search(class_and_id(footer))
+    )
 
 
 def _lines_with_times(
@@ -187,7 +189,7 @@ def _in_attributes(line: Line, label: str, read: Reader) -> Iterator[tuple[Found
 
 def _standing(before: str, after: str, element: Element) -> float:
     """What the words and markup around a time make of it: 0 for another kind, over 1 if sure."""
-    named = f"{marks(element)} {(element.attr('itemprop') or '').lower()}"
+    named = f"{class_and_id(element)} {(element.attr('itemprop') or '').lower()}"
     if _SOLE_TIME_LABEL.search(before):
         return 0.3
     # Japanese puts the label after the time.
@@ -201,7 +203,7 @@ def _standing(before: str, after: str, element: Element) -> float:
     if _PUBLICATION_MARK.search(named) or (UPDATED.search(after[:20]) and _DIGIT.search(after)):
         return 1.2
     parent = element.parent
-    outer = marks(parent) if isinstance(parent, Element) else ""
+    outer = class_and_id(parent) if isinstance(parent, Element) else ""
     # The hAtom class `updated` is put on the only time, too.
     if _UPDATE_MARK.search(f"{named} {outer}"):
         return 0.3 if element.has_class("updated") else 0.0

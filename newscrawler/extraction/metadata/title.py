@@ -25,7 +25,7 @@ from newscrawler.extraction.metadata.headings import (
     heading_text,
     possible_headlines,
 )
-from newscrawler.extraction.metadata.lines import marks
+from newscrawler.extraction.metadata.lines import class_and_id
 from newscrawler.extraction.page import Page
 
 _Declared = list[Candidate[DeclaredTitle]]
@@ -100,9 +100,9 @@ def _weigh(
     ]
     rated.sort(key=lambda entry: -entry[0])
     # With nothing to agree with, any heading may earn the place by the dateline under it.
-    telling = any(width(title.core) > 24 and not is_name(title.core) for title in titles)
+    distinctive = any(width(title.core) > 24 and not is_name(title.core) for title in titles)
     well_declared = any(title.weight >= 3 for title in declared)
-    if telling and rated and rated[0][0] > 0.5:
+    if distinctive and rated and rated[0][0] > 0.5:
         rated = [entry for entry in rated[:5] if entry[0] > rated[0][0] - 0.5]
     for agreement, node, text in rated[:40]:
         element = node if isinstance(node, Element) else node.parent
@@ -115,7 +115,7 @@ def _weigh(
                 weight += dateline_bonus(node, text)
             # A standfirst or a teaser may share many words with a well declared title.
             unmarked = element.tag not in _TAG_WEIGHTS and agreement < 0.7
-            if telling and agreement < 0.9 and element.tag != "h1":
+            if distinctive and agreement < 0.9 and element.tag != "h1":
                 weight = min(weight, _FAIR + weight / 20) if well_declared else weight
                 weight = weight / 2 if unmarked and text.count(" ") > 5 else weight
             if weight > 0:
@@ -169,7 +169,7 @@ def _without_additions(text: str, children: list[tuple[Node, str]]) -> str:
         if isinstance(child, Element) and (
             DATELINE.search(part)
             or child.tag in ("small", "time")
-            or (len(part) < longest and _ADDITION.search(marks(child)))
+            or (len(part) < longest and _ADDITION.search(class_and_id(child)))
         ):
             text = text.removeprefix(part).removesuffix(part).strip(_EDGE_MARKS) or text
     return text
