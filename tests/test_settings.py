@@ -146,6 +146,7 @@ def test_other_components_settings_are_taken(resolve):
         ("ROBOTSTXT_OBEY = 'maybe'", "must be true or false"),
         ("MYSQL_PASSWORD = ['hunter2']", "MYSQL_PASSWORD must be text"),
         ("MYSQL_PASSWORD = 1.10", "MYSQL_PASSWORD must be text"),
+        ("DATA_DIR =\u00a0'x'", "line 1: not valid TOML: it has the character U+00A0"),
         ("DATA_DIR = ''", "DATA_DIR must name a folder"),
         ("LOG_LEVEL = 'loud'", "LOG_LEVEL must be DEBUG"),
         ("FEEDS = 'out.csv'", "write [FEEDS]"),
@@ -177,3 +178,14 @@ def test_every_kind_of_command_refuses_a_bad_setting_in_one_sentence(words):
     result = scrapy(*words, "-s", "WORKERS=many")
     assert result.returncode == 1
     assert result.stderr == 'The setting WORKERS must be a whole number, 0 or more, not "many".\n'
+
+
+def test_addons_given_with_a_flag_leave_the_users_settings_in_force(folder):
+    (folder / "newscrawler.toml").write_text("DATA_DIR = 'mine'")
+    assert scrapy("shell", "-c", "settings['DATA_DIR']", "-s", "ADDONS={}").stdout == "mine\n"
+
+
+def test_a_table_given_with_a_flag_must_be_json():
+    assert scrapy("list", "-s", "EXTENSIONS=5").stderr == (
+        """The setting EXTENSIONS must be a JSON object with -s, as in '{"name": 1}'.\n"""
+    )

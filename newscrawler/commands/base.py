@@ -7,7 +7,7 @@ from scrapy.commands import ScrapyCommand
 
 from newscrawler.errors import Fatal
 from newscrawler.extensions.addon import apply_user_settings
-from newscrawler.extensions.setting_checks import check_settings
+from newscrawler.extensions.setting_checks import check_settings, check_table_flags
 
 # A mixin, since Scrapy would offer any subclass of its own in this folder as a command.
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ class ConfiguredCommand(_Base):
         try:
             # Scrapy runs add-ons only for a crawl, and only after it has read `-o`.
             apply_user_settings(self.settings)
+            check_table_flags(opts.set)
             super().process_options(args, opts)
             self.check_options(opts)
         except Fatal as error:

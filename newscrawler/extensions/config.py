@@ -1,7 +1,6 @@
 """What ./newscrawler.toml and the environment set, and the places that settings name."""
 
 import os
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +10,7 @@ from w3lib.encoding import html_to_unicode
 
 import newscrawler.settings
 from newscrawler.errors import Fatal
+from newscrawler.rules.toml_files import parse_toml
 
 if TYPE_CHECKING:
     from newscrawler.storage.connection import MySQL, SQLite
@@ -47,15 +47,11 @@ def user_settings() -> dict[str, Any]:
 
 def _read_file() -> dict[str, Any]:
     try:
-        table = tomllib.loads(html_to_unicode(None, CONFIG_FILE.read_bytes())[1])
+        table = parse_toml(html_to_unicode(None, CONFIG_FILE.read_bytes())[1], CONFIG_FILE.name)
     except FileNotFoundError:
         return {}
     except OSError as error:
         raise Fatal(f"Cannot read {CONFIG_FILE}: {error.strerror}.") from error
-    except tomllib.TOMLDecodeError as error:
-        raise Fatal(
-            f"{CONFIG_FILE} is not valid TOML: {error}; write NAME = 'text' or NAME = 1.5."
-        ) from error
     settings = {name.upper().replace("-", "_"): value for name, value in table.items()}
     for name, value in settings.items():
         if isinstance(value, dict):

@@ -46,6 +46,14 @@ def check_settings(settings: BaseSettings) -> None:
             raise Fatal.cannot_write(file, error) from error
 
 
+def check_table_flags(flags: list[str]) -> None:
+    """Scrapy reads these as soon as they are set, and blames the `-s` or crashes."""
+    for name, _, value in (flag.partition("=") for flag in flags):
+        if value and isinstance(DEFAULTS.get(name), dict):
+            demand = "must be a JSON object with -s, as in '{{\"name\": 1}}'"
+            _validated(name, value, schema.json_schema(schema.dict_schema()), demand)
+
+
 def _check_spelling(name: str) -> None:
     """Any name may be another component's, unless it is a known one with a slip of the finger."""
     if name.startswith(_LOOKALIKES):

@@ -6,8 +6,8 @@ from urllib.parse import quote, urlsplit
 
 from newscrawler.core.urls import absolute_url
 from newscrawler.rules.book import DEEPEST_PATH, segments_of, site_of
-from newscrawler.rules.expressions import stray_character
 from newscrawler.rules.paging import PAGE
+from newscrawler.rules.toml_files import stray_character
 
 _HOST = re.compile(r"(?:[a-z\d_](?:[a-z\d_-]{0,61}[a-z\d_])?(?:\.|$))+|[\da-f]*:[\da-f:.]+")
 

@@ -1,12 +1,12 @@
 """Checks selectors and JMESPath. The message of each ValueError goes on from the key's name."""
 
 import re
-import unicodedata
 from typing import Any
 
 import turbohtml
 
 from newscrawler.rules.model import OWN_TEXT, Selector
+from newscrawler.rules.toml_files import QUOTED, stray_character
 
 LONGEST_EXPRESSION = 1000
 # XPath 1.0, and two plain additions. The parser has more, which take patterns or allocate freely.
@@ -16,21 +16,9 @@ _FUNCTIONS = frozenset(
     lang number sum floor ceiling round text node comment ends-with lower-case""".split()
 )
 _OPERATORS = ("and", "or", "div", "mod")
-_QUOTED = re.compile(r""""[^"]*"|'[^']*'|`[^`]*`""")
 _CALL = re.compile(r"(?<![\w.-])([^\W\d][\w.-]*(?::[\w.-]+)?)\s*\(")
 _TAKING = re.compile(r"(\s*)::(?:text|attr\(\s*['\"]?([^()'\"]*?)['\"]?\s*\))$")
 _ATTRIBUTE = re.compile(r"[^\W\d][\w:.-]*")
-
-
-def stray_character(text: str) -> str | None:
-    """Names the first curly quote, full-width sign or invisible character outside quotes."""
-    for char in _QUOTED.sub("", text):
-        is_wide = "\uff01" <= char <= "\uff5e"
-        if is_wide or not (char.isascii() or unicodedata.category(char)[0] in "LMN"):
-            name = unicodedata.name(char, "character").lower()
-            kind = "curly quote" if char in "“”‘’„" else name
-            return f"the character U+{ord(char):04X} ({kind}) where only plain ASCII will do"
-    return None
 
 
 def parse_selector(text: str, attribute: str | None = None) -> Selector:
@@ -90,13 +78,13 @@ def _check_css(query: str) -> None:
         cause = str(error).rpartition('": ')[2][-100:]
         if ":contains(" in query:
             cause = "to find an element by its text, write XPath such as //a[contains(., 'Next')]"
-        elif re.search("[/@]", _QUOTED.sub("", query).partition("=")[0]):
+        elif re.search("[/@]", QUOTED.sub("", query).partition("=")[0]):
             cause += "; XPath must start with / or ("
         raise ValueError(f"is not a valid CSS selector: {cause}") from None
 
 
 def _check_xpath(query: str) -> None:
-    bare = _QUOTED.sub(lambda quoted: "0" * len(quoted[0]), query)
+    bare = QUOTED.sub(lambda quoted: "0" * len(quoted[0]), query)
     calls = [call for call in _CALL.finditer(bare) if call[1] not in _OPERATORS]
     if unknown := next((call[1] for call in calls if call[1] not in _FUNCTIONS), None):
         raise ValueError(f"calls {unknown}(), which is not a function of XPath 1.0")

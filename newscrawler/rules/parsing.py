@@ -1,7 +1,6 @@
 """From a rule's TOML to a checked `Rule`. Whatever is wrong is a `Fatal` that names its place."""
 
 import re
-import tomllib
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -10,9 +9,9 @@ from w3lib.encoding import html_to_unicode
 from newscrawler.core.utils import user_path
 from newscrawler.errors import Fatal, printable
 from newscrawler.rules.addresses import parse_host, parse_path, split_place
-from newscrawler.rules.expressions import stray_character
 from newscrawler.rules.model import Rule
 from newscrawler.rules.tables import RULE
+from newscrawler.rules.toml_files import parse_toml
 
 MAX_BYTES = 60_000
 
@@ -41,14 +40,11 @@ def read_rule(file: Path) -> Rule:
 
 def parse_rule(source: str, name: str, *, folder: Path | None = None) -> Rule:
     """`name` is for messages. Without `folder`, as for a stored rule, no file is ever read."""
-    source = re.sub(r"\r*\n|\r", "\n", source).lstrip("\ufeff").removesuffix("\x1a")
     read_beside = (lambda file: _read_text(folder / user_path(file))) if folder else None
     try:
-        return RULE.validate_python(tomllib.loads(source), context=read_beside)
+        return RULE.validate_python(parse_toml(source, name), context=read_beside)
     except ValidationError as error:
         message = f"{name}: {_key_fault(error)}"
-    except (ValueError, RecursionError) as error:
-        message = f"{name}{_toml_fault(source, error)}"
     raise Fatal(printable(message if message.endswith((".", "?")) else f"{message}."))
 
 
@@ -82,26 +78,3 @@ def _key_fault(error: ValidationError) -> str:
     # A line that was pasted as a key may be a secret.
     shown = (k if re.fullmatch(r"[\w -]{1,64}", k) else '"…"' for k in keys if isinstance(k, str))
     return f"{'.'.join(shown)} {_PROBLEMS.get(first['type'], 'is not valid').format_map(details)}"
-
-
-def _toml_fault(source: str, error: Exception) -> str:
-    """Never quotes the line, which may hold a secret."""
-    found = re.fullmatch(r"(.*) \(at (?:line (\d+), column \d+|end of document)\)", str(error))
-    if not found:
-        return ": not valid TOML: a value is too long or nested too deeply"
-    lines = source.rstrip("\n").split("\n")
-    place = min(int(found[2] or len(lines)), len(lines))
-    line, cause = lines[place - 1], found[1][0].lower() + found[1][1:80]
-    if stray := stray_character(line.partition(" #")[0]):
-        cause = f"it has {stray}"
-    elif line.startswith("```"):
-        cause = "leave out the ``` lines around the rule"
-    elif "\\" in line:
-        cause += "; text with a backslash goes in single quotes"
-    elif cause == "invalid value":
-        cause = 'text goes in quotes, as in title = "h1"'
-    elif cause.startswith("cannot overwrite"):
-        cause = "a key is given twice, and a file holds one rule"
-    elif line.count('"') > 2 and "{" not in line:
-        cause += "; text with double quotes in it goes in single quotes"
-    return f", line {place}: not valid TOML: {cause}"

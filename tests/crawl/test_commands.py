@@ -85,7 +85,7 @@ def test_settings_come_from_flags_then_the_environment_then_the_file(crawler):
     ("config", "words"),
     [
         ("download_dalay = 2", "did you mean DOWNLOAD_DELAY?"),
-        ("DATA_DIR = archive", "newscrawler.toml is not valid TOML"),
+        ("DATA_DIR = archive", "newscrawler.toml, line 1: not valid TOML"),
         ('DATA_DIR = "C:\\news"', "DATA_DIR must name a folder"),
     ],
 )

@@ -1,5 +1,3 @@
-"""Scrapy's `settings`, which by itself runs no add-on and so would miss the user's settings."""
-
 import scrapy.commands.settings
 
 from newscrawler.commands.base import ConfiguredCommand

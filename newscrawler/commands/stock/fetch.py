@@ -1,0 +1,7 @@
+import scrapy.commands.fetch
+
+from newscrawler.commands.base import ConfiguredCommand
+
+
+class Command(ConfiguredCommand, scrapy.commands.fetch.Command):
+    pass
