@@ -180,9 +180,9 @@ def test_every_kind_of_command_refuses_a_bad_setting_in_one_sentence(words):
     assert result.stderr == 'The setting WORKERS must be a whole number, 0 or more, not "many".\n'
 
 
-def test_addons_given_with_a_flag_leave_the_users_settings_in_force(folder):
-    (folder / "newscrawler.toml").write_text("DATA_DIR = 'mine'")
-    assert scrapy("shell", "-c", "settings['DATA_DIR']", "-s", "ADDONS={}").stdout == "mine\n"
+def test_the_file_is_read_even_when_a_flag_names_other_addons(folder):
+    (folder / "newscrawler.toml").write_text("WORKERS = 'many'")
+    assert "WORKERS must be" in scrapy("shell", "-c", "1", "-s", "ADDONS={}").stderr
 
 
 def test_a_table_given_with_a_flag_must_be_json():
