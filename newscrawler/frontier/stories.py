@@ -17,10 +17,10 @@ from newscrawler.core.urls import url_id
 from newscrawler.downloads.responses import fetched
 from newscrawler.downloads.scheduling import request_finished
 from newscrawler.errors import Failed, NotAnArticle, Stopped
+from newscrawler.frontier.claims import Identities
+from newscrawler.frontier.keeping import Keeper, kept_page
 from newscrawler.loaders import load_article
 from newscrawler.spiders.base import AlreadyUnderWay, SeedSpider
-from newscrawler.spiders.news.identity import Identities
-from newscrawler.spiders.news.keeping import Keeper, kept_page
 from newscrawler.storage import records
 from newscrawler.storage.links import QueuedLink, State
 from newscrawler.storage.pages import KeptStory

@@ -14,13 +14,13 @@ from newscrawler.errors import Failed
 from newscrawler.extensions.config import images_store
 from newscrawler.frontier.arguments import NewsArguments
 from newscrawler.frontier.follower import Follower, Plan
+from newscrawler.frontier.lists import Lists
 from newscrawler.frontier.revisits import Bounds
+from newscrawler.frontier.stories import Stories
 from newscrawler.frontier.visit import Services
 from newscrawler.middlewares.robots import RobotsMiddleware
 from newscrawler.pipelines.images import FrontImagePipeline
 from newscrawler.spiders.base import SeedSpider
-from newscrawler.spiders.news.lists import Lists
-from newscrawler.spiders.news.stories import Stories
 from newscrawler.storage import schema, stories
 from newscrawler.storage.links import QueuedLink, State
 from newscrawler.storage.memories import Source

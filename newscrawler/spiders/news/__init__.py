@@ -1,1 +1,0 @@
-"""The news spider and its parts."""
