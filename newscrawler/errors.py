@@ -40,7 +40,7 @@ class NotAnArticle(Refused):
 
 
 class AlreadyStored(Exception):
-    """Another node has stored the record in the meantime."""
+    """The archive has the record already: another node may have been quicker."""
 
 
 class Failed(Exception):

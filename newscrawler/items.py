@@ -1,6 +1,11 @@
 """What passes through the pipelines. docs/data.md describes the fields."""
 
+from typing import Any
+
 from scrapy import Field, Item
+from sqlalchemy import Table
+
+from newscrawler.storage import schema
 
 
 class RecordItem(Item):
@@ -9,6 +14,8 @@ class RecordItem(Item):
     seed_title = Field()
     seed_url = Field()
     stored_at = Field()
+    # Also takes the fields that a subclass adds.
+    extra = Field()
 
 
 class ArticleItem(RecordItem):
@@ -23,7 +30,6 @@ class ArticleItem(RecordItem):
     body_html = Field()
     front_image_url = Field()
     front_image_path = Field()
-    extra = Field()
     # The candidates for the front image. The image pipeline takes them out.
     image_urls = Field()
 
@@ -49,3 +55,16 @@ class ImageItem(RecordItem):
     size = Field()
     format = Field()
     checksum = Field()
+
+
+_TABLES = {ArticleItem: schema.articles, JarItem: schema.jars, ImageItem: schema.images}
+
+
+def table_of(item: Any, spider: Any) -> Table | None:
+    """None for an item that is no record, and only passes through to the feed exports."""
+    for kind, table in _TABLES.items():
+        if isinstance(item, kind):
+            return table
+    # A user's pipeline may return a record as a dict.
+    is_record = isinstance(item, dict) and "url_id" in item and "stored_at" in item
+    return getattr(spider, "table", None) if is_record else None

@@ -1,91 +1,123 @@
-"""Fill items from the plain values that a worker returns."""
+"""Item loaders: they tidy what a spider found, and fill in what follows from it."""
 
-import re
 from collections.abc import Iterable, Mapping
-from datetime import datetime
+from datetime import date
 from typing import Any
 
-from itemloaders import ItemLoader
 from itemloaders.processors import Compose, Identity, Join, MapCompose, TakeFirst
+from scrapy.loader import ItemLoader
 
-from newscrawler.core.models import Article, Moment, RawValue
+from newscrawler.core.models import Article, RawValue
 from newscrawler.core.seeds import Seed
-from newscrawler.core.urls import url_id
+from newscrawler.core.text import iso_text, one_line, writable
+from newscrawler.core.urls import absolute_url, clean_url, url_id
 from newscrawler.items import ArticleItem, ImageItem, JarItem
 from newscrawler.rules.values import convert
 from newscrawler.storage.records import now_text
 
-# Control characters, and the halves of surrogate pairs that escapes in JSON can leave behind.
-_UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
+
+def plain_line(value: object) -> object:
+    """Text on one line. Numbers and the like stay as they are."""
+    return one_line(writable(value)) if isinstance(value, str) else value
 
 
-def writable(text: str) -> str:
-    return _UNWRITABLE.sub("", text)
-
-
-def one_line(text: str) -> str | None:
-    return re.sub(r"[ \t\r\n]+", " ", text).strip() or None
-
-
-def iso_text(moment: Moment) -> str:
-    return moment.isoformat(timespec="seconds") if isinstance(moment, datetime) else str(moment)
+def paragraph(text: str) -> str | None:
+    text = writable(text)
+    return text if text.strip() else None
 
 
 def distinct(values: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(values))
 
 
-def extra_fields(found: Mapping[str, RawValue]) -> list[tuple[str, object]]:
-    """A site rule's own fields, each as the type that the rule gives it."""
+def web_address(link: str, loader_context: Mapping[str, Any]) -> str | None:
+    response = loader_context.get("response")
+    return absolute_url(response.url if response else "", link)
+
+
+def extra_fields(found: Mapping[str, object]) -> list[tuple[str, object]]:
+    """What a site rule found becomes the type that the rule gives it."""
     return [
-        (name, convert(raw._replace(texts=tuple(map(writable, raw.texts)))))
-        for name, raw in found.items()
+        (name, convert(value._replace(texts=tuple(map(writable, value.texts)))))
+        if isinstance(value, RawValue)
+        else (name, value)
+        for name, value in found.items()
     ]
 
 
 class RecordLoader(ItemLoader):
-    default_input_processor = MapCompose(writable, one_line)
+    default_input_processor = MapCompose(plain_line)
     default_output_processor = TakeFirst()
 
     url_in = url_id_in = seed_url_in = stored_at_in = Identity()
+    extra_in = MapCompose(extra_fields)
+    extra_out = Compose(dict)
 
     @classmethod
     def load(cls, url: str, seed: Seed, **values: object) -> Any:
-        """An item with every field: those with no value are None, or empty lists."""
-        loader = cls()
-        shared = {"url": url, "url_id": url_id(url), "stored_at": now_text()}
-        for name, value in (
-            shared | {"seed_title": seed.title, "seed_url": seed.url} | values
-        ).items():
+        loader, shared = cls(), {"url": url, "seed_title": seed.title, "seed_url": seed.url}
+        for name, value in (shared | values).items():
             loader.add_value(name, value)
-        item = loader.load_item()
+        return loader.load_item()
+
+    def load_item(self) -> Any:
+        """An item with every field: those with no value are None, or empty."""
+        item = super().load_item()
         for name in item.fields.keys() - item.keys():
-            item[name] = loader.get_output_value(name)
+            item[name] = self.get_output_value(name)
+        item["url_id"] = url_id(item["url"]) if item["url"] else None
+        item["stored_at"] = item["stored_at"] or now_text()
         return item
 
 
-class ArticleLoader(RecordLoader):
+class ExtractedArticleLoader(RecordLoader):
+    """For what the extractor found, whose addresses, time and HTML are checked already."""
+
     default_item_class = ArticleItem
 
     published_at_in = MapCompose(iso_text)
-    body_in = body_html_in = MapCompose(writable)
-    body_out = Join("")
+    body_in = body_html_in = MapCompose(paragraph)
+    body_out = Join("\n")
     authors_out = tags_out = image_urls_out = staticmethod(distinct)
-    extra_in = MapCompose(extra_fields)
-    extra_out = Compose(dict)
+
+
+class ArticleLoader(ExtractedArticleLoader):
+    """For a spider with selectors of its own. Only `url` is needed, and a time may be text.
+
+    `ArticleLoader(timezone=...)` gives the zone of times that name none.
+    """
+
+    url_in = MapCompose(web_address, clean_url)  # type: ignore[assignment]
+    front_image_url_in = image_urls_in = MapCompose(web_address)
+    published_at_in = MapCompose(plain_line)
+    body_in = MapCompose(paragraph, str.strip)
+    body_html_out = Join("\n")
+
+    def load_item(self) -> Any:
+        # Late, since the project's own spiders need neither in their main process.
+        from newscrawler.core.dates import read_stamp
+        from newscrawler.monitor.bodies import sanitised
+
+        item = super().load_item()
+        if isinstance(given := item["published_at"], date):
+            item["published_at"] = iso_text(given)
+        elif given is not None:
+            zone, language = self.context.get("timezone"), item["language"]
+            found = read_stamp(str(given), zone=zone, language=language)
+            item["published_at"] = found and iso_text(found.moment)
+            item["published_text"] = item["published_text"] or str(given)
+        item["body_html"] = sanitised(item["body_html"]) or None
+        return item
 
 
 class JarLoader(RecordLoader):
     default_item_class = JarItem
 
-    size_in = Identity()
-    modified_at_in = MapCompose(iso_text)
+    modified_at_in = MapCompose(lambda at: iso_text(at) if isinstance(at, date) else at)
 
 
 class ImageLoader(RecordLoader):
     default_item_class = ImageItem
-
-    width_in = height_in = size_in = Identity()
 
 
 def load_article(article: Article, url: str, seed: Seed) -> ArticleItem:
@@ -93,5 +125,6 @@ def load_article(article: Article, url: str, seed: Seed) -> ArticleItem:
         *("title", "published_at", "published_text", "authors", "source", "tags", "language"),
         *("body", "body_html", "front_image_url", "image_urls", "extra"),
     )
-    item: ArticleItem = ArticleLoader.load(url, seed, **{n: getattr(article, n) for n in names})
+    values = {name: getattr(article, name) for name in names}
+    item: ArticleItem = ExtractedArticleLoader.load(url, seed, **values)
     return item

@@ -58,16 +58,13 @@ REDIRECT_MAX_TIMES = 10
 URLLENGTH_LIMIT = 20_000
 WORKERS = 0
 WORKER_TIMEOUT = 30.0
-SCRAPER_SLOT_MAX_ACTIVE_SIZE = 12 * 2**20
+SCRAPER_SLOT_MAX_ACTIVE_SIZE = 32 * 2**20
 
 # Scrapy's cache never forgets an address, and its default resolver knows no IPv6.
 TWISTED_DNS_RESOLVER = "scrapy.resolver.CachingHostnameResolver"
 DNSCACHE_ENABLED = False
 # Each look-up holds a thread, and names whose servers are down hold theirs for long.
 REACTOR_THREADPOOL_MAXSIZE = 100
-
-# Scrapy starts this many tasks for every response, and items do not come from callbacks.
-CONCURRENT_ITEMS = 1
 
 LOG_LEVEL = "WARNING"
 LOG_FORMAT = "%(asctime)s %(levelname)s: %(message)s"
@@ -79,12 +76,11 @@ DEPTH_PRIORITY = 1
 
 FEED_EXPORT_ENCODING = "utf-8"
 MEDIA_ALLOW_REDIRECTS = True
-REQUEST_FINGERPRINTER_CLASS = "newscrawler.downloads.scheduling.CanonicalFingerprinter"
 DOWNLOADER = "newscrawler.downloads.slots.PerHostDownloader"
-DUPEFILTER_CLASS = "newscrawler.downloads.scheduling.UnderWayFilter"
-SCHEDULER_PRIORITY_QUEUE = "newscrawler.downloads.scheduling.FreeHostQueue"
 
+# Give your own a number below 800 to change what is stored.
 ITEM_PIPELINES = {
+    "newscrawler.pipelines.records.CompletingPipeline": 10,
     "newscrawler.pipelines.images.FrontImagePipeline": 100,
     "newscrawler.pipelines.jsonlines.JsonLinesPipeline": 800,
     "newscrawler.pipelines.database.DatabasePipeline": 900,
@@ -110,16 +106,13 @@ DOWNLOAD_HANDLERS = {
     **dict.fromkeys(("data", "ftp", "s3")),
 }
 
-# These work on the requests that callbacks yield, and here there are none.
 SPIDER_MIDDLEWARES = {
-    "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
-    "scrapy.spidermiddlewares.referer.RefererMiddleware": None,
-    "scrapy.spidermiddlewares.start.StartSpiderMiddleware": None,
-    "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
+    "newscrawler.middlewares.tasks.TaskMiddleware": 10,
+    "newscrawler.middlewares.own_spiders.StartUrlsMiddleware": 990,
 }
 
 DOWNLOADER_MIDDLEWARES = {
-    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
+    "newscrawler.middlewares.own_spiders.FailuresMiddleware": 10,
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
     "newscrawler.middlewares.robots.RobotsMiddleware": 100,
     "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,

@@ -1,113 +1,25 @@
 """Scrapy's `crawl`, with an exit status that says whether the run worked."""
 
 import argparse
-import gc
-import logging
-import pprint
-import signal
-import sys
 
 from scrapy.commands import BaseRunSpiderCommand
-from scrapy.crawler import AsyncCrawlerProcess, Crawler
-from scrapy.settings import BaseSettings, overridden_settings
 
-from newscrawler.commands.base import PlainCommand
-from newscrawler.core.redaction import shown_setting
-from newscrawler.core.seeds import Seed
+from newscrawler.commands.running import RunningCommand
 from newscrawler.errors import Fatal
-from newscrawler.extensions import scrapyd_job
-from newscrawler.extensions.lifecycle import Lifecycle, extension
-from newscrawler.spiders.base import SeedSpider
-
-_LISTENERS = {
-    "TELNETCONSOLE_ENABLED": "telnet.TelnetConsole",
-    "REMOTE_CONTROL_ENABLED": "remote_control.RemoteControl",
-}
 
 
-class Command(PlainCommand, BaseRunSpiderCommand):
+class Command(RunningCommand, BaseRunSpiderCommand):
     def syntax(self) -> str:
         return "[options] <spider>"
 
     def short_desc(self) -> str:
-        return "Run a spider: news, maven_jars or images"
-
-    def check_options(self, opts: argparse.Namespace) -> None:
-        assert self.settings
-        if scrapyd_job.is_job(opts.spargs):
-            scrapyd_job.print_into_log(self.settings)
-        super().check_options(opts)
+        return "Run a spider: news, maven_jars, images or one of your own"
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
-        process = self.crawler_process
-        if not isinstance(process, AsyncCrawlerProcess):
-            raise Fatal("newscrawler needs Scrapy's default asyncio reactor.")
-        spiders = process.spider_loader.list()
+        assert self.crawler_process
+        spiders = self.crawler_process.spider_loader.list()
         if len(args) != 1 or args[0] not in spiders:
             raise Fatal(
                 f"Name one spider ({', '.join(spiders)}), then any -a NAME=VALUE arguments."
             )
-        # Until Scrapy has set its own handlers, nothing has been collected that needs flushing.
-        for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, lambda *_: sys.exit(0))
-        _allow_many_sockets()
-        _leave_out_listeners(process.settings)
-        crawler = self._create_crawler(args[0])
-        _log_no_secrets(crawler)
-        crawl = process.crawl(crawler, *_read_seeds(crawler, opts.spargs), **opts.spargs)
-        _tune_interpreter(crawler.settings["LOG_LEVEL"])
-        process.start()
-        if not crawl.done():
-            return  # a second signal forced the stop
-        crawl.result()
-        if error := extension(crawler, Lifecycle).error:
-            raise error
-
-
-def _leave_out_listeners(settings: BaseSettings) -> None:
-    """Scrapy would import them, and a whole web server, only to find that they are switched off."""
-    for switch, name in _LISTENERS.items():
-        if not settings.getbool(switch):
-            settings["EXTENSIONS_BASE"].pop(f"scrapy.extensions.{name}", None)
-
-
-def _tune_interpreter(log_level: str) -> None:
-    # The modules stay for good, and what a page leaves behind is freed without the collector.
-    gc.freeze()
-    gc.set_threshold(20_000, 5, 5)
-    # The threads that feed the workers and the database need the interpreter often, and briefly.
-    sys.setswitchinterval(0.001)
-    # Or Scrapy makes a record for every response and item, for the handler to throw away.
-    logging.getLogger("scrapy").setLevel(log_level)
-
-
-def _read_seeds(crawler: Crawler, given: dict[str, str]) -> list[Seed]:
-    """Before the reactor starts, since they may have to be downloaded."""
-    if not issubclass(crawler.spidercls, SeedSpider):
-        return []
-    arguments = crawler.spidercls.Arguments.parse(given)
-    if scrapyd_job.is_job(given):
-        scrapyd_job.introduce(crawler.settings, arguments.source)
-    return arguments.read_seeds(crawler.spidercls.name)
-
-
-def _log_no_secrets(crawler: Crawler) -> None:
-    def mask(record: logging.LogRecord) -> bool:
-        if str(record.msg).startswith("Overridden settings"):
-            changed = overridden_settings(crawler.settings)
-            shown = {name: shown_setting(name, value) for name, value in changed}
-            record.args = {"settings": pprint.pformat(shown)}
-        return True
-
-    logging.getLogger("scrapy.crawler").addFilter(mask)
-    # Below this level it logs each request's headers, with the AWS token.
-    logging.getLogger("botocore").setLevel(logging.INFO)
-
-
-def _allow_many_sockets() -> None:
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = 10240 if hard == resource.RLIM_INFINITY else min(hard, 65536)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+        self.run_spider(args[0], opts.spargs)

@@ -38,6 +38,7 @@ class Command(PlainCommand, ScrapyCommand):
         from newscrawler.core.seeds import local_news_seeds
         from newscrawler.explaining.replay.report import Totals
         from newscrawler.explaining.replay.run import Replay
+        from newscrawler.loaders import load_article
         from newscrawler.rules import Rule
         from newscrawler.rules.parsing import read_rule, rule_name
         from newscrawler.storage.reading import open_archive
@@ -56,7 +57,13 @@ class Command(PlainCommand, ScrapyCommand):
         pool = WorkerPool(size, self.settings.getfloat("WORKER_TIMEOUT"))
         with open_archive(database_place(self.settings)) as connection, printing():
             replay = Replay(
-                connection, Rule(host, f"/{path}"), local_news_seeds(), pool, opts.dry_run, trial
+                connection,
+                Rule(host, f"/{path}"),
+                local_news_seeds(),
+                pool,
+                load_article,
+                opts.dry_run,
+                trial,
             )
             is_whole = asyncio.run(_go_through(replay, totals))
             too_old = replay.too_old() if is_whole else 0

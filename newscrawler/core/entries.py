@@ -8,6 +8,8 @@ from newscrawler.core.models import Link, Moment
 
 # Lists show rough times, often a bare day in an unknown zone.
 DAY = 86400
+# The sitemap protocol's limit. Any list may turn out to be a sitemap.
+MAX_LIST_BYTES = 50 * 2**20
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,13 +1,14 @@
 """When two pages are the same story, and when a page is not the one that was linked to."""
 
 import re
+from collections.abc import Mapping
 from difflib import SequenceMatcher
+from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from newscrawler.core.models import Article, Link
+from newscrawler.core.text import iso_text, one_line, writable
 from newscrawler.core.urls import clean_url, host_of
-from newscrawler.loaders import iso_text, one_line, writable
-from newscrawler.storage.connection import Row
 
 TO_THE_HOME_PAGE = "a redirect to the home page"
 
@@ -20,7 +21,7 @@ _NOTICE = re.compile(
 _EDITION = re.compile(r"^(?:m|mobile|wap|amp|3g)\.")
 
 
-def traits_of(article: Article) -> Row:
+def traits_of(article: Article) -> dict[str, Any]:
     """What `is_same_story` compares, as it would be stored."""
     return {
         "title": one_line(writable(article.title or "")),
@@ -29,7 +30,7 @@ def traits_of(article: Article) -> Row:
     }
 
 
-def is_same_story(stored: Row | None, article: Article) -> bool:
+def is_same_story(stored: Mapping[str, Any] | None, article: Article) -> bool:
     """In doubt, no: a story stored twice can be mended, and a lost one cannot."""
     if not stored:
         return False

@@ -84,3 +84,8 @@ def url_id(url: str) -> str:
     port = "" if parts.port in _DEFAULT_PORTS else f":{parts.port}"
     key = f"{host_of(canonical)}{port}{parts.path}?{parts.query}"
     return md5(key)
+
+
+def ascii_host(host: str) -> str:
+    """Scrapy's requests hold a name in punycode; Twisted and seed files may hold it in Unicode."""
+    return (host if host.isascii() else host.encode("idna").decode()).lower().rstrip(".")

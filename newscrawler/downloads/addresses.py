@@ -10,6 +10,8 @@ from typing import Any
 from twisted.internet.interfaces import IHostnameResolver, IResolutionReceiver
 from zope.interface import implementer
 
+from newscrawler.core.urls import ascii_host
+
 _NAT64 = ip_network("64:ff9b::/96")
 # Reserved for benchmarks. Clash, Surge and their like give every public name an address in it.
 _PROXIED = ip_network("198.18.0.0/15")
@@ -83,11 +85,6 @@ class PublicOnlyResolver:
         return self._inner.resolveHostName(
             resolutionReceiver, hostName, portNumber, *args, **kwargs
         )
-
-
-def ascii_host(host: str) -> str:
-    """Scrapy's requests hold a name in punycode; Twisted and seed files may hold it in Unicode."""
-    return (host if host.isascii() else host.encode("idna").decode()).lower().rstrip(".")
 
 
 def _key(host: str, port: int) -> tuple[str, int]:

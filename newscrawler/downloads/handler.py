@@ -132,7 +132,7 @@ class GuardedHandler(HttpHandler):
 
 def _require_wanted(request: Request) -> None:
     """Its seed may have been removed, or have gone to another node, while it was queued."""
-    if (done := request.meta.get("done")) and done.is_set():
+    if (task := request.meta.get("task")) and task.is_cancelled:
         raise Stopped
 
 

@@ -1,21 +1,23 @@
 """The request for a page, a feed or a sitemap."""
 
+import re
 from typing import Any
 from urllib.parse import urljoin
 
 from scrapy import Request
 from w3lib.url import safe_url_string
 
+from newscrawler.core.entries import MAX_LIST_BYTES
 from newscrawler.core.urls import host_of
 from newscrawler.errors import Failed
+from newscrawler.storage.memories import Source
 
-# The sitemap protocol's limit. Any list may turn out to be a sitemap.
-MAX_LIST_BYTES = 50 * 2**20
+_LOOKS_LARGE = re.compile(r"sitemap|\.xml\.gz", re.IGNORECASE)
 
 
 def page_request(url: str, referrer: str | None, max_bytes: int, **options: Any) -> Request:
     """Raises `Failed` for a URL that cannot be sent."""
-    meta = {"expects_text": True, "download_maxsize": max_bytes}
+    meta = {"expects_text": True, "download_maxsize": max_bytes, "referrer": referrer}
     try:
         request = Request(url, meta=meta | options.pop("meta", {}), **options)
     except ValueError:
@@ -26,3 +28,16 @@ def page_request(url: str, referrer: str | None, max_bytes: int, **options: Any)
         shown = urljoin(referrer, "/") if is_elsewhere else referrer
         request.headers["Referer"] = safe_url_string(shown)
     return request
+
+
+def list_options(url: str, unless: Source | None, timeout: float) -> dict[str, Any]:
+    """For `page_request`. With `unless`, a list that has not changed since answers 304."""
+    meta: dict[str, Any] = {"download_maxsize": MAX_LIST_BYTES}
+    if _LOOKS_LARGE.search(url):
+        meta["download_timeout"] = 4 * timeout
+    validators = {}
+    if unless:
+        meta["handle_httpstatus_list"] = [304]
+        validators = {"If-None-Match": unless.etag, "If-Modified-Since": unless.last_modified}
+    headers = {name: value.encode("latin-1") for name, value in validators.items() if value}
+    return {"headers": headers, "meta": meta}

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from newscrawler.core.entries import MAX_LIST_BYTES
 from newscrawler.core.markup import parse
 from newscrawler.core.urls import absolute_url
 from newscrawler.core.utils import user_path
-from newscrawler.downloads.requests import MAX_LIST_BYTES
 from newscrawler.errors import Fatal, printable
 from newscrawler.rules import Rule
 

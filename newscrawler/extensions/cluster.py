@@ -28,9 +28,11 @@ class Cluster:
         self._crawler = crawler
         # A connection of its own, so that no queue of other work can let the leases run out.
         self._database = Database(crawler, quiet=True)
-        name = digest(socket.gethostname(), str(data_dir(crawler.settings)), crawler.spidercls.name)
+        spider = getattr(crawler.spidercls, "name", None)
+        name = digest(socket.gethostname(), str(data_dir(crawler.settings)), spider)
         self._node = Node(self._database, name)
         self._turns = Turns(self._node, crawler.settings.getfloat("DOWNLOAD_DELAY"))
+        self._is_sharing = False
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> "Self | Alone":
@@ -48,6 +50,7 @@ class Cluster:
     async def follow_each(
         self, lists: AsyncIterator[Sequence[Seed]], follow: seed_lists.Follow, work: Work
     ) -> bool:
+        self._is_sharing = True
         async with asyncio.TaskGroup() as tasks:
             chores = [tasks.create_task(self._turns.run()), tasks.create_task(self._stay_heard())]
             readable = await Shares(self._node, work, follow).follow_each(lists)
@@ -58,6 +61,8 @@ class Cluster:
     def turn_at(
         self, url: str, pace: Pace
     ) -> AbstractAsyncContextManager[Callable[[], Awaitable[None]]]:
+        if not self._is_sharing:  # a user's own spider, or `scrapy fetch`
+            return nullcontext(_nothing)
         return self._turns.taking(urlsplit(url).netloc.lower(), pace)
 
     async def _stay_heard(self) -> None:
@@ -71,7 +76,7 @@ class Cluster:
             if self._node.id:
                 await self._turns.give_up_all()
                 await self._node.leave()
-        await self._database.close()
+        await self._database.shut_down()
 
 
 class Alone(Cluster):

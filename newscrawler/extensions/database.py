@@ -11,7 +11,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.utils.defer import maybe_deferred_to_future
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 from twisted.enterprise import adbapi
 from twisted.internet.defer import Deferred
@@ -19,7 +19,14 @@ from twisted.internet.defer import Deferred
 from newscrawler.errors import Fatal, Refused
 from newscrawler.extensions.config import database_place
 from newscrawler.extensions.lifecycle import Lifecycle, extension
-from newscrawler.storage.connection import cause, is_bad_row, is_transient, open_engine, unusable
+from newscrawler.storage.connection import (
+    SQLite,
+    cause,
+    is_bad_row,
+    is_transient,
+    open_engine,
+    unusable,
+)
 from newscrawler.storage.migrations import migrate
 
 logger = logging.getLogger(__name__)
@@ -39,38 +46,21 @@ class _PutOff(Exception):
     """The work was not tried, since the database is known to be away."""
 
 
-class _Pool(adbapi.ConnectionPool):
+class Database(adbapi.ConnectionPool):
     """One thread, whose connection takes SQLAlchemy Core statements and reopens by itself."""
 
-    def __init__(self, engine: Engine) -> None:
-        super().__init__(engine.dialect.loaded_dbapi.__name__, cp_min=1, cp_max=1)
-        self.dbapi = engine
-
-    def _runWithConnection(self, func: Callable[..., T], *args: Any, **kwargs: Any) -> T:
-        connection: Connection = self.connect()
-        try:
-            result = func(connection, *args, **kwargs)
-            connection.commit()
-        except BaseException:
-            # A server that is shutting down refuses this too, and adbapi would log a traceback.
-            try:
-                connection.rollback()
-            except DBAPIError:
-                connection.invalidate()
-                connection.rollback()
-            raise
-        return result
-
-
-class Database:
     def __init__(self, crawler: Crawler, *, quiet: bool = False) -> None:
         self.place = database_place(crawler.settings)
+        engine = open_engine(self.place, SILENT_SECONDS)
+        super().__init__(engine.dialect.loaded_dbapi.__name__, cp_min=1, cp_max=1)
+        self.dbapi = engine
+        self.connectionFactory = adbapi.ConnectionPool.connect  # type: ignore[assignment]
         self._crawler = crawler
-        self._pool = _Pool(open_engine(self.place, SILENT_SECONDS))
         self._say = logger.debug if quiet else logger.warning
         self._batch_size = crawler.settings.getint("DATABASE_BATCH_SIZE")
         self._flush_interval = crawler.settings.getfloat("DATABASE_FLUSH_INTERVAL")
         self._opening: asyncio.Task[None] | None = None
+        self._is_open = False
         self._trouble: DBAPIError | None = None
         self._persisting = asyncio.Lock()
         self._writes: list[Write] = []
@@ -80,7 +70,7 @@ class Database:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         database = cls(crawler)
-        crawler.signals.connect(database.close, signals.spider_closed)
+        crawler.signals.connect(database.shut_down, signals.spider_closed)
         return database
 
     @cached_property
@@ -91,11 +81,24 @@ class Database:
     def is_away(self) -> bool:
         return self._trouble is not None
 
+    @property
+    def exists(self) -> bool:
+        """False until the first thing is stored in a new SQLite archive."""
+        return self._is_open or not isinstance(self.place, SQLite) or self.place.path.exists()
+
     async def open(self) -> None:
         """Connect and migrate, once, or stop the crawl. At the start an outage is an error."""
-        self._opening = self._opening or asyncio.create_task(self._attempt(_prepare))
+        self._opening = self._opening or asyncio.create_task(self._open())
+        await asyncio.shield(self._opening)
+
+    async def _open(self) -> None:
         try:
-            await self._opening
+            if isinstance(self.place, SQLite):
+                self.place.path.parent.mkdir(parents=True, exist_ok=True)
+            await self._attempt(_prepare)
+            self._is_open = True
+        except OSError as error:
+            raise self._lifecycle.abort(Fatal.cannot_write(self.place, error)) from error
         except DBAPIError as error:
             raise self._lifecycle.abort(unusable(self.place, error)) from error
         except Fatal as error:
@@ -109,6 +112,8 @@ class Database:
         def bound(connection: Connection) -> T:
             return work(connection, *args, **kwargs)
 
+        if not self._is_open:
+            await self.open()
         try:
             return await self._attempt(self._unless_in_trouble, bound)
         except _PutOff:
@@ -130,7 +135,7 @@ class Database:
         await committed
 
     async def _attempt(self, work: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
-        done: Deferred[T] = self._pool.runWithConnection(work, *args, **kwargs)
+        done: Deferred[T] = self.runWithConnection(_transaction, work, *args, **kwargs)
         return await maybe_deferred_to_future(done)
 
     def _unless_in_trouble(self, connection: Connection, work: Callable[[Connection], T]) -> T:
@@ -197,11 +202,26 @@ class Database:
             else:
                 committed.set_result(None)
 
-    async def close(self) -> None:
+    async def shut_down(self) -> None:
         self._lifecycle.stop()
         self._flush()
         await asyncio.gather(*self._flushes)
-        self._pool.close()
+        self.close()
+
+
+def _transaction(connection: Connection, work: Callable[..., T], *args: Any, **kwargs: Any) -> T:
+    try:
+        result = work(connection, *args, **kwargs)
+        connection.commit()
+    except BaseException:
+        # A server that is shutting down refuses this too, and adbapi would log a traceback.
+        try:
+            connection.rollback()
+        except DBAPIError:
+            connection.invalidate()
+            connection.rollback()
+        raise
+    return result
 
 
 def _prepare(connection: Connection) -> None:

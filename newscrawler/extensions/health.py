@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any, Self
 from uuid import uuid4
 
-from scrapy import Item, signals
+from scrapy import signals
 from scrapy.crawler import Crawler
 
 from newscrawler.core.seeds import Seed
@@ -18,10 +18,11 @@ from newscrawler.errors import Refused, Stopped, printable
 from newscrawler.extensions.alerting import AlertSender
 from newscrawler.extensions.config import data_dir
 from newscrawler.extensions.database import Database
-from newscrawler.extensions.lifecycle import Lifecycle, extension
+from newscrawler.extensions.lifecycle import Lifecycle, crawl_began, extension
 from newscrawler.extensions.outcomes import Outcomes
 from newscrawler.frontier.arguments import SeedArguments
 from newscrawler.frontier.cluster.node import digest, nap
+from newscrawler.items import table_of
 from newscrawler.monitor.health import recording
 from newscrawler.monitor.health.observations import Observation, Reporter, RunTotals, Shape
 from newscrawler.monitor.health.webhook import TIMEOUT_SECONDS, Webhook
@@ -51,14 +52,14 @@ class Health:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         health = cls(crawler)
-        crawler.signals.connect(health._open, signals.spider_opened)
+        crawler.signals.connect(health._open, crawl_began)
         crawler.signals.connect(health._close, signals.spider_closed)
         return health
 
     def _open(self, spider: Any) -> None:
         crawler = self._crawler
         self._lifecycle = extension(crawler, Lifecycle)
-        if self._lifecycle.stopping or not hasattr(spider, "seeds"):
+        if not hasattr(spider, "follow"):
             return
         self._spider, self._outcomes = spider, extension(crawler, Outcomes)
         self._database = extension(crawler, Database)
@@ -74,10 +75,11 @@ class Health:
         )
         self._task = asyncio.create_task(self._keep_recording())
         # Scrapy runs a signal's receivers side by side, so `_close` closes it after its last write.
-        crawler.signals.disconnect(self._database.close, signals.spider_closed)
+        crawler.signals.disconnect(self._database.shut_down, signals.spider_closed)
 
-    def _article_stored(self, item: Item) -> None:
-        self._observations.article_stored(item["seed_url"], Shape.of(item))
+    def _article_stored(self, item: Any) -> None:
+        if table_of(item, self._spider) is articles:
+            self._observations.article_stored(item.get("seed_url"), Shape.of(item))
 
     async def _keep_recording(self) -> None:
         try:
@@ -108,7 +110,6 @@ class Health:
             "arguments": _without_secrets(spider.arguments),
             "seed_file": reporter.seed_file,
         }
-        await self._database.open()
         await self._database.run(runs.begin, row)
         self._has_begun = True
         await self._enrol()
@@ -161,13 +162,13 @@ class Health:
                 with suppress(Stopped):
                     is_hurried = reason == "shutdown"
                     await self._sender.close(HURRIED_SECONDS if is_hurried else LAST_ALERTS_SECONDS)
-            await self._database.close()
+            await self._database.shut_down()
 
     async def _finish(self, is_complete: bool) -> None:
         if is_complete and self._spider.table is not articles:
             self._note_totals()
         await self._write_observations()
-        if error := self._lifecycle.error:
+        if error := self._lifecycle.error or self._outcomes.all_items_failed():
             await self._write_run({"state": "failed", "error": printable(str(error))})
         else:
             await self._write_run({"state": "finished" if is_complete else "stopped"})
@@ -178,7 +179,10 @@ class Health:
                 commonest = max(tally.reasons, key=tally.reasons.__getitem__, default="")
                 halted_by = tally.problem and printable(tally.problem)
                 totals = RunTotals(
-                    tally.new + tally.known, tally.failed, printable(commonest), halted_by
+                    tally.new + tally.known + tally.dropped,
+                    tally.failed,
+                    printable(commonest),
+                    halted_by,
                 )
                 self._observations.page(tally.seed).totals = totals
 

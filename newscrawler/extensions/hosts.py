@@ -13,8 +13,7 @@ from scrapy.utils.datatypes import LocalCache
 from w3lib.url import safe_url_string
 
 from newscrawler.core.seeds import Seed
-from newscrawler.core.urls import host_of
-from newscrawler.downloads.addresses import ascii_host
+from newscrawler.core.urls import ascii_host, host_of
 from newscrawler.errors import Failed
 
 # A longer wait is not sat out: the URL stays queued for a later visit.
@@ -123,6 +122,12 @@ class Hosts:
         self._seed_hosts = {ascii_host(urlsplit(seed.url).hostname or "") for seed in seeds}
         plain = (safe_url_string(seed.url) for seed in seeds if seed.url.startswith("http:"))
         self._plain_sites = set(map(host_of, plain))
+
+    def add_seed(self, url: str) -> None:
+        """A start request of a user's own spider."""
+        self._seed_hosts.add(ascii_host(urlsplit(url).hostname or ""))
+        if url.startswith("http:"):
+            self._plain_sites.add(host_of(url))
 
     def may_get_secrets(self, url: str) -> bool:
         """A link or a redirect must not bring a secret into the clear."""

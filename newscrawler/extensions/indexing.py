@@ -12,7 +12,7 @@ from sqlalchemy.exc import DBAPIError
 
 from newscrawler.errors import Refused, Stopped
 from newscrawler.extensions.database import Database
-from newscrawler.extensions.lifecycle import Lifecycle, extension
+from newscrawler.extensions.lifecycle import Lifecycle, crawl_began, extension
 from newscrawler.extensions.workers import Workers
 from newscrawler.storage.connection import SQLite, cause
 from newscrawler.storage.schema import articles
@@ -37,7 +37,7 @@ class Indexing:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         indexing = cls(crawler)
-        crawler.signals.connect(indexing._open, signals.spider_opened)
+        crawler.signals.connect(indexing._open, crawl_began)
         crawler.signals.connect(indexing._close, signals.spider_closed)
         return indexing
 
@@ -85,7 +85,6 @@ class Indexing:
         from newscrawler.search import index, terms
 
         database = extension(self._crawler, Database)
-        await database.open()
         batch = await database.run(index.read_batch, BATCH_ARTICLES)
         if not batch:
             return False

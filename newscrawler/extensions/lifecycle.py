@@ -1,14 +1,21 @@
-"""How a crawl ends early: on a signal, or on an error that the user has to mend."""
+"""How a crawl begins, and how it ends early: on a signal, or on an error for the user to mend."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from typing import Self, TypeVar
 
+from scrapy import signals
 from scrapy.crawler import Crawler
 
 from newscrawler.errors import Fatal, Stopped
 
+logger = logging.getLogger(__name__)
+
 T = TypeVar("T")
+
+# Sent with the `spider` once it really crawls, which it does not under `shell`, `fetch` or `parse`.
+crawl_began = object()
 
 
 def extension(crawler: Crawler, kind: type[T]) -> T:
@@ -21,10 +28,35 @@ def extension(crawler: Crawler, kind: type[T]) -> T:
 class Lifecycle:
     """Scrapy's own shutdown waits for every download and retry. This cuts the waiting short."""
 
-    def __init__(self) -> None:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self.is_crawl = False
         self.stopping = False
         self.error: Fatal | None = None
         self._on_stop: set[Callable[[], object]] = set()
+        self._is_open = False
+        self._closing: asyncio.Task[None] | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        lifecycle = cls(crawler)
+        crawler.signals.connect(lifecycle._started, signals.engine_started)
+        crawler.signals.connect(lifecycle._closed, signals.spider_closed)
+        return lifecycle
+
+    def _started(self) -> None:
+        self._is_open = self._crawler.engine.spider is not None
+        if self.error:
+            self.close("error")
+
+    def _closed(self) -> None:
+        self._is_open = False
+        self.stop()
+
+    def begin_crawl(self) -> None:
+        if not self.stopping:
+            self.is_crawl = True
+            self._crawler.signals.send_catch_log(crawl_began, spider=self._crawler.spider)
 
     def on_stop(self, callback: Callable[[], object]) -> None:
         self._on_stop.add(callback)
@@ -34,10 +66,22 @@ class Lifecycle:
         while self._on_stop:
             self._on_stop.pop()()
 
+    def close(self, reason: str) -> None:
+        """Stop, and have Scrapy close the spider."""
+        self.stop()
+        if self._is_open and not self._closing:
+            self._closing = asyncio.create_task(self._close_spider(reason))
+
+    async def _close_spider(self, reason: str) -> None:
+        if self._is_open:
+            await self._crawler.engine.close_spider_async(reason=reason)
+
     def abort(self, error: Fatal) -> Stopped:
         """Stop, and have the command end with this error. Returns the exception to raise."""
+        if not (self.error or self._crawler.settings.getbool("COMMAND_REPORTS_ERRORS")):
+            logger.error("%s", error)
         self.error = self.error or error
-        self.stop()
+        self.close("error")
         return Stopped()
 
     async def unless_stopped(self, work: Awaitable[T]) -> T:

@@ -1,20 +1,28 @@
 """Count what became of every URL, and record the failures."""
 
+import asyncio
 import logging
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, Self
+from typing import Any, Literal, Self
+from weakref import WeakSet
 
+from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.http import Response
+from twisted.python.failure import Failure
 
 from newscrawler.core.seeds import Seed
+from newscrawler.core.text import writable
 from newscrawler.core.urls import url_id
-from newscrawler.errors import Failed, Refused
+from newscrawler.errors import AlreadyStored, Failed, Fatal, Refused, Stopped
 from newscrawler.extensions.database import Database
-from newscrawler.extensions.lifecycle import extension
-from newscrawler.loaders import writable
+from newscrawler.extensions.lifecycle import Lifecycle, extension
+from newscrawler.frontier.tasks import Ending
+from newscrawler.items import RecordItem, table_of
 from newscrawler.monitor.health.pending import PendingObservations
 from newscrawler.storage import records
 
@@ -31,6 +39,7 @@ class Tally:
     new: int = 0
     known: int = 0
     failed: int = 0
+    dropped: int = 0
     reasons: Counter[str] = field(default_factory=Counter)
     # None before the first visit has ended.
     readable: bool | None = None
@@ -43,12 +52,21 @@ class Outcomes:
         self.tallies: dict[str, Tally] = {}
         self.totals = {"stored": 0, "known": 0, "failed": 0}
         self.observations = PendingObservations()
+        # Items that pass through the pipelines although the archive has their records.
+        self.known_items: WeakSet[RecordItem] = WeakSet()
+        self._items: Counter[bool] = Counter()
+        self._item_problem = ""
+        self._clearing: set[asyncio.Task[None]] = set()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         crawler.stats.set_value("failed_url", 0)
         crawler.stats.set_value("failed_urls", [])
-        return cls(crawler)
+        outcomes = cls(crawler)
+        crawler.signals.connect(outcomes._scraped, signals.item_scraped)
+        crawler.signals.connect(outcomes._dropped, signals.item_dropped)
+        crawler.signals.connect(outcomes._broke, signals.item_error)
+        return outcomes
 
     @cached_property
     def _database(self) -> Database:
@@ -58,6 +76,92 @@ class Outcomes:
         if seed.id not in self.tallies:
             self.tallies[seed.id] = Tally(seed)
         return self.tallies[seed.id]
+
+    def is_known(self, item: object) -> bool:
+        return isinstance(item, RecordItem) and item in self.known_items
+
+    async def _scraped(self, item: Any, response: Response | Failure | None) -> None:
+        ending = Ending.KNOWN if self.is_known(item) else Ending.STORED
+        is_record = table_of(item, self._crawler.spider) is not None
+        await self._item_ended(item, response, ending if is_record else Ending.PASSED_ON)
+
+    async def _dropped(
+        self, item: Any, response: Response | Failure | None, exception: Exception
+    ) -> None:
+        """The project's own pipelines give a cause. Any other drop is the user's wish."""
+        match exception.__cause__:
+            case Stopped() as stop:
+                await self._item_ended(item, response, stop)
+            case AlreadyStored():
+                await self._item_ended(item, response, Ending.KNOWN)
+            case Refused():
+                await self._item_ended(item, response, Failed(str(exception)))
+            case _:
+                await self._item_ended(item, response, Ending.DROPPED)
+
+    async def _broke(
+        self, item: Any, response: Response | Failure | None, failure: Failure
+    ) -> None:
+        failed = Failed(f"a pipeline failed: {failure.value!r:.200}", transient=True)
+        await self._item_ended(item, response, failed)
+
+    async def _item_ended(
+        self, item: Any, response: Response | Failure | None, ending: Ending | Failed | Stopped
+    ) -> None:
+        request = getattr(response, "request", None)
+        meta = request.meta if request else {}
+        task = meta.get("task")
+        try:
+            if isinstance(ending, Stopped):
+                raise ending
+            seed = task.seed if task else _seed_of(item, meta)
+            self._count_item(seed, ending)
+            if task:
+                await task.on_item(item, ending)
+            elif seed:
+                await self.record_item(seed, item, ending)
+        except Stopped:
+            if task:
+                task.cancel()
+        finally:
+            if task:
+                task.end_item()
+
+    def _count_item(self, seed: Seed | None, ending: Ending | Failed) -> None:
+        self._items[isinstance(ending, Failed)] += 1
+        if isinstance(ending, Failed):
+            self._item_problem = ending.reason
+        elif seed and ending is Ending.STORED:
+            self.stored(seed)
+        elif seed and ending is Ending.KNOWN:
+            self.known(seed, 1)
+        elif seed and ending is Ending.DROPPED:
+            self.dropped(seed)
+
+    async def record_item(self, seed: Seed, item: Any, ending: Ending | Failed) -> None:
+        """Note an item's failure under its own URL."""
+        if isinstance(ending, Failed) and table_of(item, self._crawler.spider) is not None:
+            url = item.get("url")
+            await self.failed(seed, str(url or seed.url), ending, item.get("page_url"))
+
+    def all_items_failed(self) -> Fatal | None:
+        if self._items[True] and not self._items[False]:
+            return Fatal(f"Every item failed, {self._items[True]:,} in all: {self._item_problem}.")
+        return None
+
+    def worked(self, url_id: str) -> None:
+        """Take back what an earlier run recorded against a URL, without waiting for it."""
+
+        async def clear() -> None:
+            with suppress(Stopped):
+                await self._database.write(records.clear_failures, url_id)
+
+        if self._database.exists:
+            self._clearing.add(task := asyncio.create_task(clear()))
+            task.add_done_callback(self._clearing.discard)
+
+    def dropped(self, seed: Seed) -> None:
+        self.tally(seed).dropped += 1
 
     def stored(self, seed: Seed) -> None:
         self.tally(seed).new += 1
@@ -96,7 +200,8 @@ class Outcomes:
         self, seed: Seed, url: str, failure: Failed, referrer: str | None, *, kind: str = ""
     ) -> None:
         """`kind` says what the URL was to be, if not one of the spider's own records."""
-        logger.info("Failed: %s (%s)", url, failure.reason)
+        is_crawl = extension(self._crawler, Lifecycle).is_crawl
+        logger.log(logging.INFO if is_crawl else logging.WARNING, "Failed: %s (%s)", url, failure)
         tally = self.tally(seed)
         tally.failed += 1
         self.totals["failed"] += 1
@@ -106,6 +211,8 @@ class Outcomes:
         tally.reasons[reason if fits else "other reasons"] += 1
         if failure.status == 404:
             self._count_404(url)
+        if not is_crawl:
+            return
         row = {
             "url": url,
             "url_id": url_id(url),
@@ -125,3 +232,9 @@ class Outcomes:
         urls = stats.get_value("failed_urls")
         if url not in urls:
             stats.set_value("failed_urls", [*urls[1 - MAX_FAILED_URLS :], url])
+
+
+def _seed_of(item: Any, meta: dict[str, Any]) -> Seed | None:
+    url = (isinstance(item, RecordItem) and item.get("seed_url")) or meta.get("seed_url")
+    url = url or (isinstance(item, RecordItem) and item.get("url"))
+    return Seed(url) if isinstance(url, str) else None

@@ -1,9 +1,9 @@
 """A live display on a terminal, plain lines elsewhere, and a summary at the end."""
 
 import logging
+import os
 import sys
 import time
-from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any, Self, TextIO
 
@@ -21,7 +21,7 @@ from newscrawler.core.redaction import without_login
 from newscrawler.errors import printable
 from newscrawler.extensions.config import records_file
 from newscrawler.extensions.database import Database
-from newscrawler.extensions.lifecycle import Lifecycle, extension
+from newscrawler.extensions.lifecycle import Lifecycle, crawl_began, extension
 from newscrawler.extensions.outcomes import Outcomes, Tally
 
 LIVE_SECONDS = 0.5
@@ -42,13 +42,11 @@ class Progress:
     def from_crawler(cls, crawler: Crawler) -> Self:
         progress = cls(crawler)
         if crawler.settings.getbool("LOG_ENABLED"):
-            crawler.signals.connect(progress._open, signals.spider_opened)
+            crawler.signals.connect(progress._open, crawl_began)
             crawler.signals.connect(progress._close, signals.spider_closed)
         return progress
 
-    def _open(self) -> None:
-        if extension(self._crawler, Lifecycle).stopping:
-            return
+    def _open(self, spider: Any) -> None:
         self._started_at = time.monotonic()
         self._tallies = extension(self._crawler, Outcomes).tallies
         self._database = extension(self._crawler, Database)
@@ -60,22 +58,29 @@ class Progress:
         # Plain text, whatever FORCE_COLOR says.
         plain: dict[str, Any] = {} if stream.isatty() else {"width": 160, "force_terminal": False}
         self._console = Console(file=stream, highlight=False, markup=False, emoji=False, **plain)
+        # Rich would exit from the middle of whatever is printing, and leave the reactor running.
+        self._console.on_broken_pipe = self._reader_left  # type: ignore[method-assign]
         if self._console.is_interactive:
             self._live = Live(console=self._console, auto_refresh=False, transient=True)
             self._live.start()
             if isinstance(handler, logging.StreamHandler):
                 handler.setStream(sys.stderr)  # now Live's stand-in, which prints above it
-        else:
+        elif hasattr(spider, "table"):
             self._say(f"Collecting into {self._database.place}")
         self._ticks.start(LIVE_SECONDS if self._live else LINE_SECONDS, now=False)
+
+    def _reader_left(self) -> None:
+        """As `head` does once it has had enough. The crawl ends, as any program in a pipe does."""
+        self._console.quiet = True
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self._console.file.fileno())
+        extension(self._crawler, Lifecycle).close("broken_pipe")
 
     def _tick(self) -> None:
         tallies = list(self._tallies.values())
         if self._live:
             away = ", waiting for the database" if self._database.is_away else ""
             self._spinner.update(text=Text(f"{self._elapsed()}  {totals(tallies)}{away}"))
-            busiest = sorted(tallies, key=lambda t: (not t.problem, -t.new))[:LIVE_SEEDS]
-            self._live.update(Group(self._spinner, seed_table(busiest)), refresh=True)
+            self._live.update(Group(self._spinner, seed_table(_busiest(tallies))), refresh=True)
             return
         counts = sum(t.new for t in tallies), sum(t.failed for t in tallies)
         # A quiet watch stays quiet in its log too.
@@ -91,12 +96,17 @@ class Progress:
         if self._live:
             self._live.stop()
         tallies, settings = list(self._tallies.values()), self._crawler.settings
-        self._console.print(seed_table(tallies))
+        is_own = hasattr(spider, "table")
+        if not (is_own or tallies):
+            return
+        self._console.print(seed_table(tallies if is_own else _busiest(tallies)))
         missing = self._crawler.stats.get_value("failed_url")
         self._say(f"\n{totals(tallies)} in {self._elapsed()}; 404s (failed_url): {missing}")
-        name = spider.table.name
-        places = {name.title(): records_file(settings, name), "Database": self._database.place}
-        for label, place in (places | spider.places()).items():
+        places: dict[str, object] = {"Database": self._database.place}
+        if is_own:
+            name = spider.table.name
+            places = {name.title(): records_file(settings, name)} | places | spider.places()
+        for label, place in places.items():
             self._say(f"{label:10}{without_login(place)}")
 
     def _say(self, line: str) -> None:
@@ -106,22 +116,30 @@ class Progress:
         return timedelta(seconds=round(time.monotonic() - (self._started_at or 0)))
 
 
+def _busiest(tallies: list[Tally]) -> list[Tally]:
+    return sorted(tallies, key=lambda tally: (not tally.problem, -tally.new))[:LIVE_SEEDS]
+
+
+def _counted(tallies: list[Tally]) -> list[str]:
+    return ["new", "known", "failed"] + ["dropped"] * any(tally.dropped for tally in tallies)
+
+
 def totals(tallies: list[Tally]) -> str:
     return ", ".join(
-        f"{sum(getattr(tally, name) for tally in tallies):,} {name}"
-        for name in ("new", "known", "failed")
+        f"{sum(getattr(tally, name) for tally in tallies):,} {name}" for name in _counted(tallies)
     )
 
 
-def seed_table(tallies: Iterable[Tally]) -> RenderableType:
-    counts = (Column(name, justify="right", no_wrap=True) for name in ("New", "Known", "Failed"))
+def seed_table(tallies: list[Tally]) -> RenderableType:
+    names = _counted(tallies)
+    counts = (Column(name.title(), justify="right", no_wrap=True) for name in names)
     seed, why = Column("Seed", overflow="fold"), Column("Why", overflow="fold")
     table = Table(seed, *counts, why, box=None, pad_edge=False)
     for tally in tallies:
         reasons = "; ".join(f"{count} × {reason}" for reason, count in tally.reasons.most_common())
         table.add_row(
             Text(printable(tally.seed.label)),
-            *(f"{count:,}" for count in (tally.new, tally.known, tally.failed)),
+            *(f"{getattr(tally, name):,}" for name in names),
             Text(printable(tally.problem or reasons)),
             style="red" if tally.problem else None,
         )

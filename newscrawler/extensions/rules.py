@@ -49,6 +49,7 @@ class Rules:
 
     async def _refresh(self) -> None:
         database = extension(self._crawler, Database)
-        await database.open()
+        if not database.exists:
+            return
         if (revision := await database.run(rules.revision)) != self._revision:
             self.book, self._revision = RuleBook(await database.run(rules.load)), revision

@@ -10,8 +10,9 @@ from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed
 from newscrawler.frontier import revisits
 from newscrawler.frontier.queue import LinkQueue
+from newscrawler.frontier.services import Services
 from newscrawler.frontier.sources import first_visit, read_seed
-from newscrawler.frontier.visit import Services, Visit
+from newscrawler.frontier.visit import Visit
 from newscrawler.storage import links, memories
 from newscrawler.storage.memories import Backfill, SeedMemory
 
@@ -55,6 +56,7 @@ class Follower:
                 if not self._plan.watch:
                     break
             self._queue.close()
+        await self._services.web.retry_pictures(self._seed, only_late=True)
 
     def _adopt_backfill(self) -> None:
         """A backfill that the user asks for replaces an unfinished one, unless it is the same."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed
 from newscrawler.frontier.revisits import Bounds, retry_pause
-from newscrawler.frontier.visit import Services
+from newscrawler.frontier.services import Services
 from newscrawler.storage import links
 from newscrawler.storage.links import QueuedLink, State
 

@@ -1,196 +1,227 @@
-"""Take one link through its pages and the pipelines to exactly one outcome."""
+"""Take one link through its pages to exactly one outcome."""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import AsyncExitStack
-from dataclasses import dataclass, field
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from functools import partial
-
-from scrapy.http import Response
+from weakref import WeakValueDictionary
 
 from newscrawler.core.dates import day_of
 from newscrawler.core.identity import TO_THE_HOME_PAGE, is_detour, is_same_story, traits_of
 from newscrawler.core.kept import KeptPage
-from newscrawler.core.models import Article
+from newscrawler.core.models import Article, Link
 from newscrawler.core.seeds import Seed
-from newscrawler.core.urls import url_id
-from newscrawler.downloads.responses import fetched
-from newscrawler.downloads.scheduling import request_finished
-from newscrawler.errors import Failed, NotAnArticle, Stopped
-from newscrawler.frontier.claims import Identities
-from newscrawler.frontier.keeping import Keeper, kept_page
-from newscrawler.loaders import load_article
-from newscrawler.spiders.base import AlreadyUnderWay, SeedSpider
-from newscrawler.storage import records
+from newscrawler.core.urls import clean_url, url_id
+from newscrawler.errors import Failed, NotAnArticle, Refused
+from newscrawler.frontier.claims import Claim, Claims
+from newscrawler.frontier.keeping import keep
+from newscrawler.frontier.services import Tools
+from newscrawler.frontier.tasks import Ending
+from newscrawler.storage import records, stories
 from newscrawler.storage.links import QueuedLink, State
 from newscrawler.storage.pages import KeptStory
 from newscrawler.workers import jobs
+from newscrawler.workers.jobs import Fetched
 
 MAX_PAGES = 50
 # A story whose later page keeps failing is stored without it after so many visits.
 VISITS_FOR_A_WHOLE_STORY = 3
-# Stories that are read but wait for a page, a picture or the database. More make Scrapy hold back.
-MAX_IN_HAND = 1000
 
 
-@dataclass(frozen=True)
-class _Story:
-    seed: Seed
-    queued: QueuedLink
-    kept: list[KeptPage] = field(default_factory=list)
+class Story:
+    """A link on its way to the archive. Each method may raise `Failed`, which ends it.
 
+    With no `claims`, as under `scrapy parse`, it is read and the archive is left alone.
+    """
 
-class Stories:
-    def __init__(self, spider: SeedSpider, with_images: bool) -> None:
-        self._spider = spider
-        self._with_images = with_images
-        self._identities = Identities(spider.database)
-        self._keeper = Keeper(spider)
-        self._room = asyncio.Semaphore(MAX_IN_HAND)
-        self._finished: dict[str, asyncio.Event] = {}
+    def __init__(
+        self, seed: Seed, queued: QueuedLink, tools: Tools, claims: Claims | None, keeps: bool
+    ) -> None:
+        self.seed, self.queued = seed, queued
+        self._tools, self._claims, self._keeps = tools, claims, keeps
+        self.pages: list[Article] = []
+        self._kept: list[KeptPage] = []
+        self._keeping: asyncio.Task[None] | None = None
+        self._is_whole = False
+        self._joined: Article | None = None
+        # None until it is known whether the canonical address may be used.
+        self._may_be_canonical: bool | None = None
+        self._claim: Claim | None = None
+        self._is_closed = False
+        self.ending: Ending | State | Failed | None = None
 
-    async def collect(self, seed: Seed, queued: QueuedLink, priority: int) -> State:
-        """Raises `Failed` if the link gives no story."""
-        while True:
-            finished = self._finished.setdefault(queued.url_id, asyncio.Event())
-            try:
-                async with AsyncExitStack() as holds:
-                    holds.callback(self._let_others_try, queued)
-                    return await self._collect(_Story(seed, queued), priority, holds)
-            except AlreadyUnderWay:
-                # Another seed has the same link. If it fails there, this one gets its own try.
-                await finished.wait()
-            if await self._spider.database.run(records.stored_among, [queued.url_id]):
-                self._spider.outcomes.known(seed, 1)
-                return State.DONE
+    @property
+    def is_too_old(self) -> bool:
+        since, published = self.queued.since, self.pages[0].published_at
+        return bool(since and published and day_of(published) < since)
 
-    def _let_others_try(self, queued: QueuedLink) -> None:
-        if finished := self._finished.pop(queued.url_id, None):
-            finished.set()
+    async def read_first_page(self, page: Fetched) -> None:
+        link = self.queued.link
+        article = await self._read(partial(jobs.read_story, hint=link), page, is_first=True)
+        if {302, 303, 307} & set(page.redirects) and is_detour(link, article):
+            self._kept.clear()
+            raise Failed("a temporary redirect to what seems to be a notice", transient=True)
+        self.pages.append(article)
+        if self.is_too_old:
+            self.ending = State.SKIPPED
 
-    async def _collect(self, story: _Story, priority: int, holds: AsyncExitStack) -> State:
-        seed, queued = story.seed, story.queued
+    async def later_page(self) -> str | None:
+        """The address of the next page, while there is one to fetch."""
+        url = self.pages[-1].next_page
+        if self._is_whole or not url or any(url_id(url) == url_id(p.url) for p in self.pages):
+            return None
+        if len(self.pages) < MAX_PAGES:
+            return url
+        await self.miss_later_page(Failed(f"past the limit of {MAX_PAGES} pages an article"))
+        return None
+
+    async def read_later_page(self, page: Fetched) -> None:
         try:
-            first = await self._first_page(story, priority, holds)
-        except Failed:
-            if story.kept:  # refused as no article, which a rule may yet put right
-                await self._keeper.keep(KeptStory(queued.url_id, seed, queued, story.kept))
-            raise
-        if queued.since and first.published_at and day_of(first.published_at) < queued.since:
-            return State.SKIPPED
-        pages = [first]
-        await self._add_later_pages(story, priority + 1, pages)
-        article = await self._join(pages)
-        claim = await self._identities.claim(
-            article, partial(self._bears_out, story, first, priority)
-        )
-        holds.callback(claim.release)
-        if claim.is_new:
-            await self._keeper.keep(KeptStory(claim.url_id, seed, queued, story.kept[: len(pages)]))
-            await self._store(seed, article, claim.url)
+            article = await self._read(jobs.read_later_page, page)
+        except Failed as failure:
+            await self.miss_later_page(failure)
+            return
+        self._is_whole = any(article.body == earlier.body for earlier in self.pages)
+        if not self._is_whole:
+            self.pages.append(article)
+
+    async def miss_later_page(self, failure: Failed) -> None:
+        if failure.transient and self.queued.attempts + 1 < VISITS_FOR_A_WHOLE_STORY:
+            raise failure
+        last, self._is_whole = self.pages[-1], True
+        assert last.next_page
+        reporter = self._tools.reporter
+        await reporter.failed(self.seed, last.next_page, failure, last.url, kind="later page")
+
+    async def unproven_canonical(self) -> str | None:
+        if self._may_be_canonical is not None or not self._claims:
+            return None
+        return await self._claims.unproven_canonical(self.pages[0])
+
+    async def read_canonical(self, page: Fetched) -> None:
+        try:
+            other = await self._read(partial(jobs.read_story, hint=None), page, keeps=False)
+        except Failed as failure:
+            self.miss_canonical(failure)
         else:
-            self._spider.outcomes.known(seed, 1)
-        await self._remember_addresses(queued, pages, claim.url_id)
-        return State.DONE
+            self._may_be_canonical = is_same_story(traits_of(other), self.pages[0])
 
-    async def _first_page(self, story: _Story, priority: int, holds: AsyncExitStack) -> Article:
-        queued = story.queued
-        request = self._spider.page_request(queued.link.url, queued.referrer, priority=priority)
-        signals = self._spider.crawler.signals
-        holds.callback(signals.send_catch_log, request_finished, request=request)
+    def miss_canonical(self, failure: Failed) -> None:
+        """Where there is no story at that address, none can be lost by taking it."""
+        self._may_be_canonical = failure.status in (404, 410)
 
-        async def read(response: Response) -> Article:
-            await holds.enter_async_context(self._room)
-            read_story = partial(jobs.read_story, hint=queued.link)
-            article = await self._read(read_story, story, response, is_first=True)
-            is_temporary = {302, 303, 307} & set(response.meta.get("redirect_reasons", ()))
-            if is_temporary and is_detour(queued.link, article):
-                story.kept.clear()
-                raise Failed("a temporary redirect to what seems to be a notice", transient=True)
-            return article
+    async def article(self) -> Article:
+        if not self._joined and len(self.pages) > 1:
+            join = partial(jobs.join, self.pages)
+            self._joined = await self._tools.workers.run_for(join, self.pages[0].url)
+        return self._joined or self.pages[0]
 
-        try:
-            return await self._spider.fetch(request, read, unless_under_way=True)
-        except AlreadyUnderWay:
-            holds.pop_all()  # the link is the other seed's to let go of
-            raise
+    async def claim_address(self) -> str | None:
+        """The URL to store it under. None if the archive has it already."""
+        if not self._claims:
+            return clean_url(self.pages[0].url)
+        may_be_canonical = self._may_be_canonical is not False
+        claim = await self._claims.claim(await self.article(), may_be_canonical=may_be_canonical)
+        if self._is_closed:  # its seed was cancelled meanwhile
+            claim.release()
+            return None
+        self._claim = claim
+        if not claim.is_new:
+            self._tools.reporter.known(self.seed, 1)
+            self.ending = Ending.KNOWN
+            return None
+        # Not waited for here, so that it shares the article's transaction.
+        self._keeping = asyncio.create_task(self._keep(claim.url_id, len(self.pages)))
+        return claim.url
+
+    async def conclude(self) -> State:
+        """Once its requests and its item have ended. Raises `Failed` if it gave no story."""
+        if self._keeping:
+            await self._keeping
+        if isinstance(self.ending, Failed):
+            if not self.pages:  # refused as no article, which a rule may yet put right
+                await self._keep(self.queued.url_id, 1)
+            raise self.ending
+        if isinstance(self.ending, State):
+            return self.ending
+        if not self.ending:  # a user's middleware has swallowed its item or its next request
+            self._tools.reporter.dropped(self.seed)
+            self.ending = Ending.DROPPED
+        write = self._tools.store.write
+        writes = [write(records.clear_failures, self.queued.url_id)]
+        if self.ending is not Ending.DROPPED and self._claim:
+            article_id = self._claim.url_id
+            addresses = {self.queued.url_id, *(url_id(page.url) for page in self.pages)}
+            aliases = (
+                {"url_id": a, "article_url_id": article_id} for a in addresses - {article_id}
+            )
+            writes += [write(records.add_aliases, alias) for alias in aliases]
+        await asyncio.gather(*writes)
+        return State.DROPPED if self.ending is Ending.DROPPED else State.DONE
+
+    def close(self) -> None:
+        self._is_closed = True
+        if self._claim:
+            self._claim.release()
+        if self._keeping:
+            self._keeping.cancel()
+
+    async def _keep(self, owner_id: str, count: int) -> None:
+        await keep(
+            self._tools.store, KeptStory(owner_id, self.seed, self.queued, self._kept[:count])
+        )
 
     async def _read(
         self,
         read: Callable[..., Article],
-        story: _Story,
-        response: Response,
-        *,
+        page: Fetched,
         is_first: bool = False,
+        keeps: bool = True,
     ) -> Article:
-        if response.meta.get("redirect_times") and jobs.is_home_page(response.url):
+        if page.redirects and jobs.is_home_page(page.url):
             raise Failed(TO_THE_HOME_PAGE)
-        page, rule = (
-            fetched(response, story.seed.timezone),
-            self._spider.rules.for_reading(response.url),
-        )
-        job = partial(jobs.read_and_pack, partial(read, rule=rule), page, self._keeper.is_on)
-        reading = await self._spider.workers.run(job, response)
+        read = partial(read, rule=self._tools.rules.for_reading(page.url))
+        job = partial(jobs.read_and_pack, read, page, self._keeps and keeps)
+        try:
+            reading = await self._tools.workers.run_for(job, page.url)
+        except Refused as refusal:
+            raise Failed(str(refusal)) from None
         if reading.packed:
-            story.kept.append(kept_page(response, page, reading.packed))
+            self._kept.append(KeptPage(page.url, page.headers, page.at, reading.packed))
         if is_first:
-            self._spider.outcomes.rule_applied(story.seed, "article", reading.result.missed)
+            self._tools.reporter.rule_applied(self.seed, "article", reading.result.missed)
         if isinstance(reading.result, NotAnArticle):
             raise Failed(str(reading.result))
         return reading.result
 
-    async def _add_later_pages(self, story: _Story, priority: int, pages: list[Article]) -> None:
-        read = partial(self._read, jobs.read_later_page, story)
-        while (url := pages[-1].next_page) and all(url_id(url) != url_id(p.url) for p in pages):
-            before = pages[-1].url
+
+class Stories:
+    def __init__(self, tools: Tools, keeps_pages: bool) -> None:
+        self._tools = tools
+        self._keeps_pages = keeps_pages
+        self._claims = Claims(tools.store)
+        self._under_way: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    def unlisted(self, url: str) -> Story:
+        """A story that no list has led to."""
+        seed = Seed(url)
+        return Story(
+            seed, QueuedLink(seed.id, url_id(url), Link(url), url), self._tools, None, False
+        )
+
+    @asynccontextmanager
+    async def taking_up(self, seed: Seed, queued: QueuedLink) -> AsyncIterator[Story | None]:
+        """None if another seed has just stored it. If it fails there, this one gets its own try."""
+        lock = self._under_way.setdefault(queued.url_id, asyncio.Lock())
+        was_taken = lock.locked()
+        async with lock:
+            store = self._tools.store
+            if await store.run(stories.stored_id, queued.url_id) if was_taken else None:
+                self._tools.reporter.known(seed, 1)
+                yield None
+                return
+            story = Story(seed, queued, self._tools, self._claims, self._keeps_pages)
             try:
-                if len(pages) >= MAX_PAGES:
-                    raise Failed(f"past the limit of {MAX_PAGES} pages an article")
-                request = self._spider.page_request(url, before, priority=priority)
-                page = await self._spider.fetch(request, read)
-            except Failed as failure:
-                if failure.transient and story.queued.attempts + 1 < VISITS_FOR_A_WHOLE_STORY:
-                    raise
-                outcomes = self._spider.outcomes
-                await outcomes.failed(story.seed, url, failure, before, kind="later page")
-                return
-            if any(page.body == earlier.body for earlier in pages):
-                return
-            pages.append(page)
-
-    async def _bears_out(self, story: _Story, first: Article, priority: int, url: str) -> bool:
-        """Where there is no story at that address, none can be lost by taking it."""
-        read = partial(
-            self._read, partial(jobs.read_story, hint=None), _Story(story.seed, story.queued)
-        )
-        try:
-            request = self._spider.page_request(url, first.url, priority=priority + 1)
-            return is_same_story(traits_of(await self._spider.fetch(request, read)), first)
-        except Failed as failure:
-            return failure.status in (404, 410)
-
-    async def _join(self, pages: list[Article]) -> Article:
-        if len(pages) == 1:
-            return pages[0]
-        return await self._spider.workers.run_for(partial(jobs.join, pages), pages[0].url)
-
-    async def _store(self, seed: Seed, article: Article, url: str) -> None:
-        item = load_article(article, url, seed)
-        if not self._with_images:
-            item["image_urls"] = []
-        [delivery] = await self._spider.deliveries.send(seed, [item])
-        if isinstance(delivery, Failed | Stopped):
-            raise delivery
-
-    async def _remember_addresses(
-        self, queued: QueuedLink, pages: list[Article], article_id: str
-    ) -> None:
-        addresses = {queued.url_id, *(url_id(page.url) for page in pages)}
-        write = self._spider.database.write
-        await asyncio.gather(
-            write(records.clear_failures, queued.url_id),
-            *(
-                write(records.add_aliases, {"url_id": address, "article_url_id": article_id})
-                for address in addresses - {article_id}
-            ),
-        )
+                yield story
+            finally:
+                story.close()

@@ -4,73 +4,17 @@ import time
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Concatenate, ParamSpec, Protocol, TypeVar
 
 from sqlalchemy import Connection
 
 from newscrawler.core.entries import Entry, ListPage
-from newscrawler.core.models import Link, Moment
 from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
+from newscrawler.frontier.services import Services
 from newscrawler.storage import links, memories, records
 from newscrawler.storage.links import QueuedLink, Sighting, State
 from newscrawler.storage.memories import Backfill, SeedMemory, Source
-
-P = ParamSpec("P")
-T = TypeVar("T")
-
-
-class Web(Protocol):
-    """What visits ask of the spider. Each call may raise `Failed`."""
-
-    async def read_list(
-        self, seed: Seed, url: str, *, fresh: bool, unless: Source | None
-    ) -> ListPage | None:
-        """None if the page has not changed since `unless` was read."""
-
-    async def site_sitemaps(self, seed: Seed, url: str) -> list[str]: ...
-
-    async def publication_time(self, seed: Seed, link: Link) -> Moment | None: ...
-
-    async def retry_pictures(self, seed: Seed) -> None:
-        """Try those front images again that failed for a transient reason."""
-
-    async def collect(self, seed: Seed, queued: QueuedLink) -> State:
-        """Take one link to its end: done, or skipped as too old."""
-
-
-class Store(Protocol):
-    async def run(
-        self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
-    ) -> T: ...
-
-    async def write(self, work: Callable[[Connection, Sequence[T]], None], row: T, /) -> None: ...
-
-
-class Reporter(Protocol):
-    def known(self, seed: Seed, count: int) -> None: ...
-
-    def visited(
-        self, seed: Seed, failure: Failed | None, new_links: int, due_at: float | None
-    ) -> None: ...
-
-    def followed(
-        self, seed: Seed, url_id: str, failure: Failed | None, counts_for_health: bool
-    ) -> None: ...
-
-    def caught_up(self, seed: Seed) -> None: ...
-
-    async def failed(
-        self, seed: Seed, url: str, failure: Failed, referrer: str | None, *, kind: str = ""
-    ) -> None: ...
-
-
-@dataclass(frozen=True)
-class Services:
-    web: Web
-    store: Store
-    reporter: Reporter
 
 
 @dataclass

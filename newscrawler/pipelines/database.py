@@ -1,47 +1,50 @@
-"""Store records in SQLite or MySQL, in batches, through Twisted's adbapi."""
+"""Store records in SQLite or MySQL through Twisted's adbapi, off the reactor's thread."""
 
-from contextlib import suppress
-from typing import Self
+from typing import Any, Self
 
-from scrapy import Item
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from sqlalchemy import Table
 
 from newscrawler.errors import Refused, Stopped
-from newscrawler.extensions.database import BatchWork, Database
+from newscrawler.extensions.database import Database
 from newscrawler.extensions.lifecycle import extension
+from newscrawler.extensions.outcomes import Outcomes
+from newscrawler.items import table_of
+from newscrawler.pipelines.records import record_of
 from newscrawler.storage import records
 from newscrawler.storage.connection import Row
 
 
-async def store_record(database: Database, add: BatchWork, record: Row) -> None:
-    try:
-        await database.write(add, record)
-    except Refused:
-        # It is in the JSON-lines file. Mark it as known, or a retry would write it there again.
-        alias = {"url_id": record["url_id"], "article_url_id": record["url_id"]}
-        await database.write(records.add_aliases, alias)
-        raise
-
-
 class DatabasePipeline:
-    def __init__(self, database: Database, table: Table) -> None:
-        self._database = database
-        self._add = records.adder(table)
+    def __init__(self, crawler: Crawler, dbpool: Database) -> None:
+        self.crawler = crawler
+        self.dbpool = dbpool
+        self.outcomes = extension(crawler, Outcomes)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(extension(crawler, Database), crawler.spidercls.table)  # type: ignore[attr-defined]
+        """The crawl has one adbapi pool, so that a record and its link share a transaction."""
+        return cls(crawler, extension(crawler, Database))
 
-    async def open_spider(self) -> None:
-        with suppress(Stopped):  # the command ends with the reason
-            await self._database.open()
-
-    async def process_item(self, item: Item) -> Item:
+    async def process_item(self, item: Any) -> Any:
         """Returns once the record is committed."""
+        table = table_of(item, self.crawler.spider)
+        if table is None or self.outcomes.is_known(item):
+            return item
         try:
-            await store_record(self._database, self._add, dict(item))
+            await insert(self.dbpool, table, record_of(item, table))
         except (Refused, Stopped) as error:
             raise DropItem(str(error)) from error
         return item
+
+
+async def insert(dbpool: Database, table: Table, record: Row) -> None:
+    """With the pool's next batch. A record that is there already stays as it is."""
+    try:
+        await dbpool.write(records.adder(table), record)
+    except Refused:
+        # It is in the JSON-lines file. Mark it as known, or a retry would write it there again.
+        alias = {"url_id": record["url_id"], "article_url_id": record["url_id"]}
+        await dbpool.write(records.add_aliases, alias)
+        raise

@@ -1,19 +1,18 @@
-"""What every spider does: follow its seeds until they are done or the crawl is stopped."""
+"""What the project's spiders share: they follow their seeds until done, or until stopped."""
 
 import asyncio
-import sys
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from functools import partial
 from typing import Any, ClassVar, Self, TypeVar
 
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
+from scrapy.settings import BaseSettings
 from sqlalchemy import Connection, Table
-from twisted.python.failure import Failure
 
 from newscrawler.core.seeds import Seed
-from newscrawler.downloads.causes import failure_of
+from newscrawler.downloads import compat
 from newscrawler.downloads.requests import page_request
 from newscrawler.errors import Failed, Fatal, Stopped
 from newscrawler.extensions.cluster import Cluster
@@ -26,15 +25,24 @@ from newscrawler.extensions.workers import Workers
 from newscrawler.frontier.arguments import SeedArguments
 from newscrawler.frontier.cluster.node import digest
 from newscrawler.frontier.cluster.shares import Work
-from newscrawler.spiders.deliveries import Deliveries
+from newscrawler.frontier.tasks import Ending, OnFailure, OnItem, Task
+from newscrawler.middlewares.tasks import join_task
+from newscrawler.pipelines.jsonlines import JsonLinesPipeline
 
 T = TypeVar("T")
 
 _STARTING_AT_ONCE = 50
-
-
-class AlreadyUnderWay(Exception):
-    """The dupefilter has dropped a request, since the same URL is being fetched."""
+_SETTINGS = {
+    "REQUEST_FINGERPRINTER_CLASS": "newscrawler.downloads.scheduling.CanonicalFingerprinter",
+    "SCHEDULER_PRIORITY_QUEUE": "newscrawler.downloads.scheduling.FreeHostQueue",
+    # It reads and parses the source of every callback.
+    "WARN_ON_GENERATOR_RETURN_VALUE": False,
+}
+# These spiders choose their own hosts, priorities and referrers, and record a URL that is too long.
+_NOT_NEEDED = {
+    "SPIDER_MIDDLEWARES_BASE": ("DepthMiddleware", "RefererMiddleware", "UrlLengthMiddleware"),
+    "DOWNLOADER_MIDDLEWARES_BASE": ("OffsiteMiddleware",),
+}
 
 
 class SeedSpider(Spider):
@@ -52,12 +60,21 @@ class SeedSpider(Spider):
         self._starting = asyncio.Semaphore(_STARTING_AT_ONCE)
 
     @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        settings.setdict(_SETTINGS, "project")
+        for name, unwanted in _NOT_NEEDED.items():
+            stock = settings.getdict(name)
+            settings.set(
+                name, {k: v for k, v in stock.items() if not k.endswith(unwanted)}, "project"
+            )
+        super().update_settings(settings)
+
+    @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         """`args` are the seeds, if they were read before the reactor started."""
         spider = super().from_crawler(crawler, **kwargs)
         spider.seeds = list(args) or spider.arguments.read_seeds(spider.name)
         crawler.signals.connect(spider.join_crawl, signals.spider_opened)
-        crawler.signals.connect(_note_dropped, signals.request_dropped)
         return spider
 
     def join_crawl(self) -> None:
@@ -67,48 +84,99 @@ class SeedSpider(Spider):
         self.workers = extension(self.crawler, Workers)
         self.rules = extension(self.crawler, Rules)
         self.outcomes = extension(self.crawler, Outcomes)
-        self.deliveries = Deliveries(self.crawler)
-        self.lifecycle.on_stop(self._empty_download_slots)
+        self.lifecycle.on_stop(partial(compat.skip_download_delays, self.crawler.engine.downloader))
 
     async def follow(self, seed: Seed) -> None:
         raise NotImplementedError
+
+    async def prepare(self) -> None:
+        """Runs before the first seed of a crawl, and not under `scrapy parse` or `shell`."""
 
     def places(self) -> dict[str, object]:
         """For the summary: where the run's results are, besides the file and the database."""
         return {}
 
+    def page_request(self, url: str, referrer: str | None, **options: Any) -> Request:
+        """Raises `Failed` for a URL that cannot be sent."""
+        limit = self.settings.getint("DOWNLOAD_MAXSIZE")
+        return page_request(url, referrer, limit, dont_filter=True, **options)
+
+    async def run(
+        self,
+        seed: Seed,
+        request: Request,
+        on_item: OnItem | None = None,
+        on_failure: OnFailure | None = None,
+    ) -> None:
+        """Schedule a request, and wait until all that its callbacks yield has come to its end.
+
+        By default, a request or an item that fails is recorded under its own URL.
+        """
+        on_item = on_item or partial(self.record_item, seed)
+        task = Task(seed, on_item, on_failure or partial(self.record_failure, seed))
+        if self.lifecycle.stopping:
+            raise Stopped
+        self.crawler.engine.crawl(join_task(request, task))
+        await task.finish()
+
+    async def fetch(
+        self, seed: Seed, request: Request, read: Callable[[Response], Awaitable[T]]
+    ) -> T:
+        """What `read` makes of the response, or raises `Failed`. Not for use inside a callback."""
+        results: list[T | Failed] = []
+
+        async def callback(response: Response) -> None:
+            results.append(await read(response))
+
+        async def failed(_: Request, failure: Failed) -> None:
+            results.append(failure)
+
+        request.callback = callback
+        await self.run(seed, request, on_failure=failed)
+        result = results[0] if results else Failed("dropped by a middleware")
+        if isinstance(result, Failed):
+            raise result
+        return result
+
+    async def record_item(self, seed: Seed, item: Any, ending: Ending | Failed) -> None:
+        await self.outcomes.record_item(seed, item, ending)
+
+    async def record_failure(self, seed: Seed, request: Request, failure: Failed) -> None:
+        url = request.meta.get("redirect_urls", [request.url])[0]
+        await self.outcomes.failed(seed, url, failure, request.meta.get("referrer"))
+
     async def start(self) -> AsyncIterator[Any]:
-        """Scrapy keeps the spider open while this runs, and cancels it on a signal."""
-        run = asyncio.create_task(self._run())
+        """Scrapy keeps the spider open while this runs, and cancels it on a signal.
+
+        It yields nothing, since the queue that survives a kill is in the database.
+        """
+        crawl = asyncio.create_task(self._crawl())
         try:
-            await asyncio.shield(run)
+            await asyncio.shield(crawl)
         finally:
             self.lifecycle.stop()
-            self._closer = asyncio.create_task(self._let_scraper_close())
-            await run
-        if self.lifecycle.error:
-            raise CloseSpider("error")
+            await crawl
         return
         yield
 
-    async def _let_scraper_close(self) -> None:
-        """Scrapy would wait for ever if the last thing to end is an item and not a response."""
-        scraper = self.crawler.engine.scraper
-        while scraper.slot and not (scraper.slot.closing and scraper.slot.closing.called):
-            scraper._check_if_closing()
-            await asyncio.sleep(0.05)
-
-    async def _run(self) -> None:
+    async def _crawl(self) -> None:
         try:
             if not await self.lifecycle.unless_stopped(self._follow_seeds()):
                 self.lifecycle.abort(self._nothing_readable())
         except* Stopped:
             pass
+        except* Fatal as errors:
+            self.lifecycle.abort(Fatal(str(errors.exceptions[0])))
         except* Exception as errors:
             self.logger.error("The crawl failed", exc_info=errors)
             self.lifecycle.abort(Fatal("The crawl ended on an unexpected error, logged above."))
 
     async def _follow_seeds(self) -> bool:
+        if files := self.crawler.get_item_pipeline(JsonLinesPipeline):
+            await files.journal(self.table)
+        await self.database.open()
+        await self.prepare()
+        self.lifecycle.begin_crawl()
         plan = digest(self.name, self.arguments.model_dump(exclude={"seeds", "url"}))
         work, cluster = Work(plan, self.watching, self.resumes), extension(self.crawler, Cluster)
         return await cluster.follow_each(self._seed_lists(), self._follow_seed, work)
@@ -135,64 +203,6 @@ class SeedSpider(Spider):
         others = f", and {len(self.seeds) - 1} more failed too" if len(self.seeds) > 1 else ""
         return Fatal(f"No seed could be read: {first.seed.url} ({first.problem}){others}.")
 
-    def _empty_download_slots(self) -> None:
-        # Requests that wait out DOWNLOAD_DELAY would hold up the stop, one delay each.
-        downloader = self.crawler.engine.downloader
-        downloader._delay = 0
-        for slot in downloader.slots.values():
-            slot.delay, slot.concurrency = 0, sys.maxsize
-            slot.close()
-            downloader._process_queue(slot)
-
-    def page_request(self, url: str, referrer: str | None, **options: Any) -> Request:
-        """Raises `Failed` for a URL that cannot be sent."""
-        return page_request(url, referrer, self.settings.getint("DOWNLOAD_MAXSIZE"), **options)
-
-    async def fetch(
-        self,
-        request: Request,
-        read: Callable[[Response], Awaitable[T]],
-        *,
-        unless_under_way: bool = False,
-    ) -> T:
-        """Schedule a request, and return what `read` makes of the response, or raise `Failed`.
-
-        The request's callback lasts until `read` is done, so Scrapy holds back while work piles up.
-        """
-        arrivals: asyncio.Queue[Response | Failure] = asyncio.Queue()
-        done = asyncio.Event()
-
-        async def hand_over(result: Response | Failure) -> None:
-            arrivals.put_nowait(result)
-            await done.wait()
-
-        sent = request.replace(
-            callback=hand_over, errback=arrivals.put_nowait, dont_filter=not unless_under_way
-        )
-        sent.meta["done"] = done
-        self.crawler.engine.crawl(sent)
-        if sent.meta.get("dropped"):
-            raise AlreadyUnderWay if unless_under_way else Failed("dropped by the scheduler")
-        try:
-            result = await arrivals.get()
-            if isinstance(result, Failure):
-                raise _outcome_of(result.value, result.request)  # type: ignore[attr-defined]
-            return await read(result)
-        except Exception as error:
-            raise _outcome_of(error, request) from None
-        finally:
-            done.set()
-
 
 def _nothing(connection: Connection) -> None:
     pass
-
-
-def _note_dropped(request: Request) -> None:
-    request.meta["dropped"] = True
-
-
-def _outcome_of(error: BaseException | None, request: Request) -> Failed | Stopped:
-    """The reason to record. A stop is no failure: the URL stays queued."""
-    assert error
-    return Stopped() if isinstance(error, Stopped) else failure_of(error, request).detached()

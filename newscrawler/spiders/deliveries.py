@@ -44,11 +44,7 @@ class Deliveries:
 
     def _end(self, item: Item, outcome: Delivery) -> None:
         if awaited := self._awaited.pop(item.get("url_id", ""), None):
-            seed, delivery = awaited
-            if outcome is None:
-                self._outcomes.stored(seed)
-            elif isinstance(outcome, AlreadyStored):
-                self._outcomes.known(seed, 1)
+            _, delivery = awaited
             delivery.set_result(outcome)
 
     def _scraped(self, item: Item) -> None:

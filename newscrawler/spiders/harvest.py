@@ -8,12 +8,14 @@ from scrapy import Item
 from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed, Stopped
 from newscrawler.spiders.base import SeedSpider
+from newscrawler.spiders.deliveries import Deliveries
 from newscrawler.storage import records
 
 
 class Harvest:
     def __init__(self, spider: SeedSpider) -> None:
         self._spider = spider
+        self._deliveries = Deliveries(spider.crawler)
         # On their way through the pipelines, so the database does not know them yet.
         self._claimed: set[str] = set()
 
@@ -31,7 +33,7 @@ class Harvest:
     async def deliver(self, seed: Seed, items: Sequence[Item], referrer: str | None) -> list[Item]:
         """Send claimed items through the pipelines. Returns those stored; the rest are recorded."""
         stored = []
-        deliveries = await self._spider.deliveries.send(seed, items)
+        deliveries = await self._deliveries.send(seed, items)
         for item, delivery in zip(items, deliveries, strict=True):
             if isinstance(delivery, Stopped):
                 raise delivery

@@ -1,30 +1,43 @@
 """`scrapy crawl news`: from section pages, feeds and sitemaps to articles."""
 
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from scrapy import Request
 from scrapy.http import Response
+from twisted.python.failure import Failure
 
 from newscrawler.core.entries import ListPage
 from newscrawler.core.models import Link, Moment, moment_from_iso
 from newscrawler.core.seeds import MAX_PRIORITY, Seed
 from newscrawler.core.urls import url_id
+from newscrawler.downloads.requests import list_options
 from newscrawler.downloads.responses import fetched
-from newscrawler.errors import Failed
+from newscrawler.errors import Failed, Stopped
 from newscrawler.extensions.config import images_store
 from newscrawler.frontier.arguments import NewsArguments
 from newscrawler.frontier.follower import Follower, Plan
-from newscrawler.frontier.lists import Lists
+from newscrawler.frontier.keeping import keep_pruning
+from newscrawler.frontier.lists import Lists, Parse
 from newscrawler.frontier.revisits import Bounds
-from newscrawler.frontier.stories import Stories
-from newscrawler.frontier.visit import Services
+from newscrawler.frontier.services import Services, Tools
+from newscrawler.frontier.stories import Stories, Story
+from newscrawler.frontier.tasks import Ending
+from newscrawler.items import ArticleItem
+from newscrawler.loaders import load_article
 from newscrawler.middlewares.robots import RobotsMiddleware
+from newscrawler.middlewares.tasks import why
 from newscrawler.pipelines.images import FrontImagePipeline
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.storage import schema, stories
 from newscrawler.storage.links import QueuedLink, State
 from newscrawler.storage.memories import Source
 from newscrawler.workers import jobs
+
+Output = AsyncIterator[Request | ArticleItem]
 
 
 def priority_of(seed: Seed, fresh: bool) -> int:
@@ -38,6 +51,8 @@ class NewsSpider(SeedSpider):
     arguments: NewsArguments
     table = schema.articles
     resumes = True
+    # Scrapy starts this many tasks for every response, and each has one item at most.
+    custom_settings = {"CONCURRENT_ITEMS": 1}  # noqa: RUF012
 
     def __init__(self, **given: Any) -> None:
         super().__init__(**given)
@@ -46,30 +61,112 @@ class NewsSpider(SeedSpider):
 
     def join_crawl(self) -> None:
         super().join_crawl()
-        self._lists = Lists(self)
-        self._stories = Stories(self, self.arguments.images)
+        tools = Tools(self.database, self.outcomes, self.workers, self.rules)
+        self._lists = Lists(tools)
+        self._stories = Stories(tools, self.settings.getfloat("KEEP_PAGES_DAYS") > 0)
+
+    async def prepare(self) -> None:
+        self._pruning = asyncio.create_task(self._prune())
+
+    async def _prune(self) -> None:
+        days = self.settings.getfloat("KEEP_PAGES_DAYS")
+        with suppress(Stopped):
+            await self.lifecycle.unless_stopped(keep_pruning(self.database, days))
 
     def places(self) -> dict[str, object]:
         return {"Pictures": images_store(self.settings)} if self.arguments.images else {}
 
     async def follow(self, seed: Seed) -> None:
+        """Visit the seed's lists. The follower queues their links, and calls `collect` for each."""
         asked, window = self.arguments, 8 * self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         plan = Plan(asked.max_pages, asked.since, asked.watch, self._bounds, window)
         await Follower(seed, Services(self, self.database, self.outcomes), plan).run()
 
     async def collect(self, seed: Seed, queued: QueuedLink) -> State:
-        return await self._stories.collect(seed, queued, priority_of(seed, queued.fresh))
+        async with self._stories.taking_up(seed, queued) as story:
+            if not story:
+                return State.DONE
+            request = self._request(story, queued.link.url, queued.referrer, self.parse_article)
+            await self.run(seed, request, partial(self._ended, story), partial(self._failed, story))
+            return await story.conclude()
 
-    async def retry_pictures(self, seed: Seed) -> None:
-        if self.arguments.images and (
-            pipeline := self.crawler.get_item_pipeline(FrontImagePipeline)
-        ):
-            await pipeline.retry_owed(seed, self._bounds)
+    async def parse_article(self, response: Response) -> Output:
+        story = response.meta.get("story") or self._stories.unlisted(response.url)
+        await story.read_first_page(fetched(response, story.seed.timezone))
+        if not story.is_too_old:
+            async for each in self._go_on(story):
+                yield each
+
+    async def parse_later_page(self, response: Response) -> Output:
+        story = response.meta["story"]
+        await story.read_later_page(fetched(response, story.seed.timezone))
+        async for each in self._go_on(story):
+            yield each
+
+    async def later_page_failed(self, failure: Failure) -> Output:
+        story = failure.request.meta["story"]  # type: ignore[attr-defined]
+        await story.miss_later_page(why(failure))
+        async for each in self._go_on(story):
+            yield each
+
+    async def parse_canonical(self, response: Response) -> Output:
+        story = response.meta["story"]
+        await story.read_canonical(fetched(response, story.seed.timezone))
+        async for each in self._go_on(story):
+            yield each
+
+    async def canonical_failed(self, failure: Failure) -> Output:
+        story = failure.request.meta["story"]  # type: ignore[attr-defined]
+        story.miss_canonical(why(failure))
+        async for each in self._go_on(story):
+            yield each
+
+    async def _go_on(self, story: Story) -> Output:
+        """The next page that the story needs, or else its item, unless the archive has it."""
+        referrer = story.pages[-1].url
+        if url := await story.later_page():
+            yield self._request(story, url, referrer, self.parse_later_page, self.later_page_failed)
+        elif url := await story.unproven_canonical():
+            yield self._request(story, url, referrer, self.parse_canonical, self.canonical_failed)
+        elif url := await story.claim_address():
+            item = load_article(await story.article(), url, story.seed)
+            if not self.arguments.images:
+                item["image_urls"] = []
+            yield item
+
+    def _request(
+        self, story: Story, url: str, referrer: str, callback: Any, errback: Any = None
+    ) -> Request:
+        priority = priority_of(story.seed, story.queued.fresh) + bool(story.pages)
+        options = {"callback": callback, "errback": errback, "priority": priority}
+        return self.page_request(url, referrer, meta={"story": story}, **options)
+
+    async def _ended(self, story: Story, item: object, ending: Ending | Failed) -> None:
+        if ending is not Ending.PASSED_ON and story.ending is not Ending.STORED:
+            story.ending = ending
+
+    async def _failed(self, story: Story, request: Request, failure: Failed) -> None:
+        if "story" in request.meta:
+            story.ending = failure
+        else:  # one that a user's middleware has added
+            await self.record_failure(story.seed, request, failure)
+
+    async def retry_pictures(self, seed: Seed, *, only_late: bool = False) -> None:
+        images = self.crawler.get_item_pipeline(FrontImagePipeline)
+        if self.arguments.images and images:
+            await images.retry_owed(seed, self._bounds, only_late=only_late)
 
     async def read_list(
         self, seed: Seed, url: str, *, fresh: bool, unless: Source | None
     ) -> ListPage | None:
-        return await self._lists.read(seed, url, priority_of(seed, fresh), unless)
+        async def fetch(
+            url: str, referrer: str | None, unless: Source | None, parse: Parse
+        ) -> ListPage | None:
+            options = list_options(url, unless, self.settings.getfloat("DOWNLOAD_TIMEOUT"))
+            request = self.page_request(url, referrer, priority=priority_of(seed, fresh), **options)
+            return await self.fetch(seed, request, lambda got: parse(fetched(got, seed.timezone)))
+
+        return await self._lists.read(seed, url, unless, fetch)
 
     async def site_sitemaps(self, seed: Seed, url: str) -> list[str]:
         robots = self.crawler.get_downloader_middleware(RobotsMiddleware)
@@ -86,6 +183,6 @@ class NewsSpider(SeedSpider):
 
         try:
             request = self.page_request(link.url, None, priority=priority_of(seed, False))
-            return await self.fetch(request, read)
+            return await self.fetch(seed, request, read)
         except Failed:
             return None  # the link is in the queue too, where its failure is recorded

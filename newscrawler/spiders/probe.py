@@ -6,15 +6,18 @@ from typing import Any, Self
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
+from scrapy.http.request import NO_CALLBACK
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
+from newscrawler.core.entries import MAX_LIST_BYTES
 from newscrawler.core.seeds import Seed
 from newscrawler.downloads.causes import failure_of, status_failure
-from newscrawler.downloads.requests import MAX_LIST_BYTES, page_request
+from newscrawler.downloads.requests import page_request
 from newscrawler.downloads.responses import fetched
 from newscrawler.extensions.cluster import Alone
 from newscrawler.extensions.hosts import Hosts
 from newscrawler.extensions.lifecycle import Lifecycle, extension
+from newscrawler.extensions.outcomes import Outcomes
 from newscrawler.extensions.rules import Rules
 from newscrawler.rules import RuleBook
 from newscrawler.workers.jobs import Fetched
@@ -50,7 +53,7 @@ class Probe(Spider):
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
-        alone = dict.fromkeys((Lifecycle, Hosts, _NoCluster, _GivenRules), 0)
+        alone = dict.fromkeys((Lifecycle, Hosts, Outcomes, _NoCluster, _GivenRules), 0)
         # Above the command line's, since any other component might store something.
         for name, value in {"EXTENSIONS": alone, "ITEM_PIPELINES": {}, "FEEDS": {}}.items():
             settings.set(name, value, SETTINGS_PRIORITIES["cmdline"] + 1)
@@ -63,7 +66,7 @@ class Probe(Spider):
         yield
 
     async def _fetch(self, url: str, referrer: str | None) -> Fetched:
-        request = page_request(url, referrer, MAX_LIST_BYTES)
+        request = page_request(url, referrer, MAX_LIST_BYTES, callback=NO_CALLBACK)
         try:
             response = await self.crawler.engine.download_async(request)
         except Exception as error:

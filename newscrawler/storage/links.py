@@ -27,6 +27,8 @@ class State(IntEnum):
     DONE = 4
     # Tried as often as is polite. A backfill can still take it.
     FAILED = 5
+    # By a pipeline or a middleware of the user's. A backfill offers it to them again.
+    DROPPED = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +60,7 @@ class Sighting:
 
     @property
     def is_open_to_backfill(self) -> bool:
-        return self.state == State.SKIPPED or (self.has_failed and not self.gone)
+        return self.state in (State.SKIPPED, State.DROPPED) or (self.has_failed and not self.gone)
 
 
 def sightings(connection: Connection, seed_id: str, url_ids: Sequence[str]) -> dict[str, Sighting]:
@@ -157,7 +159,7 @@ _ONE_LINK = links.update().where(
 
 
 def close(connection: Connection, endings: Sequence[tuple[QueuedLink, State]]) -> None:
-    """Take links out of the queue, as done, skipped or failed."""
+    """Take links out of the queue, as done, skipped, dropped or failed."""
     rows = [
         {"seed": queued.seed_id, "link": queued.url_id, "state": int(state), "lead": None}
         for queued, state in endings

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from sqlalchemy import Connection, func, inspect, select
+from sqlalchemy.schema import CreateColumn
 
 from newscrawler.errors import Fatal
 from newscrawler.storage.connection import upsert
@@ -15,9 +16,27 @@ from newscrawler.storage.schema import (
     search_progress,
 )
 
+
+def _add_what_is_missing(connection: Connection) -> None:
+    """Tables, columns and indexes. What is there stays as it is."""
+    for table in metadata.sorted_tables:
+        table.create(connection, checkfirst=True)
+        present = {column["name"] for column in inspect(connection).get_columns(table.name)}
+        for column in table.columns:
+            if column.name not in present:
+                definition = CreateColumn(column).compile(connection)
+                connection.exec_driver_sql(f"ALTER TABLE {table.name} ADD COLUMN {definition}")
+        for index in table.indexes:
+            index.create(connection, checkfirst=True)
+
+
+def _to_format_2(connection: Connection) -> None:
+    _add_what_is_missing(connection)
+
+
 # Step N turns format N + 1 into format N + 2. MySQL commits each ALTER by itself, so a step
 # must be safe to run again after a kill.
-UPGRADES: list[Callable[[Connection], None]] = []
+UPGRADES: list[Callable[[Connection], None]] = [_to_format_2]
 
 _BEING_CREATED = 0
 
@@ -61,10 +80,7 @@ def _create(connection: Connection) -> None:
         )
     # First, so that a creation that was cut short is told from another program's tables.
     schema_version.create(connection, checkfirst=True)
-    for table in metadata.sorted_tables:
-        table.create(connection, checkfirst=True)
-        for index in table.indexes:
-            index.create(connection, checkfirst=True)
+    _add_what_is_missing(connection)
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql(SQLITE_TERMS)
     for single_row in (arrivals, search_progress):

@@ -39,17 +39,30 @@ def open_archive(
             raise Fatal.cannot_write(place, error) from error
     try:
         with _engine(place) as engine, engine.connect() as connection:
+            if not (create or stored_version(connection)):
+                raise missing
+            _upgrade(connection, place)
             if read_only:
+                connection.rollback()
                 lite = isinstance(place, SQLite)
                 connection.exec_driver_sql(
                     "PRAGMA query_only=ON" if lite else "SET SESSION TRANSACTION READ ONLY"
                 )
-            if not (create or stored_version(connection)):
-                raise missing
-            migrate(connection)
             yield connection
     except DBAPIError as error:
         raise unusable(place, error) from None
+
+
+def _upgrade(connection: Connection, place: SQLite | MySQL) -> None:
+    try:
+        migrate(connection)
+    except DBAPIError as error:
+        if not is_read_only(error):
+            raise
+        raise Fatal(
+            f"{place} has an earlier format, and cannot be upgraded without the right to write: "
+            "run `scrapy status` once as a user who has it, or on a copy."
+        ) from None
 
 
 def is_read_only(error: DBAPIError) -> bool:

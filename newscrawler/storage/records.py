@@ -1,5 +1,6 @@
 """The tables that users read: articles, jars, images and failures."""
 
+import json
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import cache
@@ -36,9 +37,11 @@ def now_text() -> str:
 def adder(table: Table) -> Callable[[Connection, Sequence[Row]], None]:
     """The function that stores a table's records. One that is there already stays as it is."""
     names = fields(table)
+    # For the lines that an earlier release wrote into the JSON-lines file.
+    empty = {c.name: json.loads(c.info["empty"]) for c in table.columns if "empty" in c.info}
 
     def add(connection: Connection, records: Sequence[Row]) -> None:
-        rows = [{name: record.get(name) for name in names} for record in records]
+        rows = [{name: record.get(name, empty.get(name)) for name in names} for record in records]
         for row in rows:
             _check_size(connection, row)
             if table is articles:

@@ -19,6 +19,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    text,
 )
 from sqlalchemy.dialects import mysql
 
@@ -35,6 +36,13 @@ _TERMS = Text().with_variant(mysql.LONGTEXT(charset="ascii", collation="ascii_bi
 def _table(name: str, *parts: Any, **options: Any) -> Table:
     # Named on every table, so that a server whose default is latin1 still keeps all text.
     return Table(name, metadata, *parts, mysql_engine="InnoDB", mysql_charset="utf8mb4", **options)
+
+
+def _added_json(name: str, empty: str) -> Column[Any]:
+    """With a value for the rows that were there before the column."""
+    return Column(
+        name, JSON, nullable=False, server_default=text(f"('{empty}')"), info={"empty": empty}
+    )
 
 
 schema_version = _table("schema_version", Column("version", Integer, nullable=False))
@@ -136,6 +144,7 @@ jars = _table(
     Column("seed_title", _TEXT),
     Column("seed_url", _TEXT),
     Column("stored_at", _ISO_TIME, nullable=False),
+    _added_json("extra", "{}"),
     Index("ix_jars_artifact", "group_id", "artifact_id", mysql_length=80),
 )
 
@@ -155,6 +164,7 @@ images = _table(
     Column("seed_title", _TEXT),
     Column("seed_url", _TEXT),
     Column("stored_at", _ISO_TIME, nullable=False),
+    _added_json("extra", "{}"),
 )
 
 failures = _table(

@@ -1,7 +1,7 @@
 """The calls that run in a worker. Each imports its library there, and not in the crawl."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
 from urllib.parse import urlsplit
 
@@ -20,6 +20,11 @@ class Fetched:
     content_type: str | None
     zone: tzinfo | None
     at: datetime
+    status: int = 200
+    # Those that say something of the page, and not of its transfer. No cookies.
+    headers: dict[str, str] = field(default_factory=dict)
+    # The status of each redirect that led here, or another word for how it was asked for.
+    redirects: tuple[int | str, ...] = ()
 
 
 def read_list(page: Fetched, rule: Rule | None) -> ListPage:

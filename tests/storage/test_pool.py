@@ -2,12 +2,12 @@ import pytest
 from scrapy.settings import Settings
 
 from newscrawler.extensions.config import database_place
-from newscrawler.extensions.database import _Pool
+from newscrawler.extensions.database import _transaction
 from newscrawler.storage.connection import open_engine
 
 
 def test_a_connection_that_is_lost_before_its_rollback_is_opened_again(mysql_server):
-    pool = _Pool(open_engine(database_place(Settings(mysql_server.new_database()))))
+    kept = open_engine(database_place(Settings(mysql_server.new_database()))).connect()
 
     def own_id(connection):
         return connection.exec_driver_sql("SELECT connection_id()").scalar()
@@ -16,8 +16,8 @@ def test_a_connection_that_is_lost_before_its_rollback_is_opened_again(mysql_ser
         mysql_server.execute(f"KILL {own_id(connection)}")
         raise LookupError
 
-    first = pool._runWithConnection(own_id)
+    first = _transaction(kept, own_id)
     with pytest.raises(LookupError):
-        pool._runWithConnection(lose_it_and_fail)
-    assert pool._runWithConnection(own_id) != first
-    pool.close()
+        _transaction(kept, lose_it_and_fail)
+    assert _transaction(kept, own_id) != first
+    kept.close()

@@ -11,7 +11,7 @@ from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
 from newscrawler.frontier.follower import Follower, Plan
 from newscrawler.frontier.revisits import Bounds
-from newscrawler.frontier.visit import Services
+from newscrawler.frontier.services import Services
 from newscrawler.storage.links import State
 from newscrawler.storage.migrations import migrate
 from newscrawler.storage.records import add_failures
@@ -80,7 +80,7 @@ class ModelSite:
     async def site_sitemaps(self, seed, url):
         return [f"{ORIGIN}/index.xml"]
 
-    async def retry_pictures(self, seed):
+    async def retry_pictures(self, seed, only_late=False):
         pass
 
     async def publication_time(self, seed, link):

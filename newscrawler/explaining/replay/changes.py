@@ -1,15 +1,15 @@
 """What a new reading changes in a stored article."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from newscrawler.items import ArticleItem
 from newscrawler.storage.connection import Row
 
 _FIELDS = ("title", "published_at", "authors", "source", "tags", "language", "body", "body_html")
 
 
 def changes_to(
-    stored: Row, read: ArticleItem, missed: Sequence[str], *, picture_is_ruled: bool
+    stored: Row, read: Mapping[str, Any], missed: Sequence[str], *, picture_is_ruled: bool
 ) -> Row:
     """A value is never replaced with nothing, nor where the rule for it does not fit the page.
 

@@ -1,7 +1,7 @@
 """Put one story's new reading into the archive."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Any
@@ -11,9 +11,9 @@ from sqlalchemy import Connection, select
 from newscrawler.core.dates import day_of
 from newscrawler.core.identity import canonical_of, is_same_story, is_spelling_of
 from newscrawler.core.models import Article, Link
+from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import clean_url, url_id
 from newscrawler.explaining.replay.changes import changes_to
-from newscrawler.loaders import load_article
 from newscrawler.rules import Rule
 from newscrawler.storage import images, links, pages, records, stories
 from newscrawler.storage.connection import Row
@@ -33,6 +33,8 @@ class Verdict(Enum):
 
 # The story and how many of the kept pages it has, or why there is no story.
 Reading = tuple[Article, int] | str
+# The item loader that a crawl uses: from an article, its URL and its seed to its record.
+Load = Callable[[Article, str, Seed], Mapping[str, Any]]
 
 
 @dataclass
@@ -46,7 +48,9 @@ class Outcome:
     missed: Sequence[str] = ()
 
 
-def mend(connection: Connection, kept: KeptStory, read: Reading, rule: Rule | None) -> Outcome:
+def mend(
+    connection: Connection, kept: KeptStory, read: Reading, rule: Rule | None, load: Load
+) -> Outcome:
     """The caller commits or rolls back."""
     query = select(articles).where(articles.c.url_id == kept.owner_id)
     stored = connection.execute(query).mappings().first()
@@ -55,8 +59,8 @@ def mend(connection: Connection, kept: KeptStory, read: Reading, rule: Rule | No
         return Outcome(kept.pages[0].url, verdict, note=read)
     article, pages_used = read
     if not stored:
-        return _add(connection, kept, article)
-    outcome = _update(connection, kept, dict(stored), article, rule)
+        return _add(connection, kept, article, load)
+    outcome = _update(connection, kept, dict(stored), article, rule, load)
     if "body" in outcome.differences and pages_used < len(kept.pages):
         _give_back(connection, kept, pages_used)
     return outcome
@@ -75,9 +79,14 @@ def _give_back(connection: Connection, kept: KeptStory, pages_used: int) -> None
 
 
 def _update(
-    connection: Connection, kept: KeptStory, stored: Row, read: Article, rule: Rule | None
+    connection: Connection,
+    kept: KeptStory,
+    stored: Row,
+    read: Article,
+    rule: Rule | None,
+    load: Load,
 ) -> Outcome:
-    item = load_article(read, stored["url"], kept.seed)
+    item = load(read, stored["url"], kept.seed)
     is_ruled = bool(rule and rule.article.front_image)
     changes = changes_to(stored, item, read.missed, picture_is_ruled=is_ruled)
     differences = {name: (stored[name], value) for name, value in changes.items()}
@@ -94,7 +103,7 @@ def _update(
     return Outcome(stored["url"], verdict, differences, note, read.missed)
 
 
-def _add(connection: Connection, kept: KeptStory, read: Article) -> Outcome:
+def _add(connection: Connection, kept: KeptStory, read: Article, load: Load) -> Outcome:
     queued, url = kept.queued, clean_url(read.url)
     too_old = queued.since and read.published_at and day_of(read.published_at) < queued.since
     if too_old or records.stored_among(connection, [queued.url_id, url_id(url)]):
@@ -120,7 +129,7 @@ def _add(connection: Connection, kept: KeptStory, read: Article) -> Outcome:
     if holder:
         pages.forget(connection, kept.owner_id)
         return Outcome(url, Verdict.NOT_NEEDED)
-    item = load_article(read, url, kept.seed)
+    item = load(read, url, kept.seed)
     records.adder(articles)(connection, [dict(item)])
     pages.hand_over(connection, kept.owner_id, article_id)
     _owe_picture(connection, kept, dict(item), item["image_urls"])

@@ -11,7 +11,7 @@ from sqlalchemy.exc import DBAPIError
 
 from newscrawler.core.seeds import Seed
 from newscrawler.errors import Refused
-from newscrawler.explaining.replay.mending import Outcome, Reading, Verdict, mend
+from newscrawler.explaining.replay.mending import Load, Outcome, Reading, Verdict, mend
 from newscrawler.monitor.health.evidence import MOST_MISSES
 from newscrawler.monitor.health.recording import judge_afresh
 from newscrawler.rules import Rule, RuleBook
@@ -32,6 +32,7 @@ class Replay:
     # As they are listed today, by id: a corrected `timezone` is one more thing to replay for.
     seeds: dict[str, Seed]
     pool: WorkerPool
+    load: Load
     dry_run: bool
     # Tried on top of the stored rules.
     trial: Rule | None = None
@@ -78,7 +79,7 @@ class Replay:
 
     def _mend(self, kept: KeptStory, read: Reading, rule: Rule | None) -> Outcome:
         try:
-            outcome = mend(self.connection, kept, read, rule)
+            outcome = mend(self.connection, kept, read, rule, self.load)
         except (DBAPIError, ValueError) as error:
             if not is_bad_row(error):
                 raise

@@ -9,7 +9,7 @@ from contextlib import suppress
 from uuid import uuid4
 
 from newscrawler.core.utils import md5
-from newscrawler.frontier.visit import Store
+from newscrawler.frontier.services import Store
 from newscrawler.storage import leases
 from newscrawler.storage.leases import Peer
 

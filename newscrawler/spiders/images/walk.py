@@ -123,7 +123,7 @@ class Walk:
             request = spider.page_request(
                 link.url, link.referrer, meta=meta, priority=self._seed.priority
             )
-            result = await spider.fetch(request, partial(self._parse, link))
+            result = await spider.fetch(self._seed, request, partial(self._parse, link))
         except Failed as failure:
             result = failure.detached()
         if link.referrer is None:
@@ -191,7 +191,7 @@ class Walk:
         try:
             accept = {"Accept": "text/css,*/*;q=0.1"}
             request = spider.page_request(sheet.url, sheet.referrer, headers=accept)
-            findings = await spider.fetch(request, parse)
+            findings = await spider.fetch(self._seed, request, parse)
         except Failed as failure:
             await spider.outcomes.failed(
                 self._seed, sheet.url, failure, sheet.referrer, kind="style sheet"

@@ -105,7 +105,7 @@ class Client:
         options = {"meta": meta, "headers": headers, "priority": self._seed.priority * 1000}
         request = self._spider.page_request(url, None, **options)
         try:
-            return await self._spider.fetch(request, read)
+            return await self._spider.fetch(self._seed, request, read)
         except Failed as failure:
             is_banned = self._bans and self._bans.has_banned(urlsplit(request.url).netloc)
             if failure.wait or (failure.status == 403 and is_banned):

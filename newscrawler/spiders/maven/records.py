@@ -8,9 +8,10 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from newscrawler.core.seeds import Seed
+from newscrawler.core.text import iso_text
 from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
-from newscrawler.loaders import JarLoader, iso_text
+from newscrawler.loaders import JarLoader
 from newscrawler.maven.coordinates import SNAPSHOT
 from newscrawler.maven.jars import Jar
 from newscrawler.maven.local import local_path

@@ -1,0 +1,94 @@
+"""What the frontier asks of the crawl around it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Concatenate, Literal, ParamSpec, Protocol, TypeVar
+
+from sqlalchemy import Connection
+
+from newscrawler.core.entries import ListPage
+from newscrawler.core.models import Link, Moment
+from newscrawler.core.seeds import Seed
+from newscrawler.errors import Failed
+from newscrawler.rules import Rule
+from newscrawler.storage.links import QueuedLink, State
+from newscrawler.storage.memories import Source
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Web(Protocol):
+    """What visits ask of the spider. Each call may raise `Failed`."""
+
+    async def read_list(
+        self, seed: Seed, url: str, *, fresh: bool, unless: Source | None
+    ) -> ListPage | None:
+        """None if the page has not changed since `unless` was read."""
+
+    async def site_sitemaps(self, seed: Seed, url: str) -> list[str]: ...
+
+    async def publication_time(self, seed: Seed, link: Link) -> Moment | None: ...
+
+    async def retry_pictures(self, seed: Seed, *, only_late: bool = False) -> None:
+        """Try those front images again that failed for a transient reason."""
+
+    async def collect(self, seed: Seed, queued: QueuedLink) -> State:
+        """Take one link to its end: done, dropped, or skipped as too old."""
+
+
+class Store(Protocol):
+    async def run(
+        self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T: ...
+
+    async def write(self, work: Callable[[Connection, Sequence[T]], None], row: T, /) -> None: ...
+
+
+class Reporter(Protocol):
+    def known(self, seed: Seed, count: int) -> None: ...
+
+    def dropped(self, seed: Seed) -> None: ...
+
+    def visited(
+        self, seed: Seed, failure: Failed | None, new_links: int, due_at: float | None
+    ) -> None: ...
+
+    def followed(
+        self, seed: Seed, url_id: str, failure: Failed | None, counts_for_health: bool
+    ) -> None: ...
+
+    def rule_applied(
+        self, seed: Seed, part: Literal["list", "article"], missed: Sequence[str]
+    ) -> None: ...
+
+    def caught_up(self, seed: Seed) -> None: ...
+
+    async def failed(
+        self, seed: Seed, url: str, failure: Failed, referrer: str | None, *, kind: str = ""
+    ) -> None: ...
+
+
+@dataclass(frozen=True)
+class Services:
+    web: Web
+    store: Store
+    reporter: Reporter
+
+
+class Workers(Protocol):
+    async def run_for(self, job: Callable[[], T], url: str) -> T: ...
+
+
+class Rules(Protocol):
+    def for_reading(self, url: str) -> Rule | None: ...
+
+
+@dataclass(frozen=True)
+class Tools:
+    """What it takes to read a page that has been fetched."""
+
+    store: Store
+    reporter: Reporter
+    workers: Workers
+    rules: Rules

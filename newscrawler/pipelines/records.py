@@ -1,0 +1,55 @@
+"""From an item to its record, and the pipeline that completes what no loader has filled."""
+
+import json
+from typing import Any
+
+from itemadapter import ItemAdapter
+from scrapy.exceptions import DropItem
+from scrapy.utils.serialize import ScrapyJSONEncoder
+from sqlalchemy import Table
+
+from newscrawler.core.urls import absolute_url
+from newscrawler.errors import Refused
+from newscrawler.items import ArticleItem, ImageItem, JarItem, RecordItem
+from newscrawler.loaders import ArticleLoader, ImageLoader, JarLoader, RecordLoader
+from newscrawler.storage import records
+from newscrawler.storage.connection import Row
+
+_LOADERS: dict[type[RecordItem], type[RecordLoader]] = {
+    ArticleItem: ArticleLoader,
+    JarItem: JarLoader,
+    ImageItem: ImageLoader,
+}
+_ENCODER = ScrapyJSONEncoder()
+
+
+def record_of(item: Any, table: Table) -> Row:
+    """The table's fields, with any others under `extra`, all as JSON can hold them."""
+    names = records.fields(table)
+    record = {name: item.get(name) for name in names}
+    others = {name: item[name] for name in item if name not in record and name != "image_urls"}
+    record["extra"] = {**(record["extra"] or {}), **others}
+    for name, value in record.items():
+        if value and not isinstance(value, str | int):
+            record[name] = json.loads(_ENCODER.encode(value))
+    return record
+
+
+class CompletingPipeline:
+    """Comes first, so that every later pipeline finds all of a record's fields."""
+
+    def process_item(self, item: Any) -> Any:
+        for kind, loader_class in _LOADERS.items():
+            if isinstance(item, kind):
+                return item if item.get("url_id") else _loaded(item, kind, loader_class())
+        return item
+
+
+def _loaded(item: RecordItem, kind: type[RecordItem], loader: RecordLoader) -> RecordItem:
+    url = item.get("url")
+    if not (isinstance(url, str) and absolute_url("", url)):
+        raise DropItem("it has no http or https url") from Refused()
+    for name in kind.fields.keys() & item.keys():
+        loader.add_value(name, item[name])
+    ItemAdapter(item).update(loader.load_item())
+    return item
