@@ -17,8 +17,8 @@ _FOR_SCREEN_READERS = re.compile(
     r"|(?<!\S)(?:(?:u-)?hidden-visually|show-for-sr|element-invisible|off-?screen|assistive-text)"
     r"(?!\S)"
 )
-# Most classes have none of these, which is quick to see.
-_HINT = re.compile("sr|visual|screen|invisible|assistive")
+# Every name above holds one of these. Most classes hold none, which is quick to see.
+_HINT = re.compile("hid|none|undis|sr-?only|-sr|screen|invisible|assistive")
 
 
 def is_hidden(element: Element) -> bool:
@@ -31,11 +31,12 @@ def is_hidden_by_attribute(element: Element) -> bool:
 
 def is_hidden_by_class(classes: str) -> bool:
     """By the names that CSS frameworks use. What a wide screen shows again is not hidden."""
+    if not _HINT.search(classes.lower()):
+        return False
     if not _HIDING_CLASSES.isdisjoint(classes.split()) and not _SHOWN_AGAIN.search(classes):
         return True
     return is_for_screen_readers(classes)
 
 
 def is_for_screen_readers(classes: str) -> bool:
-    classes = classes.lower()
-    return bool(_HINT.search(classes) and _FOR_SCREEN_READERS.search(classes))
+    return bool(_FOR_SCREEN_READERS.search(classes.lower()))

@@ -91,10 +91,10 @@ def _offers(layout: Layout, body: Body) -> Iterator[tuple[str, str]]:
             if _is_pager_label(label):
                 yield picture.style.href, label
     for line in layout.lines[near.start : near.stop]:
-        if line.link_share:
-            for text, style in line.runs:
-                if style.href and _is_pager_label(label := text.strip().lower()):
-                    yield style.href, label
+        for text, style in line.runs if line.link_share else ():
+            href = style.href or ""
+            if _DIGIT.search(href) and _is_pager_label(label := text.strip().lower()):
+                yield href, label
 
 
 def _unseen_offers(page: Page, layout: Layout) -> Iterator[tuple[str, str]]:

@@ -104,7 +104,7 @@ _NEXT_PAGE = wording(
     |следующая страница|następna strona|sonraki sayfa|halaman (?:selanjutnya|berikutnya)
     |trang sau"""
 )
-_AROUND_WORDS = re.compile(r"^\W+|\W+$")
+_FIRST_TO_LAST_LETTER = re.compile(r"\w(?:.*\w)?")
 _READ_ON = wording(r"continued?(?: reading)?|続きを読む|下一[张張]")
 
 
@@ -128,8 +128,8 @@ def role_of_sign(label: str) -> Role | None:
 
 def continues_story(label: str) -> bool:
     """Whether a label in lower case may lead on within a story. "Next post" leaves it."""
-    said = _AROUND_WORDS.sub("", label)
-    if not said:
+    if not (found := _FIRST_TO_LAST_LETTER.search(label)):
         return role_of_sign(label) in (Role.ARROW, Role.DOUBLE_ARROW)
+    said = found[0]
     is_next = _WORDS[Role.NEXT].fullmatch(said) and not _OF_STORIES.search(said)
     return bool(is_next or _READ_ON.fullmatch(said) or _NEXT_PAGE.search(said))
