@@ -18,7 +18,7 @@ from newscrawler.storage.records import now_text
 
 def plain_line(value: object) -> object:
     """Text on one line. Numbers and the like stay as they are."""
-    return one_line(writable(value)) if isinstance(value, str) else value
+    return one_line(value) if isinstance(value, str) else value
 
 
 def paragraph(text: str) -> str | None:
@@ -106,6 +106,8 @@ class ArticleLoader(ExtractedArticleLoader):
             found = read_stamp(str(given), zone=zone, language=language)
             item["published_at"] = found and iso_text(found.moment)
             item["published_text"] = item["published_text"] or str(given)
+        if item["front_image_url"] and not (item["image_urls"] or item["front_image_path"]):
+            item["image_urls"] = [item["front_image_url"]]
         item["body_html"] = sanitised(item["body_html"]) or None
         return item
 

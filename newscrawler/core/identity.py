@@ -24,7 +24,7 @@ _EDITION = re.compile(r"^(?:m|mobile|wap|amp|3g)\.")
 def traits_of(article: Article) -> dict[str, Any]:
     """What `is_same_story` compares, as it would be stored."""
     return {
-        "title": one_line(writable(article.title or "")),
+        "title": one_line(article.title or ""),
         "published_at": iso_text(article.published_at) if article.published_at else None,
         "body": writable(article.body),
     }

@@ -4,6 +4,7 @@ import re
 from datetime import datetime
 
 from newscrawler.core.models import Moment
+from newscrawler.core.plain_text import tidy
 
 # Control characters, and the halves of surrogate pairs that escapes in JSON can leave behind.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
@@ -14,7 +15,7 @@ def writable(text: str) -> str:
 
 
 def one_line(text: str) -> str | None:
-    return re.sub(r"[ \t\r\n]+", " ", text).strip() or None
+    return tidy(writable(text)) or None
 
 
 def iso_text(moment: Moment) -> str:

@@ -27,7 +27,6 @@ from newscrawler.pipelines.candidates import Outcome, Patience, Search, first_go
 from newscrawler.pipelines.owed_pictures import OwedPictures
 from newscrawler.pipelines.picture_store import PictureStore, picture_headers
 from newscrawler.storage.images import Owed
-from newscrawler.storage.schema import articles
 
 _REMEMBERED = 500
 
@@ -48,11 +47,8 @@ class FrontImagePipeline(StorelessImagesPipeline):
         self._owed = OwedPictures(
             extension(crawler, Database), extension(crawler, Outcomes), self._search_again
         )
-        if getattr(crawler.spidercls, "table", None) is articles:
-            # A spider that is known to yield articles learns of an unusable store at its start.
-            self._open_store()
 
-    def _open_store(self) -> PictureStore:
+    def open_store(self) -> PictureStore:
         if not self._pictures:
             self._pictures = PictureStore(self.crawler, (self.min_width, self.min_height))
             self._pictures.remove_drafts()
@@ -81,7 +77,7 @@ class FrontImagePipeline(StorelessImagesPipeline):
 
     async def _add_front_image(self, item: ArticleItem, candidates: list[str]) -> None:
         try:
-            self._open_store()
+            self.open_store()
         except Fatal as error:
             raise self._lifecycle.abort(error) from error
         page_url, seed_url = item["url"], item.get("seed_url")
@@ -150,7 +146,7 @@ class FrontImagePipeline(StorelessImagesPipeline):
     ) -> FileInfo:
         if response.status != 200:
             raise status_failure(response)
-        if not (picture := await self._open_store().keep(response)):
+        if not (picture := await self.open_store().keep(response)):
             return FileInfo(url=request.url, path="", checksum=None, status="spacer")
         self.inc_stats("downloaded")
         return FileInfo(

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from turbohtml import Element, Node, Text, XPathString
 
+from newscrawler.core.plain_text import tidy
 from newscrawler.core.urls import absolute_url
 from newscrawler.rules.model import OWN_TEXT, Selector
 
@@ -30,7 +31,7 @@ class Match(NamedTuple):
         if text is None and self.element is not None:
             is_meta = self.element.tag == "meta"
             text = self.element.attr("content") if is_meta else _shown_text(self.element)
-        text = " ".join(text.split()) if text and len(text) <= 10 * LONGEST_TEXT else ""
+        text = tidy(text) if text and len(text) <= 10 * LONGEST_TEXT else ""
         return text if len(text) <= LONGEST_TEXT else ""
 
     @property

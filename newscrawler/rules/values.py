@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from decimal import ROUND_HALF_UP, Decimal
 
 from newscrawler.core.models import RawValue
+from newscrawler.core.plain_text import tidy
 
 Value = str | int | float | bool | list[str] | None
 
@@ -68,7 +69,7 @@ def to_float(texts: Sequence[str]) -> float | None:
 
 
 def to_list(texts: Sequence[str]) -> list[str] | None:
-    lines = (" ".join(text.split()) for text in texts)
+    lines = map(tidy, texts)
     return list(dict.fromkeys(filter(None, lines))) or None
 
 

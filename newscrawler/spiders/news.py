@@ -66,6 +66,8 @@ class NewsSpider(SeedSpider):
         self._stories = Stories(tools, self.settings.getfloat("KEEP_PAGES_DAYS") > 0)
 
     async def prepare(self) -> None:
+        if images := self._images():
+            images.open_store()  # to learn of an unusable one now
         self._pruning = asyncio.create_task(self._prune())
 
     async def _prune(self) -> None:
@@ -151,9 +153,11 @@ class NewsSpider(SeedSpider):
         else:  # one that a user's middleware has added
             await self.record_failure(story.seed, request, failure)
 
+    def _images(self) -> FrontImagePipeline | None:
+        return self.crawler.get_item_pipeline(FrontImagePipeline) if self.arguments.images else None
+
     async def retry_pictures(self, seed: Seed, *, only_late: bool = False) -> None:
-        images = self.crawler.get_item_pipeline(FrontImagePipeline)
-        if self.arguments.images and images:
+        if images := self._images():
             await images.retry_owed(seed, self._bounds, only_late=only_late)
 
     async def read_list(
