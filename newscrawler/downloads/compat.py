@@ -5,6 +5,7 @@ tests/downloads/test_compat.py lists them, and says which one has moved in a new
 
 import sys
 from collections.abc import Callable, Coroutine
+from types import SimpleNamespace
 from typing import Any, Protocol
 
 from scrapy import Request
@@ -13,7 +14,6 @@ from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler, _Scrap
 from scrapy.downloadermiddlewares import cookies
 from scrapy.http import Response
 from scrapy.pipelines.images import ImagesPipeline
-from scrapy.settings import BaseSettings
 from scrapy.utils._download_handlers import wrap_twisted_exceptions
 from twisted.internet._sslverify import ClientTLSOptions
 from twisted.internet.defer import Deferred
@@ -47,16 +47,11 @@ def split_cookie_domains_with(split: Callable[[str], Any]) -> None:
     cookies._split_domain = split  # type: ignore[assignment]
 
 
-def configure_stores(settings: BaseSettings) -> None:
-    """Give the classes in `ImagesPipeline.STORE_SCHEMES` their keys and options."""
-    ImagesPipeline._update_stores(settings)
-
-
 class StorelessImagesPipeline(ImagesPipeline):
     """Opens no store as it is built, which would create a folder or connect to a bucket."""
 
     def _get_store(self, uri: str) -> Any:
-        return None
+        return SimpleNamespace()
 
 
 def certificate_options(scrapys_policy: Any) -> dict[str, Any]:
@@ -108,9 +103,9 @@ class Sink(Protocol):
 class _DivertingAgent(_ScrapyAgent):
     sink: Sink
 
-    def _cb_bodyready(self, txresponse: Any, request: Request) -> Any:
+    def _cb_bodyready(self, txresponse: Any, request: Request, *buffer: Any) -> Any:
         if txresponse.code != 200:
-            return super()._cb_bodyready(txresponse, request)
+            return super()._cb_bodyready(txresponse, request, *buffer)
         self.sink.begin(b",".join(txresponse.headers.getRawHeaders(b"Content-Encoding", [])))
         txresponse.headers.removeHeader(b"Content-Encoding")
         deliver = txresponse.deliverBody
@@ -122,7 +117,8 @@ class _DivertingAgent(_ScrapyAgent):
 
         txresponse.deliverBody = deliver_to_sink
         limits = {"download_maxsize": self.sink.max_size, "download_warnsize": 0}
-        return super()._cb_bodyready(txresponse, request.replace(meta=request.meta | limits))
+        request = request.replace(meta=request.meta | limits)
+        return super()._cb_bodyready(txresponse, request, *buffer)
 
 
 class HttpHandler(HTTP11DownloadHandler):

@@ -10,17 +10,18 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.pipelines.files import FilesStoreProtocol, FSFilesStore
 from scrapy.pipelines.images import ImagesPipeline
 from scrapy.utils.defer import ensure_awaitable
+from scrapy.utils.request import RequestFingerprinter
 from w3lib.url import safe_url_string
 
 from newscrawler.core.redaction import without_login
 from newscrawler.core.utils import md5
-from newscrawler.downloads import compat
 from newscrawler.errors import Fatal, Refused, printable
 from newscrawler.extensions.config import data_dir, images_store
 from newscrawler.extensions.lifecycle import Lifecycle, extension
@@ -163,14 +164,15 @@ def _cause(error: Exception) -> str:
 
 def _open_backend(crawler: Crawler) -> FilesStoreProtocol:
     place = images_store(crawler.settings)
-    compat.configure_stores(crawler.settings)
-    scheme = "file" if isinstance(place, Path) else place.partition("://")[0]
-    if scheme not in ImagesPipeline.STORE_SCHEMES:
+    # Only a pipeline can give a store its keys and options, and `crawler` may not be ready for one.
+    scratch = Crawler(Spider, crawler.settings.copy_to_dict() | {"IMAGES_STORE": str(place)})
+    scratch.request_fingerprinter = RequestFingerprinter()
+    try:
+        return ImagesPipeline.from_crawler(scratch).store
+    except KeyError:
         raise Fatal(
             "IMAGES_STORE must be a folder, or an s3, gs or ftp URL such as s3://bucket/images/."
-        )
-    try:
-        return ImagesPipeline.STORE_SCHEMES[scheme](str(place))
+        ) from None
     except OSError as error:
         raise Fatal.cannot_write(without_login(place), error) from error
     except (NotConfigured, ImportError) as error:

@@ -19,15 +19,14 @@ CALLED = {
     f"{DOWNLOADER}._process_queue": "self slot",
     f"{HTTP}:_ScrapyAgent": "contextFactory bindAddress pool crawler",
     f"{HTTP}:_ScrapyAgent.download_request": "self request",
-    f"{IMAGES}._update_stores": "settings",
     f"{POLICY}._get_cert_options_kwargs": "self",
     "scrapy.utils._download_handlers:wrap_twisted_exceptions": "",
     "twisted.internet._sslverify:ClientTLSOptions": "createConnection hostname",
 }
-# With all their parameters, and the method that must still call them.
+# With their parameters (`*` for any that are just passed on), and the method that calls them.
 OVERRIDDEN = {
     f"{DOWNLOADER}._wait_for_download": ("self slot request queue_dfd", "_process_queue"),
-    f"{HTTP}:_ScrapyAgent._cb_bodyready": ("self txresponse request", "download_request"),
+    f"{HTTP}:_ScrapyAgent._cb_bodyready": ("self txresponse request *", "download_request"),
     f"{IMAGES}._get_store": ("self uri", "__init__"),
 }
 # With code that shows each to mean what it did.
@@ -69,7 +68,9 @@ def test_what_is_overridden_is_still_called_in_the_same_way(name):
     parameters, caller = OVERRIDDEN[name]
     owner, _, method = name.rpartition(".")
     found = list(inspect.signature(find(name)).parameters)
-    assert found == parameters.split(), f"the parameters of {name} have changed"
+    expected = parameters.removesuffix("*").split()
+    found = found[: len(expected)] if parameters.endswith("*") else found
+    assert found == expected, f"the parameters of {name} have changed"
     callers = [vars(base)[caller] for base in find(owner).__mro__[:-1] if caller in vars(base)]
     is_called = any(f"self.{method}" in inspect.getsource(each) for each in callers)
     assert is_called, f"{owner}.{caller} no longer calls {method}"
