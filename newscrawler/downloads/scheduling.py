@@ -1,4 +1,4 @@
-"""Which request goes next, and which would go twice."""
+"""Which request goes next, and which are the same."""
 
 import hashlib
 import heapq
@@ -8,13 +8,9 @@ from typing import Any, Self, cast
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.dupefilters import RFPDupeFilter
 
 from newscrawler.core.urls import canonical_url
 from newscrawler.downloads.slots import PerHostDownloader
-
-# Sent with a `request` whose URL has reached its outcome.
-request_finished = object()
 
 _Waiting = tuple[int, int, Request]
 
@@ -25,27 +21,6 @@ class CanonicalFingerprinter:
     def fingerprint(self, request: Request) -> bytes:
         line = f"{request.method} {canonical_url(request.url)}\n"
         return hashlib.sha1(line.encode() + request.body, usedforsecurity=False).digest()
-
-
-class UnderWayFilter(RFPDupeFilter):
-    """Scrapy's dupefilter, which lets go of a URL once the database has its outcome.
-
-    So it stays small through a watch of months, and never blocks a later retry.
-    """
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        # Nothing goes into JOBDIR: a fingerprint that outlived its run would block the URL.
-        dupefilter = cls(fingerprinter=crawler.request_fingerprinter)
-        crawler.signals.connect(dupefilter._forget, request_finished)
-        return dupefilter
-
-    def request_seen(self, request: Request) -> bool:
-        # A redirect may lead back to its own URL with a cookie. The redirect limit ends loops.
-        return "redirect_times" not in request.meta and super().request_seen(request)
-
-    def _forget(self, request: Request) -> None:
-        self._fingerprints.discard(self._fingerprint(request))
 
 
 class FreeHostQueue:
