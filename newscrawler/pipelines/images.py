@@ -169,6 +169,4 @@ def _take_candidates(item: ArticleItem) -> list[str]:
     urls = item.pop("image_urls", None)
     if urls is None and not item.get("front_image_path"):
         urls = item.get("front_image_url")
-    if not absolute_url("", page_url := item.get("url")):
-        return []
-    return [absolute_url(page_url, url) or url for url in arg_to_iter(urls) if url]
+    return list(arg_to_iter(urls))
