@@ -12,6 +12,7 @@ from newscrawler.core.seeds import Seed
 from newscrawler.core.text import iso_text, one_line, writable
 from newscrawler.core.urls import absolute_url, clean_url, url_id
 from newscrawler.items import ArticleItem, ImageItem, JarItem
+from newscrawler.maven.jars import Jar
 from newscrawler.rules.values import convert
 from newscrawler.storage.records import now_text
 
@@ -129,4 +130,10 @@ def load_article(article: Article, url: str, seed: Seed) -> ArticleItem:
     )
     values = {name: getattr(article, name) for name in names}
     item: ArticleItem = ExtractedArticleLoader.load(url, seed, **values)
+    return item
+
+
+def load_jar(jar: Jar, seed: Seed, **saved: object) -> JarItem:
+    listed = {"size": jar.size, "modified_at": jar.modified_at}
+    item: JarItem = JarLoader.load(jar.url, seed, **jar.identity() | listed | saved)
     return item

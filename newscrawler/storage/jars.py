@@ -2,22 +2,32 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, bindparam, func, literal, null, select, union_all
 
 from newscrawler.storage.connection import Row, batches
-from newscrawler.storage.schema import failures, jars
+from newscrawler.storage.schema import aliases, failures, jars
+
+_IDS = bindparam("ids", expanding=True)  # type: ignore[var-annotated]
+_KNOWN = union_all(
+    select(
+        jars.c.url_id, jars.c.purl, jars.c.modified_at, jars.c.path, literal(True).label("has_row")
+    ).where(jars.c.url_id.in_(_IDS)),
+    select(aliases.c.url_id, null(), null(), null(), literal(False)).where(
+        aliases.c.url_id.in_(_IDS)
+    ),
+)
 
 
 def has_jars(connection: Connection) -> bool:
     return connection.scalar(select(jars.c.id).limit(1)) is not None
 
 
-def find_jars(connection: Connection, url_ids: Sequence[str]) -> dict[str, Row]:
-    query = select(jars.c.url_id, jars.c.purl, jars.c.modified_at, jars.c.path)
+def find_jars(connection: Connection, url_ids: Sequence[str]) -> dict[str, Row | None]:
+    """The known ones. One that the database has refused has no row."""
     return {
-        row["url_id"]: dict(row)
+        row["url_id"]: dict(row) if row["has_row"] else None
         for batch in batches(url_ids)
-        for row in connection.execute(query.where(jars.c.url_id.in_(batch))).mappings()
+        for row in connection.execute(_KNOWN, {"ids": list(batch)}).mappings()
     }
 
 

@@ -187,7 +187,7 @@ def test_a_download_that_is_broken_off_leaves_no_jar_and_is_made_up_for(crawler,
 CANCELLING = """
 import asyncio, pathlib, sys
 from newscrawler.commands import main
-from newscrawler.spiders.maven.spider import MavenSpider
+from newscrawler.spiders.maven_jars import MavenSpider
 
 follow = MavenSpider.follow
 

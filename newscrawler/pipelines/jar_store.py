@@ -5,16 +5,24 @@ import errno
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
+from scrapy.crawler import Crawler
+from scrapy.utils.datatypes import LocalCache
+
+from newscrawler.core.text import iso_text
 from newscrawler.core.urls import url_id
+from newscrawler.downloads.maven_client import MavenClient
 from newscrawler.downloads.streaming import Stream, TooLarge
 from newscrawler.errors import Failed, Fatal, Refused
 from newscrawler.extensions.config import data_dir
+from newscrawler.extensions.database import Database
+from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.maven.checksums import MOST_USUAL_FIRST, Checksum
+from newscrawler.maven.coordinates import SNAPSHOT
 from newscrawler.maven.jars import Jar
-from newscrawler.maven.local import LocalRepository, too_large
-from newscrawler.spiders.base import SeedSpider
-from newscrawler.spiders.maven.client import Client
+from newscrawler.maven.local import LocalRepository, local_path, too_large
+from newscrawler.storage.connection import Row
 from newscrawler.storage.jars import other_jar_at
 
 T = TypeVar("T")
@@ -23,13 +31,16 @@ T = TypeVar("T")
 _BAD_PLACE = (errno.ENAMETOOLONG, errno.ENOTDIR, errno.EISDIR, errno.EEXIST, errno.EILSEQ)
 
 
-class Downloads:
-    def __init__(self, spider: SeedSpider) -> None:
-        self._spider = spider
-        self._max_size = spider.settings.getint("JARS_MAXSIZE")
-        self._seconds = spider.settings.getfloat("JARS_TIMEOUT")
+class JarStore:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._max_size = crawler.settings.getint("JARS_MAXSIZE")
+        self._seconds = crawler.settings.getfloat("JARS_TIMEOUT")
         self._disk = ThreadPoolExecutor(1, "jars")
-        self.repository = LocalRepository(data_dir(spider.settings) / "repository")
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        # The URL and the fields of the jars last saved, which the database may not have yet.
+        self._recent: LocalCache[str, tuple[str, Row]] = LocalCache(2000)
+        self.repository = LocalRepository(data_dir(crawler.settings) / "repository")
         self.count = 0
         self._disk.submit(self.repository.remove_drafts)
 
@@ -37,11 +48,29 @@ class Downloads:
         """Wait until the drafts of broken-off downloads are gone."""
         await asyncio.to_thread(self._disk.shutdown)
 
-    async def has(self, path: str) -> bool:
+    async def save(self, client: MavenClient, jar: Jar, row: Row | None) -> Row:
+        """What the jar's record gains: nothing if it was saved before, or cannot be."""
+        path = local_path(jar.url, jar.coordinates)
+        if row and _is_current(row, jar, path) and await self._has(row["path"]):
+            return {}
+        # Seeds may overlap or mirror each other, and many disks ignore the case of names.
+        async with self._locks.setdefault(place := path.casefold(), asyncio.Lock()):
+            url, saved = self._recent.get(place, ("", {}))
+            if url == jar.url:
+                return saved
+            try:
+                saved = await self._save(client, jar, path)
+            except Failed as failure:
+                await client.failed(jar.url, failure, jar.folder)
+                return {}
+            self._recent[place] = jar.url, saved
+        await client.succeeded(jar.url)
+        return saved
+
+    async def _has(self, path: str) -> bool:
         return await self._on_disk(self.repository.has, path)
 
-    async def save(self, client: Client, jar: Jar, path: str) -> dict[str, Any]:
-        """The fields that a saved jar's record gains. Raises `Failed`."""
+    async def _save(self, client: MavenClient, jar: Jar, path: str) -> Row:
         try:
             published = await self._published_checksum(client, jar)
             if not (published and await self._is_saved(jar, path, published)):
@@ -55,10 +84,10 @@ class Downloads:
             if error.errno in _BAD_PLACE:
                 raise Failed(f"cannot be saved under its name: {error.strerror}") from None
             fatal = Fatal.cannot_write(self.repository.folder, error)
-            raise self._spider.lifecycle.abort(fatal) from error
+            raise extension(self._crawler, Lifecycle).abort(fatal) from error
         return {"path": path, "size": size, "checksum": str(published) if published else None}
 
-    async def _published_checksum(self, client: Client, jar: Jar) -> Checksum | None:
+    async def _published_checksum(self, client: MavenClient, jar: Jar) -> Checksum | None:
         for algorithm in jar.checksums or MOST_USUAL_FIRST:
             try:
                 if published := await client.checksum(
@@ -74,16 +103,18 @@ class Downloads:
 
     async def _is_saved(self, jar: Jar, path: str, checksum: Checksum) -> bool:
         """By a killed run, or from a mirror. Another repository's jar is never replaced."""
-        if not await self.has(path):
+        if not await self._has(path):
             return False
         if await self._on_disk(self.repository.holds, path, checksum):
             return True
-        if other := await self._spider.database.run(other_jar_at, path, url_id(jar.url)):
+        other: str | None = self._recent.get(path.casefold(), ("", {}))[0]
+        database = extension(self._crawler, Database)
+        if other := other or await database.run(other_jar_at, path, url_id(jar.url)):
             raise Failed(f"differs from {other}, which is saved in its place")
         return False
 
     async def _download(
-        self, client: Client, jar: Jar, path: str, published: Checksum | None
+        self, client: MavenClient, jar: Jar, path: str, published: Checksum | None
     ) -> None:
         draft = self.repository.draft(published, self._max_size)
         stream = Stream(draft, self._disk, self._max_size, self._seconds)
@@ -98,3 +129,12 @@ class Downloads:
 
     def _on_disk(self, work: Callable[..., T], *args: Any) -> asyncio.Future[T]:
         return asyncio.get_running_loop().run_in_executor(self._disk, work, *args)
+
+
+def _is_current(row: Row, jar: Jar, path: str) -> bool:
+    if not jar.coordinates:
+        return bool(row["path"])  # perhaps from a run that knew the root
+    # Only a snapshot with no timestamp in its name is ever published again.
+    may_change = jar.coordinates.version.endswith(SNAPSHOT)
+    is_newer = may_change and jar.modified_at and iso_text(jar.modified_at) != row["modified_at"]
+    return row["path"] == path and not is_newer

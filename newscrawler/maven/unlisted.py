@@ -7,7 +7,7 @@ from newscrawler.maven.coordinates import SNAPSHOT, is_name
 from newscrawler.maven.jars import Jar
 from newscrawler.maven.metadata import Metadata
 from newscrawler.maven.paths import METADATA, child, names_in
-from newscrawler.spiders.maven.client import Client
+from newscrawler.maven.remote import Client
 
 # A release's metadata names no files, so these are looked for beside the main jar.
 USUAL_CLASSIFIERS = ("sources", "javadoc", "tests")

@@ -10,7 +10,7 @@ from newscrawler.maven.coordinates import coordinates_of, without_group
 from newscrawler.maven.jars import Jar
 from newscrawler.maven.metadata import Metadata
 from newscrawler.maven.paths import above, files_view, names_in
-from newscrawler.spiders.maven.client import Client
+from newscrawler.maven.remote import Client
 
 logger = logging.getLogger(__name__)
 

@@ -1,1 +1,0 @@
-"""The Maven spider and its parts."""
