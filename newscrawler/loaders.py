@@ -11,6 +11,8 @@ from newscrawler.core.models import Article, RawValue
 from newscrawler.core.seeds import Seed
 from newscrawler.core.text import iso_text, one_line, writable
 from newscrawler.core.urls import absolute_url, clean_url, url_id
+from newscrawler.gallery.found import Candidate
+from newscrawler.gallery.pictures import Picture
 from newscrawler.items import ArticleItem, ImageItem, JarItem
 from newscrawler.maven.jars import Jar
 from newscrawler.rules.values import convert
@@ -136,4 +138,11 @@ def load_article(article: Article, url: str, seed: Seed) -> ArticleItem:
 def load_jar(jar: Jar, seed: Seed, **saved: object) -> JarItem:
     listed = {"size": jar.size, "modified_at": jar.modified_at}
     item: JarItem = JarLoader.load(jar.url, seed, **jar.identity() | listed | saved)
+    return item
+
+
+def load_image(candidate: Candidate, picture: Picture, seed: Seed, **others: object) -> ImageItem:
+    values = {name: getattr(picture, name) for name in ("path", "width", "height", "format")}
+    values |= {"alt": candidate.alt, "checksum": picture.sha256}
+    item: ImageItem = ImageLoader.load(candidate.url, seed, **values | others)
     return item

@@ -10,7 +10,7 @@ class Address(NamedTuple):
 
 
 @dataclass(slots=True)
-class Sought:
+class Candidate:
     """A picture to fetch."""
 
     url: str
@@ -19,12 +19,12 @@ class Sought:
     # Only a link names it, so it may yet be a page about a picture, as on a wiki.
     linked: bool = False
     # A smaller version, for when this one cannot be had.
-    fallback: "Sought | None" = None
+    fallback: "Candidate | None" = None
 
 
 @dataclass(frozen=True)
 class Findings:
-    pictures: list[Sought]
+    pictures: list[Candidate]
     style_sheets: list[Address]
     # The pages within the seed's scope.
     links: list[Address]

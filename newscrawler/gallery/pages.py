@@ -17,7 +17,7 @@ from newscrawler.gallery.addresses import (
 from newscrawler.gallery.choosing import backgrounds, full_sizes, image_choices
 from newscrawler.gallery.cleaning import Cleaner
 from newscrawler.gallery.copies import Copy, Gap
-from newscrawler.gallery.found import Address, Findings, Sought
+from newscrawler.gallery.found import Address, Candidate, Findings
 from newscrawler.gallery.scope import Scope
 
 _LONGEST_ALT = 2000
@@ -48,11 +48,11 @@ class _Reader:
     def __init__(self, resolve: Resolver) -> None:
         self.cleaner = Cleaner()
         self._resolve = resolve
-        self._pictures: dict[str, Sought] = {}
+        self._pictures: dict[str, Candidate] = {}
         self._links: dict[str, None] = {}
         self._style_sheets: dict[str, None] = {}
         self._shown: set[str] = set()
-        self._declared: Sought | None = None
+        self._declared: Candidate | None = None
 
     def findings(self, scope: Scope) -> Findings:
         links = (clean_url(url) for url in self._links if url in scope)
@@ -88,18 +88,18 @@ class _Reader:
         for written in styles.pictures:
             self._note_written(written)
 
-    def _note(self, urls: Sequence[str], alt: str | None, *, linked: bool = False) -> Sought:
+    def _note(self, urls: Sequence[str], alt: str | None, *, linked: bool = False) -> Candidate:
         alt = tidy((alt or "")[:_LONGEST_ALT]) or None
         fallback = None
         for url in reversed(urls[1:]):
-            fallback = Sought(url, url_id(url), alt, fallback=fallback)
+            fallback = Candidate(url, url_id(url), alt, fallback=fallback)
         key = url_id(urls[0])
-        sought = self._pictures.setdefault(key, Sought(urls[0], key, linked=linked))
-        sought.alt, sought.fallback = sought.alt or alt, sought.fallback or fallback
-        sought.linked &= linked
-        return sought
+        candidate = self._pictures.setdefault(key, Candidate(urls[0], key, linked=linked))
+        candidate.alt, candidate.fallback = candidate.alt or alt, candidate.fallback or fallback
+        candidate.linked &= linked
+        return candidate
 
-    def _note_written(self, written: str | None) -> Sought | None:
+    def _note_written(self, written: str | None) -> Candidate | None:
         url = self._resolve(written)
         return self._note([url], None) if url and is_worth_fetching(url) else None
 
@@ -112,16 +112,16 @@ class _Reader:
             else:
                 image.extract()
             return
-        sought: Sought | None = self._note(choices, image.attr("alt"))
+        candidate: Candidate | None = self._note(choices, image.attr("alt"))
         # The copy that a lazy loader keeps for visitors without scripts.
         if not self._shown.isdisjoint(choices) and image.closest("noscript"):
             image.extract()
             return
         self._shown.update(choices)
         versions = []
-        while sought:
-            versions.append(sought.url_id)
-            sought = sought.fallback
+        while candidate:
+            versions.append(candidate.url_id)
+            candidate = candidate.fallback
         # A stand-in's size would hide the picture.
         if {image.attr("width"), image.attr("height")} & {"0", "1"}:
             for side in ("width", "height"):
@@ -145,8 +145,8 @@ class _Reader:
                 link.attrs.pop("href", None)
         elif names_a_picture(url) and is_worth_fetching(url):
             thumbnail = link.select_one("img")
-            sought = self._note([url], thumbnail.attr("alt") if thumbnail else None, linked=True)
-            self.cleaner.leave_gap(link, Gap("href", (sought.url_id,), url))
+            candidate = self._note([url], thumbnail.attr("alt") if thumbnail else None, linked=True)
+            self.cleaner.leave_gap(link, Gap("href", (candidate.url_id,), url))
         else:
             self._links[url] = None
             link.attrs["href"] = url + "".join(written.partition("#")[1:])

@@ -77,10 +77,14 @@ async def _followed(request: Request, output: AsyncIterator[Any]) -> AsyncIterat
         async for each in output:
             if each is None or task.is_cancelled:
                 continue
-            if isinstance(each, Request):
-                join_task(each, task)
-            else:
+            if not isinstance(each, Request):
                 task.begin_item()
+            elif enqueue := each.meta.pop("task_queue", None):
+                # It waits in a queue of its spider's, and then begins a task of its own.
+                enqueue(each)
+                continue
+            else:
+                join_task(each, task)
             yield each
     finally:
         task.end_step(step)

@@ -178,7 +178,7 @@ def test_a_run_that_is_ended_loses_and_repeats_nothing(crawler, ending):
 
 RESTLESS = """
 import asyncio
-from newscrawler.spiders.images import spider as images
+from newscrawler.spiders import images
 
 class Restless(images.ImagesSpider):
     name = "restless"

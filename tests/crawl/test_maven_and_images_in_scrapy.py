@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pytest
 
 from tests.support.repositories import Repository
-from tests.support.server import Site
+from tests.support.server import Reply, Site, png
 
 COMPONENTS = """
 import scrapy
@@ -50,7 +50,16 @@ def repository(count):
     return Source("maven_jars", "jars", site, urls)
 
 
-each_source = pytest.mark.parametrize("make", [repository])
+def gallery(count):
+    site, paths = Site(), [f"/p/{n}/a.png" for n in range(count)]
+    site.routes |= {path: png(path) for path in paths}
+    site.routes |= {f"/{n}/": Reply(f'<img src="{paths[n]}">'.encode()) for n in range(count)}
+    links = "".join(f'<a href="/{n}/">Page</a>' for n in range(count))
+    site.routes["/"] = Reply(f'{links}<img src="{paths[3 % count]}" alt="Pier">'.encode())
+    return Source("images", "images", site, [site.origin + path for path in paths])
+
+
+each_source = pytest.mark.parametrize("make", [repository, gallery])
 
 
 @each_source
@@ -95,3 +104,15 @@ def test_parse_shows_a_listings_jars_and_stores_nothing(crawler):
 
     assert "pkg:maven/org.acme/kiln@0" in output
     assert not crawler.data.exists() and not site.jar_requests()
+
+
+@pytest.mark.process
+def test_parse_shows_a_pages_requests_and_a_picture_and_stores_nothing(crawler):
+    source = gallery(1)
+    seed, [picture] = source.site.seed, source.urls
+    parse = ("parse", "--spider", "images", "-a", f"url={seed}", "-c")
+    output = crawler.says(*parse, "parse_page", seed)
+    assert f"<GET {picture}>" in output and f"<GET {seed}0/>" in output
+    assert "'alt': 'Pier'" in crawler.says(*parse, "parse_page", "-d", 2, seed)
+    assert "'format': 'png'" in crawler.says(*parse, "parse_picture", picture)
+    assert not crawler.data.exists() and not crawler.images.exists()

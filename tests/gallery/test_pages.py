@@ -24,8 +24,10 @@ def paths(found):
 
 def saved(html, missing=()):
     findings, copy = read(html)
-    sought = [each for first in findings.pictures for each in (first, first.fallback) if each]
-    files = {each.url_id: f"..{path}" for each, path in zip(sought, paths(sought), strict=True)}
+    candidates = [each for first in findings.pictures for each in (first, first.fallback) if each]
+    files = {
+        each.url_id: f"..{path}" for each, path in zip(candidates, paths(candidates), strict=True)
+    }
     kept = {key: file for key, file in files.items() if file[2:] not in missing}
     return parse(copy.filled(kept), URL)
 

@@ -1,0 +1,233 @@
+"""`scrapy crawl images`: every picture on a site, and its pages for reading offline."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from functools import partial
+from typing import Any
+
+from scrapy import Request, signals
+from scrapy.http import HtmlResponse, Response
+from twisted.python.failure import Failure
+
+from newscrawler.core.seeds import Seed
+from newscrawler.core.urls import clean_url, url_id
+from newscrawler.downloads.causes import failure_of, status_failure
+from newscrawler.downloads.galleries import is_page, link_meta, refuse_other_files
+from newscrawler.downloads.responses import content_type
+from newscrawler.errors import Failed, Refused
+from newscrawler.extensions.config import data_dir, images_store
+from newscrawler.frontier.arguments import ImagesArguments
+from newscrawler.frontier.galleries import Gallery, Link, Page
+from newscrawler.frontier.pictures import Claims, Pictures, Shown
+from newscrawler.gallery.found import Candidate, Findings
+from newscrawler.gallery.pictures import NOT_A_PICTURE, Picture, inspect_picture
+from newscrawler.items import ImageItem
+from newscrawler.loaders import load_image
+from newscrawler.middlewares.tasks import why
+from newscrawler.pipelines.picture_store import PictureStore, picture_headers
+from newscrawler.pipelines.saved_pages import SavedPages
+from newscrawler.spiders.base import SeedSpider
+from newscrawler.storage import records, schema
+from newscrawler.workers import picture_jobs
+
+Output = AsyncIterator[Request | ImageItem]
+
+# Anything thinner is a tracker, a spacer or a rule. Icons and logos are pictures too.
+LEAST_SIZE = (8, 8)
+
+
+class ImagesSpider(SeedSpider):
+    name = "images"
+    Arguments = ImagesArguments
+    arguments: ImagesArguments
+    table = schema.images
+    # A response has one item at most, and is held until that is committed.
+    custom_settings = {"CONCURRENT_ITEMS": 1, "DATABASE_FLUSH_INTERVAL": 0.02}  # noqa: RUF012
+    # None under `scrapy parse`, which leaves the archive alone.
+    _store: PictureStore | None = None
+
+    async def prepare(self) -> None:
+        self._store = PictureStore(self.crawler, LEAST_SIZE)
+        self._store.remove_drafts()
+        self._pages = SavedPages(data_dir(self.settings), self._store, self.lifecycle)
+        self._claims: Claims = {}
+        self.crawler.signals.connect(refuse_other_files, signals.headers_received)
+
+    def places(self) -> dict[str, object]:
+        return {"Pictures": images_store(self.settings), "Pages": data_dir(self.settings) / "pages"}
+
+    async def follow(self, seed: Seed) -> None:
+        gallery, limit = self._gallery(seed), self.arguments.max_pages
+        for request in await self._page_requests(gallery, [gallery.first_link]):
+            request.meta.pop("task_queue")(request)
+        width = self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+        await gallery.walk(self._visit, width, limit)
+        if gallery.left_out:
+            self.crawler.stats.inc_value("images/page_limit_reached")
+            self.logger.warning(
+                "Reached the page limit of %d for %s, with %d more linked: "
+                "raise it with -a max_pages=N, or 0 for all pages.",
+                *(limit, seed.url, gallery.left_out),
+            )
+
+    async def _visit(self, page: Page, request: Request) -> None:
+        """A page is saved once all its pictures have come to their end."""
+        gallery, request.meta["page"] = page.gallery, page
+        await self.run(gallery.seed, request)
+        gallery.was_read(page)
+        while wanted := await gallery.pictures.left_over(page.shown):
+            async with asyncio.TaskGroup() as tasks:
+                for request in await self._picture_requests(page, wanted):
+                    tasks.create_task(self.run(gallery.seed, request))
+        link, shown = page.link, page.shown
+        if page.copy and shown.page_url and (not link.doubtful or any(shown.paths.values())):
+            await self._pages.save(shown.page_url, page.copy, shown.paths)
+            self.crawler.stats.inc_value("images/pages_saved")
+        if page.copy and not link.doubtful:
+            await self.database.write(records.clear_failures, link.url_id)
+
+    async def parse_page(self, response: Response) -> Output:
+        page = self._page_of(response)
+        gallery, link = page.gallery, page.link
+        if not is_page(response, self.settings):
+            gallery.was_picture(page)
+            for picture in await gallery.pictures.claim(page.shown, [Candidate(*link[:2])]):
+                async for each in self.parse_picture(response, picture):
+                    yield each
+        elif gallery.arrive(link, response.url, redirected="redirect_times" in response.meta):
+            url, kind = clean_url(response.url), content_type(response.headers)
+            job = partial(picture_jobs.read_page, response.body, url, kind, gallery.scope)
+            findings, page.copy = await self.workers.run(job, response)
+            page.shown.page_url = url
+            for request in await self._page_requests(
+                gallery, await gallery.links(page, findings.links)
+            ):
+                yield request
+            gallery.was_read(page)
+            for request in await self._requests_for(page, findings):
+                yield request
+
+    async def parse_style_sheet(self, response: Response) -> Output:
+        kind = content_type(response.headers)
+        job = partial(picture_jobs.read_style_sheet, response.body, response.url, kind)
+        findings = await self.workers.run(job, response)
+        for request in await self._requests_for(self._page_of(response), findings):
+            yield request
+        if self._store:
+            self.outcomes.worked(response.meta["link"].url_id)
+
+    async def parse_picture(self, response: Response, candidate: Candidate | None = None) -> Output:
+        page = self._page_of(response)
+        candidate = candidate or Candidate(response.url, url_id(response.url))
+        gallery, picture = page.gallery, None
+        try:
+            if response.status != 200:
+                raise status_failure(response)
+            picture = await self._keep(response)
+        except (Failed, Refused, RuntimeError) as error:
+            failure = failure_of(error, response.request or Request(response.url)).detached()
+            if isinstance(response, HtmlResponse) and failure.reason == NOT_A_PICTURE:
+                failure = Failed("a web page, not a picture")
+                links = gallery.page_about(page, candidate)
+                for request in await self._page_requests(gallery, links):
+                    yield request
+            await gallery.pictures.failed(page.shown, candidate, failure)
+        else:
+            await gallery.pictures.fetched(page.shown, candidate, picture.path if picture else None)
+            if not picture:
+                self.crawler.stats.inc_value("images/spacers")
+        if picture:
+            size, page_url = len(response.body), page.shown.page_url
+            yield load_image(candidate, picture, gallery.seed, size=size, page_url=page_url)
+        else:
+            for request in await self._smaller_version(page, candidate):
+                yield request
+
+    async def picture_failed(self, failure: Failure) -> Output:
+        request = failure.request  # type: ignore[attr-defined]
+        page, candidate = request.meta["page"], request.cb_kwargs["candidate"]
+        await page.gallery.pictures.failed(page.shown, candidate, why(failure))
+        for smaller in await self._smaller_version(page, candidate):
+            yield smaller
+
+    async def record_failure(self, seed: Seed, request: Request, failure: Failed) -> None:
+        meta = request.meta
+        if link := meta.get("link"):
+            await self.outcomes.failed(seed, link.url, failure, link.referrer, kind="style sheet")
+        elif meta.get("page_or_picture"):
+            await meta["page"].gallery.failed(meta["page"], failure)
+        else:
+            await super().record_failure(seed, request, failure)
+
+    async def _keep(self, response: Response) -> Picture | None:
+        """None for a spacer."""
+        if self._store:
+            return await self._store.keep(response)
+        picture = await self.workers.run(partial(inspect_picture, response.body), response)
+        return None if picture.is_spacer(LEAST_SIZE) else picture
+
+    def _gallery(self, seed: Seed) -> Gallery:
+        store, claims = (self.database, self._claims) if self._store else (None, {})
+        pictures = Pictures(seed, store, self.outcomes, claims)
+        depth_first = self.settings.getint("DEPTH_PRIORITY") < 0
+        return Gallery(seed, self.outcomes, pictures, depth_first=depth_first)
+
+    def _page_of(self, response: Response) -> Page:
+        if "page" not in response.meta:  # under `scrapy parse`
+            gallery = self._gallery(Seed(response.url))
+            response.meta["page"] = Page(gallery, gallery.first_link, Shown(None))
+        page: Page = response.meta["page"]
+        return page
+
+    async def _page_requests(self, gallery: Gallery, links: Sequence[Link]) -> list[Request]:
+        """They wait in the gallery's queue, which keeps the order and the page limit."""
+        requests = []
+        for link in links:
+            meta = link_meta(self.settings) | {"task_queue": partial(gallery.enqueue, link)}
+            options = {"meta": meta, "callback": self.parse_page}
+            requests += await self._request(gallery.seed, link.url, link.referrer, **options)
+        return requests
+
+    async def _requests_for(self, page: Page, findings: Findings) -> list[Request]:
+        """For the pictures and the style sheets that no other page has asked for."""
+        gallery = page.gallery
+        wanted = await gallery.pictures.claim(page.shown, findings.pictures)
+        requests = await self._picture_requests(page, wanted)
+        for link in gallery.style_sheets(page, findings.style_sheets):
+            requests += await self._request(
+                *(gallery.seed, link.url, link.referrer),
+                callback=self.parse_style_sheet,
+                headers={"Accept": "text/css,*/*;q=0.1"},
+                meta={"page": page, "link": link},
+            )
+        return requests
+
+    async def _smaller_version(self, page: Page, candidate: Candidate) -> list[Request]:
+        smaller = [candidate.fallback] if candidate.fallback else []
+        wanted = await page.gallery.pictures.claim(page.shown, smaller)
+        return await self._picture_requests(page, wanted)
+
+    async def _picture_requests(self, page: Page, wanted: Sequence[Candidate]) -> list[Request]:
+        limit, requests = self.settings.getint("IMAGES_MAXSIZE"), []
+        meta = {"page": page, "referrer": page.shown.page_url, "download_maxsize": limit}
+        headers = picture_headers(page.shown.page_url)
+        for candidate in wanted:
+            requests += await self._request(
+                *(page.gallery.seed, candidate.url, None),
+                callback=self.parse_picture,
+                errback=self.picture_failed,
+                cb_kwargs={"candidate": candidate},
+                headers=headers,
+                meta=meta | {"expects_text": False},
+            )
+        return requests
+
+    async def _request(
+        self, seed: Seed, url: str, referrer: str | None, **options: Any
+    ) -> list[Request]:
+        """None at all for a URL that cannot be sent."""
+        try:
+            return [self.page_request(url, referrer, priority=seed.priority * 1000, **options)]
+        except Failed as failure:
+            await self.outcomes.failed(seed, url, failure, referrer)
+            return []

@@ -1,1 +1,0 @@
-"""The picture spider and its parts."""
