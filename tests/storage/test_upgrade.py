@@ -1,0 +1,75 @@
+"""An archive that a released version wrote opens whole, and goes on."""
+
+import json
+
+import pytest
+
+from tests.support import released
+from tests.support.repositories import Repository
+from tests.support.runner import story_urls
+from tests.support.server import Reply
+from tests.support.sites import Portal, Wire
+
+
+@pytest.fixture(params=released.COMMITS.values())
+def old(request, any_crawler, needs, tmp_path_factory):
+    code = tmp_path_factory.mktemp("released")
+    needs(released.unpack(request.param, code))
+    return released.runner_like(any_crawler, code)
+
+
+def one_jar():
+    repository = Repository()
+    repository.add("org/example/lib/1.0/lib-1.0.jar")
+    return repository
+
+
+def as_before(rows, before):
+    return [{name: row[name] for name in before[0]} for row in rows] == before
+
+
+def test_a_released_archive_opens_whole_and_goes_on(old, any_crawler):
+    new, sites = any_crawler, [Portal(8), Wire(4)]
+    repository = one_jar()
+    late = sites[1].stories[0]
+    sites[1].routes[late.path] = Reply(status=503)
+    old.seeds(*sites).says("rules", "add", old.rule(sites[0], '[article]\nremove = ".advert"'))
+    old.crawl(RETRY_TIMES=0)
+    old.crawl(f"url={repository.seed}", spider="maven_jars")
+    articles, jars = old.lines(), old.lines("jars")
+    assert (len(articles), len(jars)) == (11, 1)
+    assert "extra" not in jars[0], "the released code did not run"
+
+    # A command that only reads comes first, and has to upgrade it too.
+    found = json.loads(new.says("search", "--json", sites[1].stories[-1].title))
+    assert story_urls(sites[1])[-1] in [row["url"] for row in found]
+    by_url = {row["url"]: row for row in new.table()}
+    assert as_before([by_url[row["url"]] for row in articles], articles)
+    assert as_before(new.table("jars"), jars) and new.table("jars")[0]["extra"] == {}
+    assert sites[0].host in new.says("rules", "list")
+    assert "8 unchanged" in new.says("replay", sites[0].host, "--dry-run")
+
+    del sites[1].routes[late.path]
+    fresh = sites[0].publish()
+    for site in sites:
+        site.hits.clear()
+    new.crawl()
+    new.assert_holds(story_urls(*sites))
+    fetched = [path for site in sites for path in site.paths() if path in site.by_path]
+    assert sorted(fetched) == sorted([fresh.path, late.path])
+    assert not new.failures()
+    new.says("status")
+
+
+def test_a_database_is_rebuilt_from_the_files_of_a_release(crawler, needs, tmp_path_factory):
+    needs(released.unpack(released.COMMITS[1], code := tmp_path_factory.mktemp("released")))
+    site, repository = Wire(3), one_jar()
+    old = released.runner_like(crawler, code).seeds(site)
+    old.crawl()
+    old.crawl(f"url={repository.seed}", spider="maven_jars")
+    for file in crawler.data.glob("*.sqlite3*"):
+        file.unlink()
+    crawler.crawl()
+    crawler.crawl(f"url={repository.seed}", spider="maven_jars")
+    crawler.assert_holds(story_urls(site))
+    assert as_before(crawler.table("jars"), old.lines("jars"))
