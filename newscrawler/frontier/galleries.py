@@ -15,6 +15,7 @@ from newscrawler.gallery.copies import Copy
 from newscrawler.gallery.found import Address, Candidate
 from newscrawler.gallery.scope import Scope
 
+WEB_PAGE = "a web page, not a picture"
 # For each page, with their imports: a site can make up new ones without end.
 MAX_STYLE_SHEETS = 50
 # Pages that wait for their pictures, for each download that a host is allowed.
@@ -128,9 +129,9 @@ class Gallery:
         links = [link for link in links if link.url_id not in known]
         return links[::-1] if self._depth_first else links
 
-    def page_about(self, page: Page, picture: Candidate) -> list[Link]:
+    def page_about(self, page: Page, picture: Candidate, failure: Failed) -> list[Link]:
         """For a picture that has turned out to be a web page, as on a wiki."""
-        if not (picture.linked and picture.url in self.scope):
+        if not (failure.reason == WEB_PAGE and picture.linked and picture.url in self.scope):
             return []
         links = self._unseen([Address(picture.url, picture.url_id)], page.shown.page_url)
         return [link._replace(doubtful=True) for link in links]

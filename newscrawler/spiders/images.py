@@ -6,34 +6,29 @@ from functools import partial
 from typing import Any
 
 from scrapy import Request, signals
-from scrapy.http import HtmlResponse, Response
+from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import clean_url, url_id
-from newscrawler.downloads.causes import failure_of, status_failure
 from newscrawler.downloads.galleries import is_page, link_meta, refuse_other_files
 from newscrawler.downloads.responses import content_type
-from newscrawler.errors import Failed, Refused
-from newscrawler.extensions.config import data_dir, images_store
+from newscrawler.errors import Failed
+from newscrawler.extensions.config import images_store
 from newscrawler.frontier.arguments import ImagesArguments
 from newscrawler.frontier.galleries import Gallery, Link, Page
 from newscrawler.frontier.pictures import Claims, Pictures, Shown
 from newscrawler.gallery.found import Candidate, Findings
-from newscrawler.gallery.pictures import NOT_A_PICTURE, Picture, inspect_picture
 from newscrawler.items import ImageItem
 from newscrawler.loaders import load_image
 from newscrawler.middlewares.tasks import why
-from newscrawler.pipelines.picture_store import PictureStore, picture_headers
-from newscrawler.pipelines.saved_pages import SavedPages
+from newscrawler.pipelines.gallery_store import GalleryStore
+from newscrawler.pipelines.picture_store import picture_headers
 from newscrawler.spiders.base import SeedSpider
-from newscrawler.storage import records, schema
+from newscrawler.storage import schema
 from newscrawler.workers import picture_jobs
 
 Output = AsyncIterator[Request | ImageItem]
-
-# Anything thinner is a tracker, a spacer or a rule. Icons and logos are pictures too.
-LEAST_SIZE = (8, 8)
 
 
 class ImagesSpider(SeedSpider):
@@ -43,18 +38,18 @@ class ImagesSpider(SeedSpider):
     table = schema.images
     # A response has one item at most, and is held until that is committed.
     custom_settings = {"CONCURRENT_ITEMS": 1, "DATABASE_FLUSH_INTERVAL": 0.02}  # noqa: RUF012
-    # None under `scrapy parse`, which leaves the archive alone.
-    _store: PictureStore | None = None
 
-    async def prepare(self) -> None:
-        self._store = PictureStore(self.crawler, LEAST_SIZE)
-        self._store.remove_drafts()
-        self._pages = SavedPages(data_dir(self.settings), self._store, self.lifecycle)
+    def join_crawl(self) -> None:
+        super().join_crawl()
+        self._files = GalleryStore(self.crawler)
         self._claims: Claims = {}
         self.crawler.signals.connect(refuse_other_files, signals.headers_received)
 
+    async def prepare(self) -> None:
+        self._files.open()
+
     def places(self) -> dict[str, object]:
-        return {"Pictures": images_store(self.settings), "Pages": data_dir(self.settings) / "pages"}
+        return {"Pictures": images_store(self.settings), "Pages": self._files.pages}
 
     async def follow(self, seed: Seed) -> None:
         gallery, limit = self._gallery(seed), self.arguments.max_pages
@@ -79,12 +74,9 @@ class ImagesSpider(SeedSpider):
             async with asyncio.TaskGroup() as tasks:
                 for request in await self._picture_requests(page, wanted):
                     tasks.create_task(self.run(gallery.seed, request))
-        link, shown = page.link, page.shown
-        if page.copy and shown.page_url and (not link.doubtful or any(shown.paths.values())):
-            await self._pages.save(shown.page_url, page.copy, shown.paths)
-            self.crawler.stats.inc_value("images/pages_saved")
-        if page.copy and not link.doubtful:
-            await self.database.write(records.clear_failures, link.url_id)
+        await self._files.save_page(page)
+        if page.copy and not page.link.doubtful:
+            self.outcomes.worked(page.link.url_id)
 
     async def parse_page(self, response: Response) -> Output:
         page = self._page_of(response)
@@ -99,9 +91,8 @@ class ImagesSpider(SeedSpider):
             job = partial(picture_jobs.read_page, response.body, url, kind, gallery.scope)
             findings, page.copy = await self.workers.run(job, response)
             page.shown.page_url = url
-            for request in await self._page_requests(
-                gallery, await gallery.links(page, findings.links)
-            ):
+            links = await gallery.links(page, findings.links)
+            for request in await self._page_requests(gallery, links):
                 yield request
             gallery.was_read(page)
             for request in await self._requests_for(page, findings):
@@ -113,32 +104,24 @@ class ImagesSpider(SeedSpider):
         findings = await self.workers.run(job, response)
         for request in await self._requests_for(self._page_of(response), findings):
             yield request
-        if self._store:
+        if self._files.is_open:
             self.outcomes.worked(response.meta["link"].url_id)
 
     async def parse_picture(self, response: Response, candidate: Candidate | None = None) -> Output:
         page = self._page_of(response)
         candidate = candidate or Candidate(response.url, url_id(response.url))
-        gallery, picture = page.gallery, None
         try:
-            if response.status != 200:
-                raise status_failure(response)
-            picture = await self._keep(response)
-        except (Failed, Refused, RuntimeError) as error:
-            failure = failure_of(error, response.request or Request(response.url)).detached()
-            if isinstance(response, HtmlResponse) and failure.reason == NOT_A_PICTURE:
-                failure = Failed("a web page, not a picture")
-                links = gallery.page_about(page, candidate)
-                for request in await self._page_requests(gallery, links):
-                    yield request
-            await gallery.pictures.failed(page.shown, candidate, failure)
-        else:
-            await gallery.pictures.fetched(page.shown, candidate, picture.path if picture else None)
-            if not picture:
-                self.crawler.stats.inc_value("images/spacers")
+            picture = await self._files.save_picture(response)
+        except Failed as failure:
+            for request in await self._missed(page, candidate, failure.detached()):
+                yield request
+            return
+        await page.gallery.pictures.fetched(
+            page.shown, candidate, picture.path if picture else None
+        )
         if picture:
             size, page_url = len(response.body), page.shown.page_url
-            yield load_image(candidate, picture, gallery.seed, size=size, page_url=page_url)
+            yield load_image(candidate, picture, page.gallery.seed, size=size, page_url=page_url)
         else:
             for request in await self._smaller_version(page, candidate):
                 yield request
@@ -146,9 +129,14 @@ class ImagesSpider(SeedSpider):
     async def picture_failed(self, failure: Failure) -> Output:
         request = failure.request  # type: ignore[attr-defined]
         page, candidate = request.meta["page"], request.cb_kwargs["candidate"]
-        await page.gallery.pictures.failed(page.shown, candidate, why(failure))
-        for smaller in await self._smaller_version(page, candidate):
-            yield smaller
+        for each in await self._missed(page, candidate, why(failure)):
+            yield each
+
+    async def _missed(self, page: Page, candidate: Candidate, failure: Failed) -> list[Request]:
+        gallery = page.gallery
+        await gallery.pictures.failed(page.shown, candidate, failure)
+        pages = await self._page_requests(gallery, gallery.page_about(page, candidate, failure))
+        return pages + await self._smaller_version(page, candidate)
 
     async def record_failure(self, seed: Seed, request: Request, failure: Failed) -> None:
         meta = request.meta
@@ -159,16 +147,9 @@ class ImagesSpider(SeedSpider):
         else:
             await super().record_failure(seed, request, failure)
 
-    async def _keep(self, response: Response) -> Picture | None:
-        """None for a spacer."""
-        if self._store:
-            return await self._store.keep(response)
-        picture = await self.workers.run(partial(inspect_picture, response.body), response)
-        return None if picture.is_spacer(LEAST_SIZE) else picture
-
     def _gallery(self, seed: Seed) -> Gallery:
-        store, claims = (self.database, self._claims) if self._store else (None, {})
-        pictures = Pictures(seed, store, self.outcomes, claims)
+        store = self.database if self._files.is_open else None
+        pictures = Pictures(seed, store, self.outcomes, self._claims)
         depth_first = self.settings.getint("DEPTH_PRIORITY") < 0
         return Gallery(seed, self.outcomes, pictures, depth_first=depth_first)
 
@@ -229,5 +210,7 @@ class ImagesSpider(SeedSpider):
         try:
             return [self.page_request(url, referrer, priority=seed.priority * 1000, **options)]
         except Failed as failure:
-            await self.outcomes.failed(seed, url, failure, referrer)
+            await self.outcomes.failed(
+                seed, url, failure, options["meta"].get("referrer", referrer)
+            )
             return []

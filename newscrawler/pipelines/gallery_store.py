@@ -1,0 +1,83 @@
+"""The files of the images spider: its pictures, and the folder of saved pages."""
+
+import asyncio
+import os
+from functools import partial
+from pathlib import Path
+from urllib.parse import quote
+
+from scrapy.crawler import Crawler
+from scrapy.http import HtmlResponse, Response
+
+from newscrawler.downloads.causes import failure_of, status_failure
+from newscrawler.errors import Failed, Fatal, Refused
+from newscrawler.extensions.config import data_dir
+from newscrawler.extensions.lifecycle import Lifecycle, extension
+from newscrawler.extensions.workers import Workers
+from newscrawler.frontier.galleries import WEB_PAGE, Page
+from newscrawler.gallery.names import page_file
+from newscrawler.gallery.pictures import NOT_A_PICTURE, Picture, inspect_picture
+from newscrawler.pipelines.picture_store import PictureStore
+from newscrawler.storage.files import remove_drafts, write_whole
+
+# Anything thinner is a tracker, a spacer or a rule. Icons and logos are pictures too.
+LEAST_SIZE = (8, 8)
+
+
+class GalleryStore:
+    """Until it is opened, as under `scrapy parse`, it checks pictures and saves nothing."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self.pages = data_dir(crawler.settings) / "pages"
+        self.is_open = False
+
+    def open(self) -> None:
+        self._pictures = PictureStore(self._crawler, LEAST_SIZE)
+        self._pictures.remove_drafts()
+        remove_drafts(self.pages, self._pictures.writer_id)
+        # A browser cannot open a bucket, so pages then point to where a copy of it would go.
+        pictures = self._pictures.folder or self.pages.with_name("images")
+        try:
+            # Relative, so that the two folders can move together.
+            way = Path(os.path.relpath(pictures, self.pages / "host")).as_posix()
+            self._way_to_pictures = quote(os.fsencode(way))
+        except ValueError:  # on another drive
+            self._way_to_pictures = pictures.as_uri()
+        self.is_open = True
+
+    async def save_picture(self, response: Response) -> Picture | None:
+        """None for a spacer. Raises `Failed`."""
+        if response.status != 200:
+            raise status_failure(response)
+        try:
+            picture = await (self._pictures.keep if self.is_open else self._inspect)(response)
+        except (Refused, RuntimeError) as error:
+            if isinstance(response, HtmlResponse) and str(error) == NOT_A_PICTURE:
+                raise Failed(WEB_PAGE) from None
+            assert response.request
+            raise failure_of(error, response.request) from None
+        if not picture:
+            self._crawler.stats.inc_value("images/spacers")
+        return picture
+
+    async def _inspect(self, response: Response) -> Picture | None:
+        job = partial(inspect_picture, response.body)
+        picture = await extension(self._crawler, Workers).run(job, response)
+        return None if picture.is_spacer(LEAST_SIZE) else picture
+
+    async def save_page(self, page: Page) -> None:
+        url, paths, copy = page.shown.page_url, page.shown.paths, page.copy
+        if not (url and copy) or (page.link.doubtful and not any(paths.values())):
+            return
+
+        def write() -> None:
+            files = {key: f"{self._way_to_pictures}/{path}" for key, path in paths.items() if path}
+            write_whole(self.pages, page_file(url), copy.filled(files), self._pictures.writer_id)
+
+        try:
+            await asyncio.to_thread(write)
+        except OSError as error:
+            unwritable = Fatal.cannot_write(self.pages, error)
+            raise extension(self._crawler, Lifecycle).abort(unwritable) from error
+        self._crawler.stats.inc_value("images/pages_saved")
