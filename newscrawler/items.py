@@ -30,6 +30,12 @@ class ArticleItem(RecordItem):
     body_html = Field()
     front_image_url = Field()
     front_image_path = Field()
+    revision = Field()
+    updated_at = Field()
+    removed_at = Field()
+    partial = Field()
+    attachments = Field()
+    original_url = Field()
     # The candidates for the front image. The image pipeline takes them out.
     image_urls = Field()
 

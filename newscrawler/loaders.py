@@ -7,6 +7,7 @@ from typing import Any
 from itemloaders.processors import Compose, Identity, Join, MapCompose, TakeFirst
 from scrapy.loader import ItemLoader
 
+from newscrawler.core.dates import read_stamp
 from newscrawler.core.models import Article, RawValue
 from newscrawler.core.seeds import Seed
 from newscrawler.core.text import iso_text, one_line, writable
@@ -78,10 +79,12 @@ class ExtractedArticleLoader(RecordLoader):
 
     default_item_class = ArticleItem
 
-    published_at_in = MapCompose(iso_text)
+    published_at_in = updated_at_in = MapCompose(iso_text)
     body_in = body_html_in = MapCompose(paragraph)
     body_out = Join("\n")
     authors_out = tags_out = image_urls_out = staticmethod(distinct)
+    attachments_out = Identity()
+    revision_out = Compose(TakeFirst(), lambda given: given or 1, stop_on_none=False)
 
 
 class ArticleLoader(ExtractedArticleLoader):
@@ -92,27 +95,29 @@ class ArticleLoader(ExtractedArticleLoader):
 
     url_in = MapCompose(web_address, clean_url)  # type: ignore[assignment]
     front_image_url_in = image_urls_in = MapCompose(web_address)
-    published_at_in = MapCompose(plain_line)
+    published_at_in = updated_at_in = MapCompose(plain_line)
     body_in = MapCompose(paragraph, str.strip)
     body_html_out = Join("\n")
 
     def load_item(self) -> Any:
-        # Late, since the project's own spiders need neither in their main process.
-        from newscrawler.core.dates import read_stamp
+        # Late, since the project's own spiders have no HTML parser in their main process.
         from newscrawler.monitor.bodies import sanitised
 
         item = super().load_item()
-        if isinstance(given := item["published_at"], date):
-            item["published_at"] = iso_text(given)
-        elif given is not None:
-            zone, language = self.context.get("timezone"), item["language"]
-            found = read_stamp(str(given), zone=zone, language=language)
-            item["published_at"] = found and iso_text(found.moment)
-            item["published_text"] = item["published_text"] or str(given)
+        if isinstance(item["published_at"], str):
+            item["published_text"] = item["published_text"] or item["published_at"]
+        for name in ("published_at", "updated_at"):
+            item[name] = self._time(item[name], item["language"])
         if item["front_image_url"] and not (item["image_urls"] or item["front_image_path"]):
             item["image_urls"] = [item["front_image_url"]]
         item["body_html"] = sanitised(item["body_html"]) or None
         return item
+
+    def _time(self, given: object, language: str | None) -> str | None:
+        if given is None or isinstance(given, date):
+            return given and iso_text(given)
+        found = read_stamp(str(given), zone=self.context.get("timezone"), language=language)
+        return found and iso_text(found.moment)
 
 
 class JarLoader(RecordLoader):
@@ -128,7 +133,7 @@ class ImageLoader(RecordLoader):
 def load_article(article: Article, url: str, seed: Seed) -> ArticleItem:
     names = (
         *("title", "published_at", "published_text", "authors", "source", "tags", "language"),
-        *("body", "body_html", "front_image_url", "image_urls", "extra"),
+        *("body", "body_html", "front_image_url", "image_urls", "extra", "updated_at", "partial"),
     )
     values = {name: getattr(article, name) for name in names}
     item: ArticleItem = ExtractedArticleLoader.load(url, seed, **values)

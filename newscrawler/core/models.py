@@ -84,6 +84,9 @@ class Article:
     extra: dict[str, RawValue] = field(default_factory=dict)
     # The rule's keys that found nothing usable, such as "article.title".
     missed: list[str] = field(default_factory=list)
+    updated_at: Moment | None = None
+    # Why the body is not the whole story, such as "a paywall".
+    partial: str | None = None
 
     @property
     def front_image_url(self) -> str | None:

@@ -73,10 +73,40 @@ articles = _table(
     Column("seed_url", _TEXT),
     Column("stored_at", _ISO_TIME, nullable=False),
     Column("extra", JSON, nullable=False),
+    Column("revision", Integer, nullable=False, server_default=text("1"), info={"empty": "1"}),
+    Column("updated_at", _ISO_TIME),
+    Column("removed_at", _ISO_TIME),
+    Column("partial", String(200)),
+    _added_json("attachments", "[]"),
+    Column("original_url", _TEXT),
+    Index("ix_articles_edited", "revision"),
+    Index("ix_articles_removed", "removed_at"),
+    Index("ix_articles_partial", "partial", mysql_length=20),
     Index("ix_articles_newest", "sort_time"),
     Index("ix_articles_seed_newest", "seed_key", "sort_time"),
     Index("ix_articles_seed_arrival", "seed_key"),
     sqlite_autoincrement=True,
+)
+
+# The earlier versions of edited articles.
+revisions = _table(
+    "revisions",
+    Column("id", _SERIAL, primary_key=True),
+    Column("url", _TEXT, nullable=False),
+    Column("url_id", _MD5, nullable=False),
+    Column("revision", Integer, nullable=False),
+    Column("title", _TEXT),
+    Column("published_at", _ISO_TIME),
+    Column("updated_at", _ISO_TIME),
+    Column("authors", JSON, nullable=False),
+    Column("body", _TEXT, nullable=False),
+    Column("body_html", _TEXT),
+    Column("seed_title", _TEXT),
+    Column("seed_url", _TEXT),
+    # When this version was first seen, and when the next one was.
+    Column("stored_at", _ISO_TIME, nullable=False),
+    Column("replaced_at", _ISO_TIME, nullable=False),
+    UniqueConstraint("url_id", "revision"),
 )
 
 # One row, on which the writers of articles take turns in MySQL.

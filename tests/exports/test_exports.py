@@ -85,7 +85,8 @@ def test_parquet_holds_what_the_json_lines_hold(crawler, needs):
             read = parquet.read_table(io.BytesIO(exported(connection, table, "parquet")))
             assert read.column_names == records.fields(table)
             rows = [
-                row | {"extra": json.loads(row["extra"])} if "extra" in row else row
+                row
+                | {name: json.loads(row[name]) for name in row.keys() & {"extra", "attachments"}}
                 for row in read.to_pylist()
             ]
             assert rows == list(map(json.loads, exported(connection, table).splitlines()))
