@@ -1,5 +1,6 @@
 """What a worker needs to know of a response."""
 
+import re
 from datetime import UTC, datetime, tzinfo
 
 from scrapy.http import Headers, Response
@@ -7,6 +8,10 @@ from scrapy.http import Headers, Response
 from newscrawler.workers.jobs import Fetched
 
 _HEADERS = ("Content-Type", "Content-Language", "Date", "Last-Modified", "ETag")
+_MARKUP = re.compile(rb"(?:\xef\xbb\xbf|\s)*<")
+_END = re.compile(rb"</(?:\w+:)?(?:html|body|rss|rdf|feed|urlset|sitemapindex)\s*>", re.IGNORECASE)
+# Counters and comments often follow a page's end.
+_TAIL_BYTES = 16_384
 
 
 def content_type(headers: Headers) -> str:
@@ -19,4 +24,11 @@ def fetched(response: Response, zone: tzinfo | None) -> Fetched:
     headers = {name: value.decode("latin-1") for name, value in found if value}
     redirects = tuple(response.meta.get("redirect_reasons", ())) if response.request else ()
     at = datetime.now(UTC)
-    return Fetched(response.body, response.url, kind, zone, at, response.status, headers, redirects)
+    body, url, status = response.body, response.url, response.status
+    return Fetched(body, url, kind, zone, at, status, headers, redirects, _is_cut_off(response))
+
+
+def _is_cut_off(response: Response) -> bool:
+    if "partial" not in response.flags or not _MARKUP.match(response.body):
+        return False
+    return not _END.search(response.body[-_TAIL_BYTES:])

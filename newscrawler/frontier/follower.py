@@ -99,10 +99,10 @@ class Follower:
         if not begun:
             if readable:
                 revisits.note_visit(
-                    memory.rhythm, time.time(), 0 if visit.goal else visit.new_links
+                    memory.history, time.time(), 0 if visit.goal else visit.new_links
                 )
             else:
-                revisits.note_failure(memory.rhythm, time.time())
+                revisits.note_failure(memory.history, time.time())
             self._schedule(failure.wait if failure else 0)
             due_at = self._due_at if self._plan.watch else None
             services.reporter.visited(
@@ -117,7 +117,7 @@ class Follower:
 
     def _schedule(self, host_pause: float = 0) -> None:
         now = time.time()
-        due_at = revisits.next_visit(self._memory.rhythm, self._plan.bounds, now, _random)
+        due_at = revisits.next_visit(self._memory.history, self._plan.bounds, now, _random)
         self._due_at = max(due_at, now + host_pause)
 
 

@@ -1,17 +1,17 @@
 """What the frontier asks of the crawl around it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Concatenate, Literal, ParamSpec, Protocol, TypeVar
 
 from sqlalchemy import Connection
 
-from newscrawler.core.entries import ListPage
+from newscrawler.core.entries import Entry, ListPage
 from newscrawler.core.models import Link, Moment
 from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed
 from newscrawler.rules import Rule
-from newscrawler.storage.links import QueuedLink, State
+from newscrawler.storage.links import QueuedLink, Sighting, State
 from newscrawler.storage.memories import Source
 
 P = ParamSpec("P")
@@ -25,6 +25,11 @@ class Web(Protocol):
         self, seed: Seed, url: str, *, fresh: bool, unless: Source | None
     ) -> ListPage | None:
         """None if the page has not changed since `unless` was read."""
+
+    async def rows_seen(
+        self, seed: Seed, entries: Sequence[Entry], sightings: Mapping[str, Sighting]
+    ) -> None:
+        """A list has shown these entries. Those with no sighting are new to the seed."""
 
     async def site_sitemaps(self, seed: Seed, url: str) -> list[str]: ...
 

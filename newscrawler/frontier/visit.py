@@ -69,7 +69,9 @@ class Visit:
     async def sightings(self, entries: Sequence[Entry]) -> dict[str, Sighting]:
         self.saw_links = True
         ids = [entry.url_id for entry in entries]
-        return await self.services.store.run(links.sightings, self.seed.id, ids)
+        seen = await self.services.store.run(links.sightings, self.seed.id, ids)
+        await self.services.web.rows_seen(self.seed, entries, seen)
+        return seen
 
     def wanted(self, entries: Iterable[Entry], seen: dict[str, Sighting]) -> list[Entry]:
         """The entries that are not yet taken. The others are reported as known."""

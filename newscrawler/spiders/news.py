@@ -1,7 +1,7 @@
 """`scrapy crawl news`: from section pages, feeds and sitemaps to articles."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -10,7 +10,7 @@ from scrapy import Request
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from newscrawler.core.entries import ListPage
+from newscrawler.core.entries import Entry, ListPage
 from newscrawler.core.models import Link, Moment, moment_from_iso
 from newscrawler.core.seeds import MAX_PRIORITY, Seed
 from newscrawler.core.urls import url_id
@@ -33,7 +33,7 @@ from newscrawler.middlewares.tasks import why
 from newscrawler.pipelines.images import FrontImagePipeline
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.storage import schema, stories
-from newscrawler.storage.links import QueuedLink, State
+from newscrawler.storage.links import QueuedLink, Sighting, State
 from newscrawler.storage.memories import Source
 from newscrawler.workers import jobs
 
@@ -171,6 +171,11 @@ class NewsSpider(SeedSpider):
             return await self.fetch(seed, request, lambda got: parse(fetched(got, seed.timezone)))
 
         return await self._lists.read(seed, url, unless, fetch)
+
+    async def rows_seen(
+        self, seed: Seed, entries: Sequence[Entry], sightings: Mapping[str, Sighting]
+    ) -> None:
+        pass
 
     async def site_sitemaps(self, seed: Seed, url: str) -> list[str]:
         robots = self.crawler.get_downloader_middleware(RobotsMiddleware)

@@ -3,11 +3,12 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
+from typing import Literal
 
 from sqlalchemy import Connection, select
 
 from newscrawler.storage import schema
-from newscrawler.storage.connection import Row, upsert
+from newscrawler.storage.connection import Row, batches, upsert
 
 
 @dataclass
@@ -48,12 +49,27 @@ class VisitHistory:
     failed_at: float = 0
 
 
+# unread: this list page could not be read, so stories may lie on or behind it.
+# overflow: this feed had moved on by more than its length, and has no older pages.
+# no_pager: the same of a page on which no link to the next one was found.
+GapKind = Literal["unread", "overflow", "no_pager"]
+
+
+@dataclass
+class Gap:
+    kind: GapKind
+    url: str
+    # When it was first noticed, in seconds since 1970.
+    since: float
+
+
 @dataclass
 class SeedMemory:
     # None until a first visit has read something.
     floor: Floor | None = None
     backfill: Backfill | None = None
-    rhythm: VisitHistory = field(default_factory=VisitHistory)
+    history: VisitHistory = field(default_factory=VisitHistory)
+    gaps: list[Gap] = field(default_factory=list)
     # Whether the site's sitemaps have entries under the seed's own path.
     has_section: bool = False
     # The later list page that last gave nothing, and on how many visits it has.
@@ -90,12 +106,23 @@ class Source:
 
 
 def load_seed(connection: Connection, seed_id: str) -> SeedMemory:
-    query = select(schema.seeds.c.memory).where(schema.seeds.c.seed_id == seed_id)
-    if (text := connection.scalar(query)) is None:
-        return SeedMemory()
+    return load_seeds(connection, [seed_id]).get(seed_id) or SeedMemory()
+
+
+def load_seeds(connection: Connection, seed_ids: Sequence[str]) -> dict[str, SeedMemory]:
+    query = select(schema.seeds.c.seed_id, schema.seeds.c.memory)
+    return {
+        seed_id: _seed_memory(text)
+        for batch in batches(seed_ids)
+        for seed_id, text in connection.execute(query.where(schema.seeds.c.seed_id.in_(batch)))
+    }
+
+
+def _seed_memory(text: str) -> SeedMemory:
     kept = json.loads(text)
-    for name, kind in (("floor", Floor), ("backfill", Backfill), ("rhythm", VisitHistory)):
+    for name, kind in (("floor", Floor), ("backfill", Backfill), ("history", VisitHistory)):
         kept[name] = kept[name] and kind(**kept[name])
+    kept["gaps"] = [Gap(**gap) for gap in kept.get("gaps", ())]
     return SeedMemory(**kept)
 
 

@@ -14,6 +14,7 @@ from newscrawler.storage.schema import (
     metadata,
     schema_version,
     search_progress,
+    seeds,
 )
 
 
@@ -32,6 +33,8 @@ def _add_what_is_missing(connection: Connection) -> None:
 
 def _to_format_2(connection: Connection) -> None:
     _add_what_is_missing(connection)
+    renamed = func.replace(seeds.c.memory, '"rhythm": {', '"history": {')
+    connection.execute(seeds.update().values(memory=renamed))
 
 
 # Step N turns format N + 1 into format N + 2. MySQL commits each ALTER by itself, so a step

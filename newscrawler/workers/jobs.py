@@ -25,6 +25,8 @@ class Fetched:
     headers: dict[str, str] = field(default_factory=dict)
     # The status of each redirect that led here, or another word for how it was asked for.
     redirects: tuple[int | str, ...] = ()
+    # It came with no length, and its markup lacks its end. Some sites never write that end.
+    is_cut_off: bool = False
 
 
 def read_list(page: Fetched, rule: Rule | None) -> ListPage:

@@ -77,6 +77,9 @@ class ModelSite:
         page.etag = str(hash(repr(page)))
         return None if unless and unless.etag == page.etag else page
 
+    async def rows_seen(self, seed, entries, sightings):
+        pass
+
     async def site_sitemaps(self, seed, url):
         return [f"{ORIGIN}/index.xml"]
 
