@@ -51,6 +51,11 @@ def test_page_language(html, language):
         ("en", "example.io", None),
         ("pt-BR", "example.com.br", None),
         ("ru", "example.ru", None),
+        ("zh-CN", "example.mg", None),
+        ("tr", "example.de", None),
+        ("en", "example.sh", None),
+        ("de", "example.ch", "Europe/Zurich"),
+        ("zh", "example.sg", "Asia/Singapore"),
         (None, "example.org", None),
     ],
 )

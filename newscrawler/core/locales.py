@@ -1,7 +1,7 @@
 """The language of a page, and the time zone that a site's language or country implies."""
 
 import re
-from datetime import tzinfo
+from datetime import datetime, timedelta, tzinfo
 from functools import cache
 from importlib.resources import files
 from itertools import islice
@@ -11,6 +11,7 @@ from turbohtml import Document, Element, Node, Text
 from turbohtml.detect import detect_language
 
 from newscrawler.core.urls import host_of
+from newscrawler.core.wordlists import words
 
 
 def _pairs(table: str) -> dict[str, str]:
@@ -39,7 +40,10 @@ _COUNTRY_OF_LANGUAGE = _pairs(
     "mk:mk sq:al hu:hu ro:ro bg:bg el:gr uk:ua be:by ca:ad ms:my tl:ph fil:ph"
 )
 # Sold around the world, so they say nothing of where a site is.
-_GLOBAL_DOMAINS = {"ai", "cc", "co", "fm", "gg", "io", "la", "ly", "me", "nu", "to", "tv", "ws"}
+_GLOBAL_DOMAINS = words(
+    """ac ai am as bz cc cf co cx fm ga gd gg gl gq gs im io is la ly md me ml ms nf nu pw rs sc sh
+    so st sx tc tk to tv vc vg ws"""
+)
 # What publishing software writes for a language, wherever the site is.
 _DEFAULT_LOCALES = {"en-US", "en-GB", "es-ES", "es-LA", "fr-FR", "pt-PT", "ar-AR", "ar-SA"}
 # The zone table lists several places for these, but their publishers keep one clock.
@@ -68,18 +72,28 @@ def page_language(document: Document) -> str | None:
 def site_country(language: str | None, url: str) -> str | None:
     """The country, in lower case, that a site's domain names, else its language."""
     domain = host_of(url).rpartition(".")[2]
-    if domain in _country_zones() and domain not in _GLOBAL_DOMAINS:
-        return domain
+    is_national = domain in _country_zones() and domain not in _GLOBAL_DOMAINS
+    return domain if is_national else _country_of(language)
+
+
+def implied_zone(language: str | None, url: str) -> tzinfo | None:
+    """The zone of a site's clock, where its country and language leave only one."""
+    name = _country_zones().get(site_country(language, url) or "")
+    # A Chinese site under .mg may keep Madagascar's clock, or only have liked the name.
+    rival = _country_zones().get(_country_of(language) or "")
+    return _zone(name) if name and (not rival or _offset(name) == _offset(rival)) else None
+
+
+def _country_of(language: str | None) -> str | None:
     code, *subtags = (language or "").split("-")
     if subtags and language not in _DEFAULT_LOCALES and subtags[-1].lower() in _country_zones():
         return subtags[-1].lower()
     return _COUNTRY_OF_LANGUAGE.get(code)
 
 
-def implied_zone(language: str | None, url: str) -> tzinfo | None:
-    """The zone of a site's clock, where its country or language leaves only one."""
-    name = _country_zones().get(site_country(language, url) or "")
-    return _zone(name) if name else None
+@cache
+def _offset(name: str) -> timedelta | None:
+    return datetime.now(_zone(name)).utcoffset()
 
 
 # ZoneInfo keeps only the last eight zones, and reads any other from its file again.

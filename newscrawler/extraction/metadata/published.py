@@ -1,7 +1,7 @@
 """The publication time: the day that most evidence agrees on, at its most exact."""
 
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
 
 from turbohtml import Node
 
@@ -120,9 +120,12 @@ def _listed(moment: Moment, text: str, clock: SiteClock) -> Candidate[FoundTime]
     """The list's time. Its text tells a feed's exact stamp from a rounded "3 hours ago"."""
     read = find_moment(text, now=clock.now, language=clock.locale)
     absolute = read.absolute if read else True
-    zoned = isinstance(moment, datetime) and bool(moment.tzinfo) and (read.zoned if read else True)
-    if isinstance(moment, datetime) and not moment.tzinfo:
-        moment = in_zone(moment, clock.zone)
+    zoned = False
+    if isinstance(moment, datetime):
+        local = in_zone(moment.replace(tzinfo=None), clock.zone)
+        # An offset that is not the site's was written, if not in the text then in an attribute.
+        zoned = bool(moment.tzinfo) and (not read or read.zoned or moment != local)
+        moment = moment if moment.tzinfo else local
     found = FoundTime(moment, text, absolute=absolute, zoned=zoned)
     return Candidate(found, "list page", 1.9 if absolute else 1.0)
 
@@ -209,9 +212,10 @@ def _in_publishers_offset(utc: FoundTime, others: list[FoundTime], clock: SiteCl
     for other, gap in gaps:
         if not other.zoned and gap and _offset(other) in (gap, None):
             return replace(utc, moment=moment.astimezone(timezone(gap)))
-        # East Asian sites show local time, and often stamp that same clock as UTC.
-        if not other.zoned and not gap and (clock.locale or "")[:2] in ("zh", "ja", "ko"):
-            return replace(utc, moment=in_zone(moment.replace(tzinfo=None), clock.zone or UTC))
+    # East Asian sites show local time, and often stamp that same clock as UTC.
+    shows_same_clock = any(not other.zoned and not gap for other, gap in gaps)
+    if shows_same_clock and (clock.locale or "")[:2] in ("zh", "ja", "ko"):
+        return replace(utc, moment=in_zone(moment.replace(tzinfo=None), clock.zone))
     local = in_zone(moment, clock.zone)
     if local.date() != moment.date() and any(other.moment == local.date() for other in others):
         return replace(utc, moment=local)
