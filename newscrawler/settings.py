@@ -3,6 +3,8 @@
 Change one here, in ./newscrawler.toml, in the environment or with `-s`: the later wins.
 """
 
+import scrapy
+
 BOT_NAME = "newscrawler"
 SPIDER_MODULES = ["newscrawler.spiders"]
 NEWSPIDER_MODULE = "newscrawler.spiders"
@@ -58,7 +60,12 @@ REDIRECT_MAX_TIMES = 10
 URLLENGTH_LIMIT = 20_000
 WORKERS = 0
 WORKER_TIMEOUT = 30.0
-SCRAPER_SLOT_MAX_ACTIVE_SIZE = 32 * 2**20
+MEDIA_CACHE_SIZE = 500
+if scrapy.version_info < (2, 20):
+    SCRAPER_SLOT_MAX_ACTIVE_SIZE = 32 * 2**20
+else:
+    RESPONSE_MAX_ACTIVE_SIZE = 32 * 2**20
+    DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS = True
 
 # Scrapy's cache never forgets an address, and its default resolver knows no IPv6.
 TWISTED_DNS_RESOLVER = "scrapy.resolver.CachingHostnameResolver"

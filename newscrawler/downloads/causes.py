@@ -22,6 +22,7 @@ else:
 
 logger = logging.getLogger(__name__)
 
+_DAMAGED = "a damaged response"
 _TRANSIENT = {
     exceptions.CannotResolveHostError: "could not be reached: host name not found",
     exceptions.DownloadConnectionRefusedError: "could not be reached: connection refused",
@@ -31,11 +32,11 @@ _TRANSIENT = {
     exceptions.ResponseDataLossError: "the response was cut off",
     exceptions.DownloadFailedError: "the connection was lost",
     ConnectionClosed: "the connection was lost",
-    OSError: "a damaged response",
-    EOFError: "a damaged response",
-    zlib.error: "a damaged response",
-    brotli.error: "a damaged response",
-    zstd.ZstdError: "a damaged response",
+    OSError: _DAMAGED,
+    EOFError: _DAMAGED,
+    zlib.error: _DAMAGED,
+    brotli.error: _DAMAGED,
+    zstd.ZstdError: _DAMAGED,
 }
 
 
@@ -81,7 +82,8 @@ def _network_failure(error: BaseException, request: Request) -> Failed:
     if isinstance(error, exceptions.DownloadTimeoutError) and "download_latency" in request.meta:
         return Failed("timed out: the response came too slowly", transient=True)
     for kind, reason in _TRANSIENT.items():
-        if isinstance(error, kind):
+        # Scrapy 2.20 wraps the errors of decompression.
+        if isinstance(error, kind) or (reason == _DAMAGED and isinstance(error.__cause__, kind)):
             return Failed(reason, transient=True)
     logger.error("Unexpected error for %s", request.url, exc_info=error)
     last_line = str(error).strip().rpartition("\n")[2]

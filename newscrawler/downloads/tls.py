@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from cachetools import LRUCache
 from cryptography.x509 import load_pem_x509_certificates
 from OpenSSL.crypto import X509
-from scrapy.utils.datatypes import LocalCache
 from twisted.internet.ssl import CertificateOptions, platformTrust
 from twisted.web.iweb import IPolicyForHTTPS
 from zope.interface import implementer
@@ -18,7 +18,7 @@ class TrustPolicy:
 
     def __init__(self, scrapys: Any) -> None:
         self._scrapys = scrapys
-        self._options: LocalCache[str, CertificateOptions] = LocalCache(50)
+        self._options: LRUCache[str, CertificateOptions] = LRUCache(50)
         self._extra: dict[str, str] = {}
 
     def trust(self, host: str, pem: str | None) -> None:

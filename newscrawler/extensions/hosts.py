@@ -8,8 +8,8 @@ from datetime import UTC
 from email.utils import parsedate_to_datetime
 from urllib.parse import urlsplit
 
+from cachetools import LRUCache
 from scrapy.http import Response
-from scrapy.utils.datatypes import LocalCache
 from w3lib.url import safe_url_string
 
 from newscrawler.core.seeds import Seed
@@ -107,7 +107,7 @@ def _http_date(text: str) -> float | None:
 
 class Hosts:
     def __init__(self) -> None:
-        self._hosts: LocalCache[str, Host] = LocalCache(200_000)
+        self._hosts: LRUCache[str, Host] = LRUCache(200_000)
         self._seed_hosts: set[str] = set()
         self._plain_sites: set[str] = set()
 

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from typing import Self
 from urllib.parse import urlsplit
 
+from cachetools import LRUCache
 from protego import Protego
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http.request import NO_CALLBACK
-from scrapy.utils.datatypes import LocalCache
 
 from newscrawler.core.urls import absolute_url
 from newscrawler.downloads.causes import failure_of, status_failure
@@ -50,7 +50,7 @@ class RobotsMiddleware:
         self._obey = settings.getbool("ROBOTSTXT_OBEY")
         agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or ""
         self._product = re.split(r"[/\s]", agent.strip())[0]
-        self._readings: LocalCache[str, _Reading] = LocalCache(20_000)
+        self._readings: LRUCache[str, _Reading] = LRUCache(20_000)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:

@@ -45,18 +45,18 @@ class TaskMiddleware:
             response.meta["task_answered"] = True
 
     async def process_spider_output(
-        self, response: Response, result: AsyncIterator[Any]
+        self, response: Response | None, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
-        assert response.request
-        async for each in (
-            _followed(response.request, result) if "task" in response.meta else result
-        ):
+        # Scrapy 2.20 also sends what the errback of a failed download yields, with no response.
+        if response and response.request and "task" in response.meta:
+            result = _followed(response.request, result)
+        async for each in result:
             yield each
 
     def process_spider_exception(
-        self, response: Response, exception: Exception
+        self, response: Response | None, exception: Exception
     ) -> AsyncIterator[Any] | None:
-        if not (response.request and (task := response.meta.get("task"))):
+        if not (response and response.request and (task := response.meta.get("task"))):
             return None
         if isinstance(exception, CloseSpider):
             task.cancel()

@@ -4,12 +4,13 @@ from functools import partial
 from typing import Any
 from urllib.parse import urljoin
 
+import scrapy
+from cachetools import LRUCache
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from scrapy.http import Response
 from scrapy.pipelines.media import FileInfo, FileInfoOrError
-from scrapy.utils.datatypes import LocalCache
 from scrapy.utils.misc import arg_to_iter
 from twisted.python.failure import Failure
 
@@ -28,8 +29,6 @@ from newscrawler.pipelines.owed_pictures import OwedPictures
 from newscrawler.pipelines.picture_store import PictureStore, picture_headers
 from newscrawler.storage.images import Owed
 
-_REMEMBERED = 500
-
 
 class FrontImagePipeline(StorelessImagesPipeline):
     """Scrapy's ImagesPipeline, which downloads, and shares a picture among the items that show it.
@@ -43,7 +42,8 @@ class FrontImagePipeline(StorelessImagesPipeline):
         self._lifecycle = extension(crawler, Lifecycle)
         self._pictures: PictureStore | None = None
         self._patience = Patience(crawler.settings.getfloat("IMAGES_WAIT"))
-        self._failures: LocalCache[bytes, Outcome] = LocalCache(2 * _REMEMBERED)
+        self._remembered = crawler.settings.getint("MEDIA_CACHE_SIZE")
+        self._failures: LRUCache[bytes, Outcome] = LRUCache(2 * self._remembered)
         self._owed = OwedPictures(
             extension(crawler, Database), extension(crawler, Outcomes), self._search_again
         )
@@ -56,8 +56,8 @@ class FrontImagePipeline(StorelessImagesPipeline):
 
     def open_spider(self) -> None:  # type: ignore[override]
         super().open_spider()
-        # Scrapy would remember every picture, through a watch of months.
-        self.spiderinfo.downloaded = LocalCache(_REMEMBERED)
+        if scrapy.version_info < (2, 20):  # which knows no MEDIA_CACHE_SIZE, and forgets nothing
+            self.spiderinfo.downloaded = LRUCache(self._remembered)  # type: ignore[assignment]
 
     async def close_spider(self) -> None:
         await self._patience.close()

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
+from cachetools import LRUCache
 from scrapy.crawler import Crawler
-from scrapy.utils.datatypes import LocalCache
 
 from newscrawler.core.text import iso_text
 from newscrawler.core.urls import url_id
@@ -39,7 +39,7 @@ class JarStore:
         self._disk = ThreadPoolExecutor(1, "jars")
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         # The URL and the fields of the jars last saved, which the database may not have yet.
-        self._recent: LocalCache[str, tuple[str, Row]] = LocalCache(2000)
+        self._recent: LRUCache[str, tuple[str, Row]] = LRUCache(2000)
         self.repository = LocalRepository(data_dir(crawler.settings) / "repository")
         self.count = 0
         self._disk.submit(self.repository.remove_drafts)
