@@ -11,9 +11,6 @@ from twisted.internet.defer import Deferred
 
 from newscrawler.downloads.compat import StrictDownloader
 
-# Responses that wait for a worker or a picture, for each download that a host is allowed.
-_IN_PROCESSING = 4
-
 
 class PerHostDownloader(StrictDownloader):
     """Holds each host to its concurrency, and lets no host take the places of the others.
@@ -27,6 +24,8 @@ class PerHostDownloader(StrictDownloader):
         super().__init__(crawler)
         # Scrapy would count every request that is here.
         self._places, self.total_concurrency = self.total_concurrency, 0
+        # Responses that wait for a worker, a picture or a commit, for each download allowed.
+        self._backlog = getattr(crawler.spidercls, "response_backlog", 4)
         self._requests: Counter[str] = Counter()
         self._unscheduled: Counter[str] = Counter()
         self._uncounted = 0
@@ -50,7 +49,7 @@ class PerHostDownloader(StrictDownloader):
         scraping = self.crawler.engine.scraper.slot
         responses = Counter(map(self.get_slot_key, scraping.active if scraping else ()))
         return self._full | {
-            host for host, count in responses.items() if count >= self._limit(host) * _IN_PROCESSING
+            host for host, count in responses.items() if count >= self._limit(host) * self._backlog
         }
 
     def _count(self, host: str, is_unscheduled: bool, change: int) -> None:

@@ -36,8 +36,10 @@ class ImagesSpider(SeedSpider):
     Arguments = ImagesArguments
     arguments: ImagesArguments
     table = schema.images
-    # A response has one item at most, and is held until that is committed.
-    custom_settings = {"CONCURRENT_ITEMS": 1, "DATABASE_FLUSH_INTERVAL": 0.02}  # noqa: RUF012
+    # A response has one item at most.
+    custom_settings = {"CONCURRENT_ITEMS": 1}  # noqa: RUF012
+    # For PerHostDownloader. A picture is held until it is checked and its item is committed.
+    response_backlog = 16
 
     def join_crawl(self) -> None:
         super().join_crawl()

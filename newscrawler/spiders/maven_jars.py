@@ -40,10 +40,11 @@ class MavenSpider(SeedSpider):
     custom_settings = {  # noqa: RUF012
         "METAREFRESH_ENABLED": False,
         "MAVEN_ENABLED": True,
-        # A listing is held until its jars are committed: so they share a commit, which comes soon.
-        "DATABASE_FLUSH_INTERVAL": 0.02,
+        # So that a version's jars share a commit. Scrapy starts this many tasks a response.
         "CONCURRENT_ITEMS": 8,
     }
+    # For PerHostDownloader. A listing is held until its jars are committed.
+    response_backlog = 16
     # Neither exists under `scrapy parse`, which leaves the archive alone.
     _new_jars: NewJars | None = None
     _files: JarStore | None = None
