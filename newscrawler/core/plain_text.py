@@ -27,4 +27,4 @@ def width(text: str, wide: float = 3) -> float:
 
 def strip_punctuation(text: str) -> str:
     """The text without the arrows, brackets and punctuation around it."""
-    return text.strip(" \t.…:：|/\\-–—+*·•<>«»‹›《》〈〉＜＞≪≫←→⟵⟶⇒►▶▸◄◀❮❯[]【】()（）!?")
+    return text.strip(" \t.…:：|/\\-–—+*·•<>«»‹›《》〈〉＜＞≪≫←→⟵⟶⇒►▶▸◄◀❮❯⟨⟩⟪⟫[]【】()（）!?")

@@ -7,7 +7,7 @@ from functools import cached_property
 from urllib.parse import unquote, urlsplit
 
 from newscrawler.core.sites import site_of
-from newscrawler.core.urls import clean_url
+from newscrawler.core.urls import absolute_url, clean_url
 
 Shape = tuple[object, ...]
 
@@ -27,6 +27,8 @@ class Address:
     query: str
     # Equal for two spellings of one page. Much cheaper than `url_id`, and a little looser.
     key: str
+    # A route, or the id of one row's story in a page of several. Links lose any other fragment.
+    fragment: str = ""
 
     @cached_property
     def url_type(self) -> UrlType:
@@ -43,7 +45,7 @@ class Address:
 
     @property
     def is_home(self) -> bool:
-        return not self.query and bool(_HOME.fullmatch(self.path))
+        return not self.query and self.fragment in _HOME_ROUTES and bool(_HOME.fullmatch(self.path))
 
     @property
     def is_calendar(self) -> bool:
@@ -53,6 +55,7 @@ class Address:
 _EXTENSION = r"\.(?:[sxdj]?html?|php|aspx?|jspx?|do|action|cfm)"
 _LANGUAGE = r"(?:en|eng|de|fr|es|pt|ru|ja|jp|ko|ar|nl|zh|cn|tw|chs|cht)(?:[-_][a-z]{2,4})?"
 _HOME = re.compile(rf"(?i)(?:/{_LANGUAGE})?(?:/(?:index|default|home|main)(?:{_EXTENSION})?)?/?")
+_HOME_ROUTES = {"", "/", "!", "!/", "/home", "/index"}
 _DEFAULT_FILE = re.compile(rf"/(?:(?:index|default){_EXTENSION})?$", re.IGNORECASE)
 _CALENDAR = re.compile(
     r"""/(?:19|20)\d\d[/-](?:0[1-9]|1[0-2])(?:[/-][0-3]\d)?(?:/|/index\.html?|\.html?)?\?$
@@ -94,6 +97,7 @@ _STORY_QUERY = re.compile(
 )
 _STORY_PATH = re.compile(
     r"""\d{4} | [^\W\d_]{2}[-_+]\w+?[-_+][^\W_]+[-_+]?[^\W_]{2} | [^\x00-\x7f]{7} | /s/[\w-]{16}
+    | \.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|wps|ofd)$
     | (?:article|news|post|story|detail|show|view|content|info|node|archives?|entry|item|blog
       |/[anp])s?[/_-]?\d | /(?=[a-z]*\d)[a-z\d]{6,}(?:\.\w+|/)?$""",
     re.VERBOSE,
@@ -106,10 +110,34 @@ def address_of(url: str) -> Address:
     host = parts.netloc.lower().rpartition("@")[2].partition(":")[0].removeprefix("www.")
     path = unquote(parts.path)
     query = "&".join(sorted(filter(None, parts.query.split("&"))))
-    return Address(url, host, path, query, f"{host}{_DEFAULT_FILE.sub('', path)}?{query}")
+    key, fragment = f"{host}{_DEFAULT_FILE.sub('', path)}?{query}", url.partition("#")[2]
+    return Address(url, host, path, query, f"{key}#{fragment}" if fragment else key, fragment)
+
+
+def is_route(fragment: str) -> bool:
+    """Whether a script draws another page for it, as for `#/story/7` and `#!story/7`."""
+    return fragment.startswith(("/", "!")) and len(fragment) > 1 and fragment != "!/"
+
+
+def link_address(base: str, href: str | None) -> Address | None:
+    """Where a link leads. Of fragments, it keeps only a route."""
+    url = absolute_url(base, href)
+    if url and href and "#" in href and is_route(route := href.strip().partition("#")[2]):
+        url = f"{url.partition('#')[0]}#{route}"
+    return address_of(url) if url else None
+
+
+def _routed(address: Address) -> Address:
+    """The address as if the server, and not a script, read its fragment."""
+    path, _, query = unquote(address.fragment).lstrip("!/").partition("?")
+    return Address(address.url, address.host, f"/{path}", query, address.key)
 
 
 def _look_of(address: Address) -> UrlType:
+    if is_route(address.fragment):
+        return _look_of(_routed(address))
+    if address.fragment not in _HOME_ROUTES:
+        return UrlType.STORY
     path, query = address.path.lower()[:300] or "/", address.query.lower()[:300]
     if address.is_home or _NEVER.search(f"{address.host}{path}?{query}"):
         return UrlType.NEVER
@@ -121,6 +149,8 @@ def _look_of(address: Address) -> UrlType:
 
 
 def _shape_of(address: Address) -> Shape:
+    if is_route(address.fragment):
+        return _shape_of(_routed(address))
     stem, _, extension = address.path.lower().rpartition(".")
     if not stem or "/" in extension:
         stem, extension = address.path.lower(), ""

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Container
 from statistics import fmean
 
-from newscrawler.discovery.addresses import Shape, UrlType
+from newscrawler.discovery.addresses import Shape, UrlType, is_route
 from newscrawler.discovery.blocks import Block
 from newscrawler.discovery.entries import Entry
 from newscrawler.discovery.outline import Box, Outline, common_box
@@ -34,6 +34,19 @@ _FRONT_BLOCKS = 3
 
 def choose(outline: Outline, blocks: list[Block], pagers: list[Pager]) -> list[Block]:
     """The blocks to keep, the main one first, each cut down to its stories."""
+    # Links into this very page are tabs or a table of contents, unless dated and all there is.
+    inward = {it for it in blocks if _leads_inward(outline, it)}
+    return _choose(outline, [it for it in blocks if it not in inward], pagers) or _choose(
+        outline, [it for it in blocks if it in inward and all(e.dated for e in it.entries)], pagers
+    )
+
+
+def _leads_inward(outline: Outline, block: Block) -> bool:
+    page, _, fragment = block.entries[0].address.key.partition("#")
+    return page == outline.address.key and not is_route(fragment)
+
+
+def _choose(outline: Outline, blocks: list[Block], pagers: list[Pager]) -> list[Block]:
     paged = _paged_blocks(blocks, pagers)
     titled = _titled_blocks(outline, blocks)
     scores = {
@@ -101,7 +114,10 @@ def _is_list(outline: Outline, block: Block, paged: bool) -> bool:
         least = 1.2 if len(entries) < 5 else 1
         return 2 * convincing >= len(entries) or block.merit >= least or _has_story_urls(block)
     if len(entries) < 3:
-        return not outside and convincing == len(entries) and all(map(_stands_out, entries))
+        # The last rows that a button loads are all there is.
+        is_all = len({it.address.key for it in outline.anchors[:9] if it.address}) == len(entries)
+        is_set_apart = all(_stands_out(it) or (is_all and it.in_heading) for it in entries)
+        return not outside and convincing == len(entries) and is_set_apart
     if 2 * outside > len(entries):
         # Partners and friendly sites, unless they are dated, full cards or press cuttings.
         return (block.merit >= 2.3 or _has_story_urls(block)) and 2 * convincing > len(entries)

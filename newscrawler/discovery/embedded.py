@@ -17,6 +17,8 @@ _DATASTORE = re.compile(
     r"(?:<script[^<>]{0,200}>\s*+)?<datastore>(.*?)(?:</datastore>(?:\s*+</script>)?|\Z)", re.DOTALL
 )
 _PART = re.compile(r"<(record|nextgroup)>\s*+<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
+_PAGE_TAG = re.compile(r"(?i)<(?:!doctype|html|head|body)\b")
+_TABLE_ROWS = re.compile(r"(?is)(?:\s|<!--.*?-->)*+<t(?:r|body)\b")
 _HREF = re.compile(r'href="([^"]+)"')
 _TERM = re.compile(rf"{STRING}|[\w$]++")
 _STATEMENT = re.compile(
@@ -38,9 +40,14 @@ def _shown_records(store: re.Match[str]) -> str:
     return rows + "".join(f'<p><a href="{it[1]}">下一页</a></p>' for it in groups if it)
 
 
+def as_page(text: str) -> str:
+    """The bare rows that a "load more" button loads get the container that they are meant for."""
+    return text if _PAGE_TAG.search(text) else _in_container(text)
+
+
 def _in_container(markup: str) -> str:
     # The parser drops table rows that are in no table.
-    tag = "table" if markup.lstrip()[:3].lower() == "<tr" else "div"
+    tag = "table" if _TABLE_ROWS.match(markup) else "div"
     return f"<{tag}>{markup}</{tag}>"
 
 

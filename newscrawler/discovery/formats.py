@@ -6,8 +6,8 @@ from newscrawler.core.models import Listing
 from newscrawler.discovery.content import Format, identify
 from newscrawler.discovery.feeds import read_json_feed, read_xml_feed
 from newscrawler.discovery.sitemaps import read_robots, read_text_sitemap, read_xml_sitemap
-from newscrawler.discovery.units import is_unit, unit_markup
 from newscrawler.discovery.values import Clock
+from newscrawler.discovery.wrapped import markup_in
 from newscrawler.errors import Refused
 from newscrawler.rules import ListRule, Rule
 from newscrawler.rules.paging import first_page_url, is_later_page, next_page_url, page_number
@@ -36,7 +36,7 @@ def read_list(
         case Format.JSON_FEED | Format.JSONP:
             if rule and keys.link and b"//jsonfeed.org/" not in content[:500].replace(b"\\", b""):
                 return _read_json(content, url, clock, rule)
-            if is_unit(url) and (markup := unit_markup(content)) is not None:
+            if (markup := markup_in(content)) is not None:
                 return _read_page(markup, url, clock, keys, readings)
             return read_json_feed(content, url, clock)
         case Format.XML_SITEMAP:

@@ -8,8 +8,8 @@ from turbohtml import Document, Element, Node, Text
 
 from newscrawler.core.markup import base_url
 from newscrawler.core.plain_text import tidy
-from newscrawler.core.urls import absolute_url
-from newscrawler.discovery.addresses import Address, address_of
+from newscrawler.discovery.addresses import Address, address_of, is_route, link_address
+from newscrawler.discovery.fragments import keep_rows_apart
 from newscrawler.discovery.scripts import url_in_script
 from newscrawler.discovery.wording import HEADLINE_WIDTH, TIME_HINT, label_width
 from newscrawler.errors import Refused
@@ -114,9 +114,11 @@ class Outline:
         self._times.append(self._times[-1] + bool(is_time))
 
     def finish(self) -> None:
-        last_key = None
         for anchor in self.anchors:
             anchor.text = self.text(anchor.box)[:1000]
+        keep_rows_apart(self.anchors, self.address.url)
+        last_key = None
+        for anchor in self.anchors:
             counts = False
             if anchor.address and label_width(anchor.text) >= HEADLINE_WIDTH:
                 counts, last_key = anchor.address.key != last_key, anchor.address.key
@@ -146,7 +148,8 @@ def common_box(one: Box, other: Box) -> Box:
 def outline_of(document: Document, url: str, base: str | None = None) -> Outline:
     base = base or base_url(document, url)
     title = document.select_one("title")
-    outline = Outline(address_of(url), base, tidy(title.text[:500]) if title else "")
+    here = link_address(url, url) or address_of(url)
+    outline = Outline(here, base, tidy(title.text[:500]) if title else "")
     assert document.root  # the HTML parser always makes one
     root = Box(document.root, "html", None, 0, "", 0, 0)
     outline.boxes.append(root)
@@ -188,8 +191,8 @@ def _open(outline: Outline, element: Element, parent: Box) -> Box:
     box = Box(element, tag, parent, parent.depth + 1, names, texts, anchors, pictures=tag == "img")
     outline.boxes.append(box)
     if tag in ("a", "button", "option") or attr("onclick") or attr("data-href"):
-        target = absolute_url(outline.base, _written_target(element))
-        outline.anchors.append(Anchor(anchors, box, address_of(target) if target else None))
+        target = link_address(outline.base, _written_target(element))
+        outline.anchors.append(Anchor(anchors, box, target))
     return box
 
 
@@ -198,7 +201,7 @@ def _written_target(element: Element) -> str | None:
         value = element.attr("value") or ""
         return value if re.search(r"[/?]|\.[a-z]", value) else None
     href = (element.attr("href") or "").strip()
-    if href and not href.lower().startswith(("#", "javascript:")):
+    if is_route(href[1:]) if href[:1] == "#" else href and href[:11].lower() != "javascript:":
         # What a template engine has yet to fill in is no address.
         return None if "{{" in href or "${" in href else href
     script = f"{href} {element.attr('onclick') or ''}"

@@ -11,7 +11,12 @@ from newscrawler.core.markup import parse
 from newscrawler.core.models import Link, Listing
 from newscrawler.discovery.blocks import Block, blocks_of
 from newscrawler.discovery.choice import choose
-from newscrawler.discovery.embedded import hidden_markup, listed_in_json_ld, with_records_shown
+from newscrawler.discovery.embedded import (
+    as_page,
+    hidden_markup,
+    listed_in_json_ld,
+    with_records_shown,
+)
 from newscrawler.discovery.entries import links_of
 from newscrawler.discovery.feed_links import feeds_of
 from newscrawler.discovery.outline import MAX_ELEMENTS, Anchor, Box, Outline, outline_of
@@ -47,7 +52,7 @@ def read_page(
     text: str, url: str, clock: Clock, rule: ListRule, readings: list[Reading]
 ) -> Listing:
     """`readings` is filled with what the result was chosen from, the page's own first."""
-    document = _parse(with_records_shown(text), url)
+    document = _parse(as_page(with_records_shown(text)), url)
     clock = clock.on_site(page_language(document), url)
     outline = outline_of(document, url)
     readings.append(shown := _read_outline(document, outline, clock))

@@ -10,7 +10,6 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from turbohtml import Document
 
 from newscrawler.core.urls import absolute_url, host_of
-from newscrawler.discovery.outline import MAX_ELEMENTS
 
 _PATH = "/page/build/unit"
 _PARAMETER = re.compile(r"'(\w{1,40})'\s*+:\s*+'([^']{0,200})'")
@@ -32,24 +31,13 @@ def unit_url(document: Document, url: str, *, shows_list: bool) -> str | None:
     return max(units, key=lambda unit: unit[0])[1] if units else None
 
 
-def is_unit(url: str) -> bool:
+def _is_unit(url: str) -> bool:
     return urlsplit(url).path.endswith(_PATH)
-
-
-def unit_markup(reply: bytes) -> str | None:
-    if reply.count(b"{") + reply.count(b"[") > MAX_ELEMENTS:
-        return None
-    try:
-        markup = json.loads(reply, strict=False)["data"]["html"]
-    except (ValueError, RecursionError, LookupError, TypeError):
-        return None
-    # JSON can spell half a surrogate pair, which nothing can store.
-    return markup.encode(errors="replace").decode() if isinstance(markup, str) else None
 
 
 def next_unit_url(document: Document, url: str) -> str | None:
     """From the counts that a unit leaves on an empty box, for a script to make a pager of."""
-    pager = document.select_one("[count][rows][pageno]") if is_unit(url) else None
+    pager = document.select_one("[count][rows][pageno]") if _is_unit(url) else None
     counts = [pager.attr(name) or "" for name in ("count", "rows", "pageno")] if pager else [""]
     if not all(it.isdecimal() and len(it) < 9 for it in counts):
         return None

@@ -85,11 +85,11 @@ _WORDS = {
     """),
 }
 _SIGNS = {
-    Role.ARROW: re.compile("[>›→⟶＞〉❯►▶▸➔➜]"),
-    Role.DOUBLE_ARROW: re.compile("[>›＞]{2}|[»≫》⇒]"),
-    Role.BACK: re.compile("[<‹←⟵＜〈❮◄◀«≪《]{1,2}"),
+    Role.ARROW: re.compile("[>›→⟶＞〉\u232a⟩❯❭❱˃ᐳ►▶▸▷⏵➔➜➝➞⇨⭢]"),
+    Role.DOUBLE_ARROW: re.compile("[>›＞⟩❯]{2}|[»≫》⟫⇒⏩]"),
+    Role.BACK: re.compile("[<‹←⟵＜〈\u2329⟨❮❬❰˂ᐸ◄◀◂◁⏴«≪《⟪]{1,2}"),
     Role.RANGE: re.compile(r"\d{0,4}1[-–~～]\d{2,5}件?"),
-    Role.LAST: re.compile(r"[>›»]{1,2}\|"),
+    Role.LAST: re.compile(r"[>›»⟩]{1,2}\||[⇥⏭]"),
 }
 _NUMBER = re.compile(
     rf"(?:(?:go to |current )?(?:{_PAGE}|pg|第|ページ):? ?)?"
@@ -122,7 +122,7 @@ def role_of_words(label: str) -> Role | None:
 
 
 def role_of_sign(label: str) -> Role | None:
-    sign = label.replace(" ", "")
+    sign = label.replace(" ", "").rstrip("\ufe0e\ufe0f")
     return next((role for role, signs in _SIGNS.items() if signs.fullmatch(sign)), None)
 
 

@@ -7,6 +7,7 @@ from turbohtml import Document
 from newscrawler.core.urls import absolute_url
 from newscrawler.discovery.addresses import Address, address_of
 from newscrawler.discovery.outline import Box, Outline, common_box
+from newscrawler.discovery.pager.buttons import button_pagers
 from newscrawler.discovery.pager.calls import PageCalls
 from newscrawler.discovery.pager.links import link_pagers
 from newscrawler.discovery.pager.next_link import Pager
@@ -29,6 +30,9 @@ def pagers_of(document: Document, outline: Outline) -> list[Pager]:
         if box.tag == "script" and len(text := box.element.text) < _LONGEST_SCRIPT
     }
     pagers = link_pagers(outline, PageCalls(document, outline))
+    # Plain pages are better than bare rows, where a list offers both.
+    if not any(it.is_own and it.next_page for it in pagers):
+        pagers = button_pagers(document, outline) + pagers
     for box, script in scripts.items():
         if "pag" not in script.lower() or "json" in (box.element.attr("type") or ""):
             continue
