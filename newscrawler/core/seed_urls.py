@@ -8,6 +8,7 @@ from multiprocessing.pool import ThreadPool
 
 import aiohttp
 
+from newscrawler.core.http_client import client_session
 from newscrawler.core.redaction import origin_only
 from newscrawler.core.seeds import MAX_FILE_BYTES, Seed, seeds_in
 from newscrawler.errors import Fatal
@@ -50,12 +51,11 @@ async def seed_lists(
 
 async def _fetch(url: str) -> bytes:
     """At most a little more than a seed file may hold."""
-    content, limit = bytearray(), aiohttp.ClientTimeout(total=TIME_LIMIT)
+    content = bytearray()
     try:
-        # trust_env: a proxy from the environment, and a login from ~/.netrc.
         async with (
-            aiohttp.ClientSession(timeout=limit, trust_env=True) as session,
-            session.get(url.strip(), headers={"Cache-Control": "no-cache"}) as response,
+            client_session(TIME_LIMIT, {"Cache-Control": "no-cache"}) as session,
+            session.get(url.strip()) as response,
         ):
             if response.status != 200:
                 raise _unreadable(url, f"the server answered with status {response.status}")

@@ -47,6 +47,13 @@ def split_cookie_domains_with(split: Callable[[str], Any]) -> None:
     cookies._split_domain = split  # type: ignore[assignment]
 
 
+def drop_environments_proxy(request: Request) -> None:
+    """Undo what HttpProxyMiddleware took from `http_proxy`. A spider's own choice stays."""
+    if request.meta.pop("_scheme_proxy", False):
+        request.meta.pop("proxy", None)
+        request.headers.pop("Proxy-Authorization", None)
+
+
 class StorelessImagesPipeline(ImagesPipeline):
     """Opens no store as it is built, which would create a folder or connect to a bucket."""
 

@@ -16,8 +16,10 @@ from scrapy.http import Headers, Response
 from scrapy.utils.httpobj import urlparse_cached
 from twisted.internet import tcp
 
-from newscrawler.downloads.addresses import PublicOnlyResolver, is_plainly_private
-from newscrawler.downloads.compat import HttpHandler
+from newscrawler.core.addresses import is_plainly_private
+from newscrawler.core.credentials import must_bypass_proxy
+from newscrawler.downloads.addresses import PublicOnlyResolver
+from newscrawler.downloads.compat import HttpHandler, drop_environments_proxy
 from newscrawler.downloads.responses import content_type
 from newscrawler.downloads.rule_options import with_rule_options
 from newscrawler.downloads.streaming import download_to_stream
@@ -76,6 +78,9 @@ class GuardedHandler(HttpHandler):
             _require_wanted(request)
             name = urlparse_cached(request).hostname or ""
             self._trust.trust(name, options and options.ca_certificate)
+            has_secret = "Authorization" in request.headers or (options and options.has_secret)
+            if has_secret and must_bypass_proxy(request.url):
+                drop_environments_proxy(request)
             with with_rule_options(request, options) if options else nullcontext():
                 return await self._download_and_note(request, host)
 

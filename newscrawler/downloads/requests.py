@@ -23,11 +23,15 @@ def page_request(url: str, referrer: str | None, max_bytes: int, **options: Any)
     except ValueError:
         raise Failed("not a valid URL") from None
     if referrer:
-        # As browsers do: a feed's address may hold its reader's key, and is no other host's to see.
-        is_elsewhere = host_of(referrer) != host_of(url)
-        shown = urljoin(referrer, "/") if is_elsewhere else referrer
-        request.headers["Referer"] = safe_url_string(shown)
+        request.headers["Referer"] = referer_for(url, referrer)
     return request
+
+
+def referer_for(url: str, referrer: str) -> str:
+    """As browsers do: a feed's address may hold its reader's key, and is no other host's to see."""
+    is_downgrade = referrer.startswith("https:") and url.startswith("http:")
+    is_elsewhere = is_downgrade or host_of(referrer) != host_of(url)
+    return safe_url_string(urljoin(referrer, "/") if is_elsewhere else referrer)
 
 
 def list_options(url: str, unless: Source | None, timeout: float) -> dict[str, Any]:

@@ -1,19 +1,15 @@
 """Which user name and password belong to which repository."""
 
-import logging
-import netrc
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from w3lib.http import basic_auth_header
 from w3lib.url import safe_url_string
 
+from newscrawler.core.credentials import read_netrc
 from newscrawler.errors import Fatal
 from newscrawler.maven.paths import is_central
-
-logger = logging.getLogger(__name__)
 
 
 class Origin(NamedTuple):
@@ -35,7 +31,7 @@ class Origin(NamedTuple):
 def authorizations(seed_urls: Sequence[str], environment: Mapping[str, str]) -> dict[Origin, bytes]:
     """The Authorization header for each seed's server that has a login."""
     origins = {Origin.of(url) for url in seed_urls if not is_central(url)}
-    in_netrc = _read_netrc(environment) if origins else {}
+    in_netrc = read_netrc(environment) if origins else {}
     logins = {origin: in_netrc[origin.host] for origin in origins if origin.host in in_netrc}
     user, password = (environment.get(name) for name in ("MAVEN_USERNAME", "MAVEN_PASSWORD"))
     if origins and (user or password):
@@ -64,20 +60,3 @@ def _meant(origins: set[Origin], named: str) -> set[Origin]:
             "MAVEN_USERNAME and MAVEN_PASSWORD are for."
         )
     return origins
-
-
-def _read_netrc(environment: Mapping[str, str]) -> dict[str, tuple[str, str]]:
-    """Only entries that name a host: `default` would go to every seed."""
-    named = environment.get("NETRC")
-    usual = (Path.home() / name for name in (".netrc", "_netrc"))
-    file = Path(named) if named else next(filter(Path.is_file, usual), None)
-    try:
-        hosts = netrc.netrc(file).hosts if file else {}
-    except OSError as error:
-        logger.warning("Going on without %s: %s.", file, error.strerror)
-    except (netrc.NetrcParseError, UnicodeError):
-        # Not the parser's own words, which quote the file.
-        logger.warning("Going on without %s: it is not a valid netrc file in plain UTF-8.", file)
-    else:
-        return {host.lower(): (user, secret or "") for host, (user, _, secret) in hosts.items()}
-    return {}

@@ -14,6 +14,7 @@ from scrapy.downloadermiddlewares.redirect import (
 from scrapy.http import Response
 
 from newscrawler.core.urls import absolute_url
+from newscrawler.downloads.requests import referer_for
 from newscrawler.errors import Refused
 
 _STUB_BYTES = 4096
@@ -39,6 +40,8 @@ class _KeepsReferer(BaseRedirectMiddleware):
 
     def handle_referer(self, request: Request, response: Response) -> None:
         """Keep the linking page, which is what a CDN's check for hotlinking looks at."""
+        if request.meta.get("referrer") and (shown := request.headers.get("Referer")):
+            request.headers["Referer"] = referer_for(request.url, shown.decode("latin-1"))
 
 
 class RefererKeepingRedirectMiddleware(_KeepsReferer, RedirectMiddleware):

@@ -39,6 +39,7 @@ class RequestOptions(NamedTuple):
     proxy: str | None
     delay: float | None
     ca_certificate: str | None
+    has_secret: bool = False
 
     def __repr__(self) -> str:
         return f"<RequestOptions with the headers {list(self.headers)}>"
@@ -60,7 +61,8 @@ def request_options(rule: Rule, environment: Mapping[str, str] = os.environ) -> 
             headers[name] = _header_value(_read(checked, environment))
     except ValueError as error:
         raise Refused(f"in the rule for {rule.name}, {key} {error}") from None
-    return RequestOptions(headers, proxy, request.delay, request.ca_certificate)
+    has_secret = any(isinstance(value, Secret) for _, value in request.headers)
+    return RequestOptions(headers, proxy, request.delay, request.ca_certificate, has_secret)
 
 
 def without_secret_headers(rule: Rule) -> Rule:

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from newscrawler.downloads.addresses import is_plainly_private, is_public
+from newscrawler.core.addresses import is_plainly_private, is_public
 from tests.support.runner import child_ids, is_running, wait_until
 from tests.support.server import Reply, png, redirect
 from tests.support.sites import SITEMAP_NS, Desk, story_page

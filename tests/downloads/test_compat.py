@@ -39,6 +39,7 @@ USED = [
     (f"{HTTP}:_ScrapyAgent", "txresponse.deliverBody("),
     (f"{HTTP}:_ResponseReader", "self._bodybuf.write(data)"),
     (f"{HTTP}:_ResponseReader", "self._finished.cancel()"),
+    ("scrapy.downloadermiddlewares.httpproxy", 'request.meta["_scheme_proxy"] = True'),
     ("scrapy.downloadermiddlewares.cookies", "_split_domain(domain)"),
 ]
 

@@ -69,11 +69,12 @@ class Webhook:
         """Raises `Refused` unless the receiver has taken it."""
         import aiohttp
 
-        timeout = aiohttp.ClientTimeout(total=TIMEOUT_SECONDS)
+        from newscrawler.core.http_client import client_session
+
         options = {"Idempotency-Key": event["id"], "User-Agent": "newscrawler"}
         try:
             async with (
-                aiohttp.ClientSession(timeout=timeout, headers=options, trust_env=True) as session,
+                client_session(TIMEOUT_SECONDS, options) as session,
                 session.post(self.url, json=self.payload(event), allow_redirects=False) as answer,
             ):
                 if not 200 <= answer.status < 300:

@@ -1,0 +1,28 @@
+"""Tell the user's own network from the public one."""
+
+import socket
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+
+_NAT64 = ip_network("64:ff9b::/96")
+# Reserved for benchmarks. Clash, Surge and their like give every public name an address in it.
+_PROXIED = ip_network("198.18.0.0/15")
+
+
+def is_public(address: IPv4Address | IPv6Address) -> bool:
+    if isinstance(address, IPv6Address):
+        embedded = IPv4Address(address.packed[-4:]) if address in _NAT64 else None
+        if embedded := embedded or address.ipv4_mapped or address.sixtofour:
+            return is_public(embedded)
+        if address.is_site_local or address.is_reserved:
+            return False
+    return address in _PROXIED or (address.is_global and not address.is_multicast)
+
+
+def is_plainly_private(host: str) -> bool:
+    """What can be told with no look-up, which is all there is when a proxy does the look-up."""
+    host = host.rstrip(".")
+    try:
+        # inet_aton also reads the forms 2130706433, 0x7f.1 and 0177.0.0.1, as resolvers do.
+        return not is_public(ip_address(host if ":" in host else socket.inet_aton(host)))
+    except (OSError, ValueError):
+        return "." not in host or host.endswith((".localhost", ".local", ".internal"))
