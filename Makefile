@@ -10,7 +10,7 @@ MYSQL_HEADERS := $(shell command -v cc >/dev/null && for name in mysqlclient mar
 # Read from the environment in the recipe, so that no character in a path is special.
 export SEEDS
 
-.PHONY: setup crawl demo scrapyd test lint bench
+.PHONY: setup crawl demo scrapyd test quick lint bench
 .DEFAULT_GOAL := setup
 
 setup: .venv/installed $(if $(MYSQL_HEADERS),.venv/installed-mysql)
@@ -36,7 +36,10 @@ scrapyd: setup
 	@$(BIN)/python -m deploy.local --port $(PORT)
 
 test: setup
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
+
+quick: setup
+	$(BIN)/pytest -n auto --dist worksteal -m "not slow"
 
 lint: setup
 	$(BIN)/ruff check

@@ -8,6 +8,19 @@ from tests.support.runner import Runner
 from tests.support.warm import WarmRunner
 
 
+def pytest_xdist_auto_num_workers():
+    """More than the cores, since the slowest tests mostly wait for a server."""
+    return min((os.cpu_count() or 1) + 2, 12)
+
+
+def pytest_itemcollected(item):
+    """Whatever starts a program, a database server among them, is slow without saying so."""
+    values = item.callspec.params if hasattr(item, "callspec") else {}
+    starts = {"mysql_server", "needs"}.intersection(item.fixturenames)
+    if starts or values.get("any_crawler") == "mysql" or item.get_closest_marker("process"):
+        item.add_marker("slow")
+
+
 @pytest.fixture(autouse=True)
 def _todays_date():
     yield

@@ -6,12 +6,16 @@ import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from demo import site
 from tests.support.monitor import Client
-from tests.support.runner import PATIENCE, ROOT, Runner
+from tests.support.runner import PATIENCE, ROOT
 from tests.support.server import Site
+from tests.support.warm import WarmRunner
 
 
+@pytest.mark.slow
 def test_the_demo_collects_its_site_and_leaves_the_users_setup_alone(tmp_path):
     elsewhere, own = Site(), tmp_path / "own"
     own.mkdir()
@@ -41,7 +45,7 @@ def test_the_demo_collects_its_site_and_leaves_the_users_setup_alone(tmp_path):
 
     (folder,) = tmp_path.glob("newscrawler-demo-*")
     assert str(folder) in done.stdout
-    crawler = Runner(folder)
+    crawler = WarmRunner(folder)
     stored = {row["title"]: row for row in crawler.lines()}
     # The stories are dated from the minute in which the demo began.
     now = datetime.now(UTC)
@@ -68,6 +72,7 @@ def test_the_demo_collects_its_site_and_leaves_the_users_setup_alone(tmp_path):
     assert "The monitor is at" not in done.stdout
 
 
+@pytest.mark.slow
 def test_on_a_terminal_the_demo_ends_in_the_monitor(tmp_path):
     ours, theirs = pty.openpty()
     command, environment = [sys.executable, "-m", "demo"], os.environ | {"TMPDIR": str(tmp_path)}

@@ -3,6 +3,7 @@
 import itertools
 import os
 import signal
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -10,13 +11,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from newscrawler.frontier.cluster.shares import share_of
-from newscrawler.storage.leases import Peer
+from newscrawler.storage.leases import LEASE_SECONDS, Peer
+from tests.support import clock
 from tests.support.archive import connected
 from tests.support.repositories import Repository
 from tests.support.runner import story_urls, wait_until
 from tests.support.server import Reply, Site, png
 from tests.support.sites import Blog, Desk
-from tests.support.warm import WarmRunner
+from tests.support.warm import WarmRunner, hurry_until
 
 
 @pytest.fixture
@@ -46,6 +48,11 @@ def slow_sites(count, stories):
     return sites
 
 
+def statuses(*runs):
+    hurry_until(lambda: None not in [run.poll() for run in runs], gain=60)
+    return [run.poll() for run in runs]
+
+
 def start_all(stack, nodes, sites, *arguments, **settings):
     return [stack.enter_context(n.seeds(*sites).running(*arguments, **settings)) for n in nodes]
 
@@ -63,7 +70,7 @@ def test_nodes_that_start_together_on_an_empty_database_share_a_run(nodes, tmp_p
     sites, shared = slow_sites(10, 20), tmp_path / "pictures"
     with ExitStack() as stack:
         runs = start_all(stack, nodes, sites, CONCURRENT_REQUESTS_PER_DOMAIN=1, IMAGES_STORE=shared)
-        assert [run.wait(120) for run in runs] == [0, 0, 0]
+        assert statuses(*runs) == [0, 0, 0]
 
     assert_stored_once(nodes, story_urls(*sites))
     assert min(len(node.lines()) for node in nodes) >= 35
@@ -76,8 +83,13 @@ def test_nodes_that_start_together_on_an_empty_database_share_a_run(nodes, tmp_p
     assert not [run for run in runs if "Traceback" in run.log.read_text()]
 
 
-def test_the_others_finish_for_a_killed_node_and_a_frozen_one_does_no_harm(nodes):
-    sites = slow_sites(6, 40)
+def test_the_others_finish_for_a_killed_node_and_a_frozen_one_does_no_harm(nodes, mysql_server):
+    sites, database = slow_sites(6, 40), nodes[0].environment["MYSQL_DBNAME"]
+
+    def has_renewed():
+        [[expires_at]] = mysql_server.execute("SELECT max(expires_at) FROM nodes", database)
+        return expires_at > time.time() + LEASE_SECONDS * 3 / 4
+
     with ExitStack() as stack:
         runs = start_all(stack, nodes, sites, "images=false", CONCURRENT_REQUESTS_PER_DOMAIN=1)
         survivor, killed, frozen = runs
@@ -86,9 +98,13 @@ def test_the_others_finish_for_a_killed_node_and_a_frozen_one_does_no_harm(nodes
         os.killpg(frozen.pid, signal.SIGSTOP)
         lost = [site for site in sites if senders(site)[-1] != "node0"]
         assert lost
+        # In two steps, so that only the leases of those who do not renew them run out.
+        for _ in range(2):
+            clock.jump(LEASE_SECONDS / 2)
+            wait_until(has_renewed)
         wait_until(lambda: all(senders(site)[-1] == "node0" for site in lost), 60)
         os.killpg(frozen.pid, signal.SIGCONT)
-        assert [survivor.wait(120), frozen.wait(120)] == [0, 0]
+        assert statuses(survivor, frozen) == [0, 0]
 
     urls = sorted(story_urls(*sites))
     assert sorted(row["url"] for row in nodes[0].table()) == urls
@@ -101,6 +117,9 @@ def test_the_others_finish_for_a_killed_node_and_a_frozen_one_does_no_harm(nodes
 
 def test_a_node_that_freezes_inside_a_transaction_holds_nobody_up(nodes, mysql_server):
     (frozen, other, _), first, second = nodes, Blog(1), Blog(3)
+    # MySQL ends a silent connection by a clock of its own.
+    frozen.constants["newscrawler.extensions.database.SILENT_SECONDS"] = 4
+    frozen.constants["newscrawler.extensions.cluster.SILENT_SECONDS"] = 4
     with frozen.seeds(first).watching("images=false") as watch:
         wait_until(lambda: frozen.lines() and frozen.table())
         # Every writer of articles needs this row. The node gets it once it is frozen.
@@ -123,12 +142,12 @@ def test_a_node_that_joins_a_watch_gets_its_share_and_one_that_leaves_hands_it_b
         return sum(senders(site)[-1:] == ["node1"] for site in sites)
 
     with first.seeds(*sites).watching("images=false"):
-        wait_until(lambda: len(first.lines()) == 6)
+        hurry_until(lambda: len(first.lines()) == 6)
         with second.seeds(*sites).watching("images=false") as joiner:
-            wait_until(lambda: polled_by_second() == 3)
+            hurry_until(lambda: polled_by_second() == 3)
             for site in sites:
                 site.publish()
-            wait_until(lambda: len(first.lines()) + len(second.lines()) == 12)
+            hurry_until(lambda: len(first.lines()) + len(second.lines()) == 12)
             joiner.terminate()
             assert joiner.wait(30) == 0
         wait_until(lambda: polled_by_second() == 0, 25)
@@ -152,7 +171,7 @@ def test_the_other_spiders_share_their_hosts_too(nodes):
         with ExitStack() as stack:
             options = {"spider": spider, "CONCURRENT_REQUESTS_PER_DOMAIN": 1}
             runs = start_all(stack, nodes[:2], [f"[{spider}]", *sites], **options)
-            assert [run.wait(120) for run in runs] == [0, 0]
+            assert statuses(*runs) == [0, 0]
         assert sorted(row["url"] for row in nodes[0].table(name)) == sorted(urls)
         assert sorted(nodes[0].urls(name) + nodes[1].urls(name)) == sorted(urls)
         assert all(node.lines(name) for node in nodes[:2])
@@ -163,13 +182,13 @@ def test_a_seed_list_that_is_edited_on_one_node_only_stores_nothing_twice(nodes)
     with ExitStack() as stack:
         for node in (first, second):
             stack.enter_context(node.seeds(*sites).watching("images=false"))
-        wait_until(lambda: {"node0", "node1"} == {n for s in sites for n in senders(s)[-1:]})
+        hurry_until(lambda: {"node0", "node1"} == {n for s in sites for n in senders(s)[-1:]})
         # A second seed on one host, so that both nodes follow that host's first.
         second.seeds(*sites, added, f"{sites[0].origin}/tag/transport/")
-        wait_until(lambda: added.hits and "/tag/transport/" in sites[0].paths())
+        hurry_until(lambda: added.hits and "/tag/transport/" in sites[0].paths())
         for site in (*sites, added):
             site.publish()
-        wait_until(lambda: len(nodes[0].table()) >= 10)
+        hurry_until(lambda: len(nodes[0].table()) >= 10)
     assert_stored_once(nodes, story_urls(*sites, added))
 
 
@@ -198,7 +217,7 @@ def test_nodes_take_turns_at_a_host_that_both_are_led_to(nodes):
             stack.enter_context(node.seeds(*seeds).running(CONCURRENT_REQUESTS_PER_DOMAIN=1))
             for node, seeds in zip(nodes, lists, strict=False)
         ]
-        assert [run.wait(120) for run in runs] == [0, 0]
+        assert statuses(*runs) == [0, 0]
 
     assert_stored_once(nodes, urls)
     assert len(list(itertools.groupby(senders(shared)))) > 2

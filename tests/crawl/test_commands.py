@@ -10,7 +10,7 @@ from contextlib import suppress
 import pytest
 
 from tests.support.mysql import PASSWORD, free_port
-from tests.support.runner import COMMAND, ROOT
+from tests.support.runner import COMMAND, ROOT, Runner
 from tests.support.server import Reply
 from tests.support.sites import Desk
 
@@ -94,7 +94,6 @@ def test_a_bad_settings_file_is_named(crawler, config, words):
     assert_one_sentence(crawler.seeds(Desk()).attempt(), words)
 
 
-@pytest.mark.process
 def test_mysql_that_cannot_be_used_says_why_and_never_falls_back(mysql_crawler):
     site = Desk()
     mysql_crawler.seeds(site)
@@ -107,7 +106,8 @@ def test_mysql_that_cannot_be_used_says_why_and_never_falls_back(mysql_crawler):
         assert_one_sentence(result, words)
         assert "wrong-secret" not in result.output
     (mysql_crawler.folder / "MySQLdb.py").write_text("raise ImportError('No module named MySQLdb')")
-    assert_one_sentence(mysql_crawler.attempt(), "the mysqlclient driver cannot be loaded")
+    fresh = Runner(mysql_crawler.folder, mysql_crawler.environment)
+    assert_one_sentence(fresh.attempt(), "the mysqlclient driver cannot be loaded")
     assert not site.hits
     assert not list(mysql_crawler.folder.rglob("*.sqlite3"))
 
@@ -132,6 +132,7 @@ def test_export_writes_a_file_but_never_over_the_archive(crawler):
     assert crawler.urls() == [story]
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_a_live_display_and_a_log_file_plain_lines(crawler):
     site = Desk()
     site.latency = 0.4

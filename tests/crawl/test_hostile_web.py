@@ -122,6 +122,7 @@ def test_broken_answers_are_recorded_in_plain_words(crawler):
     assert crawler.urls() == [f"{site.origin}/story"]
 
 
+@pytest.mark.process
 def test_each_limit_is_a_recorded_refusal_while_the_crawl_goes_on(crawler):
     site = Desk()
     bomb = gzip.compress(bytes(2**20)) * 400

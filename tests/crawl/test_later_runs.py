@@ -9,6 +9,7 @@ import pytest
 from tests.support.runner import story_urls, wait_until
 from tests.support.server import NOT_FOUND, Reply
 from tests.support.sites import Blog, Bulletin, Desk, Portal, Shell, Wire, story_page
+from tests.support.warm import hurry_until
 
 KINDS = (Portal, Bulletin, Blog, Wire, Shell)
 
@@ -116,11 +117,11 @@ def test_a_watch_retries_a_story_and_outlasts_a_failing_seed(crawler):
     story = site.add("/story", Reply(status=500))
     site.routes["/feed.xml"] = Reply(status=500)
     with crawler.seeds(site).watching(RETRY_TIMES=0):
-        wait_until(lambda: site.paths().count("/feed.xml") >= 2)
+        hurry_until(lambda: site.paths().count("/feed.xml") >= 2)
         del site.routes["/feed.xml"]
-        wait_until(lambda: site.paths().count("/story") >= 2)
+        hurry_until(lambda: site.paths().count("/story") >= 2)
         site.routes["/story"] = story_page("There at last")
-        wait_until(lambda: crawler.urls() == [story])
+        hurry_until(lambda: crawler.urls() == [story])
 
 
 def test_fresh_stories_go_ahead_of_a_backfill(crawler):
@@ -151,17 +152,17 @@ def test_a_watch_follows_edits_to_the_seed_file(crawler):
     first, second = Desk(), Desk()
     first.add("/one")
     with crawler.seeds(first).watching() as process:
-        wait_until(crawler.lines)
+        hurry_until(crawler.lines)
         crawler.seeds(second, "no address here")
-        wait_until(lambda: "line 2" in process.log.read_text())
+        hurry_until(lambda: "line 2" in process.log.read_text())
         kept = first.add("/two")
-        wait_until(lambda: kept in crawler.urls())
+        hurry_until(lambda: kept in crawler.urls())
         assert not second.hits
 
         crawler.seeds(second)
         added = second.add("/three")
-        wait_until(lambda: added in crawler.urls())
+        hurry_until(lambda: added in crawler.urls())
         first.add("/four")
         polls = len(second.hits)
-        wait_until(lambda: len(second.hits) > polls + 4)
+        hurry_until(lambda: len(second.hits) > polls + 4)
     assert len(crawler.lines()) == 3

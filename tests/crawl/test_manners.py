@@ -12,10 +12,10 @@ from scrapy.http import Response
 
 from newscrawler.errors import Failed
 from newscrawler.extensions.hosts import Host, retry_after
-from tests.support.runner import wait_until
 from tests.support.server import Reply
 from tests.support.sites import Desk, story_page
 from tests.support.tls import tls_site
+from tests.support.warm import hurry_until
 
 
 def gaps(hits):
@@ -139,7 +139,7 @@ def test_by_default_requests_are_spaced_and_no_port_is_open(crawler):
         site.add(f"/{number}")
     crawler.settings.clear()
     with crawler.seeds(site).running("watch=true") as process:
-        wait_until(lambda: len(crawler.lines()) == 5)
+        hurry_until(lambda: len(crawler.lines()) == 5)
         sockets = {link.readlink().name for link in Path(f"/proc/{process.pid}/fd").iterdir()}
         tables = (Path("/proc/net", name).read_text().splitlines()[1:] for name in ("tcp", "tcp6"))
         rows = [row.split() for table in tables for row in table]

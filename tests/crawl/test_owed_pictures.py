@@ -1,8 +1,8 @@
 """A front image that fails for a transient reason is filled in later."""
 
-from tests.support.runner import wait_until
 from tests.support.server import Reply, png
 from tests.support.sites import Desk, story_page
+from tests.support.warm import hurry_until
 
 
 def add(site, name, picture):
@@ -46,9 +46,9 @@ def test_a_watch_fills_it_in(crawler):
     story = add(site, "harbour", "/busy.png")
     site.routes["/busy.png"] = Reply(status=503)
     with crawler.seeds(site).watching(RETRY_TIMES=0):
-        wait_until(lambda: site.paths().count("/busy.png") > 1)
+        hurry_until(lambda: site.paths().count("/busy.png") > 1)
         assert crawler.urls() == [story]
         site.routes["/busy.png"] = png("busy")
-        wait_until(lambda: list(crawler.images.rglob("*.png")))
-        wait_until(lambda: pictures(crawler) == {story: png("busy").body})
+        hurry_until(lambda: list(crawler.images.rglob("*.png")))
+        hurry_until(lambda: pictures(crawler) == {story: png("busy").body})
     assert crawler.urls() == [story]

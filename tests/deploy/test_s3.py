@@ -4,9 +4,10 @@ import pytest
 
 from newscrawler.gallery.names import page_file
 from tests.support import s3
-from tests.support.runner import story_urls, wait_until
+from tests.support.runner import story_urls
 from tests.support.server import Reply, Site, png
 from tests.support.sites import Blog
+from tests.support.warm import hurry_until
 
 # With no slash at the end, on purpose.
 STORE = f"s3://{s3.BUCKET}/art"
@@ -57,13 +58,13 @@ def test_a_store_that_is_set_up_wrongly_ends_the_run_and_costs_no_picture(crawle
 def test_an_outage_of_the_store_is_waited_out(crawler, bucket):
     site = Blog(4)
     with crawler.seeds(site).watching() as watch:
-        wait_until(lambda: len(crawler.lines()) == 4)
+        hurry_until(lambda: len(crawler.lines()) == 4)
         bucket.kill()
         for _ in range(4):
             site.publish()
-        wait_until(lambda: f"Waiting for {STORE}" in watch.log.read_text())
+        hurry_until(lambda: f"Waiting for {STORE}" in watch.log.read_text())
         bucket.start()
-        wait_until(lambda: len(crawler.lines()) == 8)
+        hurry_until(lambda: len(crawler.lines()) == 8)
         watch.terminate()
         assert watch.wait(30) == 0
     assert_has_every_picture(crawler, bucket, site)

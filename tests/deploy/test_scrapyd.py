@@ -5,6 +5,8 @@ import os
 import subprocess
 import zipfile
 
+import pytest
+
 import newscrawler
 from tests.support import scrapyd
 from tests.support.mysql import PASSWORD
@@ -18,6 +20,7 @@ def files_in(folder):
     return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
 
 
+@pytest.mark.slow
 def test_every_spider_runs_from_the_egg_and_data_outlives_a_redeploy(tmp_path):
     portal, repository, gallery = Portal(8), Repository(), Site()
     jar = repository.add("org/example/tool/1.0/tool-1.0.jar")

@@ -12,6 +12,7 @@ from newscrawler.storage.exports.selection import Selection
 from newscrawler.storage.exports.spreadsheet import cells
 from newscrawler.storage.filters import Filters
 from tests.support.archive import SEED, connected, record, store, story
+from tests.support.runner import Runner
 
 
 def exported(connection, table, name="jsonl", **filters):
@@ -94,7 +95,6 @@ def test_parquet_holds_what_the_json_lines_hold(crawler, needs):
     assert parquet.read_table(crawler.folder / "jars.parquet")["size"].to_pylist() == [2**40]
 
 
-@pytest.mark.process
 def test_the_command_follows_the_suffix_and_keeps_the_file_on_a_mistake(crawler):
     with connected(crawler) as connection:
         urls = store(connection, story("北京"), story("上海"), story(body="在北京"))
@@ -106,7 +106,8 @@ def test_the_command_follows_the_suffix_and_keeps_the_file_on_a_mistake(crawler)
         ("articles", "-o", "out.xlsx"): 'No format goes by ".xlsx"',
         ("articles", "--format", "parquet", "-o", "out.CSV"): "Parquet needs pyarrow",
     }.items():
-        result = crawler.run("export", *words)
+        # This process may have the real pyarrow already.
+        result = (Runner(crawler.folder) if "parquet" in words else crawler).run("export", *words)
         assert (result.status, result.output.count("\n")) == (1, 1)
         assert result.output.startswith(sentence)
     with (crawler.folder / "out.CSV").open(encoding="utf-8-sig", newline="") as file:

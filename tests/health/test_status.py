@@ -8,10 +8,10 @@ from newscrawler.monitor.health.reports import seed_reports
 from newscrawler.storage import runs
 from tests.support.archive import connected
 from tests.support.repositories import Repository
-from tests.support.runner import PATIENCE, wait_until
+from tests.support.runner import PATIENCE
 from tests.support.server import Reply, Site, png
 from tests.support.sites import Blog, Desk, story_page
-from tests.support.warm import WarmRunner
+from tests.support.warm import WarmRunner, hurry_until
 
 FORBIDDEN = Reply(b"no", status=403)
 
@@ -75,17 +75,17 @@ def test_nodes_tell_the_webhook_once(tmp_path, mysql_server, receiver):
             return sorted(run.state for run in runs.recent(connection))
 
     with nodes[0].watching() as first, nodes[1].watching():
-        wait_until(lambda: run_states() == ["running"] * 2)
-        wait_until(lambda: list(codes(nodes[0]).values()) == ["ok"] * 2)
+        hurry_until(lambda: run_states() == ["running"] * 2)
+        hurry_until(lambda: list(codes(nodes[0]).values()) == ["ok"] * 2)
         for site in sites:
             site.routes[site.seed_path] = FORBIDDEN
-        wait_until(lambda: len(receiver.taken) >= 2)
+        hurry_until(lambda: len(receiver.taken) >= 2)
         first.send_signal(signal.SIGTERM)
         assert first.wait() == 0
         assert run_states() == ["running", "stopped"]
         for site in sites:
             del site.routes[site.seed_path]
-        wait_until(lambda: len(receiver.taken) >= 4)
+        hurry_until(lambda: len(receiver.taken) >= 4)
     for site in sites:
         told = [alert["event"] for alert in receiver.taken if alert["url"] == site.seed]
         assert told == ["trouble", "recovery"]
@@ -122,13 +122,13 @@ def test_an_empty_archive_says_what_to_do(crawler):
 def test_a_watch_waits_out_a_hiccup_of_its_stories_but_not_a_lasting_failure(crawler):
     site = Blog(30)
     with crawler.seeds(site).watching("images=false", RETRY_TIMES=0):
-        wait_until(lambda: len(crawler.lines()) == 30 and codes(crawler) == {site.seed: "ok"})
+        hurry_until(lambda: len(crawler.lines()) == 30 and codes(crawler) == {site.seed: "ok"})
         site.article = lambda story: Reply(status=500)
         stories = [site.publish() for _ in range(6)]
-        wait_until(lambda: codes(crawler) == {site.seed: "stories_failing"})
+        hurry_until(lambda: codes(crawler) == {site.seed: "stories_failing"})
         assert max(site.paths().count(story.path) for story in stories) >= 3
         del site.article
-        wait_until(lambda: codes(crawler) == {site.seed: "ok"})
+        hurry_until(lambda: codes(crawler) == {site.seed: "ok"})
 
 
 def test_a_receiver_that_never_answers_holds_up_neither_the_crawl_nor_its_stop(crawler, receiver):
@@ -141,7 +141,7 @@ def test_a_receiver_that_never_answers_holds_up_neither_the_crawl_nor_its_stop(c
         url = f"http://127.0.0.1:{mute.getsockname()[1]}/"
         with crawler.watching(WEBHOOK_URL=url) as watch, mute.accept()[0]:
             late = well.add("/second")
-            wait_until(lambda: late in crawler.urls())
+            hurry_until(lambda: late in crawler.urls())
             watch.terminate()
             assert watch.wait(PATIENCE) == 0
     assert "Traceback" not in watch.log.read_text()

@@ -3,7 +3,7 @@
 import json
 
 from tests.support.misread import RULE, Redesigned, assert_all_right
-from tests.support.runner import wait_until
+from tests.support.warm import hurry_until
 
 
 def test_a_redesign_is_noticed_ruled_and_replayed(any_crawler):
@@ -16,15 +16,15 @@ def test_a_redesign_is_noticed_ruled_and_replayed(any_crawler):
     def publish(count):
         for _ in range(count):
             site.publish()
-        wait_until(lambda: len(any_crawler.lines()) == len(site.stories))
+        hurry_until(lambda: len(any_crawler.lines()) == len(site.stories))
 
     with any_crawler.seeds(site).watching("images=false") as watch:
         publish(0)
-        wait_until(lambda: seed()["state"] == "healthy")
+        hurry_until(lambda: seed()["state"] == "healthy")
 
         site.is_redesigned = True
         publish(8)
-        wait_until(lambda: seed()["state"] == "changed")
+        hurry_until(lambda: seed()["state"] == "changed")
         assert any_crawler.run("status").status == 3
         assert "garden sheds" in any_crawler.lines()[-1]["body"]
 
@@ -36,13 +36,13 @@ def test_a_redesign_is_noticed_ruled_and_replayed(any_crawler):
         assert seed()["state"] == "healthy"
 
         polls = len(site.hits)
-        wait_until(lambda: len(site.hits) > polls + 10)
+        hurry_until(lambda: len(site.hits) > polls + 10)
         publish(2)
         assert any_crawler.lines()[-1]["extra"] == {"likes": 1200}
 
         # The old design is back: the automatic reading stands in, and the rule is reported.
         site.is_redesigned = False
         publish(3)
-        wait_until(lambda: seed()["code"] == "rule_missed")
+        hurry_until(lambda: seed()["code"] == "rule_missed")
         assert_all_right(any_crawler.table(), site)
     assert "Traceback" not in watch.log.read_text()

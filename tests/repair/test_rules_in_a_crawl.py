@@ -7,10 +7,11 @@ from urllib.parse import urlsplit
 
 from newscrawler.rules.requesting import variable_for
 from tests.support.misread import RULE, Redesigned, assert_all_right
-from tests.support.runner import story_urls, wait_until
+from tests.support.runner import story_urls
 from tests.support.server import Reply, redirect
 from tests.support.sites import Blog, Desk, story_page
 from tests.support.tls import tls_site
+from tests.support.warm import hurry_until
 
 
 def test_a_rule_is_added_shown_used_and_removed(any_crawler):
@@ -46,9 +47,9 @@ def test_a_running_watch_reads_an_unchanged_list_again_by_a_new_rule(crawler):
     )
     site.routes[site.seed_path] = Reply(page)
     with crawler.seeds(site).watching("images=false"):
-        wait_until(lambda: len(crawler.lines()) == 4 and site.hits[-1].status == 304)
+        hurry_until(lambda: len(crawler.lines()) == 4 and site.hits[-1].status == 304)
         crawler.says("rules", "add", crawler.rule(site, '[list]\narticles = "h2 a, #x"'))
-        wait_until(lambda: f"{site.origin}/extra/1" in crawler.urls())
+        hurry_until(lambda: f"{site.origin}/extra/1" in crawler.urls())
 
 
 def test_a_seed_takes_the_rule_of_the_section_that_it_redirects_to(crawler):

@@ -10,8 +10,8 @@ from newscrawler.storage import records, schema
 from newscrawler.storage.filters import Filters
 from newscrawler.storage.reading import open_archive
 from tests.support.archive import connected, place_of, store, story
-from tests.support.runner import wait_until
 from tests.support.sites import Blog
+from tests.support.warm import hurry_until
 
 
 def ids(connection, q):
@@ -125,7 +125,7 @@ def test_a_user_who_may_only_read_the_folder_finds_everything(crawler):
 def test_a_watch_indexes_what_it_stores(any_crawler):
     site = Blog(3)
     with connected(any_crawler) as connection, any_crawler.seeds(site).watching() as process:
-        wait_until(lambda: documents(connection) == 3 or "Traceback" in process.log.read_text())
+        hurry_until(lambda: documents(connection) == 3 or "Traceback" in process.log.read_text())
         title = any_crawler.lines()[0]["title"]
         assert queries.search(connection, Filters(f'"{title}"')).hits[0].article["title"] == title
         process.terminate()

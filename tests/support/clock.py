@@ -1,20 +1,20 @@
 """The time as tests, their sites and their crawls see it: it runs, and a test can move it ahead.
 
 Call `install` before importing any module that might keep `time.monotonic`.
-`time.perf_counter` and `time.sleep` stay real.
+`time.perf_counter`, `time.sleep` and the times of files stay real.
 """
 
 import multiprocessing
 import time
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import time_machine
 from sqlalchemy import Engine, event
 
-_CALENDAR, _MONOTONIC = range(2)
+_CALENDAR, _MONOTONIC, _ERROR = range(3)
 _real_monotonic = time.monotonic
 # Seconds ahead of the real clocks, in memory that forked crawls share.
-offsets = multiprocessing.RawArray("d", 2)
+offsets = multiprocessing.RawArray("d", 3)
 
 
 def jump(seconds=0, **span):
@@ -26,21 +26,34 @@ def jump(seconds=0, **span):
 
 
 def misset(**span):
-    """Move the calendar alone, ahead or back, as someone who sets the date does."""
-    offsets[_CALENDAR] += timedelta(**span).total_seconds()
+    """Make the crawler's machine so far ahead, or behind. With no span it is right again."""
+    offsets[_ERROR] = timedelta(**span).total_seconds()
+
+
+def now(zone=UTC):
+    """The true time, which the sites and MySQL keep however the crawler's machine is set."""
+    return datetime.fromtimestamp(time.time() - offsets[_ERROR], zone)
+
+
+def sleep(seconds):
+    """Ends early if the clock is moved on meanwhile."""
+    until = time.monotonic() + seconds
+    while (left := until - time.monotonic()) > 0:
+        time.sleep(min(left, 0.02))
 
 
 def reset():
-    offsets[_CALENDAR] = 0
+    offsets[_CALENDAR] = offsets[_ERROR] = 0
 
 
 def _time_ns():
-    return time_machine.escape_hatch.time.time_ns() + round(offsets[_CALENDAR] * 1e9)
+    ahead = offsets[_CALENDAR] + offsets[_ERROR]
+    return time_machine.escape_hatch.time.time_ns() + round(ahead * 1e9)
 
 
 def _tell_mysql(connection, cursor, statement, *_):
     if connection.dialect.name == "mysql" and "utc_timestamp" in statement.lower():
-        cursor.execute(f"SET timestamp = {time.time():.6f}")
+        cursor.execute(f"SET timestamp = {now().timestamp():.6f}")
 
 
 def install():

@@ -12,16 +12,20 @@ import threading
 import traceback
 import warnings
 from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
+from functools import partial
 from pathlib import Path
 from unittest.mock import Mock, patch
 
 import twisted.internet
 from twisted.python import log as twisted_log
+from twisted.python.threadpool import ThreadPool
 
 from newscrawler.commands import main
 from newscrawler.workers import child, pool
 
 from .loop import clocked_loop
+
+_GRACE_SECONDS = 10
 
 
 class OutOfPatience(SystemExit):
@@ -84,37 +88,54 @@ def call_main(words):
 
 def run(words, folder, environment, log, patience, skips_waits):
     """Raises `OutOfPatience` after so many seconds, whether they are real or skipped."""
-    skipped = 0
-
-    def may_skip(seconds):
-        nonlocal skipped
-        skipped += seconds * skips_waits
-        if skipped > patience:
-            raise OutOfPatience
-        return skips_waits
-
     with ExitStack() as stack:
         stack.enter_context(surroundings(folder, environment, log))
         stack.enter_context(_interpreter_restored())
         stack.enter_context(_fresh_logging())
+        # Or those of a command that was broken off would keep pytest from ending.
+        daemons = partial(threading.Thread, daemon=True)
+        stack.enter_context(patch.object(ThreadPool, "threadFactory", staticmethod(daemons)))
         stack.callback(_forget_modules, folder, set(sys.modules))
+        deadline = _Deadline(patience)
+        may_skip = deadline.may_skip if skips_waits else lambda _: False
         stack.callback(_discard, stack.enter_context(clocked_loop(may_skip)))
-        stack.enter_context(_alarm(patience))
+        stack.enter_context(deadline)
         return call_main(words)
 
 
-@contextmanager
-def _alarm(seconds):
-    def ring(*_):
-        raise OutOfPatience
+class _Deadline:
+    """Asks a command that is late to stop, as a user would, and a little later breaks it off."""
 
-    signal.signal(signal.SIGALRM, ring)
-    # Again and again, since Twisted catches whatever a callback raises.
-    signal.setitimer(signal.ITIMER_REAL, seconds, 1)
-    try:
-        yield
-    finally:
+    def __init__(self, seconds):
+        self._seconds = seconds
+        self._skipped = 0
+        self._is_late = False
+
+    def __enter__(self):
+        signal.signal(signal.SIGTERM, self._break_off)
+        signal.signal(signal.SIGALRM, self._ring)
+        signal.setitimer(signal.ITIMER_REAL, self._seconds)
+
+    def __exit__(self, *_):
         signal.setitimer(signal.ITIMER_REAL, 0)
+        if self._is_late:
+            raise OutOfPatience
+
+    def may_skip(self, seconds):
+        self._skipped += seconds
+        if self._skipped > self._seconds and not self._is_late:
+            self._ring()
+        return not self._is_late
+
+    def _ring(self, *_):
+        self._is_late = True
+        signal.signal(signal.SIGALRM, self._break_off)
+        # Again and again, since Twisted catches whatever a callback raises.
+        signal.setitimer(signal.ITIMER_REAL, _GRACE_SECONDS, 1)
+        signal.raise_signal(signal.SIGTERM)
+
+    def _break_off(self, *_):
+        raise OutOfPatience
 
 
 @contextmanager
@@ -179,8 +200,6 @@ def _discard(loop):
     """A reactor runs only once, so each command installs its own."""
     if reactor := sys.modules.pop("twisted.internet.reactor", None):
         del twisted.internet.reactor
-        if reactor.running:  # it was given up on, and its threads would keep pytest from ending
-            reactor.fireSystemEvent("shutdown")
         for waker in reactor.getReaders():
             if not hasattr(waker, "protocol"):
                 reactor.removeReader(waker)

@@ -10,7 +10,8 @@ import requests
 from deploy import local
 
 from .mysql import free_port
-from .runner import QUICK, ROOT, Runner, wait_until
+from .runner import QUICK, ROOT, wait_until
+from .warm import WarmRunner
 
 
 def checkout(folder):
@@ -66,6 +67,6 @@ class Scrapyd:
 
 @contextmanager
 def running(folder, environment=(), **options):
-    runner, port = Runner(folder, environment), free_port()
+    runner, port = WarmRunner(folder, environment), free_port()
     with local.scrapyd(folder, port, runner.environment, **options):
         yield Scrapyd(runner, port)

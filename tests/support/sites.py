@@ -12,7 +12,7 @@ from email.utils import format_datetime
 from html import escape
 from random import Random
 
-from . import prose
+from . import clock, prose
 from .server import NOT_FOUND, Reply, Site, png
 
 PER_PAGE = 20
@@ -41,7 +41,7 @@ class NewsSite(Site):
         self.stories: list[Story] = []
         self.by_path: dict[str, Story] = {}
         self.dead: set[str] = set()
-        now = datetime.now(self.zone).replace(second=0, microsecond=0)
+        now = clock.now(self.zone).replace(second=0, microsecond=0)
         for age in range(count, 0, -1):
             self.publish(now - timedelta(minutes=7 * age))
 
@@ -52,7 +52,7 @@ class NewsSite(Site):
             number=number,
             path="",
             title=prose.headline(rng, self.language),
-            published_at=when or datetime.now(self.zone).replace(second=0, microsecond=0),
+            published_at=when or clock.now(self.zone).replace(second=0, microsecond=0),
             paragraphs=[prose.paragraph(rng, self.language) for _ in range(rng.randint(4, 9))],
             image=f"/media/{number}.png" if number % 3 else None,
         )
@@ -110,7 +110,7 @@ class Portal(NewsSite):
         return f"/gn/{day:%Y%m}/t{day:%Y%m%d}_1500{story.number}.htm"
 
     def frame(self, title: str, main: str) -> Reply:
-        today = datetime.now(self.zone) + timedelta(days=1)
+        today = clock.now(self.zone) + timedelta(days=1)
         page = f"""<html><head><meta http-equiv="Content-Type" content="text/html; charset=gb2312">
             <title>{title}_新闻频道_示例青年网</title></head><body>
             <div class="top">{today:%Y年%m月%d日} <a href="/">首页</a> <a href="/gn/">国内</a>

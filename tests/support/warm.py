@@ -21,7 +21,22 @@ _forks = multiprocessing.get_context("forkserver")
 _forks.set_forkserver_preload([__name__, "tests.support.preload"])
 
 
+def hurry_until(condition, gain=20):
+    """`wait_until`, for what a crawl in the background does only every few seconds.
+
+    The clock runs at four times its speed, until it has gained so many seconds. The default is
+    shorter than a download's time-out and a lease, so a busy machine cannot make them run out.
+    """
+    steps = iter([0.15] * int(gain / 0.15))
+    return wait_until(lambda: condition() or clock.jump(next(steps, 0)))
+
+
 class WarmRunner(Runner):
+    def __init__(self, folder, environment=()):
+        super().__init__(folder, environment)
+        # For commands in the background: values for the project's constants, by dotted name.
+        self.constants = {}
+
     def run(self, *words, **settings):
         if self.prefix:
             return super().run(*words, **settings)
@@ -41,7 +56,9 @@ class WarmRunner(Runner):
         if self.prefix:
             return super()._start(words, settings, log)
         log.write_bytes(b"")
-        return Fork(self._words(words, settings), self.folder, self.environment, log)
+        return Fork(
+            self._words(words, settings), self.folder, self.environment, log, self.constants
+        )
 
 
 class Fork:
@@ -77,12 +94,14 @@ class Fork:
         os.kill(self.pid, number)
 
 
-def _serve(offsets, words, folder, environment, log):
+def _serve(offsets, words, folder, environment, log, constants):
     from . import inprocess
     from .loop import clocked_loop
 
     os.setsid()
     clock.offsets = offsets
+    for name, value in constants.items():
+        patch(name, value).start()
     with inprocess.surroundings(folder, environment, log), clocked_loop(lambda _: False):
         os.dup2(sys.stdout.fileno(), 1)
         os.dup2(sys.stderr.fileno(), 2)
