@@ -198,6 +198,7 @@ def test_xml_entities_are_not_expanded(crawler):
     assert not [path for path in site.paths() if "hunter2" in path or "haha" in path]
 
 
+@pytest.mark.slow
 def test_a_host_that_hangs_holds_up_no_other(crawler):
     release = threading.Event()
     hung, pictured, cdn, quick = Desk(), Desk(), Desk(), Desk()

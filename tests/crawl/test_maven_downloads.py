@@ -118,6 +118,7 @@ def test_no_link_writes_outside_the_repository(crawler):
     assert len(written) == 5 and reason.startswith("cannot be saved under its name")
 
 
+@pytest.mark.slow
 def test_jars_have_limits_of_their_own(crawler):
     def drip(pieces):
         for piece in pieces:

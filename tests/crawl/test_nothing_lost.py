@@ -182,6 +182,7 @@ def test_a_dropped_connection_is_opened_again_without_a_word(mysql_crawler, mysq
     assert "WARNING" not in process.log.read_text()
 
 
+@pytest.mark.slow
 def test_a_run_waits_while_another_program_locks_sqlite(crawler):
     site = Desk()
     urls = [site.add("/0")]

@@ -4,6 +4,8 @@ import json
 import signal
 import socket
 
+import pytest
+
 from newscrawler.monitor.health.reports import seed_reports
 from newscrawler.storage import runs
 from tests.support.archive import connected
@@ -131,6 +133,7 @@ def test_a_watch_waits_out_a_hiccup_of_its_stories_but_not_a_lasting_failure(cra
         hurry_until(lambda: codes(crawler) == {site.seed: "ok"})
 
 
+@pytest.mark.slow
 def test_a_receiver_that_never_answers_holds_up_neither_the_crawl_nor_its_stop(crawler, receiver):
     blocked, well = Desk(), Desk()
     blocked.routes[blocked.seed_path] = FORBIDDEN

@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 from contextlib import closing
 
+import pytest
 from warcio import ArchiveIterator
 
 from tests.support.misread import RULE, Redesigned, assert_all_right
@@ -152,6 +153,7 @@ def test_pages_are_kept_for_thirty_days(crawler):
     assert "Nothing is stored from other.test" in crawler.run("replay", "other.test").output
 
 
+@pytest.mark.slow
 def test_an_interrupted_replay_is_finished_by_the_next(crawler):
     site = misread(crawler, 400)
     crawler.says("rules", "add", crawler.rule(site, RULE))

@@ -61,12 +61,8 @@ class Server:
         command += ["-s3.port.iceberg=0", "-master.raftHashicorp", "-master.electionTimeout=1s"]
         command += ["-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock"]
         command += [f"{flag}={port}" for flag, port in self._ports.items()]
-        # It would make seven volumes for a bucket, and pause for 15 seconds after the first.
-        environment = os.environ | {"WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"}
         with (self._folder / "log").open("ab") as log:
-            self._process = subprocess.Popen(
-                command, cwd=self._folder, env=environment, stdout=log, stderr=log
-            )
+            self._process = subprocess.Popen(command, cwd=self._folder, stdout=log, stderr=log)
         wait_until(self._takes_objects)
 
     def _takes_objects(self):
