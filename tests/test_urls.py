@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from newscrawler.core.urls import absolute_url, clean_url, url_id
+from newscrawler.core.markup import decode
+from newscrawler.core.urls import absolute_url, ascii_host, clean_url, url_id
 
 STORY = "http://example.org/news/a?id=7&p=2"
 
@@ -58,3 +59,48 @@ def test_whatever_resolves_has_a_stable_id(pieces):
         assert clean_url(clean_url(url)) == clean_url(url)
         assert url_id(clean_url(url)) == url_id(url)
         assert url.encode()
+
+
+@pytest.mark.parametrize(
+    ("href", "url"),
+    [
+        ("c//d.html", "http://example.org/a//b/c//d.html"),
+        ("../c", "http://example.org/a//c"),
+        ("//faß.de/", "http://xn--fa-hia.de/"),
+        ("..\\..\\..\\news\\1.html", "http://example.org/news/1.html"),
+        ("HTTP://Example.org:80/x/../y/%2e%2e/z#top", "http://example.org/z"),
+        (" /新闻 1\n.html?q=中 ", "http://example.org/%E6%96%B0%E9%97%BB%201.html?q=%E4%B8%AD"),
+        ("https:///other.example", "https://other.example/"),
+        ("http://0x7f.1/", "http://127.0.0.1/"),
+    ],
+)
+def test_links_resolve_as_in_a_browser(href, url):
+    assert absolute_url("http://example.org/a//b/index.html", href) == url
+
+
+def test_a_host_has_the_name_that_its_requests_have():
+    assert ascii_host("Faß.de") == "xn--fa-hia.de"
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["http://例子.cn/新闻/a b.html?q=中&x='|'", "HTTP://A.org:80/{a}^`[1]?b=<2>", "http://a.org"],
+)
+def test_resolving_changes_no_id(written):
+    assert url_id(absolute_url("", written)) == url_id(written)
+
+
+@pytest.mark.parametrize(
+    ("link", "sent"),
+    [
+        ('href="/新?c=新闻&amp;d=1#中"', 'href="/新?c=%D0%C2%CE%C5&amp;d=1#中"'),
+        ("HREF=/a?c=&#26032;&copy=1 title=新", "HREF=/a?c=%D0%C2&copy=1 title=新"),
+        ("onclick=\"location.href = 'a?c=新'\"", "onclick=\"location.href = 'a?c=%D0%C2'\""),
+        ('src="a?c=&#54620;"', 'src="a?c=%26%2354620%3B"'),
+        ('href="a" title="a?新"', 'href="a" title="a?新"'),
+    ],
+)
+def test_a_query_is_in_the_encoding_of_its_page(link, sent):
+    page = "<a {}>a?c=新</a>".format
+    assert decode(page(link).encode("gbk"), STORY, "text/html; charset=gb2312") == page(sent)
+    assert decode(page(link).encode(), STORY, "text/html; charset=utf-8") == page(link)

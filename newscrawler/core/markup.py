@@ -3,12 +3,16 @@
 import turbohtml
 from w3lib.encoding import html_to_unicode
 
+from newscrawler.core.query_encoding import with_encoded_queries
 from newscrawler.core.urls import absolute_url
 
 
 def decode(body: bytes | str, url: str, content_type: str | None = None) -> str:
     """Decode as a browser does: the header's charset beats the page's, and gb2312 means GBK."""
-    return body if isinstance(body, str) else html_to_unicode(content_type, body, url=url)[1]
+    if isinstance(body, str):
+        return body
+    encoding, text = html_to_unicode(content_type, body, url=url)
+    return with_encoded_queries(text, encoding)
 
 
 def parse(body: bytes | str, url: str, content_type: str | None = None) -> turbohtml.Document:

@@ -10,7 +10,7 @@ from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import urlsplit, urlunsplit
 from zoneinfo import ZoneInfo, available_timezones
 
 from w3lib.encoding import html_to_unicode
@@ -182,7 +182,8 @@ def _add(seeds: dict[str, Seed], seed: Seed) -> None:
 
 
 def _checked_url(written: str) -> str:
-    url = absolute_url("", written)
+    # As it was typed, since that is how every record names its seed.
+    url = absolute_url("", written) and urlunsplit(urlsplit(written)._replace(fragment=""))
     host = (urlsplit(url).hostname or "") if url else ""
     if not url or not re.fullmatch(r"(?:[\w-]{1,63}\.)*[\w-]{1,63}\.?|[\da-f.]*:[\da-f:.]+", host):
         raise ValueError("the URL has no valid host name and port")

@@ -1,9 +1,10 @@
-"""When two URLs are the same page."""
+"""Where a link leads, by the WHATWG standard, and when two URLs are the same page."""
 
 import re
 from functools import lru_cache
-from urllib.parse import urljoin, urlsplit, urlunsplit
+from urllib.parse import urlsplit, urlunsplit
 
+from ada_url import idna_to_ascii, join_url
 from w3lib.url import canonicalize_url
 
 from newscrawler.core.utils import md5
@@ -26,24 +27,22 @@ _TRACKING = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _PATH_SESSION = re.compile(r";jsessionid=[\w.!-]*", re.IGNORECASE)
-# Most links, which need no resolving.
-_PLAIN = re.compile(r"https?://([a-z0-9.:-]+)/[\w./%=&?,+~-]*(?<!\?)", re.ASCII)
 _DEFAULT_PORTS = {None, 80, 443}
+# Any valid base will do for a link that needs none, and this one makes all others fail.
+_NO_BASE = "about:blank"
 
 
 def absolute_url(base: str, href: str | None) -> str | None:
     """Resolve a link as a browser would, without its fragment. None unless it is http(s)."""
     if href is None:
         return None
-    if plain := _PLAIN.fullmatch(href):
-        return href if _is_address(plain[1]) else None
     try:
-        parts = urlsplit(urljoin(base, href.strip()))
-        url = urlunsplit(parts._replace(fragment=""))
-        url.encode()  # fails on half a surrogate pair
+        url: str = join_url(base or _NO_BASE, href.strip())
     except ValueError:
         return None
-    return url if parts.scheme in ("http", "https") and _is_address(parts.netloc) else None
+    if not (url.startswith(("http://", "https://")) and _is_address(url.split("/", 3)[2])):
+        return None
+    return url.partition("#")[0].removesuffix("?")
 
 
 @lru_cache(maxsize=1024)
@@ -51,7 +50,7 @@ def _is_address(netloc: str) -> bool:
     """Whether a request can be sent to this host and port."""
     try:
         parts = urlsplit(canonicalize_url(f"http://{netloc}/"))
-        return bool(parts.hostname and urlsplit(f"//{netloc}").hostname) and parts.port != 0
+        return bool(parts.hostname) and parts.port != 0
     except ValueError:
         return False
 
@@ -88,4 +87,4 @@ def url_id(url: str) -> str:
 
 def ascii_host(host: str) -> str:
     """Scrapy's requests hold a name in punycode; Twisted and seed files may hold it in Unicode."""
-    return (host if host.isascii() else host.encode("idna").decode()).lower().rstrip(".")
+    return (host if host.isascii() else idna_to_ascii(host).decode()).lower().rstrip(".")

@@ -10,8 +10,13 @@ from typing import Any, Protocol
 
 from scrapy import Request
 from scrapy.core.downloader import Downloader, Slot
-from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler, _ScrapyAgent
+from scrapy.core.downloader.handlers.http11 import (
+    HTTP11DownloadHandler,
+    _LenientHTTPClientParser,
+    _ScrapyAgent,
+)
 from scrapy.downloadermiddlewares import cookies
+from scrapy.downloadermiddlewares.redirect import BaseRedirectMiddleware
 from scrapy.http import Response
 from scrapy.pipelines.images import ImagesPipeline
 from scrapy.utils._download_handlers import wrap_twisted_exceptions
@@ -52,6 +57,22 @@ def drop_environments_proxy(request: Request) -> None:
     if request.meta.pop("_scheme_proxy", False):
         request.meta.pop("proxy", None)
         request.headers.pop("Proxy-Authorization", None)
+
+
+class Redirecting(BaseRedirectMiddleware):
+    """For a middleware that finds redirects of its own."""
+
+    def get_instead(self, request: Request, response: Response, url: str) -> Request:
+        return self._redirect_request_using_get(request, response, url)
+
+    def counted(self, redirected: Request, request: Request, reason: str) -> Request:
+        """Raises `IgnoreRequest` after too many."""
+        return self._redirect(redirected, request, reason)
+
+
+def response_parser() -> Any:
+    """The class that reads a response's head, which Scrapy has no setting for."""
+    return _LenientHTTPClientParser
 
 
 class StorelessImagesPipeline(ImagesPipeline):

@@ -20,6 +20,7 @@ from newscrawler.core.addresses import is_plainly_private
 from newscrawler.core.credentials import must_bypass_proxy
 from newscrawler.downloads.addresses import PublicOnlyResolver
 from newscrawler.downloads.compat import HttpHandler, drop_environments_proxy
+from newscrawler.downloads.leniency import read_responses_leniently
 from newscrawler.downloads.responses import content_type
 from newscrawler.downloads.rule_options import with_rule_options
 from newscrawler.downloads.streaming import download_to_stream
@@ -45,6 +46,7 @@ class GuardedHandler(HttpHandler):
         self.close_idle_connections_after(30)
         # A page in one or two reads, in place of a turn of the reactor for each 64 kB.
         tcp.Client.bufferSize = 2**18
+        read_responses_leniently()
         self._trust = TrustPolicy(self.tls_policy)
         if crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
             self.tls_policy = self._trust
@@ -108,6 +110,9 @@ class GuardedHandler(HttpHandler):
                 host.note_silence()
             raise
         host.note_response(response)
+        request.meta["fetched_at"] = self._hosts.note_time(response)
+        if response.status == 206 and "Range" not in request.headers:
+            raise Failed("the server sent only a part of the page", 206, transient=True)
         return response
 
     async def _download_if_allowed(self, request: Request) -> Response:

@@ -23,7 +23,8 @@ def fetched(response: Response, zone: tzinfo | None) -> Fetched:
     found = ((name, response.headers.get(name)) for name in _HEADERS)
     headers = {name: value.decode("latin-1") for name, value in found if value}
     redirects = tuple(response.meta.get("redirect_reasons", ())) if response.request else ()
-    at = datetime.now(UTC)
+    stamp = response.meta.get("fetched_at") if response.request else None
+    at = datetime.fromtimestamp(stamp, UTC) if stamp else datetime.now(UTC)
     body, url, status = response.body, response.url, response.status
     return Fetched(body, url, kind, zone, at, status, headers, redirects, _is_cut_off(response))
 

@@ -4,8 +4,6 @@ import asyncio
 import math
 import time
 from collections.abc import Sequence
-from datetime import UTC
-from email.utils import parsedate_to_datetime
 from urllib.parse import urlsplit
 
 from cachetools import LRUCache
@@ -13,6 +11,8 @@ from scrapy.http import Response
 from w3lib.url import safe_url_string
 
 from newscrawler.core.seeds import Seed
+from newscrawler.core.server_time import CheckedClock, http_date
+from newscrawler.core.sites import site_of
 from newscrawler.core.urls import ascii_host, host_of
 from newscrawler.errors import Failed
 
@@ -93,16 +93,8 @@ def retry_after(header: bytes | None, server_date: bytes | None) -> float | None
     text = (header or b"").decode("latin-1").strip()
     if text.replace(".", "", 1).isdecimal():
         return float(text)
-    until, now = _http_date(text), _http_date((server_date or b"").decode("latin-1"))
+    until, now = http_date(text), http_date((server_date or b"").decode("latin-1"))
     return None if until is None else max(0, until - (now or time.time()))
-
-
-def _http_date(text: str) -> float | None:
-    try:
-        moment = parsedate_to_datetime(text)
-    except (ValueError, OverflowError):
-        return None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
 class Hosts:
@@ -110,6 +102,24 @@ class Hosts:
         self._hosts: LRUCache[str, Host] = LRUCache(200_000)
         self._seed_hosts: set[str] = set()
         self._plain_sites: set[str] = set()
+        self._clock = CheckedClock()
+        self._has_heard = asyncio.Event()
+
+    def note_time(self, response: Response) -> float:
+        """Take in the server's Date. Returns the time that the response is to be dated by."""
+        headers = response.headers
+        if date := http_date((headers.get("Date") or b"").decode("latin-1")):
+            age = (headers.get("Age") or b"")[:10]
+            self._clock.note(site_of(host_of(response.url)), date, int(age) if age.isdigit() else 0)
+            self._has_heard.set()
+        return self._clock.now()
+
+    async def sure_time(self) -> float:
+        """A time that has surely come. Waits for a server to vouch for one."""
+        while (reached := self._clock.surely_reached()) is None:
+            self._has_heard.clear()
+            await self._has_heard.wait()
+        return reached
 
     def of(self, url: str) -> Host:
         key = urlsplit(url).netloc.lower()

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-import time
+from collections.abc import Awaitable, Callable
 
 from newscrawler.core.entries import DAY
 from newscrawler.errors import Refused
@@ -24,9 +24,12 @@ async def keep(store: Store, story: KeptStory) -> None:
         logger.warning("Cannot keep the page %r for replay: %s.", story.pages[0].url, refusal)
 
 
-async def keep_pruning(store: Store, days: float) -> None:
+async def keep_pruning(
+    store: Store, days: float, sure_time: Callable[[], Awaitable[float]]
+) -> None:
     # A run that keeps nothing leaves alone what other runs have kept.
     while days > 0:
-        while await store.run(pages.prune, time.time() - days * DAY):
+        # The machine's word is not enough: a clock that has jumped ahead would delete them all.
+        while await store.run(pages.prune, await sure_time() - days * DAY):
             pass
         await asyncio.sleep(_PRUNING_SECONDS)

@@ -33,7 +33,7 @@ _COUNTING_HOST = re.compile(
 _COUNTING_PATH = re.compile(r"/(?:matomo|piwik)\.php$|^/b/ss/|^/tr/?$|/(?:pixel|beacon|counter)/?$")
 
 # A gap in a script's template, or a reference to a part of an SVG image.
-_NO_ADDRESS = re.compile(r"\{\{|\$\{|/%23[^/]*$")
+_NO_ADDRESS = re.compile(r"(?:\$|%7B)%7B|/%23[^/]*$")
 
 
 class Resolver:

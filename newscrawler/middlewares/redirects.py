@@ -1,33 +1,39 @@
 """Redirects, followed as a browser follows them."""
 
-from collections.abc import Callable
-from contextlib import suppress
+import re
+from collections.abc import Awaitable
+from functools import partial
+from string import punctuation
 from typing import Self
+from urllib.parse import quote
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares.redirect import (
-    BaseRedirectMiddleware,
-    MetaRefreshMiddleware,
-    RedirectMiddleware,
-)
-from scrapy.http import Response
+from scrapy.downloadermiddlewares.redirect import BaseRedirectMiddleware, RedirectMiddleware
+from scrapy.http import HtmlResponse, Response
 
 from newscrawler.core.urls import absolute_url
+from newscrawler.downloads.compat import Redirecting
 from newscrawler.downloads.requests import referer_for
+from newscrawler.downloads.responses import content_type
 from newscrawler.errors import Refused
+from newscrawler.extensions.lifecycle import extension
+from newscrawler.extensions.workers import Workers
+from newscrawler.workers import jobs
 
-_STUB_BYTES = 4096
+_NO_ADDRESS = "a redirect to no valid address"
+_LARGEST_STUB = 2**20
+# A page with more links or paragraphs than this has something to show, whatever its scripts say.
+_FEW = 8
+# A refresh that names no address only reloads the page.
+_DELAY_AND_ADDRESS = re.compile(rb"[\d.]\s*+[;, ]\s*+[^\s\"'>]")
+_META_REFRESH = re.compile(rb"quiv\s*=\s*[\"']?refresh", re.IGNORECASE)
+_SETS_LOCATION = re.compile(rb"location(?:(?:\.href)?\s*=[^=]|\.(?:replace|assign)\s*\()")
 
 
-def _checked(
-    follow: Callable[[Request, Response], Request | Response], request: Request, response: Response
-) -> Request | Response:
-    with suppress(ValueError):
-        result = follow(request, response)
-        if isinstance(result, Response) or absolute_url("", result.url):
-            return result
-    raise Refused("a redirect to no valid address")
+def _link_in(header: bytes) -> str:
+    """Bytes outside ASCII go back to the server as they came, whatever their encoding."""
+    return quote(header, safe=f"{punctuation} \t")
 
 
 class _KeepsReferer(BaseRedirectMiddleware):
@@ -46,17 +52,73 @@ class _KeepsReferer(BaseRedirectMiddleware):
 
 class RefererKeepingRedirectMiddleware(_KeepsReferer, RedirectMiddleware):
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
-        return _checked(super().process_response, request, response)
+        if not (300 <= response.status < 400 and (written := response.headers.get("Location"))):
+            return response
+        target = absolute_url(request.url, _link_in(written))
+        resolved = response.replace(headers=response.headers.copy())
+        resolved.headers["Location"] = target or written
+        try:
+            result = super().process_response(request, resolved)
+        except ValueError:
+            raise Refused(_NO_ADDRESS) from None
+        if isinstance(result, Response):
+            return response
+        if not target:
+            raise Refused(_NO_ADDRESS)
+        return result
 
 
-class StubRefreshMiddleware(_KeepsReferer, MetaRefreshMiddleware):
-    """Follows a meta refresh on a page that is little else.
+class StubRefreshMiddleware(_KeepsReferer, Redirecting):
+    """Follows a Refresh header, a meta refresh, and the script of a page that is nothing else.
 
-    News pages use the tag to reload themselves, and looking for it decodes a page on the reactor.
+    The reactor only glances at a page's bytes. A worker reads the few that might be redirects.
     """
 
-    def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
-        if len(response.body) > _STUB_BYTES:
+    enabled_setting = "METAREFRESH_ENABLED"
+
+    def process_response(
+        self, request: Request, response: Response
+    ) -> Response | Awaitable[Request | Response]:
+        if response.status >= 400 or request.meta.get("dont_redirect") or request.method == "HEAD":
             return response
-        result = _checked(super().process_response, request, response)
-        return response if isinstance(result, Request) and result.url == request.url else result
+        refresh = response.headers.get("Refresh") or b""
+        if len(response.body) < _LARGEST_STUB and (
+            _DELAY_AND_ADDRESS.search(refresh)
+            or (isinstance(response, HtmlResponse) and might_redirect(response.body))
+        ):
+            return self._follow(request, response, _link_in(refresh))
+        return response
+
+    async def _follow(self, request: Request, page: Response, refresh: str) -> Request | Response:
+        longest = self.crawler.settings.getint("METAREFRESH_MAXDELAY")
+        kind = content_type(page.headers)
+        job = partial(jobs.redirect_target, page.body, page.url, kind, refresh, longest)
+        target = await extension(self.crawler, Workers).run(job, page)
+        if not target or (redirected := self.get_instead(request, page, target)).url == request.url:
+            return page
+        return self.counted(redirected, request, "meta refresh")
+
+
+def might_redirect(body: bytes) -> bool:
+    """Reads an ordinary page no further than its first few links."""
+    end = _past_a_few(body, b"</a>") or _past_a_few(body, b"</p>")
+    if not end and _SETS_LOCATION.search(body):
+        return True
+    for spelling in (b"quiv", b"QUIV"):
+        at = 0
+        while at := body.find(spelling, at, end or len(body)) + 1:
+            if _META_REFRESH.match(body, at - 1):
+                opens, closes = body.rfind(b"<", 0, at), body.find(b">", at)
+                if _DELAY_AND_ADDRESS.search(body, opens, closes):
+                    return True
+                at = closes if closes > 0 else len(body)
+    return False
+
+
+def _past_a_few(body: bytes, tag: bytes) -> int:
+    """0 if the page has fewer."""
+    at = 0
+    for _ in range(_FEW):
+        if not (at := body.find(tag, at) + 1):
+            break
+    return at

@@ -18,6 +18,8 @@ from newscrawler.downloads.requests import list_options
 from newscrawler.downloads.responses import fetched
 from newscrawler.errors import Failed, Stopped
 from newscrawler.extensions.config import images_store
+from newscrawler.extensions.hosts import Hosts
+from newscrawler.extensions.lifecycle import extension
 from newscrawler.frontier.arguments import NewsArguments
 from newscrawler.frontier.follower import Follower, Plan
 from newscrawler.frontier.keeping import keep_pruning
@@ -72,8 +74,9 @@ class NewsSpider(SeedSpider):
 
     async def _prune(self) -> None:
         days = self.settings.getfloat("KEEP_PAGES_DAYS")
+        sure_time = extension(self.crawler, Hosts).sure_time
         with suppress(Stopped):
-            await self.lifecycle.unless_stopped(keep_pruning(self.database, days))
+            await self.lifecycle.unless_stopped(keep_pruning(self.database, days, sure_time))
 
     def places(self) -> dict[str, object]:
         return {"Pictures": images_store(self.settings)} if self.arguments.images else {}

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
+from functools import partial
+from typing import Any
 from urllib.parse import urlsplit
 
-from newscrawler.core.entries import Entry, ListPage, epoch
+from newscrawler.core.entries import DAY, Entry, ListPage, epoch
 from newscrawler.core.kept import KeptPage, pack
 from newscrawler.core.models import Article, Link
+from newscrawler.core.server_time import http_date
 from newscrawler.core.urls import clean_url, url_id
 from newscrawler.errors import NotAnArticle
 from newscrawler.rules import Rule
@@ -55,6 +58,14 @@ def _entries(links: Iterable[Link], by_url: bool = True) -> list[Entry]:
     return entries
 
 
+def redirect_target(
+    body: bytes, url: str, content_type: str, refresh: str, longest_delay: float
+) -> str | None:
+    from newscrawler.core import page_redirects
+
+    return page_redirects.redirect_target(body, url, content_type, refresh, longest_delay)
+
+
 def is_home_page(url: str) -> bool:
     parts = urlsplit(clean_url(url))
     return parts.path == "/" and not parts.query
@@ -71,15 +82,14 @@ class Reading:
 def read_story(page: Fetched, hint: Link | None, rule: Rule | None) -> Article:
     from newscrawler.extraction import read_article
 
-    return read_article(
-        page.body,
-        page.url,
-        content_type=page.content_type,
-        zone=page.zone,
-        now=page.at,
-        hint=hint,
-        rule=rule,
-    )
+    options: dict[str, Any] = {"content_type": page.content_type, "zone": page.zone}
+    read = partial(read_article, page.body, page.url, hint=hint, rule=rule, **options)
+    article = read(now=page.at)
+    served_at = http_date(page.headers.get("Date", "")) or 0
+    if not article.published_at and DAY < served_at - page.at.timestamp() < 36_500 * DAY:
+        # It was the server's word against the machine's, and the story's own date may settle it.
+        return read(now=datetime.fromtimestamp(served_at, UTC))
+    return article
 
 
 def read_later_page(page: Fetched, rule: Rule | None) -> Article:

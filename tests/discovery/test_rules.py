@@ -61,7 +61,7 @@ def test_what_finds_nothing_stays_automatic_but_a_last_page_is_no_miss():
         ('page_url = "page/{page}/"', ["/city/page/2/", "/city/page/3/"]),
         ('page_url = "i_{page}.htm"\nfirst_page = 0', ["/city/i_1.htm", "/city/i_2.htm"]),
         ('page_url = "?s={page}"\nfirst_page = 0\npage_step = 9', ["/city/?s=9", "/city/?s=18"]),
-        ('page_url = "/{page}/{0}?p={page}"', ["/2/{0}?p=2", "/3/{0}?p=3"]),
+        ('page_url = "/{page}/{0}?p={page}"', ["/2/%7B0%7D?p=2", "/3/%7B0%7D?p=3"]),
         (
             'page_url = "{page}.htm"\nfirst_page = 11\npage_step = -1',
             ["/city/10.htm", "/city/9.htm"],
@@ -76,7 +76,7 @@ def test_a_template_numbers_the_pages(toml, pages):
 
 @pytest.mark.parametrize("wrapper", ["%s", "/**/ cb && cb(%s);", "var list = %s;", "try{a[0](%s)}"])
 def test_a_list_that_a_script_loads(wrapper):
-    assert ruled(page(""), JSON_RULE).list_url == f"{SITE}/api?q=城市&page=1&n=2"
+    assert ruled(page(""), JSON_RULE).list_url == f"{SITE}/api?q=%E5%9F%8E%E5%B8%82&page=1&n=2"
     times = [1709632800, 1709632800000, "1709632800", "2024-03-05T10:00:00Z", "2024年3月5日 10:00"]
     items = [{"id": 7000 + n, "name": "<em>A</em> &amp; B", "at": at} for n, at in enumerate(times)]
     listing = ruled(wrapper % json.dumps({"data": {"list": items}}), JSON_RULE, API.format(1))

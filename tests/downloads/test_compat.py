@@ -12,6 +12,7 @@ from tests.support.private_names import names_in
 DOWNLOADER = "scrapy.core.downloader:Downloader"
 HTTP = "scrapy.core.downloader.handlers.http11"
 IMAGES = "scrapy.pipelines.images:ImagesPipeline"
+REDIRECTS = "scrapy.downloadermiddlewares.redirect:BaseRedirectMiddleware"
 POLICY = "scrapy.core.downloader.contextfactory:_ScrapyClientContextFactory"
 
 # With the arguments that are passed. Any others must have defaults.
@@ -19,6 +20,8 @@ CALLED = {
     f"{DOWNLOADER}._process_queue": "self slot",
     f"{HTTP}:_ScrapyAgent": "contextFactory bindAddress pool crawler",
     f"{HTTP}:_ScrapyAgent.download_request": "self request",
+    f"{REDIRECTS}._redirect": "self redirected request reason",
+    f"{REDIRECTS}._redirect_request_using_get": "self request response redirect_url",
     f"{POLICY}._get_cert_options_kwargs": "self",
     "scrapy.utils._download_handlers:wrap_twisted_exceptions": "",
     "twisted.internet._sslverify:ClientTLSOptions": "createConnection hostname",
@@ -38,6 +41,7 @@ USED = [
     (f"{HTTP}:_ScrapyAgent", "self._timeout_cl = reactor.callLater("),
     (f"{HTTP}:_ScrapyAgent", "txresponse.deliverBody("),
     (f"{HTTP}:_ResponseReader", "self._bodybuf.write(data)"),
+    (f"{HTTP}:_LenientHTTPClientParser", "self.headerReceived(name, value.strip())"),
     (f"{HTTP}:_ResponseReader", "self._finished.cancel()"),
     ("scrapy.downloadermiddlewares.httpproxy", 'request.meta["_scheme_proxy"] = True'),
     ("scrapy.downloadermiddlewares.cookies", "_split_domain(domain)"),

@@ -97,7 +97,7 @@ def test_style_sheets():
         b::after { content: "url(text.png)"; background-image: image-set("s.png" 1x, "l.png" 2x) }
         @media (min-width: 9px) { i { --hero: url('../hero(1).jpg') } }"""
     findings = read_style_sheet(css, f"{SITE}/css/site.css")
-    assert paths(findings.pictures) == ["/css/a b.png", "/css/l.png", "/hero(1).jpg"]
+    assert paths(findings.pictures) == ["/css/a%20b.png", "/css/l.png", "/hero(1).jpg"]
     assert paths(findings.style_sheets) == ["/css/base.css", "/more.css"]
 
 

@@ -1,0 +1,113 @@
+"""Where a script sends every visitor, told without running it.
+
+A redirect under any condition, such as the one for phones, or in a function that only a click
+calls, is not one.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+_LONGEST = 20_000
+_STRING_OR_COMMENT = re.compile(
+    r"""("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`$]*+`)"""
+    r"|/\*.*?(?:\*/|\Z)|(?://|<!--|-->)[^\n]*",
+    re.DOTALL,
+)
+# In `_Script.code`, a string is its number in quotes.
+_VALUE = r"""(?:"(?P<string>\d+)"|(?P<name>[\w$]+))"""
+_REDIRECT = re.compile(
+    rf"""(?<![\w$.])(?<!var[ ])(?<!let[ ])(?<!const[ ])(?:(?:window|document|self|top|parent)\.)*
+    location(?:(?:\.href)?\s*=|\.(?:replace|assign)\s*\()\s*{_VALUE}
+    (?=\s*(?:[;)}},]|\Z)|[ ]*\n\s*\w)""",
+    re.VERBOSE,
+)
+_TIMED_CODE = re.compile(r'(?<![\w$])(?:window\.)?set(?:Timeout|Interval)\s*\(\s*"(\d+)"')
+_CONDITION = re.compile(r"\b(?:if|else|switch|case|catch|while|for)\b|\?|&&|\|\|")
+_EARLY_RETURN = re.compile(r"\b(?:return|throw)\b")
+_RUNS_BY_ITSELF = re.compile(
+    r"setTimeout|onload|\.ready\s*\(|(?:\$|jQuery)\s*\(\s*(?:function|\(\))"
+    r"|(?:^|\n)\s*(?:try\s*$|[(!]\s*function|\(\s*\(\s*\))"
+)
+_LISTENER = re.compile(r'addEventListener\s*\(\s*"(\d+)"')
+_DECLARED = re.compile(r"function\s+([\w$]+)|([\w$]+)\s*=\s*(?:function|\(\s*\))")
+_MOST_CALLS = 10
+
+
+def script_target(source: str, page_start: str = "") -> str | None:
+    """The link as written. `page_start` is code that runs once the page has loaded."""
+    if "location" not in source + page_start or len(source) > _LONGEST:
+        return None
+    return next(_Script(f"{source}\n;{page_start}").targets(), None)
+
+
+class _Script:
+    def __init__(self, source: str) -> None:
+        self._strings: list[str] = []
+        self.code = _STRING_OR_COMMENT.sub(self._set_aside, source)
+
+    def _set_aside(self, found: re.Match[str]) -> str:
+        if not found[1]:
+            return " "
+        text = found[1][1:-1].replace("\\'", "'")
+        with suppress(ValueError):
+            text = json.loads('"' + text.replace("\\x", "\\u00") + '"')
+        self._strings.append(text)
+        return f'"{len(self._strings) - 1}"'
+
+    def _string(self, number: str) -> str:
+        return self._strings[int(number)] if int(number) < len(self._strings) else ""
+
+    def targets(self) -> Iterator[str]:
+        redirects = list(_REDIRECT.finditer(self.code))[:_MOST_CALLS]
+        for found in redirects:
+            if self._always_runs(found.start()) and (target := self._value(found)):
+                yield target
+        for found in list(_TIMED_CODE.finditer(self.code))[:_MOST_CALLS]:
+            if self._always_runs(found.start()):
+                yield from _Script(self._string(found[1])).targets()
+
+    def _value(self, found: re.Match[str]) -> str | None:
+        if found["string"]:
+            return self._string(found["string"])
+        assigned = rf'(?<![\w$.]){re.escape(found["name"])}\s*\+?=(?!=)\s*(?:"(\d+)"(?!\s*[+.]))?'
+        values = re.findall(assigned, self.code)
+        return self._string(values[0]) if len(values) == 1 and values[0] else None
+
+    def _always_runs(self, position: int, depth: int = 0) -> bool:
+        *blocks, statement = self._way_to(position)
+        if _CONDITION.search("\n".join((*blocks, statement))):
+            return False
+        if "=>" in statement:
+            blocks.append(statement)
+        return all(self._is_entered(opening, depth) for opening in blocks)
+
+    def _way_to(self, position: int) -> list[str]:
+        """What opens each block that the position is in, and then the start of its statement."""
+        way: list[tuple[str, int]] = []
+        start = 0
+        for mark in re.finditer(r"[{};]", self.code[:position]):
+            if mark[0] == "{":
+                way.append((self.code[start : mark.start()], mark.end()))
+            elif mark[0] == "}" and way:
+                way.pop()
+            start = mark.end()
+        if way and _EARLY_RETURN.search(self.code, way[0][1], position):
+            return ["if"]
+        return [*(opening for opening, _ in way), self.code[start:position]]
+
+    def _is_entered(self, opening: str, depth: int) -> bool:
+        if listener := _LISTENER.search(opening):
+            return self._string(listener[1]) in ("load", "DOMContentLoaded")
+        if _RUNS_BY_ITSELF.search(opening):
+            return True
+        if depth or not (declared := _DECLARED.search(opening)):
+            return False
+        name = re.escape(declared[1] or declared[2])
+        call = rf"(?<![\w$.])(?<!function ){name}\s*\(|(?:setTimeout\s*\(|onload\s*=)\s*{name}\b"
+        starts = [found.start() for found in re.finditer(call, self.code)]
+        for timed in _TIMED_CODE.finditer(self.code):
+            if re.match(call, self._string(timed[1])):
+                starts.append(timed.start())
+        return any(self._always_runs(start, depth + 1) for start in starts[:_MOST_CALLS])

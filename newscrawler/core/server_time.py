@@ -1,0 +1,88 @@
+"""The time, as far as the machine's clock and the servers' Date headers agree on it."""
+
+import sys
+import time
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from functools import lru_cache
+from pathlib import Path
+
+# Clocks that are this close agree.
+TOLERANCE = 300
+_MOST_WITNESSES = 25
+_HEARD_FOR = 3600
+_JUMP = 60
+_FIRST_RELEASE = datetime(2026, 1, 1, tzinfo=UTC).timestamp()
+_NEVER = datetime(2200, 1, 1, tzinfo=UTC).timestamp()
+
+
+@lru_cache(maxsize=64)
+def http_date(text: str) -> float | None:
+    try:
+        moment = parsedate_to_datetime(text)
+    except (ValueError, OverflowError):
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def _installed_at() -> float:
+    """No working clock says less than this."""
+    times = [_FIRST_RELEASE]
+    for file in (__file__, sys.prefix):
+        with suppress(OSError):  # a file in an egg has no time
+            times.append(Path(file).stat().st_mtime)
+    return max(times)
+
+
+class CheckedClock:
+    """Each site has one vote, and so has the machine, which also wins a tie."""
+
+    def __init__(self) -> None:
+        # By site, the seconds that its clock is ahead of the machine's, and when it said so.
+        self._votes: dict[str, tuple[float, float]] = {}
+        self._setting = time.time() - time.monotonic()
+        self._not_before = _installed_at() - 86400
+        self._correction = 0.0
+
+    def note(self, site: str, date: float, age: float) -> None:
+        self._notice_a_jump()
+        now = time.time()
+        if date > _NEVER:
+            return
+        # Some caches repeat the first Date and some write a new one, and both give an Age.
+        ahead = min(max(now, date), date + age) - now
+        before, said_at = self._votes.get(site, (0, None))
+        # A lower figure is likelier to come from a cache that gives no Age.
+        if said_at is not None and now - said_at < _HEARD_FOR and ahead < before + _JUMP:
+            return
+        self._votes.pop(site, None)
+        self._votes[site] = ahead, now
+        if len(self._votes) > _MOST_WITNESSES:
+            del self._votes[next(iter(self._votes))]
+        self._correction = self._count_votes(now)
+
+    def now(self) -> float:
+        self._notice_a_jump()
+        return time.time() + self._correction
+
+    def surely_reached(self) -> float | None:
+        """A time that two clocks vouch for, to delete by. None until a server has answered."""
+        now = self.now()
+        if not self._votes:
+            return None
+        return min(now, time.time() + max(ahead for ahead, _ in self._votes.values()))
+
+    def _count_votes(self, now: float) -> float:
+        said = (0, *(ahead for ahead, _ in self._votes.values()))
+        votes = [ahead for ahead in said if now + ahead > self._not_before]
+        parties = ([it for it in votes if abs(it - one) <= TOLERANCE] for one in votes)
+        largest = max(parties, key=len, default=[0])
+        return 0 if 0 in largest else sorted(largest)[len(largest) // 2]
+
+    def _notice_a_jump(self) -> None:
+        """The clock was set, or the machine has slept: what the servers said no longer fits."""
+        setting = time.time() - time.monotonic()
+        if abs(setting - self._setting) > _JUMP:
+            self._votes.clear()
+            self._setting, self._correction = setting, 0
