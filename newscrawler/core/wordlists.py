@@ -17,7 +17,11 @@ def wording(source: str) -> re.Pattern[str]:
     return re.compile(joined(source))
 
 
-def phrases(alternatives: str) -> re.Pattern[str]:
-    """A pattern from alternatives parted by "|" or a line break, in which a space is a space."""
-    lines = (line.strip() for line in alternatives.strip().splitlines())
-    return re.compile("|".join(lines), re.IGNORECASE)
+def alternatives(source: str) -> str:
+    """A pattern's source from alternatives parted by "|" or a line break. A space is a space."""
+    return "|".join(line.strip() for line in source.strip().splitlines())
+
+
+def phrases(source: str) -> re.Pattern[str]:
+    """A pattern for any of the `alternatives`, in either case."""
+    return re.compile(alternatives(source), re.IGNORECASE)

@@ -1,10 +1,10 @@
 """What a URL alone says about the page behind it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
-from functools import cached_property
-from urllib.parse import unquote, urlsplit
+from functools import lru_cache
+from urllib.parse import unquote
 
 from newscrawler.core.sites import site_of
 from newscrawler.core.urls import absolute_url, clean_url
@@ -19,7 +19,7 @@ class UrlType(Enum):
     NEVER = auto()  # a login, share link, advert, feed or picture
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, eq=False)
 class Address:
     url: str
     host: str
@@ -30,18 +30,32 @@ class Address:
     # A route, or the id of one row's story in a page of several. Links lose any other fragment.
     fragment: str = ""
 
-    @cached_property
-    def url_type(self) -> UrlType:
-        return _look_of(self)
+    # Worked out when first asked for, which for a menu's links is never.
+    _url_type: UrlType | None = field(default=None, init=False)
+    _shape: Shape = field(default=(), init=False)
 
-    @cached_property
+    @property
+    def url_type(self) -> UrlType:
+        if self._url_type is None:
+            self._url_type = _look_of(self)
+        return self._url_type
+
+    @property
     def shape(self) -> Shape:
         """Equal for the URLs that one template makes, as those of a site's stories are."""
-        return _shape_of(self)
+        if not self._shape:
+            self._shape = _shape_of(self)
+        return self._shape
 
-    @cached_property
+    @property
+    def family(self) -> Shape:
+        """The shape without the query, where the path names the story: blocks add their own."""
+        is_named = self.query and _STORY_PATH.search(self.path[:300])
+        return (*self.shape[:-1], ()) if is_named else self.shape
+
+    @property
     def site(self) -> str:
-        return site_of(self.host)
+        return _site_of(self.host)
 
     @property
     def is_home(self) -> bool:
@@ -56,28 +70,34 @@ _EXTENSION = r"\.(?:[sxdj]?html?|php|aspx?|jspx?|do|action|cfm)"
 _LANGUAGE = r"(?:en|eng|de|fr|es|pt|ru|ja|jp|ko|ar|nl|zh|cn|tw|chs|cht)(?:[-_][a-z]{2,4})?"
 _HOME = re.compile(rf"(?i)(?:/{_LANGUAGE})?(?:/(?:index|default|home|main)(?:{_EXTENSION})?)?/?")
 _HOME_ROUTES = {"", "/", "!", "!/", "/home", "/index"}
-_DEFAULT_FILE = re.compile(rf"/(?:(?:index|default){_EXTENSION})?$", re.IGNORECASE)
+_PARTS = re.compile(r"(?:\w++://(?:[^/?@]*+@)*+(\[[^/?]*?]|[^/?:]*+)[^/?]*+)?([^?]*+)\??(.*)")
+_DEFAULT_FILE = re.compile(rf"(?:index|default){_EXTENSION}", re.IGNORECASE)
 _CALENDAR = re.compile(
     r"""/(?:19|20)\d\d[/-](?:0[1-9]|1[0-2])(?:[/-][0-3]\d)?(?:/|/index\.html?|\.html?)?\?$
-    | /(?:19|20)\d\d_\d\d_\d\d_archive | [/_-](?:calendar|kalender|calendario)(?:[/.?]|$)
+    | /(?:19|20)\d\d_\d\d_\d\d_archive | /(?:\w+[_-])?(?:calendar|kalender|calendario)(?:[/.?]|$)
     | [?&](?:m=(?:19|20)\d{4,6}(?:&|$) | (?:month|mon|cal\w*|ym)=\d)""",
     re.VERBOSE,
 )
-_NEVER = re.compile(
+_NEVER_HOST = re.compile(
     r"""(?:^|\.)(?:facebook|twitter|x|instagram|linkedin|pinterest|whatsapp|addtoany|addthis
         |doubleclick|googleadservices|googlesyndication|taboola|outbrain|jiathis|tiktok)
-      \.(?:com|net)/
+      \.(?:com|net)$
     | ^(?:t\.me|wa\.me|telegram\.me|line\.me|b\.hatena\.ne\.jp|(?:plus|accounts|play)\.google\.com
         |(?:connect|wpa|sns\.qzone)\.qq\.com|service\.weibo\.com|(?:pos|cpro)\.baidu\.com
-        |(?:apps|itunes)\.apple\.com|(?:www\.)?(?:mii?beian|beian(?:\.\w+)?)\.gov\.cn)/
+        |(?:apps|itunes)\.apple\.com|(?:www\.)?(?:mii?beian|beian(?:\.\w+)?)\.gov\.cn)$
     | ^(?:ads?|adclick|adserver|passport|login|sso)\.(?!(?:com?|org|net)\.)[^./]+\.
-    | /(?:wp-login|wp-admin|log[io]n|log-in|logout|sign-?(?:in|up)|register|sharer?|submit
-        |subscribe|adclick|cart|feed|rss|atom|trackback|print)(?:\.\w{2,6})?/?\?
-    | /cdn-cgi/ | \.(?:jpe?g|png|gif|webp|svg|avif|bmp|css|js|rss|exe|apk)\?
-    | [?&](?:share|replytocom|add-to-cart|feed)=
-    | [?&](?:action|do|mod|a)=(?:log(?:in|ging)|register)
     """,
     re.VERBOSE,
+)
+# Each of these starts with one character, which a search skips to.
+_NEVER_PATH = re.compile(
+    r"""/(?:(?:wp-login|wp-admin|log[io]n|log-in|logout|sign-?(?:in|up)|register|sharer?|submit
+        |subscribe|adclick|cart|feed|rss|atom|trackback|print)(?:\.\w{2,6})?/?$ | cdn-cgi/
+      | [^/]*\.(?:jpe?g|png|gif|webp|svg|avif|bmp|css|js|rss|exe|apk)$)""",
+    re.VERBOSE,
+)
+_NEVER_QUERY = re.compile(
+    r"(?:^|&)(?:(?:share|replytocom|add-to-cart|feed)=|(?:action|do|mod|a)=(?:log(?:in|ging)|register))"
 )
 _INDEX = re.compile(
     rf"""/(?:tags?|tagged|categor(?:y|ies|ia|ie)|kategor(?:ie|i|iya)|cat|rubri(?:cs?|k|ka|que)
@@ -92,7 +112,7 @@ _INDEX = re.compile(
     re.VERBOSE,
 )
 _STORY_QUERY = re.compile(
-    r"(?:^|&)(?:p|s|n|no|sn|num|post|story|article|news|item|__biz|(?!cat|class|type|col|menu"
+    r"(?:^|&)(?:p|s|n|(?!pag|cat)\w{0,6}no|sn|num|idx|seq|post|story|article|news|item|__biz|(?!cat|class|type|col|menu"
     r"|channel|tag|term|sort|wbtree|site|lang|page)\w{0,16}id)=[^&]*(?:\d|[^&]{10})"
 )
 _STORY_PATH = re.compile(
@@ -104,13 +124,21 @@ _STORY_PATH = re.compile(
 )
 _ID_SEGMENT = re.compile(r"[a-z]{0,8}[\d_,.-]+|[\da-f-]{16,}")
 
+_site_of = lru_cache(1024)(site_of)
+
 
 def address_of(url: str) -> Address:
-    parts = urlsplit(clean_url(url) if "?" in url or ";" in url else url)
-    host = parts.netloc.lower().rpartition("@")[2].partition(":")[0].removeprefix("www.")
-    path = unquote(parts.path)
-    query = "&".join(sorted(filter(None, parts.query.split("&"))))
-    key, fragment = f"{host}{_DEFAULT_FILE.sub('', path)}?{query}", url.partition("#")[2]
+    page, _, fragment = url.partition("#")
+    parts = _PARTS.match(clean_url(page) if "?" in page or ";" in page else page)
+    assert parts  # every part may be empty
+    host, path, query = parts.groups("")
+    host = host.lower().removeprefix("www.")
+    if "%" in path:
+        path = unquote(path)
+    if "&" in query:
+        query = "&".join(sorted(filter(None, query.split("&"))))
+    folder, _, name = path.rpartition("/")
+    key = f"{host}{folder if not name or _DEFAULT_FILE.fullmatch(name) else path}?{query}"
     return Address(url, host, path, query, f"{key}#{fragment}" if fragment else key, fragment)
 
 
@@ -133,15 +161,22 @@ def _routed(address: Address) -> Address:
     return Address(address.url, address.host, f"/{path}", query, address.key)
 
 
+@lru_cache(1024)
+def _is_never_host(host: str) -> bool:
+    return bool(_NEVER_HOST.search(host))
+
+
 def _look_of(address: Address) -> UrlType:
     if is_route(address.fragment):
         return _look_of(_routed(address))
     if address.fragment not in _HOME_ROUTES:
         return UrlType.STORY
     path, query = address.path.lower()[:300] or "/", address.query.lower()[:300]
-    if address.is_home or _NEVER.search(f"{address.host}{path}?{query}"):
+    if _is_never_host(address.host) or _NEVER_PATH.search(path) or address.is_home:
         return UrlType.NEVER
-    if _STORY_QUERY.search(query) and "list" not in path:
+    if query and _NEVER_QUERY.search(query):
+        return UrlType.NEVER
+    if query and _STORY_QUERY.search(query) and "list" not in path:
         return UrlType.STORY
     if address.is_calendar or _INDEX.search(f"{path}?{query}"):
         return UrlType.INDEX
@@ -155,5 +190,7 @@ def _shape_of(address: Address) -> Shape:
     if not stem or "/" in extension:
         stem, extension = address.path.lower(), ""
     segments = [bool(_ID_SEGMENT.fullmatch(part)) for part in stem.split("/") if part]
-    names = [pair.partition("=")[0] for pair in address.query.split("&")]
-    return address.site, extension, *segments, *names
+    if not address.query:
+        return address.site, extension, *segments, ()
+    names = tuple(pair.partition("=")[0] for pair in address.query.split("&"))
+    return address.site, extension, *segments, names

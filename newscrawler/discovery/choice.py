@@ -2,15 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Callable, Container, Iterable
+from functools import cache
 from statistics import fmean
 
 from newscrawler.discovery.addresses import Shape, UrlType, is_route
-from newscrawler.discovery.blocks import Block
+from newscrawler.discovery.blocks import Block, block_of
 from newscrawler.discovery.entries import Entry
-from newscrawler.discovery.outline import Box, Outline, common_box
+from newscrawler.discovery.front import front_stories
+from newscrawler.discovery.outline import Anchor, Box, Outline, common_box
 from newscrawler.discovery.pager import Pager
 from newscrawler.discovery.regions import OFF_STAGE, Region
+from newscrawler.discovery.wording import HEADLINE_WIDTH
 
 _WEIGHTS = {
     Region.NAVIGATION: 0.1,
@@ -23,6 +26,8 @@ _WEIGHTS = {
 _FULL_LIST = 20
 _TITLE_WEIGHT = 2
 _RIVAL_SHARE = 0.6
+# The most that a sidebar of full cards can score.
+_BEYOND_ANY_SIDEBAR = 8
 _COLUMN = re.compile(
     r"(?<!text-)(?:left|right)|(?<![a-z])(?:f?[lr]|lt|rt|side)(?![a-z])"
     # "grid-cols-3" has columns, and is none.
@@ -32,13 +37,29 @@ _COLUMN = re.compile(
 _FRONT_BLOCKS = 3
 
 
-def choose(outline: Outline, blocks: list[Block], pagers: list[Pager]) -> list[Block]:
+def choose(
+    outline: Outline, slots: list[list[Anchor]], pagers: list[Pager], left: dict[Anchor, str]
+) -> list[Block]:
     """The blocks to keep, the main one first, each cut down to its stories."""
+
+    def blocks_in(some: Iterable[list[Anchor]]) -> list[Block]:
+        return [block for slot in some if (block := block_of(outline, slot, left))]
+
+    # Menus and sidebars hold most links, and are read only where they may matter.
+    on_stage = {it[0].box.kind for it in slots if not it[0].box.region & OFF_STAGE}
+    blocks = blocks_in(it for it in slots if it[0].box.kind in on_stage)
+    rest = [it for it in slots if it[0].box.kind not in on_stage and not _is_menu(it)]
     # Links into this very page are tabs or a table of contents, unless dated and all there is.
-    inward = {it for it in blocks if _leads_inward(outline, it)}
-    return _choose(outline, [it for it in blocks if it not in inward], pagers) or _choose(
-        outline, [it for it in blocks if it in inward and all(e.dated for e in it.entries)], pagers
-    )
+    inward = [it for it in blocks if _leads_inward(outline, it)]
+    blocks = [it for it in blocks if it not in inward]
+    beside = cache(lambda: [it for it in blocks_in(rest) if not _leads_inward(outline, it)])
+    dated = [it for it in inward if all(entry.dated for entry in it.entries)]
+    return _choose(outline, blocks, beside, pagers) or _choose(outline, dated, list, pagers)
+
+
+def _is_menu(slot: list[Anchor]) -> bool:
+    is_worded = any(anchor.width >= HEADLINE_WIDTH for anchor in slot)
+    return bool(slot[0].box.region & Region.NAVIGATION) and not is_worded
 
 
 def _leads_inward(outline: Outline, block: Block) -> bool:
@@ -46,20 +67,33 @@ def _leads_inward(outline: Outline, block: Block) -> bool:
     return page == outline.address.key and not is_route(fragment)
 
 
-def _choose(outline: Outline, blocks: list[Block], pagers: list[Pager]) -> list[Block]:
+def _choose(
+    outline: Outline, blocks: list[Block], beside: Callable[[], list[Block]], pagers: list[Pager]
+) -> list[Block]:
     paged = _paged_blocks(blocks, pagers)
     titled = _titled_blocks(outline, blocks)
-    scores = {
-        block: _score(outline, block) * paged.get(block, 1) * titled.get(block, 1)
-        for block in blocks
-        if _is_list(outline, block, block in paged)
-    }
+
+    def scored(some: list[Block]) -> dict[Block, float]:
+        return {
+            block: _score(outline, block) * paged.get(block, 1) * titled.get(block, 1)
+            for block in some
+            if _is_list(outline, block, block in paged)
+        }
+
+    scores = scored(blocks)
+    is_home = outline.address.is_home
+    if is_home or max(scores.values(), default=0) < _BEYOND_ANY_SIDEBAR:
+        scores |= scored(beside())
+        blocks = blocks + beside()
     main = max(scores, key=scores.__getitem__, default=None)
+    has_pages = main in paged and any(pager.leads_somewhere for pager in pagers)
+    is_front = bool(main and (is_home or not has_pages) and _is_front(main, list(scores)))
+    if is_front or (is_home and not has_pages):
+        wanted = blocks if is_home else _of_section(outline, [*blocks, *beside()])
+        if stories := front_stories(outline, wanted):
+            return sorted(stories, key=lambda it: (it.region & OFF_STAGE, -len(it.entries)))
     if not main or not _can_be_main(outline, main):
         return []
-    is_home = outline.address.is_home
-    has_pages = main in paged and any(pager.leads_somewhere for pager in pagers)
-    is_front = (is_home or not has_pages) and _is_front(main, list(scores))
     shapes = {entry.address.shape for entry in main.entries}
     kept = _Kept(main)
     for block in sorted((it for it in blocks if it is not main), key=lambda it: -it.merit):
@@ -70,6 +104,17 @@ def _choose(outline: Outline, blocks: list[Block], pagers: list[Pager]) -> list[
             kept.add(block, _front_stories(outline, block, shapes), nested=is_home or is_front)
         kept.add(block, _companions(main, block, shapes, paged))
     return kept.blocks
+
+
+def _of_section(outline: Outline, blocks: list[Block]) -> list[Block]:
+    """A section's sidebars hold the whole site's stories, unless their addresses say otherwise."""
+    folder = outline.address.path.rstrip("/") + "/"
+    return [
+        block
+        for block in dict.fromkeys(blocks)
+        if not block.region & OFF_STAGE
+        or 2 * sum(it.address.path.startswith(folder) for it in block.entries) > len(block.entries)
+    ]
 
 
 def _nearest(blocks: list[Block], landmark: Box) -> list[Block]:
@@ -162,13 +207,17 @@ def _can_be_main(outline: Outline, block: Block) -> bool:
 
 
 def _is_front(main: Block, lists: list[Block]) -> bool:
-    on_stage = [it for it in lists if not it.region & OFF_STAGE and not _overlap(it.box, main.box)]
-    keys = {entry.address.key for block in on_stage for entry in block.entries}
-    return len({it.box for it in on_stage}) >= _FRONT_BLOCKS and len(keys) > len(main.entries) / 2
-
-
-def _overlap(one: Box, other: Box) -> bool:
-    return one.first_anchor < other.end_anchor and other.first_anchor < one.end_anchor
+    rows = [entry.row.box for entry in main.entries]
+    covered = {index for row in rows for index in range(row.first_anchor, row.end_anchor)}
+    others = [
+        (block.box, entry.address.key)
+        for block in lists
+        if not block.region & OFF_STAGE
+        for entry in block.entries
+        if entry.row.anchor.index not in covered
+    ]
+    boxes, keys = {box for box, _ in others}, {key for _, key in others}
+    return len(boxes) >= _FRONT_BLOCKS and len(keys) > len(main.entries) / 2
 
 
 def _front_stories(outline: Outline, block: Block, shapes: set[Shape]) -> list[Entry]:

@@ -1,6 +1,6 @@
 """The signs that one link leads to a story."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from newscrawler.core.models import Link
 from newscrawler.discovery.addresses import Address, UrlType
@@ -8,9 +8,9 @@ from newscrawler.discovery.outline import Outline
 from newscrawler.discovery.pictures import thumbnails_of
 from newscrawler.discovery.rows import Row, is_heading, is_in_prose
 from newscrawler.discovery.times import times_of
-from newscrawler.discovery.titles import title_of
+from newscrawler.discovery.titles import title_of, whole_title
 from newscrawler.discovery.values import Clock, make_link
-from newscrawler.discovery.wording import label_width
+from newscrawler.discovery.wording import is_time, label_width
 
 _SUMMARY_CHARACTERS = 50
 
@@ -21,33 +21,31 @@ class Entry:
 
     row: Row
     address: Address
+    url_type: UrlType
+    title: str
+    # The `label_width` of the title.
+    width: float
     dated: bool
     summarised: bool
     pictured: bool
     in_heading: bool
     in_prose: bool
+    # From 0 for a menu's word or two to 1 for a whole headline.
+    fullness: float = field(init=False)
+    # Below 1 for a menu entry, 1.6 for a bare headline, nearly 4 for a full card.
+    merit: float = field(init=False)
 
-    @property
-    def url_type(self) -> UrlType:
-        return self.address.url_type
-
-    @property
-    def title(self) -> str:
-        return self.row.title
-
-    @property
-    def fullness(self) -> float:
-        """From 0 for a menu's word or two to 1 for a whole headline."""
-        return min(1.0, max(0.0, (label_width(self.title) - 8) / 24))
-
-    @property
-    def merit(self) -> float:
-        """Below 1 for a menu entry, 1.6 for a bare headline, nearly 4 for a full card."""
+    def __post_init__(self) -> None:
+        self.fullness = 1 if self.width > 32 else 0 if self.width < 8 else (self.width - 8) / 24
         merit = self.fullness + 0.6 * (self.url_type is UrlType.STORY) + 0.9 * self.dated
         merit += 0.5 * self.summarised + 0.3 * self.pictured + 0.4 * self.in_heading
-        return (
-            merit * (0.4 if self.in_prose else 1) * (0.6 if self.url_type is UrlType.INDEX else 1)
-        )
+        merit *= 0.4 if self.in_prose else 1
+        self.merit = merit * (0.6 if self.url_type is UrlType.INDEX else 1)
+
+    @property
+    def has_own_title(self) -> bool:
+        """Whether the title is in the link, and not just beside it."""
+        return bool(self.title) and self.title[:8] in self.row.anchor.text
 
     @property
     def is_convincing(self) -> bool:
@@ -66,15 +64,14 @@ def entry_of(outline: Outline, row: Row) -> Entry:
     assert anchor.address
     title = row.title = title_of(outline, row)
     in_heading = is_heading(anchor.box)
-    times = outline.times(box.first_text, box.end_text)
-    if anchor.box.end_text - anchor.box.first_text == 1:  # a date in the headline is none
-        times -= outline.times(anchor.box.first_text, anchor.box.end_text)
-    if box is anchor.box or box.tag in ("dt", "h2", "h3", "h4"):
-        times += sum(outline.times(index, index + 1) for index in (*row.before, *row.after))
+    url_type = anchor.address.url_type
     return Entry(
         row,
         anchor.address,
-        dated=times > 0,
+        url_type,
+        title,
+        anchor.width if title == anchor.text else label_width(title),
+        dated=_is_dated(outline, row) or (url_type is UrlType.STORY and is_time(title)),
         summarised=outline.characters(box) - len(title) > _SUMMARY_CHARACTERS,
         pictured=box.pictures > 0,
         in_heading=in_heading,
@@ -82,11 +79,22 @@ def entry_of(outline: Outline, row: Row) -> Entry:
     )
 
 
+def _is_dated(outline: Outline, row: Row) -> bool:
+    link, box = row.anchor.box, row.box
+    # A date in the headline is none.
+    headline = link.first_text if link.end_text - link.first_text == 1 else None
+    for index in range(box.first_text, box.end_text):
+        if index != headline and outline.is_time(index):
+            return True
+    is_bare = box is link or box.tag in ("dt", "h2", "h3", "h4")
+    return is_bare and any(map(outline.is_time, (*row.before, *row.after)))
+
+
 def links_of(outline: Outline, entries: list[Entry], clock: Clock) -> list[Link]:
     rows = [entry.row for entry in entries]
     times = times_of(outline, rows, clock) if rows else []
     pictures = thumbnails_of([row.box.element for row in rows], outline.base)
     return [
-        make_link(entry.address.url, entry.title, time, picture)
+        make_link(entry.address.url, whole_title(entry.row), time, picture)
         for entry, time, picture in zip(entries, times, pictures, strict=True)
     ]

@@ -9,7 +9,7 @@ from turbohtml import Document
 from newscrawler.core.locales import page_language
 from newscrawler.core.markup import parse
 from newscrawler.core.models import Link, Listing
-from newscrawler.discovery.blocks import Block, blocks_of
+from newscrawler.discovery.blocks import Block, slots_of
 from newscrawler.discovery.choice import choose
 from newscrawler.discovery.embedded import (
     as_page,
@@ -19,13 +19,14 @@ from newscrawler.discovery.embedded import (
 )
 from newscrawler.discovery.entries import links_of
 from newscrawler.discovery.feed_links import feeds_of
-from newscrawler.discovery.outline import MAX_ELEMENTS, Anchor, Box, Outline, outline_of
-from newscrawler.discovery.pager import next_page, pagers_of
-from newscrawler.discovery.regions import OFF_STAGE, Place, places_of
+from newscrawler.discovery.outline import MAX_ELEMENTS, Anchor, Outline
+from newscrawler.discovery.pager import controls_of, next_page, pagers_of
+from newscrawler.discovery.regions import OFF_STAGE, mark_places
 from newscrawler.discovery.script_data import listed_in_scripts
 from newscrawler.discovery.selected import selected_links, targets_of
 from newscrawler.discovery.units import next_unit_url, unit_url
 from newscrawler.discovery.values import Clock, distinct
+from newscrawler.discovery.walk import outline_of
 from newscrawler.errors import Refused
 from newscrawler.rules import ListRule
 from newscrawler.rules.paging import next_page_url
@@ -42,7 +43,6 @@ class Reading(NamedTuple):
     # No list, or only one in a sidebar or the frame.
     is_doubtful: bool
     outline: Outline
-    places: dict[Box, Place]
     # Why a link could be in no list. The others that were left lost to the lists in `chosen`.
     left: dict[Anchor, str]
     chosen: list[Block]
@@ -96,24 +96,24 @@ def _apply(rule: ListRule, listing: Listing, outlines: list[Outline], clock: Clo
 
 def _parse(text: str, url: str) -> Document:
     # Counted beforehand, since the parse itself would take the time and memory.
-    if next(islice(_START_TAG.finditer(text), MAX_ELEMENTS, None), None):
+    is_long = len(text) > 2 * MAX_ELEMENTS and text.count("<") > MAX_ELEMENTS
+    if is_long and next(islice(_START_TAG.finditer(text), MAX_ELEMENTS, None), None):
         raise Refused(f"a page with more than {MAX_ELEMENTS:,} elements")
     return parse(text, url)
 
 
 def _read_outline(document: Document, outline: Outline, clock: Clock) -> Reading:
     pagers = pagers_of(document, outline)
-    places = places_of(outline, (pager.box for pager in pagers if pager.leads_somewhere))
-    controls = {anchor for pager in pagers for anchor in pager.anchors}
+    mark_places(outline, (pager.box for pager in pagers if pager.leads_somewhere))
+    controls = controls_of(outline, pagers)
     left: dict[Anchor, str] = {}
-    blocks = choose(outline, blocks_of(outline, places, controls, left), pagers)
+    blocks = choose(outline, slots_of(outline, controls, left), pagers, left)
     return Reading(
         _links(outline, blocks, clock),
         next_page(document, outline, pagers, blocks[0].box if blocks else None),
         has_pager=any(pager.is_own for pager in pagers),
         is_doubtful=not blocks or bool(blocks[0].region & OFF_STAGE),
         outline=outline,
-        places=places,
         left=left,
         chosen=blocks,
     )

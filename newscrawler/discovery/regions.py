@@ -3,34 +3,33 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
-from enum import IntFlag, auto
+from functools import lru_cache
 from itertools import dropwhile, islice
 
 from newscrawler.core.plain_text import strip_punctuation
 from newscrawler.core.visibility import is_hidden
+from newscrawler.core.wordlists import words
+from newscrawler.discovery.addresses import UrlType
+from newscrawler.discovery.names import CACHED_NAMES, names_title
 from newscrawler.discovery.outline import Box, Outline
-from newscrawler.discovery.rows import TITLE_NAME
-from newscrawler.discovery.wording import SIDE_HEADING
+from newscrawler.discovery.rows import is_heading
+from newscrawler.discovery.wording import PAID_LABEL, SIDE_HEADING
 
 
-class Region(IntFlag):
-    NAVIGATION = auto()  # header, menus and footer
-    ASIDE = auto()  # a sidebar, ticker or "most read" box
-    DOUBTFUL = auto()  # has a name that main lists sometimes have too
-    ADVERT = auto()
-    HIDDEN = auto()
-    MAIN = auto()
+class Region:
+    """Flags. Plain numbers, since an enum's arithmetic would take a tenth of a page's time."""
+
+    NAVIGATION = 1  # header, menus and footer
+    ASIDE = 2  # a sidebar, ticker or "most read" box
+    DOUBTFUL = 4  # has a name that main lists sometimes have too
+    ADVERT = 8
+    HIDDEN = 16
+    MAIN = 32
+    FOOTER = 64  # always with NAVIGATION
 
 
 OFF_STAGE = Region.NAVIGATION | Region.ASIDE
-
-
-@dataclass(frozen=True, slots=True)
-class Place:
-    # Equal for boxes that are reached through the same tags and classes.
-    kind: int
-    region: Region
+_FOOT = Region.NAVIGATION | Region.FOOTER
 
 
 def _words(alternatives: str) -> re.Pattern[str]:
@@ -38,8 +37,8 @@ def _words(alternatives: str) -> re.Pattern[str]:
 
 
 _NAVIGATION = _words(r"""(?:top|sub|main|site|left|side|mega)?(?:nav|navi|navbar|navigation|menus?)
-    | header | masthead | topbar | foot | footer | colophon | breadcrumbs? | copyright | dropdown
-    | friend-?links? | flink | yqlj | blogroll | cookies? | modal""")
+    | header | masthead | topbar | breadcrumbs? | dropdown | cookies? | modal""")
+_FOOTER = _words(r"foot | footer | colophon | copyright | friend-?links? | flink | yqlj | blogroll")
 _ASIDE = _words(r"""side-?bars? | aside | (?:right|left)-?rail | (?:news)?ticker | marquee
     | breaking | most-?(?:read|popular|viewed)\w* | popular\w* | trending | related\w* | ranking
     | rank | paihang | phb | widget[-_](?:recent|rss|area)\w* | recent-?comments""")
@@ -49,10 +48,21 @@ _DOUBTFUL = _words(r"""side | sider | secondary | rail | widgets? | hot\w{0,4} |
 _ADVERT = _words(
     r"(?<!\d)ads?(?!\d+[a-z]) | advert\w* | adsbygoogle | sponsor\w* | guanggao | reklama"
 )
-_MAIN = _words(r"main | primary | content | archive | listing")
+_NAMED = {
+    Region.ADVERT: _ADVERT,
+    Region.ASIDE: _ASIDE,
+    _FOOT: _FOOTER,
+    Region.NAVIGATION: _NAVIGATION,
+    Region.DOUBTFUL: _DOUBTFUL,
+    Region.MAIN: _words(r"main | primary | content | archive | listing"),
+}
+_BY_PRECEDENCE = list(_NAMED)
+# Most names are none of these, which one search tells.
+_ANY_REGION = _words("|".join(it.pattern.removeprefix("(?<![a-z])") for it in _NAMED.values()))
+_SIDE_OR_PAID = re.compile(f"{SIDE_HEADING.pattern}|{PAID_LABEL.pattern}")
 # "has-sidebar" and "content-sidebar-wrap" describe the layout of what holds both columns.
 _LAYOUT_WORD = _words(r"""has | with | without | no | not | is | layout | enabled | none | elementor
-    | content[-_]sidebar | sidebar[-_]content[-_]wrap""")
+    | hide | free | content[-_]sidebar | sidebar[-_]content[-_]wrap""")
 # In "right-rail__main", the layout has a rail and this is its other column.
 _BESIDE_RAIL = re.compile(
     r"(?:rail|side-?bar)[\w-]{0,20}?__(?:main|primary|full)(?!.*(?:rail|side))"
@@ -65,51 +75,63 @@ _ROLES = {
     "navigation": Region.NAVIGATION,
     "header": Region.NAVIGATION,
     "banner": Region.NAVIGATION,
-    "footer": Region.NAVIGATION,
-    "contentinfo": Region.NAVIGATION,
+    "footer": _FOOT,
+    "contentinfo": _FOOT,
     "select": Region.NAVIGATION,
     "aside": Region.ASIDE,
     "complementary": Region.ASIDE,
     "marquee": Region.ASIDE,
     "main": Region.MAIN,
 }
-_NOWHERE = Region(0)
 _MOST_SIDEBARS = 50
 
 _STYLING_TAGS = {"b", "strong", "i", "em", "u", "font", "nobr", "center", "noindex"}
 _ROW_TAGS = {"li", "tr", "article"}
-_STATE_CLASS = re.compile(
-    r"(?:.*[-_])?(?:first|last|odd|even|active|current|cur|on|sticky|clearfix|cf|clear|wow|alt|new|red)"
+_STATES = words(
+    "first last odd even active current cur on sticky clearfix cf clear wow alt new red"
 )
+_VARIANT = re.compile(r"\d|--")
 _GRID_CLASS = re.compile(r"col|span|grid|large|medium|^w\d")
 
 
-def places_of(outline: Outline, pagers: Iterable[Box]) -> dict[Box, Place]:
-    """The place of every box that holds a link."""
+def mark_places(outline: Outline, pagers: Iterable[Box]) -> None:
+    """Set the kind and region of every box that holds a link."""
     boxes = [box for box in outline.boxes if box.links]
-    kinds = _kinds(boxes)
-    repeats = Counter(kinds.values())
-    landmarks = [box for box in boxes if box.tag == "main" or box.element.attr("role") == "main"]
+    _mark_kinds(boxes)
+    repeats = Counter([box.kind for box in boxes])
+    root = outline.boxes[0]
+    roles = {it: it.attr("role") or "" for it in root.element.select("[role]")}
+    mains = set(root.element.select("main, [role=main]"))
+    landmarks = [box for box in boxes if box.element in mains] if mains else []
     wrappers = _ancestors(landmarks) | _ancestors(pagers)
     titled = _ancestors([outline.title_box] if outline.title_box else [])
     headed = _under_side_headings(outline)
     misnamed = _misnamed(outline, boxes)
-    places: dict[Box, Place] = {}
+    special = wrappers | titled | misnamed | headed.keys()
+    before = outline.headlines_before
     for box in boxes:
-        region = places[box.parent].region if box.parent else _NOWHERE
-        if box.depth > 1:
-            own = _own_region(outline, box, repeats[kinds[box]] > 1)
+        if box.depth < 2 or not box.parent:
+            continue
+        own = (roles and _ROLES.get(roles.get(box.element, ""))) or _ROLES.get(box.tag, 0)
+        headlines = before[box.end_anchor] - before[box.first_anchor]
+        if box.names:
+            own |= _named_region(box.names, headlines < 8)
+        # The class "none" means too many things to cost a story its text, but casts doubt here.
+        if headlines > 1 and (is_hidden(box.element) or "none" in box.names.split()):
+            own |= Region.HIDDEN
+        if own & ~Region.MAIN and _is_part_of_row(box, headlines, repeats[box.kind] > 1):
+            own &= Region.ADVERT
+        if box in special:
             if box in titled:
                 # A header may hold the page's heading too, but not most of its text.
-                is_most = outline.characters(box) > 0.6 * outline.characters(boxes[0])
+                is_most = outline.characters(box) > 0.6 * outline.characters(root)
                 own &= Region.MAIN if is_most else Region.MAIN | Region.NAVIGATION
             if box in misnamed:
-                own &= ~OFF_STAGE
-            if box in headed:
-                own |= Region.ASIDE
-            region |= own & Region.MAIN if box in wrappers else own
-        places[box] = Place(kinds[box], region)
-    return places
+                own &= ~(OFF_STAGE | _FOOT)
+            own |= headed.get(box, 0)
+            if box in wrappers:
+                own &= Region.MAIN
+        box.region = box.parent.region | own
 
 
 def _misnamed(outline: Outline, boxes: list[Box]) -> set[Box]:
@@ -118,9 +140,11 @@ def _misnamed(outline: Outline, boxes: list[Box]) -> set[Box]:
     One stands right under the section's title, or else is the layout around a real sidebar.
     """
     enough = max(4, outline.headlines(outline.boxes[0]) / 2)
-    large = [it for it in boxes if outline.headlines(it) > enough and not _is_surely_beside(it)]
+    large = [it for it in boxes if it.links > enough and outline.headlines(it) > enough]
+    large = [it for it in large if not _is_surely_beside(it)]
     found = _under_title(outline).intersection(large)
-    sidebars = [it for it in boxes if it.tag == "aside" or "sidebar" in it.names.split()]
+    sidebars = [it for it in boxes if it.tag == "aside" or "sidebar" in it.names]
+    sidebars = [it for it in sidebars if it.tag == "aside" or "sidebar" in it.names.split()]
     for box in large:
         inside = [it for it in sidebars[:_MOST_SIDEBARS] if box in islice(it.upwards(), 1, 3)]
         if inside and 2 * sum(map(outline.headlines, inside)) < outline.headlines(box):
@@ -129,7 +153,7 @@ def _misnamed(outline: Outline, boxes: list[Box]) -> set[Box]:
 
 
 def _is_surely_beside(box: Box) -> bool:
-    role = _ROLES.get(box.element.attr("role") or "") or _ROLES.get(box.tag, _NOWHERE)
+    role = _ROLES.get(box.element.attr("role") or "") or _ROLES.get(box.tag, 0)
     return bool(role & OFF_STAGE) or "sidebar" in box.names.split()
 
 
@@ -141,7 +165,7 @@ def _under_title(outline: Outline) -> set[Box]:
     after = islice(outline.boxes, outline.boxes.index(title) + 1, None)
     found: set[Box] = set()
     for box in islice(dropwhile(lambda it: it.depth > title.depth, after), 12):
-        if box.tag in ("br", "hr") or "clear" in box.names.split():
+        if box.tag == "hr" or "clear" in box.names.split():
             continue
         if not box.links or box.depth < title.depth or box.first_text != title.end_text:
             break
@@ -159,67 +183,49 @@ def _ancestors(boxes: Iterable[Box]) -> set[Box]:
     return found
 
 
-def _kinds(boxes: list[Box]) -> dict[Box, int]:
+def _mark_kinds(boxes: list[Box]) -> None:
     numbers: dict[object, int] = {}
-    kinds: dict[Box, int] = {}
     for box in boxes:
-        parent = box.parent
+        parent, tag, names = box.parent, box.tag, box.names
         if not parent:
-            kinds[box] = -1
-        elif box.tag in _STYLING_TAGS or _is_unclosed_row(box, parent):
-            kinds[box] = kinds[parent]
-        else:
-            kinds[box] = numbers.setdefault((kinds[parent], box.tag, _label(box)), len(numbers))
-    return kinds
+            continue
+        # An unclosed row holds the next.
+        if tag in _STYLING_TAGS or (names and names == parent.names and tag == parent.tag):
+            box.kind = parent.kind
+            continue
+        # What tells the box from siblings that play another part.
+        label: object = ""
+        if tag == "td" and box.links > 4:  # the columns of a table layout have no names
+            label = box.first_anchor - parent.first_anchor
+        elif names and tag not in _ROW_TAGS:
+            # Drupal gives all the fields of a row the same first class.
+            is_title = box.links == 1 and tag != "a" and names_title(names)
+            label = "title" if is_title else _first_name(names)
+        box.kind = numbers.setdefault((parent.kind, tag, label), len(numbers))
 
 
-def _is_unclosed_row(box: Box, parent: Box) -> bool:
-    return bool(box.names) and (box.tag, box.names) == (parent.tag, parent.names)
-
-
-def _label(box: Box) -> object:
-    """What tells the box from siblings that play another part."""
-    if box.tag in _ROW_TAGS:
-        return ""
-    if box.tag == "td" and box.links > 4 and box.parent:
-        # The columns of a table layout have no names.
-        return box.first_anchor - box.parent.first_anchor
-    # Drupal gives all the fields of a row the same first class.
-    if box.links == 1 and box.tag != "a" and TITLE_NAME.search(box.names):
-        return "title"
-    for name in box.names.split():
+@lru_cache(CACHED_NAMES)
+def _first_name(names: str) -> str:
+    for name in names.split():
         if _GRID_CLASS.search(name):
             return name
-        if not _STATE_CLASS.fullmatch(name):
-            return re.split(r"\d|--", name, maxsplit=1)[0]
+        if name.replace("_", "-").rpartition("-")[2] not in _STATES:
+            return _VARIANT.split(name, maxsplit=1)[0]
     return ""
 
 
-def _own_region(outline: Outline, box: Box, repeated: bool) -> Region:
-    element = box.element
-    region = _ROLES.get(element.attr("role") or "") or _ROLES.get(box.tag, _NOWHERE)
-    headlines = outline.headlines(box)
-    own_names = (it for it in box.names.split() if not _LAYOUT_WORD.search(it))
-    if names := " ".join(it for it in own_names if not _BESIDE_RAIL.search(it)):
-        region |= _named_region(names, headlines)
-    # The class "none" means too many things to cost a story its text, but a list can be doubted.
-    if headlines > 1 and (is_hidden(element) or "none" in box.names.split()):
-        region |= Region.HIDDEN
-    if region & ~Region.MAIN and _is_part_of_row(box, headlines, repeated):
-        region &= Region.ADVERT
-    return region
+@lru_cache(CACHED_NAMES)
+def _named_region(names: str, may_be_advert: bool) -> int:
+    found = set(map(_region_of_name, names.split()))
+    return next((it for it in _BY_PRECEDENCE[not may_be_advert :] if it in found), 0)
 
 
-def _named_region(names: str, headlines: int) -> Region:
-    if headlines < 8 and _ADVERT.search(names):
-        return Region.ADVERT
-    if _ASIDE.search(names):
-        return Region.ASIDE
-    if _NAVIGATION.search(_ROW_PART.sub("", names)):
-        return Region.NAVIGATION
-    if _DOUBTFUL.search(names):
-        return Region.DOUBTFUL
-    return Region.MAIN if _MAIN.search(names) else _NOWHERE
+@lru_cache(CACHED_NAMES)
+def _region_of_name(name: str) -> int:
+    if not _ANY_REGION.search(name) or _LAYOUT_WORD.search(name) or _BESIDE_RAIL.search(name):
+        return 0
+    name = _ROW_PART.sub("", name)
+    return next((region for region, named in _NAMED.items() if named.search(name)), 0)
 
 
 def _is_part_of_row(box: Box, headlines: int, repeated: bool) -> bool:
@@ -232,20 +238,42 @@ def _is_part_of_row(box: Box, headlines: int, repeated: bool) -> bool:
     return (repeated or is_header) and headlines == 1 and box.tag not in ("nav", "aside")
 
 
-def _under_side_headings(outline: Outline) -> set[Box]:
-    """The boxes that follow a heading such as "Most read"."""
+def _under_side_headings(outline: Outline) -> dict[Box, int]:
+    """The boxes that follow a heading such as "Most read" or "Paid content", and their region."""
+    headings = [
+        (label, owner)
+        for text, owner in zip(outline.texts, outline.owners, strict=True)
+        if len(text) < 32 and (label := _side_label(text))
+        if not _names_page(outline, label, owner) and not _is_story_title(outline, owner)
+    ]
     following: dict[Box, Box] = {}
     last_child: dict[Box | None, Box] = {}
-    for box in outline.boxes:
+    for box in outline.boxes if headings else ():
         if box.parent in last_child:
             following[last_child[box.parent]] = box
         last_child[box.parent] = box
-    found: set[Box] = set()
-    for text, owner in zip(outline.texts, outline.owners, strict=True):
-        label = strip_punctuation(text) if len(text) < 32 else ""
-        if SIDE_HEADING.fullmatch(label) and not _names_page(outline, label, owner):
-            found.update(_headed_by(outline, owner, following))
+    found: dict[Box, int] = {}
+    for label, owner in headings:
+        boxes = _headed_by(outline, owner, following)
+        # Without a heading's markup, the label may be that of an empty slot for an advert.
+        is_paid = PAID_LABEL.fullmatch(label) and is_heading(owner)
+        if is_paid and sum(map(outline.headlines, boxes)) < 8:
+            found |= dict.fromkeys(boxes, Region.ADVERT)
+        elif SIDE_HEADING.fullmatch(label):
+            found |= dict.fromkeys(boxes, Region.ASIDE)
     return found
+
+
+@lru_cache(CACHED_NAMES)
+def _side_label(text: str) -> str | None:
+    label = strip_punctuation(text)
+    return label if _SIDE_OR_PAID.fullmatch(label.lower()) else None
+
+
+def _is_story_title(outline: Outline, owner: Box) -> bool:
+    """A story may be called "Hot weather" or "Random thoughts"."""
+    address = outline.anchors[owner.first_anchor].address if owner.tag == "a" else None
+    return address is not None and address.url_type is UrlType.STORY
 
 
 def _names_page(outline: Outline, label: str, owner: Box) -> bool:

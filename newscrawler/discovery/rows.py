@@ -1,20 +1,18 @@
 """The part of a list that belongs to one link."""
 
-import re
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from turbohtml import Element
 
 from newscrawler.discovery.addresses import UrlType
-from newscrawler.discovery.outline import Anchor, Box, Outline, common_box
+from newscrawler.discovery.names import names_title
+from newscrawler.discovery.outline import HEADINGS, Anchor, Box, Outline, common_box
 from newscrawler.discovery.wording import (
     HEADLINE_WIDTH,
     label_width,
 )
 
-HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
-TITLE_NAME = re.compile(r"(?<![a-z])(?:\w{0,7}title|titl?|headline|heading|bt|subject)(?![a-z])")
 _TEXT_TAGS = ("p", "blockquote")
 # How far into a row its title and time are looked for.
 MOST_TEXTS = 30
@@ -32,19 +30,23 @@ class Row:
 
 def is_heading(box: Box) -> bool:
     """Whether a link is, is in, or holds a heading."""
-    for above in islice(box.upwards(), 3):
-        if above.tag in HEADINGS or (above.links < 3 and TITLE_NAME.search(above.names)):
+    if box.headings:
+        return True
+    for above in box.upwards(3):
+        if above.tag in HEADINGS or (above.names and above.links < 3 and names_title(above.names)):
             return True
-    return any(inner.tag in HEADINGS for inner in islice(box.element.iter_elements(), 20))
+    return False
 
 
 def is_in_prose(outline: Outline, anchor: Anchor) -> bool:
     """Whether the link is a phrase in a sentence."""
     box = anchor.box
-    if not anchor.text or not box.first_text or outline.times(box.first_text - 1, box.first_text):
+    if not anchor.text or not box.first_text or not box.parent:
         return False
     owner, before = outline.owners[box.first_text - 1], outline.texts[box.first_text - 1]
-    if owner not in islice(box.upwards(), 1, 3) or _starts_line(box):
+    if owner is not box.parent and owner is not box.parent.parent:
+        return False
+    if outline.is_time(box.first_text - 1) or _starts_line(box):
         return False
     in_paragraph = owner.tag in _TEXT_TAGS and outline.characters(owner) > len(anchor.text) + 30
     return label_width(before[:50]) > 40 or (in_paragraph and any(map(str.isalpha, before)))
@@ -70,7 +72,9 @@ def rows_of(outline: Outline, anchors: list[Anchor]) -> list[Row]:
     shared = [-1, *(common_box(a[-1].box, b[0].box).depth for a, b in pairwise(runs)), -1]
     rows = []
     for run, depths in zip(runs, pairwise(shared), strict=False):
-        anchor = max(run, key=lambda each: (is_heading(each.box), min(label_width(each.text), 30)))
+        anchor = run[0]
+        if len(run) > 1:
+            anchor = max(run, key=lambda each: (is_heading(each.box), min(each.width, 30)))
         box = _row_box(outline, anchor, max(depths))
         rows.append(Row(anchor, box))
     _add_gaps(outline, rows)
@@ -87,17 +91,16 @@ def _same_row(outline: Outline, one: Anchor, other: Anchor) -> bool:
 def _row_box(outline: Outline, anchor: Anchor, shared_depth: int) -> Box:
     alone = shared_depth < 0
     # A story may have links in its summary; a heading over a whole list is no row of it.
-    most_headlines = 1 if alone or label_width(anchor.text) < HEADLINE_WIDTH else 4
+    most_headlines = 1 if alone or anchor.width < HEADLINE_WIDTH else 4
     box = anchor.box
-    for parent in islice(box.upwards(), 1, 9):
-        if parent.depth <= max(shared_depth, 1):
-            break
+    outermost = max(shared_depth + 1, 2, box.depth - 8)
+    while (parent := box.parent) and parent.depth >= outermost:
         if alone and (box.tag in ("li", "tr", "article") or parent.links > 12):
             break
-        is_post = parent.tag == "article" or "hentry" in parent.names
-        is_crowded = outline.headlines(parent) > most_headlines
-        if not is_post and (is_crowded or _holds_peer(outline, parent, box, anchor)):
-            break
+        if parent.links > box.links and parent.tag != "article" and "hentry" not in parent.names:
+            is_crowded = outline.headlines(parent) > most_headlines
+            if is_crowded or _holds_peer(outline, parent, box, anchor):
+                break
         box = parent
     return box
 
@@ -108,9 +111,9 @@ def _holds_peer(outline: Outline, parent: Box, box: Box, anchor: Anchor) -> bool
     before = outline.anchors[max(parent.first_anchor, box.first_anchor - 8) : box.first_anchor]
     after = outline.anchors[box.end_anchor : min(parent.end_anchor, box.end_anchor + 8)]
     return any(
-        it.address.shape == own.shape
+        (it.width >= HEADLINE_WIDTH or (it.text and is_heading(it.box)))
+        and it.address.shape == own.shape
         and it.address.url_type in (UrlType.STORY, UrlType.PLAIN)
-        and (label_width(it.text) >= HEADLINE_WIDTH or (it.text and is_heading(it.box)))
         and not is_in_prose(outline, it)
         for it in before + after
         if own and it.address and it.address.key != own.key
@@ -121,20 +124,23 @@ def _add_gaps(outline: Outline, rows: list[Row]) -> None:
     """Note the texts between rows: a list without a box for each row has its times there."""
     for index, row in enumerate(rows):
         box, parent = row.box, row.box.parent or row.box
+        if box.tag in ("li", "article"):
+            continue
         start = max(parent.first_text, rows[index - 1].box.end_text if index else 0)
         end = parent.end_text
         if index + 1 < len(rows):
             end = min(end, rows[index + 1].box.first_text)
-        if box.tag not in ("li", "article"):
-            before = range(box.first_text - 1, start - 1, -1)
-            row.before = _loose_texts(outline, before, parent)
+        if start < box.first_text:
+            row.before = _loose_texts(outline, range(box.first_text - 1, start - 1, -1), parent)
+        if box.end_text < end:
             row.after = _loose_texts(outline, range(box.end_text, end), parent)
 
 
 def _loose_texts(outline: Outline, indexes: range, parent: Box) -> range:
     """The first few of these texts, up to the next box that has a headline."""
     for count, index in enumerate(indexes[:4]):
-        boxes = islice(outline.owners[index].upwards(), 5)
-        if any(outline.headlines(box) for box in boxes if box.depth > parent.depth):
-            return indexes[:count]
+        owner = outline.owners[index]
+        for box in owner.upwards(max(0, min(5, owner.depth - parent.depth))):
+            if box.links and outline.headlines(box):
+                return indexes[:count]
     return indexes[:4]

@@ -13,12 +13,12 @@ from newscrawler.discovery.rows import MOST_TEXTS, Row
 from newscrawler.discovery.values import Clock
 from newscrawler.discovery.wording import (
     BRACKETED_DAY,
-    TIME_HINT,
+    has_time,
     is_time,
 )
 
 _TIME_NAME = re.compile(r"(?<!up)date|time|publish|posted|(?<![a-z])(?:day|rq|sj|data)(?![a-z])")
-_UPDATE_NAME = re.compile(r"updated|modified")
+_LABELLED = re.compile(r"(?i)[|·•：]|: |^(?:by|posted|published|written|submitted) ")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 # A day set like a calendar leaf, in two or three boxes.
 _LEAVES = [
@@ -64,7 +64,9 @@ def _time_in(outline: Outline, row: Row, clock: Clock) -> FoundTime | None:
 def _is_update(element: Element) -> bool:
     names = f"{element.attr('class')} {element.attr('itemprop')}".lower()
     # Many WordPress themes mark their one date as both.
-    return bool(_UPDATE_NAME.search(names)) and not re.search("publish|entry-date", names)
+    return ("updated" in names or "modified" in names) and not re.search(
+        "publish|entry-date", names
+    )
 
 
 def _time_among(
@@ -74,13 +76,14 @@ def _time_among(
     candidates: list[tuple[bool, str]] = []
     for index in indexes:
         text, owner = outline.texts[index], outline.owners[index]
-        if found := _leaf(outline.texts[index : min(index + 3, max(indexes) + 1)], clock):
+        may_be_leaf = len(text) <= 8 and text[0].isdigit()
+        if may_be_leaf and (
+            found := _leaf(outline.texts[index : min(index + 3, max(indexes) + 1)], clock)
+        ):
             return found
         if len(text) > 90 or text in title or _is_update(owner.element):
             continue
-        named = next(
-            (box for box in islice(owner.upwards(), 2) if _is_time_box(outline, box)), None
-        )
+        named = next((box for box in owner.upwards(2) if _is_time_box(outline, box)), None)
         if named:
             candidates.append((False, outline.text(named)))
         elif is_time(text):
@@ -101,13 +104,10 @@ def _is_time_box(outline: Outline, box: Box) -> bool:
 
 def _is_byline(text: str) -> bool:
     """Such as "By Ann Lee | 3 May 2024" or "来源：本站 时间：2024-05-03"."""
-    labelled = re.search(r"(?i)[|·•：]|: |^(?:by|posted|published|written|submitted) ", text)
-    return bool(labelled and TIME_HINT.match(text)) and not re.search("[，。…]", text)
+    return has_time(text) and bool(_LABELLED.search(text)) and not re.search("[，。…]", text)
 
 
 def _leaf(texts: list[str], clock: Clock) -> FoundTime | None:
-    if not texts[0][0].isdigit() or len(texts[0]) > 8:
-        return None
     for count in range(2, len(texts) + 1):
         written = " ".join(texts[:count])
         for pattern in _LEAVES:

@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from itertools import islice
 
 from newscrawler.core.plain_text import strip_punctuation, tidy
-from newscrawler.discovery.outline import Box, Outline
-from newscrawler.discovery.rows import HEADINGS, MOST_TEXTS, TITLE_NAME, Row
+from newscrawler.discovery.names import names_title
+from newscrawler.discovery.outline import HEADINGS, Box, Outline
+from newscrawler.discovery.rows import MOST_TEXTS, Row
 from newscrawler.discovery.wording import (
+    AGO,
     BRACKETED_DAY,
     HEADLINE_WIDTH,
     READ_MORE,
+    is_dated_name,
     is_time,
     label_width,
-    word_width,
 )
 
 _INLINE_TAGS = {"b", "strong", "i", "em", "u", "font", "mark", "sub", "sup", "wbr"}
@@ -21,22 +23,26 @@ _CLIPPED = re.compile(r"(?:\.{2,6}|[…⋯]{1,2}|。{3})$")
 
 
 def title_of(outline: Outline, row: Row) -> str:
-    """The row's headline, whole where the page has it whole. Empty if it shows none."""
-    box = row.anchor.box
-    shown = _headline_in(outline, box)
-    if not shown and outline.headlines(row.box) < 3:
+    """The row's headline, as it is shown. Empty if there is none."""
+    box, text = row.anchor.box, row.anchor.text
+    if shown := _headline_in(outline, box):
+        return shown
+    is_dated = is_time(text) and not AGO.search(text)
+    if is_dated and (is_dated_name(text) or (box.parent and box.parent.tag in HEADINGS)):
+        return text
+    if row.box is not box and outline.headlines(row.box) < 3:
         shown = _headline_in(outline, row.box)
-    if not shown and word_width(row.anchor.text) >= 12:
-        return row.anchor.text if is_time(row.anchor.text) else _from_attributes(row, "")
-    return _from_attributes(row, shown)
+    # A daily bulletin may have no name but its day.
+    if is_dated and box.first_text == row.box.first_text and label_width(shown) < 12:
+        shown = ""
+    return shown or next(filter(_says_something, _attribute_lines(row)), text if is_dated else "")
 
 
-def _from_attributes(row: Row, shown: str) -> str:
+def whole_title(row: Row) -> str:
     """An attribute has the whole of a clipped title, but may also hold a tooltip or a summary."""
-    stem = _CLIPPED.sub("", shown).rstrip()
+    shown = row.title
+    stem = _CLIPPED.sub("", shown).rstrip() if shown.endswith((".", "…", "⋯", "。")) else shown
     for line in _attribute_lines(row):
-        if not shown and _says_something(line):
-            return line
         # A text clipped by bytes may end in half a character.
         start = line.find(stem[:-1] or stem) if stem else -1
         if start < 0 or len(whole := line[start:]) <= len(stem):
@@ -52,11 +58,15 @@ def _attribute_lines(row: Row) -> Iterator[str]:
     element = row.anchor.box.element
     for holder in (element, *islice(element.iter_elements(), 6), row.box.element):
         value = holder.attr("title") or holder.attr("alt") or holder.attr("aria-label") or ""
-        yield from map(tidy, value[:1000].splitlines())
+        if value:
+            yield from map(tidy, value[:1000].splitlines())
 
 
 def _headline_in(outline: Outline, box: Box) -> str:
     """A card holds a label, a time and a summary as well: pick the headline from among them."""
+    if box.end_text - box.first_text < 2:
+        text = outline.texts[box.first_text][:1000] if box.end_text > box.first_text else ""
+        return _without_day(text) if text and _says_something(text) else ""
     parts: dict[Box, bool] = {}
     for index in range(box.first_text, min(box.end_text, box.first_text + MOST_TEXTS)):
         holder, marked = _holder(outline.owners[index], box)
@@ -68,17 +78,21 @@ def _headline_in(outline: Outline, box: Box) -> str:
     for pool in ([text for text, marked in texts if marked], [text for text, _ in texts]):
         if pool:
             whole = (text for text in pool if label_width(text) >= HEADLINE_WIDTH)
-            return BRACKETED_DAY.sub("", next(whole, max(pool, key=label_width))).strip()
+            return _without_day(next(whole, None) or max(pool, key=label_width))
     return ""
+
+
+def _without_day(text: str) -> str:
+    return BRACKETED_DAY.sub("", text).strip() if text[-1] in "])）】" else text
 
 
 def _holder(owner: Box, limit: Box) -> tuple[Box, bool]:
     """The box that makes a text one part of a card, and whether it is marked as the title."""
     holder = None
-    for box in islice(owner.upwards(), 6):
+    for box in owner.upwards(6):
         if box is limit:
             break
-        if box.tag in HEADINGS or TITLE_NAME.search(box.names):
+        if box.tag in HEADINGS or names_title(box.names):
             return box, True
         if not holder and not _is_styling(box):
             holder = box

@@ -1,6 +1,7 @@
 """What the short texts on a list page mean, in the languages that news is published in."""
 
 import re
+from functools import lru_cache
 
 from newscrawler.core.plain_text import width
 from newscrawler.core.wordlists import phrases
@@ -14,25 +15,38 @@ _MONTH = (
     "|aoû|déc|gen|mag|giu|lug|set|ott|out|янв|фев|мар|апр|ма[йя]|июн|июл|авг|сен|окт|ноя|дек"
 )
 # Cheap, and only a hint: `newscrawler.core.dates` reads the times of the rows that are kept.
-TIME_HINT = re.compile(
-    rf"""(?=\D*+\d).*?(?:
-      (?<!\d)(?:19|20)\d\d\ ?[-/.年년]\ ?\d | (?<!\d)1[01]\d[-/.]\d\d?[-/.]\d
-    | (?<!\d)\d\d?[-/.]\d\d?[-/.]\d\d | \d\ ?[月월]\ ?\d
-    | ^\W{{0,2}}[01]\d[-/.][0-3]\d\W{{0,2}}$ | (?<!\d)[0-3]?\d[-/.][0-3]\d,?\ [012]?\d:\d\d
-    | \b\d\d?(?:\.|st|nd|rd|th|\ de)?[ -](?:{_MONTH}) | \b(?:{_MONTH})\w{{0,7}}\.?\ \d\d?(?!\d)
-    | \b\d\d?\ [^\W\d]{{3,12}},?\ (?:19|20)\d\d | \d\ ?\w{{1,3}}前 | [昨今前][天日]
-    | \d\ ?\w{{1,8}}\ (?:ago|назад|fa|önce|전) | \b(?:vor|hace|há|il\ y\ a)\ \d
-    | (?:today|yesterday|heute|gestern|сегодня|вчера)\W+(?:\w+\ )?\d | ^[012]\d:\d\d$)""",
-    re.IGNORECASE | re.VERBOSE,
+# The forms are for text in lower case, and sorted by whether they start with a digit.
+_TIME_FROM_DIGIT = re.compile(
+    rf"""\d(?: (?<=1)(?<!\d\d)(?:9\d\d\ ?[-/.年년]\ ?\d | [01]\d[-/.]\d\d?[-/.]\d)
+    | (?<=2)(?<!\d\d)0\d\d\ ?[-/.年년]\ ?\d | \ ?[月월]\ ?\d | \ ?\w{{1,3}}前
+    | (?<!\d\d)\d?[-/.](?:\d\d?[-/.]\d\d | [0-3]\d,?\ [012]?\d:\d\d)
+    | (?<!\w\d)\d?(?:(?:\.|st|nd|rd|th|\ de)?[ -](?:{_MONTH}) | \ [^\W\d]{{3,12}},?\ (?:19|20)\d\d)
+    | \ ?\w{{1,8}}\ (?:ago|назад|fa|önce|전))""",
+    re.VERBOSE,
+)
+_TIME_FROM_WORD = re.compile(
+    rf"""\b(?:(?:{_MONTH})\w{{0,7}}\.?\ \d\d?(?!\d) | (?:vor|hace|há|il\ y\ a)\ \d
+    | (?:today|yesterday|heute|gestern|сегодня|вчера)\W+(?:\w+\ )?\d)
+    | [昨今前][天日] | ^\W{{0,2}}[01]\d[-/.][0-3]\d\W{{0,2}}$ | ^[012]\d:\d\d$""",
+    re.VERBOSE,
+)
+_DIGIT = re.compile(r"\d")
+# What a time is written and labelled with, besides digits.
+_OF_TIMES = re.compile(
+    rf"""\b(?:{_MONTH}|mon|tue|wed|thu|fri|sat|sun|post|publ|updat|date|today|yester)\w*
+    | \w*[:：] | [发發][布佈表]于?|更新|时间|時間|日期|星期.
+    | [周週][一二三四五六日]|[上下]午|[昨今前][天日]""",
+    re.VERBOSE,
 )
 
+AGO = re.compile(r"(?i) (?:ago|назад|fa|önce|전)\b|\b(?:vor|hace|há|il y a) \d|\d ?\w{1,3}前")
 BRACKETED_DAY = re.compile(r"[\[(（【](\d{4}[-/.]\d\d?[-/.]\d\d?)[\])）】]$")
 _NOT_WORDS = re.compile(r"[\d\W年月日]")
 
 
 def label_width(text: str) -> float:
     """Chinese menu entries run to eight or nine characters, which must stay under a headline."""
-    return width(text, wide=2.5)
+    return len(text) if text.isascii() else width(text, 2.5)
 
 
 def word_width(text: str) -> float:
@@ -40,10 +54,21 @@ def word_width(text: str) -> float:
     return label_width(_NOT_WORDS.sub("", text))
 
 
-def is_time(text: str) -> bool:
-    if len(text) > 40 or not TIME_HINT.match(text):
+@lru_cache(1024)
+def has_time(text: str) -> bool:
+    if not _DIGIT.search(text):
         return False
-    return word_width(text) < 16
+    text = text.lower()
+    return bool(_TIME_FROM_DIGIT.search(text) or _TIME_FROM_WORD.search(text))
+
+
+def is_time(text: str) -> bool:
+    return len(text) <= 40 and has_time(text) and word_width(text) < 16
+
+
+def is_dated_name(text: str) -> bool:
+    """Whether a text that looks like a time names something too, as "Notes, 3 May" does."""
+    return is_time(text) and word_width(_OF_TIMES.sub("", text.lower())) >= 5
 
 
 # The text of a link that leads to a story without naming it.
@@ -88,7 +113,9 @@ SIDE_HEADING = phrases(r"""
 """)
 
 PAID_LABEL = phrases(r"""
-    sponsored(?: \w+)?|promoted|paid (?:post|content)|advertorial|[赞贊]助|推[广廣]
+    sponsor(?:ed)?(?: \w+)?|promoted(?: content| stories)?|advertorial|[赞贊]助|推[广廣]
+    (?:paid|partner|paid partner|branded|advertiser) (?:post|content|stories)|from our sponsors
+    (?:sponsored|presented|paid for|paid content|advertiser content) (?:by|from).*
     на правах рекламы
     patrocinado|sponsorisé|gesponsert|sponsorizzato
 """)

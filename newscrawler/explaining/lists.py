@@ -100,7 +100,7 @@ def _left(listing: Listing, readings: list[Reading], *, is_ruled: bool) -> Itera
 
 
 def _why_left(anchor: Anchor, reading: Reading, rows: set[Box]) -> str:
-    region = reading.places[anchor.box].region
+    region = anchor.box.region
     if why := reading.left.get(anchor) or next((v for k, v in _REGIONS.items() if region & k), ""):
         return why
     if not rows.isdisjoint(anchor.box.upwards()):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from typing import Literal
 
-from newscrawler.core.models import Link, Listing
+from newscrawler.core.models import Article, Link, Listing
 from newscrawler.discovery.content import Format, identify
 from newscrawler.discovery.formats import read_list
 from newscrawler.discovery.pages import Reading as ListReading
@@ -17,6 +17,7 @@ from newscrawler.rules import ListRule, Rule
 from newscrawler.rules.paging import page_number
 
 Kind = Literal["article", "list"]
+_FEWEST_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -54,21 +55,25 @@ class Subject:
             return "article"
         if form is not Format.PAGE or page_number(keys, self.url) is not None:
             return "list"
+        readings: list[ListReading] = []
         try:
-            listing = self.as_list(rule, [])
+            listing = self.as_list(rule, readings)
         except Refused:
             return "article"
         is_ruled = bool(keys.articles) and "list.articles" not in listing.missed
         try:
             # Without the rule, since a section may well have a box that its `body` matches.
-            is_dated = self.as_article(None).article.published_at is not None
+            article = self.as_article(None).article
         except Refused as refusal:
             has_links = listing.articles and str(refusal) in (A_LIST, NO_TEXT)
             is_list = is_ruled or (
                 (has_links or listing.list_url) and not self._has_ruled_body(rule)
             )
             return "list" if is_list else "article"
-        return "list" if is_ruled and not is_dated else "article"
+        is_list = (is_ruled and article.published_at is None) or (
+            readings and _is_made_of_rows(readings[0], article) and not self._has_ruled_body(rule)
+        )
+        return "list" if is_list else "article"
 
     def _has_ruled_body(self, rule: Rule | None) -> bool:
         try:
@@ -77,3 +82,14 @@ class Subject:
             )
         except Refused:
             return False
+
+
+def _is_made_of_rows(reading: ListReading, article: Article) -> bool:
+    """Whether what passed for a story is a home page, or the teasers of a list."""
+    outline = reading.outline
+    rows = {entry.row.box for block in reading.chosen for entry in block.entries}
+    if outline.address.is_home or len(rows) < _FEWEST_ROWS:
+        return outline.address.is_home and bool(rows)
+    shown = {text for row in rows for text in outline.texts[row.first_text : row.end_text]}
+    quoted = sum(len(text) for text in shown if len(text) > 20 and text in article.body)
+    return 2 * quoted > len(article.body)

@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 
 from newscrawler.core.plain_text import strip_punctuation
-from newscrawler.core.wordlists import phrases, wording
+from newscrawler.core.wordlists import alternatives, wording
 
 
 class Role(Enum):
@@ -32,7 +32,7 @@ _STORIES = (
 )
 _ITEMS = rf"(?: (?:{_PAGE}|{_STORIES}))?"
 _WORDS = {
-    Role.OLDER: phrases(rf"""
+    Role.OLDER: alternatives(rf"""
         (?:view |see |show )?(?:older|earlier)(?: \w+)?
         (?:ältere|oudere?|äldre|eldre|ældre|starsze|starší)(?: \w+)?
         previous (?:posts|entries|articles|stories)
@@ -44,7 +44,7 @@ _WORDS = {
         (?:過去|以前|古い|前)の?(?:投稿|記事)へ?|(?:较旧|較舊|较早|較早|更早|早期|先前)的?\w{{0,2}}
         이전 게시물|önceki yazılar
     """),
-    Role.NEXT: phrases(rf"""
+    Role.NEXT: alternatives(rf"""
         (?:go to |to )?(?:the )?next(?: \d+)?{_ITEMS}|[下后後] ?一? ?[页頁](?: next)?
         下\d+[页頁条筆]|次へ?
         次の?(?:ページ|頁|\d+件)へ?|次へ進む|つぎへ
@@ -56,12 +56,12 @@ _WORDS = {
         напред|sljedeća|sledeća
         następn[ae]{_ITEMS}|dalej|další{_ITEMS}|ďalšia|nästa{_ITEMS}|n[eæ]ste{_ITEMS}
         seuraava{_ITEMS}|következő{_ITEMS}
-        sonraki{_ITEMS}|[iİ]leri|(?:pagina )?următoare|înainte|επόμεν[ηο]{_ITEMS}
+        sonraki{_ITEMS}|ileri|(?:pagina )?următoare|înainte|επόμεν[ηο]{_ITEMS}
         (?:halaman )?(?:berikutnya|selanjutnya)
         trang (?:sau|tiếp|kế)|tiếp(?: theo)?|sau|(?:หน้า)?ถัดไป|(?:الصفحة )?التالية?|(?:صفحه )?بعدی?
         הבא|अगला|পরবর্তী
     """),
-    Role.MORE: phrases(r"""
+    Role.MORE: alternatives(r"""
         (?:load|show|view|see) more(?: \w+)?|more(?: (?:posts|stories|articles|news|results))?
         (?:点击|點擊)?(?:加[载載]|查看|載入|显示|顯示|看)?更多\w{0,2}|もっと[見み]る
         さらに(?:表示|読み込む)|더 ?보기
@@ -70,7 +70,7 @@ _WORDS = {
         (?:voir|afficher|charger) plus.{0,12}|(?:cargar|ver|mostrar) más(?: \w+)?
         (?:carregar|ver|veja) mais|carica altri
     """),
-    Role.BACK: phrases(rf"""
+    Role.BACK: alternatives(rf"""
         (?:go to )?(?:prev|previous|newer|first|back){_ITEMS}|[上前] ?一? ?[页頁]|第一[页頁]|前へ
         前の(?:ページ|\d+件)へ?|新しい投稿
         이전|(?:较新|較新)的?\w{{0,2}}|zurück|(?:vorherige|neuere){_ITEMS}|(?:page )?précédente?
@@ -78,24 +78,30 @@ _WORDS = {
         indietro|vorige|пред|предыдущая{_ITEMS}|назад|poprzednia|předchozí|föregående|önceki
         προηγούμεν[ηο]|السابق
     """),
-    Role.LAST: phrases(rf"""
+    Role.LAST: alternatives(rf"""
         (?:go to )?last{_ITEMS}|end|[尾末][页頁]|最[后後末]一?[页頁]?へ?|마지막|letzte{_ITEMS}|ende
         derni(?:er|ère){_ITEMS}|fin
         [uú]ltim[ao]|laatste|последняя|(?:в )?конец|ostatnia
     """),
 }
 _SIGNS = {
-    Role.ARROW: re.compile("[>›→⟶＞〉\u232a⟩❯❭❱˃ᐳ►▶▸▷⏵➔➜➝➞⇨⭢]"),
-    Role.DOUBLE_ARROW: re.compile("[>›＞⟩❯]{2}|[»≫》⟫⇒⏩]"),
-    Role.BACK: re.compile("[<‹←⟵＜〈\u2329⟨❮❬❰˂ᐸ◄◀◂◁⏴«≪《⟪]{1,2}"),
-    Role.RANGE: re.compile(r"\d{0,4}1[-–~～]\d{2,5}件?"),
-    Role.LAST: re.compile(r"[>›»⟩]{1,2}\||[⇥⏭]"),
+    Role.ARROW: "[>›→⟶＞〉\u232a⟩❯❭❱˃ᐳ►▶▸▷⏵➔➜➝➞⇨⭢]",
+    Role.DOUBLE_ARROW: "[>›＞⟩❯]{2}|[»≫》⟫⇒⏩]",
+    Role.BACK: "[<‹←⟵＜〈\u2329⟨❮❬❰˂ᐸ◄◀◂◁⏴«≪《⟪]{1,2}",
+    Role.RANGE: r"\d{0,4}1[-–~～]\d{2,5}件?",
+    Role.LAST: r"[>›»⟩]{1,2}\||[⇥⏭]",
 }
+# Asked of every link on a page, so in one pattern each.
+_ANY_WORDS, _ANY_SIGN = (
+    re.compile("|".join(f"(?P<{role.name}>{it})" for role, it in patterns.items()))
+    for patterns in (_WORDS, _SIGNS)
+)
 _NUMBER = re.compile(
     rf"(?:(?:go to |current )?(?:{_PAGE}|pg|第|ページ):? ?)?"
     r"(\d{1,3}(?:[,.]\d{3})|\d{1,6}) ?(?:[页頁]|ページ|페이지|\(?current)?",
     re.IGNORECASE,
 )
+_DIGIT = re.compile(r"\d")
 _OF_STORIES = re.compile(_STORIES)
 # Plain enough to count inside a longer label, such as "Next page: the verdict".
 _NEXT_PAGE = wording(
@@ -110,20 +116,23 @@ _READ_ON = wording(r"continued?(?: reading)?|続きを読む|下一[张張]")
 
 def number_in(text: str) -> int | None:
     """The page that a label such as "2", "[2]" or "Page 2" stands for."""
-    found = _NUMBER.fullmatch(strip_punctuation(text)) if len(text) < 24 else None
+    may_be_one = len(text) < 24 and _DIGIT.search(text)
+    found = _NUMBER.fullmatch(strip_punctuation(text)) if may_be_one else None
     return int(re.sub("[,.]", "", found[1])) if found else None
 
 
 def role_of_words(label: str) -> Role | None:
     if len(label) > 40:
         return None
-    said = strip_punctuation(label)
-    return next((role for role, words in _WORDS.items() if words.fullmatch(said)), None)
+    # In lower case, the Turkish İ is an i with a second dot.
+    found = _ANY_WORDS.fullmatch(strip_punctuation(label).lower().replace("i\u0307", "i"))
+    return Role[found.lastgroup] if found and found.lastgroup else None
 
 
 def role_of_sign(label: str) -> Role | None:
     sign = label.replace(" ", "").rstrip("\ufe0e\ufe0f")
-    return next((role for role, signs in _SIGNS.items() if signs.fullmatch(sign)), None)
+    found = _ANY_SIGN.fullmatch(sign)
+    return Role[found.lastgroup] if found and found.lastgroup else None
 
 
 def continues_story(label: str) -> bool:
@@ -131,5 +140,5 @@ def continues_story(label: str) -> bool:
     if not (found := _FIRST_TO_LAST_LETTER.search(label)):
         return role_of_sign(label) in (Role.ARROW, Role.DOUBLE_ARROW)
     said = found[0]
-    is_next = _WORDS[Role.NEXT].fullmatch(said) and not _OF_STORIES.search(said)
+    is_next = role_of_words(said) is Role.NEXT and not _OF_STORIES.search(said)
     return bool(is_next or _READ_ON.fullmatch(said) or _NEXT_PAGE.search(said))

@@ -9,13 +9,19 @@ from newscrawler.discovery.addresses import Address, address_of
 from newscrawler.discovery.outline import Box, Outline, common_box
 from newscrawler.discovery.pager.buttons import button_pagers
 from newscrawler.discovery.pager.calls import PageCalls
-from newscrawler.discovery.pager.links import link_pagers
+from newscrawler.discovery.pager.links import controls_of, link_pagers
 from newscrawler.discovery.pager.next_link import Pager
-from newscrawler.discovery.pager.numbering import is_first_page_of, is_paged, is_same_list, step
+from newscrawler.discovery.pager.numbering import (
+    counts_on,
+    is_first_page_of,
+    is_paged,
+    is_same_list,
+    step,
+)
 from newscrawler.discovery.pager.written import written_pager
 from newscrawler.discovery.scripts import without_comments
 
-__all__ = ["Pager", "next_page", "pagers_of"]
+__all__ = ["Pager", "controls_of", "next_page", "pagers_of"]
 
 # Longer scripts are libraries, which know nothing of this page.
 _LONGEST_SCRIPT = 30_000
@@ -24,11 +30,7 @@ _NEXT_ATTRIBUTES = ("data-next-page", "data-next-url", "data-next")
 
 
 def pagers_of(document: Document, outline: Outline) -> list[Pager]:
-    scripts = {
-        box: text
-        for box in outline.boxes
-        if box.tag == "script" and len(text := box.element.text) < _LONGEST_SCRIPT
-    }
+    scripts = {it: text for it in outline.scripts if len(text := it.element.text) < _LONGEST_SCRIPT}
     pagers = link_pagers(outline, PageCalls(document, outline))
     # Plain pages are better than bare rows, where a list offers both.
     if not any(it.is_own and it.next_page for it in pagers):
@@ -91,4 +93,4 @@ def _is_later(here: Address, there: Address) -> bool:
     ahead = step(here, there)
     if there.key == here.key or is_first_page_of(here, there) or (ahead is not None and ahead < 1):
         return False
-    return is_same_list(here, there) or is_paged(there)
+    return is_same_list(here, there) or is_paged(there) or counts_on(here, there)

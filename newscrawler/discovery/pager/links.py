@@ -15,11 +15,12 @@ from newscrawler.discovery.pager.numbering import (
     is_other_month,
     is_paged,
     is_same_list,
+    list_stem,
     numbering_of,
     step,
 )
 from newscrawler.discovery.pager.words import role_of
-from newscrawler.discovery.wording import label_width
+from newscrawler.discovery.wording import HEADLINE_WIDTH
 
 _PAGER_NAME = re.compile(
     r"pag(?:er|in|ing|enav|es|e[-_]?(?:nav|num|list|bar|box|link))|fenye|fanye"
@@ -30,18 +31,27 @@ _NOT_PAGER_NAME = re.compile(
 _DISABLED = re.compile(r"(?<!\S)(?:[\w-]*[-_])?disabled(?!\S)")
 _TO_COMMENTS = re.compile(r"#(?:comment|respond|disqus|reply)")
 _LIST_FILE = re.compile(r"/(?:index|list)[_-](\d{1,4})\.s?html?$")
+_PAGE_NUMBER = re.compile(r"\d(?:/index)?(?:\.\w+|/)?\?$|=\d")
 _MOST_BOXES = 200
 
 
 def link_pagers(outline: Outline, calls: PageCalls) -> list[Pager]:
     groups: dict[Box, list[Control]] = defaultdict(list)
+    here = outline.address
+    stem = here.host + list_stem(here)
     for anchor in outline.anchors:
-        # A menu may list its pages as "2/9".
-        number = number_in(anchor.text.split("/")[0] if anchor.box.tag == "option" else anchor.text)
-        role = role_of(anchor) if number is None else None
-        if number is None and not role and _leads_on(outline.address, anchor):
+        number = role = None
+        if len(text := anchor.text) <= 40:
+            # A menu may list its pages as "2/9".
+            number = number_in(text.split("/")[0] if anchor.box.tag == "option" else text)
+            role = role_of(anchor) if number is None else None
+        if number is None and not role:
+            there = anchor.address
+            is_near = there and there.key.startswith(stem) and len(there.key) < len(here.key) + 40
+            if not (is_near and _leads_on(here, anchor)):
+                continue
             role = Role.UNKNOWN
-        if (number is not None or role) and not _is_row_link(outline, anchor):
+        if not _is_row_link(outline, anchor):
             control = Control(anchor, anchor.address, number, role)
             groups[_pager_box(outline, anchor)].append(control)
     pagers = []
@@ -57,15 +67,29 @@ def link_pagers(outline: Outline, calls: PageCalls) -> list[Pager]:
     return pagers
 
 
+def controls_of(outline: Outline, pagers: list[Pager]) -> set[Anchor]:
+    """With the link to the first page beside them, whose word often also means "home"."""
+    controls = {anchor for pager in pagers for anchor in pager.anchors}
+    firsts = (it.anchors[0].index for it in pagers if it.anchors and it.anchors[0].index)
+    before = (outline.anchors[index - 1] for index in firsts)
+    return controls | {
+        it for it in before if it.address and is_first_page_of(outline.address, it.address)
+    }
+
+
 def _leads_on(here: Address, anchor: Anchor) -> bool:
     """A label in any language will do where the URL is plainly that of the following page."""
     there = anchor.address
-    if not there or label_width(anchor.text) > 40:
+    if not there or not _PAGE_NUMBER.search(there.key):
         return False
-    if not anchor.text and (file := _LIST_FILE.search(there.path)):  # a picture of an arrow
-        ahead = step(here, there)
-        return is_same_list(here, there) and (int(file[1]) <= 2 if ahead is None else ahead == 1)
-    return "pag" in there.key.lower() and is_following(here, there)
+    if (anchor.width < HEADLINE_WIDTH or "pag" in there.key.lower()) and is_following(here, there):
+        return True
+    if any(map(str.isalnum, anchor.text)) or not is_same_list(here, there):
+        return False
+    # A sign or a picture of an arrow. After index.html comes index_1.html or index_2.html.
+    numbering, ahead = numbering_of(there), step(here, there)
+    lowest = 1 if _LIST_FILE.search(there.path) else 2
+    return bool(numbering and lowest <= numbering.number <= 2) if ahead is None else ahead == 1
 
 
 def _without_size_menu(controls: list[Control]) -> list[Control]:
@@ -142,9 +166,10 @@ def _is_row_link(outline: Outline, anchor: Anchor) -> bool:
     if _TO_COMMENTS.search(anchor.box.element.attr("href") or ""):
         return True
     return target is not None and any(
-        it.address == target
-        and label_width(it.text) > 12
+        it.address
+        and it.address.url == target.url
+        and it.width > 12
         and not role_of(it)
         and not number_in(it.text)
-        for it in outline.anchors[max(0, anchor.index - 8) : anchor.index]
+        for it in outline.anchors[max(0, anchor.index - 8) : anchor.index + 2 * (not anchor.text)]
     )

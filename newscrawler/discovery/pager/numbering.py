@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from newscrawler.core.paging.fields import PAGE_WORD, is_page_field
 from newscrawler.discovery.addresses import Address
@@ -16,6 +17,7 @@ _NAMED_IN_PATH = re.compile(
     rf"(?i)(.*)[/_,.-](?:{PAGE_WORD}|p)[/_=-]?(\d{{1,6}})(?:\.\w{{2,6}}|/)?"
 )
 _LAST_IN_PATH = re.compile(r"(.*\D)(\d{1,5})(?:/|/index\.\w+|\.\w{2,6})?")
+_SMALL_NUMBER = re.compile(r"(?<!\d)\d{1,4}(?!\d)")
 _LIST_FILE = re.compile(r"(?i)(?:/(?:index|default|list|main))?(?:\.\w{2,6})?[/_,.-]*$")
 
 
@@ -29,6 +31,7 @@ class Numbering:
     field: str = ""
 
 
+@lru_cache(256)
 def numbering_of(address: Address) -> Numbering | None:
     path = address.path[:500]
     fields = [pair.partition("=") for pair in address.query.split("&")]
@@ -45,6 +48,12 @@ def numbering_of(address: Address) -> Numbering | None:
     if found := _LAST_IN_PATH.fullmatch(path):
         return Numbering(_stem(found[1]), int(found[2]), False)
     return None
+
+
+def list_stem(address: Address) -> str:
+    """What the paths of all the pages of this one's list start with."""
+    numbering, plain = numbering_of(address), _stem(address.path[:500])
+    return numbering.stem if numbering and plain.startswith(numbering.stem) else plain
 
 
 def _stem(path: str) -> str:
@@ -96,6 +105,14 @@ def is_following(here: Address, there: Address) -> bool:
         return False
     ahead = step(here, there)
     return end.number == 2 if ahead is None else ahead == 1
+
+
+def counts_on(here: Address, there: Address) -> bool:
+    """Whether the two differ only in small numbers, which have risen: /1-10/all, /11-20/all."""
+    if there.is_calendar or _SMALL_NUMBER.split(here.key) != _SMALL_NUMBER.split(there.key):
+        return False
+    before, after = ([*map(int, _SMALL_NUMBER.findall(it.key))] for it in (here, there))
+    return before < after
 
 
 def is_paged(address: Address) -> bool:

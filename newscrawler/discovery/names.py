@@ -1,0 +1,34 @@
+"""The names that a page's makers gave to its boxes: classes and ids."""
+
+import re
+from functools import lru_cache
+
+# A page repeats its classes, and a watch its pages.
+CACHED_NAMES = 4096
+
+# WordPress writes a post's tags and categories into its class, and these may be any word.
+# A hash may spell one too.
+_NO_NAME = re.compile(
+    r"(?<!\S)(?:tag|category|author)-\S+|(?<![a-z])(?=[a-f]*\d)[\da-f][\da-f-]{7,}"
+)
+_MAY_HOLD_NO_NAME = re.compile(r"[\da-f-]{8}|tag-|category-|author-")
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_TITLE = re.compile(r"(?<![a-z])(?:\w{0,7}title|titl?|headline|heading|bt|subject)(?![a-z])")
+
+
+@lru_cache(CACHED_NAMES)
+def plain_names(written: str) -> str:
+    """In lower case, with hyphens between words, and without what names the content."""
+    names = written if written.islower() else _CAMEL.sub("-", written).lower()
+    return (_NO_NAME.sub("", names) if _MAY_HOLD_NO_NAME.search(names) else names).strip()
+
+
+def without_slug(names: str, slug: str) -> str:
+    """A row's id may repeat its story's slug, whose words say nothing of the row."""
+    return " ".join(name for name in names.split() if slug not in name)
+
+
+@lru_cache(CACHED_NAMES)
+def names_title(names: str) -> bool:
+    is_likely = "tit" in names or "head" in names or "bt" in names or "subject" in names
+    return is_likely and bool(_TITLE.search(names))
