@@ -70,10 +70,9 @@ class Subject:
                 (has_links or listing.list_url) and not self._has_ruled_body(rule)
             )
             return "list" if is_list else "article"
-        is_list = (is_ruled and article.published_at is None) or (
-            readings and _is_made_of_rows(readings[0], article) and not self._has_ruled_body(rule)
-        )
-        return "list" if is_list else "article"
+        if readings and _is_made_of_rows(readings[0], article) and not self._has_ruled_body(rule):
+            return "list"
+        return "list" if is_ruled and article.published_at is None else "article"
 
     def _has_ruled_body(self, rule: Rule | None) -> bool:
         try:
@@ -92,4 +91,4 @@ def _is_made_of_rows(reading: ListReading, article: Article) -> bool:
         return outline.address.is_home and bool(rows)
     shown = {text for row in rows for text in outline.texts[row.first_text : row.end_text]}
     quoted = sum(len(text) for text in shown if len(text) > 20 and text in article.body)
-    return 2 * quoted > len(article.body)
+    return article.published_at is None and 2 * quoted > len(article.body)

@@ -1,6 +1,3 @@
-# One sample of markup a line reads better than a wrapped one.
-# ruff: noqa: E501
-
 import pytest
 
 from newscrawler import discover
