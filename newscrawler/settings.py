@@ -21,6 +21,7 @@ DEFAULT_REQUEST_HEADERS = {
 DATA_DIR = "data"
 IMAGES_STORE = "images"
 MYSQL_HOST = MYSQL_PORT = MYSQL_DBNAME = MYSQL_USER = MYSQL_PASSWORD = None
+MYSQL_SSL_MODE = MYSQL_SSL_CA = MYSQL_SSL_CERT = MYSQL_SSL_KEY = None
 MONITOR_HOST = MONITOR_PORT = MONITOR_PASSWORD = MONITOR_ALLOWED_HOSTS = None
 DATABASE_BATCH_SIZE = 200
 DATABASE_FLUSH_INTERVAL = 0.1
@@ -124,6 +125,7 @@ DOWNLOADER_MIDDLEWARES = {
     "newscrawler.middlewares.robots.RobotsMiddleware": 100,
     "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
     "newscrawler.middlewares.retry.PausingRetryMiddleware": 550,
+    "newscrawler.middlewares.issuers.MissingIssuerMiddleware": 560,
     "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
     "newscrawler.middlewares.redirects.StubRefreshMiddleware": 580,
     "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,

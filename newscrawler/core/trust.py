@@ -32,7 +32,8 @@ def authority_files() -> tuple[str, ...]:
 
 
 def authority_folders() -> list[str]:
-    return list(filter(None, os.environ.get("SSL_CERT_DIR", "").split(os.pathsep)))
+    named = os.environ.get("SSL_CERT_DIR", "").split(os.pathsep)
+    return [folder for folder in ("/etc/ssl/certs", *named) if folder and Path(folder).is_dir()]
 
 
 def windows_authorities() -> list[bytes]:

@@ -21,6 +21,8 @@ MAX_ENTITIES = 1_500_000
 _CDATA = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)", re.DOTALL)
 _CATEGORY = re.compile(rb"(</?)(?:\w{1,12}:)?(?:category|subject|keywords|tags)\b", re.IGNORECASE)
 _CDATA_OR_BARE_AMPERSAND = re.compile(rb"(%b)|&(?!#?\w{1,32};)" % _CDATA.pattern, re.DOTALL)
+_OPAQUE_GUID = re.compile(rb"""(?i)<guid\s+isPermaLink\s*=\s*["']false["']\s*>""")
+_PAGE_TYPES = ("text/html", "application/xhtml")
 _MARKUP = re.compile(r"</[A-Za-z]\w*>|<(?:br|img)\b")
 _PICTURE_FILE = re.compile(r"(?i)\.(?:jpe?g|png|webp|gif|avif)(?:\?|$)")
 # A summary's first picture is near its start.
@@ -37,6 +39,8 @@ def read_xml_feed(content: bytes, url: str, clock: Clock) -> Listing:
         raise Refused(f"a feed with more than {MAX_ENTITIES:,} character references")
     # The parser takes quadratic time over an entry's categories, which are of no use here.
     content = _CATEGORY.sub(rb"\1unused", content)
+    # Whatever it looks like, such a guid is no address. The parser does not always say which it is.
+    content = _OPAQUE_GUID.sub(b"<guid>urn:", content)
     # One bare "&" would send the whole feed to the lenient parser, which garbles URLs.
     content = _CDATA_OR_BARE_AMPERSAND.sub(_escaped_once, content)
     try:
@@ -96,7 +100,8 @@ def _links(holder: dict[str, Any], relation: str) -> list[dict[str, Any]]:
 
 
 def _entry_url(entry: dict[str, Any]) -> str | None:
-    pages = (it.get("href") for it in _links(entry, "alternate"))
+    kinds = ((it.get("href"), it.get("type") or "text/html") for it in _links(entry, "alternate"))
+    pages = (href for href, kind in kinds if kind.startswith(_PAGE_TYPES))
     # A guid stands in for the link only if it is an address: "1234" would pass for a relative one.
     written: str | None = string_in(entry, "feedburner_origlink") or next(filter(None, pages), None)
     guid = string_in(entry, "id") or ""

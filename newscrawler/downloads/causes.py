@@ -22,6 +22,7 @@ else:
 
 logger = logging.getLogger(__name__)
 
+UNTRUSTED = "its certificate is not trusted"
 _DAMAGED = "a damaged response"
 _TRANSIENT = {
     exceptions.CannotResolveHostError: "could not be reached: host name not found",
@@ -96,5 +97,5 @@ def tls_problem(error: BaseException) -> str | None:
             return "its certificate is for another host"
         if reason.check(SSL.Error):
             untrusted = "certificate verify failed" in str(reason.value)
-            return "its certificate is not trusted" if untrusted else "the TLS handshake failed"
+            return UNTRUSTED if untrusted else "the TLS handshake failed"
     return None

@@ -20,9 +20,10 @@ from scrapy.downloadermiddlewares.redirect import BaseRedirectMiddleware
 from scrapy.http import Response
 from scrapy.pipelines.images import ImagesPipeline
 from scrapy.utils._download_handlers import wrap_twisted_exceptions
-from twisted.internet._sslverify import ClientTLSOptions
+from twisted.internet._sslverify import ClientTLSOptions, IOpenSSLTrustRoot
 from twisted.internet.defer import Deferred
 from twisted.internet.ssl import CertificateOptions
+from zope.interface import implementer
 
 # A context manager that turns Twisted's download errors into Scrapy's.
 as_scrapy_errors = wrap_twisted_exceptions
@@ -88,9 +89,39 @@ def certificate_options(scrapys_policy: Any) -> dict[str, Any]:
     return chosen
 
 
-def verifying(host: str, options: CertificateOptions) -> Any:
-    """What `optionsForClientTLS` returns, but from options that were built before."""
-    return ClientTLSOptions(options.clientConnectionForTLS, host)
+@implementer(IOpenSSLTrustRoot)
+class _NoAuthorities:
+    """Turns verification on, and leaves the store for its owner to fill."""
+
+    def _addCACertsToContext(self, context: Any) -> None:
+        pass
+
+
+NO_AUTHORITIES: Any = _NoAuthorities()
+
+
+def verifying(host: str, options: CertificateOptions, on_fault: Callable[[Any, int], None]) -> Any:
+    """What `optionsForClientTLS` returns, but from options that were built before.
+
+    `on_fault` gets the certificate that failed, and OpenSSL's code for why.
+    """
+
+    def connect(protocol: Any) -> Any:
+        connection: Any = options.clientConnectionForTLS(protocol)
+
+        def set_verify(mode: int, twisteds: Callable[..., bool]) -> None:
+            def verify(peer: Any, certificate: Any, code: int, depth: int, ok: bool) -> bool:
+                if not ok:
+                    on_fault(certificate, code)
+                return twisteds(peer, certificate, code, depth, ok)
+
+            del connection.set_verify
+            connection.set_verify(mode, verify)
+
+        connection.set_verify = set_verify
+        return connection
+
+    return ClientTLSOptions(connect, host)
 
 
 class Transfer:

@@ -11,7 +11,12 @@ from functools import cached_property
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CannotResolveHostError, DownloadTimeoutError, StopDownload
+from scrapy.exceptions import (
+    CannotResolveHostError,
+    DownloadFailedError,
+    DownloadTimeoutError,
+    StopDownload,
+)
 from scrapy.http import Headers, Response
 from scrapy.utils.httpobj import urlparse_cached
 from twisted.internet import tcp
@@ -19,6 +24,7 @@ from twisted.internet import tcp
 from newscrawler.core.addresses import is_plainly_private
 from newscrawler.core.credentials import must_bypass_proxy
 from newscrawler.downloads.addresses import PublicOnlyResolver
+from newscrawler.downloads.causes import UNTRUSTED, tls_problem
 from newscrawler.downloads.compat import HttpHandler, drop_environments_proxy
 from newscrawler.downloads.leniency import read_responses_leniently
 from newscrawler.downloads.responses import content_type
@@ -108,6 +114,11 @@ class GuardedHandler(HttpHandler):
         except DownloadTimeoutError:
             if "download_latency" not in request.meta:
                 host.note_silence()
+            raise
+        except DownloadFailedError as error:
+            if tls_problem(error) == UNTRUSTED:
+                name = urlparse_cached(request).hostname
+                request.meta["broken_chain"] = self._trust.broken_chains.get(name or "")
             raise
         host.note_response(response)
         request.meta["fetched_at"] = self._hosts.note_time(response)

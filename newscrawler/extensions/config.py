@@ -17,10 +17,12 @@ if TYPE_CHECKING:
 
 CONFIG_FILE = Path("newscrawler.toml")
 
+_MYSQL_TLS = ("MYSQL_SSL_MODE", "MYSQL_SSL_CA", "MYSQL_SSL_CERT", "MYSQL_SSL_KEY")
 # Only these: Scrapy's other names, such as EDITOR or MAIL_HOST, mean other things in a shell.
 FROM_ENVIRONMENT = (
     *("DATA_DIR", "IMAGES_STORE", "WORKERS"),
     *("MYSQL_HOST", "MYSQL_PORT", "MYSQL_DBNAME", "MYSQL_USER", "MYSQL_PASSWORD"),
+    *_MYSQL_TLS,
     *("WEBHOOK_URL", "WEBHOOK_FORMAT", "WEBHOOK_LANGUAGE", "KEEP_PAGES_DAYS"),
     *("MONITOR_HOST", "MONITOR_PORT", "MONITOR_PASSWORD", "MONITOR_ALLOWED_HOSTS"),
     *("DOWNLOAD_DELAY", "DOWNLOAD_TIMEOUT", "AUTOTHROTTLE_ENABLED"),
@@ -97,6 +99,7 @@ def images_store(settings: BaseSettings) -> Path | str:
 
 def database_place(settings: BaseSettings) -> "SQLite | MySQL":
     from newscrawler.storage.connection import MySQL, SQLite
+    from newscrawler.storage.mysql_tls import Tls
 
     if not settings["MYSQL_HOST"]:
         return SQLite(data_dir(settings) / "newscrawler.sqlite3")
@@ -111,4 +114,5 @@ def database_place(settings: BaseSettings) -> "SQLite | MySQL":
         name=settings["MYSQL_DBNAME"],
         user=settings["MYSQL_USER"],
         password=settings["MYSQL_PASSWORD"],
+        tls=Tls.parse(*(settings[name] for name in _MYSQL_TLS)),
     )

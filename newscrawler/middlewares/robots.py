@@ -27,14 +27,31 @@ _KEPT_SECONDS = 24 * 3600
 _FAILURE_KEPT_SECONDS = 3
 _PARSED_BYTES = 500 * 1024
 _TIMEOUT = 15
+_AGENT_LINE = re.compile(r"(?im)^([ \t]*user[- ]?agent[: \t]+)([^\n#]*)")
+_TOKEN = re.compile(r"[\w-]+(?:\.[a-z][\w-]*)*", re.IGNORECASE)
+_BROWSERS = {"mozilla", "applewebkit", "chrome", "safari", "gecko", "firefox", "version", "mobile"}
+_BROWSERS |= {"edg", "edge", "msie"}
+
+
+def product_token(agent: str) -> str:
+    """The crawler's name, in lower case, also from among those of a browser that it poses as."""
+    named = re.findall(r"compatible;([^;)]*)", agent) + re.sub(r"\([^()]*\)", " ", agent).split()
+    tokens = (found[0].lower() for word in named if (found := _TOKEN.search(word)))
+    return next((token for token in tokens if token not in _BROWSERS), "")
 
 
 class _Rules:
+    # Protego matches any part of a name, so that a group for "news" would be ours, and one for
+    # "newscrawler/0.1" not. It is given the file with each group already called ours or another's.
+    agent = "ours"
+
     def __init__(self, text: str, product: str) -> None:
-        self.file = Protego.parse(text)
-        # Protego would take a group for "news" as one for "newscrawler".
-        own_group = rf"(?im)^[ \t]*user[- ]?agent[: \t]+{re.escape(product)}(?![\w-])"
-        self.agent = product if re.search(own_group, text.replace("\r", "\n")) else "*"
+        def renamed(line: re.Match[str]) -> str:
+            if line[2].split()[:1] in ([], ["*"]):
+                return line[0]
+            return line[1] + (self.agent if product_token(line[2]) == product else "another")
+
+        self.file = Protego.parse(_AGENT_LINE.sub(renamed, text.replace("\r", "\n")))
 
 
 @dataclass
@@ -49,7 +66,7 @@ class RobotsMiddleware:
         self._crawler = crawler
         self._obey = settings.getbool("ROBOTSTXT_OBEY")
         agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or ""
-        self._product = re.split(r"[/\s]", agent.strip())[0]
+        self._product = product_token(agent) or settings["BOT_NAME"].lower()
         self._readings: LRUCache[str, _Reading] = LRUCache(20_000)
 
     @classmethod

@@ -14,7 +14,7 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
-from scrapy.pipelines.files import FilesStoreProtocol, FSFilesStore
+from scrapy.pipelines.files import FilesStoreProtocol, FSFilesStore, S3FilesStore
 from scrapy.pipelines.images import ImagesPipeline
 from scrapy.utils.defer import ensure_awaitable
 from scrapy.utils.request import RequestFingerprinter
@@ -27,6 +27,7 @@ from newscrawler.extensions.config import data_dir, images_store
 from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.extensions.workers import Workers
 from newscrawler.gallery.pictures import Picture
+from newscrawler.pipelines.buckets import suit_other_vendors
 from newscrawler.storage.files import remove_drafts
 from newscrawler.workers.picture_jobs import Kept, keep_pictures
 
@@ -168,7 +169,10 @@ def _open_backend(crawler: Crawler) -> FilesStoreProtocol:
     scratch = Crawler(Spider, crawler.settings.copy_to_dict() | {"IMAGES_STORE": str(place)})
     scratch.request_fingerprinter = RequestFingerprinter()
     try:
-        return ImagesPipeline.from_crawler(scratch).store
+        store = ImagesPipeline.from_crawler(scratch).store
+        if isinstance(store, S3FilesStore):
+            suit_other_vendors(store)
+        return store
     except KeyError:
         raise Fatal(
             "IMAGES_STORE must be a folder, or an s3, gs or ftp URL such as s3://bucket/images/."

@@ -14,10 +14,12 @@ from sqlalchemy.dialects import mysql, sqlite
 from sqlalchemy.exc import DataError, DBAPIError, IntegrityError, StatementError
 
 from newscrawler.errors import Fatal
+from newscrawler.storage.mysql_tls import TLS_ERROR, Tls
 
 Row = dict[str, Any]
 T = TypeVar("T")
 
+OLDEST_SQLITE = (3, 31)
 _BUSY_SECONDS = 30
 # MySQL's codes for: too many connections, shutting down, lock wait, deadlock, read-only during a
 # failover, connection killed, cannot connect, unknown host, gone away, lost, closed when idle;
@@ -37,6 +39,7 @@ _PASSING_CODES = {
     2055,
     4031,
     1020,
+    TLS_ERROR,  # how a lost connection shows under TLS
 }
 # A value that the column cannot hold, a trigger's refusal, a failed check.
 _BAD_ROW_CODES = {1292, 1366, 1644, 3140, 3819, 4025}
@@ -45,6 +48,7 @@ _MYSQL_CAUSES = {
     1045: "the user or password was refused (check MYSQL_USER and MYSQL_PASSWORD)",
     1698: "the user or password was refused (check MYSQL_USER and MYSQL_PASSWORD)",
     1049: "there is no such database (create it, or check MYSQL_DBNAME)",
+    3159: "the server requires TLS (check MYSQL_SSL_MODE)",
     2005: "the host name is not known (check MYSQL_HOST)",
 } | dict.fromkeys((2002, 2003), "the host does not answer (check MYSQL_HOST and MYSQL_PORT)")
 
@@ -64,12 +68,15 @@ class MySQL:
     name: str
     user: str | None
     password: str | None = field(repr=False)
+    tls: Tls = field(default_factory=Tls)
 
     def __str__(self) -> str:
         return f"MySQL database {self.name} at {self.host}:{self.port or 3306}"
 
 
-def open_engine(place: SQLite | MySQL, silent_seconds: int | None = None) -> Engine:
+def open_engine(
+    place: SQLite | MySQL, silent_seconds: int | None = None, read_seconds: int = 30
+) -> Engine:
     """An engine with no pool of its own: its user holds the one connection.
 
     MySQL ends a connection, and so frees its locks, once it has been silent for so many seconds.
@@ -81,6 +88,7 @@ def open_engine(place: SQLite | MySQL, silent_seconds: int | None = None) -> Eng
         json_serializer=partial(json.dumps, ensure_ascii=False),
     )
     if isinstance(place, SQLite):
+        _require_recent_sqlite()
         options = {"check_same_thread": False, "timeout": _BUSY_SECONDS}
         engine = create(URL.create("sqlite", database=str(place.path)), connect_args=options)
         event.listen(engine, "connect", _prepare_sqlite)
@@ -88,7 +96,7 @@ def open_engine(place: SQLite | MySQL, silent_seconds: int | None = None) -> Eng
     # The driver takes "localhost" to mean its default socket, and would ignore the port.
     host = "127.0.0.1" if place.host == "localhost" and place.port else place.host
     url = URL.create("mysql+mysqldb", place.user, place.password, host, place.port, place.name)
-    timeouts = {"connect_timeout": 10, "read_timeout": 30, "write_timeout": 30}
+    timeouts = {"connect_timeout": 10, "read_timeout": read_seconds, "write_timeout": 30}
     # Strict, or a lax server would cut or alter a value without a word.
     session: dict[str, Any] = {
         "charset": "utf8mb4",
@@ -98,12 +106,22 @@ def open_engine(place: SQLite | MySQL, silent_seconds: int | None = None) -> Eng
     if silent_seconds:
         session["init_command"] = f"SET SESSION wait_timeout = {silent_seconds:d}"
     try:
-        return create(url, connect_args=timeouts | session)
+        engine = create(url, connect_args=timeouts | session)
     except ImportError as error:
         raise Fatal(
             f"MYSQL_HOST is set, but the mysqlclient driver cannot be loaded ({error}): install "
             "pkg-config and libmariadb-dev, then run `make setup` or `pip install mysqlclient`."
         ) from error
+    event.listen(engine, "do_connect", place.tls.connect)
+    return engine
+
+
+def _require_recent_sqlite() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise Fatal(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and the archive needs "
+            f"{'.'.join(map(str, OLDEST_SQLITE))} or later: use a newer Python, or set MYSQL_HOST."
+        )
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
@@ -148,6 +166,8 @@ def cause(error: Exception) -> str:
 
 
 def unusable(place: SQLite | MySQL, error: DBAPIError) -> Fatal:
+    if _code(error) == TLS_ERROR:
+        return Fatal(f"Cannot use {place}: {cause(error)} (check MYSQL_SSL_MODE and MYSQL_SSL_CA).")
     return Fatal(f"Cannot use {place}: {_MYSQL_CAUSES.get(_code(error), cause(error))}.")
 
 

@@ -31,7 +31,15 @@ def _add_what_is_missing(connection: Connection) -> None:
             index.create(connection, checkfirst=True)
 
 
+def _key_the_version(connection: Connection) -> None:
+    """Managed and replicated servers want a primary key on every table."""
+    key = inspect(connection).get_pk_constraint(schema_version.name)["constrained_columns"]
+    if connection.dialect.name == "mysql" and not key:
+        connection.exec_driver_sql(f"ALTER TABLE {schema_version.name} ADD PRIMARY KEY (version)")
+
+
 def _to_format_2(connection: Connection) -> None:
+    _key_the_version(connection)
     _add_what_is_missing(connection)
     renamed = func.replace(seeds.c.memory, '"rhythm": {', '"history": {')
     connection.execute(seeds.update().values(memory=renamed))

@@ -5,9 +5,8 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-from sqlalchemy import Connection, Engine, NullPool, create_engine, event
+from sqlalchemy import Connection, Engine, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from newscrawler.errors import Fatal, NoArchive
@@ -75,9 +74,7 @@ def is_read_only(error: DBAPIError) -> bool:
 @contextmanager
 def _engine(place: SQLite | MySQL) -> Iterator[Engine]:
     if isinstance(place, MySQL):
-        engine = open_engine(place)
-        event.listen(engine, "do_connect", _be_patient)
-        yield engine
+        yield open_engine(place, read_seconds=_PATIENCE_SECONDS)
     elif _is_sealed(place.path):
         # Read without locks, so a crawl that begins meanwhile has to be noticed afterwards.
         address = f"{place.path.absolute().as_uri()}?immutable=1"
@@ -95,7 +92,3 @@ def _is_sealed(path: Path) -> bool:
     """Whether no crawl has the file open, and this user may not set up its write-ahead log."""
     writable = os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
     return not writable and not Path(f"{path}-wal").exists()
-
-
-def _be_patient(_dialect: object, _record: object, _args: object, options: dict[str, Any]) -> None:
-    options["read_timeout"] = _PATIENCE_SECONDS

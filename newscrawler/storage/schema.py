@@ -45,7 +45,9 @@ def _added_json(name: str, empty: str) -> Column[Any]:
     )
 
 
-schema_version = _table("schema_version", Column("version", Integer, nullable=False))
+schema_version = _table(
+    "schema_version", Column("version", Integer, primary_key=True, autoincrement=False)
+)
 
 articles = _table(
     "articles",

@@ -12,7 +12,7 @@ from scrapy.http import Response
 
 from newscrawler.errors import Failed
 from newscrawler.extensions.hosts import Host, retry_after
-from tests.support.server import Reply
+from tests.support.server import Reply, Site
 from tests.support.sites import Desk, story_page
 from tests.support.tls import tls_site
 from tests.support.warm import hurry_until
@@ -163,3 +163,20 @@ def test_a_certificate_for_another_host_is_refused(crawler):
     site, crawler.environment["SSL_CERT_FILE"] = tls_site(crawler.folder, "127.255.255.1")
     assert "its certificate is for another host" in crawler.seeds(site).attempt().output
     assert not site.hits
+
+
+@pytest.mark.parametrize(
+    ("agent", "group"),
+    [
+        ("newscrawler/0.1", "NewsCrawler/0.1 # any version"),
+        ("Mozilla/5.0 (compatible; PressBot/2.1; +https://example.org/bot)", "pressbot"),
+        ("Mozilla/5.0 (X11) AppleWebKit/537.36 (KHTML, like Gecko) PressBot/2", "PressBot/1"),
+    ],
+)
+def test_the_group_is_chosen_by_the_product_token(crawler, agent, group):
+    site = Site()
+    site.robots = (
+        f"User-agent: Mozilla\nUser-agent: *\nAllow: /\n\nUser-agent: {group}\nDisallow: /"
+    )
+    assert "forbidden by robots.txt" in crawler.seeds(site).attempt(USER_AGENT=agent).output
+    assert site.paths() == ["/robots.txt"]

@@ -114,3 +114,15 @@ def test_thumbnails(inner):
 def test_other_json_is_refused(body):
     with pytest.raises(Refused, match="not a page, feed or sitemap"):
         discover(body, URL)
+
+
+def test_only_an_alternate_link_to_a_page_is_the_story():
+    links = '<link rel="alternate" type="application/json" href="/1.json"/><link href="/1"/>'
+    feed = f'<feed xmlns="http://www.w3.org/2005/Atom"><entry>{links}</entry></feed>'
+    assert [url for url, *_ in facts(feed)] == ["https://example.org/1"]
+
+
+def test_a_guid_is_an_address_unless_it_says_otherwise():
+    marks = ("", ' isPermaLink="true"', ' isPermaLink="false"')
+    items = (item(f"<guid{it}>https://a.example/{n}</guid>", "") for n, it in enumerate(marks))
+    assert [url[-1] for url, *_ in facts(rss("".join(items)))] == ["0", "1"]

@@ -24,6 +24,7 @@ CALLED = {
     f"{REDIRECTS}._redirect_request_using_get": "self request response redirect_url",
     f"{POLICY}._get_cert_options_kwargs": "self",
     "scrapy.utils._download_handlers:wrap_twisted_exceptions": "",
+    "twisted.internet._sslverify:OpenSSLDefaultPaths._addCACertsToContext": "self context",
     "twisted.internet._sslverify:ClientTLSOptions": "createConnection hostname",
 }
 # With their parameters (`*` for any that are just passed on), and the method that calls them.

@@ -50,7 +50,8 @@ class Server:
             f"--tmpdir={self.folder}",
         ]
         version = subprocess.check_output([server_program(), "--version"], text=True)
-        if "MariaDB" in version:
+        self.is_mariadb = "MariaDB" in version
+        if self.is_mariadb:
             installer = find_program("mariadb-install-db", "mysql_install_db")
             create = [installer, *self._options, "--auth-root-authentication-method=normal"]
             create += ["--skip-test-db", "--innodb-log-file-size=16M"]
@@ -61,8 +62,8 @@ class Server:
         self.start()
         self.execute(f"CREATE USER {USER}@'127.0.0.1' IDENTIFIED BY '{PASSWORD}'")
 
-    def start(self):
-        command = [server_program(), *self._options, f"--port={self.port}"]
+    def start(self, *options):
+        command = [server_program(), *self._options, *options, f"--port={self.port}"]
         command += ["--bind-address=127.0.0.1", f"--socket={self.folder / 'socket'}"]
         command += ["--character-set-server=latin1", "--skip-name-resolve"]
         with (self.folder / "log").open("ab") as log:
