@@ -1,8 +1,11 @@
 from datetime import UTC, date, datetime, timedelta, timezone
 from email.utils import format_datetime
+from random import Random
 from zoneinfo import ZoneInfo
 
+import jdatetime
 import pytest
+from hijridate import Gregorian
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -284,3 +287,38 @@ def test_any_text_is_read_without_error(text, language):
     read_stamp(text, language=language)
     for found in find_moments(text, language=language):
         assert found.text in " ".join(text.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "moment"),
+    [
+        ("۱۵ اردیبهشت ۱۴۰۳ - ۱۰:۲۰", "fa", "2024-05-04 10:20:00"),
+        ("15 ارديبهشت ماه 1403", None, "2024-05-04"),
+        ("۱۵ ثور ۱۴۰۳", "ps", "2024-05-04"),
+        ("۱۴۰۳/۰۲/۱۵ ۱۰:۲۰", "fa", "2024-05-04 10:20:00"),
+        ("1403-02-31T10:20:00", "fa", "2024-05-20 10:20:00"),
+        ("1402/12/30", "fa", None),
+        ("1403/02/15", "en", None),
+        ("١٥ رجب ١٤٤٥ هـ", "ar", "2024-01-27"),
+        ("الجمعة ١٥ رجب ١٤٤٥ هـ", "ar", "2024-01-26"),
+        ("15 رجب 1445 الموافق 26 يناير 2024", "ar", "2024-01-26"),
+        ("3 ربيع الأول 1446", "ar", "2024-09-06"),
+        ("10 من ذي الحجة 1445", "ar", "2024-06-16"),
+        ("15/07/1445 هـ", None, "2024-01-27"),
+        ("03/07/1445", "ar", "2024-01-15"),
+    ],
+)
+def test_persian_and_hijri_days(text, language, moment):
+    found = find_moment(text, language=language)
+    assert (found and str(found.moment)) == moment
+
+
+def test_every_day_comes_back_from_both_calendars():
+    rng = Random(13)
+    for _ in range(100):
+        day = date(2000, 1, 1) + timedelta(days=rng.randrange(11_000))
+        persian = jdatetime.date.fromgregorian(date=day)
+        hijri = Gregorian.fromdate(day).to_hijri()
+        name = jdatetime.date.j_months_fa[persian.month - 1]
+        assert find_moment(f"{persian.day} {name} {persian.year}").moment == day
+        assert find_moment(f"{hijri.day} {hijri.month_name('ar')} {hijri.year}").moment == day

@@ -101,13 +101,23 @@ _zone = cache(ZoneInfo)
 
 
 @cache
+def all_zones() -> list[tzinfo]:
+    return [_zone(name) for _, name in _zone_table()]
+
+
+def _zone_table() -> list[tuple[str, str]]:
+    """Each zone's country and name."""
+    lines = files("tzdata").joinpath("zoneinfo/zone.tab").read_text("utf-8").splitlines()
+    rows = (line.split("\t") for line in lines if not line.startswith("#"))
+    return [(row[0].lower(), row[2]) for row in rows]
+
+
+@cache
 def _country_zones() -> dict[str, str | None]:
     """Each country's zone; None where it has several."""
     zones: dict[str, str | None] = {}
-    for line in files("tzdata").joinpath("zoneinfo/zone.tab").read_text("utf-8").splitlines():
-        if not line.startswith("#"):
-            country, _, name, *_ = line.split("\t")
-            zones[country.lower()] = None if country.lower() in zones else name
+    for country, name in _zone_table():
+        zones[country] = None if country in zones else name
     return zones | _NATIONAL_ZONES
 
 

@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 
 # A bare date where only the day is known; a naive datetime where the zone is not.
 Moment = datetime | date
+# Of a date in numbers: day first, or month first.
+Order = Literal["dmy", "mdy"]
 
 
 def moment_from_iso(text: str | None) -> Moment | None:
@@ -54,6 +56,15 @@ class Listing:
     missed: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True, slots=True)
+class DateHabits:
+    """How one page, or a site's pages, wrote times that left no doubt. See `dates.habits`."""
+
+    orders: tuple[Order, ...] = ()
+    # Publication times with an offset that the page gave.
+    stamps: tuple[datetime, ...] = ()
+
+
 class RawValue(NamedTuple):
     """What an extra field's selector found, and the type that the rule gives it."""
 
@@ -87,6 +98,8 @@ class Article:
     updated_at: Moment | None = None
     # Why the body is not the whole story, such as "a paywall".
     partial: str | None = None
+    # What this page settled, for reading the site's other pages.
+    date_habits: DateHabits = DateHabits()
 
     @property
     def front_image_url(self) -> str | None:

@@ -1,11 +1,14 @@
 """Section pages and home pages."""
 
 import re
+from dataclasses import replace
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
 from turbohtml import Document
 
+from newscrawler.core.dates.order import order_on_page
 from newscrawler.core.locales import page_language
 from newscrawler.core.markup import parse
 from newscrawler.core.models import Link, Listing
@@ -54,6 +57,7 @@ def read_page(
     """`readings` is filled with what the result was chosen from, the page's own first."""
     document = _parse(as_page(with_records_shown(text)), url)
     clock = clock.on_site(page_language(document), url)
+    clock = replace(clock, order=cache(partial(order_on_page, document)))
     outline = outline_of(document, url)
     readings.append(shown := _read_outline(document, outline, clock))
     links, following = shown.links, shown.next_page

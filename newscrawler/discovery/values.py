@@ -6,6 +6,7 @@ from datetime import datetime, tzinfo
 from typing import Any
 
 from newscrawler.core.dates import FoundTime, find_moment
+from newscrawler.core.dates.days import OrderSource
 from newscrawler.core.locales import implied_zone
 from newscrawler.core.models import Link
 from newscrawler.core.plain_text import tidy
@@ -19,6 +20,7 @@ class Clock:
     zone: tzinfo | None
     now: datetime | None
     language: str | None = None
+    order: OrderSource | None = None
 
     def on_site(self, language: str | None, url: str) -> "Clock":
         return replace(self, zone=self.zone or implied_zone(language, url), language=language)
@@ -26,7 +28,9 @@ class Clock:
     def read(self, text: str | None) -> FoundTime | None:
         if not text:
             return None
-        return find_moment(text, zone=self.zone, now=self.now, language=self.language)
+        return find_moment(
+            text, zone=self.zone, now=self.now, language=self.language, order=self.order
+        )
 
 
 def make_link(

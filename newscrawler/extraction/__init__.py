@@ -2,7 +2,7 @@
 
 from datetime import datetime, tzinfo
 
-from newscrawler.core.models import Article, Link
+from newscrawler.core.models import Article, DateHabits, Link
 from newscrawler.errors import NotAnArticle
 from newscrawler.extraction.articles import read_page
 from newscrawler.rules import Rule
@@ -18,17 +18,26 @@ def read_article(
     zone: tzinfo | None = None,
     now: datetime | None = None,
     hint: Link | None = None,
+    habits: DateHabits | None = None,
     rule: Rule | None = None,
 ) -> Article:
     """Read the story on a page.
 
     `content_type` is the response's header. `zone` is for times written without one, `now` for
     times such as "3 hours ago", and `hint` is what the list or feed showed of this story.
+    `habits` are what the site's other pages settled of its date order and zone.
     `rule` overrides what it names, whatever its host and path.
     Raises NotAnArticle for a page without a story, and Refused for one past the limits.
     """
     return read_page(
-        html, url, content_type=content_type, zone=zone, now=now, hint=hint, rule=rule
+        html,
+        url,
+        content_type=content_type,
+        zone=zone,
+        now=now,
+        hint=hint,
+        habits=habits,
+        rule=rule,
     ).article
 
 
@@ -40,12 +49,20 @@ def extract_article(
     zone: tzinfo | None = None,
     now: datetime | None = None,
     hint: Link | None = None,
+    habits: DateHabits | None = None,
     rule: Rule | None = None,
 ) -> Article | None:
     """As `read_article`, but None for a page without a story."""
     try:
         return read_article(
-            html, url, content_type=content_type, zone=zone, now=now, hint=hint, rule=rule
+            html,
+            url,
+            content_type=content_type,
+            zone=zone,
+            now=now,
+            hint=hint,
+            habits=habits,
+            rule=rule,
         )
     except NotAnArticle:
         return None

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from functools import partial
 
-from newscrawler.core.models import Article, Link
+from newscrawler.core.models import Article, DateHabits, Link
 from newscrawler.core.urls import url_id
 from newscrawler.errors import NotAnArticle
 from newscrawler.extraction.body import STUB, Body, find_body
@@ -42,6 +42,7 @@ def read_page(
     zone: tzinfo | None = None,
     now: datetime | None = None,
     hint: Link | None = None,
+    habits: DateHabits | None = None,
     rule: Rule | None = None,
     continued: bool = False,
     evidence: Evidence | None = None,
@@ -51,7 +52,9 @@ def read_page(
         raise NotAnArticle("not a web page")
     page = Page(parse_within_limits(html, url, content_type), url)
     applied = AppliedRule(page, rule.article if rule else ArticleRule())
-    facts = read_metadata(page, zone=zone, now=now, hint=hint, applied=applied, evidence=evidence)
+    facts = read_metadata(
+        page, zone=zone, now=now, hint=hint, habits=habits, applied=applied, evidence=evidence
+    )
     extra = read_extras(applied, facts.clock)
     pictures = applied.candidates("front_image", lambda found: selected_pictures(found, page))
     if continued:
@@ -91,6 +94,8 @@ def read_page(
         title=facts.title,
         published_at=facts.published_at,
         published_text=facts.published_text,
+        updated_at=facts.updated_at,
+        date_habits=facts.date_habits,
         authors=facts.authors,
         body=body.text,
         body_html=render(body, page),

@@ -5,8 +5,8 @@ from datetime import datetime
 from newscrawler.core.models import RawValue
 from newscrawler.core.plain_text import tidy
 from newscrawler.extraction.metadata.applied_rule import AppliedRule
-from newscrawler.extraction.metadata.published import SiteClock
 from newscrawler.extraction.metadata.selected import read_time
+from newscrawler.extraction.metadata.site_clock import SiteClock
 from newscrawler.extraction.page import Page
 from newscrawler.rules import Extra
 from newscrawler.rules.selecting import select

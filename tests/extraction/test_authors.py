@@ -251,3 +251,46 @@ def test_microdata_with_no_item_leaves_out_the_teasers_authors():
 def test_a_wire_storys_closing_credit():
     credit = "<p>(Reporting by Ann Reed and Tom Okafor; Editing by Li Wei)</p>"
     assert read(text=TEXT * 4 + credit).authors == ["Ann Reed", "Tom Okafor"]
+
+
+@pytest.mark.parametrize(
+    "under",
+    [
+        "<dl><dt>Words</dt><dd>Ann Reed</dd><dt>Pictures</dt><dd>Tom Okafor</dd></dl>6 May 2024",
+        "<table><tr><th>Author</th><td>Ann Reed</td></tr></table>",
+        "Text & Fotos: Ann Reed",
+        "Eine Kolumne von Ann Reed",
+        "06.05.2024 - Ann Reed",
+        "By Ann Reed, PhD",
+        '<a href="/people/ann">Ann Reed</a> <a href="/people/ann/box">Secure Dropbox</a>',
+        '<p class="byline"><span>Ann Reed</span> <a role="button">Story Options</a></p>',
+        '<p class="author">Ann Reed</p><p class="author">Photograph by <b>Tom Okafor</b></p>',
+    ],
+)
+def test_labels_and_controls_around_a_name(under):
+    assert read(under).authors == ["Ann Reed"]
+
+
+@pytest.mark.parametrize("name", ["Ann Reed", "ann", "王明"])
+@pytest.mark.parametrize(
+    ("before", "inside"),
+    [
+        ("", '<p>Posted</p><p class="post-author__name">{0}</p>'),
+        ("", '<footer>By <a href="/author/1/">{0}</a></footer>'),
+        ('<div class="sidebar"><h2>6 May 2024</h2><a href="/author/1/">{0}</a></div>', ""),
+        (
+            '<aside><div class="authors"><img alt="{0}"><b>{0}</b><br>Keeper Of Bees</div>'
+            '<nav><time datetime="2024-05-06 00:00:00+00:00">6 May 2024</time></nav></aside>',
+            "",
+        ),
+    ],
+)
+def test_an_author_at_the_foot_or_on_a_card(name, before, inside):
+    html = f"""<title>Ferry returns to the harbour</title>{before.format(name)}
+        <aside><a href="/author/2/">Tom Okafor (7)</a></aside>
+        <main><h1>Ferry returns to the harbour</h1><div>{TEXT * 4}</div>{inside.format(name)}
+        <ul><li><h3><a href="/9">The vote is put off</a></h3><p class="author">Li Wei</p></li></ul>
+        <ol class="comment-list"><li><a href="/author/3/">Eve Marsh</a></li></ol></main>"""
+    facts = read_metadata(Page(parse(html, URL), URL))
+    assert facts.authors == [name]
+    assert not before or str(facts.published_at) == "2024-05-06"

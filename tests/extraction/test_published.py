@@ -1,11 +1,13 @@
 import json
 from datetime import UTC, date, datetime
+from functools import reduce
 from zoneinfo import ZoneInfo
 
 import pytest
 
+from newscrawler.core.dates.habits import learn
 from newscrawler.core.markup import parse
-from newscrawler.core.models import Link
+from newscrawler.core.models import DateHabits, Link
 from newscrawler.extraction.metadata import read_metadata
 from newscrawler.extraction.page import Page
 
@@ -297,3 +299,72 @@ def test_a_date_block_in_the_storys_own_header():
 
 def test_the_day_until_which_a_video_is_shown():
     assert when(story("Verfügbar bis 06.05.2024")) is None
+
+
+def earlier(*days):
+    rows = (
+        f'<li><a href="/s/9">Council delays its harbour vote again</a> {it}</li>' for it in days
+    )
+    return f"<aside><ul>{''.join(rows)}</ul></aside>"
+
+
+@pytest.mark.parametrize(
+    ("page", "day"),
+    [
+        (story("03/04/2024", after=earlier("28/03/2024")), "2024-04-03"),
+        (story("03/04/2024", after=earlier("2/28/24")), "2024-03-04"),
+        ('<html lang="en-US">' + story("03/04/2024", after=earlier("28/03/2024")), "2024-04-03"),
+        (story("03/04/2024", after=earlier("28/03/2024", "02/28/2024")), None),
+        (story("03/04/2024", after=earlier("01/02/2024")), None),
+        (story("Wed, 03/04/2024"), "2024-04-03"),
+        (story("03/04/2024 (Monday)"), "2024-03-04"),
+        (story("Friday 03/04/2024"), None),
+        (story("11/06/2024"), "2024-06-11"),
+    ],
+    ids=range(9),
+)
+def test_the_page_settles_the_order_of_day_and_month(page, day):
+    assert when(page) == day
+
+
+def habits_of(*pages):
+    return reduce(learn, (read(page).date_habits for page in pages), DateHabits())
+
+
+def test_a_sites_order_is_learnt_from_its_clear_pages():
+    unclear, habits = story("03/04/2024"), habits_of(story("28/03/2024"))
+    assert when(unclear, habits=habits) == "2024-04-03"
+    assert read(unclear, habits=habits).date_habits == DateHabits()
+    assert when(story("Mon 03/04/2024"), habits=habits) == "2024-03-04"
+    assert when(unclear, habits=habits_of(story("28/03/2024"), story("03/28/2024"))) is None
+    stamped = story("02/05/2024", head=meta("date", "2024-02-05"))
+    assert when(unclear, habits=habits_of(stamped)) == "2024-03-04"
+
+
+def test_a_sites_zone_is_learnt_only_as_far_as_its_stamps_settle_it():
+    summer, winter = story("2023-07-03T10:00:00-05:00"), story("2024-01-08T10:00:00-06:00")
+    assert when(story("2023-07-20 09:30"), habits=habits_of(summer)) == "2023-07-20T09:30:00-05:00"
+    assert when(story("2024-02-20 09:30"), habits=habits_of(summer)) == "2024-02-20T09:30:00"
+    habits = habits_of(summer, winter)
+    assert when(story("2024-02-20 09:30"), habits=habits) == "2024-02-20T09:30:00-06:00"
+    assert when(story("2024-02-20 09:30", chinese=True), habits=habits).endswith("-06:00")
+    assert when(story("2024-02-20 09:30", chinese=True), habits=habits_of(winter))[-6:] == "+08:00"
+    assert habits_of(story("2024-01-08T10:00:00Z"), story("2024-01-08 10:00")) == DateHabits()
+
+
+@pytest.mark.parametrize(
+    ("place", "updated"),
+    [
+        ({"head": json_ld(dateModified="2024-05-09T08:00:00Z")}, "2024-05-09T10:00:00+02:00"),
+        ({"head": meta("og:updated_time", "2024-05-09T08:00+01:00")}, "2024-05-09T08:00:00+01:00"),
+        ({"under": "6 May 2024 | Updated 9 May 2024 8:00"}, "2024-05-09T08:00:00+02:00"),
+        ({"under": '<p>Last updated</p><time datetime="2024-05-09">Thursday</time>'}, "2024-05-09"),
+        ({"head": json_ld(dateModified="2024-05-01T08:00:00Z")}, None),
+        ({"head": meta("last-modified", "2024-05-09T08:00:00Z")}, None),
+        ({"under": "Updates | Published 6 May 2024"}, None),
+    ],
+)
+def test_the_update_time(place, updated):
+    head = meta("article:published_time", "2024-05-06T10:20:00+02:00") + place.get("head", "")
+    found = read(story(place.get("under", ""), head=head)).updated_at
+    assert (found and found.isoformat()) == updated

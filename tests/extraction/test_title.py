@@ -185,3 +185,23 @@ def test_no_title():
 def test_an_electronic_papers_name_is_not_taken():
     cells = f'<tr><td class="font01">{标题}<tr><td>本报记者 王明'
     assert read("<title>示例日报数字报</title>", f"<table>{cells}</table>{正文}").title == 标题
+
+
+@pytest.mark.parametrize(
+    ("heading", "expected"),
+    [
+        ('Frost<a href="#frost">¶</a>', "Frost"),
+        ('<a class="anchor" href="#frost">#</a> Frost', "Frost"),
+        ('Frost <a class="heading-link" href="#frost">Link to heading</a>', "Frost"),
+        ('<a class="anchor" href="#frost">Frost</a>', "Frost"),
+        ('Notes on C#<a href="#c">#</a>', "Notes on C#"),
+        ("<ruby>港<rp>(</rp><rt><b>みなと</b></rt><rp>)</rp></ruby>の図書館", "港の図書館"),
+        ("<code>sort</code>'s flags", "sort's flags"),
+    ],
+)
+def test_signs_and_readings_are_no_part_of_a_short_title(heading, expected):
+    html = f"""<title>{expected} | Fenner Street Notes</title>
+        <header><h1>Fenner Street Notes</h1></header><main><h1>{heading}</h1>
+        <p>{"The crossing was closed for most of the winter. " * 5}</p></main>"""
+    url = "https://example.org/story/1234"
+    assert read_metadata(Page(parse(html, url), url)).title == expected

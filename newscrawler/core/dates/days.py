@@ -6,7 +6,14 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache
 
+from newscrawler.core.dates import calendars
 from newscrawler.core.dates.months import month_number
+from newscrawler.core.dates.order import settled_order
+from newscrawler.core.dates.weekdays import weekday_beside
+from newscrawler.core.models import Order
+
+# Asked only when a day can be read in both orders, since it may read a whole page.
+OrderSource = Callable[[], Order | None]
 
 _YEARS = range(1850, 2100)
 _YEAR_FIRST_LANGUAGES = {"zh", "ja", "ko", "hu", "lt", "mn"}
@@ -24,6 +31,7 @@ class Context:
     today: date
     locale: str
     known_days: Collection[date]
+    usual_order: OrderSource | None
 
     @property
     def language(self) -> str:
@@ -75,13 +83,27 @@ def _full_year(written: str, context: Context) -> int:
 def _dated(found: re.Match[str], month: int, day: int, context: Context) -> date | None:
     """The day in the year that is written, else known, else the latest that has passed."""
     if "year" in found.re.groupindex:
-        return valid_day(_full_year(found["year"], context), month, day)
+        year = _full_year(found["year"], context)
+        if year in calendars.YEARS and (calendar := _calendar(found, context)):
+            weekday = weekday_beside(found)
+            return calendars.to_gregorian(calendar, year, month, day, weekday, context.known_days)
+        return valid_day(year, month, day)
     for known in context.known_days:
         if (value := valid_day(known.year, month, day)) and abs((value - known).days) <= 1:
             return value
     latest = context.today + timedelta(days=1)
     days = (valid_day(year, month, day) for year in (latest.year, latest.year - 1))
     return next((value for value in days if value and value <= latest), None)
+
+
+def _calendar(found: re.Match[str], context: Context) -> calendars.Calendar | None:
+    """The month's name tells it, else a mark after the year, else the language."""
+    if "name" in found.re.groupindex:
+        named = calendars.named_month(found["name"])
+        return named and named[0]
+    if re.match(r" ?(?:هـ(?![ .]*ش)|AH\b)", found.string[found.end() :]):
+        return "hijri"
+    return calendars.CALENDAR_OF_LANGUAGE.get(context.language)
 
 
 def _in_order(found: re.Match[str], context: Context) -> date | None:
@@ -92,25 +114,41 @@ def _named(found: re.Match[str], context: Context) -> date | None:
     # Without a year, one language's month is too often another's ordinary word.
     any_language = "year" in found.re.groupindex or not found["name"].isascii()
     month = month_number(found["name"], context.language, any_language=any_language)
+    if "year" in found.re.groupindex and int(found["year"]) in calendars.YEARS:
+        _, month = calendars.named_month(found["name"]) or (None, None)
     return _dated(found, month, int(found["day"]), context) if month else None
 
 
 def _either_order(found: re.Match[str], context: Context) -> date | None:
     first, second = int(found["first"]), int(found["second"])
-    day_first = _dated(found, second, first, context)
-    month_first = _dated(found, first, second, context)
-    if not day_first or not month_first or day_first == month_first:
-        return day_first or month_first
-    for value in (day_first, month_first):
-        if any(abs((value - known).days) <= 1 for known in context.known_days):
-            return value
+    ways: dict[Order, date | None] = {
+        "dmy": _dated(found, second, first, context),
+        "mdy": _dated(found, first, second, context),
+    }
+    readings = {order: day for order, day in ways.items() if day}
+    if len(set(readings.values())) < 2:
+        return next(iter(readings.values()), None)
+    has_year = "year" in found.re.groupindex
+    if order := settled_order(found, readings, context.known_days):
+        return readings[order]
     if context.language in _YEAR_FIRST_LANGUAGES:
-        return None if "year" in found.re.groupindex else month_first
-    if found["mark"] == ".":
-        return day_first
-    if context.locale in _MONTH_FIRST_LOCALES:
-        return month_first
-    return None if context.locale in _UNDECIDED_LOCALES else day_first
+        return None if has_year else readings["mdy"]
+    if order := _customary_order(found["mark"], context):
+        return readings[order]
+    # Nothing has been published on a day that is still to come.
+    past = [day for day in readings.values() if day <= context.today + timedelta(days=1)]
+    return past[0] if context.usual_order and has_year and len(past) == 1 else None
+
+
+def _customary_order(mark: str, context: Context) -> Order | None:
+    """What the page or its site does elsewhere beats its locale, which is often a template's."""
+    if mark == "." and context.language != "en":
+        return "dmy"
+    if context.usual_order and (order := context.usual_order()):
+        return order
+    if context.locale in _MONTH_FIRST_LOCALES and mark != ".":
+        return "mdy"
+    return None if context.locale in _UNDECIDED_LOCALES and mark != "." else "dmy"
 
 
 def _short_year(found: re.Match[str], context: Context) -> date | None:
@@ -134,11 +172,12 @@ def _han(found: re.Match[str], context: Context) -> date | None:
 
 _HAN = r"(?:\d\d?|[二三]?十[一二三四五六七八九]?|[一二三四五六七八九])"
 _NAME = (
-    r"(?P<name>(?:كانون|تشرين) \w{5,6}|[\u0e01-\u0e4e]{1,2}\.[\u0e01-\u0e4e]"
+    r"(?P<name>(?:كانون|تشرين|رب[يی]ع|جماد[ىيی]|ذ[ويی])[ \u200c]\w{3,7}|\w{2,8}[ \u200c]ماه\b"
+    r"|[\u0e01-\u0e4e]{1,2}\.[\u0e01-\u0e4e]"
     r"|(?:[^\W\d_]|[\u0900-\u09e3\u0e31-\u0e4e]){2,14}+)\.?"
 )
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º|°|-?го)?"
-_DAY_NAME = rf"(?<![\d:]){_DAY}\.?[ /-]?(?:de |of |d['’])?{_NAME}"
+_DAY_NAME = rf"(?<![\d:]){_DAY}\.?[ /-]?(?:de |of |من |d['’])?{_NAME}"
 _NAME_DAY = rf"(?<![^\W\d]){_NAME}[ /-]?{_DAY}(?![\d:])"
 _YEAR = r"(?P<year>\d{4})(?!\d)"
 _MONTH_DAY = r"(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?)(?!\d) ?[日일号號]"

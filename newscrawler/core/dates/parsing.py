@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, tzinfo
 
+from newscrawler.core.dates.calendars import CALENDAR_OF_LANGUAGE, has_other_year
 from newscrawler.core.dates.clocks import clock_beside, in_zone
-from newscrawler.core.dates.days import Context, Day, find_days, valid_day
+from newscrawler.core.dates.days import Context, Day, OrderSource, find_days, valid_day
 from newscrawler.core.dates.relative import find_day_words, find_spans
 from newscrawler.core.models import Moment
 
@@ -43,13 +44,15 @@ def find_moment(
     zone: tzinfo | None = None,
     now: datetime | None = None,
     language: str | None = None,
+    order: OrderSource | None = None,
 ) -> FoundTime | None:
     """The first time in a short text; one with a year comes before one without.
 
     A clock with no zone of its own takes `zone`. `now` is what "yesterday" counts from, and
-    `language` tells 01/02/2024 from 02/01/2024: without it, such a day is not read.
+    `language` tells 01/02/2024 from 02/01/2024: without it, such a day is not read. `order`
+    is for publication times, and gives the order that the page or its site uses elsewhere.
     """
-    found = find_moments(text, zone=zone, now=now, language=language)
+    found = find_moments(text, zone=zone, now=now, language=language, order=order)
     return min(found, key=lambda time: not time.absolute, default=None)
 
 
@@ -60,17 +63,20 @@ def find_moments(
     now: datetime | None = None,
     language: str | None = None,
     known_days: Collection[date] = (),
+    order: OrderSource | None = None,
 ) -> list[FoundTime]:
     """Every time in a short text, in order. `known_days` settle a missing year or unclear order."""
     text = " ".join(text.split())
     if iso := _read_iso(text, zone):
         return [iso]
     now = in_zone(now or datetime.now(UTC), zone).replace(microsecond=0)
-    context = Context(now.date(), (language or "").lower().replace("_", "-"), known_days)
+    context = Context(now.date(), (language or "").lower().replace("_", "-"), known_days, order)
     plain = text if text.isascii() else text.translate(_PLAIN)
     if plain.count(":") > 1:
         plain = _YEAR_LAST.sub(r"\1\3\2", plain)
     days = list(find_days(plain, context)) if _DIGIT.search(plain) or "年" in plain else []
+    if len(days) == 2 and context.language in CALENDAR_OF_LANGUAGE:
+        days = _as_one_day(plain, days)
     if not days:
         days = list(_days_in_words(plain, context))
     found = list(_with_clocks(text, plain, days, zone, context))
@@ -88,6 +94,7 @@ def read_stamp(
     zone: tzinfo | None = None,
     now: datetime | None = None,
     language: str | None = None,
+    order: OrderSource | None = None,
 ) -> FoundTime | None:
     """Read a field that is known to hold a time, where bare digits can be one too."""
     value = value.strip()
@@ -98,7 +105,7 @@ def read_stamp(
         year, month, day, *clock = packed.groups()
         found = find_moment(f"{year}-{month}-{day} {':'.join(filter(None, clock))}", zone=zone)
         return found and replace(found, text=value)
-    return find_moment(value, zone=zone, now=now, language=language)
+    return find_moment(value, zone=zone, now=now, language=language, order=order)
 
 
 def _read_iso(text: str, zone: tzinfo | None) -> FoundTime | None:
@@ -112,6 +119,14 @@ def _read_iso(text: str, zone: tzinfo | None) -> FoundTime | None:
         return None
     zoned = moment.tzinfo is not None
     return FoundTime(moment if zoned else in_zone(moment, zone), text, zoned=zoned)
+
+
+def _as_one_day(plain: str, days: list[Day]) -> list[Day]:
+    """Of a day given in two calendars, the Gregorian one is exact."""
+    exact = [day for day in days if not has_other_year(plain[day.start : day.end])]
+    if len(exact) == 1 and abs(days[0].value - days[1].value).days <= 2:
+        return [replace(day, value=exact[0].value) for day in days]
+    return days
 
 
 def _days_in_words(plain: str, context: Context) -> Iterator[Day]:

@@ -5,22 +5,24 @@ Each field's module gathers candidates, each with its origin and weight, and the
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import UTC, datetime, tzinfo
+from datetime import datetime, tzinfo
 from itertools import chain
 from typing import Any
 
 from turbohtml import Element
 
-from newscrawler.core.locales import implied_zone, page_language, site_country
-from newscrawler.core.models import Link, Moment
+from newscrawler.core.locales import page_language
+from newscrawler.core.models import DateHabits, Link, Moment
 from newscrawler.extraction.metadata import selected
 from newscrawler.extraction.metadata.applied_rule import AppliedRule
 from newscrawler.extraction.metadata.authors import author_candidates
 from newscrawler.extraction.metadata.candidates import Candidate, best
 from newscrawler.extraction.metadata.canonical import canonical_candidates
 from newscrawler.extraction.metadata.lines import Surroundings
-from newscrawler.extraction.metadata.published import SiteClock, choose_time, time_candidates
+from newscrawler.extraction.metadata.places import Places
+from newscrawler.extraction.metadata.published import choose_time, time_candidates
 from newscrawler.extraction.metadata.site import site_names
+from newscrawler.extraction.metadata.site_clock import SiteClock
 from newscrawler.extraction.metadata.source import source_candidates
 from newscrawler.extraction.metadata.tags import tag_candidates
 from newscrawler.extraction.metadata.title import (
@@ -29,6 +31,7 @@ from newscrawler.extraction.metadata.title import (
     title_candidates,
     unweighed_headings,
 )
+from newscrawler.extraction.metadata.updated import update_time
 from newscrawler.extraction.page import Page
 from newscrawler.rules import ArticleRule
 
@@ -43,6 +46,8 @@ class Metadata:
     headline: Element | None
     published_at: Moment | None
     published_text: str | None
+    updated_at: Moment | None
+    date_habits: DateHabits
     authors: list[str]
     language: str | None
     source: str | None
@@ -57,13 +62,15 @@ def read_metadata(
     zone: tzinfo | None = None,
     now: datetime | None = None,
     hint: Link | None = None,
+    habits: DateHabits | None = None,
     applied: AppliedRule | None = None,
     evidence: Evidence | None = None,
 ) -> Metadata:
     """Read a page without changing it.
 
     `zone` is for times that name none, `now` is when the page was fetched, and `hint` is what the
-    list or feed showed of it. `evidence` is filled with each field's candidates.
+    list or feed showed of it. `habits` are what the site's other pages settled. `evidence` is
+    filled with each field's candidates.
     """
     ruled = (applied or AppliedRule(page, ArticleRule())).candidates
     language = page_language(page.document)
@@ -73,27 +80,25 @@ def read_metadata(
     title = _title(best(ruled_titles), choose_title(titles))
     text, headline = (title.text, title.node) if title else (None, None)
     around = Surroundings(headline, text, page.document.root or page.document)
-    clock = SiteClock(
-        zone or implied_zone(language, page.url),
-        (now or datetime.now(UTC)).astimezone(UTC),
-        _date_locale(language, page.url),
-    )
-    times = time_candidates(page, headline, around, clock, hint)
+    places = Places(page, headline)
+    clock = SiteClock(page, language, zone, now, habits or DateHabits())
+    times = time_candidates(page, headline, around, places, clock, hint)
     ruled_times = ruled(
         "published_at", lambda it: selected.read_published(it, clock, page.url, times)
     )
     published = best(ruled_times) or choose_time(times, clock)
+    published_at = clock.with_usual_zone(published.moment if published else None)
     authors = ruled("authors", selected.read_authors)
-    authors += author_candidates(page, headline, around, site, code)
+    authors += author_candidates(page, headline, around, places, site, code)
     sources = ruled("source", selected.read_source) + source_candidates(page, around, code)
     # These two come best first, so only an explanation needs more than one.
     tags: Iterable[Candidate[list[str]]]
-    tags = chain(ruled("tags", selected.read_tags), tag_candidates(page, headline, text, site))
+    tags = chain(ruled("tags", selected.read_tags), tag_candidates(page, places, text, site))
     addresses: Iterable[Candidate[str]] = canonical_candidates(page, text)
     if evidence is not None:
         tags, addresses = list(tags), list(addresses)
-        more_times = time_candidates(page, headline, around, clock, hint, thorough=True)
-        more_authors = author_candidates(page, headline, around, site, code, thorough=True)
+        more_times = time_candidates(page, headline, around, places, clock, hint, thorough=True)
+        more_authors = author_candidates(page, headline, around, places, site, code, thorough=True)
         evidence.update(
             title=ruled_titles + titles + unweighed_headings(page),
             published_at=ruled_times + times + more_times,
@@ -105,7 +110,9 @@ def read_metadata(
     return Metadata(
         title=text,
         headline=headline if isinstance(headline, Element) else None,
-        published_at=published.moment if published else None,
+        published_at=published_at,
+        updated_at=clock.with_usual_zone(update_time(page, headline, around, clock, published_at)),
+        date_habits=clock.habits_shown(published, times),
         published_text=(published and published.text) or None,
         authors=best(authors) or [],
         language=language,
@@ -121,9 +128,3 @@ def _title(ruled: Title | None, found: Title | None) -> Title | None:
     if ruled and found and (not ruled.node or (found.node and ruled.text == found.text)):
         return Title(ruled.text, found.node)
     return ruled or found
-
-
-def _date_locale(language: str | None, url: str) -> str | None:
-    """English orders its dates by country, and a site's domain says more of that than `en-US`."""
-    country = site_country(language, url)
-    return f"en-{country}" if country and language in ("en", "en-US") else language

@@ -12,15 +12,18 @@ from newscrawler.core.urls import host_of
 from newscrawler.extraction.metadata.bylines import (
     Authors,
     closing_credits,
+    is_personal_name,
     labelled_byline,
     name_by_dateline,
     unlabelled_bylines,
 )
 from newscrawler.extraction.metadata.candidates import Candidate, declared_text, letters
+from newscrawler.extraction.metadata.cards import carded_authors
 from newscrawler.extraction.metadata.credits import credits
 from newscrawler.extraction.metadata.lines import Surroundings
 from newscrawler.extraction.metadata.microdata import own_properties, property_value
 from newscrawler.extraction.metadata.names import looks_like_name, split_names, unique
+from newscrawler.extraction.metadata.places import Places
 from newscrawler.extraction.metadata.source import SOURCE_TAGS
 from newscrawler.extraction.page import Page
 
@@ -32,23 +35,25 @@ def author_candidates(
     page: Page,
     headline: Node | None,
     around: Surroundings,
+    places: Places,
     site: set[str],
     language: str,
     *,
     thorough: bool = False,
 ) -> list[Authors]:
-    # Each place, with the weight that makes it needless to read.
-    places = (
+    # Each source, with the weight that makes it needless to read.
+    sources = (
         (_in_json_ld(page), 6.0),
         (_in_microdata(page, headline), 5.0),
         (labelled_byline(around), 5.0),
         (_in_meta_tags(page, around if language == "zh" else None), 5.0),
         (unlabelled_bylines(around), 4.5),
         (closing_credits(around, language), 3.0),
+        (carded_authors(page, places), 2.6),
         (name_by_dateline(around, language), 2.4),
     )
     found: list[Authors] = []
-    for candidates, enough in places:
+    for candidates, enough in sources:
         if not thorough and any(candidate.weight >= enough for candidate in found):
             break
         for candidate in candidates:
@@ -60,6 +65,9 @@ def author_candidates(
             # A story that the publisher signs has that author, if no person turns up.
             elif declared or candidate.origin == "byline":
                 found.append(replace(candidate, weight=2.5))
+            # A personal site goes by its writer's name.
+            elif is_personal_name(candidate.value[0]):
+                found.append(replace(candidate, weight=1.5))
     return found
 
 
@@ -69,7 +77,11 @@ def _in_json_ld(page: Page) -> Iterator[Authors]:
         names = [name for author in authors for name in _names_of(author)]
         people = any(author.get("@type") != "Organization" for author in authors)
         if names:
-            yield Candidate(names, "JSON-LD author", 6.0 if people else 2.8)
+            # One word is often an account's name, where the page shows the writer's.
+            is_account = len(names) == 1 and " " not in names[0] and names[0].isascii()
+            yield Candidate(
+                names, "JSON-LD author", (3.9 if is_account else 6.0) if people else 2.8
+            )
 
 
 def _names_of(author: JsonObject) -> list[str]:

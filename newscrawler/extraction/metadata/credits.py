@@ -9,7 +9,8 @@ from newscrawler.extraction.metadata.names import AUTHOR_LABEL
 _COLON = r"[ \t]?[:：︰]"
 _LABEL = re.compile(
     rf"""(?P<other>(?:图片|圖片|图|视频|数据|资料|資料|封面|题图)[来來]源{_COLON}
-            |\b(?i:(?:image|data)\ source|(?:ph|f)oto|picture|bild){_COLON})
+            |\b(?i:(?:image|data)\ source|(?:ph|f)oto|picture|bild){_COLON}
+            |\b(?i:(?:photo(?:graph)?|picture|image|illustration)s?\ by)\b)
         |(?P<source>(?:文章|信息|稿件|内容|新闻|消息|本文)?
                 (?:[来來]源[于於]?|稿源|出处|出處|来自|转自|出典|출처)(?:{_COLON}|(?=\t))
             |\b(?i:source|quelle|fuente|fonte|bron|źródło|zdroj|kaynak|sumber|nguồn|источник
@@ -18,7 +19,7 @@ _LABEL = re.compile(
         |(?P<author>(?:本文|原文|文章)?(?:作\ ?者|撰稿人?|撰文|执笔|[记記]者|通讯员)
                 (?:{_COLON}|(?=\t))
             |(?<!\w)(?:文字?|图文|文[/、]?图)(?:{_COLON}|\ ?[/／|｜丨](?!图))
-            |\b(?i:{AUTHOR_LABEL}){_COLON})
+            |\b(?i:(?:{AUTHOR_LABEL})(?:\ (?:&|and|und|et|y)\ \w+)?){_COLON})
         |(?:(?:发布|发表|更新|添加|录入|发稿|發[布佈])?(?:时间|時間|日期)|(?:浏览|点击|阅读|访问)(?:次数|量|数|率)?
             |(?:摄影|审核|校对|供稿|字体|字号|分享|标签|栏目|录入|发布)[人者]?
             |(?<!\w)(?![^:：]{{0,10}}(?:[来來]源|时间|日期|作者|编辑))\w{{1,12}}){_COLON}(?!//)""",
@@ -26,6 +27,7 @@ _LABEL = re.compile(
 )
 # Much quicker to look for than the labels themselves. The colon of a clock ends no label.
 _MAY_HOLD_LABEL = re.compile(r"[:：︰](?<!\d.)|[\u4e00-\u9fff] ?[\t/／|｜丨]|编辑|責編|責任編輯")
+_BARE_LABEL = re.compile(rf"^(?!Reporter|Writer|Text$)(?:{AUTHOR_LABEL})(?=\t|$)", re.IGNORECASE)
 _VALUE_END = re.compile(r"[|｜丨【】\[\]]|(?<!\w)\d{2,4}[-/.年]\d|\d{4}[-/年]| [-–—] |。")
 _NOT_AUTHORS = ("source", "editor", "other")
 _BRACKETS = {"）": "（", ")": "("}
@@ -36,6 +38,9 @@ def credits(lines: list[Line], kind: str) -> Iterator[str]:
     for index, line in enumerate(lines):
         # In a paragraph, only a closing credit in brackets counts.
         text = _closing_brackets(line.text) if line.is_prose else line.text[:400]
+        # A label may be set apart by its element alone, as in a table or a definition list.
+        if _BARE_LABEL.match(text):
+            text = _BARE_LABEL.sub(r"\g<0>:", text)
         if not _MAY_HOLD_LABEL.search(text):
             continue
         # A label may have a line to itself.

@@ -10,6 +10,7 @@ from newscrawler.core.dates import find_moment
 from newscrawler.core.plain_text import tidy, width
 from newscrawler.core.urls import absolute_url, url_id
 from newscrawler.core.visibility import is_for_screen_readers, is_hidden_by_attribute
+from newscrawler.extraction.metadata.candidates import letters
 from newscrawler.extraction.metadata.lines import (
     STORY_MARK,
     Surroundings,
@@ -24,6 +25,8 @@ _HEADINGS = (
     "[class*=biaoti], [class*=bt], [class*=subject], [class*=h1], font[size], founder-title, "
     "td.font01"
 )
+# A heading's link to itself, such as ¶, and icons whose names are written as text.
+_NOT_READ = "a[href^='#'], a.headerlink, .material-icons, i[aria-hidden=true]"
 _BOILERPLATE = re.compile(r"crumb|(?<![a-z])(?:logo|nav|menu|share|site-?(?:title|name)|brand)")
 DATELINE = re.compile(r"(?:发布|发表|发稿|發[布佈])(?:时间|日期|時間)|[来來]源 ?[:：]")
 _DAY_AND_CLOCK = re.compile(r"^\D{0,5}\d{4}\D\d\d?\D\d\d?(?:\D{1,2}\d\d:\d\d|日?$)")
@@ -45,8 +48,26 @@ def possible_headlines(page: Page, titles: set[str]) -> Iterator[tuple[list[Node
 
 
 def heading_text(node: Node) -> str:
-    text = tidy(node.data[:1000] if isinstance(node, Text) else "".join(short_text(node) or ()))
+    if isinstance(node, Text):
+        return text if len(text := tidy(node.data[:1000])) <= 400 else ""
+    text = tidy("".join(short_text(node) or ()))
+    for extra in node.select(_NOT_READ)[:5] if text and len(text) <= 400 else ():
+        part = tidy(extra.text[:400])
+        is_sign = not letters(part) or not extra.matches(
+            "a:not([class*=link i], [class*=anchor i])"
+        )
+        if (
+            part
+            and is_sign
+            and letters(rest := _without_end(text, part))
+            and len(part) <= max(len(rest), 20)
+        ):
+            text = rest
     return text if len(text) <= 400 else ""
+
+
+def _without_end(text: str, part: str) -> str:
+    return (text.removesuffix(part) if text.endswith(part) else text.removeprefix(part)).strip()
 
 
 def doubt_about(page: Page, element: Element) -> float:

@@ -14,18 +14,35 @@ from newscrawler.extraction.metadata.candidates import letters
 _INLINE = frozenset(
     {"a", "abbr", "b", "bdi", "cite", "em", "font", "i", "img", "label", "mark", "nobr", "small"}
     | {"span", "strong", "sub", "sup", "time", "u", "wbr", "meta", "td", "th", "dd"}
+    | {
+        "bdo",
+        "big",
+        "code",
+        "data",
+        "del",
+        "dfn",
+        "ins",
+        "kbd",
+        "q",
+        "rb",
+        "ruby",
+        "s",
+        "tt",
+        "var",
+    }
 )
 _UNSEEN = frozenset(
     {"head", "title", "script", "style", "noscript", "template", "svg", "select", "textarea"}
-    | {"button", "nav", "iframe", "video", "audio", "blockquote"}
+    | {"button", "nav", "iframe", "video", "audio", "blockquote", "rt", "rp"}
 )
 _NO_TEXT = _UNSEEN | {"figcaption"}
 _CONTAINERS = frozenset({"aside", "figcaption", "div", "section", "ul", "ol"})
-_ELSEWHERE = re.compile(
+_OTHER_STORIES = re.compile(
     r"(?<![a-z])(?:related|recommend|popular|trending|most-?(?:read|viewed)|teaser|ticker|promo"
-    r"|newsletter|comments?(?:-?(?:list|area|section|body))?(?![\w-])|caption|(?<!header-)(?<!content-)sidebar(?![\w-])"
+    r"|newsletter|comments?(?:-?(?:list|area|section|body|author|meta))?(?![\w-])|caption"
     r"|(?:prev|next)(?:ious)?[-_]?(?:post|article|story))"
 )
+_SIDEBAR = re.compile(r"(?<![a-z])(?<!header-)(?<!content-)sidebar(?![\w-])")
 _STATE_CLASS = re.compile(r"(?<!\S)(?:has|with|no|is|tag|category)[-_]\S*")
 _MASTHEAD = re.compile(
     r"(?<![a-z])(?:top(?:bar|nav)?|head(?:er)?|masthead|nav\w*|menu|logo|banner|today|weather)\b"
@@ -127,11 +144,6 @@ class Surroundings:
             for near in lines[max(index - 2, 0) : index + 2]
         )
 
-    def in_story(self, line: Line, paragraph: Line) -> bool:
-        """Whether a line is in the element that holds both the headline and this paragraph."""
-        shared = (node for node in paragraph.pieces[0].element.ancestors if node in self.enclosing)
-        return next(shared, None) in list(line.pieces[0].element.ancestors)
-
     @cached_property
     def enclosing(self) -> set[Node]:
         """The elements that hold the headline."""
@@ -154,16 +166,20 @@ def lines_in(element: Element) -> list[Line]:
 
 def short_text(element: Node, limit: int = 60) -> list[str] | None:
     """The runs of text in a small element, spaces kept; None for a large one."""
-    runs = []
+    runs, has_ruby = [], False
     for count, node in enumerate(element.descendants):
-        if count == limit:
+        if count == limit * (4 if has_ruby else 1):
             return None
         if isinstance(node, Text):
             parent = node.parent
-            if not (isinstance(parent, Element) and parent.tag in _NO_TEXT):
+            unseen = isinstance(parent, Element) and parent.tag in _NO_TEXT
+            if not (unseen or (has_ruby and parent and parent.closest("rt"))):
                 runs.append(node.data[:2000])
         elif isinstance(node, Element) and node.tag not in _INLINE:
-            runs.append(" ")
+            if node.tag in ("rt", "rp"):
+                has_ruby = True
+            else:
+                runs.append(" ")
     return runs
 
 
@@ -178,8 +194,17 @@ def is_elsewhere(element: Element) -> bool:
 
 
 @lru_cache(maxsize=2048)
+def names_other_stories(named: str) -> bool:
+    return _is_named(_OTHER_STORIES, named)
+
+
+@lru_cache(maxsize=2048)
 def _names_elsewhere(named: str) -> bool:
-    return bool(_ELSEWHERE.search(named) and _ELSEWHERE.search(_STATE_CLASS.sub("", named)))
+    return names_other_stories(named) or ("sidebar" in named and _is_named(_SIDEBAR, named))
+
+
+def _is_named(pattern: re.Pattern[str], named: str) -> bool:
+    return bool(pattern.search(named) and pattern.search(_STATE_CLASS.sub("", named)))
 
 
 def _is_prose(text: str) -> bool:

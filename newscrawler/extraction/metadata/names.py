@@ -5,20 +5,25 @@ import re
 from newscrawler.extraction.metadata.candidates import letters
 
 BY = (
-    r"(?:(?:written|posted|published|story|words|text|reporting|analysis|opinion) )?by|von|par|por"
-    r"|(?:escrito|publicado|écrit|publié) p[oa]r|door|di|av|af|oleh|bởi|przez|بقلم|מאת|كتبت?"
+    r"(?:(?:written|posted|published|story|words|text|reporting|analysis|opinion|review|article"
+    r"|interview|(?:guest )?post) )?by|par|por|door|di|av|af|oleh|bởi|przez|بقلم|מאת|كتبت?"
+    r"|(?:(?:eine? )?(?:\w{0,6} ?beitrag|artikel|kolumne|kommentar|bericht|interview|text"
+    r"|geschrieben|verfasst|veröffentlicht) )?von|(?:escrito|publicado|écrit|publié) p[oa]r"
 )
 AUTHOR_LABEL = (
-    r"authors?|auteure?s?|aut[oh]r(?:in|en|a|e|es|ka)?|reporter|writer|te(?:xt|kst)o?|penulis"
+    r"authors?|auteure?s?|(?:autorin/)?aut[oh]r(?:in|en|a|e|es|ka)?|words|reporter|writer|te(?:xt|kst)o?|penulis"
     r"|yazar|szerző|tác giả|авторы?|текст"
 )
-_LEAD = re.compile(rf"(?:(?i:{AUTHOR_LABEL}) ?:|(?i:by)\b:?|(?:{BY}|Von|Par|Por|Door|Oleh)\b:?) ?")
+_LEAD = re.compile(
+    rf"(?:(?i:{AUTHOR_LABEL}|interview) ?:|(?i:by)\b:?|(?:{BY}|Von|Par|Por|Door|Oleh)\b:?) ?"
+)
 _ADDRESS = re.compile(r"(?<!\S)(?:\S*@|https?:|www\.)\S*|[(（\[<][^()（）\[\]<>]*[)）\]>]")
+_DEGREE = re.compile(r",? (?:Ph\.?D|M\.?D|MBA|MPH|MSc|CPA|CFA|CFP|RDN?|RN|Esq)\b[.®]?(?=,| and|$)")
 _MAILBOX = re.compile(r"^[^\s@]+@\S+ \((.+)\)$")
 _BREAK = re.compile(r" ?[,;/|•·、，；｜\t] ?| [-–—] ")
 _AND = re.compile(r" (?:and|AND|&|und|et|y|e|og|och|en|ve|dan|и|і|та|i|a|ja|és|with|mit|avec) ")
 _TAIL = re.compile(
-    r" (?:[Ff]or|FOR|in|at|on|für|aus|pour|à|am|para|em|[Uu]pdated|[Pp]ublished)(?: .*|$)"
+    r" (?:[Ff]or|FOR|in|at|on|für|aus|pour|à|am|under|para|em|[Uu]pdated|[Pp]ublished)(?: .*|$)"
 )
 _AGENCY = re.compile(
     r"(?:the )?(?:reuters|ap|afp|dpa|efe|ansa|pti|ani|ians|aap|sda|apa|ntb|tt|pap|anp|lusa|belga"
@@ -27,7 +32,7 @@ _AGENCY = re.compile(
 )
 _ROLE = re.compile(
     r"\b(?:editor|reporters?|correspon(?:d[ea]nt|sal)\w*|writers?|columnist|contribut\w+|journalist\w*"
-    r"|chief|producer|photographer|analyst|profess?or\w*|director|redakteur\w*|korrespondent\w*"
+    r"|developer|engineer|manager|(?:co-?)?founder|ceo|specialist|chief|producer|photographer|analyst|profess?or\w*|director|(?:\w*leiter|gründer)(?:in)?|redakteur\w*|korrespondent\w*"
     r"|корреспондент|редактор|журналист)\b",
     re.IGNORECASE,
 )
@@ -39,9 +44,10 @@ _TRAILING_ROLE = re.compile(
 _NO_NAME = re.compile(
     r"\b(?:follow|share|subscribe|e-?mail|twitter|facebook|linkedin|whatsapp|instagram|comments?"
     r"|^read|more$|^more|view|all|posts|articles|profile|about|sign|login|contact|print|updated|published"
-    r"|posted|photos?|foto|images?|^news$|related|also|summary|advertisement|folgen|teilen|mehr|suivre|partager|seguir|compartir|author"
+    r"|posted|photos?|fotos?|images?|^news$|related|also|summary|advertisement|folgen|teilen|mehr|suivre|partager|seguir|compartir|author"
     r"|autor|auteur|admin\w*|webmaster|unknown|anonymous|null|none|undefined|by|ago|min read)\b"
-    r"|\d{3}|^\d|[:?!{}=_]|^(?:ph\.?d|m\.?d|jr|sr)\.?$",
+    r"|^(?:get|send|save|listen|show|see|add|copy|join|visit|support|donate|report|learn) |^bio$"
+    r"|\d{3}|^\d|[:?!{}=©]|(?:^|user|author|default)_|_(?:name|id|$)|^(?:ph\.?d|m\.?d|jr|sr)\.?$",
     re.IGNORECASE,
 )
 # The East Asian patterns are slow to compile, so that is left to their first use.
@@ -69,6 +75,7 @@ def split_names(byline: str, *, one_person: bool = False) -> list[str]:
     byline = _ADDRESS.sub(" ", _MAILBOX.sub(r"\1", byline[:300])).strip(" \t")
     if not byline.isascii() and re.search(_EAST_ASIAN, byline):
         return unique(_east_asian_names(byline, one_person))
+    byline = _DEGREE.sub("", byline)
     if lead := _LEAD.match(byline):
         byline = byline[lead.end() :]
     names: list[str] = []
@@ -93,8 +100,8 @@ def looks_like_name(name: str) -> bool:
 
 
 def without_roles(names: list[str]) -> list[str]:
-    """Drop job titles that were marked up as names, unless there is nothing else."""
-    return [name for name in names if not _ROLE.search(name)] or names
+    """Drop job titles that were marked up as names."""
+    return [name for name in names if not _ROLE.search(name)]
 
 
 def unique(names: list[str]) -> list[str]:

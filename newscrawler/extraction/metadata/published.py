@@ -1,7 +1,8 @@
 """The publication time: the day that most evidence agrees on, at its most exact."""
 
-from dataclasses import dataclass, replace
-from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta, timezone
+from functools import partial
 
 from turbohtml import Node
 
@@ -10,7 +11,6 @@ from newscrawler.core.dates import (
     date_in_url,
     day_of,
     find_moment,
-    find_moments,
     read_stamp,
 )
 from newscrawler.core.dates.addresses import possible_days
@@ -19,11 +19,14 @@ from newscrawler.core.models import Link, Moment
 from newscrawler.extraction.metadata.candidates import Candidate
 from newscrawler.extraction.metadata.declared_times import declared_times, scripted_times
 from newscrawler.extraction.metadata.lines import Surroundings
+from newscrawler.extraction.metadata.places import Places
 from newscrawler.extraction.metadata.shown_times import (
     only_marked_time,
+    time_on_card,
     times_by_headline,
     times_further_down,
 )
+from newscrawler.extraction.metadata.site_clock import SiteClock
 from newscrawler.extraction.page import Page
 
 Times = list[Candidate[FoundTime]]
@@ -31,29 +34,22 @@ Times = list[Candidate[FoundTime]]
 # What software writes for a time that was never set.
 _UNSET = {date.min, date(1970, 1, 1), date(1969, 12, 31), date(1900, 1, 1), date(1899, 12, 30)}
 _WIDEST_OFFSET = timedelta(hours=14)
+_SHOWN = {"text", "labelled", "date", "list"}
 _MINUTE = timedelta(seconds=61)
-
-
-@dataclass(frozen=True, slots=True)
-class SiteClock:
-    """How the site's times are to be read."""
-
-    zone: tzinfo | None
-    now: datetime
-    locale: str | None
 
 
 def time_candidates(
     page: Page,
     headline: Node | None,
     around: Surroundings,
+    places: Places,
     clock: SiteClock,
     hint: Link | None,
     *,
     thorough: bool = False,
 ) -> Times:
     """`thorough` reads the page's text even where its tags leave no doubt."""
-    found = _read(list(declared_times(page, headline)), clock)
+    found = read_declared(list(declared_times(page, headline)), clock)
     # Chinese sites keep the dateline right, and leave the tags to whatever the template does.
     chinese = (clock.locale or "").startswith("zh")
     if not (chinese or thorough) and _settled(declared := credible(found, clock)):
@@ -64,22 +60,16 @@ def time_candidates(
         found.append(_listed(hint.published_at, hint.published_text or "", clock))
     known_days = [day_of(c.value.moment) for c in sorted(found, key=lambda c: -c.weight)[:3]]
     known_days += possible_days(page.url)[:3]
-
-    def read(text: str) -> list[FoundTime]:
-        if text.isdecimal() and len(text) > 8:
-            return [stamp] if (stamp := read_stamp(text, zone=clock.zone)) else []
-        return find_moments(
-            text, zone=clock.zone, now=clock.now, language=clock.locale, known_days=known_days
-        )
-
+    read = partial(clock.read, known_days=known_days)
     shown = times_by_headline(around, read, 5.5 if chinese else 3.5)
     found = credible([*found, *shown], clock)
-    if not any(_has_clock(c.value) and c.value.absolute and c.weight >= 2 for c in found):
-        found += credible(_read(scripted_times(page), clock), clock)
+    if not any(has_clock(c.value) and c.value.absolute and c.weight >= 2 for c in found):
+        found += credible(read_declared(scripted_times(page), clock), clock)
         if not any(c.origin.startswith("text") and c.weight >= 2 for c in found):
             found += credible(list(times_further_down(around, read)), clock)
         if not any(c.weight >= 2 for c in found):
-            found += credible(list(only_marked_time(page, around, read)), clock)
+            marked = list(only_marked_time(page, around, read)) or time_on_card(page, places, read)
+            found += credible(marked, clock)
     return found
 
 
@@ -95,11 +85,15 @@ def choose_time(candidates: Times, clock: SiteClock) -> FoundTime | None:
     group = [candidate.value for candidate in max(groups, key=_support)]
     # "3 hours ago" is rounded, so it gives a clock only where nothing gives the day.
     exact = [found for found in group if found.absolute or ":" in found.text] or group
-    timed = [found for found in exact if _has_clock(found)]
+    timed = [found for found in exact if has_clock(found)]
     # Midnight is often a placeholder for a day.
     chosen = min(timed, key=lambda found: (not found.absolute, _is_midnight(found)), default=None)
     if chosen is None:
         return exact[0]
+    # Generators fill a time element with midnight in UTC where the writer gave only the day.
+    origins = {c.origin.split()[0] for c in candidates if has_clock(c.value)}
+    if _is_midnight(chosen) and _offset(chosen) == timedelta() and origins <= _SHOWN:
+        return replace(chosen, moment=day_of(chosen.moment))
     if not chosen.zoned:
         chosen = _zoned_spelling(chosen, timed)
     if chosen.zoned and not _offset(chosen):
@@ -130,11 +124,15 @@ def _listed(moment: Moment, text: str, clock: SiteClock) -> Candidate[FoundTime]
     return Candidate(found, "list page", 1.9 if absolute else 1.0)
 
 
-def _read(written: list[Candidate[str]], clock: SiteClock) -> Times:
+def read_declared(written: list[Candidate[str]], clock: SiteClock) -> Times:
     found = []
     for candidate in written[:40]:
         stamp = read_stamp(
-            candidate.value[:200], zone=clock.zone, now=clock.now, language=clock.locale
+            candidate.value[:200],
+            zone=clock.zone,
+            now=clock.now,
+            language=clock.locale,
+            order=clock.order,
         )
         if stamp:
             if _is_midnight(stamp) and not stamp.zoned:
@@ -169,7 +167,7 @@ def _support(group: Times) -> float:
     return (group[0].weight + sum(kinds.values())) / 2
 
 
-def _has_clock(found: FoundTime) -> bool:
+def has_clock(found: FoundTime) -> bool:
     return isinstance(found.moment, datetime)
 
 

@@ -11,7 +11,8 @@ from newscrawler.core.dates.addresses import possible_days
 from newscrawler.core.plain_text import tidy
 from newscrawler.extraction.metadata.candidates import Candidate, letters
 from newscrawler.extraction.metadata.names import AUTHOR_LABEL, split_names, unique
-from newscrawler.extraction.metadata.published import SiteClock, Times, credible
+from newscrawler.extraction.metadata.published import Times, credible
+from newscrawler.extraction.metadata.site_clock import SiteClock
 from newscrawler.extraction.metadata.tags import MOST_TAGS, split_tags
 from newscrawler.extraction.metadata.title import Title
 from newscrawler.rules.selecting import Match
@@ -38,7 +39,9 @@ def read_title(matches: list[Match]) -> Title | None:
     return None
 
 
-def read_time(matches: list[Match], clock: SiteClock, url: str) -> FoundTime | None:
+def read_time(
+    matches: list[Match], clock: SiteClock, url: str, *, published: bool = False
+) -> FoundTime | None:
     """The first time, be it past or to come."""
     stamps = (stamp[:500] for match in matches[:_MOST_MATCHES] for stamp in match.stamps)
     for stamp in filter(None, stamps):
@@ -48,6 +51,7 @@ def read_time(matches: list[Match], clock: SiteClock, url: str) -> FoundTime | N
             now=clock.now,
             language=clock.locale,
             known_days=possible_days(url)[:3],
+            order=clock.order if published else None,
         )
         first = min(found, key=lambda time: not time.absolute, default=None)
         if time := read_stamp(stamp, zone=clock.zone) if stamp.isdecimal() or not first else first:
@@ -59,7 +63,7 @@ def read_published(
     matches: list[Match], clock: SiteClock, url: str, declared: Times
 ) -> FoundTime | None:
     """A time without a zone takes that of the same time elsewhere on the page."""
-    found = read_time(matches, clock, url)
+    found = read_time(matches, clock, url, published=True)
     if not found or not credible([Candidate(found, "rule", 1.0)], clock):
         return None
     if isinstance(moment := found.moment, datetime) and not moment.tzinfo:

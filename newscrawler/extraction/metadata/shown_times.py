@@ -11,6 +11,7 @@ from newscrawler.core.dates import FoundTime, day_of
 from newscrawler.core.dates.labels import PUBLISHED, UPDATED
 from newscrawler.core.plain_text import width
 from newscrawler.extraction.metadata.candidates import Candidate
+from newscrawler.extraction.metadata.cards import author_cards
 from newscrawler.extraction.metadata.lines import (
     STORY_MARK,
     Line,
@@ -21,6 +22,7 @@ from newscrawler.extraction.metadata.lines import (
     lines_in,
     short_text,
 )
+from newscrawler.extraction.metadata.places import Places
 from newscrawler.extraction.page import Page
 
 Reader = Callable[[str], list[FoundTime]]
@@ -74,6 +76,27 @@ def times_by_headline(
                 break
 
 
+def shown_updates(around: Surroundings, read: Reader) -> Iterator[FoundTime]:
+    """The times by the headline that follow a word such as "updated"."""
+    lines = around.below + around.above[:2]
+    for index, line in enumerate(lines):
+        if (
+            line.is_prose
+            or not (label := UPDATED.search(line.text))
+            or around.in_teaser(lines, index)
+        ):
+            continue
+        after = line.pieces[line.pieces.index(line.piece_at(label.start())) :]
+        rest = line.text[label.end() : 200]
+        # A label may have a line to itself.
+        if len(rest) < 12 and not _DIGIT.search(rest) and index + 1 < len(lines):
+            after, rest = lines[index + 1].pieces, lines[index + 1].text[:200]
+        stamps = (piece.element.attr("datetime") for piece in after[:3])
+        times = read(next(filter(None, stamps), rest))
+        if times and times[0].start < 16 and not PUBLISHED.search(rest[: times[0].start]):
+            yield times[0]
+
+
 def _may_be_todays_date(line: Line, time: FoundTime, read: Reader) -> bool:
     """A site's header shows the day on which the page was served, often with its weekday."""
     if line.pieces[0].element.closest("article, main"):
@@ -115,6 +138,22 @@ def only_marked_time(
                 times.append(time)
     if len({day_of(time.moment) for time in times}) == 1:
         yield Candidate(times[0], "date element", 1.2)
+
+
+def time_on_card(page: Page, places: Places, read: Reader) -> list[Candidate[FoundTime]]:
+    """The time in the box that names the story's author, wherever that stands."""
+    for card, _ in author_cards(page, places):
+        box = places.dated_box(card)
+        for _, _, found in _lines_with_times(_card_lines(box) if box else [], read):
+            if found[0][0].absolute and found[0][1] >= 1:
+                return [Candidate(found[0][0], "date on the author's card", 1.2)]
+    return []
+
+
+def _card_lines(box: Element) -> list[Line]:
+    """A card may itself be a sidebar, and set its facts as a menu: neither is otherwise read."""
+    parts = [it for it in box.children[:20] if isinstance(it, Element)] + box.select("nav time")
+    return [line for part in parts[:20] for line in lines_in(part)]
 
 
 def _belongs_elsewhere(element: Element, around: Surroundings) -> bool:

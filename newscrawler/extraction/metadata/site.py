@@ -1,12 +1,17 @@
 """The site's own name, which turns up where a title or an author should be."""
 
+import re
 from collections.abc import Iterator
 
+from newscrawler.core.plain_text import tidy
 from newscrawler.core.urls import host_of
 from newscrawler.extraction.metadata.candidates import declared_text, letters
+from newscrawler.extraction.metadata.headings import heading_text
 from newscrawler.extraction.metadata.lines import short_text
 from newscrawler.extraction.page import Page
 
+_SEPARATOR = re.compile(r" [|·–—-] ")
+_ORIGIN = re.compile(r"https?://[\w.:-]+", re.ASCII)
 _NAME_TAGS = (
     "og:site_name",
     "application-name",
@@ -21,7 +26,7 @@ def site_names(page: Page) -> set[str]:
     nodes = page.resolve(page.article_node.get("publisher"))
     nodes += [node for node in page.json_ld if node.get("@type") == "WebSite"][:3]
     names = [page.meta(tag) for tag in _NAME_TAGS] + [node.get("name") for node in nodes]
-    names += _home_link_texts(page)
+    names += [*_home_link_texts(page), _beside_short_heading(page)]
     host = host_of(page.url)
     labels = host.split(".")
     names += [host, f"www.{host}", ".".join(labels[-2:]), *labels[-2:-1]]
@@ -30,6 +35,23 @@ def site_names(page: Page) -> set[str]:
 
 def _home_link_texts(page: Page) -> Iterator[str | None]:
     """A logo links to the home page, and says the site's name or stands for it."""
-    for link in page.document.select('a[href="/"], a[rel=home]')[:3]:
+    origin = _ORIGIN.match(page.url)
+    homes = ["/", f"{origin[0]}/", origin[0]] if origin else ["/"]
+    links = ", ".join(f'a[href="{home}"]' for home in homes)
+    for link in page.document.select(f"{links}, a[rel=home]")[:3]:
         picture = link.select_one("img")
         yield picture.attr("alt") if picture else "".join(short_text(link) or ())
+
+
+def _beside_short_heading(page: Page) -> str | None:
+    """In "Frost | Fenner Street Notes", the longer part is the name if the other is shown."""
+    content = page.document.select_one("main") or page.document.select_one("article")
+    heading = content.select_one("h1, h2") if content else None
+    title = page.document.select_one("title")
+    if content is None or heading is None or title is None:
+        return None
+    own, parts = heading_text(heading), _SEPARATOR.split(tidy(title.text[:400]))
+    if len(parts) != 2 or own not in parts:
+        return None
+    name, content = parts[parts[0] == own], heading.closest("article") or content
+    return name if len(own) <= len(name) <= 60 and name not in content.text else None

@@ -3,39 +3,88 @@
 import re
 from collections.abc import Iterator
 
-from turbohtml import Node
+from turbohtml import Element
 
 from newscrawler.core.json_ld import as_list
 from newscrawler.core.plain_text import width
 from newscrawler.extraction.metadata.candidates import Candidate, declared_text, letters
+from newscrawler.extraction.metadata.lines import class_and_id
 from newscrawler.extraction.metadata.microdata import property_value
 from newscrawler.extraction.metadata.names import unique
+from newscrawler.extraction.metadata.places import Places
 from newscrawler.extraction.page import Page
 
 _SEPARATOR = re.compile(r"[,;|，；、،]")
 _CHINESE_WORDS = r"[\u4e00-\u9fff] [\u4e00-\u9fff]"
 MOST_TAGS = 30
 
+_LINKS = "a[rel~=tag], a[href*='tag/'], a[href*='tags/'], a[href*='?tag='], [class*=tags i] > *"
+_TAG_PAGE = re.compile(r"(?:^|/)tags?/(?!index\.|$)|^(?:\w+://[^/]+)?/?(?:index\.php)?\?tag=.")
+_TAG_LIST = re.compile(r"(?<![a-z])(?:post|article|entry)?tags(?![a-z]|\S*share)")
+_CATEGORY = re.compile(r"categor(?!y-)|[?&]cat=|cat-links")
+_LABEL_OR_COUNT = re.compile(r"(?i)[:：]$|^(?:tags?|tagged|topics|[标標][签籤])$|^[\d\W]+$")
+
 
 def tag_candidates(
-    page: Page, headline: Node | None, title: str | None, site: set[str]
+    page: Page, places: Places, title: str | None, site: set[str]
 ) -> Iterator[Candidate[list[str]]]:
     """Those of each origin that has any, the most trusted first."""
-    story = headline.closest("article") if headline else None
-    links = story.select("a[rel~=tag]:not([rel~=category])")[:MOST_TAGS] if story else []
-    written = {
-        "meta article:tag": page.metas.get("article:tag", []),
-        "JSON-LD keywords": as_list(page.article_node.get("keywords")),
-        "meta news_keywords": page.metas.get("news_keywords", []),
-        "tag links": [property_value(link) for link in links],
-        "meta keywords": page.metas.get("keywords", [])[:1],
-    }
     # Keywords are often padded with the title and the site's name.
     padding = site | {letters(title or ""), ""}
-    for rank, (origin, values) in enumerate(written.items()):
-        tags = [tag for tag in split_tags(values, padding) if letters(tag) not in padding]
-        if tags:
-            yield Candidate(unique(tags)[:MOST_TAGS], origin, len(written) - rank)
+    for rank, (origin, values) in enumerate(_written(page, places)):
+        # A post may well be named after one of its tags.
+        unwanted = padding if "keywords" in origin else site | {""}
+        if tags := [tag for tag in split_tags(values, unwanted) if letters(tag) not in unwanted]:
+            yield Candidate(unique(tags)[:MOST_TAGS], origin, 5 - rank)
+
+
+def _written(page: Page, places: Places) -> Iterator[tuple[str, list[object] | list[str]]]:
+    yield "meta article:tag", page.metas.get("article:tag", [])
+    yield "JSON-LD keywords", as_list(page.article_node.get("keywords"))
+    yield "meta news_keywords", page.metas.get("news_keywords", [])
+    yield "tag links", _shown_tags(page, places)
+    yield "meta keywords", page.metas.get("keywords", [])[:1]
+
+
+def _shown_tags(page: Page, places: Places) -> list[str]:
+    """The row of tags that is nearest to the headline, in the story or on its card."""
+    rows: dict[Element, list[Element]] = {}
+    for element in page.document.select(_LINKS)[:150]:
+        if (row := _row_of(element)) is not None:
+            rows.setdefault(row, []).append(element)
+    found = []
+    for row, tags in list(rows.items())[:20]:
+        distance = places.distance(tags[0])
+        if distance is None or not (places.in_story(distance) or places.dated_box(row)):
+            continue
+        linked = [tag for tag in tags if tag.tag == "a"]
+        texts = [it for it in map(property_value, linked or tags) if not _LABEL_OR_COUNT.search(it)]
+        # A word that a sentence links to its tag's page is no list of the story's tags.
+        is_list = len("".join(row.stripped_strings)) <= 2 * sum(map(len, texts)) + 60
+        if texts and (is_list or tags[0].matches("[rel~=tag]")):
+            found.append((distance, -len(texts), texts))
+    return min(found)[2] if found else []
+
+
+def _row_of(element: Element) -> Element | None:
+    """The element that lists this tag with the others; None if it is no tag."""
+    parent = element.parent
+    if not isinstance(parent, Element):
+        return None
+    href, relation = element.attr("href") or "", (element.attr("rel") or "").split()
+    if "category" in relation or _CATEGORY.search(f"{href} {class_and_id(parent)}"):
+        return None
+    if "tag" not in relation and not _TAG_PAGE.search(href):
+        # Some themes have no page for a tag, and only a class says what these are.
+        is_listed = _TAG_LIST.search(class_and_id(parent)) and not parent.select_one("h1, p, time")
+        linked = element.select("a")
+        if not is_listed or element.tag not in ("a", "span", "li") or len(linked) > 1:
+            return None
+        if linked and (_row_of(linked[0]) or _CATEGORY.search(linked[0].attr("href") or "")):
+            return None
+    is_wrapped = parent.tag in ("li", "span") and len(parent.select("a")) == 1
+    outer = parent.parent if is_wrapped and element.tag == "a" else parent
+    return outer if isinstance(outer, Element) else None
 
 
 def split_tags(values: list[object] | list[str], padding: set[str]) -> Iterator[str]:
@@ -45,4 +94,5 @@ def split_tags(values: list[object] | list[str], padding: set[str]) -> Iterator[
         parts = _SEPARATOR.split(text)
         if len(parts) == 1 and not text.isascii() and re.search(_CHINESE_WORDS, text):
             parts = text.split()
-        yield from (tag for part in parts if width(tag := part.strip(" #")) <= 60)
+        tags = (part.strip().lstrip("# ") for part in parts)
+        yield from (tag for tag in tags if width(tag) <= 60)

@@ -1,0 +1,120 @@
+"""Whether markup away from the headline is about this story: in its box, or on a card of its own.
+
+Tags and authors stand before, after or beside the text, in the same markup that a theme uses
+for its teasers, comments and directories. Only their place tells them apart.
+"""
+
+import re
+from functools import cached_property
+from itertools import islice
+
+from turbohtml import Element, Node
+
+from newscrawler.core.dates import find_moment
+from newscrawler.core.plain_text import width
+from newscrawler.core.urls import absolute_url, url_id
+from newscrawler.extraction.metadata.lines import STORY_MARK, class_and_id, names_other_stories
+from newscrawler.extraction.page import Page
+
+_INDEX_LINK = re.compile(r"author|autor|auteur|/tags?/|categor|topic|^#|^mailto:|share|[?&]url=")
+# The way to the posts before and after is at the story's own foot.
+_ONWARD_LINKS = "a[href]:not([rel~=prev], [rel~=next], :is(nav, [class*=prev], [class*=next]) a)"
+_DIRECTORY = re.compile(r"cloud|menu|(?<![a-z])(?:hot|site-?foot|global-?foot)")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+# A box with more text than this is a column, and no longer one teaser or card.
+_LARGEST_BOX = 700
+
+
+class Places:
+    def __init__(self, page: Page, headline: Node | None) -> None:
+        self._page = page
+        self._headline = headline
+        self._foreign: dict[Element, bool] = {}
+
+    def boxes(self, element: Element) -> list[Element]:
+        """The element and those around it that do not hold the headline, innermost first."""
+        boxes = []
+        for box in (element, *islice(element.ancestors, 40)):
+            if box in self._distances or not isinstance(box, Element) or box.tag == "body":
+                break
+            boxes.append(box)
+        return boxes
+
+    def distance(self, element: Element) -> int | None:
+        """How many levels above the headline its box begins; None if it is another's."""
+        boxes = self.boxes(element)
+        if not boxes or any(map(self._is_foreign, reversed(boxes))):
+            return None
+        distance = self._distances.get(boxes[-1].parent, len(self._distances))
+        return None if self._is_teaser(boxes) else distance
+
+    def in_story(self, distance: int) -> bool:
+        return distance <= self._story_distance
+
+    def dated_box(self, element: Element) -> Element | None:
+        """The small box around it that holds a date, which makes that box a post's card."""
+        for box in self.boxes(element)[:5]:
+            runs = list(islice(box.stripped_strings, 40))
+            if len(runs) == 40 or sum(map(len, runs)) > _LARGEST_BOX:
+                break
+            if box.select_one("time") or any(
+                _YEAR.search(run) and find_moment(run) for run in runs
+            ):
+                return box
+        return None
+
+    @cached_property
+    def _distances(self) -> dict[Node | None, int]:
+        above = islice(self._headline.ancestors, 200) if self._headline else ()
+        return {node: distance for distance, node in enumerate(above)}
+
+    @cached_property
+    def _story_distance(self) -> int:
+        """That of the headline's article or main element, else of its first box with text."""
+        holders = [it for it in self._distances if isinstance(it, Element)]
+        for distance, holder in enumerate(holders):
+            if holder.tag == "body":
+                return distance - 1
+            if holder.tag in ("article", "main") or width(_text(holder)) > 1.5 * _LARGEST_BOX:
+                return distance
+        return -1
+
+    def _is_foreign(self, box: Element) -> bool:
+        if box not in self._foreign:
+            named = class_and_id(box)
+            is_sites = box.tag in ("header", "footer", "nav") and self._is_outermost(box)
+            self._foreign[box] = (
+                is_sites
+                or box.tag in ("form", "blockquote", "figcaption", "template", "noscript", "select")
+                or names_other_stories(named)
+                or _DIRECTORY.search(named) is not None
+            )
+        return self._foreign[box]
+
+    def _is_outermost(self, box: Element) -> bool:
+        """Whether a header, footer or menu is the site's."""
+        if box.closest("article, main") or STORY_MARK.search(class_and_id(box)):
+            return False
+        return not self.in_story(self._distances.get(self.boxes(box)[-1].parent, 999))
+
+    def _is_teaser(self, boxes: list[Element]) -> bool:
+        """Whether the first small box on the way out that links to other stories links to one."""
+        for box in boxes[:5]:
+            if len(_text(box)) > _LARGEST_BOX:
+                break
+            links = [box] if box.tag == "a" else box.select(_ONWARD_LINKS)[:12]
+            if stories := {link.attr("href") for link in links if self._leads_to_story(link)}:
+                return len(stories) == 1 and box.tag != "footer"
+        return False
+
+    def _leads_to_story(self, link: Element) -> bool:
+        href, text = link.attr("href") or "#", " ".join(link.text[:300].split())
+        is_title = width(text) >= (12 if link.closest("h2, h3, h4") else 30)
+        if not is_title or _INDEX_LINK.search(f"{href} {class_and_id(link)} {link.attr('rel')}"):
+            return False
+        target = absolute_url(self._page.base_url, href)
+        return bool(target) and url_id(target or "") != url_id(self._page.url)
+
+
+def _text(element: Element) -> str:
+    return "".join(islice(element.stripped_strings, 200))

@@ -1,0 +1,40 @@
+import pytest
+
+from newscrawler import extract_article
+
+TEXT = f"<p>{'The crossing was closed for most of the winter. ' * 5}</p>" * 4
+LINKS = '<a href="/tags/ferries/">Ferries</a> <a href="/tags/c-sharp/">C#</a>'
+
+
+def tags(before="", inside=""):
+    html = f"""<title>Ferry returns to the harbour</title>{before}
+        <main><h1>Ferry returns to the harbour</h1><div>{TEXT}</div>{inside}</main>"""
+    return extract_article(html, "https://example.org/story/1234").tags
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        {"inside": f'<p>Tags: {LINKS}</p><p><a rel="tag" href="/category/town/">Town</a></p>'},
+        {"inside": '<ul class="post-tags"><li>#Ferries</li><li><a href="/t/2">C#</a></li></ul>'},
+        {"inside": '<nav class="tags"><span>Tags:</span><span>Ferries</span><span>C#</span></nav>'},
+        {"before": f"<aside><div><time>6 May 2024</time><p>{LINKS}</p></div></aside>"},
+    ],
+)
+def test_tags_after_or_beside_the_story(place):
+    assert tags(**place) == ["Ferries", "C#"]
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        {"before": f"<aside><h3>Tags</h3>{LINKS}</aside>"},
+        {"before": f"<header><time>6 May 2024</time><nav>{LINKS}</nav></header>"},
+        {"inside": f'<div class="tagcloud">{LINKS}</div>'},
+        {"inside": f'<div><h3><a href="/9">The vote is put off</a></h3><p>{LINKS}</p></div>'},
+        {"inside": f"<p>{'The island has long depended on them. ' * 3}{LINKS}</p>"},
+        {"inside": '<p><a href="https://shop.example/item/7?tag=courier-21">Buy it</a></p>'},
+    ],
+)
+def test_clouds_menus_teasers_and_sentences_give_no_tags(place):
+    assert tags(**place) == []
