@@ -16,7 +16,28 @@ def decode(body: bytes | str, url: str, content_type: str | None = None) -> str:
 
 
 def parse(body: bytes | str, url: str, content_type: str | None = None) -> turbohtml.Document:
-    return turbohtml.parse(decode(body, url, content_type), positions=False)
+    text = decode(body, url, content_type)
+    document = turbohtml.parse(text, positions=False, allow_declarative_shadow_roots=False)
+    for template in reversed(list(document.iter_elements("template"))):
+        if template.matches("[shadowrootmode], [shadowroot]"):
+            _show_shadow_root(template)
+    return document
+
+
+def _show_shadow_root(template: turbohtml.Element) -> None:
+    """Put its content where a browser shows it, with the host's own children in their slots."""
+    slots = {slot.attr("name") or "": slot for slot in reversed(template.select("slot"))}
+    filled = set()
+    for node in [*reversed(list(template.previous_siblings)), *template.next_siblings]:
+        name = (node.attr("slot") if isinstance(node, turbohtml.Element) else None) or ""
+        if name in slots and (isinstance(node, turbohtml.Element) or node.text.strip()):
+            if name not in filled:
+                filled.add(name)
+                slots[name].clear()
+            slots[name].append(node)
+    for slot in slots.values():
+        slot.unwrap()
+    template.replace_with(*(node for content in template for node in list(content)))
 
 
 def base_url(document: turbohtml.Document, url: str) -> str:

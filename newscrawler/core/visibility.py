@@ -9,6 +9,14 @@ HIDING_ATTRIBUTES = ("hidden", "style*=none i", "style*=hidden i")
 
 # Asked of hundreds of elements on each page, which is too many for a CSS parser.
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+# What makes an element's own text unreadable, though not always that of the elements in it.
+_SPOILING_STYLE = re.compile(
+    r"(?<![\w-])(?:font-size\s*:\s*(?:0*\.?0+[a-z%]*|0?\.\d+px|1px)|opacity\s*:\s*0(?:\.0+)?"
+    r"|color\s*:\s*transparent)\s*(?:[;!]|$)|(?<![\w-])clip\s*:\s*rect\(\s*[01]"
+    r"|(?:left|right|top|text-indent)\s*:\s*-(?:\d{4}|999)"
+    r"|^(?=.*overflow\s*:\s*hidden).*(?<![\w-])(?:height|width)\s*:\s*[01](?:px)?\s*(?:[;!]|$)",
+    re.IGNORECASE,
+)
 _HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "undis"})
 _SHOWN_AGAIN = re.compile(r"(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table)")
 _FOR_SCREEN_READERS = re.compile(
@@ -27,6 +35,11 @@ def is_hidden(element: Element) -> bool:
 
 def is_hidden_by_attribute(element: Element) -> bool:
     return "hidden" in element.attrs or bool(_HIDING_STYLE.search(element.attr("style") or ""))
+
+
+def spoils_text(style: str) -> bool:
+    """Whether a style attribute makes text too small, too faint or too far off to be read."""
+    return bool(_SPOILING_STYLE.search(style[:500])) and "background-clip" not in style
 
 
 def is_hidden_by_class(classes: str) -> bool:

@@ -7,7 +7,8 @@ from turbohtml import Element, Node, Text
 
 from newscrawler.explaining.naming import names_of, selectors_for, tag_of
 from newscrawler.extraction.articles import Reading
-from newscrawler.extraction.body.layout import Layout, lay_out_parts
+from newscrawler.extraction.body.blocks import Layout
+from newscrawler.extraction.body.layout import lay_out_parts
 from newscrawler.rules import Selector
 from newscrawler.rules.selecting import outermost
 

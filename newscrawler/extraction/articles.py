@@ -8,7 +8,8 @@ from newscrawler.core.models import Article, DateHabits, Link
 from newscrawler.core.urls import url_id
 from newscrawler.errors import NotAnArticle
 from newscrawler.extraction.body import STUB, Body, find_body
-from newscrawler.extraction.body.layout import Layout, lay_out
+from newscrawler.extraction.body.blocks import Layout
+from newscrawler.extraction.body.layout import lay_out
 from newscrawler.extraction.body.rendering import render
 from newscrawler.extraction.body.selected import read_body, remove, unwanted
 from newscrawler.extraction.continuation import next_page
@@ -19,6 +20,7 @@ from newscrawler.extraction.metadata import Evidence, Metadata, read_metadata
 from newscrawler.extraction.metadata.applied_rule import AppliedRule
 from newscrawler.extraction.metadata.candidates import Candidate, best
 from newscrawler.extraction.page import Page
+from newscrawler.extraction.paywalls import PAYWALL, without_offer
 from newscrawler.extraction.refusals import NO_TEXT, read_claims, refusal
 from newscrawler.extraction.walls import wall
 from newscrawler.rules import ArticleRule, Rule
@@ -63,7 +65,8 @@ def read_page(
 
     claims = read_claims(page)
     # It takes all of a page to tell that it is a list.
-    story_only = claims.surely_no_list and not continued
+    dated_story = claims.story or facts.published_at is not None
+    story_only = dated_story and not claims.listed and not continued
     layout = lay_out(page.document, facts.headline, story_only=story_only)
     body = find_body(page, layout, facts.title)
     bodies = [Candidate(body, body.origin, 1.0)]
@@ -77,12 +80,18 @@ def read_page(
             body = find_body(page, layout, facts.title)
             bodies = [Candidate(body, f"{body.origin}, less what the rule removes", 1.0)]
         bodies = ruled + bodies
+    is_cut = False
     if len(bodies) > 1:
         body = bodies[0].value
-    elif continued:
-        _check_continuation(page, layout, body, facts)
-    elif reason := refusal(page, claims, layout, body, facts):
-        raise NotAnArticle(reason, applied.missed)
+    else:
+        if continued:
+            _check_continuation(page, layout, body, facts)
+        elif reason := refusal(page, claims, layout, body, facts):
+            raise NotAnArticle(reason, applied.missed)
+        body, is_cut = without_offer(page, body, facts.title)
+        if is_cut and not body.lines:
+            raise NotAnArticle(PAYWALL, applied.missed)
+        bodies = [replace(bodies[0], value=body)]
     if onward is None:
         onward = _next_pages(applied, layout, body, continued)
 
@@ -107,6 +116,7 @@ def read_page(
         next_page=best(onward),
         extra=extra,
         missed=applied.missed,
+        partial=PAYWALL if is_cut else None,
     )
     return Reading(page, facts, layout, body, article)
 

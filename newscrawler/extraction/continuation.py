@@ -11,7 +11,7 @@ from newscrawler.core.paging.labels import continues_story, number_in
 from newscrawler.core.paging.scripts import numeric_settings, pager_calls
 from newscrawler.core.urls import absolute_url, clean_url, host_of
 from newscrawler.extraction.body import Body
-from newscrawler.extraction.body.layout import Layout
+from newscrawler.extraction.body.blocks import Layout
 from newscrawler.extraction.page import Page
 
 # How many lines after the story's text its pager may stand.

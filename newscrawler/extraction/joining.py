@@ -27,6 +27,7 @@ def join_pages(pages: Sequence[Article]) -> Article:
         source=next((page.source for page in pages if page.source), None),
         image_urls=list(images)[:MOST_CANDIDATES],
         next_page=None,
+        partial=next((page.partial for page in pages if page.partial), None),
         extra=extra,
         missed=[key for key in missed if key not in found],
     )

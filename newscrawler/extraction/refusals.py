@@ -6,11 +6,13 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from newscrawler.core.urls import clean_url
-from newscrawler.core.wordlists import wording
+from newscrawler.core.wordlists import wording, words
 from newscrawler.extraction.body import Body
-from newscrawler.extraction.body.layout import Layout, Line
+from newscrawler.extraction.body.blocks import Layout, Line
+from newscrawler.extraction.body.locating import is_small_print
 from newscrawler.extraction.body.measures import PARAGRAPH, is_attachment, is_linked_title
 from newscrawler.extraction.body.phrases import ends_sentence
+from newscrawler.extraction.body.scoring import MISNAMED
 from newscrawler.extraction.metadata import Metadata
 from newscrawler.extraction.page import Page
 from newscrawler.extraction.walls import wall
@@ -27,6 +29,10 @@ _LIST_ADDRESS = re.compile(
     r"|/page/\d+/?$|/(?:list[_-]?\d{0,3}|index[_-]?\d{1,3})\.\w+$|^/\d{4}/(?:\d\d/){0,2}$"
     # A story may have a folder to itself too, but not one under a date or named by its title.
     r"|^(?:/[A-Za-z]{1,12}|/col\d+){0,4}/index\.\w+$"
+)
+_AUTHOR_ADDRESS = re.compile(r"/(?:authors?|autor(?:en|es)?|auteurs?|contributors?|staff)/[^/]+/?$")
+_ARCHIVE_NAMES = words(
+    "archive author category tag search search-results blog tag-template author-template"
 )
 _STORY_ADDRESS = re.compile(r"\d{5}|/\d{4}/\d\d/\d\d/.|(?:[-,][a-z]+){4}")
 _SITE_PAGE = wording(
@@ -53,6 +59,10 @@ class Claims(NamedTuple):
     story_address: bool
     listed: bool
     list_address: bool
+    # The site's software names it as a list, and it has a list's address.
+    archive: bool
+    # It is about a person who writes for the site.
+    profile: bool
 
     @property
     def surely_no_list(self) -> bool:
@@ -68,8 +78,17 @@ def read_claims(page: Page) -> Claims:
     parts = urlsplit(clean_url(page.url))
     story_address = bool(_STORY_ADDRESS.search(parts.path))
     list_address = not (story_address or parts.query) and bool(_LIST_ADDRESS.search(parts.path))
+    top = page.document.select_one("body")
+    names = set((top.attr("class") or "").split()) if top else set()
+    archive = not (names.isdisjoint(_ARCHIVE_NAMES) or story_address or "single" in names)
+    archive = archive and (list_address or len(names & _ARCHIVE_NAMES) > 1)
+    profile = not typed_story and (
+        "ProfilePage" in types
+        or page.meta("og:type") == "profile"
+        or (not story_address and bool(_AUTHOR_ADDRESS.search(parts.path)))
+    )
     listed = typed_list or list_address or (bool(_HOME.fullmatch(parts.path)) and not parts.query)
-    return Claims(story, typed_story, story_address, listed, list_address)
+    return Claims(story, typed_story, story_address, listed, list_address, archive, profile)
 
 
 def refusal(page: Page, claims: Claims, layout: Layout, body: Body, facts: Metadata) -> str | None:
@@ -79,10 +98,18 @@ def refusal(page: Page, claims: Claims, layout: Layout, body: Body, facts: Metad
         return reason
     if _is_site_page(page, facts, story_like=claims.typed_story and dated):
         return "a page about the site"
+    if claims.archive or (claims.profile and not (dated and claims.story)):
+        return A_LIST
     if not claims.surely_no_list and _is_list(layout, body, claims, dated=dated):
         return A_LIST
-    if not body.lines or (body.size < 2 * PARAGRAPH and not (dated or claims.story)):
+    if not body.lines:
+        # A notice may be no more than a scan or a framed document.
+        shows = dated and layout.headline is not None and (body.media or body.pictures)
+        return None if shows and not claims.listed else NO_TEXT
+    if body.size < 2 * PARAGRAPH and not (dated or claims.story or body.media):
         return NO_TEXT
+    if body.size < MISNAMED and is_small_print(body.lines, layout):
+        return None if body.pictures or body.media else "a disclaimer"
     return None
 
 

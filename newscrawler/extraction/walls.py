@@ -1,12 +1,18 @@
 """Recognises the pages that sites serve in place of a story."""
 
 import re
+from itertools import islice, takewhile
+from urllib.parse import urlsplit
+
+from turbohtml import Element
 
 from newscrawler.core.plain_text import tidy
 from newscrawler.core.wordlists import joined
 from newscrawler.extraction.body import Body
-from newscrawler.extraction.body.layout import Layout
-from newscrawler.extraction.body.phrases import CONSENT
+from newscrawler.extraction.body.blocks import Layout
+from newscrawler.extraction.body.measures import echo
+from newscrawler.extraction.body.phrases import CONSENT, is_label, is_reported, is_whole_sentence
+from newscrawler.extraction.body.roles import LONGEST_NAMES, by_names
 from newscrawler.extraction.page import Page
 
 # For each kind: what such a page is titled, as a whole, and what it says to its reader.
@@ -88,6 +94,16 @@ _CHALLENGE = (
     '#challenge-form, #challenge-running, #px-captcha, iframe[src*="captcha"],'
     ' script[src*="captcha-delivery"], script[src*="_Incapsula_"]'
 )
+_CONTROLS = (
+    "input:not([type=hidden i]), textarea, button,"
+    " a:is([role=button], [class*=btn], [class*=button])"
+)
+_BUTTONS = "button, a, [type=submit i], [type=button i]"
+_FIELDS = "textarea, [type=text i], [type=email i], [type=search i]"
+_SHARING = re.compile("shar|social|tool|search|vote|like|player", re.IGNORECASE)
+_COOKIES = re.compile("cookie|kakor|eväste|kapsler|çerez|sütik|slapuk|kolačić|クッキー|쿠키|gdpr")
+# Letters of headings and labels that a wall has beside its text.
+_BESIDE_CONTROLS = 300
 # No wall has more to say than this; a consent wall comes nearest.
 _LONGEST_WALL = 3000
 _LINES_READ = 400
@@ -97,12 +113,12 @@ def wall(page: Page, layout: Layout, body: Body, *, dated: bool) -> str | None:
     """A story may be about any of these, so wording condemns only where there is little else."""
     if body.size > _LONGEST_WALL:
         return None
-    titles = _titles(page, layout)
     lines = body.lines or [line for line in layout.lines[:_LINES_READ] if line.link_share < 0.5]
+    if dated and body.size > _LONGEST_WALL / 3 and "ookie" not in body.text:
+        return None
     # A story quotes such wording; a wall says it in its own voice.
     said = [(_QUOTED.sub("", line.text[:1000].lower()), line.size) for line in lines]
-    if dated and body.size > _LONGEST_WALL / 3 and not any("cookie" in text for text, _ in said):
-        return None
+    titles = _titles(page, layout)
     whole = body.size or sum(line.size for line in layout.lines) or 1
     for reason, (title, speech) in _WALLS.items():
         titled = any(re.fullmatch(title, part) for part in titles)
@@ -111,7 +127,7 @@ def wall(page: Page, layout: Layout, body: Body, *, dated: bool) -> str | None:
             return reason
         if share > (0.7 if dated else 0.35) - (0.2 if titled else 0):
             return reason
-    return None if dated or body.size > 300 else _wall_by_controls(page, body)
+    return _wall_by_controls(page, layout, body, dated=dated)
 
 
 def _titles(page: Page, layout: Layout) -> list[str]:
@@ -122,11 +138,61 @@ def _titles(page: Page, layout: Layout) -> list[str]:
     return [part.strip(" .!?…！。").lower() for part in parts]
 
 
-def _wall_by_controls(page: Page, body: Body) -> str | None:
-    """For walls in any language: a challenge or a password field is all that the page has."""
+def _wall_by_controls(page: Page, layout: Layout, body: Body, *, dated: bool) -> str | None:
+    """For walls in any language: the page's text is only there to explain a form."""
     around = body.place.root.element if body.place else page.document
-    if around.select_one(_CHALLENGE):
+    if not dated and body.size <= 300 and around.select_one(_CHALLENGE):
         return "a bot challenge"
-    if body.place and around.select_one('input[type="password"]'):
-        return "a login page"
-    return None
+    if not (body.place and body.lines) or body.size > _LONGEST_WALL / 2:
+        return None
+    text = body.text
+    title = "" if layout.headline is None else layout.lines[layout.headline].text
+    main = max(body.lines, key=lambda line: line.size).box.element
+    controls = _controls_of(main, len(text))
+    if not controls:
+        return None
+    in_form = main.closest("form") is not None
+    if any(control.matches("[type=password i]") for control in controls):
+        return "a login page" if not dated or in_form or echo(title, text) < 0.3 else None
+    if not dated and body.size < 300 and sum(control.tag == "input" for control in controls) > 2:
+        return "a form"
+    labels = [tidy(x.attr("value") or x.text) for x in controls if x.matches(_BUTTONS)]
+    choices = [label for label in labels if label and not is_label(label)]
+    if not choices or any(x.matches(_FIELDS) for x in controls) or is_reported(text):
+        return None
+    # A story echoes its headline and its address. A wall stands at the address of one.
+    slug = " ".join(
+        re.findall(r"[a-z]{4,}", urlsplit(page.url).path.rstrip("/").rpartition("/")[2])
+    )
+    strays = slug.count(" ") > 1 and not echo(slug, text if dated else f"{title} {text}")
+    unheaded = echo(title, text) < (0.1 if dated else 0.3)
+    of_data = any(x.matches("[type=checkbox]") for x in controls) or bool(
+        _COOKIES.search(text.lower())
+    )
+    signs = (
+        (len(choices) > 1) + unheaded + (strays or of_data) + (not dated) + (of_data and unheaded)
+    )
+    return "a consent wall" if signs >= 3 else None
+
+
+def _controls_of(paragraph: Element, length: int) -> list[Element]:
+    """The fields and buttons that a paragraph is the nearest running text to."""
+    for outer in (paragraph, *islice(paragraph.ancestors, 3)):
+        if len("".join(outer.stripped_strings)) > length + _BESIDE_CONTROLS:
+            break
+        if controls := outer.select(_CONTROLS)[:30]:
+            return [x for x in controls if not _has_own_text(x, paragraph)]
+    return []
+
+
+def _has_own_text(control: Element, paragraph: Element) -> bool:
+    """Whether a control has words or a name of its own, as a share bar or a comment form has."""
+    around = {paragraph, *paragraph.ancestors}
+    for box in takewhile(lambda box: box not in around, control.ancestors):
+        if isinstance(box, Element):
+            role = by_names(box.tag, (box.attr("class") or "")[:LONGEST_NAMES])[0]
+            if role == "comments" or _SHARING.search(box.attr("class") or ""):
+                return True
+            if any(is_whole_sentence(x.text.strip()) for x in box.select("p")[:5]):
+                return True
+    return False

@@ -8,14 +8,22 @@ from turbohtml.clean import OnDisallowed, Policy, Sanitizer
 
 from newscrawler.storage.connection import Row
 
-_TAGS = """p br hr h2 h3 h4 h5 h6 a img strong em b i code pre sub sup ul ol li dl dt dd blockquote
-    figure figcaption table caption thead tbody tr td th"""
+_TAGS = """p br hr h2 h3 h4 h5 h6 a img strong em b i code pre sub sup s del ul ol li dl dt dd
+    blockquote figure figcaption table caption thead tbody tr td th"""
+_ATTRIBUTES = {
+    "a": "href",
+    "img": "src alt",
+    "td": "colspan rowspan",
+    "th": "colspan rowspan",
+    "ol": "start type reversed",
+    "li": "value",
+}
 _WITH_CONTENT = """script style template svg math iframe object noembed noframes noscript title
     select textarea"""
 _SANITIZER = Sanitizer(
     Policy(
         tags=frozenset(_TAGS.split()),
-        attributes={"a": frozenset(["href"]), "img": frozenset(["src", "alt"])},
+        attributes={tag: frozenset(names.split()) for tag, names in _ATTRIBUTES.items()},
         url_schemes=frozenset(["http", "https"]),
         allow_relative_urls=False,
         on_disallowed_tag=OnDisallowed.STRIP,

@@ -57,7 +57,9 @@ def test_a_front_page_of_whole_posts_is_still_a_list():
         read_article(HEAD + posts, "https://courier.example/")
 
 
-@pytest.mark.parametrize("nest", ["<b><div><i></b>", "<a><table><td>", "<font><p>", "<span>"])
+@pytest.mark.parametrize(
+    "nest", ["<b><div><i></b>", "<a><table><td>", "<font><p>", "<span>", "<b>"]
+)
 def test_misnested_markup_does_not_exhaust_the_stack(nest):
     document = parse(nest * 1500 + "ferry", URL)
     assert [line.text for line in lay_out(document).lines] == ["ferry"]

@@ -1,8 +1,9 @@
 """Finds the story's text among everything else on a page."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from newscrawler.core.plain_text import tidy
+from newscrawler.extraction.body.blocks import Layout, Line, Picture
 from newscrawler.extraction.body.embedded import declared_markup, paragraphs, scripted_markup
 from newscrawler.extraction.body.illustrations import (
     pictures_above_text,
@@ -10,8 +11,17 @@ from newscrawler.extraction.body.illustrations import (
     pictures_without_text,
 )
 from newscrawler.extraction.body.insets import find_insets
-from newscrawler.extraction.body.layout import Layout, Line, Picture, lay_out
+from newscrawler.extraction.body.layout import lay_out
 from newscrawler.extraction.body.locating import Place, locate
+from newscrawler.extraction.body.measures import echo
+from newscrawler.extraction.body.media import (
+    captions,
+    document_links,
+    is_player_talk,
+    media_addresses,
+    recording,
+)
+from newscrawler.extraction.body.phrases import is_stamp, is_whole_sentence
 from newscrawler.extraction.body.trimming import Trimmer
 from newscrawler.extraction.limits import check_text_length, parse_within_limits
 from newscrawler.extraction.page import Page
@@ -26,6 +36,8 @@ class Body:
     pictures: list[Picture] = field(default_factory=list)
     # The pictures between the headline and the text.
     lead_pictures: list[Picture] = field(default_factory=list)
+    # The addresses of the video, sound or framed document that a story of few words is about.
+    media: list[str] = field(default_factory=list)
     # Where on the page the text stands; None when it came from the page's data.
     place: Place | None = None
     origin: str = "the page's text"
@@ -34,11 +46,11 @@ class Body:
 
     @property
     def text(self) -> str:
-        return "\n".join(line.text for line in self.lines)
+        return "\n".join([line.text for line in self.lines])
 
     @property
     def size(self) -> float:
-        return sum(line.size for line in self.lines)
+        return sum([line.size for line in self.lines])
 
 
 def find_body(page: Page, layout: Layout, title: str | None) -> Body:
@@ -52,14 +64,38 @@ def find_body(page: Page, layout: Layout, title: str | None) -> Body:
         if carried.size > 1.5 * body.size and (markup is declared_markup or _agree(body, carried)):
             carried.origin = "JSON-LD articleBody" if markup is declared_markup else "script"
             return carried
-    if body.lines:
-        return body
-    # A video's or a picture's story may have no more text than its description.
-    pictures = pictures_without_text(layout)
-    is_story = page.article_node or page.meta("article:published_time")
-    if is_story and (pictures or page.document.select_one("video, audio, iframe[allowfullscreen]")):
-        body = _read_markup(paragraphs(summary), page.url, title)
-    return Body(body.lines, pictures, origin="meta description")
+    return body if body.size >= STUB else _with_media(page, layout, body, title or "", summary)
+
+
+def _with_media(page: Page, layout: Layout, body: Body, title: str, summary: str) -> Body:
+    """A story of few words may be a video, pictures or a file. Its text is then their caption."""
+    media = media_addresses(page, layout)
+    lines = [x for x in body.lines if not (media and is_player_talk(x, title))]
+    if all(is_stamp(line.text) for line in lines):
+        lines = []
+    described = recording(page).get("description") if media else None
+    summary = tidy(described) if isinstance(described, str) else summary
+    said = captions(layout, title)
+    text = " ".join(line.text for line in lines)
+    if media and lines and max(echo(title, text), echo(summary, text)) < 0.15:
+        # What stands around a player has nothing to do with what it shows.
+        is_prose = any(is_whole_sentence(line.text) for line in lines)
+        if said or echo(title, summary) > 0.15 or not is_prose:
+            lines = []
+    if lines:
+        pictures = body.pictures
+        if body.place and len(said) > 1 and sum(line.size for line in said) > 2 * body.size:
+            lines = sorted({*lines, *said}, key=lambda line: line.index)
+            shown = range(lines[0].index, lines[-1].index + 1)
+            pictures = [picture for picture in layout.pictures if picture.index in shown]
+        return replace(body, lines=lines, pictures=pictures, media=media)
+    pictures = [x for x in pictures_without_text(layout) if page.picture_url(x.element)]
+    if lines := (said if media or pictures else []) or document_links(layout):
+        return Body(lines, pictures, media=media, origin="the caption or links under the headline")
+    is_story = page.article_node or page.meta("article:published_time") or recording(page)
+    if (is_story or echo(title, summary) > 0.15) and (pictures or media or layout.players):
+        lines = _read_markup(paragraphs(summary), page.url, title).lines
+    return Body(lines, pictures, media=media, origin="meta description")
 
 
 def _agree(shown: Body, carried: Body) -> bool:
@@ -82,9 +118,9 @@ def _read(layout: Layout, url: str, title: str | None, opening: str) -> Body:
     if place is None:
         return Body()
     check_text_length(sum(len(x.text) for x in layout.lines[place.root.start : place.root.end]))
-    insets = find_insets(layout, place)
+    insets = find_insets(layout, place, url)
     trimmer = Trimmer(layout, place, url, title)
     lines = trimmer.run(insets)
     pictures = pictures_in_text(layout, insets, trimmer.dropped, url)
     above = pictures_above_text(layout, place)
-    return Body(lines, pictures, above, place, dropped=trimmer.dropped)
+    return Body(lines, pictures, above, place=place, dropped=trimmer.dropped)

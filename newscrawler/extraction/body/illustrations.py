@@ -1,6 +1,7 @@
 """Which of a page's pictures stand in its story."""
 
-from newscrawler.extraction.body.layout import Box, Layout, Picture
+from newscrawler.extraction.body.blocks import Box, Layout, Picture
+from newscrawler.extraction.body.insets import CITED
 from newscrawler.extraction.body.locating import Place
 from newscrawler.extraction.body.measures import leaves_site
 
@@ -25,7 +26,7 @@ def pictures_in_text(
             return False
         # A lazy picture has a plain copy for browsers without scripts.
         box = picture.box.parent if picture.box.tag == "noscript" else picture.box
-        return insets.get(box) in (None, "caption")
+        return insets.get(box) in (None, CITED, "caption")
 
     return [
         picture for picture in layout.pictures if picture.box in insets and illustrates(picture)

@@ -4,10 +4,24 @@ import re
 from collections import Counter
 
 from newscrawler.core.wordlists import words
-from newscrawler.extraction.body.layout import Box, Layout
-from newscrawler.extraction.body.locating import Place
-from newscrawler.extraction.body.measures import Totals, is_linked_title
+from newscrawler.extraction.body.blocks import Box, Layout
+from newscrawler.extraction.body.locating import Place, is_small_print
+from newscrawler.extraction.body.measures import (
+    PARAGRAPH,
+    Totals,
+    first_link,
+    is_linked_sentence,
+    is_linked_title,
+    leaves_site,
+)
+from newscrawler.extraction.body.phrases import (
+    invites_reading,
+    is_notice,
+    is_pointer,
+    is_whole_sentence,
+)
 from newscrawler.extraction.body.roles import FOREIGN
+from newscrawler.extraction.body.unseen import holds_folds
 
 _TEXT_PARTS = words("p li tr td th tbody thead dd dt h1 h2 h3 h4 h5 h6")
 _STRUCTURES = words("ul ol dl table blockquote pre")
@@ -16,22 +30,30 @@ _PANEL = re.compile(
     r"|callout|(?<![a-z])(?:box|inset|note|card|kasten|encadre)(?![a-z])",
     re.IGNORECASE,
 )
+_POST = "blockquote:is([class*=tweet], [class*=embed], [class*=media], [class*=post], [cite])"
 # An inset is short; more text than this is a part of the story in its own wrapper.
 _SHORT = 500
+# No fault, and none is looked for in what it holds.
+CITED = ""
 
 
-def find_insets(layout: Layout, place: Place) -> dict[Box | None, str | None]:
-    """For the root and each box in it: why it is no part of the story, or None."""
-    judge = _Judge(layout, place)
+def find_insets(layout: Layout, place: Place, url: str) -> dict[Box | None, str | None]:
+    """For the root and each box in it: why it is no part of the story, or None.
+
+    A list or table that the story cites is `CITED`: it stays, links and all.
+    """
+    judge = _Judge(layout, place, url)
     verdicts: dict[Box | None, str | None] = {place.root: None}
     for box in layout.boxes:
         if box.parent in verdicts:
-            verdicts[box] = verdicts[box.parent] or judge.fault(box)
+            outer = verdicts[box.parent]
+            verdicts[box] = outer if outer is not None else judge.fault(box)
     return verdicts
 
 
 class _Judge:
-    def __init__(self, layout: Layout, place: Place) -> None:
+    def __init__(self, layout: Layout, place: Place, url: str) -> None:
+        self.layout, self.url = layout, url
         lines = self.lines = layout.lines
         self.place = place
         self.spine = set(place.core.lineage())
@@ -55,10 +77,39 @@ class _Judge:
         if not size or box.tag in _TEXT_PARTS:
             return None
         if box.tag in _STRUCTURES:
-            return "links" if self.linked.within(box) > 0.7 * size else None
+            linked = self.linked.within(box) / size
+            if linked and self.is_cited(box):
+                return CITED
+            return "links" if linked > 0.7 else None
+        is_last = box.end == self.place.root.end and size < 2 * _SHORT
+        if is_last and is_small_print(self.lines[box.start : box.end], self.layout):
+            return "disclaimer"
         if box in self.place.cards:
             return None if self.native.within(box) else "teaser"
         return None if self.native.within(box) else self.fault_by_content(box, size)
+
+    def is_cited(self, box: Box) -> bool:
+        """Whether a list or table of links is the story's data, and no way to other stories."""
+        if box.tag == "blockquote":
+            quoted = self.lines[box.start : box.end]
+            return box.element.matches(_POST) or any(map(is_linked_sentence, quoted))
+        if box.tag == "table" and _has_columns(box):
+            return True
+        items = self.lines[box.start : box.end][:20]
+        if sum(map(is_linked_sentence, items)) > len(items) / 2 and box.end - box.start > 1:
+            return all(item.link_share < 0.95 for item in items)
+        above = self.lines[max(box.start - 1, 0)]
+        if not self.place.native[above.index] or above.link_share > 0.5 or above.box.is_heading:
+            return False
+        if is_pointer(above.text) or is_notice(above.text) or invites_reading(above.text):
+            return False
+        if above.text.endswith((":", "：")) and above.size > 20:
+            return True
+        # Other stories have long titles, and are on this site.
+        named = all(x.size < PARAGRAPH or leaves_site(self.url, first_link(x)) for x in items)
+        goes_on = self.native.between(box.end, self.place.root.end) > 2 * PARAGRAPH
+        within_page = first_link(items[0]).startswith("#")
+        return named and goes_on and is_whole_sentence(above.text) and not within_page
 
     def belies_its_name(self, box: Box) -> bool:
         """Whether a box that is named as something else holds a part of the story."""
@@ -67,8 +118,14 @@ class _Judge:
         size, native = self.size.within(box), self.native.within(box)
         if native > 0.5 * self.native.within(self.place.root):
             return True
-        if "embed" in box.classes and box in self.structured:
-            return box.role == "extra"
+        framed = box.role == "extra" and box in self.structured
+        if framed and ("embed" in box.classes or box.element.select_one(_POST)):
+            return True
+        if box.tag in ("h2", "h3", "h4") and box.role == "extra" and not self.linked.within(box):
+            # Whatever its name, a heading over the story's text is a subheading.
+            return self.native.between(box.end, min(box.end + 1, len(self.lines))) > 2 * PARAGRAPH
+        if box.tag == "ol" and box.role == "extra" and not self.linked.within(box):
+            return True
         if box.role == "hidden" or ("more" in box.classes and not self.linked.within(box)):
             # The rest of the story, folded away behind a "show more" button.
             paragraphs = self.lines[box.start : box.end][:2]
@@ -91,13 +148,16 @@ class _Judge:
 
     def fault_by_content(self, box: Box, size: float) -> str | None:
         if self.linked.within(box) > 0.5 * size and box not in self.structured:
-            return None if box.end - box.start == 1 else "links"
-        if box in self.structured:
+            if box.end - box.start == 1:
+                return None
+            return CITED if box.element.select_one("ul, ol") and self.is_cited(box) else "links"
+        if box in self.structured or (holds_folds(box.element) and "box" not in box.classes):
             return None
         if box.tag == "figure":
             return "caption"
         minor = size < self.native.within(self.place.root)
-        if minor and (box.tag == "article" or _PANEL.search(box.classes[:400])):
+        may_be_panel = minor and (size < 2 * _SHORT or "box" in box.classes)
+        if may_be_panel and (box.tag == "article" or _PANEL.search(box.classes[:400])):
             return "panel" if box.end - box.start > 1 or box.end == self.place.root.end else None
         # An offer, or a request for consent to show an embedded post.
         if (
@@ -116,6 +176,16 @@ class _Judge:
         if box.element.select_one("input, button, iframe, video, audio"):
             return "widget"
         return None
+
+
+def _has_columns(table: Box) -> bool:
+    """A table of data, unlike one that sets links to other stories in rows."""
+    element = table.element
+    rows = len(element.find_all("tr", limit=200))
+    cells = element.find_all(["td", "th"], limit=3 * rows)
+    if rows < 2 or len(cells) < 2 * rows or element.select_one("table"):
+        return False
+    return bool(element.select_one("th")) or sum(len(x.text) for x in cells) < 20 * len(cells)
 
 
 def _is_row(box: Box) -> bool:

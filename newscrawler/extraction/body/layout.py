@@ -1,126 +1,50 @@
-"""A page as a reader sees it: lines of text and pictures, in nested boxes."""
+"""Reads a page's elements, in one walk, into lines and boxes."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import islice
 
-from turbohtml import Document, Element, Node, Text
+from turbohtml import Document, Element, Text
 
-from newscrawler.core.plain_text import tidy, width
+from newscrawler.core.plain_text import INVISIBLE, tidy, width
 from newscrawler.core.wordlists import words
+from newscrawler.extraction.body.blocks import PLAIN, Box, Layout, Line, Picture, Style
+from newscrawler.extraction.body.phrases import ends_sentence
 from newscrawler.extraction.body.roles import LONGEST_NAMES, MARKED, Role, by_attributes, by_names
+from newscrawler.extraction.body.skipping import Skipper, story_section
+from newscrawler.extraction.body.typography import (
+    as_typed,
+    is_initial,
+    letter_of,
+    with_initial,
+    with_scripts,
+)
+from newscrawler.extraction.body.unseen import Sheets, is_fold, is_question
 from newscrawler.extraction.limits import check_text_length
 
 _UNREAD = words(
-    """head title script style template svg math iframe object embed canvas audio video map
-    select datalist textarea input button rt rp noframes noembed"""
+    """head title script style template svg math canvas map select datalist textarea input rt rp
+    noframes noembed"""
 )
 _INLINE = words(
-    """a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd label mark nobr o:p
-    picture q rb ruby s samp small source span strike strong sub sup time tt u var wbr"""
+    """a abbr acronym b bdi bdo big button cite code data del dfn em font i ins kbd label mark nobr
+    o:p picture q rb ruby s samp small source span strike strong sub sup time tt u var wbr"""
 )
-_MARKS = {"b": "strong", "strong": "strong", "i": "em", "em": "em"} | {
-    tag: tag for tag in ("code", "sub", "sup")
+_MARKS = {"b": "strong", "i": "em", "strike": "s"} | {
+    tag: tag for tag in ("strong", "em", "code", "sub", "sup", "s", "del")
 }
 _STYLING = frozenset({"a", *_MARKS})
-_SKIPPABLE = frozenset({"extra", "hidden", "overlay"})
-_PAGER = '[class*="pag"], [id*="pag"]'
-_PAGE_NUMBERS = re.compile(r"12|23|[页頁]|[Nn]ext")
-_PAGE_LINK = re.compile(
-    r"\D{0,8}\d{1,3}\W?$|.{0,20}[页頁>›»→次]"
-    r"|(?:\S+ )?(?:next|continu|p[aá]g[ei]|seite|weiter|suivant|siguiente|다음|страниц|далее)",
-    re.IGNORECASE,
-)
-_COMMENTS = '[class*="comment"], [id*="comment"]'
-# A story's pager is among the first links after it.
-_PAGER_REACH = 40
-_CONTENT = "p + p, figure, blockquote"
-# Letters: no paragraph is shorter than a scrap, and a list of teasers has no more for each link.
-_SCRAP = 40
-_TEASER = 80
+_SKIPPABLE = frozenset({"extra", "vague", "hidden", "overlay"})
+_PICTURES = frozenset({"img", "amp-img"})
+_SHOWN = _PICTURES | words("video audio iframe embed object")
+_NEVER_SKIPPED = words("noscript h2 h3 h4")
+_PERMALINK = re.compile(r"\s*[¶#§🔗⚓]\ufe0f?\s*")
+_TOGGLE = "[role=button], [aria-expanded], [data-toggle], [data-bs-toggle]"
+_MID_SENTENCE = re.compile(r"\s*[a-zß-ÿа-я,.;)，。、\u3040-\u9fff]")
 _LONGEST_LINK = 4000
-# Letters in paragraphs, from which a section around the headline is taken to hold the whole story.
-_FULL_STORY = 1000
-_SECTIONS = "article, main, [role=main]"
 # The walk recurses, so what is nested deeper is read as plain text. The parser stops near 512.
 _DEEPEST = 520
-_HEADINGS = words("h1 h2 h3 h4 h5 h6")
-_PICTURES = frozenset({"img", "amp-img"})
-
-
-@dataclass(slots=True, eq=False)
-class Style:
-    """What inline markup does to a run of text."""
-
-    href: str | None = None
-    marks: tuple[str, ...] = ()
-    role: Role | None = None
-
-
-PLAIN = Style()
-
-
-@dataclass(slots=True, eq=False)
-class Box:
-    """A block-level element. It holds the lines from `start` up to `end`."""
-
-    element: Element
-    tag: str
-    classes: str
-    role: Role | None
-    parent: "Box | None"
-    # Equal for boxes that are reached from the top through the same kinds of box.
-    path: int
-    start: int
-    end: int = 0
-
-    @property
-    def is_heading(self) -> bool:
-        return self.tag in _HEADINGS
-
-    def holds(self, index: int | None) -> bool:
-        return index is not None and self.start <= index < self.end
-
-    def lineage(self) -> Iterator["Box"]:
-        """This box, then those around it."""
-        box: Box | None = self
-        while box:
-            yield box
-            box = box.parent
-
-
-@dataclass(slots=True, eq=False)
-class Line:
-    """A paragraph, heading, list item or other text that stands by itself."""
-
-    index: int
-    box: Box
-    runs: list[tuple[str, Style]]
-    text: str
-    # Length in Latin letters: a Chinese character says about as much as three.
-    size: float
-    link_share: float
-    # Set when inline markup gives the whole line a role.
-    role: Role | None
-
-
-@dataclass(slots=True, eq=False)
-class Picture:
-    element: Element
-    box: Box
-    style: Style
-    # The index of the line that follows it.
-    index: int
-
-
-@dataclass(slots=True)
-class Layout:
-    boxes: list[Box] = field(default_factory=list)
-    lines: list[Line] = field(default_factory=list)
-    pictures: list[Picture] = field(default_factory=list)
-    # The line where the headline starts, if the page shows one.
-    headline: int | None = None
+# After this many letters under the headline, a box that is named as comments holds no story.
+_STORY_SEEN = 1500
+_COMMENT_LINES = 3
 
 
 def lay_out(
@@ -130,8 +54,8 @@ def lay_out(
 
     `story_only` passes over the rest of a page that gives its story a section of its own.
     """
-    section = _story_section(document, headline) if headline and story_only else None
-    reader = _Reader(headline, section)
+    section = story_section(document, headline) if headline and story_only else None
+    reader = _Reader(headline, Skipper(headline, section), Sheets(document), story_only)
     if root := document.root:
         top = Box(root, root.tag, "", None, None, 0, 0)
         reader.layout.boxes.append(top)
@@ -144,139 +68,240 @@ def lay_out(
 
 def lay_out_parts(elements: list[Element]) -> Layout:
     """Read just these elements, one after another, and pass over nothing in them."""
-    reader = _Reader(None, None)
+    reader = _Reader(None, Skipper(None, None), None, False)
     for element in elements:
         box = Box(element, element.tag, "", None, None, 0, len(reader.layout.lines))
         reader.layout.boxes.append(box)
         if element.tag in _PICTURES:
             reader.layout.pictures.append(Picture(element, box, PLAIN, box.start))
+        elif element.tag == "pre":
+            reader.read_typed(element, box, PLAIN)
         elif element.tag not in ("script", "style"):
             reader.read(element, box, PLAIN, 0)
         reader.end_box(box)
     return reader.layout
 
 
-def _story_section(document: Document, headline: Element) -> Element | None:
-    """The article or main element that holds the headline and most of the page's paragraphs."""
-    sections = (x for x in headline.ancestors if type(x) is Element and x.matches(_SECTIONS))
-    enough = max(_FULL_STORY, _in_paragraphs(document) / 2)
-    return next((x for x in islice(sections, 3) if _in_paragraphs(x) > enough), None)
-
-
-def _in_paragraphs(node: Node) -> int:
-    return sum([len(paragraph.text.strip()) for paragraph in node.select("p:not(p p)")])
-
-
 class _Reader:
-    def __init__(self, headline: Element | None, section: Element | None) -> None:
+    def __init__(
+        self, headline: Element | None, skipper: Skipper, sheets: Sheets | None, story_only: bool
+    ) -> None:
         self.layout = Layout()
-        self.headline = headline
-        self.around_headline = {headline, *headline.ancestors} if headline else set()
-        self.around_section = set(section.ancestors) if section else set()
-        self.links_to_try = _PAGER_REACH
-        # Letters that may be looked at ahead of the walk, so that nested boxes cost no square.
-        # Without a headline any box may be the story's.
-        self.allowance = 500_000 if headline else -1
+        self.headline, self.skipper, self.story_only = headline, skipper, story_only
+        self.sheets = sheets if sheets and sheets.css else None
         self.runs: list[tuple[str, Style]] = []
+        # A drop cap that waits for the rest of its word.
+        self.initial = ""
+        self.letters_seen = 0
 
     def read(self, parent: Element, box: Box, style: Style, depth: int) -> None:
         """Add what an element holds, as text of this box and style."""
-        layout, lines, runs = self.layout, self.layout.lines, self.runs
-        outside = parent in self.around_section
+        runs = self.runs
+        if depth > _DEEPEST:
+            runs.append((parent.text, style))
+            return
+        on_path = self.story_only and parent in self.skipper.around_headline
         for node in parent:
             if type(node) is Text:
                 data = node.data
                 if runs or not data.isspace():
                     runs.append((data, style))
+            elif type(node) is not Element or (tag := node.tag) in _UNREAD:
                 continue
-            if type(node) is not Element or (tag := node.tag) in _UNREAD:
-                continue
-            if tag in _PICTURES:
-                layout.pictures.append(Picture(node, box, style, len(lines)))
-                continue
-            # A site's own element is inline when it stands in the middle of a line.
-            inline = (tag in _INLINE or (runs and "-" in tag)) and node != self.headline
-            if runs and not inline:
-                self.end_line(box)
-            if not len(node) or (outside and not self.matters_outside(node)):
-                continue
-            if depth > _DEEPEST:
-                runs.append((node.text, style))
-                continue
-            classes = node.attr("class") or ""
-            role, kind = by_names(tag, classes[:LONGEST_NAMES])
-            if node.matches(MARKED):
-                role = by_attributes(node, role)
-            if inline:
-                restyled = _restyle(style, node, tag, role) if role or tag in _STYLING else style
-                self.read(node, box, restyled, depth + 1)
-            elif role not in _SKIPPABLE or tag == "noscript" or not self.can_skip(node):
-                inner = Box(node, tag, classes, role, box, hash((box.path, kind)), len(lines))
-                layout.boxes.append(inner)
-                layout.headline = inner.start if node == self.headline else layout.headline
-                self.read(node, inner, style, depth + 1)
-                self.end_box(inner)
+            elif tag in _SHOWN:
+                self.place(node, tag, box, style)
+            elif not len(node) or (on_path and self.is_beside_story(node, parent)):
+                if runs and tag not in _INLINE and "-" not in tag:
+                    self.end_line(box)
+            elif type(opened := self.open(node, tag, box, style)) is Box:
+                self.read(node, opened, style, depth + 1)
+                self.end_box(opened)
+            elif type(opened) is Style:
+                self.read(node, box, opened, depth + 1)
+
+    def place(self, element: Element, tag: str, box: Box, style: Style) -> None:
+        layout = self.layout
+        if tag == "img" and not self.runs and box.tag == "p" and is_initial(element):
+            self.initial = letter_of(element)
+        else:
+            shown = layout.pictures if tag in _PICTURES else layout.players
+            shown.append(Picture(element, box, style, len(layout.lines)))
+
+    def open(self, element: Element, tag: str, box: Box, style: Style) -> Box | Style | None:
+        """The box or the style that an element gives its text; None if that needs no reading."""
+        runs = self.runs
+        classes = element.attr("class") or ""
+        role, kind = by_names(tag, classes[:LONGEST_NAMES])
+        if marked := element.matches(MARKED):
+            role = by_attributes(element, role)
+        if classes and self.sheets and self.is_hidden_in_text(element, tag, classes):
+            role = "hidden"
+        # A site's own element is inline when it stands in the middle of a line.
+        inline = (tag in _INLINE or (runs and "-" in tag)) and element != self.headline
+        if role == "hidden" and not inline:
+            if runs and _goes_on(element):  # a tooltip in the middle of a sentence
+                return None
+            role = None if is_fold(element) else role
+        elif tag == "button" or (role == "extra" and element.matches(_TOGGLE)):
+            if is_question(element):
+                role, inline = None, inline and box.is_heading
+            elif tag == "button" and not (runs and _goes_on(element)):
+                return None
+        if not inline:
+            return self.open_box(element, tag, classes, role, kind, box, style)
+        if role or tag in _STYLING:
+            return _restyle(style, element, tag, role, box)
+        if not runs and "cap" in classes and is_initial(element):
+            self.initial = letter_of(element)
+            return None
+        return _struck(element, style) if marked else style
+
+    def open_box(
+        self,
+        element: Element,
+        tag: str,
+        classes: str,
+        role: Role | None,
+        kind: int,
+        outer: Box,
+        style: Style,
+    ) -> Box | None:
+        if self.runs:
+            self.end_line(outer)
+        if role in _SKIPPABLE and tag not in _NEVER_SKIPPED and self.skipper.is_furniture(element):
+            return None
+        layout = self.layout
+        box = Box(element, tag, classes, role, outer, hash((outer.path, kind)), len(layout.lines))
+        layout.boxes.append(box)
+        if element == self.headline:
+            layout.headline, self.letters_seen = box.start, 0
+        if tag == "pre":
+            self.read_typed(element, box, style)
+        elif role == "comments" and self.is_past_story(element):
+            self.read_opening(element, box)
+        else:
+            return box
+        self.end_box(box)
+        return None
+
+    def read_typed(self, element: Element, box: Box, style: Style) -> None:
+        """Preformatted text is one block, which keeps its lines and their indents."""
+        whole = as_typed(element)
+        check_text_length(len(whole))
+        if text := INVISIBLE.sub("", whole):
+            shown = "\n".join(filter(None, text.split("\n")))
+            lines = self.layout.lines
+            lines.append(Line(len(lines), box, [(text, style)], shown, width(shown), 0.0, None))
+
+    def read_opening(self, element: Element, box: Box) -> None:
+        """Enough of the readers' comments to show that they are there."""
+        for _, text in zip(range(_COMMENT_LINES), element.stripped_strings, strict=False):
+            self.runs.append((text[:100], PLAIN))
+            self.end_line(box)
+
+    def is_past_story(self, element: Element) -> bool:
+        return (
+            self.story_only
+            and self.layout.headline is not None
+            and self.letters_seen > _STORY_SEEN
+            and element.select_one("a, time") is not None
+        )
+
+    def is_beside_story(self, element: Element, parent: Element) -> bool:
+        if element in self.skipper.around_headline:
+            return False
+        outside_section = parent in self.skipper.around_section
+        if self.layout.headline is None:
+            return outside_section or self.skipper.is_menu(element)
+        return outside_section and not self.skipper.matters_after_section(element)
+
+    def is_hidden_in_text(self, element: Element, tag: str, classes: str) -> bool:
+        """Style sheets are asked only about what stands among running text."""
+        lines = self.layout.lines
+        if self.runs:
+            near = tag != "a" and len(self.runs[0][0]) + 10 * len(self.runs) > 20
+        else:
+            near = tag in ("p", "div") and bool(lines) and lines[-1].size > 80
+        return near and self.sheets is not None and self.sheets.hide(element, classes)
 
     def end_box(self, box: Box) -> None:
-        if self.runs:
-            self.end_line(box)
-        box.end = len(self.layout.lines)
+        runs, lines = self.runs, self.layout.lines
+        if runs:
+            if len(runs[0][0]) < 3 and box.start == len(lines) and is_initial(box.element):
+                self.initial = letter_of(box.element)
+                runs.clear()
+            else:
+                self.end_line(box)
+        box.end = len(lines)
+        if box.role == "vague":
+            box.role = None if self.is_running_text(box) else "extra"
 
-    def matters_outside(self, element: Element) -> bool:
-        """Beside the story's section, only a pager is of use, and comments that it may be for."""
-        if element in self.around_headline:
-            return True
-        if self.layout.headline is None or not self.links_to_try:
+    def is_running_text(self, box: Box) -> bool:
+        """Whether a box with a name that furniture often has holds a part of a story after all."""
+        lines = self.layout.lines[box.start : min(box.end, box.start + 20)]
+        if not lines or self.layout.headline is None or box.start <= self.layout.headline:
             return False
-        if element.matches(_COMMENTS):
-            return True
-        links = [element] if element.tag == "a" else element.find_all("a", limit=self.links_to_try)
-        self.links_to_try -= len(links)
-        return any(_PAGE_LINK.match(next(link.stripped_strings, "")) for link in links)
-
-    def can_skip(self, element: Element) -> bool:
-        """Menus, footers and share bars are most of a page, and need no walk to be told."""
-        if self.allowance < 0 or element in self.around_headline:
+        if box.tag == "header" and all(line.box.is_heading for line in lines):
+            return not any(line.link_share for line in lines)
+        if any(x.box.tag == "th" for x in lines[:3]) or box.element.select_one("blockquote"):
+            lines = []
+        told = sum(x.size for x in lines if x.link_share < 0.5 and ends_sentence(x.text))
+        if lines and (
+            told < max(60, 0.6 * sum(x.size for x in lines)) or lines[0].link_share > 0.8
+        ):
             return False
-        whole = element.text
-        self.allowance -= len(whole) + _SCRAP
-        if self.allowance < 0 or element.matches(_PAGER) or element.select_one(_PAGER):
-            return False
-        text = "".join(whole.split())
-        links = len(element.find_all("a", limit=500))
-        if width(text) < _SCRAP:
-            return not (links and _PAGE_NUMBERS.search(text)) and not element.select_one(_CONTENT)
-        if links >= 3:
-            return len(text) < _TEASER * links and not element.select_one("p + p, blockquote")
-        return len(text) < _SCRAP * links and not element.select_one(_CONTENT)
+        within = any(x.tag in ("article", "main") or x.role == "story" for x in box.lineage())
+        return within and box.element.select_one("input, button, textarea") is None
 
     def end_line(self, box: Box) -> None:
         runs = self.runs[:]
         self.runs.clear()
+        if self.initial:
+            runs, self.initial = with_initial(self.initial, runs), ""
         if len(runs) == 1:
-            whole = runs[0][0]
-        else:
+            whole, style = runs[0]
+            styled = style is not PLAIN
+        elif styled := not {PLAIN}.issuperset([style for _, style in runs]):
             runs = [run for run in runs if run[1].role != "hidden"] or runs
+            whole = with_scripts(runs)
+        else:
             whole = "".join([text for text, _ in runs])
+            runs = [(whole, PLAIN)]
         check_text_length(len(whole))
         if not (text := tidy(whole)):
             return
         linked, role = 0, None
-        for run, style in runs:
+        for run, style in runs if styled else ():
             if style.href is not None or style.role:
                 length = len(text if run is whole else " ".join(run.split()))
                 linked += length if style.href is not None else 0
                 role = style.role if style.role and length > 0.7 * len(text) else role
         link_share = min(linked / len(text), 1.0) if linked else 0.0
+        if box.tag == "p":
+            self.letters_seen += len(text) - linked
         lines = self.layout.lines
         lines.append(Line(len(lines), box, runs, text, width(text), link_share, role))
 
 
-def _restyle(style: Style, element: Element, tag: str, role: Role | None) -> Style:
+def _goes_on(element: Element) -> bool:
+    """Whether a sentence goes on right after an element."""
+    after = element.next_sibling
+    return type(after) is Text and bool(_MID_SENTENCE.match(after.data))
+
+
+def _restyle(style: Style, element: Element, tag: str, role: Role | None, box: Box) -> Style | None:
     href, marks = style.href, style.marks
     if tag == "a":
         href = element.attr("href")
         href = "" if href and len(href) > _LONGEST_LINK else href
+        if href and "#" in href and box.is_heading and _PERMALINK.fullmatch(element.text):
+            return None
     elif (mark := _MARKS.get(tag)) and mark not in marks:
         marks = (*marks, mark)
-    return Style(href, marks, role or style.role)
+    return Style(href, marks, "extra" if role == "vague" else role or style.role)
+
+
+def _struck(element: Element, style: Style) -> Style:
+    if "line-through" in (element.attr("style") or "") and "s" not in style.marks:
+        return Style(style.href, (*style.marks, "s"), style.role)
+    return style

@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from operator import itemgetter
 
-from newscrawler.extraction.body.layout import Box, Layout, Line
+from newscrawler.extraction.body.blocks import Box, Layout, Line
+from newscrawler.extraction.body.measures import echo
+from newscrawler.extraction.body.phrases import is_disclaimer
 from newscrawler.extraction.body.scoring import MISNAMED, TRUST, LineScores
-from newscrawler.extraction.body.widening import lead, set_like, widen
+from newscrawler.extraction.body.widening import set_like, widen
 
 # Letters of other text after the headline at which a candidate has lost half its worth.
 _HALVING_DISTANCE = 900
@@ -21,12 +24,12 @@ class Place:
 
     core: Box
     root: Box
-    lead: list[Line]
     # By line of the page: its running text, and whether it is set like the core's paragraphs.
     prose: list[float]
     native: list[bool]
     cards: set[Box]
     trust: float
+    trusts: dict[Box | None, float]
 
 
 def locate(layout: Layout, url: str, opening: str) -> Place | None:
@@ -41,7 +44,7 @@ def locate(layout: Layout, url: str, opening: str) -> Place | None:
         return None
     native = set_like(scores, core)
     root = widen(scores, core, native)
-    return Place(core, root, lead(scores, root), scores.prose, native, scores.cards, trust)
+    return Place(core, root, scores.prose, native, scores.cards, trust, scores.trust)
 
 
 def _best_holder(scores: LineScores, opening: str) -> Box | None:
@@ -50,19 +53,39 @@ def _best_holder(scores: LineScores, opening: str) -> Box | None:
     alike: dict[int, float] = defaultdict(float)
     for box, weight in own.items():
         alike[box.path] += weight
-    section = _section(scores)
+    section, headline = _section(scores), scores.layout.headline
 
     def score(box: Box) -> float:
         weight = own[box] + 0.5 * min(alike[box.path] - own[box], 2 * own[box])
+        if headline is not None and held[box][-1].index < headline:
+            # What was taken for the headline may be its repeat under a long story.
+            return weight * (0.4 if own[box] > 2 * MISNAMED else 0.07)
         inside = section is None or section.holds(held[box][0].index)
-        return weight * _nearness(scores, held[box]) * (1 if inside else 0.5)
+        in_header = "header" in (box.tag, box.parent and box.parent.tag)
+        return weight * _nearness(scores, held[box]) * (0.5 if in_header or not inside else 1)
 
     def full_score(box: Box) -> float:
         named = any(outer.role == "story" for outer in held[box][-1].box.lineage())
         quoted = opening and any(opening in line.text for line in held[box])
+        if own[box] < MISNAMED and is_small_print(held[box], scores.layout):
+            return score(box) * 0.02
         return score(box) * (2 if named else 1) * (1.5 if quoted else 1)
 
-    return max(sorted(own, key=score, reverse=True)[:_FINALISTS], key=full_score, default=None)
+    best, most = None, 0.0
+    ranked = sorted(((score(box), box) for box in own), key=itemgetter(0), reverse=True)
+    for least, box in ranked[:_FINALISTS]:
+        if 3 * least <= most:  # no name or quote would make up for it
+            break
+        if (worth := full_score(box)) > most:
+            best, most = box, worth
+    return best
+
+
+def is_small_print(lines: list[Line], layout: Layout) -> bool:
+    """A disclaimer may be longer than the story, but says nothing of what the headline does."""
+    text = " ".join(line.text for line in lines[:10])
+    title = "" if layout.headline is None else layout.lines[layout.headline].text
+    return is_disclaimer(text) and echo(title, text) < 0.2
 
 
 def _section(scores: LineScores) -> Box | None:
@@ -78,8 +101,6 @@ def _nearness(scores: LineScores, lines: list[Line]) -> float:
     headline = scores.layout.headline
     if headline is None:
         return 1.0
-    if lines[-1].index < headline:
-        return 0.1
     first = max(lines[0].index, headline)
     distance = scores.passed.between(headline, first) + _LETTERS_A_LINE * (first - headline)
     return 0.1 + 0.9 / (1 + (distance / _HALVING_DISTANCE) ** 2)

@@ -7,13 +7,23 @@ from itertools import accumulate
 
 from newscrawler.core.sites import site_of
 from newscrawler.core.urls import absolute_url, host_of
-from newscrawler.extraction.body.layout import Box, Layout, Line
-from newscrawler.extraction.body.phrases import asks_consent, ends_sentence, has_clauses, is_imprint
+from newscrawler.extraction.body.blocks import Box, Layout, Line
+from newscrawler.extraction.body.phrases import (
+    asks_consent,
+    ends_sentence,
+    has_clauses,
+    is_imprint,
+    is_whole_sentence,
+)
 from newscrawler.extraction.body.roles import FOREIGN
 
 # The size from which running text counts as a paragraph.
 PARAGRAPH = 40
 _DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|wps|ofd|zip|rar)$", re.IGNORECASE)
+# A word that is no particle, or two characters of a script that sets no spaces.
+_TERM = re.compile(
+    r"([^\W\d_\u0e00-\u0e7f\u3040-\ud7ff]{4,})|(?=([\u0e00-\u0e7f\u3040-\ud7ff]{2}))"
+)
 
 
 class Totals:
@@ -55,6 +65,29 @@ def is_linked_title(line: Line) -> bool:
     return line.link_share > 0.8 and line.size >= (10 if line.box.is_heading else 20)
 
 
+def is_italic(line: Line) -> bool:
+    return all("em" in style.marks for text, style in line.runs if text.strip())
+
+
+def is_linked_sentence(line: Line) -> bool:
+    """Running text, however much of it is linked: the title of another story has no full stop."""
+    text = line.text
+    if line.box.is_heading or line.size < PARAGRAPH or text.endswith(("..", "…")):
+        return False
+    words = [run.strip() for run, style in line.runs if style.href is None and run.strip()]
+    if len(words) > 1 or (words and not text.startswith(words[0])):
+        return is_whole_sentence(text) and not words[0].endswith((":", "："))
+    return not words and line.box.tag == "p" and text.endswith((".", "。"))
+
+
+def echo(title: str, text: str) -> float:
+    """The share of a title's words that a text uses too. A story echoes its headline."""
+    terms = set(_TERM.findall(title[:300].lower()))
+    terms = {word[:5] or pair for word, pair in terms}
+    lower = text.lower()
+    return sum(term in lower for term in terms) / len(terms) if terms else 0.0
+
+
 def leaves_site(url: str, href: str | None) -> bool:
     target = absolute_url(url, href)
     return target is not None and site_of(host_of(target)) != site_of(host_of(url))
@@ -79,7 +112,7 @@ def cards(layout: Layout, amounts: list[float], url: str) -> set[Box]:
     def is_pick(box: Box) -> bool:
         """An item of a story that is itself a list, headed by a link to a shop or a source."""
         line = next(line for line in layout.lines[box.start : box.start + 4] if titles[line.index])
-        return line.box.is_heading and leaves_site(url, first_link(line))
+        return line.box.is_heading and any(leaves_site(url, x.href) for _, x in line.runs[:9])
 
     paragraphs = Totals(amount > PARAGRAPH for amount in amounts)
     found: set[Box] = set()

@@ -29,13 +29,21 @@ _POINTER = wording(
     |관련 ?기사)\s*(?:[:：|>»›→】\]–—]|-\s|\W*$)"""
 )
 
-# A control or a label, where it is the whole line.
-_LABEL = wording(
+_READING = wording(
+    r"""\b(?:read|more|related|also|other|stories|articles?|posts?|coverage|follow|share|lesen
+    |lies|mehr|auch|weitere|artikel|beiträge|lire|aussi|más|también|leia|mais|leggi|anche|lees)\b
+    |[阅閱][读讀]|更多|相[关關]|推[荐薦]"""
+)
+_ADVERT = wording(
     r"""\W*(?:advert(?:isement|ising)?s?|ads?|sponsored(?: \w+)?|anzeige|werbung|publicit[ée]
     |publicidade?|pubblicità|reklama?|annonse?|advertentie|реклама|[广廣]告|広告|광고
     |(?:story|article|content) continues[\w ]{0,30}|(?:advertisement\W+)?scroll to[\w ]{0,30}
-    |continue reading[\w ]{0,25}|continua (?:após|depois) d?a publicidade
-    |share(?: (?:this|on|via|it)(?: \w+)?)?|like this|tweet|print|e-?mail|loading|(?:\d+ )?comments?
+    |continue reading[\w ]{0,25}|continua (?:após|depois) d?a publicidade)\W*"""
+)
+# A control or a label, where it is the whole line.
+_LABEL = wording(
+    r"""\W*(?:share(?: (?:this|on|via|it)(?: \w+)?)?|like this|tweet|print|e-?mail|loading
+    |(?:\d+ )?comments?
     |leave a (?:comment|reply)|(?:show|load|view) (?:more|less|all)|back to top|copy link
     |link copied|\d+ min(?:ute)?s? read|teilen|partager|listen to (?:this|the) (?:article|story)
     |compartir|condividi|分享到?\w{0,6}|打印\w{0,2}\W*(?:关闭\w{0,2})?|关闭\w{0,2}|返回\w{0,4}|收藏
@@ -51,7 +59,7 @@ _CREDIT = wording(
     |原[标標][题題]|发布(?:时间|日期|人)|[浏阅][览读](?:次数|量)?|点击(?:次?数|量))\s*[:：/|丨｜]
     |(?:(?:featured? |lead |top |header )?(?:photos?|images?|pictures?|illustration|fotos?
     |bild)(?: (?:credits?|source))?|credit|фото)\s*[:/©]|(?:photo|image|photograph) (?:by|courtesy
-    |via)\b)"""
+    |via)\b|(?:crédits? photos?|image illustrative|bildquelle|titelbild|beitragsbild)\s*:)"""
 )
 
 # Legal notices and the site's appeals to its reader: at the start of a line, at the start of a
@@ -99,6 +107,17 @@ CONSENT = wording(
     |(?:utilizamos|usamos|utilizziamo) (?:i )?cookie|(?:wij|we) gebruiken cookies
     |мы используем (?:файлы )?cookie|(?:我们|我們|本网站|本網站)使用 ?cookie"""
 )
+_LEGAL_TERM = wording(
+    r"""disclaim|no (?:liability|responsibility|warrant|representation|guarantee)|liable for
+    |not (?:be held )?responsible|(?:views|opinions) (?:\w+ ){0,2}expressed|necessarily (?:re|those)
+    |(?:information(?:al)?|educational) purposes|(?:investment|financial|legal|medical) advice
+    |own risk|accuracy|completeness|infring|haftung|gewähr|richtigkeit|vollständigkeit
+    |anlageberatung|responsabili[dt]|exactitud|n.engagent que|免[责責]|侵[权權犯]|权利人|存储空间
+    |[观觀][点點]|立[场場]|真[实實]性|[准準]确性|完整性|自[担擔负負]|[仅僅]供[参參]考|投[资資]建[议議]
+    |不(?:承担|作任何|代表)|上传并发布"""
+)
+_WE = re.compile(r"\b(?:we|our|wir|unser\w*|nous|notre|nuestr[ao]s?)\b")
+_YOU = re.compile(r"\b(?:you|your|ihre?|dein\w*|vous|votre|tu)\b")
 _IMPRINT = re.compile(
     r"ICP[备備证]\s?\d|公网安备|网站标识码\W{0,2}\w*\d|建[议議]使用.{0,30}(?:[浏瀏][览覽]器|分辨率)"
 )
@@ -147,8 +166,28 @@ def is_pointer(text: str) -> bool:
     return bool(_POINTER.match(text[:80].lower()))
 
 
+def invites_reading(text: str) -> bool:
+    """For the words that introduce a list of links: whether they offer more to read."""
+    return bool(_READING.search(text[-120:].lower()))
+
+
 def is_label(text: str) -> bool:
-    return len(text) < 60 and bool(_LABEL.fullmatch(text.lower()))
+    return len(text) < 60 and bool(_LABEL.fullmatch(text.lower()) or is_advert(text))
+
+
+def is_advert(text: str) -> bool:
+    return len(text) < 60 and bool(_ADVERT.fullmatch(text.lower()))
+
+
+def is_disclaimer(text: str) -> bool:
+    """By several terms of the law together, since each is also found in stories."""
+    return len(set(_LEGAL_TERM.findall(text[:1500].lower()))) > 1 and not is_reported(text)
+
+
+def addresses_reader(text: str) -> bool:
+    """Whether the site speaks as "we" to "you", as its appeals and offers do."""
+    lower = text[:500].lower()
+    return bool(_WE.search(lower) and _YOU.search(lower)) and text[0] not in "\"“„«'‘"
 
 
 def is_credit(text: str) -> bool:

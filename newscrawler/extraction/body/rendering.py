@@ -1,14 +1,17 @@
 """Writes a body as plain, safe HTML."""
 
+import re
 from html import escape
+from itertools import takewhile
 
+from turbohtml import Element
 from turbohtml.clean import Policy, Sanitizer
 
-from newscrawler.core.plain_text import INVISIBLE, tidy
+from newscrawler.core.plain_text import tidy
 from newscrawler.core.urls import absolute_url
 from newscrawler.core.wordlists import words
 from newscrawler.extraction.body import Body
-from newscrawler.extraction.body.layout import PLAIN, Box, Line, Picture, Style
+from newscrawler.extraction.body.blocks import PLAIN, Box, Line, Picture, Style
 from newscrawler.extraction.limits import LONGEST_BODY
 from newscrawler.extraction.page import Page
 
@@ -23,10 +26,20 @@ _NEEDS = {
     "th": ("tr",),
 }
 _DEEPEST_FRAMES = 12
+_SHOWN_CELL = ":is(td, th):not([hidden], [style*=none])"
+# Without these, figures stand under the wrong headings and items get the wrong numbers.
+_COUNTS = {
+    "td": ("colspan", "rowspan"),
+    "th": ("colspan", "rowspan"),
+    "ol": ("start", "type", "reversed"),
+    "li": ("value",),
+}
+_COUNT = re.compile(r"-?[0-9]{1,6}|[aAiI]|reversed|")
 _SANITIZER = Sanitizer(
     Policy(
-        tags=_FRAMES | words("p h2 h3 h4 h5 h6 a img strong em code sub sup tbody"),
-        attributes={"a": words("href"), "img": words("src alt")},
+        tags=_FRAMES | words("p h2 h3 h4 h5 h6 a br img strong em code sub sup s del tbody"),
+        attributes={"a": words("href"), "img": words("src alt")}
+        | {tag: frozenset(names) for tag, names in _COUNTS.items()},
         url_schemes=words("http https"),
         allow_relative_urls=False,
         add_link_rel=words("nofollow noopener noreferrer"),
@@ -51,6 +64,8 @@ def render(body: Body, page: Page) -> str:
             out.append(_move(opened, frames, first=not out) + html)
             opened = frames
     out.append(_move(opened, (), first=True))
+    for url in map(escape, body.media):
+        out.append(("\n" if any(out) else "") + f'<p><a href="{url}">{url}</a></p>')
     return _SANITIZER.sanitize("".join(out))
 
 
@@ -76,9 +91,40 @@ def _move(opened: tuple[Box, ...], wanted: tuple[Box, ...], *, first: bool) -> s
     shared = 0
     while shared < min(len(opened), len(wanted)) and opened[shared] is wanted[shared]:
         shared += 1
-    closing = "".join(f"</{box.tag}>" for box in reversed(opened[shared:]))
-    opening = "".join(f"<{box.tag}>" for box in wanted[shared:])
+    closing = ""
+    for at in range(len(opened) - 1, shared - 1, -1):
+        # The next cell of the same row fills the gap before it itself.
+        goes_on = at == shared and at < len(wanted)
+        gap = "" if goes_on else _empty_cells(opened[at], None)
+        closing += f"</{opened[at].tag}>{gap}"
+    before = opened[shared] if shared < len(opened) else None
+    opening = ""
+    for box in wanted[shared:]:
+        opening += _empty_cells(before, box) + _start_tag(box.element)
+        before = None
     return closing + ("" if shared or first else "\n") + opening
+
+
+def _start_tag(element: Element) -> str:
+    tag = element.tag
+    if tag not in _COUNTS:
+        return f"<{tag}>"
+    values = ((name, element.attr(name)) for name in _COUNTS[tag])
+    stated = ((name, value.strip()) for name, value in values if value is not None)
+    kept = "".join(f' {name}="{value}"' for name, value in stated if _COUNT.fullmatch(value))
+    return f"<{tag}{kept}>"
+
+
+def _empty_cells(after: Box | None, before: Box | None) -> str:
+    """The cells without text between two that have some. They keep the others in their columns."""
+    cell = before or after
+    if cell is None or cell.tag not in ("td", "th"):
+        return ""
+    stop = after.element if after and before else None
+    siblings = cell.element.previous_siblings if before else cell.element.next_siblings
+    between = takewhile(lambda node: node != stop, siblings)
+    cells = [x for x in between if isinstance(x, Element) and x.matches(_SHOWN_CELL)]
+    return "".join(f"{_start_tag(x)}</{x.tag}>" for x in (cells[::-1] if before else cells))
 
 
 class _Writer:
@@ -91,7 +137,7 @@ class _Writer:
     def line(self, line: Line) -> str:
         box = line.box
         if box.tag == "pre":
-            return INVISIBLE.sub("", "".join([self.run(text, style) for text, style in line.runs]))
+            return escape(line.runs[0][0], quote=False).replace("\n", "<br>")
         if len(line.runs) == 1 and line.runs[0][1] is PLAIN:
             html = escape(line.text, quote=False)
         else:

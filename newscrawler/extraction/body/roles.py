@@ -8,14 +8,15 @@ from typing import Literal
 from turbohtml import Element
 
 from newscrawler.core.visibility import (
-    HIDING_ATTRIBUTES,
     is_hidden_by_attribute,
     is_hidden_by_class,
+    spoils_text,
 )
 from newscrawler.core.wordlists import wording, words
 
 # "extra" is whatever sites set around a story: menus, adverts, bylines, teasers.
-Role = Literal["story", "lead", "caption", "extra", "comments", "overlay", "hidden"]
+# A "vague" name is one that parts of stories have too, so what the box holds decides.
+Role = Literal["story", "lead", "caption", "extra", "vague", "comments", "overlay", "hidden"]
 FOREIGN = frozenset({"caption", "extra", "comments", "overlay", "hidden"})
 
 
@@ -23,7 +24,7 @@ _BY_TAG: dict[str, Role] = {
     "aside": "extra",
     "nav": "extra",
     "footer": "extra",
-    "header": "extra",
+    "header": "vague",
     "address": "extra",
     "menu": "extra",
     "label": "extra",
@@ -63,6 +64,8 @@ _STEMS: dict[Role, str] = {
 _WORDS: dict[Role, str] = {
     "comments": "respond replies reply cmt discussion coral",
     "overlay": "modal popup dialog",
+    "hidden": """tooltiptext tooltipcontent tooltipbody tooltipinner tooltipbox popovercontent
+        popoverbody jammer lineno linenos lnt headerlink""",
     "caption": "credit credits lightbox slider swiper tuzhu "
     + " ".join(
         picture + part
@@ -70,16 +73,17 @@ _WORDS: dict[Role, str] = {
         for part in words("desc description text txt title info source note alt intro meta")
     ),
     "extra": """ad ads adv adbox adslot adunit adwrap dfp sponsor sponsored promo promos promotion
-        banner share shares sharing sharebar sharebox social socials follow subscribe subscription
-        donate donation cta upsell nav menu crumb crumbs pager paging tags taglist keywords topics
-        author authors autor bio meta metadata date timestamp pubdate published updated toc teaser
-        teasers popular trending latest similar suggested widget aside foot login register rating
-        ratings poll survey feedback btn button buttons tools actions player playlist ewm zrbj
-        statement kicker eyebrow masthead print vote reactions relate readmore readalso readnext
+        banner share shares sharing sharebar sharebox follow subscribe subscription donate donation
+        cta upsell nav menu crumb crumbs pager paging tags taglist keywords author authors autor bio
+        meta metadata date timestamp pubdate published updated toc popular trending similar
+        suggested aside foot login register rating ratings feedback btn button buttons player
+        playlist ewm zrbj kicker eyebrow masthead reactions relate readmore readalso readnext
         alsoread mustread mostread seealso morestories morenews moreon morefrom morearticles
         morelink morelinks nextpost nextarticle nextstory prevpost prevarticle previouspost signup
         signin optin toaction sidebar rightrail ofcontents qrcode lireaussi pullquote infobox
         factbox factfile faktaboks infokasten""",
+    "vague": """widget teaser teasers social socials topics latest poll survey tools actions
+        statement print vote""",
     "lead": "lead lede dek deck intro summary excerpt abstract sapo description subheadline",
 }
 _ROLE_OF_STEM = {stem: role for role, text in _STEMS.items() for stem in words(text)}
@@ -105,8 +109,11 @@ _DESCRIPTIVE = re.compile(
 _NAME_PART = re.compile(r"[A-Z]*[a-z]+|[A-Z]+|\d+")
 _NAMING_ATTRIBUTES = ("id", "itemprop", "data-testid", "data-component")
 # The elements that `by_attributes` has something to say about.
-MARKED = ", ".join(f"[{test}]" for test in (*_NAMING_ATTRIBUTES, "role", *HIDING_ATTRIBUTES))
-_RANKED: tuple[Role, ...] = ("hidden", "comments", "overlay", "caption", "story", "extra", "lead")
+MARKED = ", ".join(f"[{test}]" for test in (*_NAMING_ATTRIBUTES, "role", "style", "hidden"))
+_RANKED: tuple[Role, ...] = (
+    *("hidden", "comments", "overlay", "caption"),
+    *("story", "extra", "vague", "lead"),
+)
 _SHORTEST_STEM = min(map(len, _ROLE_OF_STEM))
 LONGEST_NAMES = 400
 
@@ -116,10 +123,12 @@ def by_names(tag: str, classes: str) -> tuple[Role | None, int]:
     """An element's role, and a number that elements of the same kind share."""
     each = classes.split()
     role = _role_of_names(each)
-    if is_hidden_by_class(classes):
+    if is_hidden_by_class(classes) or (tag == "td" and classes == "gutter"):
         role = "hidden"
     # Later classes, and numbers, tend to mark the first, last or nth of a kind.
     kind = hash((tag, each[0].rstrip("0123456789") if each and tag != "p" else ""))
+    if tag == "header" and role == "extra":
+        return role, kind
     return role if role in _RANKED[:3] else _BY_TAG.get(tag, role), kind
 
 
@@ -127,6 +136,8 @@ def by_attributes(element: Element, by_name: Role | None) -> Role | None:
     if is_hidden_by_attribute(element):
         # A story's box may be hidden only until a script has styled it.
         return "story" if by_name == "story" else "hidden"
+    if (style := element.attr("style")) and _is_spoilt(element, style):
+        return "hidden"
     found = {by_name, _BY_ARIA.get(element.attr("role") or "")}
     # A subheading's id is an anchor, made of the subheading's own words.
     if element.tag not in ("h2", "h3", "h4"):
@@ -134,6 +145,19 @@ def by_attributes(element: Element, by_name: Role | None) -> Role | None:
             if (value := element.attr(name)) and value.count("-") < 4:
                 found.add(_role_of_names(value[:LONGEST_NAMES].split()))
     return _strongest(found)
+
+
+def _is_spoilt(element: Element, style: str) -> bool:
+    """A box's children may be set readable again, and a script fades whole paragraphs in."""
+    if not _spoils_text(style[:500]) or element.select_one("[style], [class], p"):
+        return False
+    return (
+        element.tag not in ("p", "div", "section", "li", "h2", "h3", "figure")
+        or "opacity" not in style
+    )
+
+
+_spoils_text = lru_cache(maxsize=1024)(spoils_text)
 
 
 def _strongest(found: set[Role | None]) -> Role | None:
@@ -155,7 +179,7 @@ def _role_of_name(written: str) -> Role | None:
     plain = written.islower() and written.isascii() and written.replace("-", "").isalpha()
     name = written.strip("-") if plain else "-".join(_NAME_PART.findall(written)).lower()
     if name in _FOOTERS:
-        return "extra"
+        return "vague" if name == "bottom" else "extra"
     parts = name.split("-")
     found = {*map(_role_of_word, parts), *map(_ROLE_OF_WORD.get, map(add, parts, parts[1:]))}
     role = _strongest(found) if len(found) > 1 else found.pop()

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from newscrawler.core.wordlists import words
-from newscrawler.extraction.body.layout import Box, Layout, Line
+from newscrawler.extraction.body.blocks import Box, Layout, Line
 from newscrawler.extraction.body.measures import PARAGRAPH, Totals, cards, prose
 from newscrawler.extraction.body.phrases import is_stamp
 
@@ -62,6 +62,8 @@ class LineScores:
         if box.role == "story" and outer not in (TRUST_IN_CARDS, TRUST["comments"]):
             return max(outer, TRUST["story"])
         if box.tag == "body" or box.holds(self.layout.headline):
+            return outer
+        if self.layout.headline is None and box.tag in ("article", "main") and box.role == "extra":
             return outer
         if box in self.cards:
             return min(outer, TRUST_IN_CARDS)

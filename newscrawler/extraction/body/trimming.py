@@ -5,13 +5,17 @@ from dataclasses import replace
 
 from newscrawler.core.wordlists import words
 from newscrawler.extraction.body import phrases
-from newscrawler.extraction.body.layout import Box, Layout, Line
+from newscrawler.extraction.body.blocks import Box, Layout, Line
+from newscrawler.extraction.body.edges import ending, opening
+from newscrawler.extraction.body.insets import CITED
 from newscrawler.extraction.body.locating import Place
 from newscrawler.extraction.body.measures import (
     PARAGRAPH,
     Totals,
     first_link,
     is_attachment,
+    is_italic,
+    is_linked_sentence,
     leaves_site,
 )
 from newscrawler.extraction.body.roles import FOREIGN
@@ -24,6 +28,7 @@ _APPEAL = re.compile(
     r"whatsapp\.com/channel|chat\.whatsapp|news\.google\.|google\.com/preferences|//t\.me/[+\w]+/?$"
     r"|[/.](?:newsletters?|subscribe|subscription|donate|membership|spenden|abonnement)(?:[/.?]|$)"
 )
+_SENTENCE_BREAK = re.compile(r"[.!?。！？][\"”’»」]?")
 # A repeat of this size is a second copy; shorter lines recur in interviews and tables.
 _COPY = 80
 # How many lines before the end the site's closing words may begin.
@@ -37,23 +42,35 @@ class Trimmer:
         self.after_picture = {picture.index for picture in layout.pictures}
         # Why each line was left out.
         self.dropped: dict[int, str] = {}
+        self.cited: set[Line] = set()
 
     def run(self, insets: dict[Box | None, str | None]) -> list[Line]:
         root = self.place.root
         lines = self.layout.lines[root.start : root.end]
+        self.cited = {line for line in lines if insets[line.box] == CITED}
         for line in lines:
-            if fault := insets[line.box] or self.fault(line):
+            verdict = insets[line.box]
+            if fault := self.fault(line) if verdict is None else verdict:
                 self.dropped[line.index] = fault
         for step in (self.drop_other_stories, self.drop_copies, self.drop_lead_ins, self.drop_ends):
             step([line for line in lines if line.index not in self.dropped])
         kept = [line for line in lines if line.index not in self.dropped]
-        if kept:
-            kept[-1] = _unsigned(kept[-1])
-        told = "\n".join(line.text for line in kept) if self.place.lead else ""
-        lead = {
-            x.text: x for x in self.place.lead if x.text[10:40] not in told and not self.fault(x)
-        }
-        return [*lead.values(), *kept]
+        if not kept:
+            return []
+        lead = opening(self.layout, self.place, kept[0])
+        rest = ending(self.layout, self.place, kept[-1])
+        if lead or rest:
+            told = "\n".join([line.text for line in kept])
+            lead, rest = (self.untold(part, told) for part in (lead, rest))
+        kept = [*lead, *kept, *rest]
+        for line in lead:
+            self.dropped.pop(line.index, None)
+        kept[-1] = _unsigned(kept[-1])
+        return kept
+
+    def untold(self, lines: list[Line], told: str) -> list[Line]:
+        new = (x for x in lines if len(x.text) < PARAGRAPH or x.text[10:40] not in told)
+        return list({line.text: line for line in new if not self.fault(line)}.values())
 
     def drop(self, lines: list[Line], why: str) -> None:
         self.dropped.update((line.index, why) for line in lines)
@@ -64,7 +81,9 @@ class Trimmer:
             return line.role
         if text == self.title:
             return "headline"
-        if line.box.tag in ("td", "th", "pre") and line.size < PARAGRAPH and not line.link_share:
+        if line.box.tag == "pre" or (
+            line.box.tag in ("td", "th") and line.size < PARAGRAPH and not line.link_share
+        ):
             return None
         if phrases.is_label(text) or phrases.is_credit(text):
             return "label"
@@ -80,7 +99,7 @@ class Trimmer:
         """Whether a line is there for its link."""
         if phrases.is_pager(line.text):
             return True
-        if line.link_share > 0.85:
+        if line.link_share > 0.85 and not is_linked_sentence(line):
             if line.box.is_heading:
                 return self.links_within_site(line)
             return not _ADDRESS.match(line.text) and (line.size > 20 or len(line.runs) > 2)
@@ -94,7 +113,9 @@ class Trimmer:
 
     def links_within_site(self, line: Line) -> bool:
         href = first_link(line)
-        return not href.startswith("#") and not leaves_site(self.url, href)
+        address, anchor, _ = href.partition("#")
+        to_itself = anchor and self.url.partition("#")[0].endswith(address)
+        return not to_itself and not leaves_site(self.url, href)
 
     def drop_other_stories(self, lines: list[Line]) -> None:
         """What stands above the headline, and below the next one."""
@@ -118,6 +139,7 @@ class Trimmer:
                 if at + step in copies and origins[at + step] == origins[at] + step:
                     copies.add(at)
         self.drop([lines[at] for at in copies], "copy")
+        self.drop(_reflowed(lines), "copy")
         quotes = [line for line in lines if _is_quote(line.box) and line.size > PARAGRAPH][:20]
         rest = "\n".join(line.text for line in lines if not _is_quote(line.box)) if quotes else ""
         self.drop([line for line in quotes if line.text.strip("\"'“”„«»‘’. ") in rest], "copy")
@@ -175,12 +197,17 @@ class Trimmer:
             self.place.native[index]
             or self.place.prose[index] > PARAGRAPH
             or line.box.tag in _TEXT_TAGS
+            or (line.box.parent is not None and line.box.parent.is_heading)
+            or (phrases.is_whole_sentence(line.text) and line.size > 8 and not line.link_share)
         )
+
+    def is_bare_link(self, line: Line) -> bool:
+        return line.link_share > 0.7 and line not in self.cited and not is_linked_sentence(line)
 
     def is_front_matter(self, line: Line) -> bool:
         return (
             self.is_stray(line)
-            or line.link_share > 0.7
+            or self.is_bare_link(line)
             or phrases.is_stamp(line.text)
             or phrases.is_notice(line.text)
         )
@@ -189,9 +216,28 @@ class Trimmer:
         return (
             self.is_stray(line)
             or (line.box.is_heading and not phrases.is_whole_sentence(line.text))
-            or (line.link_share > 0.7 and not _ADDRESS.match(line.text) and not is_attachment(line))
+            or (
+                self.is_bare_link(line)
+                and not _ADDRESS.match(line.text)
+                and not is_attachment(line)
+            )
             or not any(map(str.isalnum, line.text))
         )
+
+
+def _reflowed(lines: list[Line]) -> list[Line]:
+    """A second copy whose paragraphs break in other places: each sentence is known already."""
+    long = [line for line in lines if line.size > _COPY and line.box.tag != "pre"]
+    if len({line.text[:40] for line in long}) == len(long):
+        return []
+    seen: set[str] = set()
+    copies = []
+    for line in long:
+        sentences = {part.strip() for part in _SENTENCE_BREAK.split(line.text)} - {""}
+        if sentences <= seen:
+            copies.append(line)
+        seen |= sentences
+    return copies
 
 
 def _unsigned(line: Line) -> Line:
@@ -213,7 +259,7 @@ def _is_caption(line: Line) -> bool:
         return True
     if line.size > 200 or line.box.is_heading or line.box.end - line.box.start > 1:
         return False
-    return all("em" in style.marks for text, style in line.runs if text.strip())
+    return is_italic(line)
 
 
 def _is_appeal(line: Line) -> bool:

@@ -2,13 +2,10 @@
 
 from collections import defaultdict
 
-from newscrawler.extraction.body.layout import Box, Layout, Line
+from newscrawler.extraction.body.blocks import Box, Layout, Line
 from newscrawler.extraction.body.measures import PARAGRAPH
-from newscrawler.extraction.body.phrases import is_notice, is_whole_sentence
 from newscrawler.extraction.body.roles import Role
 from newscrawler.extraction.body.scoring import (
-    HEADER_LINES,
-    SUMMARY,
     TRUST,
     TRUST_IN_CARDS,
     LineScores,
@@ -59,33 +56,6 @@ def widen(scores: LineScores, core: Box, native: list[bool]) -> Box:
         if box.holds(headline) and (box.tag == "article" or clutter > total):
             break
     return root
-
-
-def lead(scores: LineScores, root: Box) -> list[Line]:
-    """Opening paragraphs that stand apart under the headline; a one-line summary is none."""
-    layout = scores.layout
-    if layout.headline is None or not 0 < root.start - layout.headline < HEADER_LINES:
-        return []
-    captions = {picture.index for picture in layout.pictures}
-    lines = [
-        line
-        for line in layout.lines[layout.headline + 1 : root.start]
-        if scores.trust[line.box] >= TRUST["lead"]
-        and line.size > PARAGRAPH / 2
-        and line.link_share < 0.3
-        and line.box.tag != "li"
-        and is_whole_sentence(line.text)
-        and not is_notice(line.text)
-        and (_within(line.box, "lead") or line.index not in captions)
-    ]
-    # Paragraphs that share a box with the story, and not with the headline, are the story's.
-    outer = root.parent
-    if outer and not outer.holds(layout.headline):
-        own = [line for line in lines if line.box.tag == "p" and line.box.parent is outer]
-    else:
-        own = []
-    long = [line for line in lines if line.size > 2 * PARAGRAPH or line in own]
-    return long if sum(line.size for line in long) > SUMMARY else own
 
 
 def _enough(box: Box, headline: int | None, total: float, clutter: float) -> float:

@@ -1,0 +1,99 @@
+"""The story's first and last paragraphs, where they stand apart from the box that has the rest."""
+
+from newscrawler.extraction.body import phrases
+from newscrawler.extraction.body.blocks import Box, Layout, Line
+from newscrawler.extraction.body.locating import Place
+from newscrawler.extraction.body.measures import PARAGRAPH, is_italic
+from newscrawler.extraction.body.scoring import HEADER_LINES, TRUST
+
+_MOST_AFTER = 60
+
+
+def opening(layout: Layout, place: Place, first: Line) -> list[Line]:
+    """The lead: running text between the headline and the first line of the story's box."""
+    headline = layout.headline
+    if headline is None or not 0 < first.index - headline < 2 * HEADER_LINES:
+        return []
+    captions = {picture.index for picture in layout.pictures}
+
+    def is_lead(line: Line) -> bool:
+        if line.size < PARAGRAPH / 2 or line.link_share > 0.5 or line.box.tag == "li":
+            return False
+        named = any(
+            box.role == "lead" for box, _ in zip(line.box.lineage(), range(3), strict=False)
+        )
+        if place.trusts[line.box] < TRUST["lead"] and not (
+            named and _is_teaser(line.box, headline)
+        ):
+            return False
+        if not phrases.is_whole_sentence(line.text):
+            if not ((named or line.box.is_heading) and line.size > 2.5 * PARAGRAPH):
+                return False
+        elif line.size < 2 * PARAGRAPH and not (named or _is_beside(line, place.root, headline)):
+            return False
+        under_picture = line.index in captions and not named and line.box.tag not in ("p", "h2")
+        return not (under_picture or phrases.is_photo_note(line.text) or _is_the_sites(line))
+
+    return [line for line in layout.lines[headline + 1 : first.index] if is_lead(line)]
+
+
+def ending(layout: Layout, place: Place, last: Line) -> list[Line]:
+    """Paragraphs that go on after an advert or a picture, within the story's own article."""
+    root = place.root
+    article = next((box for box in root.lineage() if box.tag in ("article", "main")), None)
+    if article is None or not article.holds(layout.headline) or root.end - last.index > 3:
+        return []
+    pictured = {picture.box for picture in layout.pictures}
+    found: list[Line] = []
+    waiting: list[Line] = []
+    for line in layout.lines[root.end : min(article.end, root.end + _MOST_AFTER)]:
+        box, trust = line.box, place.trusts[line.box]
+        if phrases.is_advert(line.text) or trust == TRUST["caption"]:
+            continue
+        if trust < place.trust or line.link_share > 0.4 or _is_the_sites(line) or is_italic(line):
+            break
+        if phrases.addresses_reader(line.text) or phrases.is_label(line.text):
+            break
+        if (box.tag in ("h2", "h3") and not waiting) or (box.tag == "li" and waiting):
+            waiting.append(line)
+        elif (
+            (box.tag == "p" or not box.classes)
+            and line.size > (PARAGRAPH if found else 2 * PARAGRAPH)
+            and phrases.is_whole_sentence(line.text)
+            and box.parent
+            and box.parent not in pictured
+            and (box.parent is article or not box.parent.element.select_one("input, button"))
+        ):
+            found += [*waiting, line]
+            waiting = []
+        else:
+            break
+    return found
+
+
+def _is_the_sites(line: Line) -> bool:
+    text = line.text
+    return (
+        phrases.is_notice(text)
+        or phrases.is_stamp(text)
+        or phrases.is_pointer(text)
+        or phrases.is_disclaimer(text)
+    )
+
+
+def _is_beside(line: Line, root: Box, headline: int) -> bool:
+    """Whether a paragraph shares a box with the story, and not with the headline."""
+    outer = root.parent
+    return (
+        line.box.tag == "p" and line.box.parent is outer and not (outer and outer.holds(headline))
+    )
+
+
+def _is_teaser(box: Box, headline: int) -> bool:
+    """The story's own teaser stands with its headline, in no side box."""
+    for outer in box.lineage():
+        if outer.holds(headline):
+            break
+        if outer.role not in (None, "lead", "story") and "teaser" not in outer.classes.lower():
+            return False
+    return True

@@ -1,0 +1,84 @@
+"""Keeps the meaning of type in plain text: drop caps, exponents and preformatted lines."""
+
+import re
+from itertools import chain, islice
+
+from turbohtml import Element, Node, Text
+
+from newscrawler.extraction.body.blocks import PLAIN, Style
+from newscrawler.extraction.body.roles import LONGEST_NAMES, by_names
+
+Runs = list[tuple[str, Style]]
+
+_INITIAL = re.compile(r"[\"“„«‘'¿¡]?[^\W\d_]")
+_DROP_CAP = re.compile(r"drop-?_?cap|initial|lettrine|capitular|first-?letter|float", re.IGNORECASE)
+# Letters that are words by themselves, so that a space after them is meant.
+_WORDS = "AÀEÈÉIOUYАВИКОСУЯ"
+_RAISED = str.maketrans("0123456789+-−–=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ")
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_EXPONENT = re.compile(r"[-+−–=()n0-9]+\s*")
+# Not the letters that make an ordinal.
+_NUMBER = re.compile(r"[-+−–]?(?:\d[\d.,/]*[a-z]?|[b-dfi-np-z](?:[-+−]\d)?)")
+_ROWS = frozenset({"div", "p", "li", "tr"})
+
+
+def is_initial(element: Element) -> bool:
+    """Whether an element is one large letter, set apart from the rest of its word."""
+    letter = letter_of(element)
+    if not (_INITIAL.fullmatch(letter) and letter[-1].isupper()):
+        return False
+    after = next(filter(None, (x.text.strip() for x in islice(element.next_siblings, 3))), "")
+    if _DROP_CAP.search(f"{element.attr('class')} {element.attr('style')}"):
+        return after[:1].isalpha()
+    return element.tag in ("div", "img") and after[:1].islower()
+
+
+def letter_of(element: Element) -> str:
+    return (element.attr("alt") or element.text).strip()
+
+
+def with_initial(letter: str, runs: Runs) -> Runs:
+    (text, style), *rest = runs
+    spaced = letter[-1] in _WORDS and text.startswith(" ")
+    return [(letter + " " * spaced, PLAIN), (text.lstrip(), style), *rest]
+
+
+def with_scripts(runs: Runs) -> str:
+    """The runs as one text, in which a raised or lowered number does not run into its base."""
+    parts = [text for text, _ in runs]
+    for at, (text, style) in enumerate(runs):
+        if not (at and style.marks) or len(text) > 20:
+            continue
+        after_digit = parts[at - 1][-1:].isdecimal()
+        if "sup" in style.marks and _EXPONENT.fullmatch(text):
+            parts[at] = text.translate(_RAISED)
+        elif "sup" in style.marks and after_digit and _NUMBER.fullmatch(text):
+            parts[at] = f"^{text}"
+        elif "sub" in style.marks and after_digit:
+            parts[at] = text.translate(_LOWERED)
+    return "".join(parts)
+
+
+def as_typed(pre: Element) -> str:
+    """Its lines, whether they end in a line feed, a `br` or a highlighter's row."""
+    parts: list[str] = []
+    pending: list[Node | None] = [pre]
+    while pending:
+        node = pending.pop()
+        if type(node) is Text:
+            parts.append(node.data)
+        elif node is None:
+            parts += ["\n"] if parts and not parts[-1].endswith("\n") else []
+        elif type(node) is Element and (node is pre or _is_typed(node)):
+            parts += ["\n"] if node.tag == "br" else []
+            row = [None] if node.tag in _ROWS else []
+            pending += chain(row, reversed(node.children), row)
+    lines = (line.rstrip() for line in "".join(parts).replace("\xa0", " ").splitlines())
+    return "\n".join(lines).strip("\n")
+
+
+def _is_typed(element: Element) -> bool:
+    """Not a button that copies the text, or the number of a line."""
+    if element.tag in ("button", "script", "style"):
+        return False
+    return by_names("span", (element.attr("class") or "")[:LONGEST_NAMES])[0] != "hidden"

@@ -1,0 +1,186 @@
+"""Pages with no story, a part of one, or one of few words."""
+
+import json
+
+import pytest
+
+from newscrawler.errors import NotAnArticle
+from newscrawler.extraction import read_article
+from tests.extraction.stories import TEXT, TITLE, URL, page, paragraphs
+
+
+def reason(html, url=URL):
+    with pytest.raises(NotAnArticle) as refusal:
+        read_article(html, url)
+    return str(refusal.value)
+
+
+def declared(**facts):
+    data = json.dumps({"@type": "NewsArticle", "headline": TITLE} | facts)
+    return f'<script type="application/ld+json">{data}</script>'
+
+
+OFFERS = [
+    "<div><p>Become a member to keep reading. Members get every story, puzzle and podcast that we"
+    ' make.</p><p>Plans start at $4 a month, and you can cancel anytime.</p><a href="/j">Join</a>'
+    "</div>",
+    '<div class="paywall"><h3>Jetzt weiterlesen</h3><p>Mit dem Digital-Abo lesen Sie alle Artikel'
+    " für 1 € im ersten Monat, danach für 9,90 €.</p><button>Bestellen</button></div>",
+    "<div><p>Cet article est réservé aux abonnés. Profitez de tous nos contenus en illimité.</p>"
+    '<a href="/offres">Voir les offres</a></div>',
+    "<div><p>本文为付费内容，订阅后即可继续阅读全文，会员每月仅需30元。</p><button>订阅</button></div>",
+]
+
+
+@pytest.mark.parametrize("offer", OFFERS)
+def test_an_offer_alone_is_no_story(offer):
+    assert reason(page(offer)) == "a paywall"
+
+
+@pytest.mark.parametrize("offer", OFFERS)
+@pytest.mark.parametrize("free", [1, 3])
+@pytest.mark.parametrize("setting", ["<div>{}{}</div>", '<div class="story-body">{}</div>{}'])
+def test_a_story_cut_by_a_paywall_is_partial(offer, free, setting):
+    article = read_article(page(setting.format(paragraphs(TEXT[:free]), offer)), URL)
+    assert (article.body.split("\n"), article.partial) == (TEXT[:free], "a paywall")
+
+
+def test_an_offer_in_an_unknown_language_is_told_by_its_name_and_price():
+    offer = """<div class="paywall-box"><p>Pata habari zote za gazeti letu kila siku kwa $2 tu
+        kwa mwezi, na uache wakati wowote.</p><a href="/lipa">Lipa sasa</a></div>"""
+    assert reason(page(offer)) == "a paywall"
+    assert read_article(page(paragraphs(TEXT[:2]) + offer), URL).partial == "a paywall"
+
+
+def test_a_short_story_that_is_declared_not_free_is_partial():
+    head = declared(isAccessibleForFree=False)
+    assert read_article(page(paragraphs(TEXT[:1]), head), URL).partial == "a paywall"
+
+
+@pytest.mark.parametrize(
+    ("main", "head"),
+    [
+        (f'<div class="paywall">{paragraphs(f"{n}. {x}" for n in range(3) for x in TEXT)}</div>',
+         declared(isAccessibleForFree=False)),
+        (f'<div>{paragraphs(TEXT)}</div><div class="paywall" hidden>Sign in to read</div>', ""),
+        (f"<div>{paragraphs(TEXT)}</div><div><p>Subscribe to our newsletter.</p><input></div>", ""),
+        (paragraphs([*TEXT, "A subscription to the ferry costs £30 a month for members."]), ""),
+    ],
+)  # fmt: skip
+def test_a_whole_story_is_not_partial(main, head):
+    article = read_article(page(main, head), URL)
+    assert article.partial is None
+    assert TEXT[3] in article.body
+
+
+def test_a_story_about_subscriptions():
+    text = "Streaming subscriptions will cost £2 more from June, and subscribers may cancel."
+    html = page(f'<p>{text}</p><a href="/tv">TV</a>', title="Streaming subscriptions cost more")
+    assert read_article(html, URL).body == text
+
+
+CONSENT = """<p>Mēs un mūsu partneri glabājam informāciju jūsu ierīcē un apstrādājam personas datus,
+    lai rādītu jums piemērotas reklāmas.</p><p>Savu izvēli varat mainīt jebkurā laikā lapas
+    apakšā esošajos iestatījumos.</p>"""
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [
+        "<form><button>Piekrītu</button><button>Noraidīt</button></form>",
+        '<div><a class="btn" href="/y">Piekrītu</a> <a class="btn" href="/n">Noraidīt</a></div>',
+        '<form><input type="checkbox"><input type="submit" value="Piekrītu"></form>',
+    ],
+)
+@pytest.mark.parametrize("dated", [True, False])
+def test_a_consent_page_in_an_unknown_language(choices, dated):
+    html = page(f"<div>{CONSENT}{choices}</div>", title=TITLE if dated else "Sveiki", dated=dated)
+    assert reason(html) == "a consent wall"
+
+
+@pytest.mark.parametrize("dated", [True, False])
+@pytest.mark.parametrize("url", [URL, "https://courier.example/n/7"])
+def test_a_short_story_with_buttons_is_read(dated, url):
+    main = f"<div>{paragraphs(TEXT[:2])}<button>Saglabāt</button><button>Drukāt</button></div>"
+    assert read_article(page(main, dated=dated), url).body.split("\n") == TEXT[:2]
+
+
+@pytest.mark.parametrize(
+    "main",
+    [
+        '<form><p>Sisältö on suojattu. Anna salasana.</p><input type="password"></form>',
+        '<div><p>文章受到保护，请输入口令。</p><form><input type="password"></form></div>',
+        '<form><label>Slaptažodis <input type="password"></label><button>Gerai</button></form>',
+    ],
+)
+def test_a_password_form(main):
+    assert reason(page(main)) in ("a login page", "no article text")
+
+
+DISCLAIMER = """<div class="k"><p>The views expressed on this platform belong to its users. The
+    platform accepts no liability for the accuracy or completeness of anything posted here, and
+    readers act on it at their own risk.</p><p>Owners of rights who believe that a post infringes
+    them may write to the platform, which will look into the matter within three days.</p></div>"""
+
+
+def test_a_disclaimer_is_no_story_and_does_not_displace_a_short_one():
+    assert reason(page(DISCLAIMER)) == "a disclaimer"
+    flash = "The ferry is running again."
+    assert read_article(page(f"<div><p>{flash}</p></div>{DISCLAIMER}"), URL).body == flash
+
+
+@pytest.mark.parametrize(
+    ("path", "head", "body"),
+    [
+        ("/author/ann-lee/", "", "<body>"),
+        ("/ann-lee/", '<meta property="og:type" content="profile">', "<body>"),
+        ("/?cat=4", "", '<body class="archive category">'),
+        ("/tag/boats/", "", '<body class="archive">'),
+    ],
+)
+def test_an_author_or_category_page_with_much_text(path, head, body):
+    html = page(paragraphs(TEXT * 2), head, title="Ann Lee", dated=False).replace("<body>", body)
+    assert reason(html, f"https://courier.example{path}") == "a list page"
+
+
+CAPTION = "The harbour ferry leaves the north quay for the first time since its refit."
+FURNITURE = """<div><p>Autoplay is on. The next video will start in ten seconds.</p>
+    <p>Clips come in several sizes, and may take a moment to start on a slow line.</p></div>"""
+
+
+@pytest.mark.parametrize(
+    ("main", "head"),
+    [
+        (f'<figure><video src="/v/7.mp4"></video><figcaption>{CAPTION}</figcaption></figure>', ""),
+        (f'<div class="player"><video><source src="/v/7.mp4"></video></div><p>{CAPTION}</p>', ""),
+        ('<iframe src="/v/7.mp4"></iframe>', f'<meta name="description" content="{CAPTION}">'),
+        ("", declared(**{"@type": "VideoObject"}, contentUrl="/v/7.mp4", description=CAPTION)),
+    ],
+)
+def test_a_video_story_has_its_caption_and_address(main, head):
+    article = read_article(page(main + FURNITURE, head), URL)
+    assert article.body == CAPTION
+    assert 'href="https://courier.example/v/7.mp4"' in article.body_html
+
+
+def test_a_picture_story_has_every_caption():
+    figures = "".join(
+        f'<figure><img src="/p/{n}.jpg"><figcaption>{text}</figcaption></figure>'
+        for n, text in enumerate(TEXT)
+    )
+    article = read_article(page(f"<p>The day in pictures.</p>{figures}"), URL)
+    assert article.body.split("\n") == ["The day in pictures.", *TEXT]
+    assert article.body_html.count("<img") == len(TEXT)
+
+
+@pytest.mark.parametrize(
+    "main",
+    [
+        '<p><a href="/f/7.pdf">Timetable for the summer season</a></p>',
+        '<iframe src="/f/7.pdf"></iframe>',
+        '<object data="/f/7.pdf"></object>',
+        '<p><img src="/f/7.jpg" width="800" height="1100"></p>',
+    ],
+)
+def test_a_notice_that_is_only_a_file(main):
+    assert "https://courier.example/f/7." in read_article(page(main), URL).body_html

@@ -1,0 +1,296 @@
+"""Every word of the story is kept, as a reader sees it."""
+
+import pytest
+import turbohtml
+
+from newscrawler.extraction import read_article
+from newscrawler.monitor.bodies import sanitised
+from tests.extraction.stories import TEXT, URL, around, between, page, paragraphs
+
+BODY = f'<div class="story-body">{paragraphs(TEXT)}</div>'
+MORE = "Tickets bought before the closure will be honoured until the end of the year at both quays."
+
+
+def lines(main, head=""):
+    return read_article(page(main, head), URL).body.split("\n")
+
+
+@pytest.mark.parametrize(
+    "lead",
+    [
+        '<p class="standfirst">{}</p>',
+        '<div class="teaser-text"><p>{}</p></div>',
+        '<div class="k1"><b>{}</b></div>',
+        "<h2>{}</h2>",
+        "<header><p>{}</p></header>",
+        '<p>{}</p><figure><img src="/a.jpg"><figcaption>The quay.</figcaption></figure>',
+        '<div class="intro">{}</div><div class="share"><a href="/s">Share</a></div>',
+    ],
+)
+def test_the_lead(lead):
+    assert lines(lead.format(MORE) + BODY) == [MORE, *TEXT]
+
+
+@pytest.mark.parametrize("short", ["<div>{}</div>", "{}", "<span>{}</span>", "<center>{}</center>"])
+def test_a_short_first_and_last_paragraph(short):
+    first, last = "She is back.", "Nobody was late."
+    text = short.format(first) + paragraphs(TEXT) + short.format(last)
+    assert lines(f'<div class="story-body">{text}</div>') == [first, *TEXT, last]
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "<p>{}</p>",
+        "<div>{}</div>",
+        '<div class="ad">Advertisement</div><section class="k2"><p>{}</p></section>',
+        '<figure><img src="/a.jpg"><figcaption>The quay.</figcaption></figure><div><p>{}</p></div>',
+        '<div class="newsletter"><p>Our best, weekly.</p><input></div><div><p>{}</p></div>',
+        '<aside><a href="/b">Bridge tolls will rise in June</a></aside><div><p>{}</p></div>',
+        '<div class="widget text"><div><p>{}</p></div></div>',
+        '<div class="article-bottom"><p>{}</p></div>',
+    ],
+)
+def test_a_last_paragraph_outside_the_box_of_the_others(rest):
+    assert lines(BODY + rest.format(MORE)) == [*TEXT, MORE]
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        f'<div class="author-box"><p>{MORE}</p></div>',
+        f'<div><img src="/ann.jpg"><p>{MORE}</p></div>',
+        f"<h3>Comments</h3><div><p>{MORE}</p></div>",
+        "<p>We rely on you to keep this paper open to all, and every pound helps us to do so.</p>",
+    ],
+)
+def test_what_follows_the_story_is_not_its_last_paragraph(rest):
+    assert lines(BODY + rest) == TEXT
+
+
+def test_sibling_blocks_of_different_makes():
+    blocks = f"""<section class="a"><div>{paragraphs(TEXT[:1])}</div></section>
+        <div class="b"><div class="rich-text">{paragraphs(TEXT[1:3])}</div></div>
+        <div class="c"><h2>Trade</h2><ul><li>Bakers</li><li>Chandlers</li></ul>
+        <p>{TEXT[3]}</p></div>"""
+    assert lines(blocks) == [*TEXT[:3], "Trade", "Bakers", "Chandlers", TEXT[3]]
+
+
+YARDS = ["Halden Marine", "Rook and Daughters", "Pellow Boats"]
+
+
+def items(base, tag="ul"):
+    rows = "".join(f'<li><a href="{base}/{n}">{name}</a></li>' for n, name in enumerate(YARDS))
+    return f"<{tag}>{rows}</{tag}>"
+
+
+@pytest.mark.parametrize(
+    ("intro", "links"),
+    [
+        ("Three yards bid for the work:", items("/firms")),
+        ("Three yards bid for the work.", items("https://yards.example", "ol")),
+        ("Three yards bid for the work:", f"<div>{items('https://yards.example')}</div>"),
+    ],
+)
+def test_a_list_of_links_that_the_story_introduces(intro, links):
+    assert between(f"<p>{intro}</p>{links}") == [intro, *YARDS]
+
+
+def test_a_list_of_links_to_more_reading_is_left_out():
+    assert between(f"<p>Read our other stories on the harbour:</p>{items('/news')}") == []
+
+
+@pytest.mark.parametrize("wrapper", ["{}", "<figure>{}</figure>", '<div class="widget">{}</div>'])
+def test_a_table_of_links(wrapper):
+    rows = "".join(f'<tr><td><a href="/f/{n}">{x}</a><td>{n}' for n, x in enumerate(YARDS))
+    found = between(wrapper.format(f"<table><tr><th>Yard<th>Bids{rows}</table>"))
+    assert found == ["Yard", "Bids", YARDS[0], "0", YARDS[1], "1", YARDS[2], "2"]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        '<a href="/a">The boat failed its inspection in the winter of that year</a>.',
+        '<a href="/a">The boat failed its inspection in the winter of that year.</a>',
+        'It <a href="/a">failed its inspection in the winter of that year and was laid up</a>.',
+        '<a href="/a">渡轮去年冬天未能通过检验</a>，<a href="/b">随后停航整修</a>。',
+    ],
+)
+def test_a_sentence_that_is_mostly_links(sentence):
+    assert between(f"<p>{sentence}</p>") == [turbohtml.parse(sentence).text]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "<header><h3>Evenings</h3></header>",
+        '<h2>Evenings <a href="#evenings">#</a></h2>',
+        '<h2><a href="#evenings">Evenings</a></h2>',
+        '<h2><a href="{URL}#evenings">Evenings</a></h2>',
+        '<h2 class="widget-title">Evenings</h2>',
+        '<div class="section-banner"><h2>Evenings</h2></div>',
+        '<h2 class="toc-heading">Evenings</h2>',
+    ],
+)
+def test_subheadings(heading):
+    assert between(heading.format(URL=URL)) == ["Evenings"]
+
+
+@pytest.mark.parametrize(
+    "post",
+    [
+        '<div class="social-embed"><blockquote><p>{}</p></blockquote></div>',
+        '<div class="social"><blockquote class="mastodon-post"><p>{}</p></blockquote></div>',
+        '<figure class="share-card"><blockquote class="bluesky-embed">{}</blockquote></figure>',
+        '<blockquote class="instagram-media"><p><a href="https://i.example/p">{}</a></blockquote>',
+        '<div class="embed"><blockquote><p>{}</p></blockquote><iframe src="/x"></iframe></div>',
+    ],
+)
+def test_an_embedded_post(post):
+    said = "Welcome home, old girl, we have missed you"
+    assert between(post.format(said)) == [said]
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        "<details><summary>{}</summary><p>{}</p></details>",
+        '<div><button aria-expanded="false">{}</button><div style="display:none">{}</div></div>',
+        '<div class="faq"><div role="button">{}</div><div class="hidden"><p>{}</p></div></div>',
+        '<dl><dt><button>{}</button></dt><dd hidden="until-found">{}</dd></dl>',
+        '<div class="accordion"><div class="card"><h5><button class="btn">{}</button></h5>'
+        '<div class="collapse"><p>{}</p></div></div></div>',
+        '<div class="toggle"><h4>{}</h4><div style="display: none"><p>{}</p></div></div>',
+    ],
+)
+def test_an_accordion(item):
+    pairs = [("Are dogs allowed?", "Yes."), ("Is there a bar?", "Only on Fridays and Saturdays.")]
+    assert between("".join(item.format(*pair) for pair in pairs)) == [*pairs[0], *pairs[1]]
+
+
+@pytest.mark.parametrize("mode", ["open", "closed"])
+def test_a_shadow_root_with_slots(mode):
+    main = f"""<story-text><template shadowrootmode="{mode}"><p>{TEXT[0]}</p><slot></slot>
+        <slot name="end"><p>No ending was given.</p></slot></template>
+        <p slot="end">{TEXT[3]}</p>{paragraphs(TEXT[1:3])}</story-text>
+        <template><p>{MORE}</p></template>"""
+    assert lines(main) == TEXT
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        '<p><span class="dropcap">T</span>\n{}</p>',
+        "<div>T</div><p>{}</p>",
+        '<div><div style="float: left">T</div>{}</div>',
+        '<p><img class="initial" src="/t.png" alt="T">{}</p>',
+        '<p><span aria-hidden="true">T</span><span class="sr-only">T</span>{}</p>',
+    ],
+)
+def test_a_drop_cap(opening):
+    assert lines(f"<div>{opening.format(TEXT[0][1:])}{paragraphs(TEXT[1:])}</div>") == TEXT
+
+
+SHEET = """<style>/* help */ .a1, .term > .a2 { color: red; display:none }
+    .term:hover .a2 { display: block } .a3{position:absolute;left:-9999px}
+    @media print { .b1 { display: none } }
+    .b2 { display: none } @media (min-width: 40em) { .b2 { display: inline } }
+    .menu .b3 { display: none }</style>"""
+
+
+@pytest.mark.parametrize(
+    "unseen",
+    [
+        '<span style="font-size: 0px">{}</span>',
+        '<i style="opacity:0">{}</i>',
+        '<span style="display:inline-block;width:0;height:0;overflow:hidden">{}</span>',
+        '<span style="position:fixed;top:-5000px">{}</span>',
+        '<font style="color: transparent">{}</font>',
+        '<span class="tooltip-text">{}</span>',
+        '<span role="tooltip">{}</span>',
+        '<div class="k" hidden>{}</div>',
+        '<span class="a1">{}</span>',
+        '<span class="term"><em class="a2">{}</em></span>',
+        '<span class="a3">{}</span>',
+    ],
+)
+def test_unseen_text_does_not_break_into_a_sentence(unseen):
+    text = f"<div>The old boat{unseen.format('Copied from the Courier')} is sound.</div>"
+    assert between(text, SHEET) == ["The old boat is sound."]
+
+
+@pytest.mark.parametrize(
+    "seen",
+    [
+        *(f'<span class="{name}">boat</span>' for name in ("b1", "b2", "b3")),
+        '<span style="font-size:0.9em;opacity:0.8">boat</span>',
+        '<span style="font-size:0"><span style="font-size:16px">boat</span></span>',
+        '<button aria-describedby="n1">boat</button>',
+    ],
+)
+def test_text_that_only_seems_hidden(seen):
+    assert between(f"<p>The very old {seen} is sound.</p>", SHEET) == [
+        "The very old boat is sound."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("10<sup>7</sup>", "10⁷"),
+        ("10<sup><span>−</span><span>3</span></sup> m<sup>2</sup>", "10⁻³ m²"),
+        ("2<sup>0.5</sup>", "2^0.5"),
+        ("2<sup>k</sup>", "2^k"),
+        ("101<sub>2</sub>", "101₂"),
+        ("21<sup>st</sup> CO<sub>2</sub>", "21st CO2"),
+    ],
+)
+def test_raised_and_lowered_figures(written, read):
+    assert between(f"<p>It comes to {written} in all.</p>") == [f"It comes to {read} in all."]
+
+
+@pytest.mark.parametrize(
+    "pre",
+    [
+        "<pre>North\n  07:10\n\nSouth &lt;\n</pre>",
+        "<pre><code><b>North</b><br>&nbsp; 07:10<br><br>South &lt;</code></pre>",
+        '<pre><button>Copy</button><div>North</div><div><i class="lineno">2</i>  07:10</div>'
+        '<div><br></div><div class="comment">South &lt;</div></pre>',
+        '<figure class="highlight"><table><tr><td class="gutter"><pre>1<br>2<br>3<br>4</pre>'
+        '<td class="code"><pre>North<br>  07:10<br><br>South &lt;</pre></table></figure>',
+    ],
+)
+def test_preformatted_lines(pre):
+    assert between(pre) == ["North", "  07:10", "South <"]
+    blocks = around(pre).body_html.split("\n")
+    assert "<pre>North<br>  07:10<br><br>South &lt;</pre>" in blocks[2]
+    assert len(blocks) == 5
+
+
+@pytest.mark.parametrize(
+    "copy", [paragraphs([" ".join(TEXT[:2]), " ".join(TEXT[2:])]), " ".join(TEXT)]
+)
+@pytest.mark.parametrize("first", [True, False])
+def test_a_second_copy_with_other_paragraphs_stands_once(copy, first):
+    both = [f"<div>{copy}</div>", f"<div>{paragraphs(TEXT)}</div>"][:: 1 if first else -1]
+    assert " ".join(lines(f'<div class="story-body">{"".join(both)}</div>')) == " ".join(TEXT)
+
+
+def test_figures_stay_under_their_headings_also_in_the_monitor():
+    html = around(
+        """<table><tr><td rowspan=2></td><th colspan="2" onclick="x()">Fare</th><td></td></tr>
+        <tr><th>Single<th colspan="x">Return<th>Notes</tr><tr><td>Dog<td> <td>2<td></table>
+        <ol start="4" reversed><li>Ropes<li value="9">Flares</ol>
+        <p>It sails at <strike>six</strike> <del>seven</del>
+        <span style="text-decoration: line-through">eight</span> nine.</p>"""
+    ).body_html
+    for markup in (html, sanitised(html)):
+        tree = turbohtml.parse(markup)
+        cells = [[(x.text, dict(x.attrs)) for x in row] for row in tree.select("tr")]
+        assert cells == [
+            [("", {"rowspan": "2"}), ("Fare", {"colspan": "2"}), ("", {})],
+            [("Single", {}), ("Return", {}), ("Notes", {})],
+            [("Dog", {}), ("", {}), ("2", {}), ("", {})],
+        ]
+        assert tree.select_one("ol[start='4'][reversed] li[value='9']").text == "Flares"
+        assert [x.text for x in tree.select("s, del")] == ["six", "seven", "eight"]
