@@ -31,7 +31,8 @@ _GATE_NAME = re.compile(
 _SUBSCRIPTION = wording(
     r"""subscri|abonn|\babo\b|abbona|suscri[bpt]|assina(?:nte|tura)|\bassine\b|pren[ou]mer|tilaa
     |abone|předplat|előfizet|подпис[кч]|передплат|συνδρομ|اشتر[اك]|订阅|訂閱|付[费費]|[会會][员員]
-    |購読|有料|구독|\bmembers(?:hip)?\b|(?:unlimited|full|digital) access|cancel (?:at )?any ?time"""
+    |購読|有料|구독|\bmembers(?:hip)?\b|(?:unlimited|full|digital) access
+    |cancel (?:at )?any ?time"""
 )
 _PRICE = wording(r"[$€£¥]\s?\d|\d\s?(?:[$€£元円]|kr\b|zł|eur|chf)")
 # What a gate says, and an appeal under a whole story does not. Few pages get as far as this.
