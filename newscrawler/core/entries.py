@@ -1,5 +1,6 @@
 """A list's links, with the identity and age by which a visit judges them."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from typing import Literal
@@ -8,6 +9,8 @@ from newscrawler.core.models import Link, Moment
 
 # Lists show rough times, often a bare day in an unknown zone.
 DAY = 86400
+# The pause of what is done daily. Under a day, so that a run at the same hour finds it due.
+DAILY = 22 * 3600
 # The sitemap protocol's limit. Any list may turn out to be a sitemap.
 MAX_LIST_BYTES = 50 * 2**20
 
@@ -21,6 +24,22 @@ class Entry:
     def is_before(self, limit: float | None) -> bool:
         """Whether it is surely older than the limit."""
         return limit is not None and self.time is not None and self.time < limit - DAY
+
+    def is_after(self, day: float | None) -> bool:
+        """Whether it is surely newer than the day that begins at this time."""
+        return day is not None and self.time is not None and self.time >= day + 2 * DAY
+
+    def is_since(self, moment: float | None) -> bool:
+        """Whether it is dated at the moment or later: by the day, if it has no hour."""
+        if moment is None or self.time is None:
+            return False
+        return self.time >= moment - (60 if self.time % DAY else DAY)
+
+    @property
+    def age(self) -> tuple[float, int]:
+        """Sorts the oldest first. Among undated entries, the number in the URL is all there is."""
+        numbers = re.findall(r"\d{1,18}", self.link.url.split("/", 3)[-1])
+        return self.time or 0, max(map(int, numbers), default=0)
 
 
 @dataclass(slots=True)
@@ -39,6 +58,13 @@ class ListPage:
     list_url: str | None = None
     is_past_end: bool = False
     missed: list[str] = field(default_factory=list)
+    # Where a feed with no next page may go on. It is asked for only when the feed has overflowed.
+    older_page: str | None = None
+    is_cut_off: bool = False
+    # A temporary redirect led to it.
+    is_detour: bool = False
+    # It is the empty frame of a site that a script draws.
+    is_shell: bool = False
 
 
 def epoch(moment: Moment) -> float:

@@ -52,6 +52,8 @@ class Listing:
     list_url: str | None = None
     # By a rule: a later page that is empty, because the list ended before it.
     is_past_end: bool = False
+    # A feed's archive, or its second page by WordPress's convention.
+    older_page: str | None = None
     # The rule's keys that found nothing usable, such as "list.articles".
     missed: list[str] = field(default_factory=list)
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import turbohtml
+from w3lib.url import add_or_replace_parameter, url_query_parameter
 
 from newscrawler.core.models import Link, Listing
 from newscrawler.core.urls import absolute_url
@@ -25,6 +26,9 @@ _OPAQUE_GUID = re.compile(rb"""(?i)<guid\s+isPermaLink\s*=\s*["']false["']\s*>""
 _PAGE_TYPES = ("text/html", "application/xhtml")
 _MARKUP = re.compile(r"</[A-Za-z]\w*>|<(?:br|img)\b")
 _PICTURE_FILE = re.compile(r"(?i)\.(?:jpe?g|png|webp|gif|avif)(?:\?|$)")
+# Many sites hide their generator.
+_WP = re.compile(r"/feed/(?:(?:rss2?|atom)/)?(?:\?|$)|[?&]feed=(?:rss2?|atom)\b")
+_PAGE = re.compile(r"[0-9]{1,6}$")
 # A summary's first picture is near its start.
 _SUMMARY_CHARACTERS = 8_000
 
@@ -62,7 +66,18 @@ def read_xml_feed(content: bytes, url: str, clock: Clock) -> Listing:
     clock = clock.on_site(string_in(parsed.feed, "language"), url)
     links = (_xml_entry(dict(entry), url, clock) for entry in parsed.entries)
     following = (it.get("href") for it in _links(parsed.feed, "next"))
-    return _listing(links, url, next(following, None))
+    listing = _listing(links, url, next(following, None))
+    listing.older_page = _older_page(parsed.feed, url)
+    return listing
+
+
+def _older_page(feed: dict[str, Any], url: str) -> str | None:
+    if archives := _links(feed, "prev-archive"):
+        return absolute_url(url, archives[0].get("href") or None)
+    if "wordpress" not in (string_in(feed, "generator") or "").lower() and not _WP.search(url):
+        return None
+    page = url_query_parameter(url, "paged") or "1"
+    return add_or_replace_parameter(url, "paged", str(int(page) + 1)) if _PAGE.match(page) else None
 
 
 def _escaped_once(found: re.Match[bytes]) -> bytes:

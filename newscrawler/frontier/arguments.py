@@ -81,12 +81,13 @@ class SeedArguments(BaseModel):
 class NewsArguments(SeedArguments):
     max_pages: int | None = Field(None, ge=0, description="a whole number, or 0 for all pages")
     since: date | None = Field(None, description="a past date such as 2024-05-31")
+    until: date | None = Field(None, description="a past date such as 2024-06-30")
     images: bool = Field(True, description="true or false")
     watch: bool = Field(False, description="true or false")
     min_interval: float | None = Field(None, gt=0, le=_YEAR, description=_SECONDS)
     max_interval: float | None = Field(None, gt=0, le=_YEAR, description=_SECONDS)
 
-    @field_validator("since", mode="plain")
+    @field_validator("since", "until", mode="plain")
     @classmethod
     def _year_month_day(cls, value: object) -> date:
         # Not pydantic's own reading, which takes 20240531 for seconds since 1970.
@@ -95,6 +96,15 @@ class NewsArguments(SeedArguments):
         if not day or (day - date.today()).days > 1:
             raise ValueError(text)
         return day
+
+    @classmethod
+    def parse(cls, given: dict[str, Any]) -> Self:
+        parsed = super().parse(given)
+        if parsed.since and parsed.until and parsed.since > parsed.until:
+            raise Fatal("The argument since must not be after until.")
+        if parsed.until and parsed.watch:
+            raise Fatal("Give either the argument until or the argument watch, not both.")
+        return parsed
 
     def intervals(self) -> tuple[float, float]:
         """A default gives way to the bound that the user did set."""

@@ -6,17 +6,21 @@ from dataclasses import dataclass
 from datetime import date
 from random import Random
 
+from newscrawler.core.entries import DAILY
 from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed
-from newscrawler.frontier import revisits
+from newscrawler.frontier import gaps, revisits
+from newscrawler.frontier.backfills import due_at_end, first_visit
 from newscrawler.frontier.queue import LinkQueue
 from newscrawler.frontier.services import Services
-from newscrawler.frontier.sources import first_visit, read_seed
+from newscrawler.frontier.sources import read_seed
 from newscrawler.frontier.visit import Visit
 from newscrawler.storage import links, memories
-from newscrawler.storage.memories import Backfill, SeedMemory
+from newscrawler.storage.memories import Backfill, ListEnd, SeedMemory
 
 _random = Random()
+# A daily reading that met trouble is repeated after this long.
+_DEEP_RETRY_SECONDS = 3 * 3600
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,11 @@ class Plan:
     bounds: revisits.Bounds
     # How many of a seed's links may be under way at once.
     window: int
+    until: date | None = None
+
+    @property
+    def is_backfill(self) -> bool:
+        return self.max_pages is not None or bool(self.since or self.until)
 
 
 class Follower:
@@ -42,6 +51,7 @@ class Follower:
 
     async def run(self) -> None:
         self._memory = await self._services.store.run(memories.load_seed, self._seed.id)
+        self._memory.started_at = self._memory.started_at or time.time()
         self._adopt_backfill()
         if self._plan.watch and not self._memory.backfill:
             self._schedule()
@@ -61,25 +71,52 @@ class Follower:
     def _adopt_backfill(self) -> None:
         """A backfill that the user asks for replaces an unfinished one, unless it is the same."""
         plan, memory = self._plan, self._memory
-        if plan.max_pages is not None or plan.since:
-            since = str(plan.since) if plan.since else None
-            asked = Backfill(plan.max_pages or 0, since, time.time())
-            unfinished = memory.backfill
-            if not unfinished or (unfinished.pages, unfinished.since) != (asked.pages, asked.since):
-                memory.backfill = asked
-        elif memory.floor is None:
-            memory.backfill = memory.backfill or first_visit()
+        if plan.is_backfill:
+            since, until = (str(day) if day else None for day in (plan.since, plan.until))
+            pages, old = plan.max_pages or 0, memory.backfill
+            if (
+                not old
+                or old.is_at_end
+                or (old.pages, old.since, old.until) != (pages, since, until)
+            ):
+                if old and old.is_at_end:
+                    memory.end = ListEnd(old, 0)
+                memory.backfill = Backfill(pages, since, time.time(), until=until)
 
     async def _round(self) -> None:
         memory = self._memory
-        if await self._services.store.run(links.requeue_due, self._seed.id):
-            self._queue.wake()
+        await self._requeue_due()
+        gaps.forget_lasting(memory)
+        if memory.floor is None:
+            memory.backfill = memory.backfill or first_visit()
+            memory.read_deep_at = time.time()
         # A backfill that starts at the top of the list sees the news there by itself.
         begun = memory.floor and memory.backfill and memory.backfill.begun
         if (begun or not memory.backfill) and not await self._visit(None):
             return
-        if memory.backfill:
-            await self._visit(memory.backfill)
+        # One that counts its pages has to know first how far the news have pushed them down.
+        gap = gaps.in_news(memory)
+        if (
+            begun
+            and gap
+            and memory.backfill
+            and memory.backfill.pages
+            and not gaps.is_stubborn(gap)
+        ):
+            return
+        if goal := memory.backfill:
+            await self._visit(goal)
+        # Not twice in one round.
+        is_fresh = memory.end and memory.end.backfill is goal
+        may_go_on = self._plan.watch or not self._plan.is_backfill
+        if may_go_on and not (memory.backfill or is_fresh or gaps.in_news(memory)):
+            memory.backfill = due_at_end(memory)
+            if memory.backfill:
+                await self._visit(memory.backfill)
+
+    async def _requeue_due(self) -> None:
+        if await self._services.store.run(links.requeue_due, self._seed.id):
+            self._queue.wake()
 
     async def _visit(self, goal: Backfill | None) -> bool:
         services, memory = self._services, self._memory
@@ -87,6 +124,7 @@ class Follower:
         between_pages = self._look_for_news if goal else _nothing
         visit = Visit(self._seed, services, memory, sources, goal, self._queue.wake, between_pages)
         failure, begun = None, goal is not None and goal.begun and memory.floor is not None
+        visit.is_deep = not goal and not 0 <= time.time() - memory.read_deep_at < DAILY
         if goal:
             goal.begun = True
             self._due_at = max(self._due_at, time.time() + self._plan.bounds.shortest)
@@ -96,6 +134,9 @@ class Follower:
             failure = error
         # Trouble deep in a list is recorded, but the seed itself could be read.
         readable = failure is None or visit.saw_links or begun
+        if visit.is_deep and readable:
+            sooner = DAILY - _DEEP_RETRY_SECONDS if failure or visit.is_unfinished else 0
+            memory.read_deep_at = time.time() - sooner
         if not begun:
             if readable:
                 revisits.note_visit(
@@ -109,6 +150,8 @@ class Follower:
                 self._seed, None if readable else failure, visit.new_links, due_at
             )
         await visit.commit()
+        if visit.relisted:
+            await self._requeue_due()
         return readable
 
     async def _look_for_news(self) -> None:

@@ -1,215 +1,188 @@
-"""Follow a pager, or a feed's, as far as the visit needs."""
+"""Follow a pager, or a feed's, from its top to the ground that earlier visits covered."""
 
-from dataclasses import dataclass, field
+import time
+from dataclasses import dataclass
 
-from newscrawler.core.entries import Entry, ListPage, epoch, since_epoch
-from newscrawler.core.urls import url_id
+from newscrawler.core.entries import Entry, ListPage
 from newscrawler.errors import Failed
-from newscrawler.frontier.visit import Visit, mark_read
+from newscrawler.frontier import gaps, stand_ins
+from newscrawler.frontier.backfills import FIRST_VISIT_PAGES
+from newscrawler.frontier.visit import Visit
+from newscrawler.frontier.walks import Walk, all_settled, last_ids
 from newscrawler.storage.links import Sighting
-from newscrawler.storage.memories import Backfill, Floor, Source
+from newscrawler.storage.memories import SeedMemory, Source
 
-# Many pagers offer a page past the last. But a hiccup or a bot challenge looks just the same.
-VISITS_TO_BELIEVE_AN_END = 3
-# Of a visit that is after the news. Only a list that makes up its links gets this far.
+# Only a list that makes up its links gets this far.
 MAX_PAGES = 1000
-_FLOOR_LINKS = 50
-
-NO_LINKS = "no article links found"
+# A shorter page with no pager may well be all that there is.
+_FULL_PAGE = 5
 
 
 @dataclass
-class _Walk:
-    visit: Visit
-    # Whether nothing unread lies between here and what earlier visits read.
-    joined: bool
-    passed: set[str] = field(default_factory=set)
-    urls: set[str] = field(default_factory=set)
-    unsettled: list[str] = field(default_factory=list)
-    known_passed: int = 0
+class _News(Walk):
     mostly_known_pages: int = 0
+    is_below_floor: bool = False
+    # Past the end of a feed that has overflowed.
+    is_in_archive: bool = False
+    # Whether the page last read is reason to read the next, known ground or not.
+    has_news: bool = False
+    is_all_known: bool = False
+    has_left_some: bool = False
 
 
-async def walk_pages(visit: Visit, first: ListPage, source: Source | None) -> None:
-    """Read on from `first`: the top of `source`, or with no source, where a backfill resumes."""
-    walk = _Walk(visit, joined=visit.memory.floor is None or source is None)
+async def walk_news(visit: Visit, first: ListPage, source: Source) -> None:
+    walk = _News(visit, first, source)
     page: ListPage | None = first
-    while page:
-        walk.urls.add(url_id(page.url))
-        # A pinned story, or a pager that repeats its last page, shows links a second time.
-        entries = [entry for entry in page.entries if entry.url_id not in walk.passed]
-        walk.passed.update(entry.url_id for entry in entries)
-        if not entries:
-            break
-        seen = await visit.sightings(entries)
-        if visit.goal:
-            go_on = await _take_older(walk, visit.goal, page, entries, seen)
-        else:
-            go_on = await _take_news(walk, page, entries, seen)
-        if not go_on:
-            await _finish(walk, first, source)
-            return
-        await visit.between_pages()
-        try:
-            page = await _next_page(walk, page)
-        except Failed as failure:
-            if visit.goal:
-                visit.goal.resume_at_was_dead = walk.joined and _may_end_the_list(failure)
-            if source and walk.joined:
-                await visit.commit(sources=[mark_read(source, first)])
-            raise
-    walk.joined = True
-    if visit.goal and not visit.goal.since:
-        visit.memory.floor = Floor()
-    await _finish(walk, first, source)
-
-
-async def end_backfill(visit: Visit) -> None:
-    """The page at which it was to go on lies past the end of the list."""
-    if not visit.since:
-        visit.memory.floor = Floor()
-    visit.memory.backfill = None
-    await visit.commit()
-
-
-async def _finish(walk: _Walk, first: ListPage, source: Source | None) -> None:
-    memory = walk.visit.memory
-    if walk.visit.goal:
-        memory.backfill = None
-        memory.floor = memory.floor or Floor(since_epoch(walk.visit.since))
-    # Across a gap the top page has to be sent again, changed or not, to lead a visit to the gap.
-    read = [mark_read(source, first)] if source and walk.joined else []
-    await walk.visit.commit(settle=walk.unsettled if walk.joined else (), sources=read)
-
-
-async def _next_page(walk: _Walk, page: ListPage) -> ListPage | None:
-    if not page.next_page or url_id(page.next_page) in walk.urls:
-        return None
-    walk.urls.add(url_id(page.next_page))
-    if not walk.visit.goal and len(walk.urls) > MAX_PAGES:
-        failure = Failed(f"more than {MAX_PAGES:,} pages of news: a backfill reads the rest")
-        await walk.visit.record(page.next_page, failure, page.url)
-        return None
-    return await read_later_page(walk.visit, page.next_page, page.url)
-
-
-async def read_later_page(visit: Visit, url: str, referrer: str) -> ListPage | None:
-    """None where the list ends before this page. Raises `Failed` while that is not yet sure."""
-    memory, key = visit.memory, url_id(url)
+    url = referrer = first.url
+    repeats = 0
     try:
-        page = await visit.read(url, referrer)
-        if page and page.is_past_end:
-            return None
-        if not page or not page.entries:
-            raise await visit.record(url, Failed(NO_LINKS), referrer)
-    except Failed as failure:
-        if not _may_end_the_list(failure):
-            raise
-        memory.dead_end_visits = memory.dead_end_visits + 1 if memory.dead_end == key else 1
-        memory.dead_end = key
-        if memory.dead_end_visits < VISITS_TO_BELIEVE_AN_END:
-            raise
-        return None
-    if memory.dead_end == key:
-        memory.dead_end = None
-    return page
+        while page:
+            if entries := await walk.enter(page):
+                await _take(walk, page, entries)
+            # A feed's newest archive may hold nothing but what the feed itself shows.
+            elif (repeats := repeats + 1) > walk.is_in_archive:
+                break
+            if not (onward := _onward(walk, page)):
+                break
+            url, referrer = onward, page.url
+            if walk.pages >= MAX_PAGES:
+                failure = Failed(
+                    f"more than {MAX_PAGES:,} pages of news: a backfill reads the rest"
+                )
+                await visit.record(url, failure, referrer)
+                walk.joined = True
+                break
+            page = await walk.read(url, referrer)
+    except Failed:
+        await _finish(walk, url, None)
+        raise
+    await _finish(walk, url, page)
 
 
-def _may_end_the_list(failure: Failed) -> bool:
-    """A block (401, 403) is not the end: the pages behind it are read on a later visit."""
-    return not failure.transient and failure.status not in (401, 403)
-
-
-def _floor_position(walk: _Walk, entries: list[Entry], seen: dict[str, Sighting]) -> int | None:
-    """How many of the entries lie above the floor, if this page crosses it."""
-    floor = walk.visit.memory.floor
-    walk.known_passed += len(seen)
-    # Most of what was read lies above the true floor. A floor link met sooner is a pinned one.
-    if not floor or walk.known_passed * 2 < floor.depth:
-        return None
-    places = [place for place, entry in enumerate(entries, 1) if entry.url_id in floor.last_ids]
-    return max(places, default=None)
-
-
-def _all_settled(entries: list[Entry], seen: dict[str, Sighting]) -> bool:
-    return all(entry.url_id in seen and seen[entry.url_id].settled for entry in entries)
-
-
-def _mostly_settled(entries: list[Entry], seen: dict[str, Sighting]) -> bool:
-    """As much as can be said of a list that mixes other suggestions into every page."""
-    return 2 * sum(_all_settled([entry], seen) for entry in entries) > len(entries)
-
-
-async def _take_news(
-    walk: _Walk, page: ListPage, entries: list[Entry], seen: dict[str, Sighting]
-) -> bool:
-    """Queue what is new. Go on until a page holds only known links, or the floor is reached."""
-    visit = walk.visit
-    crossing = _floor_position(walk, entries, seen)
-    above = entries
-    # Whatever appears on the top page is news, however old it says it is.
-    if len(walk.urls) > 1 and visit.memory.floor:
-        above = [e for e in entries[:crossing] if not e.is_before(visit.memory.floor.at)]
-    wanted = visit.wanted(above, seen)
-    walk.unsettled += [e.url_id for e in above if not _all_settled([e], seen)]
-    below = {entry.url_id for entry in entries} - {entry.url_id for entry in above}
-    if wanted or below:
-        await visit.commit(
-            queued_links=visit.queued_links(wanted, page.url), settled=False, skip=sorted(below)
-        )
-    walk.mostly_known_pages = walk.mostly_known_pages + 1 if _mostly_settled(above, seen) else 0
-    walk.joined = crossing is not None or _all_settled(above, seen) or walk.mostly_known_pages > 2
-    return not walk.joined
-
-
-async def _take_older(
-    walk: _Walk, goal: Backfill, page: ListPage, entries: list[Entry], seen: dict[str, Sighting]
-) -> bool:
-    """Queue all that the backfill asks for. Go on, past known links, to its page count or date."""
-    visit, since = walk.visit, since_epoch(walk.visit.since)
-    walk.joined |= _floor_position(walk, entries, seen) is not None or _all_settled(entries, seen)
-    wanted = visit.wanted((entry for entry in entries if not entry.is_before(since)), seen)
-    walk.unsettled += [
-        entry.url_id
-        for entry in entries
-        if not _all_settled([entry], seen) and (entry.url_id in seen or not walk.joined)
-    ]
-    settle: list[str] = []
-    goal.pages_read += 1
-    if walk.joined:
-        settle, walk.unsettled = walk.unsettled, []
-        goal.resume_at, goal.resume_at_was_dead = page.next_page, False
-        _lower_floor(walk, entries, since)
-    await visit.commit(
-        queued_links=visit.queued_links(wanted, page.url),
-        settled=walk.joined,
-        skip=[entry.url_id for entry in entries if entry.is_before(since)],
-        settle=settle,
-    )
-    if not page.next_page:
-        return True  # to the end of the list, which leaves no floor
-    if 0 < goal.pages <= goal.pages_read:
-        return False
-    return not (since and await _is_past(visit, entries, since))
-
-
-def _lower_floor(walk: _Walk, entries: list[Entry], since: float | None) -> None:
+def _onward(walk: _News, page: ListPage) -> str | None:
     memory = walk.visit.memory
-    oldest = since or min((entry.time for entry in entries if entry.time), default=None)
-    floor = memory.floor = memory.floor or Floor(oldest)
-    if floor.at and oldest:
-        floor.at = min(floor.at, oldest)
-    # Many, since a story may be withdrawn, and the last rows may be suggestions that change.
-    floor.last_ids = [entry.url_id for entry in entries[len(entries) // 2 :][-_FLOOR_LINKS:]]
-    floor.depth = max(floor.depth, len(walk.passed))
+    if walk.is_cut_short(page):
+        return None
+    if not walk.joined:
+        if walk.is_all_known and not walk.visit.is_deep and gaps.is_stubborn(gaps.in_news(memory)):
+            return None
+        walk.is_in_archive |= bool(page.older_page and not page.next_page)
+        return page.next_page or page.older_page
+    if not walk.visit.is_deep or walk.is_in_archive:
+        return None
+    is_short = walk.pages < (memory.depth or FIRST_VISIT_PAGES)
+    is_covered = walk.is_below_floor and memory.floor and len(walk.passed) >= memory.floor.depth
+    return page.next_page if walk.has_news or (is_short and not is_covered) else None
 
 
-async def _is_past(visit: Visit, entries: list[Entry], since: float) -> bool:
-    """Whether the page's last and middle stories are too old. One alone may be a pinned one."""
-    for entry in {e.url_id: e for e in (entries[-1], entries[len(entries) // 2])}.values():
-        if entry.time is None:
-            published = await visit.services.web.publication_time(visit.seed, entry.link)
-            entry = Entry(entry.url_id, entry.link, epoch(published) if published else None)
-        if not entry.is_before(since):
-            return False
-    return True
+async def _finish(walk: _News, url: str, last: ListPage | None) -> None:
+    """`url` is the last page asked for, and `last` what it gave."""
+    visit, memory, first = walk.visit, walk.visit.memory, walk.first
+    gap = gaps.in_news(memory)
+    if walk.is_all_known and last and last.next_page and gaps.is_stubborn(gap) and not walk.joined:
+        await visit.commit()
+        return
+    walk.joined |= gaps.is_lasting(gap)
+    if walk.joined:
+        gaps.close_in_news(memory)
+        # A list that ends sooner than it did may have been cut short.
+        visit.is_unfinished |= bool(last and not last.next_page and walk.is_cut_short(last))
+    else:
+        gaps.note(memory, "unread", url, walk.pages + (last is None))
+    if first.next_page:
+        gaps.close(memory, "no_pager")
+        _note_new_pager(walk, last)
+    elif walk.joined and not (memory.has_pager or (first.is_cut_off and memory.writes_end)):
+        _raise_floor(walk)
+    await walk.finish()
+
+
+def _note_new_pager(walk: _News, last: ListPage | None) -> None:
+    """The list seemed to end on its top page, and now goes on."""
+    end = walk.visit.memory.end
+    if end and end.due_at is None:
+        end.due_at = 0
+        if walk.joined and last and not (last.next_page or walk.has_left_some):
+            end.backfill.resume_at, end.backfill.pages_read = last.url, walk.pages - 1
+            end.due_at = time.time() + 3600
+
+
+def _raise_floor(walk: _News) -> None:
+    """If older pages ever turn up, what lies below a list of one page was never asked for."""
+    floor = walk.visit.memory.floor
+    if floor and (walk.visit.memory.top or not floor.last_ids):
+        floor.last_ids, floor.depth = last_ids(walk.first.entries), len(walk.first.entries)
+
+
+async def _take(walk: _News, page: ListPage, entries: list[Entry]) -> None:
+    visit, memory = walk.visit, walk.visit.memory
+    seen = await visit.sightings(entries, page.url)
+    above = _above_floor(walk, entries, seen)
+    wanted = visit.wanted(above, seen)
+    walk.unsettled += [e.url_id for e in above if not all_settled([e], seen)]
+    taken = {entry.url_id for entry in above} | seen.keys()
+    below = [entry for entry in entries if entry.url_id not in taken]
+    for goal in (memory.backfill, memory.end and memory.end.backfill):
+        if goal:
+            goal.pushed_down += len(wanted)
+    walk.has_left_some |= len(above) < len(entries)
+    if wanted or below:
+        queued = visit.queued_links(wanted, page.url)
+        await visit.commit(queued_links=queued, settled=False, skip=below)
+    walk.has_news = any(_is_since_first_visit(visit, entry) for entry in wanted)
+    walk.is_all_known = not wanted
+    # As much as can be said of a list that mixes other suggestions into every page.
+    is_mostly_known = 2 * sum(all_settled([entry], seen) for entry in above) > len(above)
+    walk.mostly_known_pages = walk.mostly_known_pages + 1 if is_mostly_known else 0
+    if page.next_page and not walk.is_cut_short(page):
+        is_known = all_settled(above, seen) or walk.mostly_known_pages > 2
+        walk.joined |= walk.is_below_floor or is_known
+    elif walk.pages > 1 or memory.has_pager:
+        # No pager: the list's end, or a notice with a few links to stories, or half a page.
+        is_whole = not walk.is_cut_short(page) or walk.is_all_known
+        walk.joined |= walk.has_met_top and is_whole
+        if walk.is_in_archive or not memory.top:
+            walk.joined = walk.is_below_floor or any(each.settled for each in seen.values())
+    elif not page.is_cut_off or walk.has_met_top or _never_ends_its_pages(memory):
+        _join_single_page(walk, page, seen)
+
+
+def _never_ends_its_pages(memory: SeedMemory) -> bool:
+    gap = gaps.in_news(memory)
+    return not memory.writes_end and gap is not None and time.time() - gap.since > stand_ins.SECONDS
+
+
+def _join_single_page(walk: _News, page: ListPage, seen: dict[str, Sighting]) -> None:
+    memory, source = walk.visit.memory, walk.source
+    known = walk.passed.intersection(memory.top) or any(each.settled for each in seen.values())
+    if page.kind == "feed" and memory.top:
+        known = walk.passed.intersection(memory.top)  # an old story may have been moved up
+    is_full = page.kind == "feed" or len(page.entries) >= max(_FULL_PAGE, 0.8 * len(memory.top))
+    has_overflowed = not known and is_full and source and source.rule_id == page.rule_id
+    walk.joined = not (has_overflowed and page.older_page)
+    if has_overflowed and walk.joined:
+        gaps.note(memory, "overflow" if page.kind == "feed" else "no_pager", page.url)
+
+
+def _above_floor(walk: _News, entries: list[Entry], seen: dict[str, Sighting]) -> list[Entry]:
+    floor = walk.visit.memory.floor
+    crossing = walk.floor_position(entries, seen)
+    if walk.is_in_archive:
+        places = (place for place, entry in enumerate(entries, 1) if all_settled([entry], seen))
+        crossing = max(places, default=None)
+    cut = 0 if walk.is_below_floor else crossing
+    walk.is_below_floor |= crossing is not None
+    # Whatever appears on the top page is news, however old it says it is.
+    if walk.pages == 1 or not floor:
+        return entries
+    if walk.visit.is_deep and cut is not None:
+        # However the list has been sorted since, it was asked for as far down as this.
+        cut = max(cut, floor.depth - len(walk.passed) + len(entries))
+    # So is a backdated story that stands among newer ones.
+    recent = (place for place, e in enumerate(entries[:cut], 1) if not e.is_before(floor.at))
+    cut = max(recent, default=0)
+    return entries[:cut] + [e for e in entries[cut:] if _is_since_first_visit(walk.visit, e)]
+
+
+def _is_since_first_visit(visit: Visit, entry: Entry) -> bool:
+    return entry.is_since(visit.memory.started_at)

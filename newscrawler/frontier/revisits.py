@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from random import Random
 
-from newscrawler.core.entries import DAY
+from newscrawler.core.entries import DAILY
 from newscrawler.errors import Failed
 from newscrawler.storage.memories import VisitHistory
 
@@ -13,7 +13,8 @@ JITTER = 0.1
 FADING = 0.95
 MAX_TRANSIENT_ATTEMPTS = 20
 # A new story can be a 404 or sit behind a challenge for a while, so it gets two more looks.
-PERMANENT_PAUSES = (3600, DAY)
+# A list that still shows it gets it more: see `links.retry_listed`.
+PERMANENT_PAUSES = (3600, DAILY)
 
 
 @dataclass(frozen=True)
@@ -64,4 +65,4 @@ def retry_pause(failure: Failed, attempts: int, bounds: Bounds) -> float | None:
         return PERMANENT_PAUSES[attempts - 1] if attempts <= len(PERMANENT_PAUSES) else None
     if attempts >= MAX_TRANSIENT_ATTEMPTS:
         return None
-    return float(min(bounds.shortest * (2 ** (attempts - 1) - 1), DAY))
+    return float(min(bounds.shortest * (2 ** (attempts - 1) - 1), DAILY))

@@ -7,12 +7,15 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from urllib.parse import urlsplit
 
-from newscrawler.core.entries import DAY, Entry, ListPage, since_epoch
+from newscrawler.core.dates import date_in_url
+from newscrawler.core.entries import DAY, Entry, ListPage, epoch, since_epoch
 from newscrawler.errors import Failed
-from newscrawler.frontier import children
+from newscrawler.frontier import children, stand_ins, tokens
 from newscrawler.frontier.visit import Visit, mark_read
+from newscrawler.frontier.walks import NO_LINKS
 from newscrawler.storage.memories import Floor, Source
 
 # So that the default of five list pages means a sitemap's newest 100 entries.
@@ -22,6 +25,8 @@ MAX_INDEX_DEPTH = 3
 MAX_FILES_COMPARED = 10
 # Visits on which a backfill asks for a file that keeps failing.
 MAX_TRIES = 20
+# Of a file's new entries that are dated below the floor. More are an old archive, added.
+MAX_BACKDATED = 100
 
 
 @dataclass
@@ -48,11 +53,15 @@ class _Reading:
 async def read_sitemap(visit: Visit, source: Source, page: ListPage | None) -> None:
     """`page` is the seed's own sitemap or index, or None if it has not changed."""
     reading = _Reading(visit, None, visit.memory.floor is None, {source.url_id})
+    if page:
+        stand_ins.learn_shapes(visit.memory, page)
     await _read(reading, source, page, 0)
     await _finish(reading)
 
 
-async def read_site_sitemaps(visit: Visit, root: Source, listed: Sequence[Entry]) -> None:
+async def read_site_sitemaps(
+    visit: Visit, root: Source, listed: Sequence[Entry], *, may_take_all: bool
+) -> None:
     """Let the sitemaps of robots.txt stand in for a page that has no links."""
     folder = urlsplit(root.url).path.removesuffix("/")
     section = re.sub(r"/index\.\w+$|\.\w+$", "", folder)
@@ -60,6 +69,8 @@ async def read_site_sitemaps(visit: Visit, root: Source, listed: Sequence[Entry]
     await _list_children(reading, root, listed)
     if section and visit.goal and not visit.memory.has_section:
         await _read_children(replace(reading, is_probe=True, polled=set()), root, 0)
+        if not (visit.memory.has_section or may_take_all):
+            raise await visit.record(root.url, Failed(NO_LINKS, transient=True), None)
     await _read_children(reading, root, 0)
     await _finish(reading)
 
@@ -67,7 +78,7 @@ async def read_site_sitemaps(visit: Visit, root: Source, listed: Sequence[Entry]
 async def _read(reading: _Reading, source: Source, page: ListPage | None, depth: int) -> None:
     visit = reading.visit
     if page and page.sitemaps:
-        await _list_children(reading, source, page.sitemaps)
+        await _list_children(reading, source, page.sitemaps, is_whole=not page.is_cut_off)
     if page and not page.sitemaps:
         await _take(reading, source, page)
     else:
@@ -78,10 +89,12 @@ async def _read(reading: _Reading, source: Source, page: ListPage | None, depth:
         reading.answered = True
 
 
-async def _list_children(reading: _Reading, parent: Source, listed: Sequence[Entry]) -> None:
+async def _list_children(
+    reading: _Reading, parent: Source, listed: Sequence[Entry], *, is_whole: bool = True
+) -> None:
     visit, changed = reading.visit, []
     current = {entry.url_id: entry for entry in children.of_stories(listed)}
-    gone = [s.url_id for s in _children_of(visit, parent) if s.url_id not in current]
+    gone = [s.url_id for s in _children_of(visit, parent) if is_whole and s.url_id not in current]
     from_the_start = reading.is_first or (parent.from_the_start and parent.read_at is None)
     for position, entry in enumerate(current.values()):
         new = Source(entry.link.url, entry.url_id, parent.url_id, from_the_start=from_the_start)
@@ -142,7 +155,11 @@ def _is_needed(reading: _Reading, child: Source, indexes: set[str | None]) -> bo
         reading.answered = True
         return False
     if not reading.quota:
-        done = (child.read_at or 0) >= goal.started_at and child.url_id not in indexes
+        done = (
+            not goal.until
+            and (child.read_at or 0) >= goal.started_at
+            and child.url_id not in indexes
+        )
         reading.answered |= done
         return not done
     if len(reading.newest) < reading.quota:
@@ -161,28 +178,55 @@ async def _take(reading: _Reading, source: Source, page: ListPage) -> None:
         visit.memory.has_section |= bool(_in_section(reading, page.entries))
         reading.compared += 1
         return
+    await tokens.see_through(visit, page)
+    tokens.keep_samples(visit.memory, page)
+    reading.left_behind |= page.is_cut_off and bool(reading.quota)
     # Many sites keep no section in their stories' URLs. The whole site is the best match then.
     entries = _in_section(reading, page.entries) if visit.memory.has_section else page.entries
     unread = source.read_at is None and source.from_the_start
+    if visit.until:
+        entries = [entry for entry in entries if _may_be_until(entry, since_epoch(visit.until))]
     if reading.quota:
-        await _compare(reading, source, page, entries, baseline=reading.is_first or unread)
+        baseline = (reading.is_first or unread) and not visit.until
+        await _compare(reading, source, page, entries, baseline=baseline)
         return
+    seen = await visit.sightings(entries, page.url)
     if visit.goal:
         recent = [entry for entry in entries if not entry.is_before(since)]
+        if visit.until:  # it passes over the news, so it leaves no mark for later visits
+            queued = visit.queued_links(visit.wanted(recent, seen), page.url)
+            await visit.commit(queued_links=queued, settled=False)
+            return
         _lower_floor(reading, since)
     else:
         floor = visit.memory.floor.at if visit.memory.floor else None
         recent = [entry for entry in entries if _is_above(entry, floor, unread)]
-    seen = await visit.sightings(entries)
-    wanted = await asyncio.to_thread(sorted, visit.wanted(recent, seen), key=_age, reverse=True)
+        # What a file did not hold the last time is new, whatever its date.
+        backdated = [e for e in entries if e.is_before(floor) and e.url_id not in seen]
+        if source.read_at and len(backdated) <= MAX_BACKDATED:
+            recent += backdated
+    wanted = await asyncio.to_thread(
+        sorted, visit.wanted(recent, seen), key=attrgetter("age"), reverse=True
+    )
     if wanted and not visit.goal:
         source.fruitful_at = time.time()
     dealt_with = seen.keys() | {entry.url_id for entry in wanted}
     await visit.commit(
         queued_links=visit.queued_links(wanted, page.url),
-        skip=[entry.url_id for entry in entries if entry.url_id not in dealt_with],
+        skip=[entry for entry in entries if entry.url_id not in dealt_with],
         sources=[mark_read(source, page)],
     )
+
+
+def _may_be_until(entry: Entry, until: float | None) -> bool:
+    """An edit moves a story's lastmod, but not the day in its URL."""
+    if (
+        entry.is_after(until)
+        and not entry.link.published_at
+        and (day := date_in_url(entry.link.url))
+    ):
+        entry = replace(entry, time=epoch(day))
+    return not entry.is_after(until)
 
 
 def _is_above(entry: Entry, floor: float | None, unread: bool) -> bool:
@@ -198,12 +242,6 @@ def _in_section(reading: _Reading, entries: list[Entry]) -> list[Entry]:
     return [entry for entry in entries if inside.match(entry.link.url)]
 
 
-def _age(entry: Entry) -> tuple[float, int]:
-    """Sorts the oldest first. Among undated entries, the number in the URL is all there is."""
-    numbers = re.findall(r"\d{1,18}", entry.link.url.split("/", 3)[-1])
-    return entry.time or 0, max(map(int, numbers), default=0)
-
-
 async def _compare(
     reading: _Reading, source: Source, page: ListPage, entries: list[Entry], *, baseline: bool
 ) -> None:
@@ -212,14 +250,13 @@ async def _compare(
     offered = {e.url_id: (e, page.url) for e in entries if not e.is_before(since)}
     offered |= {entry.url_id: (entry, url) for entry, url in reading.newest}
     reading.newest = await asyncio.to_thread(
-        heapq.nlargest, reading.quota, offered.values(), key=lambda pair: _age(pair[0])
+        heapq.nlargest, reading.quota, offered.values(), key=lambda pair: pair[0].age
     )
     reading.left_behind |= len(offered) > reading.quota
     reading.compared += 1
     # A file that ordinary visits follow is left as it is, so that they still find its news.
     if baseline:
-        skip = [entry.url_id for entry in entries]
-        await reading.visit.commit(skip=skip, sources=[mark_read(source, page)])
+        await reading.visit.commit(skip=entries, sources=[mark_read(source, page)])
 
 
 def _lower_floor(reading: _Reading, to: float | None) -> None:
@@ -238,16 +275,21 @@ async def _finish(reading: _Reading) -> None:
     floor = since_epoch(visit.since)
     if reading.left_behind:
         floor = min((e.time for e, _ in reading.newest if e.time), default=time.time() - DAY)
+        floor = min(floor, time.time())  # a site's dates may be ahead
     kept = [entry for entry, _ in reading.newest]
-    wanted = {entry.url_id for entry in visit.wanted(kept, await visit.sightings(kept))}
+    wanted = {
+        entry.url_id for entry in visit.wanted(kept, await visit.sightings(kept, visit.seed.url))
+    }
     by_sitemap = defaultdict(list)
     for entry, url in reading.newest:
         if entry.url_id in wanted:
             by_sitemap[url].append(entry)
-    _lower_floor(reading, floor)
+    if not visit.until:
+        _lower_floor(reading, floor)
     visit.goal.tries += 1
     if reading.quota or not (failure and failure.transient) or visit.goal.tries >= MAX_TRIES:
         visit.memory.backfill = None
     await visit.commit(
-        queued_links=[x for url, some in by_sitemap.items() for x in visit.queued_links(some, url)]
+        queued_links=[x for url, some in by_sitemap.items() for x in visit.queued_links(some, url)],
+        settled=not visit.until,
     )

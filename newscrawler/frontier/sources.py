@@ -1,48 +1,64 @@
 """From a seed to whatever lists its stories: its own page, a feed or sitemaps."""
 
-import time
-
 from newscrawler.core.entries import Entry, ListPage
 from newscrawler.core.models import Link
 from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
-from newscrawler.frontier.pages import NO_LINKS, end_backfill, read_later_page, walk_pages
+from newscrawler.frontier import backfills, stand_ins
+from newscrawler.frontier.pages import walk_news
 from newscrawler.frontier.sitemaps import read_site_sitemaps, read_sitemap
 from newscrawler.frontier.visit import Visit, mark_read
-from newscrawler.storage.memories import Backfill, SeedMemory, Source
+from newscrawler.frontier.walks import NO_LINKS
+from newscrawler.storage.memories import Backfill, Source
 
-FIRST_VISIT_PAGES = 5
 MAX_FEEDS_TRIED = 3
-BLANK_VISITS, BLANK_SECONDS = 3, 6 * 3600
 
 NOTHING_FOUND = "no article links, feed or sitemap found"
 
 
-def first_visit() -> Backfill:
-    return Backfill(FIRST_VISIT_PAGES, None, time.time())
-
-
 async def read_seed(visit: Visit) -> None:
     """Raises `Failed` unless the seed's list could be read as far as the visit wanted."""
-    if visit.goal and await _resume(visit, visit.goal):
-        return
-    if visit.goal:
-        visit.goal.resume_at, visit.goal.pages_read = None, 0
+    memory = visit.memory
+    if goal := visit.goal:
+        if await backfills.resume(visit, goal):
+            return
+        goal.resume_at, goal.pages_read = None, 0
     root = visit.source(visit.seed.url)
     page = await visit.poll(root, None)
     if page is None:
+        memory.blank_at = []
         await _read_remembered(visit, root)
     elif page.kind == "page" and not page.entries:
         await _fall_back(visit, root, page)
+    elif stand_ins.is_for_top(memory, root, page) and not stand_ins.has_lasted(memory):
+        raise await visit.record(root.url, Failed(stand_ins.REASON, transient=True), None)
     else:
+        if page.kind != "sitemap" and _is_another_list(visit, root, page):
+            _start_anew(visit)
         root.feed = root.sitemaps_of = None
-        visit.memory.blank_at = []
+        memory.blank_at = []
         if page.kind == "sitemap":
             await read_sitemap(visit, root, page)
         else:
-            if _has_lost_its_floor(visit, root, page):
-                _start_anew(visit)
-            await walk_pages(visit, page, root)
+            await _walk(visit, page, root)
+
+
+async def _walk(visit: Visit, page: ListPage, source: Source) -> None:
+    if visit.goal:
+        await backfills.walk_back(visit, visit.goal, page, source)
+    else:
+        await walk_news(visit, page, source)
+
+
+def _is_another_list(visit: Visit, root: Source, page: ListPage) -> bool:
+    """Whether what was read before was not this list: a notice, the home page, or a fallback."""
+    memory = visit.memory
+    if visit.goal:
+        return False
+    was_home = root.landing and stand_ins.is_home(root.landing) and root.landing != page.url
+    was_notice = not memory.has_pager and stand_ins.is_unlike(memory, page)
+    stood_in = root.feed or root.sitemaps_of
+    return bool(was_home or was_notice or stood_in) or _has_lost_its_floor(visit, root, page)
 
 
 def _has_lost_its_floor(visit: Visit, root: Source, page: ListPage) -> bool:
@@ -50,38 +66,41 @@ def _has_lost_its_floor(visit: Visit, root: Source, page: ListPage) -> bool:
     floor = visit.memory.floor
     is_dated = floor and floor.at and any(entry.time for entry in page.entries)
     is_reruled = root.read_at and root.rule_id != page.rule_id
-    return bool(floor and floor.last_ids and is_reruled and not is_dated and not visit.goal)
+    return bool(floor and floor.last_ids and is_reruled and not is_dated)
 
 
 def _start_anew(visit: Visit) -> None:
     """Nothing read before says which entries are old, so go on as a first visit does."""
-    visit.memory.floor = None
-    visit.goal = visit.memory.backfill = visit.memory.backfill or first_visit()
+    memory = visit.memory
+    asked = memory.backfill or _asked_of_one_page(visit) or backfills.first_visit()
+    goal = Backfill(asked.pages, asked.since, asked.started_at, begun=True)
+    visit.goal = memory.backfill = backfills.first_visit() if asked.until else goal
+    memory.floor, memory.end, memory.has_pager = None, None, False
+    memory.top, memory.gaps = [], []
 
 
-async def _resume(visit: Visit, goal: Backfill) -> bool:
-    """False if the backfill has to start from the top, as it does when its page is gone."""
-    if not goal.resume_at:
-        return False
-    if page := await read_later_page(visit, goal.resume_at, visit.seed.url):
-        await walk_pages(visit, page, None)
-    elif goal.resume_at_was_dead:
-        await end_backfill(visit)
-    else:
-        return False
-    return True
+def _asked_of_one_page(visit: Visit) -> Backfill | None:
+    """The backfill that ended on the top page, and so may never have seen the list."""
+    end = visit.memory.end
+    return end.backfill if end and not end.backfill.resume_at else None
 
 
 async def _read_remembered(visit: Visit, root: Source) -> None:
     if root.feed:
         await _read_feed(visit, root, root.feed)
     elif root.sitemaps_of:
-        await _read_site_sitemaps(visit, root, root.sitemaps_of)
+        await _read_site_sitemaps(visit, root, root.sitemaps_of, may_take_all=True)
     elif any(source.parent_id == root.url_id for source in visit.sources.values()):
         await read_sitemap(visit, root, None)
 
 
 async def _fall_back(visit: Visit, root: Source, page: ListPage) -> None:
+    # One empty answer from a section must not turn its seed into the whole site.
+    memory = visit.memory
+    has_lasted = stand_ins.has_lasted(memory)
+    had_links = memory.floor and not (root.feed or root.sitemaps_of)
+    if had_links and not has_lasted:
+        raise await visit.record(root.url, Failed(NO_LINKS, transient=True), None)
     for url in page.feeds[:MAX_FEEDS_TRIED]:
         try:
             if await _read_feed(visit, root, url):
@@ -91,17 +110,13 @@ async def _fall_back(visit: Visit, root: Source, page: ListPage) -> None:
             if failure.transient:
                 raise
     else:
-        if visit.memory.floor and not root.sitemaps_of and not _stays_blank(visit.memory):
+        if root.feed and not has_lasted:
             raise await visit.record(root.url, Failed(NO_LINKS, transient=True), None)
-        await _read_site_sitemaps(visit, root, page.url)
-    await visit.commit(sources=[mark_read(root, page)])
-
-
-def _stays_blank(memory: SeedMemory) -> bool:
-    """One empty answer from a section must not turn its seed into the whole site."""
-    memory.blank_at = [*memory.blank_at[: BLANK_VISITS - 1], time.time()]
-    lasted = memory.blank_at[-1] - memory.blank_at[0]
-    return len(memory.blank_at) >= BLANK_VISITS and lasted >= BLANK_SECONDS
+        may_take_all = has_lasted or page.is_shell or bool(memory.floor)
+        await _read_site_sitemaps(visit, root, page.url, may_take_all=may_take_all)
+    if root.feed:
+        memory.blank_at = []
+    await visit.commit(sources=[root if visit.until else mark_read(root, page)])
 
 
 async def _read_feed(visit: Visit, root: Source, url: str) -> bool:
@@ -111,11 +126,11 @@ async def _read_feed(visit: Visit, root: Source, url: str) -> bool:
     if page and (page.kind != "feed" or not page.entries):
         return False
     if page:
-        await walk_pages(visit, page, source)
+        await _walk(visit, page, source)
     return True
 
 
-async def _read_site_sitemaps(visit: Visit, root: Source, site: str) -> None:
+async def _read_site_sitemaps(visit: Visit, root: Source, site: str, *, may_take_all: bool) -> None:
     urls = await visit.services.web.site_sitemaps(visit.seed, site)
     if not urls:
         raise await visit.record(root.url, Failed(NOTHING_FOUND), None)
@@ -124,4 +139,5 @@ async def _read_site_sitemaps(visit: Visit, root: Source, site: str) -> None:
     if root.sitemaps_of != site:
         root.feed, root.sitemaps_of = None, site
         await visit.commit(sources=[root])
-    await read_site_sitemaps(visit, root, [Entry(url_id(url), Link(url), None) for url in urls])
+    listed = [Entry(url_id(url), Link(url), None) for url in urls]
+    await read_site_sitemaps(visit, root, listed, may_take_all=may_take_all)

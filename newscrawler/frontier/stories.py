@@ -53,6 +53,8 @@ class Story:
     @property
     def is_too_old(self) -> bool:
         since, published = self.queued.since, self.pages[0].published_at
+        if published and self.queued.until and day_of(published) > self.queued.until:
+            return True  # or rather too new, for a backfill that has a last day
         return bool(since and published and day_of(published) < since)
 
     async def read_first_page(self, page: Fetched) -> None:

@@ -1,5 +1,6 @@
 """One reading of a seed's lists: either its news since last time, or a backfill."""
 
+import heapq
 import time
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,6 +17,9 @@ from newscrawler.storage import links, memories, records
 from newscrawler.storage.links import QueuedLink, Sighting, State
 from newscrawler.storage.memories import Backfill, SeedMemory, Source
 
+# Of a list's dead links, a visit tries this many again.
+MAX_RELISTED = 100
+
 
 @dataclass
 class Visit:
@@ -30,11 +34,20 @@ class Visit:
     between_pages: Callable[[], Awaitable[None]]
     new_links: int = 0
     saw_links: bool = False
+    # The daily reading, which takes no list's word that it is unchanged.
+    is_deep: bool = False
+    is_unfinished: bool = False
+    # How many links it has taken up again for being listed still.
+    relisted: int = 0
     _answered: set[str] = field(default_factory=set)
 
     @property
     def since(self) -> date | None:
         return date.fromisoformat(self.goal.since) if self.goal and self.goal.since else None
+
+    @property
+    def until(self) -> date | None:
+        return date.fromisoformat(self.goal.until) if self.goal and self.goal.until else None
 
     def source(self, url: str) -> Source:
         key = url_id(url)
@@ -64,13 +77,17 @@ class Visit:
 
     async def poll(self, source: Source, referrer: str | None) -> ListPage | None:
         """None if the source is unchanged. A backfill reads it all the same."""
-        return await self.read(source.url, referrer, None if self.goal else source)
+        return await self.read(source.url, referrer, None if self.goal or self.is_deep else source)
 
-    async def sightings(self, entries: Sequence[Entry]) -> dict[str, Sighting]:
+    async def sightings(self, entries: Sequence[Entry], referrer: str) -> dict[str, Sighting]:
         self.saw_links = True
         ids = [entry.url_id for entry in entries]
         seen = await self.services.store.run(links.sightings, self.seed.id, ids)
         await self.services.web.rows_seen(self.seed, entries, seen)
+        owed = [e for e in entries if e.url_id in seen and seen[e.url_id].is_owed_a_retry]
+        if owed := heapq.nlargest(MAX_RELISTED - self.relisted, owed, key=lambda e: e.age):
+            self.relisted += len(owed)
+            await self.services.store.run(links.retry_listed, self.queued_links(owed, referrer))
         return seen
 
     def wanted(self, entries: Iterable[Entry], seen: dict[str, Sighting]) -> list[Entry]:
@@ -78,23 +95,32 @@ class Visit:
         wanted, known = [], 0
         for entry in entries:
             sighting = seen.get(entry.url_id)
-            if sighting is None or (self.goal and sighting.is_open_to_backfill):
+            if sighting is None or self._takes_again(entry, sighting):
                 wanted.append(entry)
             elif sighting.state != State.SKIPPED and not sighting.has_failed:
                 known += 1
         self.services.reporter.known(self.seed, known)
         return wanted
 
+    def _takes_again(self, entry: Entry, sighting: Sighting) -> bool:
+        if self.goal and self.goal.is_at_end:
+            # An undated one may have been skipped for the date on its own page.
+            return sighting.state == State.SKIPPED and bool(entry.time or not self.goal.since)
+        return bool(self.goal) and sighting.is_open_to_backfill
+
     def queued_links(self, entries: Iterable[Entry], referrer: str) -> list[QueuedLink]:
-        since, fresh = self.since, self.goal is None
-        return [QueuedLink(self.seed.id, e.url_id, e.link, referrer, since, fresh) for e in entries]
+        since, until, fresh = self.since, self.until, self.goal is None
+        return [
+            QueuedLink(self.seed.id, e.url_id, e.link, referrer, since, fresh, until=until)
+            for e in entries
+        ]
 
     async def commit(
         self,
         *,
         queued_links: Sequence[QueuedLink] = (),
         settled: bool = True,
-        skip: Sequence[str] = (),
+        skip: Sequence[Entry] = (),
         settle: Sequence[str] = (),
         sources: Iterable[Source] = (),
         forget: Sequence[str] = (),
@@ -107,7 +133,7 @@ class Visit:
 
         def save(connection: Connection) -> None:
             links.enqueue(connection, queued_links, settled)
-            links.skip(connection, seed_id, skip)
+            links.skip(connection, seed_id, [entry.url_id for entry in skip], skip)
             links.settle(connection, seed_id, settle)
             memories.save_seed(connection, memory)
             memories.save_sources(connection, seed_id, changed)
@@ -124,7 +150,9 @@ class Visit:
 def mark_read(source: Source, page: ListPage | None) -> Source:
     """Note that all of this page is dealt with, so that only a changed one is sent again."""
     if page:
-        source.etag, source.last_modified = page.etag, page.last_modified
+        # Those of a page that was cut off would stand for the whole of it.
+        validators = (None, None) if page.is_cut_off else (page.etag, page.last_modified)
+        source.etag, source.last_modified = validators
         source.rule_id, source.landing = page.rule_id, page.landing
     source.read_at, source.read_listed_at = time.time(), source.listed_at
     return source

@@ -84,7 +84,7 @@ class NewsSpider(SeedSpider):
     async def follow(self, seed: Seed) -> None:
         """Visit the seed's lists. The follower queues their links, and calls `collect` for each."""
         asked, window = self.arguments, 8 * self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
-        plan = Plan(asked.max_pages, asked.since, asked.watch, self._bounds, window)
+        plan = Plan(asked.max_pages, asked.since, asked.watch, self._bounds, window, asked.until)
         await Follower(seed, Services(self, self.database, self.outcomes), plan).run()
 
     async def collect(self, seed: Seed, queued: QueuedLink) -> State:

@@ -2,18 +2,23 @@
 
 import json
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import date
 from enum import IntEnum
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, func, select
 
+from newscrawler.core.entries import DAILY, DAY, Entry
 from newscrawler.core.models import Link, moment_from_iso
+from newscrawler.core.parameters import parameters_of
 from newscrawler.core.urls import url_id
 from newscrawler.storage.connection import Row, batches, upsert
-from newscrawler.storage.records import stored_among
-from newscrawler.storage.schema import failures, links
+from newscrawler.storage.records import add_aliases, stored_among
+from newscrawler.storage.schema import aliases, articles, failures, links
+
+# For how long a link that failed is tried again while a list still shows it.
+LISTED_RETRY_SECONDS = 15 * DAY
 
 
 class State(IntEnum):
@@ -42,6 +47,7 @@ class QueuedLink:
     since: date | None = None
     fresh: bool = False
     attempts: int = 0
+    until: date | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,10 +59,17 @@ class Sighting:
     settled: bool
     # The site has said that there is no such page.
     gone: bool
+    first_failed_at: float | None = None
 
     @property
     def has_failed(self) -> bool:
         return self.state in (State.RETRY, State.FAILED)
+
+    @property
+    def is_owed_a_retry(self) -> bool:
+        """Given up, but so lately that it gets another try for being listed still."""
+        age = time.time() - (self.first_failed_at or time.time())
+        return self.state == State.FAILED and age < LISTED_RETRY_SECONDS
 
     @property
     def is_open_to_backfill(self) -> bool:
@@ -66,13 +79,14 @@ class Sighting:
 def sightings(connection: Connection, seed_id: str, url_ids: Sequence[str]) -> dict[str, Sighting]:
     query = (
         select(links.c.url_id, links.c.state, links.c.settled, failures.c.status)
+        .add_columns(links.c.first_failed_at)
         .outerjoin(failures, failures.c.url_id == links.c.url_id)
         .where(links.c.seed_id == seed_id)
     )
     return {
-        url_id: Sighting(State(state), settled, status in (404, 410))
+        url_id: Sighting(State(state), settled, status in (404, 410), first_failed_at)
         for batch in batches(url_ids)
-        for url_id, state, settled, status in connection.execute(
+        for url_id, state, settled, status, first_failed_at in connection.execute(
             query.where(links.c.url_id.in_(batch))
         )
     }
@@ -88,17 +102,61 @@ def enqueue(connection: Connection, queued_links: Sequence[QueuedLink], settled:
                 "state": int(State.FRESH if queued.fresh else State.BACKFILL),
                 "settled": settled,
                 "lead": queued_text(queued),
+                "address": _address(queued.link),
             }
             for queued in batch
         ]
         upsert(connection, links, rows, ["seed_id", "url_id"], ["state", "lead"])
 
 
-def skip(connection: Connection, seed_id: str, url_ids: Sequence[str]) -> None:
+def _address(link: Link) -> str | None:
+    return link.url if parameters_of(link.url) else None
+
+
+def rename(connection: Connection, seed_id: str, id_of: Callable[[str], str]) -> dict[str, str]:
+    """Give a seed's links the ids that `id_of` gives their URLs. Returns these, by the old ones."""
+    own = links.c.seed_id == seed_id
+    stored_as = func.coalesce(articles.c.url_id, aliases.c.article_url_id)
+    query = (
+        select(links.c.url_id, links.c.address, stored_as)
+        .outerjoin(articles, articles.c.url_id == links.c.url_id)
+        .outerjoin(aliases, aliases.c.url_id == links.c.url_id)
+        .where(own, links.c.address.is_not(None))
+        .order_by(links.c.id)
+    )
+    rows = [(old, id_of(url), story) for old, url, story in connection.execute(query)]
+    taken = set(sightings(connection, seed_id, [new for _, new, _ in rows]))
+    changes = {new: old for old, new, _ in reversed(rows) if new not in taken}
+    if changes:
+        values = [{"seed": seed_id, "link": old, "url_id": new} for new, old in changes.items()]
+        connection.execute(_ONE_LINK, values)
+    stored = stored_among(connection, list(changes)) if changes else set()
+    found = [(new, story) for _, new, story in rows if story and new in changes]
+    for batch in batches([pair for pair in found if pair[0] not in stored]):
+        add_aliases(connection, [{"url_id": new, "article_url_id": story} for new, story in batch])
+    return {old: new for old, new, _ in rows}
+
+
+def retry_listed(connection: Connection, queued_links: Sequence[QueuedLink]) -> None:
+    """Take up links that had been given up: each is due a day after its last try."""
+    now = time.time()
+    statement = _ONE_LINK.where(links.c.state == int(State.FAILED)).values(
+        state=int(State.RETRY),
+        due_at=func.coalesce(links.c.due_at, now),
+        first_failed_at=func.coalesce(links.c.first_failed_at, now),
+    )
+    rows = [{"seed": q.seed_id, "link": q.url_id, "lead": queued_text(q)} for q in queued_links]
+    connection.execute(statement, rows)
+
+
+def skip(
+    connection: Connection, seed_id: str, url_ids: Sequence[str], shown: Sequence[Entry] = ()
+) -> None:
     """Remember links as too old, so that a later visit does not take them for new."""
     skipped = {"seed_id": seed_id, "state": int(State.SKIPPED), "settled": True}
+    addresses = {entry.url_id: _address(entry.link) for entry in shown}
     for batch in batches(url_ids):
-        rows = [skipped | {"url_id": url_id} for url_id in batch]
+        rows = [skipped | {"url_id": each, "address": addresses.get(each)} for each in batch]
         upsert(connection, links, rows, ["seed_id", "url_id"])
 
 
@@ -134,12 +192,12 @@ def next_queued(
 def _queued_link(row: Row) -> QueuedLink:
     queued = queued_from_text(row["seed_id"], row["lead"])
     fresh = row["state"] == State.FRESH
-    return replace(queued, fresh=fresh, attempts=row["attempts"])
+    return replace(queued, url_id=row["url_id"], fresh=fresh, attempts=row["attempts"])
 
 
 def queued_text(queued: QueuedLink) -> str:
     kept = {"link": asdict(queued.link), "referrer": queued.referrer, "since": queued.since}
-    return json.dumps(kept, default=str)
+    return json.dumps(kept | ({"until": queued.until} if queued.until else {}), default=str)
 
 
 def queued_from_text(seed_id: str, text: str) -> QueuedLink:
@@ -148,9 +206,8 @@ def queued_from_text(seed_id: str, text: str) -> QueuedLink:
         name: moment_from_iso(kept["link"][name]) for name in ("published_at", "modified_at")
     }
     link = Link(**kept["link"] | moments)
-    return QueuedLink(
-        seed_id, url_id(link.url), link, kept["referrer"], moment_from_iso(kept["since"])
-    )
+    since, until = (moment_from_iso(kept.get(name)) for name in ("since", "until"))
+    return QueuedLink(seed_id, url_id(link.url), link, kept["referrer"], since, until=until)
 
 
 _ONE_LINK = links.update().where(
@@ -164,7 +221,13 @@ def close(connection: Connection, endings: Sequence[tuple[QueuedLink, State]]) -
         {"seed": queued.seed_id, "link": queued.url_id, "state": int(state), "lead": None}
         for queued, state in endings
     ]
-    connection.execute(_ONE_LINK, rows)
+    # For one that has failed: the soonest that `retry_listed` lets it be tried again.
+    connection.execute(_ONE_LINK.values(due_at=time.time() + DAILY), rows)
+    # One that lay outside a backfill's days may be news to a later visit.
+    for queued, state in endings:
+        if queued.until and state == State.SKIPPED:
+            one = links.c.seed_id == queued.seed_id, links.c.url_id == queued.url_id
+            connection.execute(links.delete().where(*one, links.c.settled.is_(False)))
 
 
 def postpone(connection: Connection, retries: Sequence[tuple[QueuedLink, float]]) -> None:
@@ -178,4 +241,5 @@ def postpone(connection: Connection, retries: Sequence[tuple[QueuedLink, float]]
         }
         for queued, due_at in retries
     ]
-    connection.execute(_ONE_LINK.values(state=int(State.RETRY)), rows)
+    first = func.coalesce(links.c.first_failed_at, time.time())
+    connection.execute(_ONE_LINK.values(state=int(State.RETRY), first_failed_at=first), rows)

@@ -25,6 +25,35 @@ class Backfill:
     resume_at: str | None = None
     # It gave nothing even while the page before it was fresh, so it has not merely expired.
     resume_at_was_dead: bool = False
+    until: str | None = None
+    # By how many new stories, since it began.
+    pushed_down: int = 0
+    is_oldest_first: bool = False
+    # It is only on its way to the far end of such a list, where the news are.
+    seeks_end: bool = False
+    # When it first came to what seemed to be the list's end, and the last links there.
+    ended_at: float | None = None
+    end_ids: list[str] = field(default_factory=list)
+    # It has been taken up again from there.
+    is_at_end: bool = False
+
+
+@dataclass
+class ListEnd:
+    """A list's end is not final either: it may have been a notice, and a list may grow there."""
+
+    backfill: Backfill
+    # None while the top page is the last.
+    due_at: float | None
+
+
+@dataclass
+class Sample:
+    """A row of the top page, by which to tell what changes in its link."""
+
+    url: str
+    title: str | None
+    time: float | None
 
 
 @dataclass
@@ -61,6 +90,9 @@ class Gap:
     url: str
     # When it was first noticed, in seconds since 1970.
     since: float
+    # Of a gap in the news: how many pages from the top it lies. Otherwise 0.
+    page: int = 0
+    visits: int = 1
 
 
 @dataclass
@@ -75,8 +107,23 @@ class SeedMemory:
     # The later list page that last gave nothing, and on how many visits it has.
     dead_end: str | None = None
     dead_end_visits: int = 0
-    # When the latest visits in a row found no links on a page that used to have some.
+    # When the latest visits in a row found no list on the seed's own page.
     blank_at: list[float] = field(default_factory=list)
+    started_at: float | None = None
+    # How many pages are read once a day, and when that was last done.
+    depth: int = 0
+    read_deep_at: float = 0
+    end: ListEnd | None = None
+    # The top page when there was last no gap below it: its links, and whether it had a pager.
+    top: list[str] = field(default_factory=list)
+    has_pager: bool = False
+    # The kinds of row that the list has shown.
+    shapes: list[str] = field(default_factory=list)
+    # Whether its pages are known to close their markup, so that one that does not is cut off.
+    writes_end: bool = False
+    # The parameters that mean nothing in its links.
+    tokens: list[str] = field(default_factory=list)
+    samples: list[Sample] = field(default_factory=list)
 
 
 @dataclass
@@ -123,6 +170,9 @@ def _seed_memory(text: str) -> SeedMemory:
     for name, kind in (("floor", Floor), ("backfill", Backfill), ("history", VisitHistory)):
         kept[name] = kept[name] and kind(**kept[name])
     kept["gaps"] = [Gap(**gap) for gap in kept.get("gaps", ())]
+    kept["samples"] = [Sample(**sample) for sample in kept.get("samples", ())]
+    if end := kept.get("end"):
+        kept["end"] = ListEnd(Backfill(**end["backfill"]), end["due_at"])
     return SeedMemory(**kept)
 
 

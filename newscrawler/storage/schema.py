@@ -224,6 +224,9 @@ links = _table(
     Column("attempts", Integer, nullable=False, default=0),
     Column("due_at", Double),
     Column("lead", _TEXT),
+    # Its URL, if that has parameters: one of them may turn out to mean nothing.
+    Column("address", _TEXT),
+    Column("first_failed_at", Double),
     UniqueConstraint("seed_id", "url_id"),
     Index("ix_links_queue", "seed_id", "state", "id"),
 )

@@ -1,5 +1,6 @@
 """The calls that run in a worker. Each imports its library there, and not in the crawl."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, tzinfo
@@ -14,6 +15,8 @@ from newscrawler.core.server_time import http_date
 from newscrawler.core.urls import clean_url, url_id
 from newscrawler.errors import NotAnArticle
 from newscrawler.rules import Rule
+
+_MOUNT_POINT = re.compile(rb"""\sid=["']?(?:app|root|__next|__nuxt)["'\s>]|<app-root""")
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,9 @@ def read_list(page: Fetched, rule: Rule | None) -> ListPage:
     stories = (link for link in found.articles if not is_home_page(link.url))
     entries, sitemaps = _entries(stories), _entries(found.sitemaps, by_url=False)
     listed = ListPage(page.url, found.kind, entries, found.next_page, found.feeds, sitemaps)
+    listed.older_page, listed.is_cut_off = found.older_page, page.is_cut_off
+    listed.is_detour = not {302, 303, 307}.isdisjoint(page.redirects)
+    listed.is_shell = not entries and bool(_MOUNT_POINT.search(page.body))
     return replace(
         listed, list_url=found.list_url, is_past_end=found.is_past_end, missed=found.missed
     )

@@ -49,5 +49,5 @@ def test_the_pause_before_a_link_is_tried_again():
         return [revisits.retry_pause(failure, attempts, BOUNDS) for attempts in range(1, 21)]
 
     transient = ladder(Failed("HTTP 503", transient=True))
-    assert (transient[:4], transient[-2:]) == ([0, 60, 180, 420], [86400, None])
-    assert ladder(Failed("HTTP 404"))[:3] == [3600, 86400, None]
+    assert (transient[:4], transient[-2:]) == ([0, 60, 180, 420], [22 * 3600, None])
+    assert ladder(Failed("HTTP 404"))[:3] == [3600, 22 * 3600, None]

@@ -1,6 +1,8 @@
 """Sites as plain lists of story numbers, for the visit logic on a real SQLite database."""
 
 import asyncio
+import re
+import time
 
 from sqlalchemy import create_engine
 
@@ -12,6 +14,7 @@ from newscrawler.errors import Failed
 from newscrawler.frontier.follower import Follower, Plan
 from newscrawler.frontier.revisits import Bounds
 from newscrawler.frontier.services import Services
+from newscrawler.storage.coverage import open_gaps
 from newscrawler.storage.links import State
 from newscrawler.storage.migrations import migrate
 from newscrawler.storage.records import add_failures
@@ -24,20 +27,22 @@ class Killed(Exception):
     pass
 
 
-def entry(path, time=None):
-    return Entry(url_id(ORIGIN + path), Link(ORIGIN + path), time)
+def entry(path, time=None, title=None):
+    return Entry(url_id(ORIGIN + path), Link(ORIGIN + path, title), time)
 
 
 class ModelSite:
     """Plays the web, the store and the reporter. Story N was published N hours after START."""
 
     seed_path = "/list/1"
+    # Whether `publish` dates its stories now.
+    dates_by_clock = False
 
     def __init__(self, count, dated=True):
         self.stories = list(range(count))
-        self.dated = dated
+        self.dated, self._times = dated, {}
         self.collected, self.tried, self.requests, self.failures = [], [], [], {}
-        # By path: an HTTP status, or 200 for a page with nothing on it.
+        # By path: an HTTP status, 200 for a page with nothing on it, or what makes the page.
         self.broken = {}
         self.broken_stories = {}
         self.transactions_left = None
@@ -47,20 +52,29 @@ class ModelSite:
     def publish(self, count=1):
         first = max(self.stories, default=-1) + 1
         self.stories += range(first, first + count)
+        if self.dates_by_clock:
+            self._times |= {first + n: time.time() + n for n in range(count)}
 
     def entries(self, numbers):
-        return [entry(f"/story/{n}", START + n * HOUR if self.dated else None) for n in numbers]
+        times = ((n, self._times.get(n, START + n * HOUR)) for n in numbers)
+        return [entry(f"/story/{n}", at if self.dated else None) for n, at in times]
 
-    def visit(self, max_pages=None, since=None, killed_after=None):
+    def visit(self, max_pages=None, since=None, killed_after=None, until=None):
         """One run. Returns the lists that it asked for."""
         self.requests, self.transactions_left = [], killed_after
-        plan = Plan(max_pages, since, False, Bounds(60, 3600), 16)
+        plan = Plan(max_pages, since, False, Bounds(60, 3600), 16, until)
         follower = Follower(Seed(ORIGIN + self.seed_path), Services(self, self, self), plan)
         try:
             asyncio.run(follower.run())
         except* Killed:
             pass
         return self.requests
+
+    def gaps(self):
+        seed = Seed(ORIGIN + self.seed_path)
+        with self._connection.begin():
+            found = open_gaps(self._connection, [seed.id]).get(seed.id, [])
+        return [(gap.kind, gap.url.removeprefix(ORIGIN)) for gap in found]
 
     def page(self, path):
         raise NotImplementedError
@@ -71,6 +85,8 @@ class ModelSite:
         assert len(self.requests) < 1000
         if self.broken.get(path) == 200:
             return ListPage(url, "page", [], None, [], [])
+        if callable(self.broken.get(path)):
+            return self.broken[path](self, path)
         if status := self.broken.get(path):
             raise Failed(f"HTTP {status}", status, transient=status >= 500)
         page = self.page(path)
@@ -81,7 +97,7 @@ class ModelSite:
         pass
 
     async def site_sitemaps(self, seed, url):
-        return [f"{ORIGIN}/index.xml"]
+        return [f"{ORIGIN}/index.xml"] if isinstance(self, Indexed) else []
 
     async def retry_pictures(self, seed, only_late=False):
         pass
@@ -91,7 +107,7 @@ class ModelSite:
 
     async def collect(self, seed, queued):
         await asyncio.sleep(0)
-        number = int(queued.link.url.rpartition("/")[2])
+        number = int(re.findall(r"(?:/|id=)(\d+)", queued.link.url)[-1])
         self.tried.append(number)
         if status := self.broken_stories.get(number):
             raise Failed(f"HTTP {status}", status)
@@ -135,9 +151,12 @@ class Paged(ModelSite):
     above = below = ()
     repeats_last_page = False
 
+    def listed(self):
+        return self.stories[::-1]
+
     def page(self, path):
         number, last = int(path.rpartition("/")[2]), max(1, -(-len(self.stories) // 10))
-        shown = self.stories[::-1][(min(number, last) - 1) * 10 :][:10]
+        shown = self.listed()[(min(number, last) - 1) * 10 :][:10]
         numbers = dict.fromkeys([*self.above, *shown, *self.below])
         onward = f"{ORIGIN}/list/{number + 1}" if number < last or self.repeats_last_page else None
         return ListPage(ORIGIN + path, "page", self.entries(numbers), onward, [], [])

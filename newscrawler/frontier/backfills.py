@@ -1,0 +1,276 @@
+"""Follow a pager past known links, as far as a backfill or a first visit asks."""
+
+import time
+from dataclasses import replace
+
+from newscrawler.core.entries import DAILY, DAY, Entry, ListPage, epoch, since_epoch
+from newscrawler.errors import Failed
+from newscrawler.frontier import gaps, stand_ins, walks
+from newscrawler.frontier.visit import Visit
+from newscrawler.frontier.walks import Walk, all_settled
+from newscrawler.storage.links import Sighting
+from newscrawler.storage.memories import Backfill, Floor, ListEnd, SeedMemory, Source
+
+FIRST_VISIT_PAGES = 5
+# The daily reading goes as deep as backfills went, up to this.
+MAX_DAILY_PAGES = 20
+# Many pagers offer a page past the last. But a hiccup or a bot challenge looks just the same.
+VISITS_TO_BELIEVE_AN_END = 3
+# The least time before the end of a list is looked at again: any list's, and one that grows there.
+_END_PAUSE, _GROWING_END_PAUSE = 1800, 300
+
+
+def first_visit() -> Backfill:
+    return Backfill(FIRST_VISIT_PAGES, None, time.time())
+
+
+def due_at_end(memory: SeedMemory) -> Backfill | None:
+    """The backfill that came to the list's end, if it is time to see whether that was the end."""
+    end = memory.end
+    if not end or end.due_at is None or 0 < end.due_at - time.time() <= DAY:
+        return None
+    memory.end = None
+    return replace(end.backfill, is_at_end=True, resume_at_was_dead=True)
+
+
+async def resume(visit: Visit, goal: Backfill) -> bool:
+    """False if the backfill has to start from the top, as it does when its page is gone."""
+    if not (url := goal.resume_at):
+        return False
+    try:
+        page = await walks.read_later_page(visit, url, visit.seed.url)
+    except Failed as failure:
+        if not _is_believed(visit.memory, url, failure):
+            raise
+        page = None
+    if page:
+        await walk_back(visit, goal, page, None)
+    elif goal.resume_at_was_dead:
+        _suspend(visit.memory, goal)
+        await visit.commit()
+    else:
+        return False
+    return True
+
+
+async def walk_back(visit: Visit, goal: Backfill, first: ListPage, source: Source | None) -> None:
+    """Read on from `first`: the top of `source`, or with no source, where a backfill resumes."""
+    memory = visit.memory
+    walk = Walk(visit, first, source, joined=memory.floor is None or source is None)
+    if goal.until:
+        walk.source = None  # it passes over the news, so it leaves no mark for later visits
+    page: ListPage | None = first
+    last, url = first, goal.resume_at
+    while page and (entries := await walk.enter(page)):
+        last = page
+        if not await _take(walk, goal, page, entries):
+            await _finish(walk, goal, page)
+            return
+        if not page.next_page or walk.is_cut_short(page):
+            break
+        await visit.between_pages()
+        try:
+            page = await walk.read(page.next_page, page.url)
+        except Failed as failure:
+            await _note_dead_end(walk, goal, last, failure)
+            raise
+        if page and not walk.passed.issuperset(entry.url_id for entry in page.entries):
+            url = last.next_page
+    await _reach_end(walk, goal, last, url)
+
+
+async def _note_dead_end(walk: Walk, goal: Backfill, before: ListPage, failure: Failed) -> None:
+    memory, url = walk.visit.memory, before.next_page or before.url
+    goal.resume_at_was_dead = walk.joined and _may_end_the_list(failure)
+    is_believed = _is_believed(memory, url, failure)
+    is_short = len(before.entries) < len(memory.top or walk.first.entries)
+    if not (_may_end_the_list(failure) and (failure.status in (404, 410) or is_short)):
+        gaps.note(memory, "unread", url)
+    if is_believed:
+        _suspend(memory, goal)
+    await walk.finish()
+
+
+def _is_believed(memory: SeedMemory, url: str, failure: Failed) -> bool:
+    """Count a visit on which this page gave nothing. Is it time to take that for the list's end?"""
+    if not _may_end_the_list(failure):
+        return False
+    memory.dead_end_visits = memory.dead_end_visits + 1 if memory.dead_end == url else 1
+    memory.dead_end = url
+    return memory.dead_end_visits >= VISITS_TO_BELIEVE_AN_END
+
+
+def _may_end_the_list(failure: Failed) -> bool:
+    """A block (401, 403) is not the end: the pages behind it are read on a later visit."""
+    return not failure.transient and failure.status not in (401, 403)
+
+
+async def _finish(walk: Walk, goal: Backfill, page: ListPage) -> None:
+    """It has gone as far as was asked."""
+    memory = walk.visit.memory
+    memory.backfill = None
+    gaps.close(memory, "unread")
+    if not goal.until:
+        memory.floor = memory.floor or Floor(since_epoch(walk.visit.since))
+        if goal.is_oldest_first and not memory.end:
+            # Its news are at the far end.
+            onward = replace(goal, pages=0, resume_at=page.next_page, seeks_end=True)
+            memory.end = ListEnd(onward, 0)
+    await walk.finish()
+
+
+async def _reach_end(walk: Walk, goal: Backfill, last: ListPage, url: str | None) -> None:
+    """`url` led to the last page with rows of its own. None if that is the top."""
+    memory = walk.visit.memory
+    is_cut_short = walk.is_cut_short(last)
+    if is_cut_short:
+        gaps.note(memory, "unread", last.url)
+    else:
+        gaps.close(memory, "unread")
+    walk.joined |= walk.has_met_top or not memory.has_pager
+    if not goal.until:
+        memory.floor = memory.floor or Floor(since_epoch(walk.visit.since))
+        # Below a single page the floor stays, in case that page has lost its pager.
+        if url and walk.joined and not (goal.since or is_cut_short):
+            memory.floor = Floor()
+    goal.resume_at, goal.pages_read = url, max(0, goal.pages_read - 1)
+    goal.seeks_end &= is_cut_short or bool(last.next_page)
+    goal.end_ids = [] if last.next_page or is_cut_short else walks.last_ids(last.entries)
+    _suspend(memory, goal, has_pager=bool(url or last.next_page))
+    await walk.finish()
+
+
+def _suspend(memory: SeedMemory, goal: Backfill, has_pager: bool = True) -> None:
+    """The list seems to end here. Look again, at growing intervals up to a day."""
+    now, gap = time.time(), gaps.in_backfill(memory)
+    goal.ended_at = goal.ended_at or now
+    pause = min(max(now - goal.ended_at, _END_PAUSE), DAILY)
+    if gap and now - gap.since < DAY:
+        pause = 0
+    elif goal.is_oldest_first:
+        pause = _GROWING_END_PAUSE
+    memory.backfill = None
+    if gap or not goal.until:
+        # The top page is read anyway, and says itself when there is more.
+        memory.end = ListEnd(goal, now + pause if has_pager or gap else None)
+
+
+async def _take(walk: Walk, goal: Backfill, page: ListPage, entries: list[Entry]) -> bool:
+    """Queue all that the backfill asks for. False once it has reached its page count or its day."""
+    visit, memory = walk.visit, walk.visit.memory
+    since, until = since_epoch(visit.since), since_epoch(visit.until)
+    seen = await visit.sightings(entries, page.url)
+    if walk.pages == 1:
+        _look_at_first_page(walk, goal, entries)
+    goal.is_oldest_first |= goal.is_at_end and walks.is_oldest_first(entries)
+    stand_ins.learn_shapes(memory, page)
+    crosses = walk.floor_position(entries, seen) is not None
+    walk.joined |= bool(until) or crosses or all_settled(entries, seen)
+    is_ahead = bool(until and await _is_ahead(visit, entries, until))
+    asked = [e for e in entries if not (is_ahead or e.is_before(since) or e.is_after(until))]
+    if goal.seeks_end and page.next_page:
+        # Once time has passed, any undated one may have come since.
+        is_late = time.time() - goal.started_at > _END_PAUSE
+        asked = [e for e in asked if e.is_since(memory.started_at) or (is_late and not e.time)]
+    wanted = visit.wanted(asked, seen)
+    goal.pages_read += not is_ahead
+    if walk.joined:
+        goal.resume_at, goal.resume_at_was_dead = page.next_page or goal.resume_at, False
+    if until:
+        await visit.commit(queued_links=visit.queued_links(wanted, page.url), settled=False)
+    else:
+        if wanted and not goal.seeks_end:
+            memory.depth = min(
+                max(memory.depth, goal.pages_read, FIRST_VISIT_PAGES), MAX_DAILY_PAGES
+            )
+        await _cover(walk, goal, page, entries, seen, asked, wanted)
+    if not page.next_page or walk.is_cut_short(page):
+        return True
+    # The stories that came since it began have pushed those that it is after further down.
+    more = -(-goal.pushed_down // len(page.entries))
+    if goal.pages and goal.pages_read >= goal.pages + more:
+        return False
+    if goal.is_oldest_first:
+        return not is_ahead
+    return is_ahead or not (since and await _is_past(visit, entries, since))
+
+
+def _look_at_first_page(walk: Walk, goal: Backfill, entries: list[Entry]) -> None:
+    memory = walk.visit.memory
+    if not goal.resume_at:
+        goal.is_oldest_first = walks.is_oldest_first(entries)
+    elif goal.resume_at == memory.dead_end:
+        memory.dead_end = None
+    # What stood at the end is still there, so that page was no notice: all behind it is new.
+    if goal.is_at_end and 2 * len(walk.passed.intersection(goal.end_ids)) > len(goal.end_ids):
+        grows_there = walk.first.next_page and not walks.is_oldest_first(entries[::-1])
+        goal.pages = 0 if grows_there else goal.pages
+
+
+async def _cover(
+    walk: Walk,
+    goal: Backfill,
+    page: ListPage,
+    entries: list[Entry],
+    seen: dict[str, Sighting],
+    asked: list[Entry],
+    wanted: list[Entry],
+) -> None:
+    """Queue a page's links, and move the floor down to it."""
+    walk.unsettled += [
+        entry.url_id
+        for entry in entries
+        if not all_settled([entry], seen) and (entry.url_id in seen or not walk.joined)
+    ]
+    settle: list[str] = []
+    if walk.joined:
+        settle, walk.unsettled = walk.unsettled, []
+        if not goal.seeks_end:
+            _lower_floor(walk, entries)
+    dealt_with = seen.keys() | {entry.url_id for entry in asked}
+    await walk.visit.commit(
+        queued_links=walk.visit.queued_links(wanted, page.url),
+        settled=walk.joined,
+        skip=[entry for entry in entries if entry.url_id not in dealt_with],
+        settle=settle,
+    )
+
+
+def _lower_floor(walk: Walk, entries: list[Entry]) -> None:
+    memory, since = walk.visit.memory, since_epoch(walk.visit.since)
+    oldest = since or min((entry.time for entry in entries if entry.time), default=None)
+    oldest = oldest and min(oldest, time.time())
+    floor = memory.floor = memory.floor or Floor(oldest)
+    if floor.at and oldest:
+        floor.at = min(floor.at, oldest)
+    floor.last_ids = walks.last_ids(entries)
+    floor.depth = max(floor.depth, len(walk.passed))
+
+
+async def _is_past(visit: Visit, entries: list[Entry], since: float) -> bool:
+    """Whether the page's last and middle stories are too old. One alone may be a pinned one."""
+    for entry in _at(entries, -1, len(entries) // 2):
+        if not (await _dated(visit, entry)).is_before(since):
+            return False
+    return True
+
+
+async def _is_ahead(visit: Visit, entries: list[Entry], until: float) -> bool:
+    """Whether the page is too new. Three stories speak for the rows that have no date."""
+    if all(entry.time for entry in entries):
+        return all(entry.is_after(until) for entry in entries)
+    for entry in _at(entries, -1, len(entries) // 2, 0):
+        if not (await _dated(visit, entry)).is_after(until):
+            return False
+    return not any(entry.time and not entry.is_after(until) for entry in entries)
+
+
+def _at(entries: list[Entry], *places: int) -> list[Entry]:
+    return list({entries[place].url_id: entries[place] for place in places}.values())
+
+
+async def _dated(visit: Visit, entry: Entry) -> Entry:
+    if entry.time is not None:
+        return entry
+    published = await visit.services.web.publication_time(visit.seed, entry.link)
+    return replace(entry, time=epoch(published) if published else None)

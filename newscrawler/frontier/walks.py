@@ -1,0 +1,111 @@
+"""What any walk along a pager keeps track of, whether it is after the news or a backfill."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from newscrawler.core.entries import Entry, ListPage
+from newscrawler.core.urls import url_id
+from newscrawler.errors import Failed
+from newscrawler.frontier import stand_ins, tokens
+from newscrawler.frontier.visit import Visit, mark_read
+from newscrawler.storage.links import Sighting
+from newscrawler.storage.memories import Source
+
+NO_LINKS = "no article links found"
+_MARKED_LINKS = 50
+
+
+@dataclass
+class Walk:
+    visit: Visit
+    first: ListPage
+    # What `first` is the top of. None where a backfill resumes.
+    source: Source | None
+    # Whether nothing unread lies between here and what earlier visits read.
+    joined: bool = False
+    pages: int = 0
+    passed: set[str] = field(default_factory=set)
+    urls: set[str] = field(default_factory=set)
+    unsettled: list[str] = field(default_factory=list)
+    known_passed: int = 0
+
+    async def enter(self, page: ListPage) -> list[Entry]:
+        """Its entries, but for those that come a second time, as a pinned story does."""
+        if (new := await tokens.see_through(self.visit, page)) and self.pages:
+            self.passed = {new.get(each, each) for each in self.passed}
+            self.unsettled = [new.get(each, each) for each in self.unsettled]
+            top = self.first.entries
+            top[:] = [replace(e, url_id=new.get(e.url_id, e.url_id)) for e in top]
+        self.pages += 1
+        self.urls.add(url_id(page.url))
+        self.visit.memory.writes_end |= not page.is_cut_off
+        entries = [entry for entry in page.entries if entry.url_id not in self.passed]
+        self.passed.update(entry.url_id for entry in entries)
+        return entries
+
+    async def read(self, url: str, referrer: str) -> ListPage | None:
+        """A later page. None if the pager leads back, or says that there is no more."""
+        if url_id(url) in self.urls:
+            return None
+        self.urls.add(url_id(url))
+        return await read_later_page(self.visit, url, referrer)
+
+    @property
+    def has_met_top(self) -> bool:
+        """Whether it has passed most of what the top page showed the last time."""
+        top = self.visit.memory.top
+        return not top or 2 * len(self.passed.intersection(top)) > len(top)
+
+    def is_cut_short(self, page: ListPage) -> bool:
+        """Whether the transfer seems to have cost it rows or its pager."""
+        memory = self.visit.memory
+        is_full = page.next_page and len(page.entries) >= len(memory.top or self.first.entries)
+        return page.is_cut_off and memory.writes_end and not is_full
+
+    def floor_position(self, entries: list[Entry], seen: dict[str, Sighting]) -> int | None:
+        """How many of the entries lie above the floor, if this page crosses it."""
+        floor = self.visit.memory.floor
+        self.known_passed += len(seen)
+        # Most of what was read lies above the true floor. A floor link met sooner is a pinned one.
+        if not floor or self.known_passed * 2 < floor.depth:
+            return None
+        places = [place for place, entry in enumerate(entries, 1) if entry.url_id in floor.last_ids]
+        return max(places, default=None)
+
+    async def finish(self) -> None:
+        # Across a gap the top page has to be sent again, changed or not, to lead a visit to it.
+        read = []
+        if self.source and self.joined and not self.is_cut_short(self.first):
+            stand_ins.remember_top(self.visit.memory, self.first)
+            tokens.keep_samples(self.visit.memory, self.first)
+            read = [mark_read(self.source, self.first)]
+        await self.visit.commit(settle=self.unsettled if self.joined else (), sources=read)
+
+
+async def read_later_page(visit: Visit, url: str, referrer: str) -> ListPage | None:
+    """None if the site says that the list ends before it. Raises `Failed` if it is no list page."""
+    page = await visit.read(url, referrer)
+    if page and (page.is_past_end or stand_ins.leads_to_top(visit.seed, url, page)):
+        return None
+    if not page or not page.entries:
+        raise await visit.record(url, Failed(NO_LINKS), referrer)
+    if stand_ins.is_for_later_page(visit.memory, url, page):
+        raise await visit.record(url, Failed(stand_ins.REASON), referrer)
+    return page
+
+
+def all_settled(entries: Sequence[Entry], seen: dict[str, Sighting]) -> bool:
+    return all(entry.url_id in seen and seen[entry.url_id].settled for entry in entries)
+
+
+def last_ids(entries: Sequence[Entry]) -> list[str]:
+    """Many, since a story may be withdrawn, and the last rows may be suggestions that change."""
+    return [entry.url_id for entry in entries[len(entries) // 2 :][-_MARKED_LINKS:]]
+
+
+def is_oldest_first(entries: Sequence[Entry]) -> bool:
+    dated = [entry for entry in entries if entry.time]
+    ages = [entry.age[0] for entry in dated] or [entry.age[1] for entry in entries]
+    rises = [later > earlier for earlier, later in pairwise(ages) if later != earlier]
+    return len(rises) >= (4 if dated else 7) and sum(rises) >= 0.85 * len(rises)

@@ -1,0 +1,273 @@
+"""Whatever a list answers for a while, and however it is sorted, no story is missed for good."""
+
+import time
+from dataclasses import replace
+from datetime import UTC, datetime
+from random import Random
+
+import pytest
+
+from newscrawler.core.entries import ListPage
+from tests.support import clock
+from tests.support.model import HOUR, ORIGIN, START, Indexed, Paged, entry
+
+
+def notice(site, path):
+    return ListPage(ORIGIN + path, "page", [entry("/help/pages/9001")], None, [], [])
+
+
+def notice_with_stories(site, path):
+    return ListPage(ORIGIN + path, "page", site.entries(site.stories[-3:]), None, [], [])
+
+
+def home_page(site, path):
+    others = site.entries(range(9100, 9130))
+    return ListPage(f"{ORIGIN}/", "page", others, f"{ORIGIN}/list/99", [], [], is_detour=True)
+
+
+def top_page(site, path):
+    return site.page("/list/1")
+
+
+def cut_off(site, path):
+    page = site.page(path)
+    return replace(page, entries=page.entries[:6], next_page=None, is_cut_off=True)
+
+
+MISHAPS = [200, 403, 404, 503, notice, notice_with_stories, home_page, top_page, cut_off]
+
+
+def sort(site, order):
+    if order == "oldest":
+        site.listed = lambda: site.stories
+    elif order == "popular":
+        old = len(site.stories)
+        site.listed = lambda: Random(1).sample(site.stories[:old], old) + site.stories[old:]
+    return site
+
+
+def missing(site):
+    return sorted(set(site.stories) - set(site.collected))
+
+
+def day(number):
+    return datetime.fromtimestamp(START + number * HOUR, UTC).date()
+
+
+@pytest.mark.parametrize("mishap", MISHAPS)
+def test_a_gap_in_the_news_is_reported_until_it_is_filled(mishap):
+    site = Paged(10)
+    site.visit()
+    site.publish(60)
+    site.broken["/list/3"] = mishap
+    for _ in range(5):
+        site.visit()
+    assert site.gaps() == [("unread", "/list/3")]
+    site.broken.clear()
+    site.visit()
+    assert sorted(site.collected) == site.stories
+    assert not site.gaps()
+
+
+@pytest.mark.parametrize("page", [1, 3])
+@pytest.mark.parametrize("mishap", MISHAPS)
+def test_a_first_visit_is_made_good_and_goes_no_deeper(mishap, page):
+    site = Paged(200)
+    site.broken[f"/list/{page}"] = mishap
+    for _ in range(4):
+        site.visit()
+    site.broken.clear()
+    clock.jump(hours=2)
+    site.visit()
+    assert missing(site) in (site.stories[:140], site.stories[:150])
+    assert not site.gaps()
+    assert site.visit() == ["/list/1"]
+
+
+def test_a_first_visit_that_is_killed_reads_on_as_far_as_it_meant_to():
+    site = Paged(100)
+    site.broken["/list/3"] = 503
+    site.visit()
+    site.broken.clear()
+    site.publish(20)
+    site.visit()
+    assert sorted(site.collected) == site.stories[50:]
+
+
+def test_a_challenge_at_first_does_not_turn_a_section_into_the_whole_site():
+    site = Indexed(100)
+    site.seed_path, site.broken["/sport/"] = "/sport/", 200
+    site.visit()
+    assert not (site.collected or site.readable)
+    for _ in range(2):
+        clock.jump(hours=4)
+        site.visit()
+    assert len(site.collected) == 100
+
+
+@pytest.mark.parametrize("dated", [True, False])
+def test_a_long_list_that_is_oldest_first_is_followed_at_its_far_end(dated):
+    site = sort(Paged(200, dated), "oldest")
+    site.visit()
+    assert site.visit() == ["/list/1"]
+    for _ in range(2):
+        site.publish(15)
+        clock.jump(hours=1)
+        assert len(site.visit()) <= 4
+    assert missing(site) == list(range(50, 190))
+
+
+def test_a_list_is_read_deep_once_a_day_though_its_top_is_unchanged():
+    site = Paged(200)
+    site.stories.remove(165)
+    site.visit()
+    site.stories.insert(165, 165)
+    assert site.visit() == ["/list/1"]
+    clock.jump(days=1)
+    assert len(site.visit()) == 5
+    assert sorted(site.collected) == site.stories[149:]
+    assert site.visit() == ["/list/1"]
+
+
+class Feed(Paged):
+    has_archive = True
+
+    def page(self, path):
+        page = super().page(path)
+        older = page.next_page if self.has_archive else None
+        return replace(page, kind="feed", next_page=None, older_page=older)
+
+
+@pytest.mark.parametrize("news", [9, 10, 25])
+def test_a_feed_is_paged_only_as_far_as_it_has_overflowed(news):
+    site = Feed(100)
+    assert site.visit() == ["/list/1"]
+    site.publish(news)
+    assert len(site.visit()) == news // 10 + 1
+    assert sorted(site.collected) == site.stories[90:]
+    assert not site.gaps()
+
+
+@pytest.mark.parametrize(("kind", "gap"), [("feed", "overflow"), ("page", "no_pager")])
+def test_a_list_with_no_older_pages_reports_that_it_has_overflowed(kind, gap):
+    site = Paged(100)
+    site.page = lambda path: replace(Paged.page(site, path), kind=kind, next_page=None)
+    for news, gaps in ((0, []), (9, []), (15, [(gap, "/list/1")])):
+        site.publish(news)
+        site.visit()
+        assert site.gaps() == gaps
+    clock.jump(days=31)
+    site.visit()
+    assert not site.gaps()
+
+
+@pytest.mark.parametrize("skew", [20 * 24, -20 * 24])
+def test_a_sitemap_gives_its_new_entries_whatever_their_dates(skew):
+    site, now = Indexed(170), time.time()
+    site.entries = lambda numbers: [
+        entry(f"/story/{n}", now + (n - 170 + (skew if (n < 170) == (skew > 0) else 0)) * HOUR)
+        for n in numbers
+    ]
+    site.visit()
+    site.publish(5)
+    site.visit()
+    assert sorted(site.collected) == site.stories[70:]
+
+
+def test_a_dead_link_is_tried_daily_for_two_weeks_while_it_is_listed():
+    site = Paged(300)
+    site.broken_stories = {50: 404, 295: 404}
+    site.visit(max_pages=0)
+    for _ in range(20):
+        clock.jump(days=1)
+        site.visit()
+        site.visit()
+    assert 15 <= site.tried.count(295) <= 17
+    assert site.tried.count(50) == 3
+
+
+def test_only_so_many_dead_links_are_tried_again():
+    site = Indexed(180)
+    site.broken_stories = dict.fromkeys(site.stories, 404)
+    site.visit(max_pages=0)
+    for _ in range(4):
+        site.tried.clear()
+        clock.jump(days=1)
+        site.visit()
+    assert len(site.tried) == 100
+
+
+@pytest.mark.parametrize("kind", [Paged, Indexed])
+@pytest.mark.parametrize("is_followed", [True, False])
+def test_until_takes_its_days_and_leaves_the_news_to_ordinary_visits(kind, is_followed):
+    site = kind(600)
+    if is_followed:
+        site.visit()
+        site.publish(30)
+    before = len(site.collected)
+    site.visit(since=day(150), until=day(200))
+    assert set(range(150, 201)) <= set(site.collected[before:]) <= set(range(100, 260))
+    site.visit()
+    newest = sorted(number for number in site.collected if number > 260)
+    assert newest == site.stories[550 if kind is Paged else 500 :]
+
+
+@pytest.mark.parametrize("dated", [True, False])
+@pytest.mark.parametrize(
+    "link",
+    ["/story/{n}?sid={t}", "/s;k={t}?id={n}", "/(S({t}))/story/{n}", "/a{t}/story/{n}?b=x{t}"],
+)
+@pytest.mark.parametrize("news", [2, 14])
+def test_a_token_in_the_links_costs_no_second_request(link, dated, news):
+    site, random = Paged(100, dated), Random(1)
+    site.entries = lambda numbers: [
+        entry(link.format(n=n, t=f"f{random.getrandbits(90):x}"), e.time, f"Story {n}")
+        for n, e in zip(numbers, Paged.entries(site, numbers), strict=True)
+    ]
+    for _ in range(3):
+        site.visit()
+        site.publish(news)
+    site.visit()
+    assert sorted(set(site.collected)) == site.stories[50:]
+    assert len(site.collected) == len(site.stories[50:])
+    assert site.visit() == ["/list/1"]
+
+
+@pytest.mark.parametrize("dated", [True, False])
+def test_a_parameter_that_is_the_id_is_kept_though_the_titles_come_back(dated):
+    site = Paged(4)
+    site.entries = lambda numbers: [
+        entry(f"/column-{n % 4}?id={n}", START + n // 4 * 24 * HOUR if dated else None, f"{n % 4}")
+        for n in numbers
+    ]
+    site.listed = lambda: site.stories[:-5:-1]
+    for _ in range(3):
+        site.visit()
+        site.publish(4)
+    assert sorted(site.collected) == list(range(12))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_calm_days_after_a_week_of_mishaps_and_kills_leave_no_story_out(seed):
+    random = Random(seed)
+    site = Paged(random.randint(4, 50), dated=random.random() < 0.7)
+    sort(site, order := random.choice(["newest", "newest", "oldest", "popular"]))
+    old, site.dates_by_clock = set(site.stories), True
+    for _ in range(7):
+        site.broken = {f"/list/{random.randint(1, 6)}": random.choice(MISHAPS) for _ in range(2)}
+        for _ in range(random.choice([1, 1, 4])):
+            site.visit(killed_after=random.choice([None, None, random.randint(2, 25)]))
+        # A first visit's five pages are all that it owes: news wait until it has a foothold,
+        # and on a list in no order until it has seen the end.
+        taken = set(site.collected)
+        if old <= taken if order == "popular" else taken.intersection(site.listed()[3:-3]):
+            site.publish(random.choice([0, 3, 12, 35]))
+        clock.jump(hours=random.choice([1, 5, 30]))
+    site.broken = {}
+    for _ in range(3):
+        site.visit()
+        clock.jump(days=1)
+    site.visit()
+    assert not missing(site)
+    assert not site.gaps()
+    assert site.visit() == ["/list/1"]
