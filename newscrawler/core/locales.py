@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from turbohtml import Document, Element, Node, Text
 from turbohtml.detect import detect_language
 
+from newscrawler.core.plain_text import width
 from newscrawler.core.urls import host_of
 from newscrawler.core.wordlists import words
 
@@ -31,6 +32,7 @@ _HAN = re.compile(r"[\u4e00-\u9fff]+")
 _KANA = re.compile(r"[\u3041-\u30fa]+")
 _HANGUL = re.compile(r"[\uac00-\ud7a3]+")
 _SAMPLE_LENGTH = 600
+_TEMPLATE_LANGUAGES = ("", "en", "zh", "ja", "ko")
 
 # Languages whose publishers all keep one country's clock.
 _COUNTRY_OF_LANGUAGE = _pairs(
@@ -58,12 +60,16 @@ def page_language(document: Document) -> str | None:
     """A BCP 47 tag such as `de` or `pt-BR`: the page's own, unless its text says otherwise."""
     declared = _declared_language(document)
     language = (declared or "").partition("-")[0]
-    sample = _text_sample(document)
+    title = document.select_one("title")
+    heading = title.text[:200].strip() if title else ""
+    if language not in _TEMPLATE_LANGUAGES and heading and width(heading) == len(heading):
+        return declared
+    sample = _text_sample(document, heading)
     written = _east_asian_language(sample)
     # Templates come marked as English or in their maker's language, and often stay so.
     if not written and sample.count(" the ") >= 4 and language in ("", "en"):
         written = "en"
-    if not written and language in ("", "en", "zh", "ja", "ko") and len(sample) > 100:
+    if not written and language in _TEMPLATE_LANGUAGES and len(sample) > 100:
         match = detect_language(sample)
         written = _DETECTED_CODES.get(match.language or "") if match.confidence > 0.9 else None
     return declared if written in (None, language) else written
@@ -136,18 +142,19 @@ def _declared_language(document: Document) -> str | None:
     return "-".join(filter(None, parts))
 
 
-def _text_sample(document: Document) -> str:
+def _text_sample(document: Document, title: str) -> str:
     """The title and the longest runs of text: from paragraphs, or from anywhere if they are few."""
-    title = document.select_one("title")
     runs: list[str] = []
+    in_long_runs = 0
     for paragraph in document.select("p")[:30]:
-        runs += _runs(paragraph, 8)
-        if sum(len(run) for run in runs if len(run) > 80) >= 2 * _SAMPLE_LENGTH:
+        runs += (found := _runs(paragraph, 8))
+        in_long_runs += sum(len(run) for run in found if len(run) > 80)
+        if in_long_runs >= _SAMPLE_LENGTH:
             break
     if sum(map(len, runs)) < _SAMPLE_LENGTH and (body := document.select_one("body")):
         runs = _runs(body, 3000)
     runs.sort(key=len, reverse=True)
-    return " ".join([*(_runs(title, 1) if title else []), *runs[:40]])[:_SAMPLE_LENGTH]
+    return " ".join([title, *runs[:40]])[:_SAMPLE_LENGTH]
 
 
 def _runs(root: Node, limit: int) -> list[str]:

@@ -50,6 +50,11 @@ class Page:
         return None
 
     @cached_property
+    def microdata(self) -> list[Element]:
+        """The elements that give a date or an author, found in one search of the page."""
+        return self.document.select("[itemprop*=date i], [itemprop~=author i]")[:_MOST_TAGS]
+
+    @cached_property
     def json_ld(self) -> list[JsonObject]:
         return read_json_ld(self.document)
 

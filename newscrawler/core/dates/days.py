@@ -21,6 +21,10 @@ _MONTH_FIRST_LOCALES = {"en-us", "en-ph", "es-us", "fil", "tl"}
 _UNDECIDED_LOCALES = {"", "en", "en-ca"}
 _ERAS = {"令和": 2018, "平成": 1988, "民國": 1911, "民国": 1911}
 _THAI_ERA = 543
+_FOUR_DIGITS = re.compile(r"\d{4}")
+_MAY_HOLD_DAY = re.compile(r"\d|年")
+_CLOCK = re.compile(r"\d\d?:\d\d(?::\d\d)?")
+_UNITS = re.compile("[月火水木金土日월]")
 _HAN_DIGITS = str.maketrans("〇○零OΟ一二三四五六七八九元", "000001234567891")
 
 
@@ -49,7 +53,8 @@ class Day:
 def find_days(text: str, context: Context) -> Iterator[Day]:
     """Every day in the text, the fullest forms first. No two overlap."""
     taken = bytearray(len(text))
-    for pattern, read in _forms():
+    # A dateline mostly has one day and some counters, which few of the forms could match.
+    for pattern, read in _forms(bool(_FOUR_DIGITS.search(text)), bool(_UNITS.search(text))):
         position = 0
         while found := pattern.search(text, position):
             start, end = found.span()
@@ -62,6 +67,8 @@ def find_days(text: str, context: Context) -> Iterator[Day]:
                 taken[start:end] = b"\1" * (end - start)
             if value:
                 yield Day(value, start, end, "year" in pattern.groupindex)
+                if not _MAY_HOLD_DAY.search(_CLOCK.sub("", text[:start] + text[end:])):
+                    return
 
 
 def valid_day(year: int, month: int, day: int) -> date | None:
@@ -232,6 +239,10 @@ _READERS: list[tuple[str, _Reader]] = [
 
 
 @cache
-def _forms() -> list[tuple[re.Pattern[str], _Reader]]:
-    """Compiled on first use, since most pages give their time in ISO form."""
-    return [(re.compile(pattern), read) for pattern, read in _READERS]
+def _forms(has_year: bool, has_units: bool) -> list[tuple[re.Pattern[str], _Reader]]:
+    """Those that a text may hold. Compiled on first use, since most pages give an ISO time."""
+    return [
+        (re.compile(pattern), read)
+        for pattern, read in _READERS
+        if (has_year or _YEAR not in pattern) and (has_units or not _UNITS.search(pattern))
+    ]

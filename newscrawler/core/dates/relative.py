@@ -27,6 +27,8 @@ _SPAN = re.compile(
     rf"(?:\.? ?(?:{_AFTER})(?![a-z])|(?(before)\b|(?!)))",
     re.IGNORECASE,
 )
+# Far quicker to look for than the whole span.
+_SAYS_AGO = re.compile(f"{_BEFORE}|{_AFTER}".replace("[以之]?", "").replace("(?:yang )?", ""))
 _COUNTS = {"半": 0.5, "两": 2, "兩": 2}
 _JUST_NOW = re.compile(
     r"(?<!\w)(?:刚刚|剛剛|たった今|방금(?: 전)?|just now|gerade eben|à l['’]instant|только что)$",
@@ -50,7 +52,7 @@ _DAY_WORD = re.compile(rf"(?<![^\W\d])(?:{'|'.join(_DAYS_BACK)})(?![a-zа-я])",
 
 def find_spans(text: str) -> Iterator[tuple[re.Match[str], timedelta]]:
     """Each "so long ago" in the text, with how long that is."""
-    for found in _SPAN.finditer(text):
+    for found in _SPAN.finditer(text) if _SAYS_AGO.search(text.lower()) else ():
         written = found["count"]
         count = int(written) if written.isdecimal() else _COUNTS.get(written, 1)
         yield found, timedelta(**{unit: count for unit in _UNITS if found[unit]})

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from newscrawler.extraction.metadata.lines import Line
 from newscrawler.extraction.metadata.names import AUTHOR_LABEL
@@ -38,6 +39,8 @@ def credits(lines: list[Line], kind: str) -> Iterator[str]:
     for index, line in enumerate(lines):
         # In a paragraph, only a closing credit in brackets counts.
         text = _closing_brackets(line.text) if line.is_prose else line.text[:400]
+        if not text:
+            continue
         # A label may be set apart by its element alone, as in a table or a definition list.
         if _BARE_LABEL.match(text):
             text = _BARE_LABEL.sub(r"\g<0>:", text)
@@ -49,12 +52,18 @@ def credits(lines: list[Line], kind: str) -> Iterator[str]:
             text += (
                 f"\t{following.text}" if len(following.text) <= 30 and text[0] < "\u2e80" else ""
             )
-        labels = list(_LABEL.finditer(text))
-        for label, after in zip(labels, [*labels[1:], None], strict=False):
-            if label[kind]:
-                value = text[label.end() : after.start() if after else None]
-                if value := _trimmed(value):
-                    yield value
+        yield from (value for label, value in _labelled_values(text) if label == kind)
+
+
+# Each line is asked for its source, its authors and its editor. The size is for one page.
+@lru_cache(maxsize=128)
+def _labelled_values(text: str) -> list[tuple[str | None, str]]:
+    labels = list(_LABEL.finditer(text))
+    return [
+        (label.lastgroup, value)
+        for label, after in zip(labels, [*labels[1:], None], strict=False)
+        if label.lastgroup and (value := _trimmed(text[label.end() : after and after.start()]))
+    ]
 
 
 def has_label(line: Line) -> bool:

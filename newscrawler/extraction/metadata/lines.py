@@ -42,6 +42,8 @@ _OTHER_STORIES = re.compile(
     r"|newsletter|comments?(?:-?(?:list|area|section|body|author|meta))?(?![\w-])|caption"
     r"|(?:prev|next)(?:ious)?[-_]?(?:post|article|story))"
 )
+# Every name above holds one of these, which are much quicker to look for.
+_HINT = re.compile("rel|comm|popu|trend|most|teas|tick|promo|newsl|capt|prev|next")
 _SIDEBAR = re.compile(r"(?<![a-z])(?<!header-)(?<!content-)sidebar(?![\w-])")
 _STATE_CLASS = re.compile(r"(?<!\S)(?:has|with|no|is|tag|category)[-_]\S*")
 _MASTHEAD = re.compile(
@@ -195,7 +197,7 @@ def is_elsewhere(element: Element) -> bool:
 
 @lru_cache(maxsize=2048)
 def names_other_stories(named: str) -> bool:
-    return _is_named(_OTHER_STORIES, named)
+    return bool(_HINT.search(named)) and _is_named(_OTHER_STORIES, named)
 
 
 @lru_cache(maxsize=2048)

@@ -14,7 +14,8 @@ _STORY = re.compile(r"article|posting|page|creativework|blog|^$", re.IGNORECASE)
 
 def own_properties(page: Page, headline: Node | None, name: str) -> list[Element]:
     """The elements with this itemprop, but not those of teasers, comments and videos."""
-    elements = page.document.select(f"[itemprop~={name} i]")[:20]
+    if not (elements := [it for it in page.microdata if it.matches(f"[itemprop~={name} i]")][:20]):
+        return []
     around: set[Node] = set(headline.ancestors) if headline else set()
     own = [element for element in elements if _is_own(element, around)]
     own = [element for element in own if _scope(element) == _scope(own[0])]

@@ -82,7 +82,7 @@ def shown_updates(around: Surroundings, read: Reader) -> Iterator[FoundTime]:
     for index, line in enumerate(lines):
         if (
             line.is_prose
-            or not (label := UPDATED.search(line.text))
+            or not (label := UPDATED.search(line.text, 0, 100))
             or around.in_teaser(lines, index)
         ):
             continue

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from turbohtml import Element
 
@@ -18,7 +19,6 @@ _SEPARATOR = re.compile(r"[,;|，；、،]")
 _CHINESE_WORDS = r"[\u4e00-\u9fff] [\u4e00-\u9fff]"
 MOST_TAGS = 30
 
-_LINKS = "a[rel~=tag], a[href*='tag/'], a[href*='tags/'], a[href*='?tag='], [class*=tags i] > *"
 _TAG_PAGE = re.compile(r"(?:^|/)tags?/(?!index\.|$)|^(?:\w+://[^/]+)?/?(?:index\.php)?\?tag=.")
 _TAG_LIST = re.compile(r"(?<![a-z])(?:post|article|entry)?tags(?![a-z]|\S*share)")
 _CATEGORY = re.compile(r"categor(?!y-)|[?&]cat=|cat-links")
@@ -49,7 +49,10 @@ def _written(page: Page, places: Places) -> Iterator[tuple[str, list[object] | l
 def _shown_tags(page: Page, places: Places) -> list[str]:
     """The row of tags that is nearest to the headline, in the story or on its card."""
     rows: dict[Element, list[Element]] = {}
-    for element in page.document.select(_LINKS)[:150]:
+    lists = page.document.select("[class*=tags i]")[:10]
+    listed = (it for each in lists for it in each.children[:60] if isinstance(it, Element))
+    links = page.document.select("a:is([href*=tag], [rel~=tag])")[:150]
+    for element in dict.fromkeys(chain(links, listed)):
         if (row := _row_of(element)) is not None:
             rows.setdefault(row, []).append(element)
     found = []
