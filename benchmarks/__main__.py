@@ -7,6 +7,7 @@ from pathlib import Path
 
 NAMES = (
     "extraction",
+    "discovery",
     "race",
     "memory",
     "hostile",
@@ -32,7 +33,11 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help=f"{', '.join(NAMES)}; by default all")
-    add("--corpus", type=Path, help="extraction, race: a folder with cases.jsonl and gzipped pages")
+    add(
+        "--corpus",
+        type=Path,
+        help="extraction, discovery, race: a folder with cases.jsonl and gzipped pages",
+    )
     add("--set", help="extraction, race: only the corpus's cases with this `set`")
     add(
         "--pages",
@@ -43,7 +48,12 @@ def parse_options() -> argparse.Namespace:
     add("--tags", type=count, default=500_000, help="hostile: nested tags")
     add("--articles", type=count, default=1_000_000, help="archive: the size of the large one")
     add("--mysql", action="store_true", help="archive: on a throwaway MariaDB, in place of SQLite")
-    add("--repeats", type=count, default=3, help="extraction, archive: timings of each kind")
+    add(
+        "--repeats",
+        type=count,
+        default=3,
+        help="extraction, discovery, archive: timings of each kind",
+    )
     add("--seeds", type=count, default=1000, help="polling, watch, sizing: sources")
     add("--minutes", type=float, default=10, help="watch: for how long stories appear")
     options = parser.parse_intermixed_args()

@@ -104,3 +104,15 @@ def test_a_query_is_in_the_encoding_of_its_page(link, sent):
     page = "<a {}>a?c=新</a>".format
     assert decode(page(link).encode("gbk"), STORY, "text/html; charset=gb2312") == page(sent)
     assert decode(page(link).encode(), STORY, "text/html; charset=utf-8") == page(link)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(
+    st.sampled_from(["http://example.org", "https://www.example.org:443", "http://127.0.0.2:8080"]),
+    st.lists(st.sampled_from([*"//.a-_~Z7?=", "..", "?id=", "?utm_a=", "?ref=rss"]), max_size=8),
+)
+def test_the_shortcut_for_plain_urls_changes_nothing(origin, pieces):
+    url = f"{origin}/{''.join(pieces)}"
+    # An empty fragment means nothing, and rules the shortcut out.
+    assert absolute_url("", url) == absolute_url("", f"{url}#")
+    assert (clean_url(url), url_id(url)) == (clean_url(f"{url}#"), url_id(f"{url}#"))

@@ -65,13 +65,15 @@ class ListPage:
     is_detour: bool = False
     # It is the empty frame of a site that a script draws.
     is_shell: bool = False
+    # Equal at the next visit if the list is the same, whatever else on its page has changed.
+    fingerprint: str | None = None
 
 
 def epoch(moment: Moment) -> float:
     """For ordering only: a moment with no zone counts as UTC."""
     if not isinstance(moment, datetime):
-        moment = datetime(moment.year, moment.month, moment.day)
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        moment = datetime(moment.year, moment.month, moment.day, tzinfo=UTC)
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
 def since_epoch(since: date | None) -> float | None:

@@ -27,15 +27,31 @@ _TRACKING = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _PATH_SESSION = re.compile(r";jsessionid=[\w.!-]*", re.IGNORECASE)
+_PLAIN_NAME = re.compile(r"(?:(?!xn--)[a-z0-9-]{1,63}\.){1,3}[a-z]{2,20}")
 _DEFAULT_PORTS = {None, 80, 443}
 # Any valid base will do for a link that needs none, and this one makes all others fail.
 _NO_BASE = "about:blank"
+# Most URLs: an origin, and a path and query that nothing below would spell another way.
+_PLAIN = re.compile(
+    r"(https?://[a-z0-9.:-]++)((?:/(?!\.)[\w.~-]*+)++)(?:\?(\w++=[\w.-]*+))?", re.ASCII
+)
 
 
 def absolute_url(base: str, href: str | None) -> str | None:
     """Resolve a link as a browser would, without its fragment. None unless it is http(s)."""
     if href is None:
         return None
+    if (plain := _PLAIN.fullmatch(href)) and _is_plain_origin(plain[1]):
+        return href
+    return _joined(base, href)
+
+
+@lru_cache(maxsize=1024)
+def _is_plain_origin(origin: str) -> bool:
+    return _joined("", f"{origin}/") == f"{origin}/"
+
+
+def _joined(base: str, href: str) -> str | None:
     try:
         url: str = join_url(base or _NO_BASE, href.strip())
     except ValueError:
@@ -48,6 +64,8 @@ def absolute_url(base: str, href: str | None) -> str | None:
 @lru_cache(maxsize=1024)
 def _is_address(netloc: str) -> bool:
     """Whether a request can be sent to this host and port."""
+    if _PLAIN_NAME.fullmatch(netloc):
+        return True
     try:
         parts = urlsplit(canonicalize_url(f"http://{netloc}/"))
         return bool(parts.hostname) and parts.port != 0
@@ -55,9 +73,19 @@ def _is_address(netloc: str) -> bool:
         return False
 
 
-@lru_cache(maxsize=1024)
 def clean_url(url: str) -> str:
     """The URL without its fragment, tracking parameters, session id and login."""
+    return url if _plain_parts(url) else _cleaned(url)
+
+
+def _plain_parts(url: str) -> re.Match[str] | None:
+    """Where the URL is clean and canonical as it stands."""
+    plain = _PLAIN.fullmatch(url)
+    return None if plain and plain[3] and _TRACKING.fullmatch(plain[3]) else plain
+
+
+@lru_cache(maxsize=1024)
+def _cleaned(url: str) -> str:
     parts = urlsplit(url)
     query = "&".join(pair for pair in parts.query.split("&") if not _TRACKING.fullmatch(pair))
     path = _PATH_SESSION.sub("", parts.path) or "/"
@@ -75,14 +103,30 @@ def host_of(url: str) -> str:
     return (urlsplit(url).hostname or "").removeprefix("www.")
 
 
-@lru_cache(maxsize=1024)
 def url_id(url: str) -> str:
     """The md5 that all spellings of a page share: http or https, with `www.` or without."""
+    return md5(url_key(url))
+
+
+def url_key(url: str) -> str:
+    """What `url_id` is the md5 of."""
+    if plain := _plain_parts(url):
+        origin, path, query = plain.groups("")
+        return f"{_origin_key(origin)}{path}?{query}"
+    return _key(url)
+
+
+@lru_cache(maxsize=1024)
+def _origin_key(origin: str) -> str:
+    return _key(f"{origin}/").removesuffix("/?")
+
+
+@lru_cache(maxsize=1024)
+def _key(url: str) -> str:
     canonical = canonical_url(url)
     parts = urlsplit(canonical)
     port = "" if parts.port in _DEFAULT_PORTS else f":{parts.port}"
-    key = f"{host_of(canonical)}{port}{parts.path}?{parts.query}"
-    return md5(key)
+    return f"{host_of(canonical)}{port}{parts.path}?{parts.query}"
 
 
 def ascii_host(host: str) -> str:

@@ -48,7 +48,9 @@ def feeds_of(document: Document, outline: Outline) -> list[str]:
 
 
 def _is_feed(address: Address) -> bool:
-    return bool(_FEED_URL.search(f"{address.host}{address.path}?{address.query}".lower()[:500]))
+    written = f"{address.host}{address.path}?{address.query}".lower()[:500]
+    is_likely = "feed" in written or "rss" in written or "atom" in written or "rdf" in written
+    return is_likely and bool(_FEED_URL.search(written))
 
 
 def _is_own(feed: Address, page: Address) -> bool:

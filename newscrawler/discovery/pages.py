@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, partial, reduce
 from itertools import islice
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from newscrawler.discovery.embedded import (
 )
 from newscrawler.discovery.entries import links_of
 from newscrawler.discovery.feed_links import feeds_of
-from newscrawler.discovery.outline import MAX_ELEMENTS, Anchor, Outline
+from newscrawler.discovery.outline import MAX_ELEMENTS, Anchor, Box, Outline, common_box
 from newscrawler.discovery.pager import controls_of, next_page, pagers_of
 from newscrawler.discovery.regions import OFF_STAGE, mark_places
 from newscrawler.discovery.script_data import listed_in_scripts
@@ -50,12 +50,18 @@ class Reading(NamedTuple):
     left: dict[Anchor, str]
     chosen: list[Block]
 
+    def box_of_rows(self) -> Box:
+        """The innermost box around all that the chosen rows' titles and times were read from."""
+        rows = [entry.row for block in self.chosen for entry in block.entries]
+        around = reduce(common_box, (row.box for row in rows))
+        return around.parent if around.parent and len(rows) == 1 else around
+
 
 def read_page(
     text: str, url: str, clock: Clock, rule: ListRule, readings: list[Reading]
 ) -> Listing:
     """`readings` is filled with what the result was chosen from, the page's own first."""
-    document = _parse(as_page(with_records_shown(text)), url)
+    document = parse_page(text, url)
     clock = clock.on_site(page_language(document), url)
     clock = replace(clock, order=cache(partial(order_on_page, document)))
     outline = outline_of(document, url)
@@ -96,6 +102,10 @@ def _apply(rule: ListRule, listing: Listing, outlines: list[Outline], clock: Clo
     # The last page has no such link, so it is a miss only where there seems to be one.
     elif rule.next and listing.next_page and listing.articles:
         listing.missed.append("list.next")
+
+
+def parse_page(text: str, url: str) -> Document:
+    return _parse(as_page(with_records_shown(text)), url)
 
 
 def _parse(text: str, url: str) -> Document:

@@ -1,8 +1,8 @@
 """The thumbnail in a list's row or a feed's summary."""
 
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
 from turbohtml import Element
 
@@ -17,33 +17,45 @@ from newscrawler.core.picture_sources import (
 from newscrawler.core.urls import absolute_url
 
 _BACKGROUNDS = ("data-bg", "data-background", "data-background-image", "data-src")
+_SHOWING = "img, amp-img, source, [style*=url i], " + ", ".join(f"[{it}]" for it in _BACKGROUNDS)
 _SMALLEST_SIDE = 40
 
 
 def pictures_in(row: Element, base: str) -> Iterator[str]:
-    for element in islice(row.iter_elements(include_self=True), 80):
-        urls = (absolute_url(base, written) for written in _sources(element))
-        url = next((url for url in urls if url and not is_decoration(url)), None)
-        if url and not is_marked_as_decoration(element):
-            yield url
+    inside = row.select(_SHOWING)[:20]
+    for element in [row, *inside] if row.matches(_SHOWING) else inside:
+        for written in _sources(element):
+            if (url := absolute_url(base, written)) and not is_decoration(url):
+                if not is_marked_as_decoration(element):
+                    yield url
+                break
 
 
 def _sources(element: Element) -> Iterator[str]:
     if element.tag in ("script", "iframe", "video", "audio") or _is_film(element):
         return
     if element.tag in ("img", "amp-img", "source"):
-        largest = (largest_candidate(element.attr(name)) for name in (*LAZY_SRCSETS, "srcset"))
-        *lazy_sets, srcset = (candidate.url if candidate else None for candidate in largest)
-        lazy, loaded = [*lazy_sources(element), *lazy_sets], [element.attr("src"), srcset]
+        # A lazy loader's attributes come first: `src` then holds a stand-in.
+        lazy = chain(lazy_sources(element), _largest(element, LAZY_SRCSETS))
+        yield from _unless_tiny(element, lazy, lazy=True)
+        loaded = chain([element.attr("src")], _largest(element, ["srcset"]))
+        yield from _unless_tiny(element, loaded, lazy=False)
     else:
-        lazy, loaded = [element.attr(name) for name in _BACKGROUNDS], []
-    # A lazy loader's attributes come first: `src` then holds a stand-in.
-    for values, is_lazy in ((lazy, True), (loaded, False)):
-        written = [value.strip() for value in values if value and not value.isspace()]
-        if written and not _is_tiny(element, lazy=is_lazy):
-            for value in written:
-                yield from pictures_in_value(value) if value.startswith("url(") else [value]
+        yield from _unless_tiny(element, map(element.attr, _BACKGROUNDS), lazy=True)
     yield from pictures_in_style(element.attr("style"))
+
+
+def _largest(element: Element, names: Iterable[str]) -> Iterator[str]:
+    for srcset in filter(None, map(element.attr, names)):
+        if candidate := largest_candidate(srcset):
+            yield candidate.url
+
+
+def _unless_tiny(element: Element, values: Iterable[str | None], *, lazy: bool) -> Iterator[str]:
+    for value in filter(None, map(str.strip, filter(None, values))):
+        if _is_tiny(element, lazy):
+            return
+        yield from pictures_in_value(value) if value.startswith("url(") else [value]
 
 
 def _is_film(element: Element) -> bool:

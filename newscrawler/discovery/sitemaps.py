@@ -3,9 +3,10 @@
 import html
 import re
 from collections.abc import Iterator
+from functools import lru_cache, partial
 from itertools import islice
 
-from newscrawler.core.models import Link, Listing
+from newscrawler.core.models import Link, Listing, Moment
 from newscrawler.core.urls import absolute_url
 from newscrawler.discovery.content import ROBOTS_SITEMAP, URL_LINE
 from newscrawler.discovery.values import Clock, distinct, make_link
@@ -19,11 +20,14 @@ _MAX_FIELD_BYTES = 10_000
 # Scanned, not parsed: an XML parser's recovery drops the bare "&" that so many URLs hold, and
 # can lose every entry after one stray "<". This way no tree is built and no entity is expanded.
 _CDATA = rb"<!\[CDATA\[.*?(?:\]\]>|\Z)"
+_HINTS = rb"(?:<(?:changefreq|priority)>[^<]*+</(?:changefreq|priority)>\s*+)*+"
+# The first branch takes the usual entry whole: an address, and perhaps a time.
 _TAG = re.compile(
-    rb"""<!--.*?(?:-->|\Z) | %b
+    rb"""<url>\s*+<loc>([^<&\s]{1,8000}+)</loc>\s*+%b(?:<lastmod>([^<&]{1,80}+)</lastmod>\s*+%b)?</url>
+    | <!--.*?(?:-->|\Z) | %b
     | <(/?)(?:[\w.-]{1,30}+:)?(url|sitemap|image|video|news|loc|lastmod|title|publication_date
         |language)(?:\s[^<>]*+)?(?<!/)>((?:[^<]++|%b)*+)"""
-    % (_CDATA, _CDATA),
+    % (_HINTS, _HINTS, _CDATA, _CDATA),
     re.DOTALL | re.IGNORECASE | re.VERBOSE,
 )
 _ENTRIES = (b"url", b"sitemap")
@@ -45,38 +49,47 @@ def read_xml_sitemap(content: bytes, url: str, clock: Clock) -> Listing:
         raise Refused(f"a sitemap with more than {MAX_TAGS:,} tags")
     pages: list[Link] = []
     sitemaps: list[Link] = []
-    for count, (name, fields) in enumerate(_entries(content), 1):
-        _check_count(count)
-        if link := _link(fields, url, clock):
-            (sitemaps if name == b"sitemap" else pages).append(link)
+    fields: dict[str, str] = {}
+    extension, count = b"", 0
+    site_clock = clock.on_site(None, url)
+    modified_at = lru_cache(1024)(partial(_moment, site_clock))
+    for tag in _TAG.finditer(content):
+        location, modified, closing, name, text = tag.groups(b"")
+        if location:
+            count += 1
+            if target := absolute_url(url, location.decode(errors="replace")):
+                pages.append(Link(target, modified_at=modified_at(modified)))
+        elif (name := name.lower()) in _EXTENSIONS:
+            extension = b"" if closing else name
+        elif name in _ENTRIES:
+            count += bool(closing)
+            if closing and (link := _link(fields, url, clock, site_clock)):
+                (sitemaps if name == b"sitemap" else pages).append(link)
+            fields, extension = {}, b""
+        elif not closing and (field := _FIELDS.get((extension, name))) and field not in fields:
+            fields[field] = _text(text) if len(text) <= _MAX_FIELD_BYTES else ""
+        if count > MAX_ENTRIES:
+            break
+    _check_count(count)
     return Listing("sitemap", distinct(pages), sitemaps=distinct(sitemaps))
 
 
-def _entries(content: bytes) -> Iterator[tuple[bytes, dict[str, str]]]:
-    fields: dict[str, str] = {}
-    extension = b""
-    for tag in _TAG.finditer(content):
-        closing, name = tag[1], (tag[2] or b"").lower()
-        if name in _EXTENSIONS:
-            extension = b"" if closing else name
-        elif name in _ENTRIES:
-            if closing:
-                yield name, fields
-            fields, extension = {}, b""
-        elif not closing and (field := _FIELDS.get((extension, name))) and field not in fields:
-            is_sane = tag.end(3) - tag.start(3) <= _MAX_FIELD_BYTES
-            fields[field] = _text(tag[3]) if is_sane else ""
+def _moment(clock: Clock, written: bytes) -> Moment | None:
+    found = clock.read(written.decode(errors="replace"))
+    return found.moment if found else None
 
 
 def _text(written: bytes) -> str:
     text = written.decode(errors="replace")
+    if "&" not in text and "<" not in text:
+        return text.strip()
     return _ESCAPE.sub(lambda it: html.unescape(it[0]) if it[1] is None else it[1], text).strip()
 
 
-def _link(fields: dict[str, str], base: str, clock: Clock) -> Link | None:
+def _link(fields: dict[str, str], base: str, clock: Clock, site_clock: Clock) -> Link | None:
     if not (url := absolute_url(base, fields.get("url") or None)):
         return None
-    clock = clock.on_site(fields.get("language"), base)
+    clock = clock.on_site(fields["language"], base) if "language" in fields else site_clock
     return make_link(
         url,
         fields.get("title"),

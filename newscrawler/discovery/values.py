@@ -10,7 +10,7 @@ from newscrawler.core.dates.days import OrderSource
 from newscrawler.core.locales import implied_zone
 from newscrawler.core.models import Link
 from newscrawler.core.plain_text import tidy
-from newscrawler.core.urls import url_id
+from newscrawler.core.urls import url_key
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +55,7 @@ def distinct(links: Iterable[Link]) -> list[Link]:
     first: dict[str, Link] = {}
     for link in links:
         try:
-            first.setdefault(url_id(link.url), link)
+            first.setdefault(url_key(link.url), link)
         except ValueError:  # not an address that anything could fetch
             continue
     return list(first.values())

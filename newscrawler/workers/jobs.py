@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, tzinfo
 from functools import partial
-from typing import Any
-from urllib.parse import urlsplit
+from typing import TYPE_CHECKING, Any
 
 from newscrawler.core.entries import DAY, Entry, ListPage, epoch
 from newscrawler.core.kept import KeptPage, pack
@@ -14,7 +13,10 @@ from newscrawler.core.models import Article, Link
 from newscrawler.core.server_time import http_date
 from newscrawler.core.urls import clean_url, url_id
 from newscrawler.errors import NotAnArticle
-from newscrawler.rules import Rule
+from newscrawler.rules import ListRule, Rule
+
+if TYPE_CHECKING:
+    from newscrawler.discovery.pages import Reading as ListReading
 
 _MOUNT_POINT = re.compile(rb"""\sid=["']?(?:app|root|__next|__nuxt)["'\s>]|<app-root""")
 
@@ -36,30 +38,48 @@ class Fetched:
 
 
 def read_list(page: Fetched, rule: Rule | None) -> ListPage:
-    from newscrawler.discovery import discover
+    from newscrawler.discovery import formats
+    from newscrawler.discovery.fingerprints import fingerprint_of
+    from newscrawler.discovery.values import Clock
 
-    found = discover(
-        page.body, page.url, content_type=page.content_type, zone=page.zone, now=page.at, rule=rule
-    )
-    # Sitemaps list the home page too.
-    stories = (link for link in found.articles if not is_home_page(link.url))
-    entries, sitemaps = _entries(stories), _entries(found.sitemaps, by_url=False)
+    readings: list[ListReading] = []
+    clock = Clock(page.zone, page.at)
+    found = formats.read_list(page.body, page.url, page.content_type, clock, rule, readings)
+    entries, sitemaps = _entries(found.articles), _entries(found.sitemaps, are_stories=False)
     listed = ListPage(page.url, found.kind, entries, found.next_page, found.feeds, sitemaps)
     listed.older_page, listed.is_cut_off = found.older_page, page.is_cut_off
     listed.is_detour = not {302, 303, 307}.isdisjoint(page.redirects)
     listed.is_shell = not entries and bool(_MOUNT_POINT.search(page.body))
+    # A rule's selectors may take what no reading looked at.
+    unruled = readings if not rule or rule.list == ListRule() else []
+    listed.fingerprint = fingerprint_of(page.body, page.url, found, unruled)
     return replace(
         listed, list_url=found.list_url, is_past_end=found.is_past_end, missed=found.missed
     )
 
 
-def _entries(links: Iterable[Link], by_url: bool = True) -> list[Entry]:
+def read_list_if_changed(
+    page: Fetched, rule: Rule | None, fingerprint: str | None
+) -> ListPage | None:
+    """None if the list is still the one that had this fingerprint."""
+    from newscrawler.discovery.fingerprints import is_unchanged
+
+    if fingerprint and is_unchanged(page.body, page.url, page.content_type, fingerprint):
+        return None
+    return read_list(page, rule)
+
+
+def _entries(links: Iterable[Link], are_stories: bool = True) -> list[Entry]:
     from newscrawler.core.dates import date_in_url
 
     entries = []
     for link in links:
-        moment = link.published_at or link.modified_at or (by_url and date_in_url(link.url))
-        cleaned = replace(link, url=clean_url(link.url))
+        url = clean_url(link.url)
+        # Sitemaps list the home page too.
+        if are_stories and url[-1] == "/" and is_home_page(url):
+            continue
+        moment = link.published_at or link.modified_at or (are_stories and date_in_url(url))
+        cleaned = link if url == link.url else replace(link, url=url)
         entries.append(Entry(url_id(link.url), cleaned, epoch(moment) if moment else None))
     return entries
 
@@ -73,8 +93,7 @@ def redirect_target(
 
 
 def is_home_page(url: str) -> bool:
-    parts = urlsplit(clean_url(url))
-    return parts.path == "/" and not parts.query
+    return not clean_url(url).split("/", 3)[-1]
 
 
 @dataclass(frozen=True)

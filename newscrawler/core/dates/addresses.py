@@ -18,12 +18,15 @@ _FORMS = [
         rf"/t?{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?=/.|[_-]\w{{3}}|[a-z]\w{{4}})",
     )
 ]
+_ANY_YEAR = re.compile(r"[/_tT-](?:199\d|20\d\d)")
 _DIGIT_RUN = re.compile(rf"(?<!\d){_YEAR}(\d\d)(\d\d)")
 _PATH = re.compile(r"(?:\w+://[^/?#]*)?([^?#]*)")
 
 
 def date_in_url(url: str) -> date | None:
     """The day in a URL's path. Digits that may as well be an id are not one."""
+    if not _ANY_YEAR.search(url):
+        return None
     path = _PATH.findall(url.lower())[0]
     for form in _FORMS:
         for found in form.finditer(path):

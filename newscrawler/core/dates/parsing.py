@@ -13,7 +13,7 @@ from newscrawler.core.models import Moment
 
 # Each character is replaced by exactly one, so that positions hold for the text as written.
 _PLAIN = str.maketrans("：／－．，＋‐‑\u200b\u200e\u200f\ufeff", ":/-.,+--    ")
-_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:[\d.:Z+-]+|\d{8}T[\d.:Z+-]+")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:[\d.:Z+-]+)?|\d{8}T[\d.:Z+-]{2,}")
 _DIGIT = re.compile(r"\d")
 # C's and Java's way, with the year after the clock: Tue Aug 25 10:20:30 CST 2020.
 _YEAR_LAST = re.compile(r"\b([A-Z][a-z]{2} \d\d?)( \d\d:\d\d:\d\d(?: [A-Z\d:+-]{3,9})?)( \d{4})\b")
@@ -52,6 +52,8 @@ def find_moment(
     `language` tells 01/02/2024 from 02/01/2024: without it, such a day is not read. `order`
     is for publication times, and gives the order that the page or its site uses elsewhere.
     """
+    if iso := _read_iso(text, zone):
+        return iso
     found = find_moments(text, zone=zone, now=now, language=language, order=order)
     return min(found, key=lambda time: not time.absolute, default=None)
 
@@ -112,11 +114,15 @@ def _read_iso(text: str, zone: tzinfo | None) -> FoundTime | None:
     if not _ISO.fullmatch(text):
         return None
     try:
-        moment = datetime.fromisoformat(text).replace(microsecond=0)
+        moment = datetime.fromisoformat(text)
     except ValueError:
         return None
+    if moment.microsecond:
+        moment = moment.replace(microsecond=0)
     if not valid_day(moment.year, moment.month, moment.day):
         return None
+    if len(text) == len("2024-03-05"):
+        return FoundTime(moment.date(), text)
     zoned = moment.tzinfo is not None
     return FoundTime(moment if zoned else in_zone(moment, zone), text, zoned=zoned)
 
