@@ -19,7 +19,7 @@ from newscrawler.storage.mysql_tls import TLS_ERROR, Tls
 Row = dict[str, Any]
 T = TypeVar("T")
 
-OLDEST_SQLITE = (3, 31)
+OLDEST_SQLITE = (3, 32)
 _BUSY_SECONDS = 30
 # MySQL's codes for: too many connections, shutting down, lock wait, deadlock, read-only during a
 # failover, connection killed, cannot connect, unknown host, gone away, lost, closed when idle;

@@ -1,5 +1,6 @@
 """TLS to MySQL, with the same meaning whichever client library the driver was built on."""
 
+import socket
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -9,6 +10,10 @@ from newscrawler.errors import Fatal
 
 TLS_ERROR = 2026
 MODES = ("disabled", "preferred", "required", "verify_ca", "verify_identity")
+_NO_ANSWER, _UNKNOWN_HOST = 2003, 2005
+_CLIENT_SSL = 0x800
+# Servers log each greeting that goes unanswered, so it is read once, and again after a failure.
+_offers: dict[tuple[str, int], bool] = {}
 
 
 @dataclass(frozen=True)
@@ -27,23 +32,31 @@ class Tls:
 
     def connect(self, dialect: Any, _record: object, _args: object, options: dict[str, Any]) -> Any:
         """For SQLAlchemy's `do_connect` event."""
-        driver = dialect.loaded_dbapi
-        is_socket = options.get("host") == "localhost"
-        if self.mode == "disabled" or (self.mode == "preferred" and is_socket):
+        driver, server = dialect.loaded_dbapi, (options["host"], options.get("port", 3306))
+        # "localhost" is a socket on this machine.
+        if self.mode == "disabled" or server[0] == "localhost":
             return driver.connect(**options, ssl_mode="DISABLED")
         try:
-            # MariaDB's library takes PREFERRED to mean no TLS.
-            mode = "REQUIRED" if self.mode == "preferred" else self.mode.upper()
-            connection = driver.connect(**options, **self._files(), ssl_mode=mode)
-        except driver.OperationalError as error:
-            if self.mode != "preferred" or error.args[0] != TLS_ERROR:
-                raise
-            return driver.connect(**options, ssl_mode="DISABLED")
-        # And with REQUIRED, it goes on in the clear where the server has none.
-        if self.mode != "preferred" and not _is_encrypted(connection):
-            connection.close()
-            raise driver.OperationalError(TLS_ERROR, "the server offers no TLS")
-        return connection
+            if server not in _offers or self.mode == "required":
+                _offers[server] = _offers_tls(server, options["connect_timeout"], driver)
+            return self._connect(driver, options, is_offered=_offers[server])
+        except driver.OperationalError:
+            _offers.pop(server, None)
+            raise
+
+    def _connect(self, driver: Any, options: dict[str, Any], *, is_offered: bool) -> Any:
+        if self.mode != "preferred":
+            if not is_offered:
+                raise driver.OperationalError(TLS_ERROR, "the server offers no TLS")
+            return driver.connect(**options, **self._files(), ssl_mode=self.mode.upper())
+        if is_offered:
+            try:
+                # MariaDB's library takes PREFERRED to mean no TLS.
+                return driver.connect(**options, **self._files(), ssl_mode="REQUIRED")
+            except driver.OperationalError as error:
+                if error.args[0] != TLS_ERROR:
+                    raise
+        return driver.connect(**options, ssl_mode="DISABLED")
 
     def _files(self) -> dict[str, Any]:
         named = {"ca": self.ca, "cert": self.cert, "key": self.key}
@@ -62,7 +75,26 @@ def _file(name: str, value: object) -> Path | None:
     return file
 
 
-def _is_encrypted(connection: Any) -> bool:
-    cursor = connection.cursor()
-    cursor.execute("SHOW SESSION STATUS LIKE 'Ssl_cipher'")
-    return any(cipher for _, cipher in cursor.fetchall())
+def _offers_tls(server: tuple[str, int], seconds: float, driver: Any) -> bool:
+    """Read the server's greeting.
+
+    Told to require TLS of a server that has none, MariaDB's library goes on without it, and sends
+    MySQL the password in the clear.
+    """
+    try:
+        with (
+            socket.create_connection(server, seconds) as connection,
+            connection.makefile("rb") as stream,
+        ):
+            greeting = stream.read(int.from_bytes(stream.read(4)[:3], "little") % 1024)
+    except (OSError, UnicodeError) as error:
+        code = _UNKNOWN_HOST if isinstance(error, socket.gaierror | UnicodeError) else _NO_ANSWER
+        raise driver.OperationalError(code, str(error)) from error
+    if greeting.startswith(b"\xff"):  # a refusal, such as for too many connections
+        code = int.from_bytes(greeting[1:3], "little")
+        raise driver.OperationalError(code, greeting[3:].decode(errors="replace"))
+    # After the version come a connection id, eight bytes of salt and a filler.
+    flags = greeting.partition(b"\0")[2][13:15]
+    if len(flags) < 2:
+        raise driver.OperationalError(_NO_ANSWER, "the server sent no greeting")
+    return bool(int.from_bytes(flags, "little") & _CLIENT_SSL)

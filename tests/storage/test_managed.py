@@ -4,6 +4,7 @@ import sqlite3
 
 import pytest
 
+from newscrawler.storage import mysql_tls
 from tests.support import released
 from tests.support.runner import story_urls, wait_until
 from tests.support.sites import Wire
@@ -15,23 +16,26 @@ def require_keys(server, on):
     server.execute(f"SET GLOBAL {name} = {on:d}")
 
 
+def restart(server, *options):
+    server.stop()
+    server.start(*options)
+    mysql_tls._offers.clear()  # as for a new process
+
+
 @pytest.fixture(scope="module")
 def managed(mysql_server, tmp_path_factory):
     """The usual server, for a while with TLS. Gives the file of its authority."""
     folder, authority = tmp_path_factory.mktemp("tls"), Certificate()
     file = Certificate("127.0.0.1", authority).save(folder)
     options = f"--ssl-cert={file}", f"--ssl-key={file}", "--require-secure-transport=ON"
-    mysql_server.stop()
-    mysql_server.start(*options)
+    restart(mysql_server, *options)
     require_keys(mysql_server, True)
     yield authority.save(folder), options
-    mysql_server.stop()
-    mysql_server.start()
+    restart(mysql_server)
 
 
 def test_required_means_required(mysql_crawler, mysql_server):
-    mysql_server.stop()
-    mysql_server.start("--skip-ssl" if mysql_server.is_mariadb else "--tls-version=")
+    restart(mysql_server, "--skip-ssl" if mysql_server.is_mariadb else "--tls-version=")
     mysql_crawler.seeds(Wire(1)).crawl("images=false")
     result = mysql_crawler.attempt(MYSQL_SSL_MODE="required")
     assert result.status == 1
