@@ -36,6 +36,8 @@ class ArticleItem(RecordItem):
     partial = Field()
     attachments = Field()
     original_url = Field()
+    # Only on a later version of a stored article: "revision" for an edit, or "correction".
+    change = Field()
     # The candidates for the front image. The image pipeline takes them out.
     image_urls = Field()
 
@@ -74,3 +76,8 @@ def table_of(item: Any, spider: Any) -> Table | None:
     # A user's pipeline may return a record as a dict.
     is_record = isinstance(item, dict) and "url_id" in item and "stored_at" in item
     return getattr(spider, "table", None) if is_record else None
+
+
+def is_change(item: Any) -> bool:
+    """Whether it is a later version of a stored article."""
+    return isinstance(item, ArticleItem | dict) and bool(item.get("change"))

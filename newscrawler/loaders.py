@@ -67,7 +67,7 @@ class RecordLoader(ItemLoader):
     def load_item(self) -> Any:
         """An item with every field: those with no value are None, or empty."""
         item = super().load_item()
-        for name in item.fields.keys() - item.keys():
+        for name in item.fields.keys() - item.keys() - {"change"}:
             item[name] = self.get_output_value(name)
         item["url_id"] = url_id(item["url"]) if item["url"] else None
         item["stored_at"] = item["stored_at"] or now_text()
@@ -115,9 +115,9 @@ class ArticleLoader(ExtractedArticleLoader):
 
     def _time(self, given: object, language: str | None) -> str | None:
         if given is None or isinstance(given, date):
-            return given and iso_text(given)
+            return iso_text(given) if given else None
         found = read_stamp(str(given), zone=self.context.get("timezone"), language=language)
-        return found and iso_text(found.moment)
+        return iso_text(found.moment) if found else None
 
 
 class JarLoader(RecordLoader):
@@ -130,13 +130,14 @@ class ImageLoader(RecordLoader):
     default_item_class = ImageItem
 
 
-def load_article(article: Article, url: str, seed: Seed) -> ArticleItem:
+def load_article(article: Article, url: str, seed: Seed, **fields: Any) -> ArticleItem:
+    """`fields` stand in place of the page's."""
     names = (
         *("title", "published_at", "published_text", "authors", "source", "tags", "language"),
         *("body", "body_html", "front_image_url", "image_urls", "extra", "updated_at", "partial"),
     )
     values = {name: getattr(article, name) for name in names}
-    item: ArticleItem = ExtractedArticleLoader.load(url, seed, **values)
+    item: ArticleItem = ExtractedArticleLoader.load(url, seed, **values | fields)
     return item
 
 

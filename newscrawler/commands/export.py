@@ -29,7 +29,7 @@ class Command(PlainCommand, ScrapyCommand):
         return "<table> [options]"
 
     def short_desc(self) -> str:
-        return "Write a table of the archive: articles, jars, images or failures"
+        return "Write a table of the archive: articles, revisions, jars, images or failures"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -67,7 +67,7 @@ class Command(PlainCommand, ScrapyCommand):
         ):
             note_unknown_seed(connection, filters, table)
             matching = None
-            if filters.q and table.name == "articles":
+            if filters.q and table.name in ("articles", "revisions"):
                 index.catch_up(connection, CATCH_UP_SECONDS)
                 matching = queries.matching_ids(connection, filters)
             write(Selection(connection, table, filters, matching), file)
@@ -85,7 +85,7 @@ def _saving(name: str, archive: Path) -> Iterator[BinaryIO]:
 
     target = user_path(name)
     real = target.resolve()
-    own = re.fullmatch(r"(articles|jars|images)\.jsonl|newscrawler\.sqlite3.*", real.name)
+    own = re.fullmatch(r"(articles|jars|images|changes)\.jsonl|newscrawler\.sqlite3.*", real.name)
     if own and real.parent == archive.resolve():
         raise Fatal(f"{target} is part of the archive itself: export to another file.")
     # A link's file is replaced whole as well, so that an export that fails does not empty it.

@@ -11,7 +11,7 @@ from scrapy.commands import ScrapyCommand
 from newscrawler.commands.base import PlainCommand
 from newscrawler.commands.querying import printing
 from newscrawler.errors import Fatal
-from newscrawler.extensions.config import database_place
+from newscrawler.extensions.config import data_dir, database_place
 
 if TYPE_CHECKING:
     from newscrawler.explaining.replay.report import Totals
@@ -62,6 +62,7 @@ class Command(PlainCommand, ScrapyCommand):
                 local_news_seeds(),
                 pool,
                 load_article,
+                data_dir(self.settings),
                 opts.dry_run,
                 trial,
             )

@@ -9,7 +9,7 @@ from scrapy.commands import ScrapyCommand
 from newscrawler.commands.base import PlainCommand
 from newscrawler.commands.querying import printing
 from newscrawler.errors import Fatal, printable
-from newscrawler.extensions.config import database_place
+from newscrawler.extensions.config import data_dir, database_place
 
 if TYPE_CHECKING:
     from newscrawler.storage.connection import MySQL, SQLite
@@ -32,22 +32,22 @@ class Command(PlainCommand, ScrapyCommand):
         with printing():
             match args:
                 case ["add", *files] if files:
-                    _add(place, files)
+                    _add(place, data_dir(self.settings), files)
                 case ["list"]:
                     _list(place)
                 case ["show", name]:
                     print(_stored(place, name)["source"], end="")
                 case ["remove", name]:
-                    _remove(place, name)
+                    _remove(place, data_dir(self.settings), name)
                 case _:
                     raise Fatal(f"Say what to do: rules {_USAGE}.")
 
 
-def _add(place: "SQLite | MySQL", files: list[str]) -> None:
+def _add(place: "SQLite | MySQL", folder: Path, files: list[str]) -> None:
     # Here and below, since Scrapy imports every command's module whichever command is run.
     from newscrawler.rules.parsing import read_rule
     from newscrawler.rules.writing import to_toml
-    from newscrawler.storage import rules
+    from newscrawler.storage import changes, rules
     from newscrawler.storage.reading import open_archive
 
     # All are read first, so that one bad file leaves the database as it was.
@@ -58,7 +58,7 @@ def _add(place: "SQLite | MySQL", files: list[str]) -> None:
     with open_archive(place, create=True) as connection:
         before = {row["name"] for row in rules.stored(connection)}
         for rule in added:
-            rules.save(connection, rule.name, to_toml(rule))
+            changes.make(connection, folder, changes.rule_change(rule.name, to_toml(rule)))
         connection.commit()
     for rule in added:
         done = f"{'Replaced' if rule.name in before else 'Added'} the rule for {rule.name}."
@@ -93,12 +93,12 @@ def _stored(place: "SQLite | MySQL", typed: str) -> dict[str, str]:
     return rows[name]
 
 
-def _remove(place: "SQLite | MySQL", typed: str) -> None:
-    from newscrawler.storage import rules
+def _remove(place: "SQLite | MySQL", folder: Path, typed: str) -> None:
+    from newscrawler.storage import changes
     from newscrawler.storage.reading import open_archive
 
     name = _stored(place, typed)["name"]
     with open_archive(place) as connection:
-        rules.remove(connection, name)
+        changes.make(connection, folder, changes.rule_change(name, None))
         connection.commit()
     print(f"Removed the rule for {name}.")

@@ -2,17 +2,22 @@
 
 import re
 from collections.abc import Mapping
+from datetime import datetime
 from difflib import SequenceMatcher
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from newscrawler.core.models import Article, Link
+from newscrawler.core.models import Article, Link, moment_from_iso
 from newscrawler.core.text import iso_text, one_line, writable
+from newscrawler.core.traits import Traits, own_title, titles_agree
 from newscrawler.core.urls import clean_url, host_of
+from newscrawler.core.utils import md5
 
 TO_THE_HOME_PAGE = "a redirect to the home page"
 
-_FILLER = {"index", "htm", "html", "shtml", "php", "asp", "aspx", "jsp", "do"}
+_FILLER = {"index", "htm", "html", "shtml", "php", "asp", "aspx", "jsp", "do", "amp"}
+_FORMAT = re.compile(r"(?:[._-](?:amp|print|mobile|wap))?(?:\.(?:s?html?|php|aspx?|jsp|do|amp))*$")
+_NUMBER = re.compile(r"\d+")
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _NOTICE = re.compile(
     r"notice|maint|error|sorry|busy|offline|unavail|upgrad|block|denied|wait|weihu|tips|[45]0\d",
@@ -21,7 +26,7 @@ _NOTICE = re.compile(
 _EDITION = re.compile(r"^(?:m|mobile|wap|amp|3g)\.")
 
 
-def traits_of(article: Article) -> dict[str, Any]:
+def comparable(article: Article) -> dict[str, Any]:
     """What `is_same_story` compares, as it would be stored."""
     return {
         "title": one_line(article.title or ""),
@@ -32,9 +37,9 @@ def traits_of(article: Article) -> dict[str, Any]:
 
 def is_same_story(stored: Mapping[str, Any] | None, article: Article) -> bool:
     """In doubt, no: a story stored twice can be mended, and a lost one cannot."""
-    if not stored:
+    if not stored or "body" not in stored:
         return False
-    read = traits_of(article)
+    read = comparable(article)
     when, shared = read["published_at"], _shared_text(stored["body"], read["body"])
     if when and stored["published_at"] and when[:10] != stored["published_at"][:10]:
         return shared == 1
@@ -51,13 +56,64 @@ def _shared_text(one: str, other: str) -> float:
     return sum(map(len, ones & others)) / max(longer, 1)
 
 
+def as_article(stored: Mapping[str, Any]) -> Article:
+    published_at = moment_from_iso(stored["published_at"])
+    html = stored["body_html"] or ""
+    return Article(
+        stored["url"], stored["title"], published_at, body=stored["body"], body_html=html
+    )
+
+
+def is_another_story(first: Article, later: Article, traits: Traits) -> bool:
+    """Whether what looked like a story's next page has a headline or a time of its own."""
+    title = own_title(later)
+    if traits.is_short or not (title and first.title):
+        return False
+    is_timed = traits.is_dated and first.published_at and "published_at" not in first.from_list
+    if titles_agree(first.title, title):
+        is_same = first.published_at == later.published_at
+        return bool(is_timed) and not (is_same or first.published_text == later.published_text)
+    if isinstance(first.published_at, datetime) and first.published_at == later.published_at:
+        return False  # each page has a subheading for its title
+    return traits.is_dated or (not first.published_at and traits.size > 1000)
+
+
 def is_spelling_of(url: str, other: str) -> bool:
-    """Whether the address holds all that names the other's story, as /amp/123 does of /news/123."""
-    parts = urlsplit(other)
-    last = parts.path.strip("/").rpartition("/")[2]
-    name = _words(last, *(value for _, value in parse_qsl(parts.query))) - _FILLER
-    own = urlsplit(url)
-    return bool(name) and name <= _words(own.path, own.query)
+    """Whether the address names the other's story, as /amp/123 does /news/123.
+
+    The other's last name must stand whole in it, and so must all its numbers.
+    """
+    own, theirs = _names(url), _names(other)
+    numbers = {number for name in theirs for number in _NUMBER.findall(name)}
+    own_numbers = {number for name in own for number in _NUMBER.findall(name)}
+    values = {value.lower() for _, value in parse_qsl(urlsplit(other).query)}
+    return bool(theirs) and {theirs[-1], *values} - {""} <= set(own) and numbers <= own_numbers
+
+
+def are_kin(url: str, other: str) -> bool:
+    """Whether two addresses look like editions of one page, or differ only in their parameters."""
+    own, theirs = urlsplit(url), urlsplit(other)
+    if own.path == theirs.path and _names(own.path) and not own.fragment:
+        # Not /show.php?id=1 and ?id=2.
+        differing = set(parse_qsl(own.query)) ^ set(parse_qsl(theirs.query))
+        is_named = _NUMBER.search(own.path) or len(_words(own.path)) > 3
+        if is_named or not any(value.isdecimal() and len(value) < 10 for _, value in differing):
+            return True
+    return is_spelling_of(url, other) or is_spelling_of(other, url)
+
+
+def _names(url: str) -> list[str]:
+    """The address's folders, file name and values, less what only names a format or an edition."""
+    parts = urlsplit(url)
+    steps = unquote(f"{parts.path}/{parts.fragment}").lower().split("/")
+    names = [_FORMAT.sub("", step) for step in steps]
+    names += [value.lower() for _, value in parse_qsl(parts.query)]
+    return [name for name in names if name and name not in _FILLER]
+
+
+def site_key(url: str) -> str:
+    """The same for a site's mobile and AMP hosts."""
+    return md5(f"{_EDITION.sub('', host_of(url))}:{urlsplit(url).port or ''}")
 
 
 def is_detour(linked: Link, article: Article) -> bool:

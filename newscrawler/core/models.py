@@ -102,6 +102,9 @@ class Article:
     partial: str | None = None
     # What this page settled, for reading the site's other pages.
     date_habits: DateHabits = DateHabits()
+    # Which of "title" and "published_at" the page itself does not give.
+    from_list: frozenset[str] = frozenset()
+    has_ruled_body: bool = False
 
     @property
     def front_image_url(self) -> str | None:

@@ -22,7 +22,7 @@ from newscrawler.extensions.lifecycle import Lifecycle, crawl_began, extension
 from newscrawler.extensions.outcomes import Outcomes
 from newscrawler.frontier.arguments import SeedArguments
 from newscrawler.frontier.cluster.node import digest, nap
-from newscrawler.items import table_of
+from newscrawler.items import is_change, table_of
 from newscrawler.monitor.health import recording
 from newscrawler.monitor.health.observations import Observation, Reporter, RunTotals, Shape
 from newscrawler.monitor.health.webhook import TIMEOUT_SECONDS, Webhook
@@ -78,7 +78,7 @@ class Health:
         crawler.signals.disconnect(self._database.shut_down, signals.spider_closed)
 
     def _article_stored(self, item: Any) -> None:
-        if table_of(item, self._spider) is articles:
+        if table_of(item, self._spider) is articles and not is_change(item):
             self._observations.article_stored(item.get("seed_url"), Shape.of(item))
 
     async def _keep_recording(self) -> None:

@@ -22,7 +22,7 @@ from newscrawler.errors import AlreadyStored, Failed, Fatal, Refused, Stopped
 from newscrawler.extensions.database import Database
 from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.frontier.tasks import Ending
-from newscrawler.items import RecordItem, table_of
+from newscrawler.items import RecordItem, is_change, table_of
 from newscrawler.monitor.health.pending import PendingObservations
 from newscrawler.storage import records
 
@@ -40,6 +40,8 @@ class Tally:
     known: int = 0
     failed: int = 0
     dropped: int = 0
+    edited: int = 0
+    removed: int = 0
     reasons: Counter[str] = field(default_factory=Counter)
     # None before the first visit has ended.
     readable: bool | None = None
@@ -115,7 +117,8 @@ class Outcomes:
             if isinstance(ending, Stopped):
                 raise ending
             seed = task.seed if task else _seed_of(item, meta)
-            self._count_item(seed, ending)
+            # A later version of a story is counted as a recheck.
+            self._count_item(None if is_change(item) else seed, ending)
             if task:
                 await task.on_item(item, ending)
             elif seed:
@@ -159,6 +162,13 @@ class Outcomes:
         if self._database.exists:
             self._clearing.add(task := asyncio.create_task(clear()))
             task.add_done_callback(self._clearing.discard)
+
+    def rechecked(self, seed: Seed, outcome: str) -> None:
+        tally = self.tally(seed)
+        tally.edited += outcome == "edited"
+        tally.removed += outcome == "removed"
+        is_counted = outcome in ("unchanged", "edited", "completed", "removed", "moved")
+        self._crawler.stats.inc_value(f"rechecks/{outcome if is_counted else 'unsettled'}")
 
     def dropped(self, seed: Seed) -> None:
         self.tally(seed).dropped += 1

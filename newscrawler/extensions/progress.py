@@ -121,7 +121,8 @@ def _busiest(tallies: list[Tally]) -> list[Tally]:
 
 
 def _counted(tallies: list[Tally]) -> list[str]:
-    return ["new", "known", "failed"] + ["dropped"] * any(tally.dropped for tally in tallies)
+    rare = ("dropped", "edited", "removed")
+    return ["new", "known", "failed", *(n for n in rare if any(getattr(t, n) for t in tallies))]
 
 
 def totals(tallies: list[Tally]) -> str:

@@ -37,7 +37,7 @@ class Rules:
         """Scrapy sends no request before this returns."""
         lifecycle = extension(self._crawler, Lifecycle)
         with suppress(Stopped):  # the command ends with the reason
-            await lifecycle.unless_stopped(self._refresh())
+            await lifecycle.unless_stopped(self.refresh())
             self._task = asyncio.create_task(self._keep_up())
             lifecycle.on_stop(self._task.cancel)
 
@@ -45,9 +45,9 @@ class Rules:
         with suppress(Stopped):
             while True:
                 await asyncio.sleep(CHECK_SECONDS)
-                await self._refresh()
+                await self.refresh()
 
-    async def _refresh(self) -> None:
+    async def refresh(self) -> None:
         database = extension(self._crawler, Database)
         if not database.exists:
             return

@@ -117,6 +117,8 @@ def read_page(
         extra=extra,
         missed=applied.missed,
         partial=PAYWALL if is_cut else None,
+        from_list=facts.from_list,
+        has_ruled_body=bool(applied.rule.body),
     )
     return Reading(page, facts, layout, body, article)
 

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Sequence
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
@@ -83,6 +83,7 @@ class NewsArguments(SeedArguments):
     since: date | None = Field(None, description="a past date such as 2024-05-31")
     until: date | None = Field(None, description="a past date such as 2024-06-30")
     images: bool = Field(True, description="true or false")
+    recheck: bool | Literal["all"] = Field(True, description="true, false or all")
     watch: bool = Field(False, description="true or false")
     min_interval: float | None = Field(None, gt=0, le=_YEAR, description=_SECONDS)
     max_interval: float | None = Field(None, gt=0, le=_YEAR, description=_SECONDS)

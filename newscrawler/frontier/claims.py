@@ -1,31 +1,34 @@
 """Store a story once, whichever of its addresses led to it."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
+
+from sqlalchemy import Connection
 
 from newscrawler.core.identity import canonical_of, is_same_story, is_spelling_of
 from newscrawler.core.models import Article
 from newscrawler.core.urls import clean_url, url_id
 from newscrawler.frontier.services import Store
-from newscrawler.storage import stories
+from newscrawler.storage import rechecks, stories
+from newscrawler.storage.connection import Row
 
 
-@dataclass(frozen=True)
+@dataclass
 class Claim:
-    """The address that a story goes under. Whoever gets a new one must release it once stored."""
+    """The address that a story goes under. Whoever gets one must release it once that is stored."""
 
     url: str
     url_id: str
-    lock: asyncio.Lock | None = None
-
-    @property
-    def is_new(self) -> bool:
-        return self.lock is not None
+    # The article that has this address already, if any. Its `url_id` may be another.
+    holder: Row | None = None
+    # Articles of the site with the same text, or the same title and day.
+    look_alikes: list[Row] = field(default_factory=list)
+    locks: list[asyncio.Lock] = field(default_factory=list)
 
     def release(self) -> None:
-        if self.lock:
-            self.lock.release()
+        while self.locks:
+            self.locks.pop().release()
 
 
 class Claims:
@@ -41,15 +44,16 @@ class Claims:
             return None
         return None if await self._is_stored(canonical) else canonical
 
-    async def claim(self, article: Article, *, may_be_canonical: bool) -> Claim:
+    async def claim(
+        self, article: Article, text_key: str, title_key: str | None, *, may_be_canonical: bool
+    ) -> Claim:
         if may_be_canonical and (canonical := await self._other_address(article)):
-            claim = await self._claim(canonical)
+            claim = await self.take(canonical, text_key, title_key)
             # A template that gives every story the same canonical link must not merge them.
-            if claim.is_new or is_same_story(
-                await self._store.run(stories.find, claim.url_id), article
-            ):
+            if not claim.holder or is_same_story(claim.holder, article):
                 return claim
-        return await self._claim(clean_url(article.url))
+            claim.release()
+        return await self.take(clean_url(article.url), text_key, title_key)
 
     async def _other_address(self, article: Article) -> str | None:
         own, canonical = clean_url(article.url), canonical_of(article)
@@ -60,14 +64,28 @@ class Claims:
     async def _is_stored(self, url: str) -> bool:
         return bool(await self._store.run(stories.stored_id, url_id(url)))
 
-    async def _claim(self, url: str) -> Claim:
-        key = url_id(url)
-        lock = self._locks.setdefault(key, asyncio.Lock())
-        await lock.acquire()
-        stored: str | None = key
+    async def take(self, url: str, text_key: str, title_key: str | None) -> Claim:
+        claim = Claim(url, url_id(url))
         try:
-            stored = await self._store.run(stories.stored_id, key)
-        finally:
-            if stored:
-                lock.release()
-        return Claim(url, stored) if stored else Claim(url, key, lock)
+            # Always in this order, so that no two stories wait for each other.
+            for key in filter(None, (claim.url_id, text_key, title_key)):
+                lock = self._locks.setdefault(key, asyncio.Lock())
+                await lock.acquire()
+                claim.locks.append(lock)
+            claim.holder, claim.look_alikes = await self._store.run(
+                _look_up, claim.url_id, text_key, title_key
+            )
+        except BaseException:
+            claim.release()
+            raise
+        return claim
+
+
+def _look_up(
+    connection: Connection, key: str, text_key: str, title_key: str | None
+) -> tuple[Row | None, list[Row]]:
+    if holder_id := stories.stored_id(connection, key):
+        # A record that the database refused is known by an alias to itself, and has no row.
+        return stories.find(connection, holder_id) or {"url_id": holder_id}, []
+    copies = rechecks.possible_copies(connection, text_key, title_key)
+    return None, [row for each in copies if (row := stories.find(connection, each))]

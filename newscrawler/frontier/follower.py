@@ -58,6 +58,7 @@ class Follower:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._queue.drain())
             pictures: asyncio.Task[None] | None = None
+            looking: asyncio.Task[None] | None = None
             while True:
                 await asyncio.sleep(self._due_at - time.time())
                 if not pictures or pictures.done():
@@ -65,8 +66,17 @@ class Follower:
                 await self._round()
                 if not self._plan.watch:
                     break
+                if not looking or looking.done():
+                    looking = tasks.create_task(self._look_again())
             self._queue.close()
+        if await self._services.web.look_again(self._seed):
+            self._queue.wake()
+            await self._queue.drain()
         await self._services.web.retry_pictures(self._seed, only_late=True)
+
+    async def _look_again(self) -> None:
+        if await self._services.web.look_again(self._seed):
+            self._queue.wake()
 
     def _adopt_backfill(self) -> None:
         """A backfill that the user asks for replaces an unfinished one, unless it is the same."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Concatenate, Literal, ParamSpec, Protocol, TypeVar
 
 from sqlalchemy import Connection
@@ -38,6 +39,9 @@ class Web(Protocol):
     async def retry_pictures(self, seed: Seed, *, only_late: bool = False) -> None:
         """Try those front images again that failed for a transient reason."""
 
+    async def look_again(self, seed: Seed) -> bool:
+        """Recheck the stories that are due. True if that has queued a link."""
+
     async def collect(self, seed: Seed, queued: QueuedLink) -> State:
         """Take one link to its end: done, dropped, or skipped as too old."""
 
@@ -52,6 +56,8 @@ class Store(Protocol):
 
 class Reporter(Protocol):
     def known(self, seed: Seed, count: int) -> None: ...
+
+    def rechecked(self, seed: Seed, outcome: str) -> None: ...
 
     def dropped(self, seed: Seed) -> None: ...
 
@@ -97,3 +103,6 @@ class Tools:
     reporter: Reporter
     workers: Workers
     rules: Rules
+    # DATA_DIR
+    folder: Path
+    keeps_pages: bool

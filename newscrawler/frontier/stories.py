@@ -1,54 +1,77 @@
 """Take one link through its pages to exactly one outcome."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import partial
-from weakref import WeakValueDictionary
+from typing import Any, NamedTuple
 
+import newscrawler
 from newscrawler.core.dates import day_of
-from newscrawler.core.identity import TO_THE_HOME_PAGE, is_detour, is_same_story, traits_of
+from newscrawler.core.identity import TO_THE_HOME_PAGE, is_another_story, is_detour
 from newscrawler.core.kept import KeptPage
-from newscrawler.core.models import Article, Link
+from newscrawler.core.models import Article
+from newscrawler.core.recurring import without_recurring
 from newscrawler.core.seeds import Seed
-from newscrawler.core.urls import clean_url, url_id
+from newscrawler.core.traits import Fit, Traits, own_title, titles_agree
+from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed, NotAnArticle, Refused
-from newscrawler.frontier.claims import Claim, Claims
+from newscrawler.frontier import doubts
+from newscrawler.frontier.cluster.node import digest
+from newscrawler.frontier.doubts import Reason
 from newscrawler.frontier.keeping import keep
 from newscrawler.frontier.services import Tools
+from newscrawler.frontier.sites import Peer, Site
 from newscrawler.frontier.tasks import Ending
-from newscrawler.storage import records, stories
-from newscrawler.storage.links import QueuedLink, State
+from newscrawler.storage.links import QueuedLink
 from newscrawler.storage.pages import KeptStory
+from newscrawler.storage.rechecks import Watch
 from newscrawler.workers import jobs
 from newscrawler.workers.jobs import Fetched
 
 MAX_PAGES = 50
 # A story whose later page keeps failing is stored without it after so many visits.
 VISITS_FOR_A_WHOLE_STORY = 3
+A_MISSING_PAGE = "a missing page"
 
 
+class Result(NamedTuple):
+    """What an item is loaded from."""
+
+    article: Article
+    url: str
+    # Fields that the page does not give.
+    fields: dict[str, Any]
+
+
+@dataclass(eq=False)
 class Story:
-    """A link on its way to the archive. Each method may raise `Failed`, which ends it.
+    """The pages of a story as they are read. Each method may raise `Failed`, which ends it.
 
-    With no `claims`, as under `scrapy parse`, it is read and the archive is left alone.
+    By itself, as under `scrapy parse`, it believes what it reads and leaves the archive alone.
     """
 
-    def __init__(
-        self, seed: Seed, queued: QueuedLink, tools: Tools, claims: Claims | None, keeps: bool
-    ) -> None:
-        self.seed, self.queued = seed, queued
-        self._tools, self._claims, self._keeps = tools, claims, keeps
-        self.pages: list[Article] = []
-        self._kept: list[KeptPage] = []
-        self._keeping: asyncio.Task[None] | None = None
-        self._is_whole = False
-        self._joined: Article | None = None
-        # None until it is known whether the canonical address may be used.
-        self._may_be_canonical: bool | None = None
-        self._claim: Claim | None = None
-        self._is_closed = False
-        self.ending: Ending | State | Failed | None = None
+    seed: Seed
+    queued: QueuedLink
+    tools: Tools
+    site: Site
+    pages: list[Article] = field(default_factory=list)
+    ending: Ending | Failed | None = None
+    # Whether a page of it was believed only because it had stayed the same.
+    is_suspect: bool = False
+    _kept: list[KeptPage] = field(default_factory=list)
+    _first: tuple[Fetched, Traits] | None = None
+    _is_complete: bool = False
+    _missing_page: str | None = None
+    _partial: str | None = None
+    _joined: Article | None = None
+
+    @property
+    def traits(self) -> Traits:
+        """Of its first page."""
+        assert self._first
+        return self._first[1]
 
     @property
     def is_too_old(self) -> bool:
@@ -57,173 +80,177 @@ class Story:
             return True  # or rather too new, for a backfill that has a last day
         return bool(since and published and day_of(published) < since)
 
+    def request_options(self) -> dict[str, Any]:
+        """For the request of its first page."""
+        return {}
+
     async def read_first_page(self, page: Fetched) -> None:
-        link = self.queued.link
-        article = await self._read(partial(jobs.read_story, hint=link), page, is_first=True)
-        if {302, 303, 307} & set(page.redirects) and is_detour(link, article):
-            self._kept.clear()
-            raise Failed("a temporary redirect to what seems to be a notice", transient=True)
+        try:
+            article, traits = await self._read(
+                partial(jobs.read_story, hint=self.queued.link), page
+            )
+        except Failed:
+            self.site.arrive(self.queued.url_id)
+            raise
+        # Without its bytes, which Scrapy lets go of once the callback has ended.
+        self._first = replace(page, body=b""), traits
+        self.site.arrive(self.queued.url_id, Peer(self.queued.link.url, traits))
+        await self._weigh(page, article)
         self.pages.append(article)
-        if self.is_too_old:
-            self.ending = State.SKIPPED
+
+    async def _weigh(self, page: Fetched, article: Article) -> None:
+        """Raises `Failed` unless the first page is believed."""
+
+    async def _require_belief(self, page: Fetched, article: Article) -> None:
+        link, traits = self.queued.link, self.traits
+        self._require_whole(page, traits, self.queued.url_id)
+        if page.redirects or not doubts.is_plain(traits, self.site):
+            await self.site.wait_for_peers()
+        reason = doubts.doubt_of(self.queued.url_id, (link.url, page.url), traits, self.site)
+        is_temporary = {302, 303, 307} & set(page.redirects)
+        if not reason and is_temporary and traits.fit is Fit.UNKNOWN and is_detour(link, article):
+            reason = doubts.A_DETOUR
+        if reason:
+            self._doubt(reason, traits, self.queued.url_id)
+            self.is_suspect = True
+
+    def _require_whole(self, page: Fetched, traits: Traits, key: str) -> None:
+        if page.is_cut_off and not self.site.memory.leaves_pages_open:
+            self._doubt(doubts.CUT_OFF, traits, key)
+            self.site.memory.leaves_pages_open = True
+        elif "</html>" in page.body[-20:].decode("latin-1").lower():
+            self.site.memory.leaves_pages_open = False
+
+    def _doubt(self, reason: Reason, traits: Traits, key: str) -> None:
+        """Raises `Failed`, unless the page has stayed the same for long enough."""
+        if not reason.is_outlasted(self.site.note_doubt(key, traits, time.time())):
+            raise doubts.Doubted(reason)
 
     async def later_page(self) -> str | None:
         """The address of the next page, while there is one to fetch."""
-        url = self.pages[-1].next_page
-        if self._is_whole or not url or any(url_id(url) == url_id(p.url) for p in self.pages):
+        url = self.pages[-1].next_page if self.pages and not self.is_too_old else None
+        if self._is_complete or not url or any(url_id(url) == url_id(p.url) for p in self.pages):
             return None
         if len(self.pages) < MAX_PAGES:
             return url
         await self.miss_later_page(Failed(f"past the limit of {MAX_PAGES} pages an article"))
+        self._missing_page, self._partial = None, f"more than {MAX_PAGES} pages"
         return None
 
     async def read_later_page(self, page: Fetched) -> None:
+        key = url_id(self.pages[-1].next_page or page.url)
         try:
-            article = await self._read(jobs.read_later_page, page)
+            article, traits = await self._read(jobs.read_later_page, page)
+            self._is_complete = any(article.body == earlier.body for earlier in self.pages) or (
+                not self._is_paged_by_rule() and is_another_story(self.pages[0], article, traits)
+            )
+            if self._is_complete:
+                return
+            self._require_whole(page, traits, key)
+            if reason := self._doubt_of_later_page(key, article, traits):
+                self._doubt(reason, traits, key)
         except Failed as failure:
             await self.miss_later_page(failure)
             return
-        self._is_whole = any(article.body == earlier.body for earlier in self.pages)
-        if not self._is_whole:
-            self.pages.append(article)
+        self.site.note_page(key, traits)
+        self.pages.append(article)
+
+    def _doubt_of_later_page(self, key: str, article: Article, traits: Traits) -> Reason | None:
+        first, title = own_title(self.pages[0]), own_title(article)
+        if doubts.has_stood_in(key, traits, self.site):
+            return doubts.SHARED
+        is_foreign = first and title and not titles_agree(first, title)
+        is_in_step = traits.is_dated and article.published_at == self.pages[0].published_at
+        is_ruled = self._is_paged_by_rule() and not traits.is_short
+        return doubts.NO_CONTINUATION if is_foreign and not (is_in_step or is_ruled) else None
+
+    def _is_paged_by_rule(self) -> bool:
+        rule = self.tools.rules.for_reading(self.pages[0].url)
+        return bool(rule and rule.article.next)
 
     async def miss_later_page(self, failure: Failed) -> None:
-        if failure.transient and self.queued.attempts + 1 < VISITS_FOR_A_WHOLE_STORY:
-            raise failure
-        last, self._is_whole = self.pages[-1], True
+        last = self.pages[-1]
         assert last.next_page
-        reporter = self._tools.reporter
+        if self._waits_for_later_page(failure):
+            raise failure
+        self._is_complete, self._missing_page, self._partial = True, last.next_page, A_MISSING_PAGE
+        reporter = self.tools.reporter
         await reporter.failed(self.seed, last.next_page, failure, last.url, kind="later page")
 
+    def _waits_for_later_page(self, failure: Failed) -> bool:
+        return False
+
     async def unproven_canonical(self) -> str | None:
-        if self._may_be_canonical is not None or not self._claims:
-            return None
-        return await self._claims.unproven_canonical(self.pages[0])
+        """An address that has to be fetched before the story may go under it."""
+        return None
 
     async def read_canonical(self, page: Fetched) -> None:
-        try:
-            other = await self._read(partial(jobs.read_story, hint=None), page, keeps=False)
-        except Failed as failure:
-            self.miss_canonical(failure)
-        else:
-            self._may_be_canonical = is_same_story(traits_of(other), self.pages[0])
+        raise NotImplementedError
 
-    def miss_canonical(self, failure: Failed) -> None:
-        """Where there is no story at that address, none can be lost by taking it."""
-        self._may_be_canonical = failure.status in (404, 410)
+    def miss_canonical(self) -> None:
+        raise NotImplementedError
 
-    async def article(self) -> Article:
+    async def result(self) -> Result | None:
+        """Once it has all its pages: what is to be stored, if anything."""
+        return Result(await self.article(), self.pages[0].url, {})
+
+    async def note_item(self, item: object, ending: Ending | Failed) -> None:
+        if ending is not Ending.PASSED_ON and self.ending is not Ending.STORED:
+            self.ending = ending
+
+    async def as_read(self) -> Article:
+        """All its pages in one."""
         if not self._joined and len(self.pages) > 1:
             join = partial(jobs.join, self.pages)
-            self._joined = await self._tools.workers.run_for(join, self.pages[0].url)
+            self._joined = await self.tools.workers.run_for(join, self.pages[0].url)
         return self._joined or self.pages[0]
 
-    async def claim_address(self) -> str | None:
-        """The URL to store it under. None if the archive has it already."""
-        if not self._claims:
-            return clean_url(self.pages[0].url)
-        may_be_canonical = self._may_be_canonical is not False
-        claim = await self._claims.claim(await self.article(), may_be_canonical=may_be_canonical)
-        if self._is_closed:  # its seed was cancelled meanwhile
-            claim.release()
-            return None
-        self._claim = claim
-        if not claim.is_new:
-            self._tools.reporter.known(self.seed, 1)
-            self.ending = Ending.KNOWN
-            return None
-        # Not waited for here, so that it shares the article's transaction.
-        self._keeping = asyncio.create_task(self._keep(claim.url_id, len(self.pages)))
-        return claim.url
+    async def article(self) -> Article:
+        """As it is to be stored."""
+        article = without_recurring(await self.as_read(), self.site.recurring_lines())
+        return replace(article, partial=self._partial) if self._partial else article
 
-    async def conclude(self) -> State:
-        """Once its requests and its item have ended. Raises `Failed` if it gave no story."""
-        if self._keeping:
-            await self._keeping
-        if isinstance(self.ending, Failed):
-            if not self.pages:  # refused as no article, which a rule may yet put right
-                await self._keep(self.queued.url_id, 1)
-            raise self.ending
-        if isinstance(self.ending, State):
-            return self.ending
-        if not self.ending:  # a user's middleware has swallowed its item or its next request
-            self._tools.reporter.dropped(self.seed)
-            self.ending = Ending.DROPPED
-        write = self._tools.store.write
-        writes = [write(records.clear_failures, self.queued.url_id)]
-        if self.ending is not Ending.DROPPED and self._claim:
-            article_id = self._claim.url_id
-            addresses = {self.queued.url_id, *(url_id(page.url) for page in self.pages)}
-            aliases = (
-                {"url_id": a, "article_url_id": article_id} for a in addresses - {article_id}
-            )
-            writes += [write(records.add_aliases, alias) for alias in aliases]
-        await asyncio.gather(*writes)
-        return State.DROPPED if self.ending is Ending.DROPPED else State.DONE
+    def reader(self) -> str:
+        """Changes with the release and with the site's rule."""
+        rule = self.tools.rules.for_reading(self.pages[0].url)
+        return digest(newscrawler.__version__, rule and rule.article)
 
-    def close(self) -> None:
-        self._is_closed = True
-        if self._claim:
-            self._claim.release()
-        if self._keeping:
-            self._keeping.cancel()
+    def reading_key(self, article: Article) -> str:
+        return digest(own_title(article), article.body)
 
-    async def _keep(self, owner_id: str, count: int) -> None:
-        await keep(
-            self._tools.store, KeptStory(owner_id, self.seed, self.queued, self._kept[:count])
-        )
+    async def note_reading(self, watch: Watch) -> None:
+        """What the next look is to be compared with."""
+        assert self._first
+        headers = self._first[0].headers if len(self.pages) == 1 else {}
+        watch.etag, watch.last_modified = headers.get("ETag"), headers.get("Last-Modified")
+        watch.text_key, watch.title_key = self.site.keys_of(self.traits)
+        watch.reading_key, watch.reader = self.reading_key(await self.as_read()), self.reader()
+        watch.is_suspect, watch.missing_page = self.is_suspect, self._missing_page
+
+    def _keep_pages(self, owner_id: str) -> asyncio.Task[None]:
+        kept = KeptStory(owner_id, self.seed, self.queued, self._kept[: max(1, len(self.pages))])
+        return asyncio.create_task(keep(self.tools.store, kept))
 
     async def _read(
-        self,
-        read: Callable[..., Article],
-        page: Fetched,
-        is_first: bool = False,
-        keeps: bool = True,
-    ) -> Article:
+        self, read: Callable[..., Article], page: Fetched, *, keeps: bool = True
+    ) -> tuple[Article, Traits]:
         if page.redirects and jobs.is_home_page(page.url):
             raise Failed(TO_THE_HOME_PAGE)
-        read = partial(read, rule=self._tools.rules.for_reading(page.url))
-        job = partial(jobs.read_and_pack, read, page, self._keeps and keeps)
+        read = partial(read, rule=self.tools.rules.for_reading(page.url))
+        row = None if self._first else self.queued.link
+        job = partial(jobs.read_and_pack, read, page, row, keeps and self.tools.keeps_pages)
         try:
-            reading = await self._tools.workers.run_for(job, page.url)
+            reading = await self.tools.workers.run_for(job, page.url)
         except Refused as refusal:
             raise Failed(str(refusal)) from None
         if reading.packed:
             self._kept.append(KeptPage(page.url, page.headers, page.at, reading.packed))
-        if is_first:
-            self._tools.reporter.rule_applied(self.seed, "article", reading.result.missed)
+        if not self._first:
+            self._note_rule(reading.result.missed)
         if isinstance(reading.result, NotAnArticle):
-            raise Failed(str(reading.result))
-        return reading.result
+            raise Failed(str(reading.result), transient=page.is_cut_off)
+        assert reading.traits
+        return reading.result, reading.traits
 
-
-class Stories:
-    def __init__(self, tools: Tools, keeps_pages: bool) -> None:
-        self._tools = tools
-        self._keeps_pages = keeps_pages
-        self._claims = Claims(tools.store)
-        self._under_way: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-
-    def unlisted(self, url: str) -> Story:
-        """A story that no list has led to."""
-        seed = Seed(url)
-        return Story(
-            seed, QueuedLink(seed.id, url_id(url), Link(url), url), self._tools, None, False
-        )
-
-    @asynccontextmanager
-    async def taking_up(self, seed: Seed, queued: QueuedLink) -> AsyncIterator[Story | None]:
-        """None if another seed has just stored it. If it fails there, this one gets its own try."""
-        lock = self._under_way.setdefault(queued.url_id, asyncio.Lock())
-        was_taken = lock.locked()
-        async with lock:
-            store = self._tools.store
-            if await store.run(stories.stored_id, queued.url_id) if was_taken else None:
-                self._tools.reporter.known(seed, 1)
-                yield None
-                return
-            story = Story(seed, queued, self._tools, self._claims, self._keeps_pages)
-            try:
-                yield story
-            finally:
-                story.close()
+    def _note_rule(self, missed: list[str]) -> None:
+        """The keys of the site's rule that found nothing on the first page."""

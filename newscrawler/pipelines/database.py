@@ -11,8 +11,8 @@ from newscrawler.extensions.database import Database
 from newscrawler.extensions.lifecycle import extension
 from newscrawler.extensions.outcomes import Outcomes
 from newscrawler.items import table_of
-from newscrawler.pipelines.records import record_of
-from newscrawler.storage import records
+from newscrawler.pipelines.records import change_of, record_of
+from newscrawler.storage import changes, records
 from newscrawler.storage.connection import Row
 
 
@@ -32,8 +32,12 @@ class DatabasePipeline:
         table = table_of(item, self.crawler.spider)
         if table is None or self.outcomes.is_known(item):
             return item
+        record = record_of(item, table)
         try:
-            await insert(self.dbpool, table, record_of(item, table))
+            if change := change_of(item, record):
+                await self.dbpool.write(changes.apply, change)
+            else:
+                await insert(self.dbpool, table, record)
         except (Refused, Stopped) as error:
             raise DropItem(str(error)) from error
         return item

@@ -15,8 +15,9 @@ from newscrawler.extensions.config import records_file
 from newscrawler.extensions.database import Database
 from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.pipelines.database import insert
-from newscrawler.storage import journal, records
+from newscrawler.storage import changes, journal, records
 from newscrawler.storage.connection import Row
+from newscrawler.storage.schema import articles
 
 logger = logging.getLogger(__name__)
 
@@ -51,6 +52,10 @@ class Journal:
             await asyncio.gather(*map(self._replay, lines))
             position += sum(map(len, lines))
             await self._database.run(journal.save_checkpoint, self._path, position)
+        while self._table is articles and await self._database.run(
+            changes.catch_up, self._path.parent
+        ):
+            pass
 
     def _take_over(self) -> None:
         self._path.parent.mkdir(parents=True, exist_ok=True)
@@ -85,6 +90,13 @@ class Journal:
         finally:
             self._arriving.discard(key)
         return True
+
+    async def log(self, change: Row) -> None:
+        """A later version goes into the file of changes: this one is a log of first arrivals."""
+        try:
+            await asyncio.to_thread(changes.log, self._path.parent, change)
+        except Fatal as error:
+            raise self._lifecycle.abort(error) from error
 
     async def settle(self, key: str) -> None:
         """The record has left the pipelines, so the database has it or never will."""

@@ -14,7 +14,7 @@ from newscrawler.extensions.lifecycle import extension
 from newscrawler.extensions.outcomes import Outcomes
 from newscrawler.items import table_of
 from newscrawler.pipelines.journal import Journal
-from newscrawler.pipelines.records import record_of
+from newscrawler.pipelines.records import change_of, record_of
 
 
 class JsonLinesPipeline:
@@ -49,7 +49,11 @@ class JsonLinesPipeline:
         may_be_stored = self._cluster.has_company or not is_own
         try:
             journal = await self.journal(table)
-            if await journal.add(record_of(item, table), may_be_stored=may_be_stored):
+            record = record_of(item, table)
+            if change := change_of(item, record):
+                await journal.log(change)
+                return item
+            if await journal.add(record, may_be_stored=may_be_stored):
                 return item
         except Stopped as stop:
             raise DropItem("the crawl is ending") from stop

@@ -9,10 +9,11 @@ from scrapy.utils.serialize import ScrapyJSONEncoder
 from sqlalchemy import Table
 
 from newscrawler.core.urls import absolute_url
+from newscrawler.core.utils import md5
 from newscrawler.errors import Refused
 from newscrawler.items import ArticleItem, ImageItem, JarItem, RecordItem
 from newscrawler.loaders import ArticleLoader, ImageLoader, JarLoader, RecordLoader
-from newscrawler.storage import records
+from newscrawler.storage import changes, records
 from newscrawler.storage.connection import Row
 
 _LOADERS: dict[type[RecordItem], type[RecordLoader]] = {
@@ -20,6 +21,10 @@ _LOADERS: dict[type[RecordItem], type[RecordLoader]] = {
     JarItem: JarLoader,
     ImageItem: ImageLoader,
 }
+_FROM_THE_FIRST_VERSION = (
+    *("url", "url_id", "seed_title", "seed_url", "stored_at"),
+    *("revision", "removed_at", "original_url"),
+)
 _ENCODER = ScrapyJSONEncoder()
 
 
@@ -27,12 +32,21 @@ def record_of(item: Any, table: Table) -> Row:
     """The table's fields, with any others under `extra`, all as JSON can hold them."""
     names = records.fields(table)
     record = {name: item.get(name) for name in names}
-    others = {name: item[name] for name in item if name not in record and name != "image_urls"}
+    others = {name: item[name] for name in item if name not in (*record, "image_urls", "change")}
     record["extra"] = {**(record["extra"] or {}), **others}
     for name, value in record.items():
         if value and not isinstance(value, str | int):
             record[name] = json.loads(_ENCODER.encode(value))
     return record
+
+
+def change_of(item: Any, record: Row) -> Row | None:
+    """For a later version of a stored article. Each pipeline gets the same id for it."""
+    if not (kind := item.get("change")):
+        return None
+    values = {name: value for name, value in record.items() if name not in _FROM_THE_FIRST_VERSION}
+    key = md5(json.dumps([kind, record], sort_keys=True))
+    return changes.change(kind, record["url"], record["url_id"], values, key)
 
 
 class CompletingPipeline:

@@ -175,6 +175,7 @@ class SeedSpider(Spider):
         if files := self.crawler.get_item_pipeline(JsonLinesPipeline):
             await files.journal(self.table)
         await self.database.open()
+        await self.rules.refresh()  # which the files may just have brought back
         await self.prepare()
         self.lifecycle.begin_crawl()
         plan = digest(self.name, self.arguments.model_dump(exclude={"seeds", "url"}))

@@ -17,17 +17,18 @@ from newscrawler.core.urls import url_id
 from newscrawler.downloads.requests import list_options
 from newscrawler.downloads.responses import fetched
 from newscrawler.errors import Failed, Stopped
-from newscrawler.extensions.config import images_store
+from newscrawler.extensions.config import data_dir, images_store
 from newscrawler.extensions.hosts import Hosts
 from newscrawler.extensions.lifecycle import extension
 from newscrawler.frontier.arguments import NewsArguments
+from newscrawler.frontier.collecting import Collector
 from newscrawler.frontier.follower import Follower, Plan
 from newscrawler.frontier.keeping import keep_pruning
 from newscrawler.frontier.lists import Lists, Parse
+from newscrawler.frontier.rechecks import Recheck
 from newscrawler.frontier.revisits import Bounds
 from newscrawler.frontier.services import Services, Tools
-from newscrawler.frontier.stories import Stories, Story
-from newscrawler.frontier.tasks import Ending
+from newscrawler.frontier.stories import Story
 from newscrawler.items import ArticleItem
 from newscrawler.loaders import load_article
 from newscrawler.middlewares.robots import RobotsMiddleware
@@ -39,6 +40,7 @@ from newscrawler.storage.links import QueuedLink, Sighting, State
 from newscrawler.storage.memories import Source
 from newscrawler.workers import jobs
 
+_RECHECK_PRIORITY = -3 * MAX_PRIORITY * 1000
 Output = AsyncIterator[Request | ArticleItem]
 
 
@@ -63,9 +65,11 @@ class NewsSpider(SeedSpider):
 
     def join_crawl(self) -> None:
         super().join_crawl()
-        tools = Tools(self.database, self.outcomes, self.workers, self.rules)
+        folder, keeps = data_dir(self.settings), self.settings.getfloat("KEEP_PAGES_DAYS") > 0
+        tools = Tools(self.database, self.outcomes, self.workers, self.rules, folder, keeps)
         self._lists = Lists(tools)
-        self._stories = Stories(tools, self.settings.getfloat("KEEP_PAGES_DAYS") > 0)
+        self._collector = Collector(tools, self._fetch_story)
+        self._window = 8 * self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
 
     async def prepare(self) -> None:
         if images := self._images():
@@ -83,24 +87,35 @@ class NewsSpider(SeedSpider):
 
     async def follow(self, seed: Seed) -> None:
         """Visit the seed's lists. The follower queues their links, and calls `collect` for each."""
-        asked, window = self.arguments, 8 * self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+        asked, window = self.arguments, self._window
         plan = Plan(asked.max_pages, asked.since, asked.watch, self._bounds, window, asked.until)
         await Follower(seed, Services(self, self.database, self.outcomes), plan).run()
 
     async def collect(self, seed: Seed, queued: QueuedLink) -> State:
-        async with self._stories.taking_up(seed, queued) as story:
-            if not story:
-                return State.DONE
-            request = self._request(story, queued.link.url, queued.referrer, self.parse_article)
-            await self.run(seed, request, partial(self._ended, story), partial(self._failed, story))
-            return await story.conclude()
+        return await self._collector.collect(seed, queued)
+
+    async def look_again(self, seed: Seed) -> bool:
+        # While its list cannot be read, a site would only use up its stories' looks.
+        if self.arguments.recheck and self.outcomes.tally(seed).readable:
+            return await self._collector.look_again(seed, self._window)
+        return False
+
+    async def _fetch_story(self, story: Story) -> None:
+        link, options = story.queued, story.request_options()
+        try:
+            request = self._request(
+                story, link.link.url, link.referrer, self.parse_article, **options
+            )
+        except Failed as failure:
+            story.ending = failure
+        else:
+            await self.run(story.seed, request, story.note_item, partial(self._failed, story))
 
     async def parse_article(self, response: Response) -> Output:
-        story = response.meta.get("story") or self._stories.unlisted(response.url)
+        story = response.meta.get("story") or self._collector.unlisted(response.url)
         await story.read_first_page(fetched(response, story.seed.timezone))
-        if not story.is_too_old:
-            async for each in self._go_on(story):
-                yield each
+        async for each in self._go_on(story):
+            yield each
 
     async def parse_later_page(self, response: Response) -> Output:
         story = response.meta["story"]
@@ -122,33 +137,37 @@ class NewsSpider(SeedSpider):
 
     async def canonical_failed(self, failure: Failure) -> Output:
         story = failure.request.meta["story"]  # type: ignore[attr-defined]
-        story.miss_canonical(why(failure))
+        story.miss_canonical()
         async for each in self._go_on(story):
             yield each
 
     async def _go_on(self, story: Story) -> Output:
         """The next page that the story needs, or else its item, unless the archive has it."""
-        referrer = story.pages[-1].url
         if url := await story.later_page():
-            yield self._request(story, url, referrer, self.parse_later_page, self.later_page_failed)
+            callbacks = self.parse_later_page, self.later_page_failed
+            yield self._request(story, url, story.pages[-1].url, *callbacks)
         elif url := await story.unproven_canonical():
-            yield self._request(story, url, referrer, self.parse_canonical, self.canonical_failed)
-        elif url := await story.claim_address():
-            item = load_article(await story.article(), url, story.seed)
+            callbacks = self.parse_canonical, self.canonical_failed
+            yield self._request(story, url, story.pages[0].url, *callbacks)
+        elif result := await story.result():
+            item = load_article(result.article, result.url, story.seed, **result.fields)
             if not self.arguments.images:
                 item["image_urls"] = []
             yield item
 
     def _request(
-        self, story: Story, url: str, referrer: str, callback: Any, errback: Any = None
+        self, story: Story, url: str, referrer: str, callback: Any, errback: Any = None, **more: Any
     ) -> Request:
-        priority = priority_of(story.seed, story.queued.fresh) + bool(story.pages)
-        options = {"callback": callback, "errback": errback, "priority": priority}
-        return self.page_request(url, referrer, meta={"story": story}, **options)
-
-    async def _ended(self, story: Story, item: object, ending: Ending | Failed) -> None:
-        if ending is not Ending.PASSED_ON and story.ending is not Ending.STORED:
-            story.ending = ending
+        # Behind all new stories.
+        behind = _RECHECK_PRIORITY if isinstance(story, Recheck) else 0
+        priority = priority_of(story.seed, story.queued.fresh and not behind) + behind
+        more["meta"] = more.get("meta", {}) | {"story": story}
+        options = {
+            "callback": callback,
+            "errback": errback,
+            "priority": priority + len(story.pages),
+        }
+        return self.page_request(url, referrer, **options, **more)
 
     async def _failed(self, story: Story, request: Request, failure: Failed) -> None:
         if "story" in request.meta:
@@ -178,7 +197,8 @@ class NewsSpider(SeedSpider):
     async def rows_seen(
         self, seed: Seed, entries: Sequence[Entry], sightings: Mapping[str, Sighting]
     ) -> None:
-        pass
+        if self.arguments.recheck:
+            await self._collector.note_rows(seed, entries, sightings)
 
     async def site_sitemaps(self, seed: Seed, url: str) -> list[str]:
         robots = self.crawler.get_downloader_middleware(RobotsMiddleware)

@@ -7,6 +7,7 @@ from sqlalchemy import Connection, func, inspect, select
 from sqlalchemy.schema import CreateColumn
 
 from newscrawler.errors import Fatal
+from newscrawler.storage import rechecks
 from newscrawler.storage.connection import upsert
 from newscrawler.storage.schema import (
     SQLITE_TERMS,
@@ -41,6 +42,7 @@ def _key_the_version(connection: Connection) -> None:
 def _to_format_2(connection: Connection) -> None:
     _key_the_version(connection)
     _add_what_is_missing(connection)
+    rechecks.watch_recent(connection)
     renamed = func.replace(seeds.c.memory, '"rhythm": {', '"history": {')
     connection.execute(seeds.update().values(memory=renamed))
 

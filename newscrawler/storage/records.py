@@ -16,10 +16,11 @@ from newscrawler.storage.schema import (
     failures,
     images,
     jars,
+    revisions,
     search_queue,
 )
 
-EXPORTED = {table.name: table for table in (articles, jars, images, failures)}
+EXPORTED = {table.name: table for table in (articles, revisions, jars, images, failures)}
 
 _INTERNAL = ("id", "published_utc", "sort_time", "local_time", "seed_key")
 

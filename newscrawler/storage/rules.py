@@ -14,8 +14,8 @@ from newscrawler.storage.schema import rules
 logger = logging.getLogger(__name__)
 
 
-def save(connection: Connection, name: str, source: str) -> None:
-    row = {"id": md5(name), "name": name, "source": source, "added_at": now_text()}
+def save(connection: Connection, name: str, source: str, added_at: str | None = None) -> None:
+    row = {"id": md5(name), "name": name, "source": source, "added_at": added_at or now_text()}
     row_with_sum = row | {"checksum": int(md5(source)[:10], 16)}
     upsert(connection, rules, [row_with_sum], ["id"], ["source", "added_at", "checksum"])
 

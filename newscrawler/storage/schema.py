@@ -227,6 +227,9 @@ links = _table(
     # Its URL, if that has parameters: one of them may turn out to mean nothing.
     Column("address", _TEXT),
     Column("first_failed_at", Double),
+    # What its row last showed: a checksum of the title, and the time.
+    Column("row_title", BigInteger),
+    Column("row_time", Double),
     UniqueConstraint("seed_id", "url_id"),
     Index("ix_links_queue", "seed_id", "state", "id"),
 )
@@ -237,6 +240,26 @@ seeds = _table(
     Column("url", _TEXT, nullable=False),
     Column("memory", _TEXT, nullable=False),
 )
+
+# What a site's stories are like, and which of its pages are in doubt.
+sites = _table(
+    "sites", Column("id", _MD5, primary_key=True), Column("memory", _TEXT, nullable=False)
+)
+
+# For each article: when to look at it again, and the keys by which its copies are known.
+rechecks = _table(
+    "rechecks",
+    Column("url_id", _MD5, primary_key=True),
+    Column("seed_id", _MD5, nullable=False),
+    Column("due_at", Double),
+    Column("text_key", _MD5, index=True),
+    Column("title_key", _MD5, index=True),
+    Column("memory", _TEXT, nullable=False),
+    Index("ix_rechecks_due", "seed_id", "due_at"),
+)
+
+# The lines of changes.jsonl that the database has.
+applied_changes = _table("applied_changes", Column("id", _MD5, primary_key=True))
 
 # A seed's own page, and the feeds and sitemaps that it led to.
 sources = _table(

@@ -1,9 +1,9 @@
 """Find the article that is stored under an address, or under an alias of it."""
 
-from sqlalchemy import Connection, bindparam, select, union_all
+from sqlalchemy import Connection, bindparam, exists, select, union_all
 
 from newscrawler.storage.connection import Row
-from newscrawler.storage.schema import aliases, articles
+from newscrawler.storage.schema import aliases, articles, links, rechecks
 
 # Built once, since it runs for every story.
 _STORED_ID = union_all(
@@ -19,7 +19,14 @@ def stored_id(connection: Connection, url_id: str) -> str | None:
 
 def find(connection: Connection, url_id: str) -> Row | None:
     """Enough of the article to recognise it."""
-    query = select(articles.c.title, articles.c.published_at, articles.c.body)
+    query = select(
+        *(articles.c[name] for name in ("url", "url_id", "title", "published_at", "body")),
+        *(rechecks.c.text_key, rechecks.c.title_key),
+        # Whether a list has named its own address.
+        exists()
+        .where(links.c.seed_id == rechecks.c.seed_id, links.c.url_id == articles.c.url_id)
+        .label("is_listed"),
+    ).outerjoin_from(articles, rechecks, rechecks.c.url_id == articles.c.url_id)
     query = query.where(articles.c.url_id == stored_id(connection, url_id))
     row = connection.execute(query).mappings().first()
     return dict(row) if row else None

@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, tzinfo
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from newscrawler.core.edits import Difference, difference
 from newscrawler.core.entries import DAY, Entry, ListPage, epoch
 from newscrawler.core.kept import KeptPage, pack
 from newscrawler.core.models import Article, Link
 from newscrawler.core.server_time import http_date
+from newscrawler.core.traits import Traits, traits_of
 from newscrawler.core.urls import clean_url, url_id
 from newscrawler.errors import NotAnArticle
 from newscrawler.rules import ListRule, Rule
@@ -102,6 +104,7 @@ class Reading:
 
     result: Article | NotAnArticle
     packed: bytes | None
+    traits: Traits | None = None
 
 
 def read_story(page: Fetched, hint: Link | None, rule: Rule | None) -> Article:
@@ -123,12 +126,15 @@ def read_later_page(page: Fetched, rule: Rule | None) -> Article:
     return read_continuation(page.body, page.url, content_type=page.content_type, rule=rule)
 
 
-def read_and_pack(read: Callable[[Fetched], Article], page: Fetched, packs: bool) -> Reading:
+def read_and_pack(
+    read: Callable[[Fetched], Article], page: Fetched, row: Link | None, packs: bool
+) -> Reading:
     packed = pack(page.body) if packs else None
     try:
-        return Reading(read(page), packed)
+        article = read(page)
     except NotAnArticle as refusal:
         return Reading(refusal, packed)
+    return Reading(article, packed, traits_of(article, row))
 
 
 def read_kept(
@@ -156,3 +162,18 @@ def join(pages: list[Article]) -> Article:
     from newscrawler.extraction.joining import join_pages
 
     return join_pages(pages) if len(pages) > 1 else pages[0]
+
+
+class Comparison(NamedTuple):
+    old: Traits
+    difference: Difference
+
+
+def compare(old: Article, new: Article, old_row: Link | None) -> Comparison:
+    return Comparison(traits_of(old, old_row), difference(old, new))
+
+
+def compare_with_kept(
+    new: Article, kept: Sequence[tuple[KeptPage, Rule | None]], row: Link, zone: tzinfo | None
+) -> Comparison:
+    return compare(read_kept(kept, row, zone)[0], new, row)

@@ -93,6 +93,9 @@ class ModelSite:
         page.etag = str(hash(repr(page)))
         return None if unless and unless.etag == page.etag else page
 
+    async def look_again(self, seed):
+        return False
+
     async def rows_seen(self, seed, entries, sightings):
         pass
 

@@ -4,18 +4,21 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection, select
 
 from newscrawler.core.dates import day_of
-from newscrawler.core.identity import canonical_of, is_same_story, is_spelling_of
+from newscrawler.core.identity import canonical_of, is_same_story, is_spelling_of, site_key
 from newscrawler.core.models import Article, Link
+from newscrawler.core.recurring import recurring_lines, without_recurring
 from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import clean_url, url_id
 from newscrawler.explaining.replay.changes import changes_to
 from newscrawler.rules import Rule
-from newscrawler.storage import images, links, pages, records, stories
+from newscrawler.storage import changes as change_log
+from newscrawler.storage import images, links, pages, records, sites, stories
 from newscrawler.storage.connection import Row
 from newscrawler.storage.pages import KeptStory
 from newscrawler.storage.schema import articles
@@ -49,18 +52,27 @@ class Outcome:
 
 
 def mend(
-    connection: Connection, kept: KeptStory, read: Reading, rule: Rule | None, load: Load
+    connection: Connection,
+    kept: KeptStory,
+    read: Reading,
+    rule: Rule | None,
+    load: Load,
+    folder: Path | None,
 ) -> Outcome:
-    """The caller commits or rolls back."""
+    """The caller commits or rolls back. Changes are logged in `folder`, if there is one."""
     query = select(articles).where(articles.c.url_id == kept.owner_id)
     stored = connection.execute(query).mappings().first()
     if isinstance(read, str):
         verdict = Verdict.UNREADABLE if stored else Verdict.STILL_REFUSED
         return Outcome(kept.pages[0].url, verdict, note=read)
     article, pages_used = read
+    memory = sites.load(connection, site_key(kept.queued.link.url))
+    article = without_recurring(
+        article, recurring_lines([s.edges for s in memory.samples.values()])
+    )
     if not stored:
-        return _add(connection, kept, article, load)
-    outcome = _update(connection, kept, dict(stored), article, rule, load)
+        return _add(connection, kept, article, load, folder)
+    outcome = _update(connection, kept, dict(stored), article, rule, load, folder)
     if "body" in outcome.differences and pages_used < len(kept.pages):
         _give_back(connection, kept, pages_used)
     return outcome
@@ -85,6 +97,7 @@ def _update(
     read: Article,
     rule: Rule | None,
     load: Load,
+    folder: Path | None,
 ) -> Outcome:
     item = load(read, stored["url"], kept.seed)
     is_ruled = bool(rule and rule.article.front_image)
@@ -98,12 +111,15 @@ def _update(
         if stored["front_image_path"]:
             del changes["front_image_url"]
     if changes:
-        records.update_article(connection, stored["id"], changes)
+        entry = change_log.change("correction", stored["url"], stored["url_id"], changes)
+        change_log.make(connection, folder, entry)
     verdict = Verdict.CHANGED if differences else Verdict.SAME
     return Outcome(stored["url"], verdict, differences, note, read.missed)
 
 
-def _add(connection: Connection, kept: KeptStory, read: Article, load: Load) -> Outcome:
+def _add(
+    connection: Connection, kept: KeptStory, read: Article, load: Load, folder: Path | None
+) -> Outcome:
     queued, url = kept.queued, clean_url(read.url)
     too_old = queued.since and read.published_at and day_of(read.published_at) < queued.since
     if too_old or records.stored_among(connection, [queued.url_id, url_id(url)]):
@@ -130,7 +146,8 @@ def _add(connection: Connection, kept: KeptStory, read: Article, load: Load) -> 
         pages.forget(connection, kept.owner_id)
         return Outcome(url, Verdict.NOT_NEEDED)
     item = load(read, url, kept.seed)
-    records.adder(articles)(connection, [dict(item)])
+    record = {name: item[name] for name in records.fields(articles)}
+    change_log.make(connection, folder, change_log.change("arrival", url, article_id, record))
     pages.hand_over(connection, kept.owner_id, article_id)
     _owe_picture(connection, kept, dict(item), item["image_urls"])
     shown = ("title", "published_at", "body")

@@ -5,6 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
@@ -33,6 +34,8 @@ class Replay:
     seeds: dict[str, Seed]
     pool: WorkerPool
     load: Load
+    # DATA_DIR
+    folder: Path
     dry_run: bool
     # Tried on top of the stored rules.
     trial: Rule | None = None
@@ -79,7 +82,9 @@ class Replay:
 
     def _mend(self, kept: KeptStory, read: Reading, rule: Rule | None) -> Outcome:
         try:
-            outcome = mend(self.connection, kept, read, rule, self.load)
+            outcome = mend(
+                self.connection, kept, read, rule, self.load, None if self.dry_run else self.folder
+            )
         except (DBAPIError, ValueError) as error:
             if not is_bad_row(error):
                 raise

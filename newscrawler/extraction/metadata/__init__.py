@@ -54,6 +54,7 @@ class Metadata:
     tags: list[str]
     canonical_url: str | None
     clock: SiteClock
+    from_list: frozenset[str]
 
 
 def read_metadata(
@@ -120,7 +121,22 @@ def read_metadata(
         tags=next((it.value for it in tags), []),
         canonical_url=next((it.value for it in addresses if it.weight), None),
         clock=clock,
+        from_list=_from_list(title, ruled_titles + titles, ruled_times + times),
     )
+
+
+def _from_list(
+    title: Title | None, titles: list[Candidate[Title]], times: list[Candidate[Any]]
+) -> frozenset[str]:
+    """What only the list or the address says, and so is no sign that the page is the story."""
+    borrowed = ("list page", "URL")
+    is_own = {
+        "title": any(
+            title and c.value.text == title.text and c.origin not in borrowed for c in titles
+        ),
+        "published_at": any(c.weight and c.origin not in borrowed for c in times),
+    }
+    return frozenset(name for name, own in is_own.items() if not own)
 
 
 def _title(ruled: Title | None, found: Title | None) -> Title | None:

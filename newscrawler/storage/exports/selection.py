@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Select, Table, func, select
+from sqlalchemy import Connection, Select, Table, exists, func, select
 
-from newscrawler.storage.connection import Row
+from newscrawler.storage.connection import Row, batches
 from newscrawler.storage.filters import Condition, Filters, Scope, record_conditions
 from newscrawler.storage.records import fields
-from newscrawler.storage.schema import articles
+from newscrawler.storage.schema import articles, revisions
 
 _BATCH = 200
 
@@ -33,6 +33,12 @@ class Selection:
             self._conditions = scope.by_id()
             if filters.since or filters.until:
                 span = span.where(*scope.by_time())
+        elif table is revisions:
+            # The filters choose the articles, and so their earlier versions.
+            own = articles.c.url_id == revisions.c.url_id
+            self._conditions = [exists().where(own, *Scope(connection, filters).by_id())]
+            if matching is not None:
+                self._matching = _versions_of(connection, matching)
         else:
             self._conditions = record_conditions(connection, table, filters)
         first, last = connection.execute(span).one()
@@ -57,3 +63,11 @@ class Selection:
         while rows := execute(query.where(key.between(start, self._last)).limit(_BATCH)).all():
             yield rows
             start = rows[-1].id + 1
+
+
+def _versions_of(connection: Connection, article_ids: Sequence[int]) -> list[int]:
+    query = select(revisions.c.id).join(articles, articles.c.url_id == revisions.c.url_id)
+    found = (
+        connection.scalars(query.where(articles.c.id.in_(ids))) for ids in batches(article_ids)
+    )
+    return sorted(key for keys in found for key in keys)

@@ -1,0 +1,128 @@
+"""What differs between two readings of a story, less counters and teasers."""
+
+import re
+from dataclasses import dataclass, field
+from html import unescape
+from itertools import pairwise
+
+from newscrawler.core.models import Article
+from newscrawler.core.plain_text import tidy, width
+from newscrawler.core.traits import FOOT_LINES, TOP_LINES, line_key, own_title, terms
+
+_LINK = re.compile(r"<a\b[^>]*>(.*?)</a>", re.DOTALL)
+_TAG = re.compile(r"<[^>]*>")
+_NUMBER = re.compile(r"\d[\d,.]*\s?[kKmMwW万]?")
+_SENTENCE_END = re.compile(r"[.!?。！？…][\"'”’»」』)）]*$")
+_COUNTED = re.compile(
+    r"\b(?:views?|reads?|comments?|shares?|likes?|hits|downloads?|ago)\b"
+    r"|阅读|閱讀|浏览|瀏覽|点击|點擊|访问|下载|评论|点赞",
+    re.IGNORECASE,
+)
+# Past this many changed lines, none is looked for a partner: it is an edit anyway.
+_MOST_PAIRED = 50
+
+
+@dataclass
+class Difference:
+    """Lines stand for themselves by their `line_key`."""
+
+    is_retitled: bool = False
+    # Each line that was reworded, with what it became.
+    reworded: list[tuple[int, int]] = field(default_factory=list)
+    added: list[int] = field(default_factory=list)
+    removed: list[int] = field(default_factory=list)
+    # The old text breaks off in the middle of a line that the new one has whole.
+    was_cut_off: bool = False
+
+    @property
+    def lines(self) -> set[int]:
+        return {*self.added, *self.removed, *(key for pair in self.reworded for key in pair)}
+
+    def without(self, lines: set[int]) -> "Difference":
+        return Difference(
+            self.is_retitled,
+            [pair for pair in self.reworded if lines.isdisjoint(pair)],
+            [key for key in self.added if key not in lines],
+            [key for key in self.removed if key not in lines],
+            self.was_cut_off,
+        )
+
+
+def overlap(one: str, other: str) -> float:
+    """The share of the shorter text's phrases that the other has too."""
+    ones, others = _phrases(one), _phrases(other)
+    return len(ones & others) / max(1, min(len(ones), len(others)))
+
+
+def _phrases(text: str) -> set[str]:
+    clauses = (clause.strip() for clause in re.split(r"[\n,.;!?，。；！？]", text[:50_000]))
+    return {clause for clause in clauses if width(clause) > 12} or {text}
+
+
+def difference(old: Article, new: Article) -> Difference:
+    before, after = own_title(old), own_title(new)
+    found = Difference(is_retitled=bool(before and after and tidy(before) != tidy(after)))
+    removed, added = _only_in(old, new), _only_in(new, old)
+    last = old.body.rpartition("\n")[2]
+    found.was_cut_off = (
+        len(new.body) > len(old.body)
+        and new.body.startswith(old.body)
+        and new.body[len(old.body)] != "\n"
+        and not _SENTENCE_END.search(last)
+    )
+    edges = _edges(old)
+    for line in removed:
+        partner = _likest(line, added) if len(removed) <= _MOST_PAIRED else None
+        if partner is None:
+            found.removed.append(line_key(line))
+            continue
+        added.remove(partner)
+        if not _is_counter(line, partner, line in edges):
+            found.reworded.append((line_key(line), line_key(partner)))
+    found.added = [line_key(line) for line in added]
+    return found
+
+
+def _edges(article: Article) -> set[str]:
+    lines = article.body.split("\n")
+    return {*lines[:TOP_LINES], *lines[-FOOT_LINES:]}
+
+
+def _only_in(article: Article, other: Article) -> list[str]:
+    """Its lines that the other lacks, except those that are mostly a link to somewhere else."""
+    theirs = set(other.body.split("\n"))
+    links = [tidy(unescape(_TAG.sub("", text))) for text in _LINK.findall(article.body_html)[:300]]
+    return [
+        line
+        for line in dict.fromkeys(article.body.split("\n"))
+        if line not in theirs
+        and 2 * sum(len(link) for link in set(links) if link in line) < len(line)
+    ]
+
+
+def _likest(line: str, candidates: list[str]) -> str | None:
+    own, best, partner = _pairs(line), 0.4, None
+    for candidate in candidates[:_MOST_PAIRED]:
+        theirs = _pairs(candidate)
+        if (likeness := len(own & theirs) / max(1, len(own | theirs))) > best:
+            best, partner = likeness, candidate
+    return partner
+
+
+def _pairs(line: str) -> set[str]:
+    """Neighbouring words: two paragraphs on one subject share many words, but few pairs."""
+    words = _NUMBER.sub("0", line).split()
+    if len(words) < 6:
+        return terms(" ".join(words))
+    return {f"{one} {other}" for one, other in pairwise(words)}
+
+
+def _is_counter(old: str, new: str, is_at_edge: bool) -> bool:
+    """A number that changes by itself stands in a short line that is no sentence."""
+    if width(new) > 150 or not (_NUMBER.search(old) and _NUMBER.search(new)):
+        return False
+    if _NUMBER.sub("", old) != _NUMBER.sub("", new):
+        return width(new) < 60 and not _SENTENCE_END.search(new) and bool(_COUNTED.search(new))
+    if _SENTENCE_END.search(new):
+        return width(new) < 60 and is_at_edge and bool(_COUNTED.search(new))
+    return bool(_COUNTED.search(new)) or (is_at_edge and width(new) < 80)

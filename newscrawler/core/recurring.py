@@ -1,0 +1,50 @@
+"""Text that recurs across a site's stories is the site's, and not the story's."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from html import unescape
+
+from newscrawler.core.models import Article
+from newscrawler.core.plain_text import tidy
+from newscrawler.core.traits import FOOT_LINES, TOP_LINES, line_key
+
+_LEAST_STORIES = 5
+_LEAST_SHARE = 0.6
+# Of a story's text. More would be a form that is filled in, and that is the story.
+_MOST_REMOVED = 0.35
+_TAG = re.compile(r"<[^>]*>")
+
+
+def recurring_lines(edges: Sequence[Collection[int]]) -> frozenset[int]:
+    """`edges` has the keys of the first and last lines of a site's latest stories."""
+    least = max(_LEAST_STORIES, _LEAST_SHARE * len(edges))
+    counts = Counter(key for story in edges for key in story)
+    return frozenset(key for key, count in counts.items() if count >= least)
+
+
+def without_recurring(article: Article, recurring: Collection[int]) -> Article:
+    """Only unbroken runs at the top and the foot go."""
+    if not recurring or article.has_ruled_body:
+        return article
+    lines = article.body.split("\n")
+    start, end = 0, len(lines)
+    while start < min(end, TOP_LINES) and line_key(lines[start]) in recurring:
+        start += 1
+    while end > max(start, len(lines) - FOOT_LINES) and line_key(lines[end - 1]) in recurring:
+        end -= 1
+    gone = lines[:start] + lines[end:]
+    if not gone or sum(map(len, gone)) > _MOST_REMOVED * len(article.body):
+        return article
+    blocks = article.body_html.split("\n")
+    # A block is a line of the HTML, unless it is a list or a table. Those stay whole, in both.
+    texts = [tidy(unescape(_TAG.sub("", block))) for block in blocks]
+    if not set(gone) <= set(texts):
+        return article
+    for line in lines[:start]:
+        blocks[texts.index(line)] = ""
+    for line in lines[end:]:
+        blocks[len(texts) - 1 - texts[::-1].index(line)] = ""
+    body, html = "\n".join(lines[start:end]), "\n".join(filter(None, blocks))
+    return replace(article, body=body, body_html=html)

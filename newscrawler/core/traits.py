@@ -1,0 +1,125 @@
+"""What a page is like, in the few values by which it is weighed against its row and its site."""
+
+import re
+import zlib
+from dataclasses import dataclass
+from enum import Enum
+
+from newscrawler.core.dates import day_of
+from newscrawler.core.models import Article, Link
+from newscrawler.core.plain_text import width
+from newscrawler.core.utils import md5
+
+# In Latin letters. Notices and placeholders are nearly always shorter, and few stories are.
+SHORT = 400
+# The lines at a story's top and foot that may be the site's own.
+TOP_LINES, FOOT_LINES = 3, 5
+
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_TERM = re.compile(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)")
+# A time, a request's id or the address asked for is all that tells a notice's copies apart.
+_VARIABLE = re.compile(r"[!-~]*[\d/][!-~]*", re.ASCII)
+_MEDIA = re.compile(r"\b(?:src|href)=\"([^\"]*)")
+_READ = 3000
+
+
+class Fit(Enum):
+    """How a page agrees with the title of the row that led to it."""
+
+    SAME_TITLE = "same title"
+    # A teaser's wording, which the story's text bears out.
+    SAME_SUBJECT = "same subject"
+    OTHER = "other"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True, slots=True)
+class Traits:
+    text_key: str
+    # The same for texts that differ only in numbers and addresses.
+    wording_key: str
+    # Of its own title, with its day.
+    title_key: str | None
+    size: float
+    is_dated: bool
+    has_media: bool
+    # Whether its text has the words of its title.
+    is_on_topic: bool
+    fit: Fit
+    edges: tuple[int, ...]
+
+    @property
+    def is_short(self) -> bool:
+        return self.size < SHORT
+
+
+def terms(text: str) -> set[str]:
+    """The stems of words, and pairs of characters where a script has no spaces."""
+    found: set[str] = set()
+    for run, word in _TERM.findall(text.casefold()):
+        if run:
+            found.update(run[at : at + 2] for at in range(max(1, len(run) - 1)))
+        else:
+            found.add(word[:6])
+    return found
+
+
+def _share_in(title: str, text: str) -> float:
+    """Of the title's terms. Short words say little."""
+    own = terms(title)
+    telling = {term for term in own if len(term) > 3 or not term.isascii()} or own
+    text = text.casefold()
+    return sum(term in text for term in telling) / max(1, len(telling))
+
+
+def titles_agree(one: str, other: str) -> bool:
+    """Either may be cut short, or have a label or a few words more."""
+    ones, others = terms(one[:300]), terms(other[:300])
+    fewer, more = sorted((len(ones), len(others)))
+    shared = len(ones & others)
+    return fewer > 0 and shared >= 0.7 * fewer and (shared >= 3 or shared >= 0.5 * more)
+
+
+def line_key(line: str) -> int:
+    return zlib.crc32(line.encode(errors="replace"))
+
+
+def own_title(article: Article) -> str | None:
+    return None if "title" in article.from_list else article.title
+
+
+def traits_of(article: Article, row: Link | None) -> Traits:
+    title, body = own_title(article), article.body
+    is_dated = bool(article.published_at) and "published_at" not in article.from_list
+    day = day_of(article.published_at) if is_dated and article.published_at else ""
+    # A first page is no measure of its story.
+    size = max(width(body), SHORT if article.next_page else 0)
+    # "See the attachment" is as many stories as it has attachments.
+    media = " ".join(_MEDIA.findall(article.body_html)) if size < SHORT else ""
+    start, lines = body[:_READ], body.split("\n")
+    subject = title or article.title
+    return Traits(
+        text_key=_key(body, media),
+        wording_key=_key(_VARIABLE.sub("", body) if size < 4 * SHORT else body, media),
+        title_key=_key(title, str(day)) if title else None,
+        size=size,
+        is_dated=is_dated,
+        has_media=bool(media),
+        is_on_topic=bool(subject and _share_in(subject, start) >= 0.3),
+        fit=_fit(row.title if row else None, title, start),
+        edges=tuple({line_key(line) for line in lines[:TOP_LINES] + lines[-FOOT_LINES:]}),
+    )
+
+
+def _key(*texts: str) -> str:
+    return md5("\n".join(texts).encode(errors="replace"))
+
+
+def _fit(listed: str | None, title: str | None, text: str) -> Fit:
+    if listed and title and titles_agree(listed, title):
+        return Fit.SAME_TITLE
+    if not listed or width(listed) < 15:  # such as "Read more"
+        return Fit.UNKNOWN
+    if _share_in(listed, f"{title or ''} {text}") >= 0.34:
+        return Fit.SAME_SUBJECT
+    return Fit.OTHER if title else Fit.UNKNOWN

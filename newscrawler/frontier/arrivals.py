@@ -1,0 +1,166 @@
+"""A story that the archive does not have yet, as far as is known."""
+
+import asyncio
+import time
+from dataclasses import dataclass, field
+from functools import partial
+
+from newscrawler.core.identity import are_kin, canonical_of, comparable, is_same_story
+from newscrawler.core.models import Article
+from newscrawler.core.traits import Fit
+from newscrawler.core.urls import clean_url, url_id
+from newscrawler.errors import Failed
+from newscrawler.frontier import doubts, looks
+from newscrawler.frontier.claims import Claim, Claims
+from newscrawler.frontier.stories import VISITS_FOR_A_WHOLE_STORY, Result, Story
+from newscrawler.frontier.tasks import Ending
+from newscrawler.storage import rechecks, records, rows
+from newscrawler.storage.connection import Row
+from newscrawler.storage.links import State
+from newscrawler.workers import jobs
+from newscrawler.workers.jobs import Fetched
+
+
+@dataclass(eq=False)
+class NewStory(Story):
+    claims: Claims = field(kw_only=True)
+    # None until it is known whether the canonical address may be used.
+    _may_be_canonical: bool | None = None
+    _claim: Claim | None = None
+    # The article that its addresses lead to from now on.
+    _article_id: str | None = None
+    _writes: list[asyncio.Task[None]] = field(default_factory=list)
+    _is_closed: bool = False
+
+    async def _weigh(self, page: Fetched, article: Article) -> None:
+        await self._require_belief(page, article)
+
+    def _note_rule(self, missed: list[str]) -> None:
+        self.tools.reporter.rule_applied(self.seed, "article", missed)
+
+    def _waits_for_later_page(self, failure: Failed) -> bool:
+        return failure.transient and self.queued.attempts + 1 < VISITS_FOR_A_WHOLE_STORY
+
+    async def unproven_canonical(self) -> str | None:
+        if self._may_be_canonical is not None or self.is_too_old:
+            return None
+        return await self.claims.unproven_canonical(self.pages[0])
+
+    async def read_canonical(self, page: Fetched) -> None:
+        try:
+            other, _ = await self._read(partial(jobs.read_story, hint=None), page, keeps=False)
+        except Failed:
+            self.miss_canonical()
+        else:
+            self._may_be_canonical = is_same_story(comparable(other), self.pages[0])
+
+    def miss_canonical(self) -> None:
+        """Even an address with nothing at it may be that of a story that is yet to come."""
+        self._may_be_canonical = False
+
+    async def result(self) -> Result | None:
+        if self.is_too_old:
+            return None
+        article = await self.article()
+        if not (claim := await self._claim_address(article)):
+            return None
+        self._article_id = self._stored_as(claim, article)
+        self.site.note_story(self.queued.url_id, self.traits, time.time())
+        if self._article_id:
+            self.tools.reporter.known(self.seed, 1)
+            self.ending = Ending.KNOWN
+            return None
+        self._article_id = claim.url_id
+        watch = looks.first_look(claim.url_id, self.queued, article)
+        await self.note_reading(watch)
+        looks.plan(watch)
+        # Not waited for here, so that they share the article's transaction.
+        saving = asyncio.create_task(self.tools.store.write(rechecks.save, watch))
+        self._writes = [self._keep_pages(claim.url_id), saving]
+        return Result(article, claim.url, {})
+
+    async def _claim_address(self, article: Article) -> Claim | None:
+        """None if its seed was cancelled meanwhile."""
+        keys, linked = self.site.keys_of(self.traits), self.queued
+        may_be_canonical = self._may_be_canonical is not False
+        claim = await self.claims.claim(article, *keys, may_be_canonical=may_be_canonical)
+        if (
+            claim.holder
+            and claim.url_id != linked.url_id
+            and self._contradicts(claim.holder, article)
+        ):
+            # A redirect only suggests that two addresses are one story.
+            claim.release()
+            claim = await self.claims.take(clean_url(linked.link.url), *keys)
+        if self._is_closed:
+            claim.release()
+            return None
+        self._claim = claim
+        return claim
+
+    def _contradicts(self, holder: Row, article: Article) -> bool:
+        is_own = self.traits.fit is Fit.SAME_TITLE
+        return is_own and "body" in holder and not is_same_story(holder, article)
+
+    def _stored_as(self, claim: Claim, article: Article) -> str | None:
+        """The id of the article that is this story already. Raises `Failed` if unsure."""
+        traits, link = self.traits, self.queued
+        text_key, title_key = self.site.keys_of(traits)
+        same = claim.holder
+        for other in claim.look_alikes:
+            same_title = other["title"] == comparable(article)["title"]
+            if other["text_key"] != text_key:
+                is_kin = are_kin(article.url, other["url"]) or are_kin(link.link.url, other["url"])
+                same = other if is_kin and is_same_story(other, article) else same
+            elif same_title and other["title_key"] == title_key:
+                same = other
+            elif traits.is_short or not title_key:
+                self._doubt(doubts.shared(traits), traits, link.url_id)
+                self.is_suspect = True
+        if same and not self._is_surely(same, claim, article):
+            self._doubt(doubts.A_COPY, traits, link.url_id)
+        return same["url_id"] if same else None
+
+    def _is_surely(self, stored: Row, claim: Claim, article: Article) -> bool:
+        """Whether the link names this story, and was not just sent to it for the time being."""
+        link = self.queued
+        if claim.url_id == link.url_id and claim.holder:
+            return True
+        if self.traits.fit is not Fit.UNKNOWN or "url" not in stored:
+            return self.traits.fit is not Fit.OTHER
+        if are_kin(link.link.url, stored["url"]):
+            return True
+        if url_id(article.url) == link.url_id:
+            return url_id(canonical_of(article) or link.link.url) == str(stored["url_id"])
+        # Sent on to a story that a list names too, which no notice is.
+        return bool(stored["is_listed"]) or stored["url_id"] in self.site.peers
+
+    async def conclude(self) -> State:
+        """Once its requests and its item have ended. Raises `Failed` if it gave no story."""
+        await asyncio.gather(*self._writes)
+        write, ending = self.tools.store.write, self.ending
+        if self._writes and self._article_id and ending not in (Ending.STORED, Ending.KNOWN):
+            await write(rechecks.forget, self._article_id)
+        if isinstance(ending, Failed):
+            if not self._first:  # refused as no article, which a rule may yet put right
+                await self._keep_pages(self.queued.url_id)
+            raise ending
+        if self.pages and self.is_too_old:
+            return State.SKIPPED
+        writes = [write(records.clear_failures, self.queued.url_id), write(rows.note, self.queued)]
+        if not ending:  # a user's middleware has swallowed its item or its next request
+            self.tools.reporter.dropped(self.seed)
+        elif ending is not Ending.DROPPED and self._article_id:
+            addresses = {self.queued.url_id, *(url_id(page.url) for page in self.pages)}
+            for address in addresses - {self._article_id}:
+                alias = {"url_id": address, "article_url_id": self._article_id}
+                writes.append(write(records.add_aliases, alias))
+        await asyncio.gather(*writes)
+        return State.DONE if ending and ending is not Ending.DROPPED else State.DROPPED
+
+    def close(self) -> None:
+        self._is_closed = True
+        if self._claim:
+            self._claim.release()
+        for write in self._writes:
+            write.cancel()

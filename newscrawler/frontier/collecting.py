@@ -1,0 +1,79 @@
+"""Take up a seed's new links and its stories that are due for another look."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from weakref import WeakValueDictionary
+
+from newscrawler.core.entries import Entry
+from newscrawler.core.models import Link
+from newscrawler.core.seeds import Seed
+from newscrawler.core.urls import url_id
+from newscrawler.frontier.arrivals import NewStory
+from newscrawler.frontier.claims import Claims
+from newscrawler.frontier.rechecks import Recheck
+from newscrawler.frontier.services import Tools
+from newscrawler.frontier.sites import Site, Sites
+from newscrawler.frontier.stories import Story
+from newscrawler.storage import rechecks, rows, stories
+from newscrawler.storage.connection import Row
+from newscrawler.storage.links import QueuedLink, Sighting, State
+from newscrawler.storage.rechecks import Watch
+
+# Requests the story's first page, and returns once all that follows from it has ended.
+Fetch = Callable[[Story], Awaitable[None]]
+
+
+class Collector:
+    def __init__(self, tools: Tools, fetch: Fetch) -> None:
+        self._tools = tools
+        self._fetch = fetch
+        self._claims = Claims(tools.store)
+        self._sites = Sites(tools.store)
+        self._under_way: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    def unlisted(self, url: str) -> Story:
+        """A story that no list has led to."""
+        seed = Seed(url)
+        return Story(seed, QueuedLink(seed.id, url_id(url), Link(url), url), self._tools, Site(""))
+
+    async def collect(self, seed: Seed, queued: QueuedLink) -> State:
+        """Raises `Failed` if the link gives no story."""
+        tools, lock = self._tools, self._under_way.setdefault(queued.url_id, asyncio.Lock())
+        # Another seed has the same link. If it fails there, this one gets its own try.
+        was_taken = lock.locked()
+        async with lock:
+            if await tools.store.run(stories.stored_id, queued.url_id) if was_taken else None:
+                tools.reporter.known(seed, 1)
+                return State.DONE
+            async with self._sites.using(queued.link.url, queued.url_id) as site:
+                story = NewStory(seed, queued, tools, site, claims=self._claims)
+                try:
+                    await self._fetch(story)
+                    return await story.conclude()
+                finally:
+                    story.close()
+
+    async def note_rows(
+        self, seed: Seed, entries: Sequence[Entry], sightings: Mapping[str, Sighting]
+    ) -> None:
+        seen = ((entry, sightings.get(entry.url_id)) for entry in entries)
+        if done := [entry for entry, sighting in seen if sighting and sighting.state == State.DONE]:
+            await self._tools.store.run(rows.compare, seed.id, done)
+
+    async def look_again(self, seed: Seed, at_once: int) -> bool:
+        """At every story that is due by now. True if that has put a link back in the queue."""
+        began, has_queued = time.time(), False
+        while due := await self._tools.store.run(rechecks.due, seed.id, began, at_once):
+            async with asyncio.TaskGroup() as tasks:
+                looks = [tasks.create_task(self._recheck(seed, *each)) for each in due]
+            has_queued |= any(look.result() for look in looks)
+        return has_queued
+
+    async def _recheck(self, seed: Seed, watch: Watch, stored: Row) -> bool:
+        queued = watch.queued
+        async with self._sites.using(queued.link.url, queued.url_id) as site:
+            story = Recheck(seed, queued, self._tools, site, watch=watch, stored=stored)
+            await self._fetch(story)
+            await story.conclude()
+            return story.has_moved_on

@@ -1,0 +1,145 @@
+"""Whether a page is the story that was linked to. A site's answer is evidence, and not truth."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from newscrawler.core.entries import DAY
+from newscrawler.core.identity import are_kin
+from newscrawler.core.traits import SHORT, Fit, Traits
+from newscrawler.errors import Failed
+from newscrawler.frontier.sites import Site
+from newscrawler.storage.sites import Doubt, Sample
+
+HOUR = 3600
+
+
+@dataclass(frozen=True)
+class Reason:
+    text: str
+    # The page is believed after all once it has stayed the same for so many looks and seconds.
+    patience: Sequence[tuple[int, float]] = ((3, 20 * HOUR), (2, 44 * HOUR))
+
+    def is_outlasted(self, doubt: Doubt) -> bool:
+        lasted = doubt.last_at - doubt.first_at
+        return any(doubt.looks >= looks and lasted >= seconds for looks, seconds in self.patience)
+
+
+CUT_OFF = Reason("the page seems to be cut off", ((2, 0),))
+A_NOTICE = Reason("a notice that has stood in for other stories", ())
+UNLIKE_ITS_ROW = Reason("the page is not the story that the list named")
+UNLIKE_ITS_SITE = Reason("the page is unlike the site's stories")
+A_DETOUR = Reason("a temporary redirect to what seems to be a notice", ((3, 3 * DAY - HOUR),))
+SHARED = Reason("the same page as at other addresses", ())
+# With a headline or a date of its own it may yet be a story, if a terse one.
+SHARED_TEXT = Reason("the same text as at other addresses", ((3, 3 * DAY - HOUR),))
+NO_CONTINUATION = Reason("the page does not go on with the story")
+A_COPY = Reason("the same story as at another address", ((2, 20 * HOUR),))
+# These say nothing of whether a stored story is still there.
+PASSING = (CUT_OFF, A_NOTICE)
+
+
+class Doubted(Failed):
+    def __init__(self, cause: Reason) -> None:
+        super().__init__(cause.text, transient=True)
+        self.cause = cause
+
+    def detached(self) -> "Doubted":
+        return Doubted(self.cause)
+
+
+def is_plain(traits: Traits, site: Site) -> bool:
+    """Whether it can be judged at once, with no wait for the pages that come with it."""
+    if not site.is_known or traits.is_short:
+        return False
+    return traits.fit is Fit.SAME_TITLE or (
+        traits.is_dated and traits.fit is not Fit.OTHER and traits.size >= 2 * SHORT
+    )
+
+
+def doubt_of(link_id: str, urls: Sequence[str], traits: Traits, site: Site) -> Reason | None:
+    """`urls` are the one that was linked to, and the one that answered."""
+    if traits.fit is Fit.SAME_TITLE and not traits.is_short:
+        return None
+    if traits.wording_key in site.memory.notices and not _is_substantial(traits):
+        return A_NOTICE
+    if _sharers(link_id, urls, traits, site) >= (2 if _is_substantial(traits) else 1):
+        return shared(traits)
+    samples = site.samples()
+    if traits.fit is Fit.OTHER and not _rows_mislead(traits, samples):
+        return UNLIKE_ITS_ROW
+    return UNLIKE_ITS_SITE if _is_out_of_place(traits, samples) else None
+
+
+def has_stood_in(key: str, traits: Traits, site: Site) -> bool:
+    """Whether a story's later page is one that other addresses gave in place of theirs."""
+    doubted = (doubt for other, doubt in site.memory.doubts.items() if other != key)
+    wording = traits.wording_key
+    return wording in site.memory.notices or any(d.wording_key == wording for d in doubted)
+
+
+def shared(traits: Traits) -> Reason:
+    may_be_a_story = traits.fit is Fit.SAME_TITLE or (
+        traits.is_dated and traits.fit is not Fit.OTHER
+    )
+    return SHARED_TEXT if may_be_a_story else SHARED
+
+
+def _is_substantial(traits: Traits) -> bool:
+    return not traits.is_short and traits.title_key is not None and traits.fit is not Fit.OTHER
+
+
+def _sharers(link_id: str, urls: Sequence[str], traits: Traits, site: Site) -> int:
+    """How many other links gave this page. Another spelling of its address does not count."""
+    others: dict[str, Doubt | Traits] = dict(site.memory.doubts)
+    for key, peer in site.peers.items():
+        others[key] = peer.traits
+        if _is_same_page(traits, peer.traits) and _is_same_link(
+            urls, traits, peer.url, peer.traits
+        ):
+            del others[key]
+    return sum(key != link_id and _is_same_page(traits, other) for key, other in others.items())
+
+
+def _is_same_link(urls: Sequence[str], traits: Traits, other_url: str, other: Traits) -> bool:
+    both_fit = traits.fit is other.fit is Fit.SAME_TITLE and traits.title_key == other.title_key
+    return both_fit or (
+        traits.fit is not Fit.OTHER and any(are_kin(url, other_url) for url in urls)
+    )
+
+
+def _is_same_page(traits: Traits, other: Doubt | Traits) -> bool:
+    same_title = traits.title_key is not None and traits.title_key == other.title_key
+    if traits.fit is Fit.OTHER:
+        return traits.wording_key == other.wording_key or (same_title and traits.size < 4 * SHORT)
+    if _is_substantial(traits):
+        return same_title and traits.wording_key == other.wording_key
+    if traits.is_dated and traits.title_key and not same_title:
+        # Prices and forecasts differ in nothing but their numbers.
+        return traits.text_key == other.text_key
+    return traits.wording_key == other.wording_key
+
+
+def _share(samples: Sequence[Sample], holds: Callable[[Sample], bool]) -> float:
+    return sum(map(holds, samples)) / max(1, len(samples))
+
+
+def _rows_mislead(traits: Traits, samples: Sequence[Sample]) -> bool:
+    """Whether this site's rows are often worded unlike stories such as this one."""
+    if traits.is_dated and not traits.is_short:
+        like = _share(samples, lambda s: s.is_unlike_its_row and s.is_dated and s.size >= SHORT)
+        return like >= 0.25 and like * len(samples) >= 2
+    return len(samples) >= 6 and _share(samples, lambda s: s.is_unlike_its_row) >= 0.85
+
+
+def _is_out_of_place(traits: Traits, samples: Sequence[Sample]) -> bool:
+    if len(samples) < 3:
+        return False
+    lacks_date = not traits.is_dated and _share(samples, lambda s: s.is_dated) >= 0.4
+    longer = _share(samples, lambda s: s.size >= max(SHORT, 2.5 * traits.size))
+    is_terse = traits.is_short and not traits.has_media
+    if traits.fit is Fit.SAME_TITLE:
+        # A placeholder under the story's own headline, or a real brief.
+        return is_terse and longer >= 0.6 and (lacks_date or not traits.is_on_topic)
+    if lacks_date and traits.size < 2.5 * SHORT:
+        return True
+    return is_terse and longer >= 0.4 and not (traits.is_dated and traits.is_on_topic)

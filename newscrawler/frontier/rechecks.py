@@ -1,0 +1,294 @@
+"""A later look at a stored story, which may find it edited, completed or gone."""
+
+import asyncio
+import time
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from sqlalchemy import Connection
+
+from newscrawler.core.edits import Difference, overlap
+from newscrawler.core.identity import TO_THE_HOME_PAGE, are_kin, as_article, canonical_of
+from newscrawler.core.models import Article
+from newscrawler.core.text import iso_text
+from newscrawler.core.traits import SHORT, Fit
+from newscrawler.core.urls import url_id
+from newscrawler.errors import Failed, Refused
+from newscrawler.frontier import doubts, looks
+from newscrawler.frontier.cluster.node import digest
+from newscrawler.frontier.stories import Result, Story
+from newscrawler.frontier.tasks import Ending
+from newscrawler.storage import changes, links, pages, rechecks, records, rows
+from newscrawler.storage.connection import Row
+from newscrawler.storage.rechecks import Watch
+from newscrawler.workers import jobs
+from newscrawler.workers.jobs import Comparison, Fetched
+
+# With less of its phrases in common than this, a page is another text and no edit of this one.
+_SAME_TEXT = 0.2
+_ELSEWHERE = "it leads to another page"
+_NOT_FOUND = "not found"
+# What an edit leaves as it was first seen.
+_LASTING = ("published_at", "published_text", "front_image_url", "front_image_path")
+
+
+@dataclass(eq=False)
+class Recheck(Story):
+    watch: Watch = field(kw_only=True)
+    stored: Row = field(kw_only=True)
+    _is_unchanged: bool = False
+    # Whether the page has another text altogether.
+    _is_replaced: bool = False
+    # Whether the link now leads to a story that has an address of its own.
+    has_moved_on: bool = False
+    _was_junk: bool = False
+    _kind: str | None = None
+    _unconfirmed: str | None = None
+
+    def request_options(self) -> dict[str, Any]:
+        watch, validators = self.watch, {}
+        if not (watch.is_suspect or watch.missing_page or self.stored["partial"]):
+            validators = {"If-None-Match": watch.etag, "If-Modified-Since": watch.last_modified}
+        headers = {name: value.encode("latin-1") for name, value in validators.items() if value}
+        return {"headers": headers, "meta": {"handle_httpstatus_list": [304], "max_retry_times": 0}}
+
+    async def read_first_page(self, page: Fetched) -> None:
+        if page.status == 304:
+            self._is_unchanged = True
+            self.site.arrive(self.queued.url_id)
+        else:
+            await super().read_first_page(page)
+
+    async def _weigh(self, page: Fetched, article: Article) -> None:
+        self._require_whole(page, self.traits, self.queued.url_id)
+        is_same_text = self.site.keys_of(self.traits)[0] == self.watch.text_key
+        if is_same_text or overlap(self.stored["body"], article.body) >= _SAME_TEXT:
+            if not self.watch.is_suspect:
+                self.site.note_page(self.queued.url_id, self.traits)
+            return
+        self._is_replaced = True
+        await self._require_belief(page, article)
+        addresses = {url_id(url) for url in (article.url, canonical_of(article)) if url}
+        is_own = self.watch.article_id in addresses or are_kin(article.url, self.stored["url"])
+        copies = await self.tools.store.run(
+            rechecks.possible_copies, self.site.keys_of(self.traits)[0], None
+        )
+        if set(copies) - {self.watch.article_id} and self.traits.fit is not Fit.SAME_TITLE:
+            raise doubts.Doubted(doubts.SHARED)
+        self.has_moved_on = not is_own
+        if self.has_moved_on and self.queued.url_id == self.watch.article_id:
+            if self.traits.fit is not Fit.SAME_TITLE:
+                raise Failed(_ELSEWHERE)
+            self.has_moved_on = False
+
+    def _waits_for_later_page(self, failure: Failed) -> bool:
+        """What is stored whole stays whole."""
+        return not (self.watch.missing_page or self._is_replaced)
+
+    async def result(self) -> Result | None:
+        if self._is_unchanged:
+            return None
+        article = await self.article()
+        key = self.reading_key(await self.as_read())
+        if key == self.watch.reading_key and article.partial == self.stored["partial"]:
+            self._is_unchanged = True
+            return None
+        comparison = await self._compare(article)
+        self._was_junk = self._is_replaced and self._stood_in(comparison)
+        if self.has_moved_on:
+            return None
+        self._kind = await self._kind_of_change(article, comparison, key)
+        return Result(*self._as_stored(article)) if self._kind else None
+
+    async def _compare(self, article: Article) -> Comparison:
+        """With the kept page, read by today's release and rule: only the site can differ."""
+        kept = await self.tools.store.run(pages.load, self.watch.article_id)
+        if kept:
+            ruled = [(page, self.tools.rules.for_reading(page.url)) for page in kept.pages]
+            row, zone = kept.queued.link, self.seed.timezone
+            job = partial(jobs.compare_with_kept, await self.as_read(), ruled, row, zone)
+            try:
+                return await self.tools.workers.run_for(job, article.url)
+            except Refused:
+                kept = None
+        job = partial(jobs.compare, as_article(self.stored), article, None)
+        comparison = await self.tools.workers.run_for(job, article.url)
+        if self.watch.reader != self.reader() and not self._is_replaced:
+            # Another release or rule takes other lines, and may cut the title elsewhere.
+            found = comparison.difference
+            return comparison._replace(
+                difference=Difference(False, found.reworded, was_cut_off=found.was_cut_off)
+            )
+        return comparison
+
+    def _stood_in(self, comparison: Comparison) -> bool:
+        """Whether what is stored was a notice or a placeholder, now that another text has come."""
+        old, new = comparison.old, self.traits
+        if self.watch.is_suspect or old.wording_key in self.site.memory.notices:
+            return True
+        if old.fit is Fit.OTHER and old.size < 2.5 * SHORT:
+            return True
+        is_terse = old.is_short and not old.has_media and new.size > 2 * old.size
+        return is_terse and not (old.is_on_topic and old.is_dated)
+
+    async def _kind_of_change(
+        self, article: Article, comparison: Comparison, key: str
+    ) -> str | None:
+        found, was_partial = comparison.difference, self.stored["partial"]
+        if self._was_junk:
+            self.site.note_notice(comparison.old.wording_key)
+        if self._was_junk or found.was_cut_off or (was_partial and not article.partial):
+            return "correction"
+        if article.partial:
+            is_fuller = was_partial and len(article.body) > len(self.stored["body"])
+            return "correction" if is_fuller else None
+        if self._is_replaced:
+            is_named = self.traits.fit is Fit.SAME_TITLE and not self.traits.is_short
+            is_later = self.traits.is_dated and self._is_dated_later(article)
+            return "revision" if is_named or is_later or self._is_confirmed(key) else None
+        if self._has_lost_a_stand_in(found):
+            return "correction"
+        self.site.note_changed_lines(self.queued.url_id, found.lines)
+        if found.lines:
+            await self.site.wait_for_peers()
+        found = found.without(self.site.own_lines())
+        if found.is_retitled or found.reworded:
+            return "revision"
+        # A line swapped for an unrelated one is often an advert. Half a text may be a fault.
+        is_swap = found.added and found.removed and len(found.lines) <= 4
+        if is_swap or 2 * len(article.body) < len(self.stored["body"]):
+            return "revision" if self._is_confirmed(digest(sorted(found.lines))) else None
+        return "revision" if found.lines else None
+
+    def _has_lost_a_stand_in(self, found: Difference) -> bool:
+        """A later page believed for want of better, or joined on by an earlier release."""
+        is_unsure = self.watch.is_suspect or not self.watch.reader
+        return is_unsure and len(self.pages) > 1 and bool(found.added) and not found.reworded
+
+    def _is_dated_later(self, article: Article) -> bool:
+        before = self.stored["published_at"]
+        return bool(
+            before and article.published_at and iso_text(article.published_at)[:10] > before[:10]
+        )
+
+    def _is_confirmed(self, key: str) -> bool:
+        self._unconfirmed = None if key == self.watch.unconfirmed else key
+        return self._unconfirmed is None
+
+    def _as_stored(self, article: Article) -> tuple[Article, str, dict[str, Any]]:
+        stored = self.stored
+        fields = {
+            name: stored[name] for name in ("seed_url", "seed_title", "stored_at", "original_url")
+        }
+        fields |= {
+            "change": self._kind,
+            "revision": stored["revision"] + (self._kind == "revision"),
+        }
+        if not self._is_replaced:
+            fields |= {name: stored[name] for name in _LASTING if stored[name]}
+        if fields.get("front_image_url"):
+            fields["image_urls"] = []
+        return article, stored["url"], fields
+
+    async def conclude(self) -> None:
+        """Once its requests and its item have ended."""
+        watch, failure = self.watch, self.ending if isinstance(self.ending, Failed) else None
+        if failure and failure.wait:  # the host is being left alone, and nothing was asked of it
+            watch.due_at = time.time() + failure.wait
+            await self.tools.store.write(rechecks.save, watch)
+            return
+        watch.looks, watch.looked_at = watch.looks + 1, time.time()
+        if failure:
+            await self._note_failure(failure)
+        elif self.has_moved_on:
+            await self._move_on()
+            return
+        elif self._is_unchanged or self.pages:
+            await self._note_presence()
+        self.tools.reporter.rechecked(self.seed, watch.outcome or "")
+        looks.plan(watch, is_settled=not failure, is_removed=bool(self.stored["removed_at"]))
+        await self.tools.store.write(rechecks.save, watch)
+
+    async def _note_presence(self) -> None:
+        watch, was_missing = self.watch, self.watch.missing_page
+        watch.missing_since, watch.unconfirmed = None, self._unconfirmed
+        watch.outcome = {"revision": "edited", "correction": "completed"}.get(
+            self._kind or "", "unchanged"
+        )
+        self.site.memory.worked_at = watch.looked_at
+        if self.stored["removed_at"]:
+            await self._change("return", removed_at=None)
+        if not self._first or self._unconfirmed:
+            return
+        is_taken = self.ending is Ending.STORED
+        if is_taken and self._is_replaced:
+            self.watch = watch = looks.first_look(watch.article_id, self.queued, self.pages[0])
+            watch.outcome = "edited" if self._kind == "revision" else "completed"
+        elif not is_taken:
+            self.is_suspect = watch.is_suspect and (
+                self.traits.fit is not Fit.SAME_TITLE or self.traits.is_short
+            )
+        if is_taken or not (await self.article()).partial or self._is_unchanged:
+            await self.note_reading(watch)
+        if is_taken:
+            self.site.note_story(self.queued.url_id, self.traits, watch.looked_at)
+            await self._keep_pages(watch.article_id)
+            await self.tools.store.run(_adopt_pages, watch, self.pages, was_missing)
+
+    async def _note_failure(self, failure: Failed) -> None:
+        """Only an answer that says that the story is not there counts towards its removal."""
+        watch, said = self.watch, self._says_it_is_gone(failure)
+        watch.outcome = failure.reason
+        if not said or self.stored["removed_at"]:
+            return
+        if not watch.missing_since or said != watch.gone_as:
+            watch.missing_since, watch.gone_as = watch.looked_at, said
+        elif watch.looked_at - watch.missing_since >= looks.A_DAY_APART:
+            # Short of a 404, the site must be seen to work for its other stories.
+            works = self.site.memory.worked_at > watch.missing_since + looks.A_DAY_APART / 2
+            if said == _NOT_FOUND or works:
+                await self._change("removal", removed_at=records.now_text())
+                await self.tools.store.run(rows.note_gone, self.queued)
+                watch.outcome = "removed"
+
+    def _says_it_is_gone(self, failure: Failed) -> str | None:
+        if self.pages:  # it was a later page that failed
+            return None
+        if failure.status in (404, 410) or (_NOT_FOUND in failure.reason and not failure.transient):
+            return _NOT_FOUND
+        if failure.reason in (TO_THE_HOME_PAGE, _ELSEWHERE):
+            return failure.reason
+        is_stand_in = isinstance(failure, doubts.Doubted) and failure.cause not in doubts.PASSING
+        return f"another page, {self.traits.wording_key}" if is_stand_in else None
+
+    async def _move_on(self) -> None:
+        """The link is followed anew. What it first led to stays, unless that was no story."""
+        self.tools.reporter.rechecked(self.seed, "moved")
+        if self._was_junk:
+            await self._change("deletion")
+        await self.tools.store.run(_set_free, self.watch)
+
+    async def _change(self, kind: changes.Kind, **fields: object) -> None:
+        entry = changes.change(kind, self.stored["url"], self.watch.article_id, fields)
+        await asyncio.to_thread(changes.log, self.tools.folder, entry)
+        await self.tools.store.write(changes.apply, entry)
+        self.stored |= fields
+
+
+def _adopt_pages(
+    connection: Connection, watch: Watch, read: list[Article], missed: str | None
+) -> None:
+    pages.forget_later(connection, watch.article_id, len(read))
+    later = [url_id(page.url) for page in read[1:]]
+    records.add_aliases(
+        connection, [{"url_id": key, "article_url_id": watch.article_id} for key in later]
+    )
+    if missed and missed != watch.missing_page:
+        records.clear_failures(connection, [url_id(missed)])
+
+
+def _set_free(connection: Connection, watch: Watch) -> None:
+    records.remove_aliases(connection, [watch.queued.url_id])
+    rechecks.forget(connection, [watch.article_id])
+    links.enqueue(connection, [replace(watch.queued, fresh=True)], settled=True)

@@ -1,0 +1,188 @@
+"""A site while its stories are being read: its memory, and the pages that arrive side by side."""
+
+import asyncio
+import math
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import TypeVar
+
+from newscrawler.core.identity import site_key
+from newscrawler.core.recurring import recurring_lines
+from newscrawler.core.traits import Fit, Traits
+from newscrawler.core.utils import md5
+from newscrawler.frontier.services import Store
+from newscrawler.storage import sites
+from newscrawler.storage.sites import Doubt, Sample, SiteMemory
+
+V = TypeVar("V")
+
+# So many pages say what a site is like. The wait for them is bounded, since it holds a response.
+ENOUGH_PAGES = 7
+_LONGEST_WAIT = 15
+_MOST_SAMPLES, _MOST_PEERS, _MOST_DOUBTS, _MOST_NOTICES, _MOST_LINES = 20, 100, 1000, 50, 200
+_STORIES_A_SAVE = 200
+# Looks closer together than this count as one.
+_APART = 1800
+
+
+@dataclass(frozen=True, slots=True)
+class Peer:
+    """A page of this run, believed or not."""
+
+    # The one that was linked to.
+    url: str
+    traits: Traits
+
+
+class Site:
+    def __init__(self, key: str) -> None:
+        self.key = key
+        self.memory = SiteMemory()
+        # By the link's `url_id`.
+        self.peers: dict[str, Peer] = {}
+        self._unread: set[str] = set()
+        self._arrivals = 0
+        self._arrived = asyncio.Event()
+        self._changed_in: defaultdict[int, set[str]] = defaultdict(set)
+
+    @property
+    def is_known(self) -> bool:
+        return len(self.memory.samples) >= ENOUGH_PAGES
+
+    def keys_of(self, traits: Traits) -> tuple[str, str | None]:
+        """Of its text and of its title, on this site: another site's copy is a story of its own."""
+        title_key = traits.title_key and md5(self.key + traits.title_key)
+        return md5(self.key + traits.text_key), title_key
+
+    def expect(self, link_id: str) -> None:
+        self._unread.add(link_id)
+
+    def arrive(self, link_id: str, peer: Peer | None = None) -> None:
+        """The link has been read, or has ended with no page."""
+        if peer:
+            _put(self.peers, link_id, peer, _MOST_PEERS)
+            self._arrivals += 1
+        self._unread.discard(link_id)
+        self._arrived.set()
+        self._arrived = asyncio.Event()
+
+    async def wait_for_peers(self) -> None:
+        """Until there are enough pages to compare with, or no more are coming."""
+        enough = math.ceil(self._arrivals / ENOUGH_PAGES) * ENOUGH_PAGES
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LONGEST_WAIT):
+                while self._unread and self._arrivals < enough:
+                    await self._arrived.wait()
+
+    def samples(self) -> list[Sample]:
+        """Its latest stories. While those are few, also this run's pages that are unique."""
+        samples = dict(self.memory.samples)
+        if len(samples) < _MOST_SAMPLES:
+            counts = Counter(peer.traits.wording_key for peer in self.peers.values())
+            for peer in self.peers.values():
+                key = peer.traits.wording_key
+                if counts[key] == 1 and key not in self.memory.notices:
+                    samples.setdefault(key, _sample(peer.traits))
+        return list(samples.values())
+
+    def recurring_lines(self) -> frozenset[int]:
+        return recurring_lines([sample.edges for sample in self.samples()])
+
+    def note_doubt(self, link_id: str, traits: Traits, now: float) -> Doubt:
+        doubt = self.memory.doubts.get(link_id)
+        if not doubt or doubt.wording_key != traits.wording_key:
+            doubt = Doubt(traits.wording_key, traits.text_key, traits.title_key, now, now, 1)
+        elif now - doubt.last_at >= _APART:
+            doubt = doubt._replace(last_at=now, looks=doubt.looks + 1)
+        _put(self.memory.doubts, link_id, doubt, _MOST_DOUBTS)
+        return doubt
+
+    def note_story(self, link_id: str, traits: Traits, now: float) -> None:
+        self.note_page(link_id, traits)
+        _put(self.memory.samples, traits.wording_key, _sample(traits), _MOST_SAMPLES)
+        self.memory.worked_at = now
+
+    def note_page(self, link_id: str, traits: Traits) -> None:
+        """The link has given its own page. Whatever else it gave before was a stand-in."""
+        doubt = self.memory.doubts.pop(link_id, None)
+        if doubt and doubt.wording_key != traits.wording_key:
+            self.note_notice(doubt.wording_key)
+
+    def note_notice(self, wording_key: str) -> None:
+        self.memory.samples.pop(wording_key, None)
+        if wording_key not in self.memory.notices:
+            self.memory.notices = [*self.memory.notices[1 - _MOST_NOTICES :], wording_key]
+
+    def note_changed_lines(self, link_id: str, lines: Collection[int]) -> None:
+        for line in list(lines)[:20]:
+            self._changed_in[line].add(link_id)
+            if len(self._changed_in[line]) == 3:
+                self.memory.roaming_lines = [*self.memory.roaming_lines[1 - _MOST_LINES :], line]
+
+    def own_lines(self) -> set[int]:
+        """Lines that are the site's, such as an advert, wherever they turn up."""
+        return {*self.memory.roaming_lines, *self.recurring_lines()}
+
+
+def _sample(traits: Traits) -> Sample:
+    return Sample(round(traits.size), traits.is_dated, traits.fit is Fit.OTHER, traits.edges)
+
+
+def _put(latest: dict[str, V], key: str, value: V, most: int) -> None:
+    latest.pop(key, None)
+    latest[key] = value
+    if len(latest) > most:
+        del latest[next(iter(latest))]
+
+
+@dataclass
+class _Use:
+    site: Site
+    loading: asyncio.Task[None]
+    users: int = 0
+    ended: int = 0
+
+
+class Sites:
+    """A site is in memory only while it has stories under way."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._in_use: dict[str, _Use] = {}
+
+    @asynccontextmanager
+    async def using(self, url: str, link_id: str | None = None) -> AsyncIterator[Site]:
+        """With `link_id`, the site's other pages may wait for this one. Saves what was changed."""
+        key = site_key(url)
+        if not (use := self._in_use.get(key)):
+            site = Site(key)
+            use = self._in_use[key] = _Use(site, asyncio.create_task(self._load(site)))
+        use.users += 1
+        if link_id:
+            use.site.expect(link_id)
+        try:
+            await asyncio.shield(use.loading)
+            yield use.site
+            use.ended += 1
+        finally:
+            if link_id:
+                use.site.arrive(link_id)
+            try:
+                await self._leave(use)
+            finally:
+                if not use.users and self._in_use.get(key) is use:
+                    del self._in_use[key]
+
+    async def _load(self, site: Site) -> None:
+        site.memory = await self._store.run(sites.load, site.key)
+
+    async def _leave(self, use: _Use) -> None:
+        use.users -= 1
+        task = asyncio.current_task()
+        if not use.loading.done() or use.loading.cancelled() or use.loading.exception():
+            return
+        if (not use.users or use.ended >= _STORIES_A_SAVE) and not (task and task.cancelling()):
+            use.ended = 0
+            await self._store.run(sites.save, [(use.site.key, sites.as_text(use.site.memory))])

@@ -1,0 +1,135 @@
+"""`changes.jsonl`: what happened to articles after they arrived, and to site rules.
+
+A change goes into the file first. The database notes the id of each that it has applied, so a run
+can go over the file again, and a database that is rebuilt gets them all, in their order.
+"""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal
+from uuid import uuid4
+
+from filelock import FileLock
+from sqlalchemy import Connection, select
+
+from newscrawler.errors import Fatal
+from newscrawler.storage import journal, records, rules, schema
+from newscrawler.storage.connection import Row, is_bad_row
+from newscrawler.storage.schema import applied_changes, articles, revisions
+
+logger = logging.getLogger(__name__)
+
+FILE = "changes.jsonl"
+Kind = Literal["revision", "correction", "removal", "return", "arrival", "deletion", "rule"]
+
+
+def change(kind: Kind, url: str, url_id: str, fields: Row, key: str | None = None) -> Row:
+    """For a rule, `url` is its name, and its field `source` is None once it is removed."""
+    head = {"id": key or uuid4().hex, "change": kind, "at": records.now_text()}
+    return head | {"url": url, "url_id": url_id, "fields": fields}
+
+
+def rule_change(name: str, source: str | None) -> Row:
+    return change("rule", name, "", {"source": source})
+
+
+def log(folder: Path, entry: Row) -> None:
+    """Crawls and commands may write at the same time. Raises `Fatal`."""
+    path = folder / FILE
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_suffix(".lock")):
+            journal.mend(path)
+            journal.append(path, entry)
+    except OSError as error:
+        raise Fatal.cannot_write(path, error) from error
+
+
+def make(connection: Connection, folder: Path | None, entry: Row) -> None:
+    """Log and apply. The caller commits. With no folder, as in a dry run, nothing is logged."""
+    if folder:
+        if not (folder / FILE).exists():
+            _begin_file(connection, folder)
+        log(folder, entry)
+    apply(connection, [entry])
+
+
+def _begin_file(connection: Connection, folder: Path) -> None:
+    """With the rules that an earlier release stored, or that a file moved away had."""
+    for row in rules.stored(connection):
+        entry = rule_change(row["name"], row["source"]) | {"at": row["added_at"]}
+        log(folder, entry)
+        apply(connection, [entry])
+
+
+def apply(connection: Connection, entries: Sequence[Row]) -> None:
+    for entry in entries:
+        known = select(applied_changes.c.id).where(applied_changes.c.id == entry["id"])
+        if not connection.scalar(known) and _apply(connection, entry):
+            connection.execute(applied_changes.insert().values(id=entry["id"]))
+
+
+def _apply(connection: Connection, entry: Row) -> bool:
+    """False where its article is not there, which another node's file may yet bring."""
+    kind, values = entry["change"], entry["fields"]
+    if kind == "rule" and values["source"] is None:
+        rules.remove(connection, entry["url"])
+    elif kind == "rule":
+        rules.save(connection, entry["url"], values["source"], entry["at"])
+    elif kind == "arrival":
+        records.adder(articles)(connection, [values])
+    else:
+        query = select(articles).where(articles.c.url_id == entry["url_id"]).with_for_update()
+        if not (stored := connection.execute(query).mappings().first()):
+            return False
+        if kind == "deletion":
+            _delete(connection, dict(stored))
+        elif kind == "revision":
+            _revise(connection, dict(stored), values, entry["at"])
+        else:
+            records.update_article(connection, stored["id"], values)
+    return True
+
+
+def _revise(connection: Connection, stored: Row, values: Row, at: str) -> None:
+    if all(stored[name] == values[name] for name in ("title", "body")):
+        return  # a run was killed before it could note that it had taken this edit
+    earlier = revisions.c.url_id == stored["url_id"], revisions.c.revision == stored["revision"] - 1
+    seen_at = connection.scalar(select(revisions.c.replaced_at).where(*earlier))
+    version = {name: stored.get(name) for name in records.fields(revisions)}
+    version |= {"stored_at": seen_at or stored["stored_at"], "replaced_at": at}
+    connection.execute(revisions.insert().values(version))
+    records.update_article(connection, stored["id"], values | {"revision": stored["revision"] + 1})
+
+
+def _delete(connection: Connection, stored: Row) -> None:
+    """For a page that was never a story."""
+    key = stored["url_id"]
+    owned: tuple[Any, ...] = (
+        *(table.c.url_id for table in (articles, revisions, schema.rechecks)),
+        *(schema.aliases.c.article_url_id, schema.pages.c.owner_id),
+    )
+    for column in owned:
+        connection.execute(column.table.delete().where(column == key))
+    records.reindex(connection, [stored["id"]])
+
+
+def catch_up(connection: Connection, folder: Path) -> bool:
+    """Apply and commit a stretch of what the database lacks. False once there is no more."""
+    path = folder / FILE
+    if not path.exists():
+        _begin_file(connection, folder)
+        return False
+    position = journal.stored_up_to(connection, path)
+    lines = [line for line in journal.read_lines(path, position) if line.endswith(b"\n")]
+    for line in filter(bytes.strip, lines):
+        try:
+            apply(connection, [journal.parse_line(line) or {}])
+        except Exception as error:
+            if not (isinstance(error, KeyError) or is_bad_row(error)):
+                raise
+            logger.warning("Left out a line of %s, %r: it is not a change.", path, line[:80])
+    if lines:
+        journal.save_checkpoint(connection, path, position + sum(map(len, lines)))
+    return bool(lines)

@@ -1,0 +1,145 @@
+"""For each story: what tells its copies and its edits, and when to look at it again."""
+
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from datetime import datetime
+
+from sqlalchemy import Connection, bindparam, select, union
+
+from newscrawler.core.entries import DAY
+from newscrawler.core.models import Link
+from newscrawler.core.seeds import Seed
+from newscrawler.core.urls import url_id
+from newscrawler.storage.connection import Row, batches, upsert
+from newscrawler.storage.links import QueuedLink, queued_from_text, queued_text
+from newscrawler.storage.schema import articles, rechecks
+
+HOUR = 3600
+# After it was stored. Each a little early, so that an hourly or daily run does not just miss it.
+CALENDAR = (0.9 * HOUR, DAY - HOUR, 7 * DAY - HOUR)
+
+
+@dataclass
+class Watch:
+    """What is known of one stored story."""
+
+    article_id: str
+    # The link that leads to it, with its row as last seen.
+    queued: QueuedLink
+    due_at: float | None
+    # When this story first stood at the address. None for one that the calendar leaves alone.
+    first_at: float | None
+    # Within its site, for finding copies.
+    text_key: str | None = None
+    title_key: str | None = None
+    # Of the title and text as they were last read, and of the release and rule that read them.
+    reading_key: str | None = None
+    reader: str | None = None
+    etag: str | None = None
+    last_modified: str | None = None
+    looks: int = 1
+    stored_at: float = 0
+    looked_at: float = 0
+    # What the last look found, in words.
+    outcome: str | None = None
+    # It was believed only because it stayed the same, so what replaces it is no edit.
+    is_suspect: bool = False
+    # The address of a later page that could not be had.
+    missing_page: str | None = None
+    # Since when its address has said that it is not there, and how.
+    missing_since: float | None = None
+    gone_as: str | None = None
+    # The key of a change that counts only if the next look finds it too.
+    unconfirmed: str | None = None
+
+
+_COLUMNS = ("due_at", "text_key", "title_key")
+_REMEMBERED = [f.name for f in fields(Watch) if f.name not in ("article_id", "queued", *_COLUMNS)]
+
+
+def _row(watch: Watch) -> Row:
+    memory = {name: getattr(watch, name) for name in _REMEMBERED}
+    return {name: getattr(watch, name) for name in _COLUMNS} | {
+        "url_id": watch.article_id,
+        "seed_id": watch.queued.seed_id,
+        "memory": json.dumps(memory | {"link": queued_text(watch.queued)}, separators=(",", ":")),
+    }
+
+
+def _watch(row: Row) -> Watch:
+    memory = json.loads(row["memory"])
+    queued = queued_from_text(row["seed_id"], memory.pop("link"))
+    return Watch(row["url_id"], queued, **{name: row[name] for name in _COLUMNS}, **memory)
+
+
+def save(connection: Connection, watches: Sequence[Watch]) -> None:
+    rows = [_row(watch) for watch in watches]
+    upsert(connection, rechecks, rows, ["url_id"], ["seed_id", "memory", *_COLUMNS])
+
+
+def forget(connection: Connection, article_ids: Sequence[str]) -> None:
+    connection.execute(rechecks.delete().where(rechecks.c.url_id.in_(article_ids)))
+
+
+def due(connection: Connection, seed_id: str, before: float, count: int) -> list[tuple[Watch, Row]]:
+    """Each with its article."""
+    query = select(rechecks).join(articles, articles.c.url_id == rechecks.c.url_id)
+    query = query.where(rechecks.c.seed_id == seed_id, rechecks.c.due_at <= before)
+    rows = connection.execute(query.order_by(rechecks.c.due_at).limit(count)).mappings()
+    if not (watches := {row["url_id"]: _watch(dict(row)) for row in rows}):
+        return []
+    stored = connection.execute(select(articles).where(articles.c.url_id.in_(watches))).mappings()
+    return [(watches[row["url_id"]], dict(row)) for row in stored]
+
+
+def load(connection: Connection, article_ids: Sequence[str]) -> dict[str, Watch]:
+    """A stored story that has none, as in an upgraded archive, gets one that is not saved yet."""
+    found: dict[str, Watch] = {}
+    for batch in batches(article_ids):
+        rows = connection.execute(select(rechecks).where(rechecks.c.url_id.in_(batch))).mappings()
+        found |= {row["url_id"]: _watch(dict(row)) for row in rows}
+        if others := [key for key in batch if key not in found]:
+            stored = connection.execute(_BEGINNINGS.where(articles.c.url_id.in_(others))).mappings()
+            found |= {row["url_id"]: _first_watch(dict(row)) for row in stored}
+    return found
+
+
+_BEGINNINGS = select(
+    *(articles.c[name] for name in ("url", "url_id", "title", "seed_url", "stored_at"))
+).where(articles.c.seed_url.is_not(None))
+
+
+def _first_watch(article: Row) -> Watch:
+    link, seed_url = Link(article["url"], article["title"]), article["seed_url"]
+    queued = QueuedLink(Seed(seed_url).id, url_id(link.url), link, seed_url)
+    stored_at = datetime.fromisoformat(article["stored_at"]).timestamp()
+    return Watch(article["url_id"], queued, None, None, stored_at=stored_at, looked_at=stored_at)
+
+
+def watch_recent(connection: Connection) -> None:
+    """Put the last week's stories of an upgraded archive on the calendar."""
+    query = _BEGINNINGS.where(articles.c.sort_time > time.time() - 7 * DAY)
+    for batch in batches(connection.execute(query).mappings().all()):
+        watches = [_first_watch(dict(row)) for row in batch]
+        dated = (
+            replace(w, first_at=w.looked_at, due_at=w.looked_at + CALENDAR[0]) for w in watches
+        )
+        upsert(connection, rechecks, [_row(watch) for watch in dated], ["url_id"])
+
+
+# Built once, since it runs for every story.
+_COPIES = union(
+    *(
+        select(
+            select(rechecks.c.url_id).where(column == bindparam(column.name)).limit(3).subquery()
+        )
+        for column in (rechecks.c.text_key, rechecks.c.title_key)
+    )
+)
+
+
+def possible_copies(connection: Connection, text_key: str, title_key: str | None) -> list[str]:
+    """The ids of a few stories that have this text, or this title and day."""
+    return list(connection.scalars(_COPIES, {"text_key": text_key, "title_key": title_key or ""}))

@@ -1,0 +1,68 @@
+"""What is remembered of a site, across its seeds and from run to run."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from typing import NamedTuple
+
+from sqlalchemy import Connection, select
+
+from newscrawler.storage.connection import upsert
+from newscrawler.storage.schema import sites
+
+
+class Doubt(NamedTuple):
+    """A page that was not believed, and how long its address has kept giving it."""
+
+    wording_key: str
+    text_key: str
+    title_key: str | None
+    first_at: float
+    last_at: float
+    looks: int
+
+
+class Sample(NamedTuple):
+    """One of the site's latest stories."""
+
+    size: int
+    is_dated: bool
+    is_unlike_its_row: bool
+    # The keys of its first and last lines.
+    edges: Sequence[int]
+
+
+@dataclass
+class SiteMemory:
+    # By their wording, the oldest first.
+    samples: dict[str, Sample] = field(default_factory=dict)
+    # By the link's `url_id`.
+    doubts: dict[str, Doubt] = field(default_factory=dict)
+    # The wording of pages that stood in for a story, which later came.
+    notices: list[str] = field(default_factory=list)
+    # Lines that have come or gone in more than one story at a time.
+    roaming_lines: list[int] = field(default_factory=list)
+    # It sends neither a length nor the end of its markup, even when a page is whole.
+    leaves_pages_open: bool = False
+    # When it last gave a story.
+    worked_at: float = 0
+
+
+def load(connection: Connection, key: str) -> SiteMemory:
+    kept = json.loads(connection.scalar(select(sites.c.memory).where(sites.c.id == key)) or "{}")
+    memory = SiteMemory(
+        **{each.name: kept[each.name] for each in fields(SiteMemory) if each.name in kept}
+    )
+    memory.samples = {key: Sample(*values) for key, values in memory.samples.items()}
+    memory.doubts = {key: Doubt(*values) for key, values in memory.doubts.items()}
+    return memory
+
+
+def as_text(memory: SiteMemory) -> str:
+    return json.dumps(vars(memory), separators=(",", ":"))
+
+
+def save(connection: Connection, memories: Sequence[tuple[str, str]]) -> None:
+    """Each is a site's key and its memory `as_text`."""
+    rows = [{"id": key, "memory": text} for key, text in dict(memories).items()]
+    upsert(connection, sites, rows, ["id"], ["memory"])
