@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from urllib.parse import urlsplit, urlunsplit
+from urllib.parse import unquote, urlsplit, urlunsplit
 
 from ada_url import idna_to_ascii, join_url
 from w3lib.url import canonicalize_url
@@ -28,6 +28,9 @@ _TRACKING = re.compile(
 )
 _PATH_SESSION = re.compile(r";jsessionid=[\w.!-]*", re.IGNORECASE)
 _PLAIN_NAME = re.compile(r"(?:(?!xn--)[a-z0-9-]{1,63}\.){1,3}[a-z]{2,20}")
+# Ends a fragment that names one of a page's several stories. Browsers ignore it, as they do all
+# from there on, and go to the element.
+_STORY_MARK = ":~:"
 _DEFAULT_PORTS = {None, 80, 443}
 # Any valid base will do for a link that needs none, and this one makes all others fail.
 _NO_BASE = "about:blank"
@@ -73,8 +76,30 @@ def _is_address(netloc: str) -> bool:
         return False
 
 
+def is_route(fragment: str) -> bool:
+    """Whether a script draws another page for it, as for `#/story/7` and `#!story/7`."""
+    return fragment.startswith(("/", "!")) and len(fragment) > 1 and fragment != "!/"
+
+
+def story_fragment(url: str) -> str:
+    """The fragment with its "#", if it makes the URL another story's. Most do not."""
+    fragment = url.partition("#")[2]
+    return f"#{fragment}" if is_route(fragment) or fragment.endswith(_STORY_MARK) else ""
+
+
+def with_story_fragment(url: str) -> str:
+    """The same URL, saying that its fragment, if it has one, names a story."""
+    return url + _STORY_MARK if url.partition("#")[2] and not story_fragment(url) else url
+
+
+def story_anchor(url: str) -> str | None:
+    """The id of the element that holds the story, on a page of several."""
+    fragment = url.partition("#")[2]
+    return unquote(fragment.removesuffix(_STORY_MARK)) if fragment.endswith(_STORY_MARK) else None
+
+
 def clean_url(url: str) -> str:
-    """The URL without its fragment, tracking parameters, session id and login."""
+    """The URL without tracking parameters, session id, login, and any fragment but a story's."""
     return url if _plain_parts(url) else _cleaned(url)
 
 
@@ -89,7 +114,9 @@ def _cleaned(url: str) -> str:
     parts = urlsplit(url)
     query = "&".join(pair for pair in parts.query.split("&") if not _TRACKING.fullmatch(pair))
     path = _PATH_SESSION.sub("", parts.path) or "/"
-    return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], path, query, ""))
+    return urlunsplit(
+        (parts.scheme, parts.netloc.rpartition("@")[2], path, query, "")
+    ) + story_fragment(url)
 
 
 @lru_cache(maxsize=1024)
@@ -126,7 +153,7 @@ def _key(url: str) -> str:
     canonical = canonical_url(url)
     parts = urlsplit(canonical)
     port = "" if parts.port in _DEFAULT_PORTS else f":{parts.port}"
-    return f"{host_of(canonical)}{port}{parts.path}?{parts.query}"
+    return f"{host_of(canonical)}{port}{parts.path}?{parts.query}{unquote(story_fragment(url))}"
 
 
 def ascii_host(host: str) -> str:

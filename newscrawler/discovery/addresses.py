@@ -7,7 +7,7 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from newscrawler.core.sites import site_of
-from newscrawler.core.urls import absolute_url, clean_url
+from newscrawler.core.urls import absolute_url, clean_url, is_route
 
 Shape = tuple[object, ...]
 
@@ -140,11 +140,6 @@ def address_of(url: str) -> Address:
     folder, _, name = path.rpartition("/")
     key = f"{host}{folder if not name or _DEFAULT_FILE.fullmatch(name) else path}?{query}"
     return Address(url, host, path, query, f"{key}#{fragment}" if fragment else key, fragment)
-
-
-def is_route(fragment: str) -> bool:
-    """Whether a script draws another page for it, as for `#/story/7` and `#!story/7`."""
-    return fragment.startswith(("/", "!")) and len(fragment) > 1 and fragment != "!/"
 
 
 def link_address(base: str, href: str | None) -> Address | None:

@@ -13,6 +13,7 @@ from w3lib.url import add_or_replace_parameter, url_query_parameter
 from newscrawler.core.models import Link, Listing
 from newscrawler.core.urls import absolute_url
 from newscrawler.discovery.content import NOT_A_LIST
+from newscrawler.discovery.fragments import keep_entries_apart, written_fragment
 from newscrawler.discovery.pictures import pictures_in
 from newscrawler.discovery.values import Clock, distinct, make_link, string_in
 from newscrawler.errors import Refused
@@ -86,16 +87,20 @@ def _escaped_once(found: re.Match[bytes]) -> bytes:
 
 def _listing(links: Iterator[Link | None], url: str, following: str | None) -> Listing:
     next_page = absolute_url(url, following or None)
-    return Listing("feed", distinct(filter(None, links)), next_page if next_page != url else None)
+    return Listing(
+        "feed",
+        distinct(keep_entries_apart(list(filter(None, links)))),
+        next_page if next_page != url else None,
+    )
 
 
 def _xml_entry(entry: dict[str, Any], base: str, clock: Clock) -> Link | None:
-    if not (url := absolute_url(base, _entry_url(entry))):
+    if not (url := absolute_url(base, written := _entry_url(entry))):
         return None
     title = string_in(entry, "title") or ""
     published, updated = (clock.read(string_in(entry, it)) for it in ("published", "updated"))
     return make_link(
-        url,
+        url + written_fragment(written),
         turbohtml.parse(title[:2000]).text if _MARKUP.search(title) else html.unescape(title),
         # RDF's dc:date, and Atom's only required time, both arrive as "updated".
         published or updated,
@@ -163,7 +168,7 @@ def _json_entry(item: dict[str, Any], base: str, clock: Clock) -> Link | None:
         return None
     image = absolute_url(url, string_in(item, "image") or string_in(item, "banner_image"))
     return make_link(
-        url,
+        url + written_fragment(written),
         string_in(item, "title"),
         clock.read(string_in(item, "date_published")),
         image or _first_picture(url, string_in(item, "content_html")),

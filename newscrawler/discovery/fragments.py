@@ -2,12 +2,35 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 
+from newscrawler.core.models import Link
+from newscrawler.core.urls import is_route
 from newscrawler.discovery.addresses import address_of
 from newscrawler.discovery.outline import Anchor, Outline
 from newscrawler.discovery.wording import HEADLINE_WIDTH, READ_MORE
 
 _NO_STORY = re.compile(r"(?i)comment|respond|disqus|reply|^(?:more|top$|:~:|utm_|xtor)|[\s{]")
+
+
+def written_fragment(written: str | None) -> str:
+    """With its "#", unless it is of a kind that names no story."""
+    fragment = (written or "").strip().partition("#")[2]
+    return f"#{fragment}" if fragment and not _NO_STORY.search(fragment) else ""
+
+
+def keep_entries_apart(links: list[Link]) -> list[Link]:
+    """Of a feed's fragments, keep routes and those that tell one page's entries apart."""
+    titles: dict[str, dict[str, str | None]] = defaultdict(dict)
+    for link in links:
+        page, _, fragment = link.url.partition("#")
+        titles[page][fragment] = link.title
+    several = {page for page, rows in titles.items() if len(set(rows.values())) > 1}
+    parts = ((link, *link.url.partition("#")[::2]) for link in links)
+    return [
+        link if not fragment or page in several or is_route(fragment) else replace(link, url=page)
+        for link, page, fragment in parts
+    ]
 
 
 def keep_rows_apart(outline: Outline, with_fragments: list[Anchor]) -> None:

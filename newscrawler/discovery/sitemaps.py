@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from itertools import islice
 
 from newscrawler.core.models import Link, Listing, Moment
-from newscrawler.core.urls import absolute_url
+from newscrawler.core.urls import absolute_url, story_fragment
 from newscrawler.discovery.content import ROBOTS_SITEMAP, URL_LINE
 from newscrawler.discovery.values import Clock, distinct, make_link
 from newscrawler.errors import Refused
@@ -57,7 +57,8 @@ def read_xml_sitemap(content: bytes, url: str, clock: Clock) -> Listing:
         location, modified, closing, name, text = tag.groups(b"")
         if location:
             count += 1
-            if target := absolute_url(url, location.decode(errors="replace")):
+            if target := absolute_url(url, written := location.decode(errors="replace")):
+                target += story_fragment(written) if "#" in written else ""
                 pages.append(Link(target, modified_at=modified_at(modified)))
         elif (name := name.lower()) in _EXTENSIONS:
             extension = b"" if closing else name
@@ -91,7 +92,7 @@ def _link(fields: dict[str, str], base: str, clock: Clock, site_clock: Clock) ->
         return None
     clock = clock.on_site(fields["language"], base) if "language" in fields else site_clock
     return make_link(
-        url,
+        url + story_fragment(fields["url"]),
         fields.get("title"),
         clock.read(fields.get("published")),
         absolute_url(base, fields.get("image") or None),

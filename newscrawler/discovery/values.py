@@ -10,7 +10,7 @@ from newscrawler.core.dates.days import OrderSource
 from newscrawler.core.locales import implied_zone
 from newscrawler.core.models import Link
 from newscrawler.core.plain_text import tidy
-from newscrawler.core.urls import url_key
+from newscrawler.core.urls import url_key, with_story_fragment
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,11 +51,11 @@ def make_link(
 
 
 def distinct(links: Iterable[Link]) -> list[Link]:
-    """The first link to each page."""
+    """The first link to each page, or to each of its stories."""
     first: dict[str, Link] = {}
     for link in links:
         try:
-            first.setdefault(url_key(link.url), link)
+            first.setdefault(url_key(with_story_fragment(link.url)), link)
         except ValueError:  # not an address that anything could fetch
             continue
     return list(first.values())

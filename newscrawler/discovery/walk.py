@@ -8,7 +8,8 @@ from turbohtml import Document, Element, Node, Text
 
 from newscrawler.core.markup import base_url
 from newscrawler.core.plain_text import tidy
-from newscrawler.discovery.addresses import Address, address_of, is_route, link_address
+from newscrawler.core.urls import is_route
+from newscrawler.discovery.addresses import Address, address_of, link_address
 from newscrawler.discovery.fragments import keep_rows_apart
 from newscrawler.discovery.names import plain_names, without_slug
 from newscrawler.discovery.outline import HEADINGS, MAX_ELEMENTS, MAX_LINKS, Anchor, Box, Outline

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, tzinfo
 
 from scrapy.http import Headers, Response
 
+from newscrawler.core.urls import story_fragment
 from newscrawler.workers.jobs import Fetched
 
 _HEADERS = ("Content-Type", "Content-Language", "Date", "Last-Modified", "ETag")
@@ -26,6 +27,8 @@ def fetched(response: Response, zone: tzinfo | None) -> Fetched:
     stamp = response.meta.get("fetched_at") if response.request else None
     at = datetime.fromtimestamp(stamp, UTC) if stamp else datetime.now(UTC)
     body, url, status = response.body, response.url, response.status
+    if response.request and "#" not in url:
+        url += story_fragment(response.request.url)
     return Fetched(body, url, kind, zone, at, status, headers, redirects, _is_cut_off(response))
 
 

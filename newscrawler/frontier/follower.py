@@ -145,7 +145,7 @@ class Follower:
         # Trouble deep in a list is recorded, but the seed itself could be read.
         readable = failure is None or visit.saw_links or begun
         if visit.is_deep and readable:
-            sooner = DAILY - _DEEP_RETRY_SECONDS if failure or visit.is_unfinished else 0
+            sooner = DAILY - _DEEP_RETRY_SECONDS if visit.is_unfinished else 0
             memory.read_deep_at = time.time() - sooner
         if not begun:
             if readable:

@@ -10,7 +10,7 @@ from newscrawler.frontier.backfills import FIRST_VISIT_PAGES
 from newscrawler.frontier.visit import Visit
 from newscrawler.frontier.walks import Walk, all_settled, last_ids
 from newscrawler.storage.links import Sighting
-from newscrawler.storage.memories import SeedMemory, Source
+from newscrawler.storage.memories import Floor, SeedMemory, Source
 
 # Only a list that makes up its links gets this far.
 MAX_PAGES = 1000
@@ -21,6 +21,7 @@ _FULL_PAGE = 5
 @dataclass
 class _News(Walk):
     mostly_known_pages: int = 0
+    settled_passed: int = 0
     is_below_floor: bool = False
     # Past the end of a feed that has overflowed.
     is_in_archive: bool = False
@@ -54,6 +55,7 @@ async def walk_news(visit: Visit, first: ListPage, source: Source) -> None:
                 break
             page = await walk.read(url, referrer)
     except Failed:
+        visit.is_unfinished = url != visit.memory.dead_end
         await _finish(walk, url, None)
         raise
     await _finish(walk, url, page)
@@ -137,6 +139,7 @@ async def _take(walk: _News, page: ListPage, entries: list[Entry]) -> None:
     if page.next_page and not walk.is_cut_short(page):
         is_known = all_settled(above, seen) or walk.mostly_known_pages > 2
         walk.joined |= walk.is_below_floor or is_known
+        _stop_in_unread_past(walk, entries, seen)
     elif walk.pages > 1 or memory.has_pager:
         # No pager: the list's end, or a notice with a few links to stories, or half a page.
         is_whole = not walk.is_cut_short(page) or walk.is_all_known
@@ -145,6 +148,16 @@ async def _take(walk: _News, page: ListPage, entries: list[Entry]) -> None:
             walk.joined = walk.is_below_floor or any(each.settled for each in seen.values())
     elif not page.is_cut_off or walk.has_met_top or _never_ends_its_pages(memory):
         _join_single_page(walk, page, seen)
+
+
+def _stop_in_unread_past(walk: _News, entries: list[Entry], seen: dict[str, Sighting]) -> None:
+    """A list with no floor was thought to end sooner: its pager may only now have been found."""
+    memory = walk.visit.memory
+    walk.settled_passed += sum(each.settled for each in seen.values())
+    is_past = 2 * walk.settled_passed >= len(entries) and not (seen or walk.has_news)
+    if is_past and memory.floor == Floor() and not memory.top and walk.pages >= FIRST_VISIT_PAGES:
+        memory.floor = Floor(None, last_ids(entries), len(walk.passed))
+        walk.joined = True
 
 
 def _never_ends_its_pages(memory: SeedMemory) -> bool:

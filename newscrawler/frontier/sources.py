@@ -98,8 +98,8 @@ async def _fall_back(visit: Visit, root: Source, page: ListPage) -> None:
     # One empty answer from a section must not turn its seed into the whole site.
     memory = visit.memory
     has_lasted = stand_ins.has_lasted(memory)
-    had_links = memory.floor and not (root.feed or root.sitemaps_of)
-    if had_links and not has_lasted:
+    had_links = memory.floor and not (root.feed or root.sitemaps_of or "feed" in memory.shapes)
+    if had_links and not (has_lasted or (page.is_shell and page.feeds)):
         raise await visit.record(root.url, Failed(NO_LINKS, transient=True), None)
     for url in page.feeds[:MAX_FEEDS_TRIED]:
         try:
@@ -110,7 +110,7 @@ async def _fall_back(visit: Visit, root: Source, page: ListPage) -> None:
             if failure.transient:
                 raise
     else:
-        if root.feed and not has_lasted:
+        if memory.floor and not (root.sitemaps_of or has_lasted):
             raise await visit.record(root.url, Failed(NO_LINKS, transient=True), None)
         may_take_all = has_lasted or page.is_shell or bool(memory.floor)
         await _read_site_sitemaps(visit, root, page.url, may_take_all=may_take_all)

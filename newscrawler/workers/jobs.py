@@ -13,14 +13,16 @@ from newscrawler.core.kept import KeptPage, pack
 from newscrawler.core.models import Article, Link
 from newscrawler.core.server_time import http_date
 from newscrawler.core.traits import Traits, traits_of
-from newscrawler.core.urls import clean_url, url_id
+from newscrawler.core.urls import clean_url, story_anchor, url_id, with_story_fragment
 from newscrawler.errors import NotAnArticle
 from newscrawler.rules import ListRule, Rule
 
 if TYPE_CHECKING:
     from newscrawler.discovery.pages import Reading as ListReading
 
-_MOUNT_POINT = re.compile(rb"""\sid=["']?(?:app|root|__next|__nuxt)["'\s>]|<app-root""")
+_MOUNT_POINT = re.compile(
+    rb"""(?:\sid=["']?(?:app|root|__next|__nuxt)\b|<app-root)[^<>]{0,200}>\s*</"""
+)
 
 
 @dataclass(frozen=True)
@@ -76,13 +78,14 @@ def _entries(links: Iterable[Link], are_stories: bool = True) -> list[Entry]:
 
     entries = []
     for link in links:
-        url = clean_url(link.url)
+        # Discovery has left only the fragments that tell stories apart.
+        url = clean_url(with_story_fragment(link.url))
         # Sitemaps list the home page too.
         if are_stories and url[-1] == "/" and is_home_page(url):
             continue
         moment = link.published_at or link.modified_at or (are_stories and date_in_url(url))
         cleaned = link if url == link.url else replace(link, url=url)
-        entries.append(Entry(url_id(link.url), cleaned, epoch(moment) if moment else None))
+        entries.append(Entry(url_id(url), cleaned, epoch(moment) if moment else None))
     return entries
 
 
@@ -112,6 +115,12 @@ def read_story(page: Fetched, hint: Link | None, rule: Rule | None) -> Article:
 
     options: dict[str, Any] = {"content_type": page.content_type, "zone": page.zone}
     read = partial(read_article, page.body, page.url, hint=hint, rule=rule, **options)
+    if anchor := story_anchor(page.url):
+        from newscrawler.extraction.parts import read_part
+
+        whole = partial(read_article, url=page.url, now=page.at, hint=hint, **options)
+        row = replace(hint, url=page.url) if hint else Link(page.url)
+        return read_part(page.body, page.content_type, row, anchor, whole)
     article = read(now=page.at)
     served_at = http_date(page.headers.get("Date", "")) or 0
     if not article.published_at and DAY < served_at - page.at.timestamp() < 36_500 * DAY:

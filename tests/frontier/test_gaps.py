@@ -8,6 +8,7 @@ from random import Random
 import pytest
 
 from newscrawler.core.entries import ListPage
+from newscrawler.storage.memories import Floor, SeedMemory
 from tests.support import clock
 from tests.support.model import HOUR, ORIGIN, START, Indexed, Paged, entry
 
@@ -129,13 +130,26 @@ def test_a_list_is_read_deep_once_a_day_though_its_top_is_unchanged():
     assert site.visit() == ["/list/1"]
 
 
-class Feed(Paged):
-    has_archive = True
+@pytest.mark.parametrize("is_upgraded", [True, False])
+def test_a_pager_that_is_found_late_does_not_lead_through_the_whole_archive(is_upgraded):
+    site = Paged(300, dated=False)
+    site.broken["/list/1"] = lambda site, path: replace(site.page(path), next_page=None)
+    site.visit()
+    if is_upgraded:
+        site.remember(SeedMemory(Floor()))
+    site.broken.clear()
+    for _ in range(3):
+        site.publish(3)
+        site.visit()
+        clock.jump(days=1)
+    assert 240 <= min(site.collected) <= 253
+    assert missing(site) == site.stories[: min(site.collected)]
 
+
+class Feed(Paged):
     def page(self, path):
         page = super().page(path)
-        older = page.next_page if self.has_archive else None
-        return replace(page, kind="feed", next_page=None, older_page=older)
+        return replace(page, kind="feed", next_page=None, older_page=page.next_page)
 
 
 @pytest.mark.parametrize("news", [9, 10, 25])

@@ -8,7 +8,7 @@ from tests.support import released
 from tests.support.repositories import Repository
 from tests.support.runner import story_urls
 from tests.support.server import Reply
-from tests.support.sites import Portal, Wire
+from tests.support.sites import Blog, Portal, Wire
 
 
 @pytest.fixture(params=released.COMMITS.values())
@@ -73,3 +73,13 @@ def test_a_database_is_rebuilt_from_the_files_of_a_release(crawler, needs, tmp_p
     crawler.crawl(f"url={repository.seed}", spider="maven_jars")
     crawler.assert_holds(story_urls(site))
     assert as_before(crawler.table("jars"), old.lines("jars"))
+
+
+def test_the_daily_reading_of_a_released_archive_fetches_no_story(crawler, needs, tmp_path_factory):
+    needs(released.unpack(released.COMMITS[1], code := tmp_path_factory.mktemp("released")))
+    site = Blog(70)
+    released.runner_like(crawler, code).seeds(site).crawl("max_pages=2", "images=false")
+    site.hits.clear()
+    crawler.crawl("images=false")
+    assert len([path for path in site.paths() if path.startswith(site.seed_path)]) == 2
+    assert not [path for path in site.paths() if path in site.by_path]

@@ -16,6 +16,7 @@ from newscrawler.frontier.revisits import Bounds
 from newscrawler.frontier.services import Services
 from newscrawler.storage.coverage import open_gaps
 from newscrawler.storage.links import State
+from newscrawler.storage.memories import save_seed, seed_row
 from newscrawler.storage.migrations import migrate
 from newscrawler.storage.records import add_failures
 
@@ -69,6 +70,11 @@ class ModelSite:
         except* Killed:
             pass
         return self.requests
+
+    def remember(self, memory):
+        seed = Seed(ORIGIN + self.seed_path)
+        with self._connection.begin():
+            save_seed(self._connection, seed_row(seed.id, seed.url, memory))
 
     def gaps(self):
         seed = Seed(ORIGIN + self.seed_path)

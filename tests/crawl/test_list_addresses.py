@@ -1,0 +1,84 @@
+"""Links whose fragment names the story, feeds that are paged, and a backfill's last day."""
+
+from datetime import timedelta
+
+import pytest
+
+from newscrawler.core.urls import url_id
+from newscrawler.discovery import discover
+from tests.support import clock
+from tests.support.server import Reply
+from tests.support.sites import Blog, Desk
+
+TITLES = [
+    "Harbour bridge reopens today",
+    "Council delays its budget vote",
+    "Library opens on Sundays",
+]
+TEXTS = [f"{title}, a spokesman said on Monday, after weeks of talks. " * 3 for title in TITLES]
+LAYOUTS = [
+    '<section id="n{n}"><h2>{title}</h2><p>{text}</p></section>',
+    '<h2 id="n{n}">{title}</h2><p>{text}</p>',
+    '<a name="n{n}"></a><h3>{title}</h3><p>{text}</p>',
+]
+
+
+def feed(links, head=""):
+    items = (
+        f"<item><title>{t}</title><link>{u}</link></item>"
+        for t, u in zip(TITLES, links, strict=False)
+    )
+    return f'<rss xmlns:a="http://www.w3.org/2005/Atom"><channel>{head}{"".join(items)}</channel></rss>'
+
+
+def test_stories_of_one_page_are_kept_apart(crawler):
+    sites = [Desk() for _ in LAYOUTS]
+    for site, layout in zip(sites, LAYOUTS, strict=True):
+        parts = (layout.format(n=n, title=TITLES[n], text=TEXTS[n]) for n in range(3))
+        head = '<title>Briefs</title><link rel="canonical" href="/briefs.html"><h1>Briefs</h1>'
+        site.routes["/briefs.html"] = Reply((head + "".join(parts)).encode())
+        links = [f"{site.origin}/briefs.html#n{n}" for n in range(3)]
+        rows = "".join(f'<li><a href="{u}">{t}</a>' for u, t in zip(links, TITLES, strict=True))
+        page = feed(links) if site is sites[0] else f"<ul>{rows}</ul>"
+        site.routes["/list"] = Reply(page.encode())
+    crawler.seeds(*(f"{site.origin}/list" for site in sites)).crawl()
+    stored = sorted((row["title"], row["body"]) for row in crawler.lines())
+    assert stored == sorted([(t, x.strip()) for t, x in zip(TITLES, TEXTS, strict=True)] * 3)
+
+
+def test_only_a_route_makes_another_page_of_an_address():
+    ids = [
+        url_id(f"http://a.example/{end}") for end in ("", "#top", "#/", "#/story/7", "#!/story/8")
+    ]
+    assert [ids.index(each) for each in ids] == [0, 0, 0, 3, 4]
+
+
+def test_a_feed_keeps_the_fragments_that_tell_its_entries_apart():
+    links = ["http://a.example/#/story/7", "http://a.example/8#rss", "http://a.example/9#comments"]
+    found = discover(feed(links), "http://a.example/rss").articles
+    assert [link.url for link in found] == [links[0], "http://a.example/8", "http://a.example/9"]
+
+
+@pytest.mark.parametrize(
+    ("path", "head", "older"),
+    [
+        ("/rss", "", None),
+        ("/rss", '<a:link rel="prev-archive" href="/2024.xml"/>', "/2024.xml"),
+        ("/rss", "<generator>https://wordpress.org/?v=6</generator>", "/rss?paged=2"),
+        ("/city/feed/?paged=2", "", "/city/feed/?paged=3"),
+    ],
+)
+def test_where_a_feed_goes_on(path, head, older):
+    found = discover(feed(["http://a.example/1"], head), f"http://a.example{path}")
+    assert found.older_page == (older and f"http://a.example{older}")
+
+
+def test_until_leaves_later_stories_to_an_ordinary_run(crawler):
+    site = Blog(0)
+    for days_ago in range(24, 0, -2):
+        site.publish(clock.now(site.zone).replace(microsecond=0) - timedelta(days=days_ago))
+    days = sorted({story.published_at.date() for story in site.stories})
+    crawler.seeds(site).crawl(f"until={days[0]}", "images=false")
+    assert len(crawler.urls()) == sum(s.published_at.date() == days[0] for s in site.stories) < 12
+    crawler.crawl("images=false")
+    assert len(crawler.urls()) == 12
