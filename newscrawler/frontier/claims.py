@@ -6,6 +6,7 @@ from weakref import WeakValueDictionary
 
 from sqlalchemy import Connection
 
+from newscrawler.core.former_urls import former_ids
 from newscrawler.core.identity import canonical_of, is_same_story, is_spelling_of
 from newscrawler.core.models import Article
 from newscrawler.core.urls import clean_url, url_id
@@ -73,7 +74,7 @@ class Claims:
                 await lock.acquire()
                 claim.locks.append(lock)
             claim.holder, claim.look_alikes = await self._store.run(
-                _look_up, claim.url_id, text_key, title_key
+                _look_up, url, text_key, title_key
             )
         except BaseException:
             claim.release()
@@ -82,10 +83,10 @@ class Claims:
 
 
 def _look_up(
-    connection: Connection, key: str, text_key: str, title_key: str | None
+    connection: Connection, url: str, text_key: str, title_key: str | None
 ) -> tuple[Row | None, list[Row]]:
-    if holder_id := stories.stored_id(connection, key):
+    if holder_id := stories.stored_id(connection, url_id(url)):
         # A record that the database refused is known by an alias to itself, and has no row.
         return stories.find(connection, holder_id) or {"url_id": holder_id}, []
-    copies = rechecks.possible_copies(connection, text_key, title_key)
+    copies = rechecks.possible_copies(connection, text_key, title_key) + former_ids(url)
     return None, [row for each in copies if (row := stories.find(connection, each))]

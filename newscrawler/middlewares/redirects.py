@@ -26,7 +26,7 @@ _LARGEST_STUB = 2**20
 # A page with more links or paragraphs than this has something to show, whatever its scripts say.
 _FEW = 8
 # A refresh that names no address only reloads the page.
-_DELAY_AND_ADDRESS = re.compile(rb"[\d.]\s*+[;, ]\s*+[^\s\"'>]")
+_DELAY_AND_ADDRESS = re.compile(rb"[\d.](?:\s*+[;,]|\s)\s*+'?[^\s\"'>]")
 _META_REFRESH = re.compile(rb"quiv\s*=\s*[\"']?refresh", re.IGNORECASE)
 _SETS_LOCATION = re.compile(rb"location(?:(?:\.href)?\s*=[^=]|\.(?:replace|assign)\s*\()")
 
@@ -104,14 +104,18 @@ def might_redirect(body: bytes) -> bool:
     end = _past_a_few(body, b"</a>") or _past_a_few(body, b"</p>")
     if not end and _SETS_LOCATION.search(body):
         return True
-    for spelling in (b"quiv", b"QUIV"):
-        at = 0
-        while at := body.find(spelling, at, end or len(body)) + 1:
-            if _META_REFRESH.match(body, at - 1):
-                opens, closes = body.rfind(b"<", 0, at), body.find(b">", at)
-                if _DELAY_AND_ADDRESS.search(body, opens, closes):
-                    return True
-                at = closes if closes > 0 else len(body)
+    return any(_has_refresh(body, it, end or len(body)) for it in (b"quiv", b"QUIV"))
+
+
+def _has_refresh(body: bytes, spelling: bytes, end: int) -> bool:
+    """`find` is several times quicker than a pattern that ignores case."""
+    read = 0
+    while (at := body.find(spelling, read, end)) >= 0:
+        opens = max(read, body.rfind(b"<", read, at))
+        if not (read := body.find(b">", at) + 1):
+            break
+        if _META_REFRESH.match(body, at) and _DELAY_AND_ADDRESS.search(body, opens, read):
+            return True
     return False
 
 

@@ -40,8 +40,8 @@ _RETRY_SECONDS, _FIRST_RETRIES, _TRIES_A_WARNING = 2, 2, 30
 
 
 def picture_headers(page_url: str | None) -> dict[str, str]:
-    """With the page as the referrer, which is what a check for hotlinking looks at."""
-    referrer = {"Referer": safe_url_string(page_url)} if page_url else {}
+    """With the page as the referrer, for checks on hotlinking. Its query may hold a key."""
+    referrer = {"Referer": safe_url_string(page_url.partition("?")[0])} if page_url else {}
     return {"Accept": "image/*,*/*;q=0.8"} | referrer
 
 

@@ -3,15 +3,18 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import Connection, func, inspect, select
+from sqlalchemy import Connection, func, inspect, or_, select
 from sqlalchemy.schema import CreateColumn
 
+from newscrawler.core.urls import absolute_url, url_id
 from newscrawler.errors import Fatal
 from newscrawler.storage import rechecks
 from newscrawler.storage.connection import upsert
 from newscrawler.storage.schema import (
     SQLITE_TERMS,
+    aliases,
     arrivals,
+    articles,
     metadata,
     schema_version,
     search_progress,
@@ -39,9 +42,22 @@ def _key_the_version(connection: Connection) -> None:
         connection.exec_driver_sql(f"ALTER TABLE {schema_version.name} ADD PRIMARY KEY (version)")
 
 
+def _alias_unresolved_urls(connection: Connection) -> None:
+    """Format 1 has URLs with `..` or a backslash in them, which links no longer lead to."""
+    odd = or_(*(articles.c.url.contains(it, autoescape=True) for it in ("/./", "/../", "%5C")))
+    for stored_id, url in connection.execute(
+        select(articles.c.url_id, articles.c.url).where(odd)
+    ).all():
+        path, mark, query = url.partition("?")
+        resolved = absolute_url("", path.replace("%5C", "/") + mark + query)
+        if resolved and (key := url_id(resolved)) != stored_id:
+            upsert(connection, aliases, [{"url_id": key, "article_url_id": stored_id}], ["url_id"])
+
+
 def _to_format_2(connection: Connection) -> None:
     _key_the_version(connection)
     _add_what_is_missing(connection)
+    _alias_unresolved_urls(connection)
     rechecks.watch_recent(connection)
     renamed = func.replace(seeds.c.memory, '"rhythm": {', '"history": {')
     connection.execute(seeds.update().values(memory=renamed))

@@ -12,7 +12,7 @@ from newscrawler.core.seed_urls import read_seeds
 from newscrawler.monitor.health.webhook import Webhook
 from tests.support.repositories import Repository
 from tests.support.runner import ROOT, story_urls
-from tests.support.server import Reply, Site, redirect
+from tests.support.server import Reply, Site, png, redirect
 from tests.support.sites import Blog
 
 EVENT = {"id": "1", "url": "http://a.example/", "title": "A", "state": "failing"}
@@ -102,3 +102,10 @@ def test_an_aggregators_feed_gives_the_publishers_urls_and_keeps_its_key(crawler
     publisher.hits.clear()
     crawler.crawl()
     assert not set(publisher.paths()) & set(publisher.by_path)
+
+
+def test_a_pictures_host_does_not_learn_the_key_in_a_pages_address(crawler):
+    site = Site()
+    site.routes |= {"/?key=secret": Reply(b'<img src="/a.png">'), "/a.png": png("a")}
+    crawler.seeds("[images]", f"{site.seed}?key=secret").crawl(spider="images")
+    assert [hit.headers["Referer"] for hit in site.hits if hit.path == "/a.png"] == [site.seed]

@@ -34,6 +34,7 @@ def target(page, header=None, encoding="utf-8"):
         f"<noscript>{META}</noscript>",
         f"<style>{'a{}' * 9000}</style><META CONTENT=\"5; URL='/to'\" HTTP-EQUIV=Refresh>{MENU}",
         '<meta http-equiv=refresh content="0,/to">',
+        '<meta http-equiv=refresh content="0 url=/to">',
         "<body onload=\"location.replace('/to')\">Moved",
         script('location = "/to"'),
         script("<!--\nwindow.top.location.href='/to'\n//-->"),
