@@ -1,0 +1,200 @@
+"""Static site generators, each with its stock settings. Each writes its site to `public`."""
+
+import json
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.site_software.posts import Blog, Post
+
+PER_PAGE = 5
+
+
+@dataclass(frozen=True)
+class Project:
+    blog: Blog
+    folder: Path
+    origin: str
+    theme: str
+    node_modules: Path
+
+    def write(self, name: str, text: str) -> None:
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
+
+    def write_json(self, name: str, **values: object) -> None:
+        """JSON is YAML too."""
+        self.write(name, json.dumps(values, ensure_ascii=False))
+
+    def write_python(self, name: str, **values: object) -> None:
+        self.write(name, "".join(f"{key} = {value!r}\n" for key, value in values.items()))
+
+    def write_post(self, name: str, post: Post, heading: str = "", **fields: object) -> None:
+        """With YAML front matter, in which a time is not quoted."""
+        lines = (
+            f"{key}: {value if key == 'date' else json.dumps(value, ensure_ascii=False)}\n"
+            for key, value in fields.items()
+        )
+        self.write(name, f"---\n{''.join(lines)}---\n\n{heading}{post.markdown}\n")
+
+    def run(self, *command: object) -> None:
+        words = list(map(str, command))
+        done = subprocess.run(words, cwd=self.folder, capture_output=True, text=True)
+        if done.returncode:
+            raise SystemExit(f"{' '.join(words)} failed:\n{done.stdout}{done.stderr}")
+
+
+# Returns the path of the list of posts.
+Generator = Callable[[Project], str]
+
+
+def hexo(project: Project) -> str:
+    blog = project.blog
+    (project.folder / "node_modules").symlink_to(project.node_modules)
+    packages = json.loads(Path(__file__).with_name("package.json").read_text())
+    project.write_json("package.json", hexo={"version": "8.1.2"}, **packages)
+    project.write_json(
+        "_config.yml",
+        title=blog.name,
+        author=blog.posts[0].author,
+        language=blog.word("en", "zh-CN"),
+        timezone=blog.zone,
+        url=project.origin,
+        theme=project.theme,
+        index_generator={"per_page": PER_PAGE},
+    )
+    for post in blog.posts:
+        fields = {"title": post.title, "tags": post.tags, "categories": [blog.category]}
+        date = f"{post.time:%Y-%m-%d %H:%M:%S}"
+        project.write_post(f"source/_posts/{post.slug}.md", post, date=date, **fields)
+    # As on the author's own computer.
+    project.run("env", f"TZ={blog.zone}", project.node_modules / ".bin/hexo", "generate")
+    return "/"
+
+
+def hugo(project: Project) -> str:
+    blog = project.blog
+    project.run("hugo", "new", "theme", "skeleton")
+    for sample in (project.folder / "themes/skeleton/content").rglob("*.*"):
+        sample.unlink()
+    settings = {"title": blog.name, "baseURL": project.origin, "theme": "skeleton"}
+    project.write_json("hugo.json", defaultContentLanguage=blog.language, **settings)
+    for post in blog.posts:
+        fields = {"title": post.title, "tags": post.tags, "date": post.time.isoformat()}
+        project.write_post(f"content/posts/{post.slug}.md", post, **fields)
+    project.run("hugo")
+    return "/posts/"
+
+
+def pelican(project: Project) -> str:
+    blog = project.blog
+    project.write_python(
+        "pelicanconf.py",
+        SITENAME=blog.name,
+        SITEURL=project.origin,
+        TIMEZONE=blog.zone,
+        DEFAULT_LANG=blog.language,
+        DEFAULT_PAGINATION=PER_PAGE,
+        THEME=project.theme,
+    )
+    for post in blog.posts:
+        head = (
+            f"Title: {post.title}\nDate: {post.time:%Y-%m-%d %H:%M}\nSlug: {post.slug}\n"
+            f"Author: {post.author}\nCategory: {blog.category}\n"
+        )
+        tags = f"Tags: {', '.join(post.tags)}\n" if post.tags else ""
+        project.write(f"content/{post.slug}.md", f"{head}{tags}\n{post.markdown}\n")
+    project.run("pelican", "content", "-s", "pelicanconf.py", "-o", "public")
+    return "/"
+
+
+def mkdocs(project: Project) -> str:
+    blog = project.blog
+    project.write_json(
+        "mkdocs.yml",
+        site_name=blog.name,
+        site_url=project.origin,
+        site_dir="public",
+        theme={"name": "material", "language": blog.language},
+        plugins=[
+            {"blog": {"pagination_per_page": PER_PAGE}},
+            "tags",
+        ],
+        markdown_extensions=[{"toc": {"permalink": True}}],
+    )
+    project.write("docs/index.md", f"# {blog.name}\n")
+    people = {
+        post.author: {
+            "name": post.author,
+            "description": blog.word("Editor", "站长"),
+            "avatar": "a",
+        }
+        for post in blog.posts
+    }
+    project.write_json("docs/blog/.authors.yml", authors=people)
+    for post in blog.posts:
+        fields = {"slug": post.slug, "authors": [post.author], "categories": [blog.category]}
+        fields |= {"tags": post.tags, "date": post.time.date()}
+        project.write_post(f"docs/blog/posts/{post.slug}.md", post, f"# {post.title}\n\n", **fields)
+    project.run("mkdocs", "build")
+    return "/blog/"
+
+
+def sphinx(project: Project) -> str:
+    blog = project.blog
+    project.write_python(
+        "conf.py",
+        project=blog.name,
+        html_title=blog.name,
+        language=blog.word("en", "zh_CN"),
+        extensions=["ablog", "myst_parser"],
+        html_theme=project.theme,
+        html_sidebars={
+            "**": ["ablog/postcard.html", "ablog/recentposts.html", "ablog/tagcloud.html"]
+        },
+    )
+    project.write("index.md", f"# {blog.name}\n")
+    for post in blog.posts:
+        fields = {"blogpost": True, "author": post.author, "category": blog.category}
+        fields |= {"tags": ", ".join(post.tags), "date": f"{post.time:%b %d, %Y}"}
+        project.write_post(f"posts/{post.slug}.md", post, f"# {post.title}\n\n", **fields)
+    project.run("sphinx-build", ".", "public")
+    return "/blog.html"
+
+
+def jekyll(project: Project) -> str:
+    blog = project.blog
+    settings = {"title": blog.name, "url": project.origin, "timezone": blog.zone}
+    project.write_json("_config.yml", theme=project.theme, lang=blog.language, **settings)
+    project.write("index.md", "---\nlayout: home\n---\n")
+    for post in blog.posts:
+        fields = {"layout": "post", "title": post.title, "author": post.author, "tags": post.tags}
+        date = f"{post.time:%Y-%m-%d %H:%M:%S %z}"
+        project.write_post(f"_posts/{date[:10]}-{post.slug}.md", post, date=date, **fields)
+    project.run("jekyll", "build", "--destination", "public")
+    return "/"
+
+
+def nikola(project: Project) -> str:
+    blog = project.blog
+    project.write_python(
+        "conf.py",
+        BLOG_TITLE=blog.name,
+        BLOG_AUTHOR=blog.posts[0].author,
+        SITE_URL=f"{project.origin}/",
+        DEFAULT_LANG=blog.word("en", "zh_cn"),
+        TIMEZONE=blog.zone,
+        POSTS=[("posts/*.md", "posts", "post.tmpl")],
+        COMPILERS={"markdown": [".md"]},
+        INDEX_DISPLAY_POST_COUNT=PER_PAGE,
+        OUTPUT_FOLDER="public",
+    )
+    for post in blog.posts:
+        fields = {"title": post.title, "slug": post.slug, "author": post.author}
+        fields |= {"tags": ", ".join(post.tags), "date": post.time.isoformat(" ")}
+        head = "".join(f".. {key}: {value}\n" for key, value in fields.items())
+        project.write(f"posts/{post.slug}.md", f"<!--\n{head}-->\n\n{post.markdown}\n")
+    project.run("nikola", "build")
+    return "/"

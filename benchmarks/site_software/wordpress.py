@@ -1,0 +1,74 @@
+"""Debian's WordPress, on PHP's own server and a throwaway MariaDB."""
+
+import json
+import shutil
+import socket
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from benchmarks.site_software.generators import PER_PAGE, Project
+from tests.support.mysql import Server
+from tests.support.runner import wait_until
+
+INSTALLED = Path("/usr/share/wordpress")
+FILLER = Path(__file__).resolve().with_name("fill_wordpress.php")
+
+
+@contextmanager
+def wordpress(project: Project, database: Server) -> Iterator[None]:
+    blog, root = project.blog, project.folder.parent / "wordpress"
+    if not root.exists():
+        # Debian's own wp-config.php reads /etc, so a copy gets another.
+        shutil.copytree(INSTALLED, root, ignore_dangling_symlinks=True, ignore=_left_out)
+        (root / "wp-config.php").write_text(
+            "<?php foreach (json_decode(file_get_contents(getenv('BLOG')), true)['constants']"
+            " as $name => $value) define($name, $value);"
+            " $table_prefix = 'wp_'; require_once ABSPATH . 'wp-settings.php';"
+        )
+    mysql = database.new_database()
+    constants = {
+        "DB_HOST": f"{mysql['MYSQL_HOST']}:{mysql['MYSQL_PORT']}",
+        "DB_NAME": mysql["MYSQL_DBNAME"],
+        "DB_USER": mysql["MYSQL_USER"],
+        "DB_PASSWORD": mysql["MYSQL_PASSWORD"],
+        "DB_CHARSET": "utf8mb4",
+        "WP_HOME": project.origin,
+        "WP_SITEURL": project.origin,
+        "WP_DEFAULT_THEME": project.theme,
+        "WP_CONTENT_DIR": str(INSTALLED / "wp-content"),
+        "WP_HTTP_BLOCK_EXTERNAL": True,
+        "DISABLE_WP_CRON": True,
+    }
+    options = {
+        "blogname": blog.name,
+        "WPLANG": blog.word("", "zh_CN"),
+        "date_format": blog.word("F j, Y", "Y年n月j日"),
+        "timezone_string": blog.zone,
+        "posts_per_page": PER_PAGE,
+    }
+    posts = [vars(post) | {"time": f"{post.time:%Y-%m-%d %H:%M:%S}"} for post in blog.posts]
+    filling = {"constants": constants, "options": options, "posts": posts}
+    project.write("blog.json", json.dumps(filling | {"category": blog.category}))
+    php = ["env", f"BLOG={project.folder / 'blog.json'}", "php"]
+    project.run(*php, FILLER, root)
+    address = project.origin.removeprefix("http://")
+    command = [*php, "-d", "opcache.enable_cli=1", "-S", address, "-t", str(root)]
+    server = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+    try:
+        wait_until(lambda: _listens(*address.split(":")))
+        yield
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def _left_out(folder: str, names: list[str]) -> list[str]:
+    return ["wp-content", ".htaccess"] if Path(folder) == INSTALLED else []
+
+
+def _listens(host: str, port: str) -> bool:
+    with suppress(ConnectionRefusedError), socket.create_connection((host, int(port))):
+        return True
+    return False
