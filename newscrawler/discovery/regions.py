@@ -234,6 +234,9 @@ def _is_part_of_row(box: Box, headlines: int, repeated: bool) -> bool:
         return True
     if box.links == 1 and "header" in box.names and box.element.select_one("h2, h3, h4"):
         return True
+    # The newest post, set in full over the list.
+    if box.tag == "aside" and box.element.select_one("aside > article:only-of-type > h1 ~ p"):
+        return True
     is_header = (box.tag == "header" or "header" in box.names) and box.links < 6
     return (repeated or is_header) and headlines == 1 and box.tag not in ("nav", "aside")
 

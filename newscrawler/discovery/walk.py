@@ -66,7 +66,8 @@ def _walk(outline: Outline, root: Element) -> None:  # noqa: C901
                     text_count += 1
             elif type(node) is Element and (tag := node.tag) not in _NO_BOX:
                 names = node.attr("class") or ""
-                if own_id := node.attr("id"):
+                # Markdown makes a heading's id from its words.
+                if (own_id := node.attr("id")) and not (tag in HEADINGS and own_id.count("-") > 1):
                     names = f"{names} {own_id}"
                 if names:
                     names = plain_names(names[:400])

@@ -148,6 +148,7 @@ class Trimmer:
         """A heading or a short lead-in goes with the links that it announces."""
         for line in lines:
             announces = self.dropped.get(line.index + 1) in ("link", "links")
+            announces = announces and line.box.tag not in ("li", "td")
             if announces and line.size < 100 and not phrases.is_whole_sentence(line.text):
                 several = self.dropped.get(line.index + 2) in ("link", "links")
                 if several or line.text.endswith((":", "：")):

@@ -7,6 +7,7 @@ from functools import cached_property
 from newscrawler.core.models import Link
 from newscrawler.core.plain_text import width
 from newscrawler.extraction.metadata.candidates import Candidate, declared_text, letters
+from newscrawler.extraction.metadata.lines import is_prose
 from newscrawler.extraction.page import Page
 
 _TAGS = {"articletitle": 4, "og:title": 3, "twitter:title": 2, "dc.title": 2, "title": 1}
@@ -164,11 +165,13 @@ def declared_titles(
 ) -> list[Candidate[DeclaredTitle]]:
     element = page.document.select_one("title:not(svg title)")
     in_element = declared_text(element and element.text.strip())
+    # A row may link its summary too.
+    listed = hint.title if hint else None
     written = [
         (page.article_node.get("headline"), "JSON-LD headline", 3.5),
         *((page.meta(tag), f"meta {tag}", weight) for tag, weight in _TAGS.items()),
         (in_element, "title element", 1.5),
-        (hint and hint.title, "list page", 1.2),
+        (None if listed and is_prose(listed) else listed, "list page", 1.2),
     ]
     titles: dict[str, DeclaredTitle] = {}
     found = []

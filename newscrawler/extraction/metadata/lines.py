@@ -69,7 +69,7 @@ class Line:
         self.pieces = pieces
         texts = [piece.text for piece in pieces if piece.text]
         self.text = "\t".join(texts)
-        self.is_prose = len(self.text) > 30 and _is_prose(max(texts, key=len))
+        self.is_prose = len(self.text) > 30 and is_prose(max(texts, key=len))
 
     @cached_property
     def is_teaser(self) -> bool:
@@ -209,7 +209,7 @@ def _is_named(pattern: re.Pattern[str], named: str) -> bool:
     return bool(pattern.search(named) and pattern.search(_STATE_CLASS.sub("", named)))
 
 
-def _is_prose(text: str) -> bool:
+def is_prose(text: str) -> bool:
     size = len(text) if len(text) > 190 else width(text)
     return size > 190 or (size > 90 and _SENTENCE.search(text) is not None)
 
