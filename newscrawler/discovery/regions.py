@@ -232,7 +232,11 @@ def _is_part_of_row(box: Box, headlines: int, repeated: bool) -> bool:
     """Rows have headers, footers and "hot" badges of their own."""
     if box.tag == "header" and box.parent and (repeated or box.element.closest("article, main")):
         return True
-    if box.links == 1 and "header" in box.names and box.element.select_one("h2, h3, h4"):
+    if (
+        box.links == 1
+        and "header" in box.names
+        and box.element.matches("h2, h3, h4, :has(h2, h3, h4)")
+    ):
         return True
     # The newest post, set in full over the list.
     if box.tag == "aside" and box.element.select_one("aside > article:only-of-type > h1 ~ p"):
