@@ -36,10 +36,13 @@ class Command(PlainCommand, ScrapyCommand):
         return "[options] <words>"
 
     def short_desc(self) -> str:
-        return "Search the articles' titles and bodies"
+        return "Search the articles"
 
     def long_desc(self) -> str:
-        return """Find the articles that have all the words. Write '"a phrase"' in double quotes."""
+        return (
+            'Find the articles that have all the words. A query can also have "a phrase", OR, '
+            "NOT or -word, (parentheses), a prefix*, and title:, author:, source: or tag:."
+        )
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -64,6 +67,7 @@ class Command(PlainCommand, ScrapyCommand):
         limit = int(opts.limit) if re.fullmatch("[0-9]{1,9}", opts.limit) else 0
         if not 0 < limit <= queries.MAX_RESULTS:
             raise Fatal(f"--limit must be 1 to {queries.MAX_RESULTS}; an export gives them all.")
+        queries.parse(filters.q or "")  # before any time is spent on indexing
         with open_archive(database_place(self.settings)) as connection:
             if opts.index or opts.reindex:
                 _index_everything(connection, anew=opts.reindex)
@@ -83,7 +87,7 @@ def _query(args: list[str]) -> str:
     for word in args[:options_end]:
         if re.match("--[a-z]", word):
             raise Fatal(f"There is no option {printable(word)}: see `search --help`.")
-    return " ".join(args)
+    return " ".join(args[:options_end] + args[options_end + 1 :])
 
 
 def _index_a_while(connection: "Connection") -> None:
@@ -149,12 +153,18 @@ def _print_results(results: "Results") -> None:
             console.print(marked(hit.snippet))
             console.print(Text(printable(record["url"]), "cyan"), soft_wrap=True)
             console.print()
-        console.print(Text(_summary(len(results.hits), results.total), "dim"))
+        console.print(Text(_summary(len(results.hits), results.counted), "dim"))
     encoding = sys.stdout.encoding
     sys.stdout.write(shown.get().encode(encoding, "replace").decode(encoding))
 
 
 def _summary(shown: int, total: int) -> str:
+    from newscrawler.search.queries import MAX_RESULTS
+
+    if total > MAX_RESULTS:
+        return (
+            f"The best {shown:,} of more than {MAX_RESULTS:,} articles; an export gives them all."
+        )
     if shown < total:
         return f"The best {shown:,} of {total:,} articles; --limit shows more."
     return {0: "No article matches.", 1: "1 article."}.get(total, f"{total:,} articles.")

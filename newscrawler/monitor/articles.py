@@ -53,11 +53,12 @@ def _find(connection: Connection, filters: Filters) -> dict[str, Any]:
         deepest = queries.MAX_RESULTS // PAGE_SIZE
         number = parameters.number("page", deepest) or 1
         results = queries.search(connection, filters, PAGE_SIZE, (number - 1) * PAGE_SIZE)
-        last = min(-(-results.total // PAGE_SIZE), deepest)
+        last = min(-(-results.counted // PAGE_SIZE), deepest)
         ranked = parameters.Sheet(results.hits, number, last)
-        return {"hits": results.hits, "ranked": ranked, "total": results.total}
+        counts = {"total": results.counted, "most": queries.MAX_RESULTS}
+        return {"hits": results.hits, "ranked": ranked, **counts}
     newest = queries.newest(connection, filters, PAGE_SIZE, request.args.get("cursor"))
-    hits = queries.as_hits(newest.articles, filters)
+    hits = queries.as_hits(newest.articles, filters, connection)
     return {"hits": hits, "ranked": None, "following": newest.cursor}
 
 

@@ -1,15 +1,18 @@
-"""Reduce text to what a search compares: its words, without case, accents or width."""
+"""Reduce characters to what a search compares: no case, width, accents or traditional forms."""
 
 import re
 import unicodedata
+from collections.abc import Callable
+from functools import cache
 from itertools import accumulate
 
+HAN = "\u3005-\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 # Scripts that put no spaces between words, or, like Korean, none before a word's endings.
 UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese, Khmer
     "\u1100-\u11ff\uac00-\ud7ff"  # Hangul
-    "\u3005-\u3007\u3040-\u312f\u31a0-\u31ff"  # 々 and 〇, kana, bopomofo
-    "\u3400-\u9fff\ua000-\ua48f\uf900-\ufaff\U00020000-\U0003ffff"  # Han and Yi
+    "\u3040-\u312f\u31a0-\u31ff\ua000-\ua48f"  # kana, bopomofo, Yi
+    f"{HAN}"
 )
 
 # Accents, the optional vowels of Hebrew and Arabic, and variation selectors. The marks of Indic
@@ -21,8 +24,56 @@ _IGNORED = re.compile(
 )
 # Letters that Unicode does not take apart, but that people type without their stroke.
 _PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}
-_PLAIN |= {"ʼ": " ", "ʻ": " ", "ي": "ی", "ى": "ی", "ك": "ک"}
+_PLAIN |= {"ي": "ی", "ى": "ی", "ك": "ک"}
+# The punctuation that can be part of a word, a number or a name. All other becomes a line break.
+_KEPT = {
+    char: alike[0]
+    for alike in (
+        "&＆",
+        "+＋",
+        "#＃♯",
+        ".．٫",
+        ",٬",
+        "'’ʼʻ",
+        "-‐‑－",
+        "·・･•‧゠＝",
+        " \xa0\u2009\u202f",
+    )
+    for char in alike
+}
+# OpenCC converts these only as part of a word, such as 瞭解.
+_HAN_IN_WORDS = {"瞭": "了", "藉": "借"}
+_IS_HAN = re.compile(f"[{HAN}]").match
 _HALF_WIDTH_KANA = re.compile("[\uff66-\uff9f]+")
+
+
+class Translation(dict[int, str]):
+    """A table for `str.translate` that works each character out when it is first met."""
+
+    def __init__(self, rule: Callable[[str], str]) -> None:
+        self._rule = rule
+
+    def __missing__(self, code: int) -> str:
+        self[code] = self._rule(chr(code))
+        return self[code]
+
+
+@cache
+def _converters() -> list[Callable[[str], str]]:
+    from opencc import OpenCC
+
+    return [OpenCC(standard).convert for standard in ("t2s", "hk2s", "tw2s")]
+
+
+def _simplified(char: str) -> str:
+    """One character at a time, so that a query folds as it does within any sentence."""
+    met = []
+    while char not in met:
+        met.append(char)
+        for convert in _converters():
+            char = convert(char)
+        char = _HAN_IN_WORDS.get(char, char)
+    return min(met[met.index(char) :])
 
 
 def _is_part_of_word(char: str) -> bool:
@@ -30,29 +81,29 @@ def _is_part_of_word(char: str) -> bool:
     return unicodedata.category(char)[0] in "LMN" or "\U00020000" <= char <= "\U0003ffff"
 
 
-def _plain(char: str) -> str:
+def _fold_part(char: str) -> str:
     if char.isdecimal():
         return str(int(char))
-    return _PLAIN.get(char, char) if _is_part_of_word(char) else " "
+    if _IS_HAN(char):
+        return _simplified(char)
+    return _KEPT.get(char) or (char if _is_part_of_word(char) else "\n")
 
 
-class _Folds(dict[int, str]):
-    """What each character becomes, worked out when it is first met."""
-
-    def __missing__(self, code: int) -> str:
-        char = chr(code)
-        if unicodedata.category(char) == "Cf":  # soft hyphens, joiners, direction marks
-            folded = ""
-        elif _is_part_of_word(char) or "\u2e80" <= char <= "\u2fd5":  # radicals pass for Han
-            parts = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", char).casefold())
-            folded = unicodedata.normalize("NFC", "".join(map(_plain, _IGNORED.sub("", parts))))
-        else:
-            folded = " "
-        self[code] = folded
-        return folded
+def _fold(char: str) -> str:
+    if unicodedata.category(char) == "Cf":  # soft hyphens, joiners, direction marks
+        return ""
+    if _is_part_of_word(char) or "\u2e80" <= char <= "\u2fd5":  # radicals pass for Han
+        lower = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", char).casefold())
+        return "".join(map(_fold_part, _IGNORED.sub("", lower)))
+    return _KEPT.get(char, "\n")
 
 
-_FOLDS = _Folds()
+def _unaccented(char: str) -> str:
+    parts = _IGNORED.sub("", unicodedata.normalize("NFD", char))
+    return unicodedata.normalize("NFC", "".join(_PLAIN.get(part, part) for part in parts))
+
+
+_FOLDS, _UNACCENTED = Translation(_fold), Translation(_unaccented)
 
 
 def composed(text: str) -> str:
@@ -64,8 +115,12 @@ def composed(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Only words and spaces are left."""
+    """Accents stay for now, since stemmers read them."""
     return composed(text).translate(_FOLDS)
+
+
+def unaccented(folded: str) -> str:
+    return folded if folded.isascii() else folded.translate(_UNACCENTED)
 
 
 def fold_with_places(text: str) -> tuple[str, list[int]]:

@@ -1,76 +1,108 @@
-"""Ask SQLite's FTS5 or MySQL's FULLTEXT index for the articles that have all of some phrases."""
+"""Ask SQLite's FTS5 or MySQL's FULLTEXT index for the articles that meet a condition."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import reduce
-from operator import add
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, case, column, exists, func, literal_column, select
+from sqlalchemy import ColumnElement, Select, and_, column, func, literal_column, or_, select
 from sqlalchemy import table as bare_table
 from sqlalchemy.dialects.mysql import match
 
-from newscrawler.search.phrases import Phrase
-from newscrawler.search.terms import for_mysql
-from newscrawler.storage.schema import articles, search_documents, search_queue
+from newscrawler.search import terms
+from newscrawler.search.conditions import ALWAYS, Clause, Condition, Mark, Phrase, clauses
+from newscrawler.search.grammar import And, Not, Or
+from newscrawler.storage.schema import VERSIONS, articles, search_documents
 
-_TITLE_WEIGHT = 5.0
 # MySQL reads the whole list of each term that it is given. A few narrow the search down enough.
-_NARROWING_TERMS = 24
+_NARROWING_CLAUSES = 12
+# More blocks than this are asked for all at once.
+_MOST_BLOCKS = 8
 
 
-@dataclass(frozen=True)
-class Indexed:
+class Indexed(NamedTuple):
     # Selects articles' ids, and takes further columns of and conditions on `articles`.
     query: Select[Any]
-    # How many of the phrases are in the title, and the database's own rank. Higher is better.
-    in_title: ColumnElement[int]
-    relevance: ColumnElement[Any]
+    # Sorts as the ids do.
+    arrival: ColumnElement[Any]
 
 
-def indexed(dialect: str, phrases: Sequence[Phrase], up_to: int, last_queued: int) -> Indexed:
-    """Among the articles up to this id, except those in the queue up to that entry."""
-    found = _in_mysql(phrases) if dialect == "mysql" else _in_sqlite(phrases)
+def indexed(dialect: str, condition: Condition, ids: range) -> Indexed:
+    found = _in_mysql(condition, ids) if dialect == "mysql" else _in_sqlite(condition, ids)
     # Here and below, a sum leaves the planner no way but to start from the full-text index.
+    query = found.query.join(articles, articles.c.id == search_documents.c.article_id + 0)
+    return Indexed(query, found.arrival)
+
+
+def _in_sqlite(condition: Condition, ids: range) -> Indexed:
+    table = bare_table("search_terms", column("rowid"))
+    documents = table.join(search_documents, search_documents.c.id == table.c.rowid + 0)
+    whole: ColumnElement[Any] = literal_column(table.name)
+    within = table.c.rowid.between(ids.start * VERSIONS, ids.stop * VERSIONS - 1)
+    query = select(articles.c.id).select_from(documents)
+    return Indexed(query.where(whole.match(_for_fts5(condition)), within), table.c.rowid)
+
+
+def _for_fts5(tree: Condition) -> str:
+    # Terms hold no quotes, so nothing in them can act as an operator.
+    if isinstance(tree, Mark):
+        return f'"{tree.name}"'
+    if isinstance(tree, Phrase):
+        fields = " ".join(terms.fields_of(tree.field))
+        return f'{{{fields}}}: "{" ".join(tree.terms)}"{"*" * tree.is_prefix}'
+    if isinstance(tree, Or):
+        return f"({' OR '.join(map(_for_fts5, tree.parts))})"
+    parts = tree.parts if isinstance(tree, And) else (tree,)
+    present = [part for part in parts if not isinstance(part, Not)] or [ALWAYS]
+    text = " AND ".join(map(_for_fts5, present))
+    if absent := [part.part for part in parts if isinstance(part, Not)]:
+        text += f" NOT {_for_fts5(Or(tuple(absent)))}"
+    return f"({text})"
+
+
+def _in_mysql(condition: Condition, ids: range) -> Indexed:
+    """Its index finds the articles that have the terms. Order and absence are read in their rows.
+
+    InnoDB's own phrase search takes no prefix and at most 128 words, and would read them too.
+    """
+    needed = clauses(condition)[:_NARROWING_CLAUSES] or [frozenset([ALWAYS])]
+    blocks = range(ids.start // terms.MYSQL_BLOCK, (ids.stop - 1) // terms.MYSQL_BLOCK + 1)
+    endings = [f"__{block}" for block in blocks] if len(blocks) <= _MOST_BLOCKS else ["__*"]
+    against = " ".join(f"+({' '.join(_spellings(clause, endings))})" for clause in needed)
+    parts = condition.parts if isinstance(condition, And) else (condition,)
+    checks = [_check(part) for part in parts if not _is_settled(part, needed)]
     article_id = search_documents.c.article_id + 0
-    entry = search_queue.c
-    queued = exists().where(entry.article_id == articles.c.id, entry.id + 0 <= last_queued)
-    query = found.query.join(articles, articles.c.id == article_id)
-    return Indexed(query.where(article_id <= up_to, ~queued), found.in_title, found.relevance)
-
-
-def _count(conditions: Sequence[ColumnElement[bool]]) -> ColumnElement[int]:
-    return reduce(add, (case((condition, 1), else_=0) for condition in conditions))
-
-
-def _in_sqlite(phrases: Sequence[Phrase]) -> Indexed:
-    terms = bare_table("search_terms", column("rowid"))
-    whole: ColumnElement[Any] = literal_column(terms.name)
-    # Terms hold no quotes or other punctuation, so nothing in them can act as an operator.
-    quoted = [f'"{" ".join(each.terms)}"{"*" * each.ends_in_prefix}' for each in phrases]
-    documents = terms.join(search_documents, search_documents.c.id == terms.c.rowid + 0)
-    query = select(articles.c.id).select_from(documents).where(whole.match(" ".join(quoted)))
-    titled = (select(terms).where(whole.match(f"title: {each}")).correlate(None) for each in quoted)
-    in_title = _count([(search_documents.c.id + 0).in_(each) for each in titled])
-    return Indexed(query, in_title, -func.bm25(whole, _TITLE_WEIGHT, 1.0))
-
-
-def _in_mysql(phrases: Sequence[Phrase]) -> Indexed:
-    title, body = search_documents.c.title, search_documents.c.body
-    required: dict[str, None] = {}
-    checks, titled = [], []
-    for phrase in phrases:
-        spelt = list(map(for_mysql, phrase.terms))
-        # InnoDB's own phrase search takes no prefix and at most 128 words. It would read each
-        # candidate's text just as this does.
-        needle = f" {' '.join(spelt)}{'' if phrase.ends_in_prefix else ' '}"
-        titled.append(func.instr(title, needle) > 0)
-        if len(spelt) > 1 or len(required) >= _NARROWING_TERMS:
-            checks.append(titled[-1] | (func.instr(body, needle) > 0))
-        if phrase.ends_in_prefix:
-            spelt[-1] += "*"
-        required |= dict.fromkeys(spelt)
-    against = " ".join(f"+{term}" for term in list(required)[:_NARROWING_TERMS])
-    relevance = match(title, body, against=against).in_boolean_mode()
     query = select(articles.c.id).prefix_with("STRAIGHT_JOIN").select_from(search_documents)
-    return Indexed(query.where(relevance, *checks), _count(titled), relevance)
+    query = query.where(match(search_documents.c.lookup, against=against).in_boolean_mode())
+    return Indexed(query.where(article_id.between(ids.start, ids.stop - 1), *checks), article_id)
+
+
+def _spelling(leaf: Phrase | Mark) -> str:
+    return terms.for_mysql(
+        leaf.name if isinstance(leaf, Mark) else terms.tagged(leaf.field, leaf.terms[0])
+    )
+
+
+def _spellings(clause: Clause, endings: list[str]) -> list[str]:
+    return sorted(
+        _spelling(leaf) + ending
+        for leaf in clause
+        for ending in (["*"] if isinstance(leaf, Phrase) and leaf.is_prefix else endings)
+    )
+
+
+def _is_settled(part: Condition, needed: list[Clause]) -> bool:
+    """Whether the index alone has made sure of it."""
+    leaves = frozenset(part.parts if isinstance(part, Or) else [part])
+    return any(
+        clause == leaves and all(len(_spelling(leaf)) < terms.MYSQL_LONGEST - 1 for leaf in clause)
+        for clause in needed
+    )
+
+
+def _check(tree: Condition) -> ColumnElement[bool]:
+    if isinstance(tree, Mark):
+        return func.instr(search_documents.c.marks, f" {tree.name} ".encode()) > 0
+    if isinstance(tree, Phrase):
+        columns = (search_documents.c[field] for field in terms.fields_of(tree.field))
+        return or_(*(func.instr(each, tree.needle.encode()) > 0 for each in columns))
+    if isinstance(tree, Not):
+        return ~_check(tree.part)
+    return (and_ if isinstance(tree, And) else or_)(*map(_check, tree.parts))

@@ -8,19 +8,28 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import islice
 
 from sqlalchemy import Connection, func, select
 from sqlalchemy.exc import DBAPIError
 
-from newscrawler.search.terms import Document, Text, documents
+from newscrawler.search.terms import FIELDS, Document, Text, documents
+from newscrawler.search.texts import read_texts
 from newscrawler.storage.connection import is_transient
 from newscrawler.storage.reading import is_read_only
 from newscrawler.storage.records import largest_statement
-from newscrawler.storage.schema import articles, search_documents, search_progress, search_queue
+from newscrawler.storage.schema import (
+    VERSIONS,
+    articles,
+    search_documents,
+    search_progress,
+    search_queue,
+)
 
 _BATCH_ARTICLES = 500
 # Writing this much keeps a crawl waiting for SQLite's lock for well under a second.
 _BATCH_CHARACTERS = 1_000_000
+_COLUMNS = (*FIELDS, "marks")
 
 
 class Outcome(Enum):
@@ -32,12 +41,13 @@ class Outcome(Enum):
 
 @dataclass(frozen=True)
 class Batch:
-    texts: list[Text]
+    # By their articles' ids, rising.
+    texts: dict[int, Text]
     # The progress that the batch starts from, and where it takes it.
     revision: int
     indexed_up_to: int
-    # The entries of the queue that it settles.
-    queued: list[int]
+    # The entries of the queue that it settles, each with its article, which may be gone.
+    queued: dict[int, int]
 
 
 def catch_up(connection: Connection, seconds: float | None = None) -> Outcome:
@@ -79,7 +89,7 @@ def indexed_up_to(connection: Connection) -> int:
 def clear(connection: Connection) -> None:
     """Empty the index, so that it is built anew."""
     progress = search_progress.update().values(revision=search_progress.c.revision + 1)
-    connection.execute(progress.values(indexed_up_to=0))
+    connection.execute(progress.values(indexed_up_to=0, languages=None))
     connection.execute(search_documents.delete())
     connection.execute(search_queue.delete())
     if connection.dialect.name == "sqlite":
@@ -93,19 +103,18 @@ def read_batch(connection: Connection, size: int = _BATCH_ARTICLES) -> Batch | N
     queue = select(search_queue).where(~search_queue.c.too_long, search_queue.c.article_id <= mark)
     entries = connection.execute(queue.order_by(search_queue.c.id).limit(size)).all()
     changed = [entry.article_id for entry in entries]
-    query = select(articles.c.id, articles.c.title, articles.c.body).order_by(articles.c.id)
-    query = query.where(articles.c.id.in_(changed) if changed else articles.c.id > mark)
-    texts, characters = [], 0
-    with connection.execute(query.limit(size).execution_options(yield_per=20)) as rows:
-        for row in rows:
-            texts.append(Text(*row))
-            characters += len(row.body)
-            if characters > _BATCH_CHARACTERS:
-                entries = [entry for entry in entries if entry.article_id <= row.id]
-                break
+    which, after = ([articles.c.id.in_(changed)], 0) if changed else ([], mark)
+    texts, characters = {}, 0
+    for row, text in islice(read_texts(connection, *which, after=after), size):
+        texts[row.id] = text
+        characters += text.size
+        if characters > _BATCH_CHARACTERS:
+            entries = [entry for entry in entries if entry.article_id <= row.id]
+            break
     if changed:
-        return Batch(texts, progress.revision, mark, [entry.id for entry in entries])
-    return Batch(texts, progress.revision, texts[-1].article_id, []) if texts else None
+        queued = {entry.id: entry.article_id for entry in entries}
+        return Batch(texts, progress.revision, mark, queued)
+    return Batch(texts, progress.revision, max(texts), {}) if texts else None
 
 
 def write_batch(connection: Connection, batch: Batch, made: Sequence[Document]) -> None:
@@ -114,15 +123,17 @@ def write_batch(connection: Connection, batch: Batch, made: Sequence[Document]) 
     claim = claim.values(revision=batch.revision + 1, indexed_up_to=batch.indexed_up_to)
     if not connection.execute(claim).rowcount:
         return
-    ids = [text.article_id for text in batch.texts]
     if batch.queued:
-        _forget(connection, ids, batch.queued)
+        _forget(connection, list(batch.queued.values()), list(batch.queued))
+    known = (connection.scalar(select(search_progress.c.languages)) or "").split()
+    if new := {each.language for each in made} - set(known):
+        languages = " ".join(sorted([*known, *new]))
+        connection.execute(search_progress.update().values(languages=languages))
     if connection.dialect.name == "mysql":
-        room = largest_statement(connection)
-        made = [each for each in made if len(each.title) + len(each.body) <= room]
-    if made:
-        _insert(connection, made)
-    if too_long := set(ids) - {each.article_id for each in made}:
+        written = _insert_in_mysql(connection, made)
+    else:
+        written = _insert_in_sqlite(connection, made, are_new=not batch.queued)
+    if too_long := batch.texts.keys() - written:
         entries = [{"article_id": each, "too_long": True} for each in sorted(too_long)]
         connection.execute(search_queue.insert(), entries)
 
@@ -136,13 +147,34 @@ def _forget(connection: Connection, ids: list[int], queued: list[int]) -> None:
     connection.execute(search_queue.delete().where(was_too_long))
 
 
-def _insert(connection: Connection, made: Sequence[Document]) -> None:
-    if connection.dialect.name == "mysql":
-        connection.execute(search_documents.insert(), [each._asdict() for each in made])
-        return
-    ids = [(each.article_id,) for each in made]
-    connection.exec_driver_sql("INSERT INTO search_documents(article_id) VALUES (?)", ids)
-    # Under the write lock, the ids just given follow one another.
-    last = connection.exec_driver_sql("SELECT last_insert_rowid()").scalar_one()
-    rows = [(n, each.title, each.body) for n, each in enumerate(made, last - len(made) + 1)]
-    connection.exec_driver_sql("INSERT INTO search_terms(rowid, title, body) VALUES (?,?,?)", rows)
+def _insert_in_mysql(connection: Connection, made: Sequence[Document]) -> list[int]:
+    room = largest_statement(connection)
+    rows, written = [], []
+    for each in made:
+        columns = [text.encode() for text in each.columns]
+        if sum(map(len, columns)) + len(each.lookup) <= room:
+            keys = {"id": each.article_id * VERSIONS, "article_id": each.article_id}
+            rows.append(dict(zip(_COLUMNS, columns, strict=True), **keys, lookup=each.lookup))
+            written.append(each.article_id)
+    if rows:
+        connection.execute(search_documents.insert(), rows)
+    return written
+
+
+def _insert_in_sqlite(connection: Connection, made: Sequence[Document], are_new: bool) -> list[int]:
+    run = connection.exec_driver_sql
+    latest = "SELECT max(rowid) FROM search_terms WHERE rowid BETWEEN ? AND ?"
+    by_id = {}
+    for each in made:
+        first, last = each.article_id * VERSIONS, (each.article_id + 1) * VERSIONS - 1
+        taken = None if are_new else run(latest, (first, last)).scalar()
+        # One that has run out of versions is read by each search, as if it were too long.
+        if taken != last:
+            by_id[taken + 1 if taken else first] = each
+    if by_id:
+        keys = [(number, each.article_id) for number, each in by_id.items()]
+        run("INSERT INTO search_documents(id, article_id) VALUES (?, ?)", keys)
+        insert = f"INSERT INTO search_terms(rowid, {', '.join(_COLUMNS)})"
+        rows = [(number, *each.columns) for number, each in by_id.items()]
+        run(f"{insert} VALUES (?{', ?' * len(_COLUMNS)})", rows)
+    return [each.article_id for each in by_id.values()]

@@ -6,16 +6,18 @@ that is kept sees what is new. A bad query or cursor raises `Fatal`.
 
 import re
 from array import array
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from heapq import nlargest
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from newscrawler.errors import Fatal
+from newscrawler.search.grammar import Query as Query
+from newscrawler.search.grammar import parse as parse
 from newscrawler.search.matches import Matches, last_id
-from newscrawler.search.phrases import read_query
-from newscrawler.search.snippets import Piece, highlight, snippet
+from newscrawler.search.snippets import Marker, Piece
+from newscrawler.search.texts import attached_texts
 from newscrawler.storage.connection import Row, batches
 from newscrawler.storage.filters import Filters, Scope
 from newscrawler.storage.records import fields
@@ -23,6 +25,9 @@ from newscrawler.storage.schema import articles
 
 # How far down a ranked search can be read. An export has no such limit.
 MAX_RESULTS = 10_000
+
+# The matches for a page of the newest are first looked for among so many times as many articles.
+_LIKELY = 100
 
 _COLUMNS = [articles.c[name] for name in ("id", "sort_time", *fields(articles))]
 _ARRIVAL_CURSOR = re.compile(r"[0-9]{1,18}")
@@ -40,7 +45,16 @@ class Hit:
 @dataclass(frozen=True)
 class Results:
     hits: list[Hit]
-    total: int
+    # How many match, or MAX_RESULTS + 1 for any more than can be paged through.
+    counted: int
+    # Given to the search for a further page, it keeps out the articles that arrive meanwhile.
+    up_to: int
+    _count_all: Callable[[], int] = field(repr=False, compare=False)
+
+    @cached_property
+    def total(self) -> int:
+        """Exact. Past MAX_RESULTS it is counted when first read, which takes longer."""
+        return self.counted if self.counted <= MAX_RESULTS else self._count_all()
 
 
 @dataclass(frozen=True)
@@ -51,41 +65,49 @@ class Page:
     more: bool
 
 
-def search(connection: Connection, filters: Filters, limit: int = 20, offset: int = 0) -> Results:
-    """Those with more of the words in their title first, and among equals the more relevant."""
+def search(
+    connection: Connection,
+    filters: Filters,
+    limit: int = 20,
+    offset: int = 0,
+    up_to: int | None = None,
+) -> Results:
+    """Best first, by `conditions.ranks`, and among equals the last to arrive."""
     _check_window(limit, offset)
     connection.rollback()
-    matches, wanted, total = Matches(connection, filters), offset + limit, 0
+    matches = Matches(connection, filters, up_to=up_to)
+    ids, counted = matches.best(offset + limit, MAX_RESULTS + 1)
 
-    def unindexed() -> Iterator[tuple[int, bool, float, int]]:
-        nonlocal total
-        for match in matches.unindexed():
-            total += 1
-            # The two kinds of relevance cannot be compared, so the fresher kind leads.
-            yield match.in_title, True, match.relevance, match.id
+    def count_all() -> int:
+        # The caller's connection may be closed by now.
+        with connection.engine.connect() as own:
+            return sum(1 for _ in Matches(own, filters, up_to=matches.last_id).ids())
 
-    ranks = nlargest(wanted, unindexed())
-    found = matches.indexed()
-    in_title, relevance = found.in_title.label("in_title"), found.relevance.label("relevance")
-    best = found.query.add_columns(in_title, relevance).limit(wanted)
-    best = best.order_by(in_title.desc(), relevance.desc(), (articles.c.id + 0).desc())
-    rows = connection.execute(best).all()
-    ranks += [(row.in_title, False, row.relevance, row.id) for row in rows]
-    if len(rows) < wanted:
-        total += len(rows)
-    else:
-        total += connection.execute(found.query.with_only_columns(func.count())).scalar_one()
-    ids = list(dict.fromkeys(rank[-1] for rank in sorted(ranks, reverse=True)))
-    return Results(as_hits(_fetch(connection, ids[offset:wanted]), filters), total)
+    hits = as_hits(_fetch(connection, ids[offset:]), filters, connection)
+    return Results(hits, min(counted, MAX_RESULTS + 1), matches.last_id, count_all)
 
 
-def as_hits(found: Sequence[Row], filters: Filters) -> list[Hit]:
-    """Articles with their matches marked. With no words to match, the snippet is the opening."""
-    phrases = read_query(filters.q or "")
-    return [
-        Hit(article, highlight(article["title"] or "", phrases), snippet(article["body"], phrases))
-        for article in found
-    ]
+def as_hits(
+    found: Sequence[Row], filters: Filters, connection: Connection | None = None
+) -> list[Hit]:
+    """Articles with their matches marked. With no words to match, the snippet is the opening.
+
+    Given a connection, it shows a passage of an attached file where the body has no match.
+    """
+    query, hits = parse(filters.q or ""), []
+    markers = {each: Marker(query, each) for each in {row.get("language") for row in found}}
+    for row in found:
+        marker = markers[row.get("language")]
+        snippet = marker.snippet(row["body"])
+        if connection and filters.q and not _has_match(snippet):
+            files = attached_texts(connection, [row["url_id"]])[row["url_id"]]
+            snippet = next(filter(_has_match, map(marker.snippet, files)), snippet)
+        hits.append(Hit(row, marker.title(row["title"] or ""), snippet))
+    return hits
+
+
+def _has_match(pieces: list[Piece]) -> bool:
+    return any(piece.is_match for piece in pieces)
 
 
 def newest(
@@ -122,10 +144,12 @@ def _newest_matching(
     sort_time, article_id = articles.c.sort_time + 0, articles.c.id + 0
     earlier = (sort_time < time) | ((sort_time == time) & (article_id < before_id))
     matches = Matches(connection, filters, earlier)
-    keys = set(nlargest(limit, ((match.sort_time, match.id) for match in matches.unindexed())))
-    query = matches.indexed().query.add_columns(articles.c.sort_time)
-    rows = connection.execute(query.order_by(sort_time.desc(), article_id.desc()).limit(limit))
-    return nlargest(limit, keys | {(row.sort_time, row.id) for row in rows})
+    # A common word fills the page from the newest articles alone.
+    keys = _newest_of_all(connection, filters, time, before_id, min(limit * _LIKELY, MAX_RESULTS))
+    if not keys:
+        return []
+    ids = [key[1] for key in keys]
+    return matches.newest(limit, range(min(ids), max(ids) + 1), keys[-1])
 
 
 def arrived(

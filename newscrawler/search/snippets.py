@@ -3,18 +3,19 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Sequence
-from itertools import islice
 from typing import NamedTuple
 
+from newscrawler.search.conditions import Mark, Phrase, condition
 from newscrawler.search.folding import composed, fold_with_places
-from newscrawler.search.phrases import Phrase
-from newscrawler.search.terms import is_unspaced
+from newscrawler.search.grammar import Query, wanted
+from newscrawler.search.places import places
+from newscrawler.search.stems import stem_language
+from newscrawler.search.terms import ANYWHERE
+from newscrawler.search.words import is_unspaced
 
 # In characters of spaced text. Unspaced text says as much in half of that.
 SNIPPET_LENGTH = 200
 
-_MOST_PLACES = 1000
 _LONGEST_WORD = 20
 _SPACES = re.compile(r"\s+")
 
@@ -27,20 +28,42 @@ class Piece(NamedTuple):
 class _Match(NamedTuple):
     start: int
     end: int
-    phrase: Phrase
+    phrase: Phrase | Mark
 
 
-def highlight(text: str, phrases: Sequence[Phrase]) -> list[Piece]:
-    """The whole text."""
-    text = composed(text)
-    return _pieces(text, _matches(text, phrases), 0, len(text))
+class Marker:
+    """Marks a query's matches in the texts of one language."""
+
+    def __init__(self, query: Query, language: str | None = None) -> None:
+        self._language = stem_language(language)
+        self._leaves = list(dict.fromkeys(wanted(condition(query, [self._language]))))
+
+    def title(self, text: str) -> list[Piece]:
+        """The whole text."""
+        text = composed(text)
+        return _pieces(text, self._matches(text, (ANYWHERE, "title")), 0, len(text))
+
+    def snippet(self, text: str) -> list[Piece]:
+        """On one line, the passage with the most of the words, or else the opening."""
+        text = composed(_SPACES.sub(" ", text).strip())
+        return _passage(text, self._matches(text, (ANYWHERE,)))
+
+    def _matches(self, text: str, fields: tuple[str, ...]) -> list[_Match]:
+        if not self._leaves:
+            return []
+        folded, ends = fold_with_places(text)
+        return sorted(
+            (
+                # The end takes in a character that matches in part, and the accents after it.
+                _Match(bisect_right(ends, a), bisect_right(ends, ends[bisect_left(ends, b)]), leaf)
+                for a, b, leaf in places(folded, self._language, self._leaves, fields)
+            ),
+            key=lambda match: match.start,
+        )
 
 
-def snippet(text: str, phrases: Sequence[Phrase]) -> list[Piece]:
-    """On one line, the passage with the most of the phrases, or else the opening."""
-    text = composed(_SPACES.sub(" ", text).strip())
+def _passage(text: str, matches: list[_Match]) -> list[Piece]:
     length = SNIPPET_LENGTH // 2 if _is_dense(text[:SNIPPET_LENGTH]) else SNIPPET_LENGTH
-    matches = _matches(text, phrases)
     start, end = 0, length
     if matches:
         first = _richest(matches, length * 2 // 3)
@@ -60,26 +83,9 @@ def _is_dense(text: str) -> bool:
     return sum(map(is_unspaced, text)) * 2 > len(text)
 
 
-def _matches(text: str, phrases: Sequence[Phrase]) -> list[_Match]:
-    if not phrases:
-        return []
-    folded, ends = fold_with_places(text)
-    return sorted(
-        (
-            # The end takes in a character that matches in part, and the accents after it.
-            _Match(
-                bisect_right(ends, start), bisect_right(ends, ends[bisect_left(ends, end)]), phrase
-            )
-            for phrase in phrases
-            for start, end in islice(phrase.places(folded), _MOST_PLACES)
-        ),
-        key=lambda match: match.start,
-    )
-
-
 def _richest(matches: list[_Match], reach: int) -> _Match:
     """The earliest match that has the most different phrases within reach."""
-    within: Counter[Phrase] = Counter()
+    within: Counter[Phrase | Mark] = Counter()
     best, most, ahead = matches[0], 0, 0
     for match in matches:
         while ahead < len(matches) and matches[ahead].start <= match.start + reach:

@@ -1,74 +1,172 @@
-"""Turn text into the terms that the database indexes. This runs in a crawl's workers too.
+"""Turn an article into the terms that are indexed and matched. Workers run this too."""
 
-Unspaced text becomes overlapping pairs: 新华社 is 新华, 华社 and 社. Every character starts one
-term, so any stretch of it is a phrase or a prefix, and no dictionary can cut a name in two.
-"""
-
-import re
-from collections.abc import Sequence
-from operator import add
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
-from newscrawler.core.utils import md5
-from newscrawler.search.folding import UNSPACED, fold
+from newscrawler.search.folding import Translation, fold
+from newscrawler.search.stems import stem_language
+from newscrawler.search.words import BREAK, Chunk, read_chunks
 
 # In characters. A longer article is read through by each search, in place of being indexed.
 LONGEST_INDEXED = 500_000
 
+FIELDS = ("title", "body", "author", "source", "tag")
+# Where a query that names no field looks.
+ANYWHERE = ""
+_PLAIN_FIELDS = ("title", "body", "author")
+# Names have no word forms.
+STEMMED = (ANYWHERE, "title", "tag")
+# A word that the body has so many times gets a mark, by which results are ranked.
+MENTIONS = (5, 2)
+# The mark of every article.
+ANY_ARTICLE = ":"
+
+# MySQL reads the whole list of articles for each term. So each block of ids has its own terms.
+MYSQL_BLOCK = 32_768
 # MySQL ignores a term of more than 84 characters.
-_LONGEST_TERM = 80
-_RUN = re.compile(f"([{UNSPACED}]+)")
+MYSQL_LONGEST = 70
+# Another spelling is indexed with so many words on each side, for phrases.
+_CONTEXT = 6
 
 
 class Text(NamedTuple):
-    article_id: int
+    """What a search reads of an article."""
+
     title: str | None
     body: str
+    authors: Sequence[str] = ()
+    source: str | None = None
+    tags: Sequence[str] = ()
+    language: str | None = None
+    # The texts of its attached files.
+    attachments: Sequence[str] = ()
+
+    @property
+    def size(self) -> int:
+        lists = chain(self.authors, self.tags, self.attachments)
+        return sum(map(len, (self.title or "", self.body, self.source or "", *lists)))
+
+
+def fields_of(field: str) -> Sequence[str]:
+    return (field,) if field else _PLAIN_FIELDS
+
+
+def tagged(field: str, term: str) -> str:
+    """No term of a text begins with a colon, so these are never taken for one."""
+    return f":{field}:{term}" if field else term
+
+
+class Terms:
+    """An article's terms in their order, and its marks, which have none."""
+
+    def __init__(self, text: Text) -> None:
+        self.language = stem_language(text.language)
+        values = (
+            [text.title],
+            [text.body, *text.attachments],
+            text.authors,
+            [text.source],
+            text.tags,
+        )
+        self._chunks = {
+            field: [read_chunks(fold(each), self.language) for each in texts if each]
+            for field, texts in zip(FIELDS, values, strict=True)
+        }
+        # With a space on both sides of each term.
+        self.fields = {
+            field: f" {f' {BREAK} '.join(chain.from_iterable(map(_passages, texts)))} "
+            for field, texts in self._chunks.items()
+        }
+
+    @cached_property
+    def stems(self) -> set[str]:
+        title, body, tags = (
+            {stem for chunks in self._chunks[field] for chunk in chunks for stem in chunk.stems}
+            for field in ("title", "body", "tag")
+        )
+        body.update(title, [ANY_ARTICLE], (tagged("title", stem) for stem in title))
+        body.update(tagged("tag", stem) for stem in tags)
+        return body
+
+    @cached_property
+    def mentions(self) -> set[str]:
+        chunks = chain.from_iterable(self._chunks["body"])
+        counts = Counter(chain.from_iterable([chunk.mentions for chunk in chunks]))
+        return {
+            tagged(str(least), term)
+            for least in MENTIONS
+            for term, count in counts.items()
+            if count >= least
+        }
+
+
+def _passages(chunks: list[Chunk]) -> Iterator[str]:
+    """The text as written, and then once more the parts that have another spelling."""
+    written = [chunk.terms for chunk in chunks]
+    if written:
+        yield " ".join(written)
+    for others in ([chunk.spelt_out for chunk in chunks], [chunk.joined for chunk in chunks]):
+        spans: list[list[int]] = []
+        for place in [place for place, other in enumerate(others) if other]:
+            if spans and place - _CONTEXT <= spans[-1][1]:
+                spans[-1][1] = place + _CONTEXT + 1
+            else:
+                spans.append([max(0, place - _CONTEXT), place + _CONTEXT + 1])
+        for start, end in spans:
+            pairs = zip(others[start:end], written[start:end], strict=True)
+            yield " ".join([other or terms for other, terms in pairs])
 
 
 class Document(NamedTuple):
-    """An article's terms, with a space on both sides of each."""
+    """An article as the index takes it."""
 
     article_id: int
-    title: str
-    body: str
+    language: str
+    # The terms of each of FIELDS, and then the marks.
+    columns: tuple[str, ...]
+    # What MySQL's own index reads: each term and mark once.
+    lookup: str
 
 
-def is_unspaced(word: str) -> bool:
-    return _RUN.match(word) is not None
+def _escaped(char: str) -> str:
+    if char == " " or (char.isascii() and char.isalnum()):
+        return char
+    if char == ":":
+        return "_y"
+    return f"_{ord(char):04x}" if char <= "\uffff" else f"_z{ord(char):06x}"
 
 
-def words(folded: str) -> list[str]:
-    """Words, and whole runs of unspaced text."""
-    return " ".join(_RUN.split(folded)).split()
-
-
-def terms(folded: str) -> list[str]:
-    if folded.isascii():
-        return folded.split()
-    found: list[str] = []
-    for place, part in enumerate(_RUN.split(folded)):
-        found += [*map(add, part, part[1:]), part[-1]] if place % 2 else part.split()
-    return found
+_ESCAPES = Translation(_escaped)
 
 
 def for_mysql(term: str) -> str:
     """A spelling that no stock server drops as too short, too long or a stop word, or splits."""
-    spelling = f"zz{term}" if term.isascii() else f"u{term.encode('utf-16-be').hex()}"
-    if len(spelling) > _LONGEST_TERM:
-        return f"h{md5(spelling)}"
-    return spelling
+    return f"zz{term.translate(_ESCAPES)}"[:MYSQL_LONGEST]
 
 
-def documents(texts: Sequence[Text], dialect: str) -> list[Document]:
+def _lookup(article_id: int, terms: Terms, marks: str) -> str:
+    found = set(marks.split())
+    for field, text in terms.fields.items():
+        own = set(text.split())
+        if field in _PLAIN_FIELDS:
+            found |= own
+        if field != "body":
+            found.update(tagged(field, term) for term in own)
+    ending = f"__{article_id // MYSQL_BLOCK}"
+    return " ".join([for_mysql(term) + ending for term in found])
+
+
+def documents(texts: dict[int, Text], dialect: str) -> list[Document]:
     """Leaves out the texts that are too long."""
-
-    def spelt(text: str) -> str:
-        found = terms(fold(text))
-        return f" {' '.join(map(for_mysql, found) if dialect == 'mysql' else found)} "
-
-    return [
-        Document(article_id, spelt(title or ""), spelt(body))
-        for article_id, title, body in texts
-        if len(title or "") + len(body) <= LONGEST_INDEXED
-    ]
+    made = []
+    for article_id, text in texts.items():
+        if text.size <= LONGEST_INDEXED:
+            terms = Terms(text)
+            marks = f" {' '.join(terms.stems | terms.mentions)} "
+            lookup = _lookup(article_id, terms, marks) if dialect == "mysql" else ""
+            columns = (*terms.fields.values(), marks)
+            made.append(Document(article_id, terms.language, columns, lookup))
+    return made

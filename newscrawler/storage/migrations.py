@@ -17,7 +17,9 @@ from newscrawler.storage.schema import (
     articles,
     metadata,
     schema_version,
+    search_documents,
     search_progress,
+    search_queue,
     seeds,
 )
 
@@ -33,6 +35,18 @@ def _add_what_is_missing(connection: Connection) -> None:
                 connection.exec_driver_sql(f"ALTER TABLE {table.name} ADD COLUMN {definition}")
         for index in table.indexes:
             index.create(connection, checkfirst=True)
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql(SQLITE_TERMS)
+
+
+def _drop_search_index(connection: Connection) -> None:
+    """It is built anew in the background, and searches read the articles meanwhile."""
+    revision = search_progress.c.revision + 1
+    connection.execute(search_progress.update().values(indexed_up_to=0, revision=revision))
+    connection.execute(search_queue.delete())
+    search_documents.drop(connection, checkfirst=True)
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql("DROP TABLE IF EXISTS search_terms")
 
 
 def _key_the_version(connection: Connection) -> None:
@@ -55,6 +69,7 @@ def _alias_unresolved_urls(connection: Connection) -> None:
 
 
 def _to_format_2(connection: Connection) -> None:
+    _drop_search_index(connection)
     _key_the_version(connection)
     _add_what_is_missing(connection)
     _alias_unresolved_urls(connection)
@@ -110,8 +125,6 @@ def _create(connection: Connection) -> None:
     # First, so that a creation that was cut short is told from another program's tables.
     schema_version.create(connection, checkfirst=True)
     _add_what_is_missing(connection)
-    if connection.dialect.name == "sqlite":
-        connection.exec_driver_sql(SQLITE_TERMS)
     for single_row in (arrivals, search_progress):
         upsert(connection, single_row, [{"id": 1}], ["id"])
     _stamp(connection, current_version())

@@ -88,12 +88,12 @@ def update_article(connection: Connection, article_id: int, changes: Row) -> Non
     stored = connection.execute(placing.where(this).with_for_update()).mappings().one()
     values = changes | ordering_columns(dict(stored) | changes)
     connection.execute(articles.update().where(this).values(values))
-    if changes.keys() & {"title", "body"}:
+    if changes.keys() & {"title", "body", "authors", "source", "tags", "language"}:
         reindex(connection, [article_id])
 
 
 def reindex(connection: Connection, article_ids: Sequence[int]) -> None:
-    """Call this in the transaction that changes these articles' titles or bodies."""
+    """Call this in the transaction that deletes these articles or changes what is searched."""
     if article_ids:
         connection.execute(search_queue.insert(), [{"article_id": each} for each in article_ids])
 

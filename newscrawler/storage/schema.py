@@ -124,6 +124,8 @@ search_progress = _table(
     Column("id", Integer, primary_key=True, autoincrement=False),
     Column("indexed_up_to", BigInteger, nullable=False, default=0),
     Column("revision", BigInteger, nullable=False, default=0),
+    # The languages whose stems it has, with spaces between.
+    Column("languages", _TEXT),
 )
 
 # Articles whose text has changed, and those too long for the index.
@@ -135,21 +137,33 @@ search_queue = _table(
     sqlite_autoincrement=True,
 )
 
+# The text of an article's attached files. Whoever changes it calls `records.reindex`.
+attachment_texts = _table(
+    "attachment_texts",
+    # The article's, and the file's.
+    Column("url_id", _MD5, primary_key=True),
+    Column("sha256", CHAR(64), primary_key=True),
+    Column("text", _TEXT, nullable=False),
+)
+
+# A document's id is its article's times this, plus the number of times that it was indexed before.
+VERSIONS = 4096
+_SEARCHED = ("title", "author", "source", "tag", "marks", "body")
+
 # The indexed articles. MySQL keeps their terms here; SQLite keeps them in SQLITE_TERMS, by this id.
 search_documents = _table(
     "search_documents",
-    Column("id", _SERIAL, primary_key=True),
+    Column("id", _SERIAL, primary_key=True, autoincrement=False),
     Column("article_id", BigInteger, nullable=False, unique=True),
-    Column("title", _TERMS),
-    Column("body", _TERMS),
-    Index("ix_search_terms", "title", "body", mysql_prefix="FULLTEXT").ddl_if(dialect="mysql"),
-    sqlite_autoincrement=True,
+    *(Column(name, LargeBinary().with_variant(mysql.LONGBLOB(), "mysql")) for name in _SEARCHED),
+    Column("lookup", _TERMS),
+    Index("ix_search_terms", "lookup", mysql_prefix="FULLTEXT").ddl_if(dialect="mysql"),
 )
 
 # It keeps no copy of the text. The ascii tokenizer only splits terms that are ready-made.
 SQLITE_TERMS = (
-    "CREATE VIRTUAL TABLE IF NOT EXISTS search_terms"
-    " USING fts5(title, body, content='', tokenize='ascii')"
+    f"CREATE VIRTUAL TABLE IF NOT EXISTS search_terms USING fts5({', '.join(_SEARCHED)},"
+    """ content='', tokenize="ascii tokenchars ':&+#.,_'")"""
 )
 
 # Other addresses of a stored article: before a redirect, not canonical, or its later pages.

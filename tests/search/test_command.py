@@ -15,7 +15,7 @@ def test_results_are_marked_and_crawled_text_cannot_drive_the_terminal(crawler):
         listed = crawler.run("search", "北京", "--json").output
         assert [each["title"] for each in json.loads(listed)] == [f"{HOSTILE}北京", "Plain"]
         assert index.waiting(connection) == 0
-    narrowed = crawler.run("search", "--since", "2024-05-04", "--seed", "desk", "北京", "-today")
+    narrowed = crawler.run("search", "--since", "2024-05-04", "--seed", "desk", "北京", "-gone")
     assert narrowed.output == f"Plain\n2024-05-09 · Desk\n在北京 today\n{plain[0]}\n\n1 article.\n"
 
     crawler.environment |= {"FORCE_COLOR": "1", "TERM": "xterm", "NO_COLOR": ""}
@@ -31,6 +31,7 @@ def test_mistakes_get_one_sentence(crawler):
         (): "Give the words",
         ("a", "--sinse", "2024-05-03"): "There is no option --sinse",
         ("a", "--limit", "0"): "--limit must be",
+        ("(a", "OR", "b"): 'The search cannot be read: "(" at character 1 is never closed.',
         ("--", "--a"): "There is no archive",
     }.items():
         result = crawler.run("search", *words)

@@ -72,6 +72,27 @@ def test_a_changed_text_is_found_by_its_new_words_alone(any_crawler):
         assert (ids(connection, "old"), ids(connection, "new")) == ([2], [1, 3])
 
 
+def test_changed_credits_and_deleted_articles_reach_the_index(any_crawler):
+    with connected(any_crawler) as connection:
+        store(connection, *(story(body="news") for _ in range(4)))
+        for name in ("first", "second"):
+            index.catch_up(connection)
+            for article_id, changes in enumerate(
+                ({"authors": [name]}, {"source": name}, {"tags": [name]}), 1
+            ):
+                records.update_article(connection, article_id, changes)
+            connection.commit()
+        connection.execute(schema.articles.delete().where(schema.articles.c.id == 4))
+        records.reindex(connection, [4])
+        connection.commit()
+        for _ in ("queued", "indexed"):
+            assert ids(connection, "author:second | source:second | tag:second") == [1, 2, 3]
+            assert ids(connection, "author:first | source:first | tag:first") == []
+            assert ids(connection, "news") == [1, 2, 3]
+            index.catch_up(connection)
+        assert documents(connection) == 3
+
+
 def test_an_article_too_long_for_the_index_is_still_found(any_crawler):
     with connected(any_crawler) as connection:
         store(connection, story(body="长" * terms.LONGEST_INDEXED + "结尾"), story(body="结尾"))

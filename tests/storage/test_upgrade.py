@@ -4,7 +4,11 @@ import json
 
 import pytest
 
+from newscrawler.search import index, queries
+from newscrawler.storage.filters import Filters
+from newscrawler.storage.reading import open_archive
 from tests.support import released
+from tests.support.archive import place_of
 from tests.support.repositories import Repository
 from tests.support.runner import story_urls
 from tests.support.server import Reply
@@ -59,6 +63,19 @@ def test_a_released_archive_opens_whole_and_goes_on(old, any_crawler):
     assert sorted(fetched) == sorted([fresh.path, late.path])
     assert not new.failures()
     new.says("status")
+
+
+def test_a_released_search_index_is_built_anew(old, any_crawler):
+    old.seeds(site := Wire(3)).crawl()
+    old.says("search", "--index")
+    with open_archive(place_of(any_crawler)) as connection:
+        query = Filters(f'title:"{site.stories[0].title}"')
+        for waiting in (len(site.stories), 0):
+            assert index.waiting(connection) == waiting
+            assert story_urls(site)[0] in [
+                hit.article["url"] for hit in queries.search(connection, query).hits
+            ]
+            index.catch_up(connection)
 
 
 def test_a_database_is_rebuilt_from_the_files_of_a_release(crawler, needs, tmp_path_factory):

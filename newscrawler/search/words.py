@@ -1,0 +1,129 @@
+"""Cut a folded text into terms, and spell it the other ways in which people type it.
+
+Unspaced text becomes overlapping pairs: 新华社 is 新华, 华社 and 社. Every character starts one
+term, so any stretch of it is a phrase or a prefix, and no dictionary can cut a name in two.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise, repeat
+from operator import add
+from typing import NamedTuple
+
+from newscrawler.search.folding import UNSPACED, unaccented
+from newscrawler.search.stems import stems
+
+# Stands between terms that no phrase may span.
+BREAK = "_"
+
+_LETTER = f"[^\\s&+#.,'·\\-0-9{UNSPACED}]"
+_LETTER_OR_DIGIT = f"[^\\s&+#.,'·\\-{UNSPACED}]"
+_WORD = re.compile(
+    rf"""([{UNSPACED}]+)
+    | {_LETTER} (?: \.\.? {_LETTER} (?!{_LETTER_OR_DIGIT}) )+                  # u.s
+    | {_LETTER} (?: \+\+ | \# ) (?!{_LETTER})                                  # c++
+    | {_LETTER}{{1,3}} & {_LETTER}{{1,3}} (?!{_LETTER})                        # at&t
+    | (?<!\d[.,]) \d+ [.,] (?: \d+ | (?:\d\d\d?[.,]){{0,6}} \d\d\d (?:[.,]\d+)? ) (?![.,]?\d)
+    | {_LETTER}{{3,}}+ (?=\d)                                                  # covid, of covid19
+    | {_LETTER_OR_DIGIT}+""",
+    re.VERBOSE,
+)
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
+# The spaces within 10 000 and J. K. Rowling.
+_SPACE_IN_NUMBER = re.compile(r" (?<=\d )(?=\d\d\d(?!\d))")
+_SPACE_IN_INITIALS = re.compile(r"\. (?<=\b[^\W\d]\. )(?<![.'&][^\W\d]\. )(?=[^\W\d]\.(?!\w))")
+
+_THOUSANDS = re.compile(
+    r"(?<!\d)(?<!\d[.,])([1-9]\d{0,2}(?:,\d\d){0,3}([.,'])\d{3}(?:\2\d{3}){0,6})(?!\d|\2\d)"
+)
+_DECIMAL_COMMA = re.compile(r"(?<!\d)(?<!\d[.,])(\d+),(?=\d+(?![.,]?\d))")
+# Where 1.234 is a fraction. "en" stands for every language that has no stemmer too.
+_DECIMAL_POINT = {"en", "ga", "hi", "ne", "ta"}
+_VOWELS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
+_JOINT = re.compile(f"-(?<={_LETTER}-)(?={_LETTER_OR_DIGIT})|·(?<=[{UNSPACED}]·)")
+_MAY_BE_RESPELT = re.compile(r"[-·äöüøå]|\d[.,']\d").search
+_LONGEST_CACHED = 24
+
+
+class Chunk(NamedTuple):
+    """What stands between two spaces. Terms are joined by spaces."""
+
+    terms: str
+    # Empty where they are the same: muenchen for München and 10000 for 10,000; wifi for Wi-Fi.
+    spelt_out: str
+    joined: str
+    # Of the words in any of these spellings.
+    stems: tuple[str, ...]
+    # For each term, what its mentions are counted by: its stem, or else itself.
+    mentions: tuple[str, ...]
+
+
+def is_unspaced(word: str) -> bool:
+    return _IS_UNSPACED(word) is not None
+
+
+def closed_up(folded: str) -> str:
+    """As long as before, and with no space left inside a number or initials."""
+    return _SPACE_IN_INITIALS.sub("..", _SPACE_IN_NUMBER.sub("'", folded))
+
+
+def words(chunk: str) -> Iterator[re.Match[str]]:
+    """Words, numbers, and whole runs of unspaced text."""
+    return _WORD.finditer(chunk)
+
+
+def word_terms(word: str) -> list[str]:
+    if is_unspaced(word):
+        return [*map(add, word, word[1:]), word[-1]]
+    return [unaccented(word).replace("..", ".")]
+
+
+def _spelt_out(chunk: str, language: str) -> str:
+    def plain(number: re.Match[str]) -> str:
+        digits, mark = number.groups()
+        is_fraction = digits.count(".") == 1 and not digits.endswith(".000")
+        return digits if is_fraction and language in _DECIMAL_POINT else digits.replace(mark, "")
+
+    return _DECIMAL_COMMA.sub(r"\1.", _THOUSANDS.sub(plain, chunk)).translate(_VOWELS)
+
+
+def _cut(chunk: str, language: str) -> tuple[str, list[str], list[str]]:
+    terms: list[str] = []
+    all_stems: list[str] = []
+    mentions: list[str] = []
+    for word in words(chunk):
+        own, own_stems = word_terms(word[0]), [] if word[1] else stems(word[0], language)
+        terms += own
+        all_stems += own_stems
+        mentions += own_stems[:1] or own
+    return " ".join(terms), all_stems, mentions
+
+
+def read_chunk(chunk: str, language: str, with_pairs: bool = True) -> Chunk:
+    terms, all_stems, mentions = _cut(chunk, language)
+    others = ["", ""]
+    if _MAY_BE_RESPELT(chunk):
+        for place, spelling in enumerate((_spelt_out(chunk, language), _JOINT.sub("", chunk))):
+            if spelling != chunk:
+                other, other_stems, _ = _cut(spelling, language)
+                others[place] = other * (other != terms)
+                all_stems += other_stems
+        if with_pairs and others[1] and len(parts := _JOINT.split(chunk)) > 2 and "-" in chunk:
+            # Wi-Fi-enabled has wifi in it.
+            pairs = (_cut(left + right, language)[0] for left, right in pairwise(parts))
+            others[1] = f" {BREAK} ".join([others[1], *filter(None, pairs), others[1]])
+    return Chunk(terms, others[0], others[1], tuple(dict.fromkeys(all_stems)), tuple(mentions))
+
+
+_read_cached = lru_cache(maxsize=30_000)(read_chunk)
+
+
+def cached_chunk(chunk: str, language: str) -> Chunk:
+    return (_read_cached if len(chunk) <= _LONGEST_CACHED else read_chunk)(chunk, language)
+
+
+def read_chunks(folded: str, language: str) -> list[Chunk]:
+    """Those that have terms."""
+    chunks = map(cached_chunk, closed_up(folded).split(), repeat(language))
+    return [chunk for chunk in chunks if chunk.terms]
