@@ -63,7 +63,8 @@ class Address:
 
     @property
     def is_calendar(self) -> bool:
-        return bool(_CALENDAR.search(f"{self.path}?{self.query}"))
+        is_month = _CALENDAR_PATH.search(f"{self.path}?{self.query}")
+        return bool(is_month or (self.query and _CALENDAR_QUERY.search(self.query)))
 
 
 _EXTENSION = r"\.(?:[sxdj]?html?|php|aspx?|jspx?|do|action|cfm)"
@@ -72,12 +73,13 @@ _HOME = re.compile(rf"(?i)(?:/{_LANGUAGE})?(?:/(?:index|default|home|main)(?:{_E
 _HOME_ROUTES = {"", "/", "!", "!/", "/home", "/index"}
 _PARTS = re.compile(r"(?:\w++://(?:[^/?@]*+@)*+(\[[^/?]*?]|[^/?:]*+)[^/?]*+)?([^?]*+)\??(.*)")
 _DEFAULT_FILE = re.compile(rf"(?:index|default){_EXTENSION}", re.IGNORECASE)
-_CALENDAR = re.compile(
-    r"""/(?:19|20)\d\d[/-](?:0[1-9]|1[0-2])(?:[/-][0-3]\d)?(?:/|/index\.html?|\.html?)?\?$
-    | /(?:19|20)\d\d_\d\d_\d\d_archive | /(?:\w+[_-])?(?:calendar|kalender|calendario)(?:[/.?]|$)
-    | [?&](?:m=(?:19|20)\d{4,6}(?:&|$) | (?:month|mon|cal\w*|ym)=\d)""",
+# The patterns for paths start with their slash, to which a search can skip.
+_CALENDAR_PATH = re.compile(
+    r"""/(?:(?:19|20)\d\d(?:[/-](?:0[1-9]|1[0-2])(?:[/-][0-3]\d)?(?:/|/index\.html?|\.html?)?\?$
+        | _\d\d_\d\d_archive) | (?:\w+[_-])?(?:calendar|kalender|calendario)(?:[/.?]|$))""",
     re.VERBOSE,
 )
+_CALENDAR_QUERY = re.compile(r"(?:^|&)(?:m=(?:19|20)\d{4,6}(?:&|$)|(?:month|mon|cal\w*|ym)=\d)")
 _NEVER_HOST = re.compile(
     r"""(?:^|\.)(?:facebook|twitter|x|instagram|linkedin|pinterest|whatsapp|addtoany|addthis
         |doubleclick|googleadservices|googlesyndication|taboola|outbrain|jiathis|tiktok)
@@ -89,7 +91,6 @@ _NEVER_HOST = re.compile(
     """,
     re.VERBOSE,
 )
-# Each of these starts with one character, which a search skips to.
 _NEVER_PATH = re.compile(
     r"""/(?:(?:wp-login|wp-admin|log[io]n|log-in|logout|sign-?(?:in|up)|register|sharer?|submit
         |subscribe|adclick|cart|feed|rss|atom|trackback|print)(?:\.\w{2,6})?/?$ | cdn-cgi/
@@ -100,17 +101,17 @@ _NEVER_QUERY = re.compile(
     r"(?:^|&)(?:(?:share|replytocom|add-to-cart|feed)=|(?:action|do|mod|a)=(?:log(?:in|ging)|register))"
 )
 _INDEX = re.compile(
-    rf"""/(?:tags?|tagged|categor(?:y|ies|ia|ie)|kategor(?:ie|i|iya)|cat|rubri(?:cs?|k|ka|que)
+    rf"""/(?:(?:tags?|tagged|categor(?:y|ies|ia|ie)|kategor(?:ie|i|iya)|cat|rubri(?:cs?|k|ka|que)
         |authors?|aut(?:or|oren|eur|ore)|users?|profiles?|members?|people|staff|by|writers?
         |label|keywords?|schlagwort|etiqueta|taxonomy/term|search)/[^/?]+/?\?
-    | /(?:topics?|themen|thema|temas?|sections?|category/[^/?]+)/[^\d/?.]{{1,25}}/?\?
-    | /page/\d+/?\? | /col/col\d+/
-    | /(?:list|lists|\w{{1,12}}list|list[_-][\d_-]+|list\d+|index[_-]\d{{1,3}}|search|tags?|sitemap
+    | (?:topics?|themen|thema|temas?|sections?|category/[^/?]+)/[^\d/?.]{{1,25}}/?\?
+    | page/\d+/?\? | col/col\d+/
+    | (?:list|lists|\w{{1,12}}list|list[_-][\d_-]+|list\d+|index[_-]\d{{1,3}}|search|tags?|sitemap
         |about(?:[_-]?us)?|contacts?(?:[_-]?us)?|privacy(?:-policy)?|terms(?:-of-\w+)?|impressum
-        |datenschutz)(?:{_EXTENSION}|/)?\?
-    | \?(?:[^&]*&)?(?:cat|catid|category|tag|author|s|q|classid|paged?)=[^&]*$""",
+        |datenschutz)(?:{_EXTENSION}|/)?\?)""",
     re.VERBOSE,
 )
+_INDEX_QUERY = re.compile(r"(?:[^&]*&)?(?:cat|catid|category|tag|author|s|q|classid|paged?)=[^&]*")
 _STORY_QUERY = re.compile(
     r"(?:^|&)(?:p|s|n|(?!pag|cat)\w{0,6}no|sn|num|idx|seq|post|story|article|news|item|__biz|(?!cat|class|type|col|menu"
     r"|channel|tag|term|sort|wbtree|site|lang|page)\w{0,16}id)=[^&]*(?:\d|[^&]{10})"
@@ -144,10 +145,17 @@ def address_of(url: str) -> Address:
 
 def link_address(base: str, href: str | None) -> Address | None:
     """Where a link leads. Of fragments, it keeps only a route."""
+    if href and href[0] == "/" and href[1:2] not in "/\\\t\r\n":
+        href = _origin_of(base) + href  # as it is then, it seldom needs resolving
     url = absolute_url(base, href)
     if url and href and "#" in href and is_route(route := href.strip().partition("#")[2]):
         url = f"{url.partition('#')[0]}#{route}"
     return address_of(url) if url else None
+
+
+@lru_cache(16)
+def _origin_of(base: str) -> str:
+    return (absolute_url(base, "/") or "").removesuffix("/")
 
 
 def _routed(address: Address) -> Address:
@@ -173,7 +181,7 @@ def _look_of(address: Address) -> UrlType:
         return UrlType.NEVER
     if query and _STORY_QUERY.search(query) and "list" not in path:
         return UrlType.STORY
-    if address.is_calendar or _INDEX.search(f"{path}?{query}"):
+    if address.is_calendar or _INDEX.search(f"{path}?") or _INDEX_QUERY.fullmatch(query):
         return UrlType.INDEX
     return UrlType.STORY if _STORY_PATH.search(path) else UrlType.PLAIN
 

@@ -96,13 +96,13 @@ def _format_of(head: bytes, url: str) -> tuple[Format, int]:
         return Format.JSON_FEED, 0
     if not opening.startswith(b"<") and _ROBOTS_LINE.search(head):
         return Format.ROBOTS, 0
-    tags = [tag for tag in _FIRST_TAG.finditer(head) if tag["name"]]
+    tags = (tag for tag in _FIRST_TAG.finditer(head) if tag["name"])
     if root := next((tag for tag in tags if tag["name"].lower() not in _WARNING_TAGS), None):
         name = root["name"].lower()
         if name == b"svg" and not re.search(rb"(?i)<(?:html|body|div|ul)\b|<!doctype html", head):
             raise Refused(f"{NOT_A_LIST}: a picture")
         return (_XML_ROOTS[name], root.start()) if name in _XML_ROOTS else (Format.PAGE, 0)
-    if tags or opening.startswith(b"<"):
+    if opening.startswith(b"<") or any(tag["name"] for tag in _FIRST_TAG.finditer(head)):
         return Format.PAGE, 0
     # A robots.txt may rightly be empty, or all comments.
     if urlsplit(url).path == "/robots.txt":

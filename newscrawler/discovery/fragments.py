@@ -8,7 +8,7 @@ from newscrawler.core.models import Link
 from newscrawler.core.urls import is_route
 from newscrawler.discovery.addresses import address_of
 from newscrawler.discovery.outline import Anchor, Outline
-from newscrawler.discovery.wording import HEADLINE_WIDTH, READ_MORE
+from newscrawler.discovery.wording import HEADLINE_WIDTH, is_read_more
 
 _NO_STORY = re.compile(r"(?i)comment|respond|disqus|reply|^(?:more|top$|:~:|utm_|xtor)|[\s{]")
 
@@ -41,7 +41,7 @@ def keep_rows_apart(outline: Outline, with_fragments: list[Anchor]) -> None:
         page = anchor.address.key if anchor.address else None
         if anchor.width < HEADLINE_WIDTH / 2 or not fragment or (before and not page):
             continue
-        if not _NO_STORY.search(fragment) and not READ_MORE.fullmatch(anchor.text):
+        if not _NO_STORY.search(fragment) and not is_read_more(anchor.text):
             groups[page, anchor.box.depth, anchor.box.names].setdefault(fragment, anchor)
     lists = [rows for rows in groups.values() if len({it.text for it in rows.values()}) > 1]
     if not lists:

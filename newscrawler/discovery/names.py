@@ -11,8 +11,8 @@ CACHED_NAMES = 4096
 _NO_NAME = re.compile(
     r"(?<!\S)(?:tag|category|author)-\S+|(?<![a-z])(?=[a-f]*\d)[\da-f][\da-f-]{7,}"
 )
-_MAY_HOLD_NO_NAME = re.compile(r"[\da-f-]{8}|tag-|category-|author-")
-_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_MAY_BE_HASH = re.compile(r"[0-9a-f][0-9a-f-]{7}")
+_CAMEL = re.compile(r"(?=[A-Z])(?<=[a-z])")
 _TITLE = re.compile(r"(?<![a-z])(?:\w{0,7}title|titl?|headline|heading|bt|subject)(?![a-z])")
 
 
@@ -20,7 +20,9 @@ _TITLE = re.compile(r"(?<![a-z])(?:\w{0,7}title|titl?|headline|heading|bt|subjec
 def plain_names(written: str) -> str:
     """In lower case, with hyphens between words, and without what names the content."""
     names = written if written.islower() else _CAMEL.sub("-", written).lower()
-    return (_NO_NAME.sub("", names) if _MAY_HOLD_NO_NAME.search(names) else names).strip()
+    if "tag-" in names or "category-" in names or "author-" in names or _MAY_BE_HASH.search(names):
+        names = _NO_NAME.sub("", names)
+    return names.strip()
 
 
 def without_slug(names: str, slug: str) -> str:

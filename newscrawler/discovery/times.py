@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import islice
 
 from turbohtml import Element
 
 from newscrawler.core.dates import FoundTime, date_in_url
 from newscrawler.core.plain_text import tidy
+from newscrawler.discovery.names import CACHED_NAMES
 from newscrawler.discovery.outline import Box, Outline
 from newscrawler.discovery.rows import MOST_TEXTS, Row
 from newscrawler.discovery.values import Clock
@@ -35,7 +37,7 @@ _LEAVES = [
 def times_of(outline: Outline, rows: list[Row], clock: Clock) -> list[FoundTime | None]:
     """Each row's time. In a list without row boxes, all times lie on one side of their links."""
     times = [_time_in(outline, row, clock) for row in rows]
-    if 2 * sum(map(bool, times)) <= len(rows):
+    if 2 * sum(map(bool, times)) <= len(rows) and any(row.before or row.after for row in rows):
         before = [_time_among(outline, row.before, clock) for row in rows]
         after = [_time_among(outline, row.after, clock) for row in rows]
         # Only the first row can tell: a time before it belongs to no earlier row.
@@ -97,9 +99,13 @@ def _time_among(
 
 
 def _is_time_box(outline: Outline, box: Box) -> bool:
-    return outline.characters(box) < 60 and (
-        box.tag == "time" or bool(_TIME_NAME.search(box.names))
-    )
+    is_named = box.tag == "time" or (bool(box.names) and _names_time(box.names))
+    return is_named and outline.characters(box) < 60
+
+
+@lru_cache(CACHED_NAMES)
+def _names_time(names: str) -> bool:
+    return bool(_TIME_NAME.search(names))
 
 
 def _is_byline(text: str) -> bool:

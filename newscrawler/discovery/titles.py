@@ -12,8 +12,8 @@ from newscrawler.discovery.wording import (
     AGO,
     BRACKETED_DAY,
     HEADLINE_WIDTH,
-    READ_MORE,
     is_dated_name,
+    is_read_more,
     is_time,
     label_width,
 )
@@ -127,4 +127,4 @@ def _part_text(outline: Outline, holder: Box, own_only: bool) -> str:
 
 def _says_something(text: str) -> bool:
     words = strip_punctuation(text)
-    return any(map(str.isalpha, words)) and not READ_MORE.fullmatch(words) and not is_time(words)
+    return any(map(str.isalpha, words)) and not is_read_more(words) and not is_time(words)

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from newscrawler.core.plain_text import width
-from newscrawler.core.wordlists import phrases
+from newscrawler.core.wordlists import alternatives, phrases
 
 # The width from which a link's text is more likely a headline than a menu entry.
 HEADLINE_WIDTH = 24
@@ -71,8 +71,17 @@ def is_dated_name(text: str) -> bool:
     return is_time(text) and word_width(_OF_TIMES.sub("", text.lower())) >= 5
 
 
+def _in_lower_case(source: str) -> re.Pattern[str]:
+    """Several times as quick as a pattern for either case."""
+    return re.compile(alternatives(source))
+
+
+def is_read_more(text: str) -> bool:
+    return bool(_READ_MORE.fullmatch(text[:200].lower()))
+
+
 # The text of a link that leads to a story without naming it.
-READ_MORE = phrases(r"""
+_READ_MORE = _in_lower_case(r"""
     (?:read|learn|see|view|find out)(?: the)?(?: more| on| full| all| rest| article| story| post).*
     more|details?|read|view|continue(?: reading.*)?|full (?:story|article|text)|permalink|link
     (?:\d+ |no |leave an? |add )?(?:comments?|reply|replies|responses?)|comments? ?\(?\d+

@@ -36,7 +36,7 @@ class Lists:
             unless = None
         # As a browser would send it: the endpoints that scripts load lists from often look for it.
         referrer = None if is_own else seed.url
-        page = await fetch(url, referrer, unless, partial(self._parse, seed, is_own))
+        page = await fetch(url, referrer, unless, partial(self._parse, seed, is_own, unless))
         if page and page.list_url:
             page = await self._load(seed, page, page.list_url, fetch)
         if page and is_own:
@@ -52,7 +52,7 @@ class Lists:
     async def _load(self, seed: Seed, section: ListPage, url: str, fetch: Fetch) -> ListPage:
         """The list that the section's script loads, else the section's own links."""
         try:
-            loaded = await fetch(url, section.url, None, partial(self._parse, seed, False))
+            loaded = await fetch(url, section.url, None, partial(self._parse, seed, False, None))
         except Failed as failure:
             if failure.transient or not section.entries:
                 raise
@@ -65,9 +65,11 @@ class Lists:
         if section.entries and not loaded.entries:
             loaded = replace(section, missed=loaded.missed)
         # The section may stay the same while its list changes, so it is never asked conditionally.
-        return replace(loaded, etag=None, last_modified=None)
+        return replace(loaded, etag=None, last_modified=None, fingerprint=None)
 
-    async def _parse(self, seed: Seed, is_own: bool, fetched: Fetched) -> ListPage | None:
+    async def _parse(
+        self, seed: Seed, is_own: bool, unless: Source | None, fetched: Fetched
+    ) -> ListPage | None:
         if fetched.status == 304:
             return None
         if is_own and fetched.url == seed.url:
@@ -75,9 +77,14 @@ class Lists:
         elif is_own:
             self._landings[seed.id] = fetched.url
         rule = self._rule(seed)
-        job = partial(jobs.read_list, fetched, rule)
+        job = partial(
+            jobs.read_list_if_changed, fetched, rule, unless.fingerprint if unless else None
+        )
         page = await self._tools.workers.run_for(job, fetched.url)
-        page.etag, page.last_modified = map(fetched.headers.get, ("ETag", "Last-Modified"))
+        if holder := page or unless:
+            holder.etag, holder.last_modified = map(fetched.headers.get, ("ETag", "Last-Modified"))
+        if not page:
+            return None
         page.rule_id = _id_of(rule)
         return page
 

@@ -77,7 +77,11 @@ class Visit:
 
     async def poll(self, source: Source, referrer: str | None) -> ListPage | None:
         """None if the source is unchanged. A backfill reads it all the same."""
-        return await self.read(source.url, referrer, None if self.goal or self.is_deep else source)
+        validators = source.etag, source.last_modified
+        page = await self.read(source.url, referrer, None if self.goal or self.is_deep else source)
+        if validators != (source.etag, source.last_modified):  # the same list, on a newer page
+            await self.commit(sources=[source])
+        return page
 
     async def sightings(self, entries: Sequence[Entry], referrer: str) -> dict[str, Sighting]:
         self.saw_links = True
@@ -153,6 +157,7 @@ def mark_read(source: Source, page: ListPage | None) -> Source:
         # Those of a page that was cut off would stand for the whole of it.
         validators = (None, None) if page.is_cut_off else (page.etag, page.last_modified)
         source.etag, source.last_modified = validators
+        source.fingerprint = None if page.is_cut_off else page.fingerprint
         source.rule_id, source.landing = page.rule_id, page.landing
     source.read_at, source.read_listed_at = time.time(), source.listed_at
     return source

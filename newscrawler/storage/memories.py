@@ -135,6 +135,8 @@ class Source:
     parent_id: str | None = None
     etag: str | None = None
     last_modified: str | None = None
+    # Tells an unchanged list where the server does not.
+    fingerprint: str | None = None
     # Under another site rule, an unchanged page has to be read again.
     rule_id: str | None = None
     # Where a seed redirects to, which decides its rule.

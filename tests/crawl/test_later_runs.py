@@ -41,6 +41,18 @@ def test_last_modified_is_used_where_there_is_no_etag(crawler):
     assert site.hits[-1].headers["If-Modified-Since"] == stamp
 
 
+def test_an_unchanged_list_keeps_up_with_its_pages_etag(crawler):
+    site = Blog(3)
+    crawler.seeds(site).crawl("images=false")
+    top = site.get(site.seed_path)
+    site.routes[site.seed_path] = Reply(top.body + b"<!-- served at noon -->")
+    statuses = []
+    for _ in range(2):
+        crawler.crawl()
+        statuses.append([hit.status for hit in site.hits if hit.path == site.seed_path][-1])
+    assert statuses == [200, 304]
+
+
 def test_a_first_visit_reads_five_pages_and_a_backfill_the_rest(crawler):
     pages, sitemap = Portal(125), Shell(125)
     crawler.seeds(pages, sitemap).crawl("images=false")

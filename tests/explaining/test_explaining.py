@@ -71,6 +71,15 @@ def test_a_list_has_every_link_as_taken_or_left():
     assert "Taken: 8, from element div.stories" in render(explained)
 
 
+def test_a_home_page_is_a_list_however_much_text_it_has():
+    teasers = "".join(
+        f'<p><a href="{url}">Bridge reopens after its repair</a></p>' for url in stories(4)
+    )
+    html = story().replace("<body>", f"<body><div>{teasers}</div>")
+    assert len(explain(html, f"{SITE}/")["taken"]) == 4
+    assert "fields" in explain(html, URL)
+
+
 def test_other_kinds_and_refusals():
     assert explain(section(), SECTION, kind="article")["refused"] == "a list page"
     assert explain(story(), URL, kind="list")["taken"] == []

@@ -31,6 +31,7 @@ _NOT_PAGER_NAME = re.compile(
 _DISABLED = re.compile(r"(?<!\S)(?:[\w-]*[-_])?disabled(?!\S)")
 _TO_COMMENTS = re.compile(r"#(?:comment|respond|disqus|reply)")
 _LIST_FILE = re.compile(r"/(?:index|list)[_-](\d{1,4})\.s?html?$")
+_DIGIT = re.compile(r"\d")
 _PAGE_NUMBER = re.compile(r"\d(?:/index)?(?:\.\w+|/)?\?$|=\d")
 _MOST_BOXES = 200
 
@@ -41,10 +42,10 @@ def link_pagers(outline: Outline, calls: PageCalls) -> list[Pager]:
     stem = here.host + list_stem(here)
     for anchor in outline.anchors:
         number = role = None
-        if len(text := anchor.text) <= 40:
+        if len(text := anchor.text) <= 40 and anchor.width <= 48:
             # A menu may list its pages as "2/9".
             number = number_in(text.split("/")[0] if anchor.box.tag == "option" else text)
-            role = role_of(anchor) if number is None else None
+            role = role_of(anchor, _may_be_paged(here, anchor)) if number is None else None
         if number is None and not role:
             there = anchor.address
             is_near = there and there.key.startswith(stem) and len(there.key) < len(here.key) + 40
@@ -65,6 +66,14 @@ def link_pagers(outline: Outline, calls: PageCalls) -> list[Pager]:
         if controls and _is_pager(outline, controls):
             pagers.append(read_pager(outline, box, controls))
     return pagers
+
+
+def _may_be_paged(here: Address, anchor: Anchor) -> bool:
+    """A later page's address has a number or a cursor, and the first one's is a part of theirs."""
+    there = anchor.address
+    if there is None or here.key.startswith(there.key[:-1]):
+        return True
+    return there.site == here.site and (bool(there.query) or bool(_DIGIT.search(there.path)))
 
 
 def controls_of(outline: Outline, pagers: list[Pager]) -> set[Anchor]:

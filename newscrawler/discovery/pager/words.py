@@ -22,7 +22,10 @@ _OF_SOMETHING_ELSE = re.compile(
 )
 
 
-def role_of(anchor: Anchor) -> Role | None:
+def role_of(anchor: Anchor, by_markup: bool = True) -> Role | None:
+    """Without `by_markup`, only its text counts, which is much less to look at."""
+    if not by_markup:
+        return _said_role(anchor.text)
     box = anchor.box
     element, parent = box.element, box.parent
     said = [anchor.text, element.attr("aria-label"), element.attr("title"), element.attr("value")]
@@ -37,7 +40,7 @@ def role_of(anchor: Anchor) -> Role | None:
         said += islice(element.stripped_strings, 3) if box.end_text - box.first_text > 1 else []
         names += f" {inner.attr('class') or ''} {(inner.attr('src') or '')[-30:]}".lower()
     for label in said:
-        if label and (role := role_of_words(tidy(label))):
+        if label and len(label) < 60 and (role := _said_role(label)):
             return role
     named = _named_role(names) if names else None
     signed = role_of_sign(anchor.text) if 0 < len(anchor.text) < 14 else None
@@ -45,6 +48,11 @@ def role_of(anchor: Anchor) -> Role | None:
         return None
     # A menu's last entry has the class "last" too.
     return signed if named is Role.LAST and not signed else named or signed
+
+
+@lru_cache(CACHED_NAMES)
+def _said_role(label: str) -> Role | None:
+    return role_of_words(tidy(label))
 
 
 @lru_cache(CACHED_NAMES)
