@@ -102,6 +102,14 @@ def are_kin(url: str, other: str) -> bool:
     return is_spelling_of(url, other) or is_spelling_of(other, url)
 
 
+def are_siblings(url: str, other: str) -> bool:
+    """Whether they are built alike, as the addresses of two stories on one site are."""
+    folders = {
+        _NUMBER.sub("0", urlsplit(it).path.rstrip("/").rpartition("/")[0]) for it in (url, other)
+    }
+    return len(folders) == 1
+
+
 def _names(url: str) -> list[str]:
     """The address's folders, file name and values, less what only names a format or an edition."""
     parts = urlsplit(url)

@@ -34,6 +34,9 @@ class Link:
     image_url: str | None = None
     # A sitemap's lastmod orders entries, but is no publication time.
     modified_at: Moment | None = None
+    # A feed's own text of the story, which is not sanitised, and whether it is only a summary.
+    html: str | None = field(default=None, compare=False, repr=False)
+    is_summary: bool = field(default=False, compare=False, repr=False)
 
 
 @dataclass(slots=True)

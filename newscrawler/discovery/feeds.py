@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import turbohtml
@@ -32,6 +33,11 @@ _WP = re.compile(r"/feed/(?:(?:rss2?|atom)/)?(?:\?|$)|[?&]feed=(?:rss2?|atom)\b"
 _PAGE = re.compile(r"[0-9]{1,6}$")
 # A summary's first picture is near its start.
 _SUMMARY_CHARACTERS = 8_000
+_LONGEST_TEXT = 500_000
+# An ellipsis, perhaps with a link to the rest.
+_BREAKS_OFF = re.compile(
+    r"(?:…|\.{3}|&#8230;|&hellip;)\]?\s*(?:<a\b.*?</a>|</?\w+>|\s)*$", re.DOTALL
+)
 
 
 def read_xml_feed(content: bytes, url: str, clock: Clock) -> Listing:
@@ -99,7 +105,7 @@ def _xml_entry(entry: dict[str, Any], base: str, clock: Clock) -> Link | None:
         return None
     title = string_in(entry, "title") or ""
     published, updated = (clock.read(string_in(entry, it)) for it in ("published", "updated"))
-    return make_link(
+    link = make_link(
         url + written_fragment(written),
         turbohtml.parse(title[:2000]).text if _MARKUP.search(title) else html.unescape(title),
         # RDF's dc:date, and Atom's only required time, both arrive as "updated".
@@ -107,6 +113,17 @@ def _xml_entry(entry: dict[str, Any], base: str, clock: Clock) -> Link | None:
         _entry_picture(entry, url),
         updated if published else None,
     )
+    return _with_text(link, string_in(entry, "content", "value"), string_in(entry, "summary"))
+
+
+def _with_text(link: Link, content: str | None, summary: str | None) -> Link:
+    """Many feeds put the whole story in the summary, and some put a teaser in the content."""
+    text = content or summary
+    if not text or len(text) > _LONGEST_TEXT:
+        return link
+    is_short = len(text) < _SUMMARY_CHARACTERS // 4 and text.count("</p>") < 3
+    is_summary = (is_short and not content) or bool(_BREAKS_OFF.search(text[-300:]))
+    return replace(link, html=text, is_summary=is_summary)
 
 
 def _objects(holder: dict[str, Any], name: str) -> list[dict[str, Any]]:
@@ -167,10 +184,13 @@ def _json_entry(item: dict[str, Any], base: str, clock: Clock) -> Link | None:
     if not (url := absolute_url(base, written or _entry_url({"id": string_in(item, "id")}))):
         return None
     image = absolute_url(url, string_in(item, "image") or string_in(item, "banner_image"))
-    return make_link(
+    link = make_link(
         url + written_fragment(written),
         string_in(item, "title"),
         clock.read(string_in(item, "date_published")),
         image or _first_picture(url, string_in(item, "content_html")),
         clock.read(string_in(item, "date_modified")),
     )
+    plain = html.escape(string_in(item, "content_text") or "").replace("\n", "<br>")
+    summary = html.escape(string_in(item, "summary") or "")
+    return _with_text(link, string_in(item, "content_html") or plain, summary)

@@ -5,11 +5,11 @@ import time
 from dataclasses import dataclass, field
 from functools import partial
 
-from newscrawler.core.identity import are_kin, canonical_of, comparable, is_same_story
+from newscrawler.core.identity import are_kin, are_siblings, canonical_of, comparable, is_same_story
 from newscrawler.core.models import Article
 from newscrawler.core.traits import Fit
 from newscrawler.core.urls import clean_url, url_id
-from newscrawler.errors import Failed
+from newscrawler.errors import Failed, Refused
 from newscrawler.frontier import doubts, looks
 from newscrawler.frontier.claims import Claim, Claims
 from newscrawler.frontier.stories import VISITS_FOR_A_WHOLE_STORY, Result, Story
@@ -30,7 +30,29 @@ class NewStory(Story):
     # The article that its addresses lead to from now on.
     _article_id: str | None = None
     _writes: list[asyncio.Task[None]] = field(default_factory=list)
+    _is_from_feed: bool = False
     _is_closed: bool = False
+
+    async def miss_first_page(self, failure: Failed) -> None:
+        """Its feed's own text serves, until a later look gets the page."""
+        link = self.queued.link
+        self.site.arrive(self.queued.url_id)
+        # A summary, and trouble that may pass, are worth a little waiting.
+        tries = link.is_summary + 2 * failure.transient
+        if (
+            not link.html
+            or failure.wait
+            or failure.status in (404, 410)
+            or self.queued.attempts < tries
+        ):
+            raise failure
+        try:
+            job = partial(jobs.read_feed_text, link)
+            article, traits = await self.tools.workers.run_for(job, link.url)
+        except Refused:
+            raise failure from None
+        self._first, self._kept, self._is_from_feed = ({}, traits), [], True
+        self.pages.append(article)
 
     async def _weigh(self, page: Fetched, article: Article) -> None:
         await self._require_belief(page, article)
@@ -73,6 +95,7 @@ class NewStory(Story):
         self._article_id = claim.url_id
         watch = looks.first_look(claim.url_id, self.queued, article)
         await self.note_reading(watch)
+        watch.is_from_feed = self._is_from_feed
         looks.plan(watch)
         # Not waited for here, so that they share the article's transaction.
         saving = asyncio.create_task(self.tools.store.write(rechecks.save, watch))
@@ -126,14 +149,16 @@ class NewStory(Story):
         link = self.queued
         if claim.url_id == link.url_id and claim.holder:
             return True
-        if self.traits.fit is not Fit.UNKNOWN or "url" not in stored:
-            return self.traits.fit is not Fit.OTHER
+        fit = self.traits.fit
+        if fit in (Fit.SAME_TITLE, Fit.OTHER) or "url" not in stored:
+            return fit is not Fit.OTHER
         if are_kin(link.link.url, stored["url"]):
             return True
         if url_id(article.url) == link.url_id:
             return url_id(canonical_of(article) or link.link.url) == str(stored["url_id"])
-        # Sent on to a story that a list names too, which no notice is.
-        return bool(stored["is_listed"]) or stored["url_id"] in self.site.peers
+        # Sent on to a story that a list names too, which no notice is, and not from its like.
+        is_listed = stored["is_listed"] or stored["url_id"] in self.site.peers
+        return bool(is_listed) and not are_siblings(link.link.url, stored["url"])
 
     async def conclude(self) -> State:
         """Once its requests and its item have ended. Raises `Failed` if it gave no story."""

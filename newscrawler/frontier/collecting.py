@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from datetime import date
 from weakref import WeakValueDictionary
 
 from newscrawler.core.entries import Entry
@@ -10,6 +11,7 @@ from newscrawler.core.models import Link
 from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import url_id
 from newscrawler.frontier.arrivals import NewStory
+from newscrawler.frontier.audit import Audit
 from newscrawler.frontier.claims import Claims
 from newscrawler.frontier.rechecks import Recheck
 from newscrawler.frontier.services import Tools
@@ -60,6 +62,11 @@ class Collector:
         seen = ((entry, sightings.get(entry.url_id)) for entry in entries)
         if done := [entry for entry, sighting in seen if sighting and sighting.state == State.DONE]:
             await self._tools.store.run(rows.compare, seed.id, done)
+
+    async def reopen_all(self, seed: Seed, since: date | None) -> None:
+        audit, run = Audit(seed, since, self._tools.folder), self._tools.store.run
+        while stored := await run(audit.next_stories):
+            await run(audit.reopen, stored)
 
     async def look_again(self, seed: Seed, at_once: int) -> bool:
         """At every story that is due by now. True if that has put a link back in the queue."""

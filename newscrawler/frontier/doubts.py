@@ -24,7 +24,9 @@ class Reason:
         return any(doubt.looks >= looks and lasted >= seconds for looks, seconds in self.patience)
 
 
-CUT_OFF = Reason("the page seems to be cut off", ((2, 0),))
+CUT_OFF = Reason("the page is cut off")
+# On a site that has yet to give a page with an end.
+LEFT_OPEN = Reason("the page seems to be cut off", ((2, 0),))
 A_NOTICE = Reason("a notice that has stood in for other stories", ())
 UNLIKE_ITS_ROW = Reason("the page is not the story that the list named")
 UNLIKE_ITS_SITE = Reason("the page is unlike the site's stories")
@@ -35,7 +37,7 @@ SHARED_TEXT = Reason("the same text as at other addresses", ((3, 3 * DAY - HOUR)
 NO_CONTINUATION = Reason("the page does not go on with the story")
 A_COPY = Reason("the same story as at another address", ((2, 20 * HOUR),))
 # These say nothing of whether a stored story is still there.
-PASSING = (CUT_OFF, A_NOTICE)
+PASSING = (CUT_OFF, LEFT_OPEN, A_NOTICE)
 
 
 class Doubted(Failed):
@@ -54,6 +56,10 @@ def is_plain(traits: Traits, site: Site) -> bool:
     return traits.fit is Fit.SAME_TITLE or (
         traits.is_dated and traits.fit is not Fit.OTHER and traits.size >= 2 * SHORT
     )
+
+
+def is_thin(traits: Traits) -> bool:
+    return traits.is_short or not (traits.fit is Fit.SAME_TITLE or traits.size >= 2 * SHORT)
 
 
 def doubt_of(link_id: str, urls: Sequence[str], traits: Traits, site: Site) -> Reason | None:
@@ -85,7 +91,9 @@ def shared(traits: Traits) -> Reason:
 
 
 def _is_substantial(traits: Traits) -> bool:
-    return not traits.is_short and traits.title_key is not None and traits.fit is not Fit.OTHER
+    has_its_subject = traits.is_on_topic or traits.size >= 2.5 * SHORT
+    is_titled = traits.title_key is not None and traits.fit is not Fit.OTHER
+    return is_titled and has_its_subject and not traits.is_short
 
 
 def _sharers(link_id: str, urls: Sequence[str], traits: Traits, site: Site) -> int:
@@ -111,7 +119,7 @@ def _is_same_page(traits: Traits, other: Doubt | Traits) -> bool:
     same_title = traits.title_key is not None and traits.title_key == other.title_key
     if traits.fit is Fit.OTHER:
         return traits.wording_key == other.wording_key or (same_title and traits.size < 4 * SHORT)
-    if _is_substantial(traits):
+    if traits.title_key and not traits.is_short:
         return same_title and traits.wording_key == other.wording_key
     if traits.is_dated and traits.title_key and not same_title:
         # Prices and forecasts differ in nothing but their numbers.

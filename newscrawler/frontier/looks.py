@@ -24,7 +24,7 @@ def first_look(article_id: str, queued: QueuedLink, article: Article) -> Watch:
 def plan(watch: Watch, *, is_settled: bool = True, is_removed: bool = False) -> None:
     """Set the time of the next look. `is_settled` unless the last one showed nothing."""
     now = watch.looked_at
-    is_unfinished = watch.is_suspect or watch.missing_page
+    is_unfinished = watch.is_suspect or watch.is_from_feed or watch.missing_page
     if is_unfinished and now < watch.stored_at + _MENDING_DAYS * DAY:
         # The story itself is still owed, so it is tried as often as a link that has failed.
         watch.due_at = now + CALENDAR[now - watch.stored_at > 3 * HOUR]
@@ -32,7 +32,9 @@ def plan(watch: Watch, *, is_settled: bool = True, is_removed: bool = False) -> 
     stages = [watch.first_at + after for after in CALENDAR] if watch.first_at else []
     ahead = [at for at in stages if at > now + HOUR / 2]
     left = MOST_LOOKS - watch.looks
-    if watch.missing_since and not is_removed:
+    if left == 1 and ahead:
+        ahead = ahead[-1:]  # the last look is kept for the end of the week
+    elif watch.missing_since and not is_removed:
         ahead = [max(watch.missing_since + A_DAY_APART, now + CALENDAR[0])]
     elif watch.unconfirmed or (not is_settled and left > len(ahead)):
         ahead = [now + CALENDAR[not (ahead or watch.unconfirmed)]]

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from newscrawler.core.edits import Difference, overlap
 from newscrawler.core.identity import TO_THE_HOME_PAGE, are_kin, as_article, canonical_of
-from newscrawler.core.models import Article
+from newscrawler.core.models import Article, Link
 from newscrawler.core.text import iso_text
 from newscrawler.core.traits import SHORT, Fit
 from newscrawler.core.urls import url_id
@@ -63,6 +63,9 @@ class Recheck(Story):
     async def _weigh(self, page: Fetched, article: Article) -> None:
         self._require_whole(page, self.traits, self.queued.url_id)
         is_same_text = self.site.keys_of(self.traits)[0] == self.watch.text_key
+        if self.watch.is_from_feed:
+            await self._require_belief(page, article)
+            return
         if is_same_text or overlap(self.stored["body"], article.body) >= _SAME_TEXT:
             if not self.watch.is_suspect:
                 self.site.note_page(self.queued.url_id, self.traits)
@@ -74,7 +77,11 @@ class Recheck(Story):
         copies = await self.tools.store.run(
             rechecks.possible_copies, self.site.keys_of(self.traits)[0], None
         )
-        if set(copies) - {self.watch.article_id} and self.traits.fit is not Fit.SAME_TITLE:
+        if (
+            is_own
+            and set(copies) - {self.watch.article_id}
+            and self.traits.fit is not Fit.SAME_TITLE
+        ):
             raise doubts.Doubted(doubts.SHARED)
         self.has_moved_on = not is_own
         if self.has_moved_on and self.queued.url_id == self.watch.article_id:
@@ -114,7 +121,7 @@ class Recheck(Story):
                 kept = None
         job = partial(jobs.compare, as_article(self.stored), article, None)
         comparison = await self.tools.workers.run_for(job, article.url)
-        if self.watch.reader != self.reader() and not self._is_replaced:
+        if self.watch.reader != self.reader() and not (self._is_replaced or self.watch.is_audited):
             # Another release or rule takes other lines, and may cut the title elsewhere.
             found = comparison.difference
             return comparison._replace(
@@ -127,7 +134,10 @@ class Recheck(Story):
         old, new = comparison.old, self.traits
         if self.watch.is_suspect or old.wording_key in self.site.memory.notices:
             return True
-        if old.fit is Fit.OTHER and old.size < 2.5 * SHORT:
+        is_unchecked = not self.watch.reader and not self._is_dated_later(self.pages[0])
+        if (old.fit is Fit.OTHER or is_unchecked) and old.size < min(
+            2.5 * SHORT, max(SHORT, new.size)
+        ):
             return True
         is_terse = old.is_short and not old.has_media and new.size > 2 * old.size
         return is_terse and not (old.is_on_topic and old.is_dated)
@@ -138,7 +148,8 @@ class Recheck(Story):
         found, was_partial = comparison.difference, self.stored["partial"]
         if self._was_junk:
             self.site.note_notice(comparison.old.wording_key)
-        if self._was_junk or found.was_cut_off or (was_partial and not article.partial):
+        is_completed = (was_partial or self.watch.is_from_feed) and not article.partial
+        if self._was_junk or found.was_cut_off or is_completed:
             return "correction"
         if article.partial:
             is_fuller = was_partial and len(article.body) > len(self.stored["body"])
@@ -151,7 +162,7 @@ class Recheck(Story):
             return "correction"
         self.site.note_changed_lines(self.queued.url_id, found.lines)
         if found.lines:
-            await self.site.wait_for_peers()
+            await self.site.wait_for_peers(self._size)
         found = found.without(self.site.own_lines())
         if found.is_retitled or found.reworded:
             return "revision"
@@ -162,9 +173,12 @@ class Recheck(Story):
         return "revision" if found.lines else None
 
     def _has_lost_a_stand_in(self, found: Difference) -> bool:
-        """A later page believed for want of better, or joined on by an earlier release."""
-        is_unsure = self.watch.is_suspect or not self.watch.reader
-        return is_unsure and len(self.pages) > 1 and bool(found.added) and not found.reworded
+        """Lines of a later page believed for want of better, or that an earlier release misread."""
+        watch = self.watch
+        is_unsure = (watch.is_audited and not watch.reader) or (
+            watch.is_suspect and (len(self.pages) > 1 or not found.removed)
+        )
+        return is_unsure and bool(found.lines) and not (found.reworded or found.is_retitled)
 
     def _is_dated_later(self, article: Article) -> bool:
         before = self.stored["published_at"]
@@ -231,6 +245,7 @@ class Recheck(Story):
             )
         if is_taken or not (await self.article()).partial or self._is_unchanged:
             await self.note_reading(watch)
+            watch.is_from_feed = watch.is_audited = False
         if is_taken:
             self.site.note_story(self.queued.url_id, self.traits, watch.looked_at)
             await self._keep_pages(watch.article_id)
@@ -267,7 +282,9 @@ class Recheck(Story):
         self.tools.reporter.rechecked(self.seed, "moved")
         if self._was_junk:
             await self._change("deletion")
-        await self.tools.store.run(_set_free, self.watch)
+        await self.tools.store.run(
+            _set_free, self.watch, None if self._was_junk else self.stored["url"]
+        )
 
     async def _change(self, kind: changes.Kind, **fields: object) -> None:
         entry = changes.change(kind, self.stored["url"], self.watch.article_id, fields)
@@ -288,7 +305,14 @@ def _adopt_pages(
         records.clear_failures(connection, [url_id(missed)])
 
 
-def _set_free(connection: Connection, watch: Watch) -> None:
+def _set_free(connection: Connection, watch: Watch, url: str | None) -> None:
+    """`url` is the article's, unless that is deleted."""
+    watch = replace(watch)
     records.remove_aliases(connection, [watch.queued.url_id])
-    rechecks.forget(connection, [watch.article_id])
     links.enqueue(connection, [replace(watch.queued, fresh=True)], settled=True)
+    if not url:
+        return
+    # From now on it is looked at under its own address.
+    watch.queued = replace(watch.queued, url_id=watch.article_id, link=Link(url))
+    looks.plan(watch)
+    rechecks.save(connection, [watch])

@@ -21,6 +21,8 @@ V = TypeVar("V")
 # So many pages say what a site is like. The wait for them is bounded, since it holds a response.
 ENOUGH_PAGES = 7
 _LONGEST_WAIT = 15
+# Well under what makes Scrapy stop sending requests.
+_MOST_HELD = 10 * 2**20
 _MOST_SAMPLES, _MOST_PEERS, _MOST_DOUBTS, _MOST_NOTICES, _MOST_LINES = 20, 100, 1000, 50, 200
 _STORIES_A_SAVE = 200
 # Looks closer together than this count as one.
@@ -36,8 +38,16 @@ class Peer:
     traits: Traits
 
 
+@dataclass
+class _Held:
+    """The bytes of all the responses that wait for their peers."""
+
+    size: int = 0
+
+
 class Site:
-    def __init__(self, key: str) -> None:
+    def __init__(self, key: str, held: _Held | None = None) -> None:
+        self._held = held or _Held()
         self.key = key
         self.memory = SiteMemory()
         # By the link's `url_id`.
@@ -68,13 +78,23 @@ class Site:
         self._arrived.set()
         self._arrived = asyncio.Event()
 
-    async def wait_for_peers(self) -> None:
-        """Until there are enough pages to compare with, or no more are coming."""
-        enough = math.ceil(self._arrivals / ENOUGH_PAGES) * ENOUGH_PAGES
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_LONGEST_WAIT):
-                while self._unread and self._arrivals < enough:
-                    await self._arrived.wait()
+    async def wait_for_peers(self, size: int, *, is_doubtful: bool = False) -> None:
+        """Until there are enough pages to compare with, or no more are coming.
+
+        `size` is that of the response, which is held meanwhile.
+        """
+        group = ENOUGH_PAGES * (1 + is_doubtful)
+        enough = math.ceil(self._arrivals / group) * group
+        if self._held.size + size > _MOST_HELD * (1 + is_doubtful):
+            return
+        self._held.size += size
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_LONGEST_WAIT):
+                    while self._unread and self._arrivals < enough:
+                        await self._arrived.wait()
+        finally:
+            self._held.size -= size
 
     def samples(self) -> list[Sample]:
         """Its latest stories. While those are few, also this run's pages that are unique."""
@@ -150,6 +170,7 @@ class Sites:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._held = _Held()
         self._in_use: dict[str, _Use] = {}
 
     @asynccontextmanager
@@ -157,7 +178,7 @@ class Sites:
         """With `link_id`, the site's other pages may wait for this one. Saves what was changed."""
         key = site_key(url)
         if not (use := self._in_use.get(key)):
-            site = Site(key)
+            site = Site(key, self._held)
             use = self._in_use[key] = _Use(site, asyncio.create_task(self._load(site)))
         use.users += 1
         if link_id:

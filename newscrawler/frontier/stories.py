@@ -61,7 +61,9 @@ class Story:
     # Whether a page of it was believed only because it had stayed the same.
     is_suspect: bool = False
     _kept: list[KeptPage] = field(default_factory=list)
-    _first: tuple[Fetched, Traits] | None = None
+    # The headers and the traits of its first page.
+    _first: tuple[dict[str, str], Traits] | None = None
+    _size: int = 0
     _is_complete: bool = False
     _missing_page: str | None = None
     _partial: str | None = None
@@ -75,10 +77,11 @@ class Story:
 
     @property
     def is_too_old(self) -> bool:
-        since, published = self.queued.since, self.pages[0].published_at
-        if published and self.queued.until and day_of(published) > self.queued.until:
-            return True  # or rather too new, for a backfill that has a last day
-        return bool(since and published and day_of(published) < since)
+        """Or too new, for a backfill that has a last day."""
+        if not (published := self.pages[0].published_at):
+            return False
+        day = day_of(published)
+        return not (self.queued.since or day) <= day <= (self.queued.until or day)
 
     def request_options(self) -> dict[str, Any]:
         """For the request of its first page."""
@@ -89,14 +92,17 @@ class Story:
             article, traits = await self._read(
                 partial(jobs.read_story, hint=self.queued.link), page
             )
-        except Failed:
-            self.site.arrive(self.queued.url_id)
-            raise
-        # Without its bytes, which Scrapy lets go of once the callback has ended.
-        self._first = replace(page, body=b""), traits
+        except Failed as failure:
+            await self.miss_first_page(failure)
+            return
+        self._first, self._size = (page.headers, traits), len(page.body)
         self.site.arrive(self.queued.url_id, Peer(self.queued.link.url, traits))
         await self._weigh(page, article)
         self.pages.append(article)
+
+    async def miss_first_page(self, failure: Failed) -> None:
+        self.site.arrive(self.queued.url_id)
+        raise failure
 
     async def _weigh(self, page: Fetched, article: Article) -> None:
         """Raises `Failed` unless the first page is believed."""
@@ -105,7 +111,7 @@ class Story:
         link, traits = self.queued.link, self.traits
         self._require_whole(page, traits, self.queued.url_id)
         if page.redirects or not doubts.is_plain(traits, self.site):
-            await self.site.wait_for_peers()
+            await self.site.wait_for_peers(self._size, is_doubtful=doubts.is_thin(traits))
         reason = doubts.doubt_of(self.queued.url_id, (link.url, page.url), traits, self.site)
         is_temporary = {302, 303, 307} & set(page.redirects)
         if not reason and is_temporary and traits.fit is Fit.UNKNOWN and is_detour(link, article):
@@ -115,11 +121,15 @@ class Story:
             self.is_suspect = True
 
     def _require_whole(self, page: Fetched, traits: Traits, key: str) -> None:
-        if page.is_cut_off and not self.site.memory.leaves_pages_open:
+        memory = self.site.memory
+        if not page.is_cut_off:
+            memory.ends_its_pages = True
+        elif memory.ends_its_pages:
             self._doubt(doubts.CUT_OFF, traits, key)
-            self.site.memory.leaves_pages_open = True
-        elif "</html>" in page.body[-20:].decode("latin-1").lower():
-            self.site.memory.leaves_pages_open = False
+            self.is_suspect, self._partial = True, "a page that is cut off"
+        elif memory.ends_its_pages is None:
+            self._doubt(doubts.LEFT_OPEN, traits, key)
+            self.is_suspect, memory.ends_its_pages = True, False
 
     def _doubt(self, reason: Reason, traits: Traits, key: str) -> None:
         """Raises `Failed`, unless the page has stayed the same for long enough."""
@@ -149,6 +159,7 @@ class Story:
             self._require_whole(page, traits, key)
             if reason := self._doubt_of_later_page(key, article, traits):
                 self._doubt(reason, traits, key)
+                self.is_suspect = True
         except Failed as failure:
             await self.miss_later_page(failure)
             return
@@ -221,7 +232,7 @@ class Story:
     async def note_reading(self, watch: Watch) -> None:
         """What the next look is to be compared with."""
         assert self._first
-        headers = self._first[0].headers if len(self.pages) == 1 else {}
+        headers = self._first[0] if len(self.pages) == 1 else {}
         watch.etag, watch.last_modified = headers.get("ETag"), headers.get("Last-Modified")
         watch.text_key, watch.title_key = self.site.keys_of(self.traits)
         watch.reading_key, watch.reader = self.reading_key(await self.as_read()), self.reader()

@@ -19,6 +19,7 @@ from newscrawler.core.urls import absolute_url, host_of, url_id
 from newscrawler.downloads.causes import failure_of, status_failure
 from newscrawler.downloads.compat import StorelessImagesPipeline
 from newscrawler.errors import Failed, Fatal, Stopped
+from newscrawler.extensions.config import data_dir
 from newscrawler.extensions.database import Database
 from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.extensions.outcomes import Outcomes
@@ -45,7 +46,10 @@ class FrontImagePipeline(StorelessImagesPipeline):
         self._remembered = crawler.settings.getint("MEDIA_CACHE_SIZE")
         self._failures: LRUCache[bytes, Outcome] = LRUCache(2 * self._remembered)
         self._owed = OwedPictures(
-            extension(crawler, Database), extension(crawler, Outcomes), self._search_again
+            extension(crawler, Database),
+            extension(crawler, Outcomes),
+            data_dir(crawler.settings),
+            self._search_again,
         )
 
     def open_store(self) -> PictureStore:

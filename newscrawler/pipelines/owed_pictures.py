@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from sqlalchemy import Connection
 
@@ -13,7 +14,8 @@ from newscrawler.extensions.database import Database
 from newscrawler.extensions.outcomes import Outcomes
 from newscrawler.frontier.revisits import Bounds, retry_pause
 from newscrawler.pipelines.candidates import Search
-from newscrawler.storage import images, records
+from newscrawler.storage import changes, images, records
+from newscrawler.storage.connection import Row
 
 _AT_ONCE = 8
 
@@ -22,6 +24,8 @@ _AT_ONCE = 8
 class OwedPictures:
     database: Database
     outcomes: Outcomes
+    # DATA_DIR
+    folder: Path
     search_again: Callable[[images.Owed], Awaitable[Search]]
 
     async def owe(self, search: Search, seed: Seed, page_url: str, article_id: str) -> None:
@@ -58,10 +62,16 @@ class OwedPictures:
                 later = replace(owed, urls=urls, attempts=attempts, due_at=time.time() + pause)
                 await self.database.write(images.owe, later)
                 return
-        await self.database.run(_settle, owed, search.saved)
+        change = None
+        if search.saved:
+            fields = dict(zip(("front_image_url", "front_image_path"), search.saved, strict=True))
+            change = changes.change("correction", owed.article_url, owed.article_id, fields)
+            await asyncio.to_thread(changes.log, self.folder, change)
+        await self.database.run(_settle, owed, change)
 
 
-def _settle(connection: Connection, owed: images.Owed, saved: tuple[str, str] | None) -> None:
-    images.settle_front_image(connection, owed, saved)
-    if saved:
-        records.clear_failures(connection, [url_id(saved[0])])
+def _settle(connection: Connection, owed: images.Owed, change: Row | None) -> None:
+    images.settle_front_image(connection, owed)
+    if change:
+        changes.apply(connection, [change])
+        records.clear_failures(connection, [url_id(change["fields"]["front_image_url"])])

@@ -21,6 +21,7 @@ from newscrawler.extensions.config import data_dir, images_store
 from newscrawler.extensions.hosts import Hosts
 from newscrawler.extensions.lifecycle import extension
 from newscrawler.frontier.arguments import NewsArguments
+from newscrawler.frontier.backfills import FIRST_VISIT_PAGES
 from newscrawler.frontier.collecting import Collector
 from newscrawler.frontier.follower import Follower, Plan
 from newscrawler.frontier.keeping import keep_pruning
@@ -55,6 +56,8 @@ class NewsSpider(SeedSpider):
     arguments: NewsArguments
     table = schema.articles
     resumes = True
+    # For each download that a host is allowed: a page may wait for others to be compared with.
+    response_backlog = 8
     # Scrapy starts this many tasks for every response, and each has one item at most.
     custom_settings = {"CONCURRENT_ITEMS": 1}  # noqa: RUF012
 
@@ -88,7 +91,11 @@ class NewsSpider(SeedSpider):
     async def follow(self, seed: Seed) -> None:
         """Visit the seed's lists. The follower queues their links, and calls `collect` for each."""
         asked, window = self.arguments, self._window
-        plan = Plan(asked.max_pages, asked.since, asked.watch, self._bounds, window, asked.until)
+        pages = asked.max_pages
+        if asked.recheck == "all":
+            await self._collector.reopen_all(seed, asked.since)
+            pages = FIRST_VISIT_PAGES if pages is None and not asked.since else pages
+        plan = Plan(pages, asked.since, asked.watch, self._bounds, window, asked.until)
         await Follower(seed, Services(self, self.database, self.outcomes), plan).run()
 
     async def collect(self, seed: Seed, queued: QueuedLink) -> State:
@@ -104,7 +111,12 @@ class NewsSpider(SeedSpider):
         link, options = story.queued, story.request_options()
         try:
             request = self._request(
-                story, link.link.url, link.referrer, self.parse_article, **options
+                story,
+                link.link.url,
+                link.referrer,
+                self.parse_article,
+                self.article_failed,
+                **options,
             )
         except Failed as failure:
             story.ending = failure
@@ -114,6 +126,12 @@ class NewsSpider(SeedSpider):
     async def parse_article(self, response: Response) -> Output:
         story = response.meta.get("story") or self._collector.unlisted(response.url)
         await story.read_first_page(fetched(response, story.seed.timezone))
+        async for each in self._go_on(story):
+            yield each
+
+    async def article_failed(self, failure: Failure) -> Output:
+        story = failure.request.meta["story"]  # type: ignore[attr-defined]
+        await story.miss_first_page(why(failure))
         async for each in self._go_on(story):
             yield each
 

@@ -104,10 +104,7 @@ def owed_urls(connection: Connection, seed_id: str, article_id: str) -> list[str
     return urls
 
 
-def settle_front_image(connection: Connection, owed: Owed, saved: tuple[str, str] | None) -> None:
-    """End a debt: with the picture's URL and path, or by giving it up."""
-    if saved:
-        article = articles.update().where(articles.c.url_id == owed.article_id)
-        connection.execute(article.values(front_image_url=saved[0], front_image_path=saved[1]))
+def settle_front_image(connection: Connection, owed: Owed) -> None:
+    """End a debt, which is paid or given up."""
     debt = links.c.seed_id == _queue_id(owed.seed_id), links.c.url_id == owed.article_id
     connection.execute(links.delete().where(*debt))

@@ -49,6 +49,10 @@ class QueuedLink:
     attempts: int = 0
     until: date | None = None
 
+    def without_text(self) -> "QueuedLink":
+        """For keeping once its story is stored."""
+        return replace(self, link=replace(self.link, html=None)) if self.link.html else self
+
 
 @dataclass(frozen=True, slots=True)
 class Sighting:

@@ -43,7 +43,10 @@ def keep(connection: Connection, stories: Sequence[KeptStory]) -> None:
 def _rows(story: KeptStory) -> list[Row]:
     seed = story.seed
     zone = str(seed.timezone) if seed.timezone else None
-    context = {"seed": [seed.url, seed.title, zone], "lead": queued_text(story.queued)}
+    context = {
+        "seed": [seed.url, seed.title, zone],
+        "lead": queued_text(story.queued.without_text()),
+    }
     return [
         {
             "owner_id": story.owner_id,

@@ -30,7 +30,7 @@ class Watch:
     queued: QueuedLink
     due_at: float | None
     # When this story first stood at the address. None for one that the calendar leaves alone.
-    first_at: float | None
+    first_at: float | None = None
     # Within its site, for finding copies.
     text_key: str | None = None
     title_key: str | None = None
@@ -46,6 +46,10 @@ class Watch:
     outcome: str | None = None
     # It was believed only because it stayed the same, so what replaces it is no edit.
     is_suspect: bool = False
+    # Its text is its feed's, since its page could not be had.
+    is_from_feed: bool = False
+    # The user has asked for today's text, whatever an earlier release made of the page.
+    is_audited: bool = False
     # The address of a later page that could not be had.
     missing_page: str | None = None
     # Since when its address has said that it is not there, and how.
@@ -60,17 +64,20 @@ _REMEMBERED = [f.name for f in fields(Watch) if f.name not in ("article_id", "qu
 
 
 def _row(watch: Watch) -> Row:
-    memory = {name: getattr(watch, name) for name in _REMEMBERED}
+    memory = {name: value for name in _REMEMBERED if (value := getattr(watch, name))}
+    queued = watch.queued.without_text()
     return {name: getattr(watch, name) for name in _COLUMNS} | {
         "url_id": watch.article_id,
         "seed_id": watch.queued.seed_id,
-        "memory": json.dumps(memory | {"link": queued_text(watch.queued)}, separators=(",", ":")),
+        "memory": json.dumps(
+            memory | {"link": queued_text(queued), "id": queued.url_id}, separators=(",", ":")
+        ),
     }
 
 
 def _watch(row: Row) -> Watch:
     memory = json.loads(row["memory"])
-    queued = queued_from_text(row["seed_id"], memory.pop("link"))
+    queued = replace(queued_from_text(row["seed_id"], memory.pop("link")), url_id=memory.pop("id"))
     return Watch(row["url_id"], queued, **{name: row[name] for name in _COLUMNS}, **memory)
 
 
@@ -107,12 +114,12 @@ def load(connection: Connection, article_ids: Sequence[str]) -> dict[str, Watch]
 
 
 _BEGINNINGS = select(
-    *(articles.c[name] for name in ("url", "url_id", "title", "seed_url", "stored_at"))
+    *(articles.c[name] for name in ("url", "url_id", "seed_url", "stored_at"))
 ).where(articles.c.seed_url.is_not(None))
 
 
 def _first_watch(article: Row) -> Watch:
-    link, seed_url = Link(article["url"], article["title"]), article["seed_url"]
+    link, seed_url = Link(article["url"]), article["seed_url"]
     queued = QueuedLink(Seed(seed_url).id, url_id(link.url), link, seed_url)
     stored_at = datetime.fromisoformat(article["stored_at"]).timestamp()
     return Watch(article["url_id"], queued, None, None, stored_at=stored_at, looked_at=stored_at)

@@ -42,8 +42,8 @@ class SiteMemory:
     notices: list[str] = field(default_factory=list)
     # Lines that have come or gone in more than one story at a time.
     roaming_lines: list[int] = field(default_factory=list)
-    # It sends neither a length nor the end of its markup, even when a page is whole.
-    leaves_pages_open: bool = False
+    # False for one that sends neither a length nor the end of its markup, even on whole pages.
+    ends_its_pages: bool | None = None
     # When it last gave a story.
     worked_at: float = 0
 

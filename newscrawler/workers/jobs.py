@@ -135,6 +135,24 @@ def read_later_page(page: Fetched, rule: Rule | None) -> Article:
     return read_continuation(page.body, page.url, content_type=page.content_type, rule=rule)
 
 
+def read_feed_text(link: Link) -> tuple[Article, Traits]:
+    """The story as its feed tells it. Raises `NotAnArticle`."""
+    from newscrawler.extraction import read_continuation
+
+    article = replace(
+        read_continuation(f"<article>{link.html}</article>", link.url),
+        title=link.title,
+        published_at=link.published_at,
+        published_text=link.published_text,
+        next_page=None,
+        canonical_url=None,
+        from_list=frozenset(),
+        partial="only the feed's summary" if link.is_summary else None,
+    )
+    article.image_urls = article.image_urls or list(filter(None, [link.image_url]))
+    return article, traits_of(article, link)
+
+
 def read_and_pack(
     read: Callable[[Fetched], Article], page: Fetched, row: Link | None, packs: bool
 ) -> Reading:

@@ -1,0 +1,81 @@
+"""`-a recheck=all`: take nothing on trust that is stored for a seed."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from pathlib import Path
+
+from sqlalchemy import Connection, select
+
+from newscrawler.core.entries import epoch
+from newscrawler.core.identity import are_kin
+from newscrawler.core.plain_text import width
+from newscrawler.core.seeds import Seed
+from newscrawler.core.traits import SHORT
+from newscrawler.core.utils import md5
+from newscrawler.storage import changes, pages, rechecks, records
+from newscrawler.storage.connection import Row
+from newscrawler.storage.ordering import seed_key
+from newscrawler.storage.rows import MOST_LOOKS
+from newscrawler.storage.schema import aliases, articles, links
+
+_AT_ONCE = 100
+# No story is listed under so many addresses that all lead to one short text.
+_LINKS_TO_A_NOTICE = 4
+
+
+@dataclass
+class Audit:
+    seed: Seed
+    since: date | None
+    folder: Path
+    _after: int = 0
+    # By its title, day and text, the first story that has them: its URL and its id.
+    _firsts: dict[str, tuple[str, str]] = field(default_factory=dict)
+
+    def next_stories(self, connection: Connection) -> list[Row]:
+        query = select(articles).where(articles.c.seed_key == seed_key(self.seed.url))
+        if self.since:
+            query = query.where(articles.c.sort_time + 0 >= epoch(self.since))
+        query = query.where(articles.c.id > self._after).order_by(articles.c.id).limit(_AT_ONCE)
+        stories = [dict(row) for row in connection.execute(query).mappings()]
+        self._after = stories[-1]["id"] if stories else self._after
+        return stories
+
+    def reopen(self, connection: Connection, stories: Sequence[Row]) -> None:
+        """Make them due for a look. Links that were merged into them are forgotten."""
+        watches = rechecks.load(connection, [story["url_id"] for story in stories])
+        for story in stories:
+            merged = self._forget_merged_links(connection, story["url_id"])
+            is_notice = merged >= _LINKS_TO_A_NOTICE and width(story["body"]) < 2.5 * SHORT
+            original = self._original_of(story)
+            if is_notice or original:
+                entry = changes.change("deletion", story["url"], story["url_id"], {})
+                changes.make(connection, self.folder, entry)
+                if original:
+                    alias = {"url_id": story["url_id"], "article_url_id": original}
+                    records.add_aliases(connection, [alias])
+                continue
+            watch = watches[story["url_id"]]
+            if not watch.reader and (kept := pages.load(connection, story["url_id"])):
+                watch.queued = replace(kept.queued, seed_id=self.seed.id)
+            watch.due_at, watch.is_audited = time.time(), True
+            watch.etag = watch.last_modified = None
+            watch.looks = min(watch.looks, MOST_LOOKS - 3)
+            rechecks.save(connection, [watch])
+
+    def _forget_merged_links(self, connection: Connection, article_id: str) -> int:
+        own = links.c.seed_id == self.seed.id
+        query = select(aliases.c.url_id).join(links, links.c.url_id == aliases.c.url_id)
+        merged = connection.scalars(query.where(own, aliases.c.article_url_id == article_id)).all()
+        if merged:
+            records.remove_aliases(connection, merged)
+            connection.execute(links.delete().where(own, links.c.url_id.in_(merged)))
+        return len(merged)
+
+    def _original_of(self, story: Row) -> str | None:
+        """The id of the same story under another spelling of its address."""
+        key = md5(repr((story["title"], (story["published_at"] or "")[:10], story["body"])))
+        url, article_id = self._firsts.setdefault(key, (story["url"], story["url_id"]))
+        return article_id if article_id != story["url_id"] and are_kin(url, story["url"]) else None

@@ -1,0 +1,294 @@
+"""Nothing is final on one look: wrong pages, wrong identities, edits and removals."""
+
+import json
+from dataclasses import replace
+from datetime import timedelta
+from random import Random
+
+import pytest
+
+from tests.support import clock, prose, released
+from tests.support.newsroom import NOTICES, Newsroom, faults
+from tests.support.server import NOT_FOUND, Reply, redirect
+from tests.support.sites import Desk, paragraphs, story_page
+
+
+def visit(crawler, *pauses, arguments=()):
+    """A crawl after each of these pauses, in hours."""
+    for hours in pauses:
+        clock.jump(hours=hours)
+        output = crawler.crawl(*arguments, RETRY_TIMES=0)
+    return output
+
+
+def row_of(crawler, site, story):
+    return next(row for row in crawler.table() if row["url"] == site.url(story))
+
+
+def story_requests(site, story):
+    return site.paths().count(story.path)
+
+
+@pytest.mark.parametrize("seed_path", ["/latest/", "/map.xml"])
+@pytest.mark.parametrize("style", ["bare", "framed", "dated"])
+def test_notices_in_place_of_stories_are_not_stored(crawler, seed_path, style):
+    site = Newsroom(12, seed_path)
+    notices = {story.path: number % len(NOTICES) for number, story in enumerate(site.stories[-8:])}
+    site.trouble = lambda path: (
+        path in notices and site.notice(notices[path], style, len(site.hits))
+    )
+    visit(crawler.seeds(site), 0)
+    assert crawler.urls() == sorted(map(site.url, site.stories[:4]))
+    site.trouble = lambda path: None
+    visit(crawler, 2)
+    assert not faults(crawler.table(), [site]) and not crawler.failures()
+
+
+def test_a_notice_that_lasts_for_days_is_never_believed(crawler):
+    site = Newsroom(8)
+    site.trouble = lambda path: path.startswith("/a/") and site.notice(0, "dated")
+    visit(crawler.seeds(site), 0, 2, 25, 48, 48)
+    assert not crawler.lines()
+    assert set(crawler.reasons().values()) == {"the same page as at other addresses"}
+
+
+def test_a_real_story_that_is_doubted_is_stored_once_it_has_stayed_the_same(crawler):
+    site = Newsroom(8)
+    odd = site.stories[-1]
+    page = story_page("Quite another headline", texts=["Zebras were seen; nobody knows why. " * 4])
+    site.trouble = lambda path: path == odd.path and page
+    visit(crawler.seeds(site), 0, 2)
+    assert crawler.reasons() == {site.url(odd): "the page is not the story that the list named"}
+    visit(crawler, 24)
+    assert row_of(crawler, site, odd)["title"] == "Quite another headline"
+
+    # Had it been a placeholder after all, the story that replaces it is no edit.
+    site.trouble = lambda path: None
+    visit(crawler, 24)
+    assert not faults(crawler.table(), [site])
+
+
+def test_a_brief_among_long_stories_is_stored_at_once(crawler):
+    site = Newsroom(10)
+    brief = site.stories[-1]
+    brief.title, brief.paragraphs = (
+        "Ferry service suspended",
+        ["The ferry is suspended until noon."],
+    )
+    visit(crawler.seeds(site), 0)
+    assert not faults(crawler.table(), [site])
+
+
+def test_a_notice_in_place_of_a_second_page_leaves_the_story_partial(crawler):
+    site = Newsroom(8)
+    long = next(story for story in site.stories if story.number % 6 == 0)
+    site.trouble = lambda path: "_2" in path and site.notice(1, "framed")
+    visit(crawler.seeds(site), 0, 1, 1)
+    row = row_of(crawler, site, long)
+    assert (row["partial"], row["body"].split("\n")) == ("a missing page", long.paragraphs[:3])
+    site.trouble = lambda path: None
+    visit(crawler, 24)
+    assert not faults(crawler.table(), [site]) and not crawler.failures()
+
+
+def test_a_page_that_stays_cut_off_is_never_passed_off_as_whole(crawler):
+    site = Newsroom(8)
+    story = site.stories[-1]
+    site.trouble = lambda path: path == story.path and site.cut_off(path)
+    visit(crawler.seeds(site), 0, 2, 24)
+    assert row_of(crawler, site, story)["partial"] == "a page that is cut off"
+    site.trouble = lambda path: None
+    visit(crawler, 24)
+    assert not faults(crawler.table(), [site])
+
+
+def test_mobile_and_amp_copies_are_one_story(crawler):
+    site, page = Desk(), story_page("The new bridge opens to traffic")
+    for path in (
+        "/news/31415.html",
+        "/m/31415.html",
+        "/news/31415.amp.html",
+        "/news/31415.html?k=a1",
+    ):
+        site.add(path, page)
+    site.add("/elsewhere", page, "<title>The new bridge opens to traffic</title>")
+    visit(crawler.seeds(site), 0, 22)
+    assert len(crawler.lines()) == 1 and not crawler.failures()
+
+
+def test_a_next_link_to_a_story_with_the_same_headline_does_not_swallow_it(crawler):
+    site, link = Desk(), '<a rel="next" href="/council-report-2/">Next</a>'
+    urls = []
+    for day, path in ((3, "/council-report/"), (4, "/council-report-2/")):
+        texts = [prose.paragraph(Random(f"{day}{n}"), "en") for n in range(5)]
+        page = story_page("Council report", extra=f"<time>2024-05-0{day}</time>", texts=texts)
+        urls.append(
+            site.add(
+                path, replace(page, body=page.body.replace(b"</art", link.encode() + b"</art"))
+            )
+        )
+    visit(crawler.seeds(site), 0)
+    assert {row["url"]: row["body"].count("\n") for row in crawler.table()} == dict.fromkeys(
+        urls, 4
+    )
+
+
+def test_an_edit_raises_the_revision_and_the_earlier_version_stays(any_crawler):
+    crawler, site = any_crawler, Newsroom(8)
+    story, before = site.stories[-1], "\n".join(site.stories[-1].paragraphs)
+    visit(crawler.seeds(site), 0, 0)
+    assert story_requests(site, story) == 1
+    story.paragraphs.append("An earlier version gave the wrong name for the quokka sanctuary.")
+    story.revision = 2
+    assert "1 edited" in visit(crawler, 1)
+
+    assert not faults(crawler.table(), [site])
+    [earlier] = crawler.table("revisions")
+    assert (earlier["url"], earlier["revision"], earlier["body"]) == (site.url(story), 1, before)
+    assert [row["revision"] for row in crawler.lines()] == [1] * 8
+    assert site.url(story) in crawler.says("search", "quokka")
+    for words, count in (
+        (("-q", "quokka"), 1),
+        (("-q", "wombat"), 0),
+        (("--until", "2020-01-01"), 0),
+    ):
+        assert crawler.says("export", "revisions", *words).count('"replaced_at"') == count
+
+    visit(crawler, 23, 24 * 6, 24 * 30)
+    asked = [hit for hit in site.hits if hit.path == site.stories[0].path]
+    assert [hit.status for hit in asked] == [200, 304, 304, 304]
+
+
+NOISE = [
+    lambda n: f"<p>Seen {n * 317 + 12} times</p>",
+    lambda n: f"<p>阅读量：{n * 317 + 12}</p>",
+    lambda n: f'<p>See also: <a href="/x/{n}">{prose.headline(Random(n), "en")}</a></p>',
+    lambda n: f"<p>{prose.paragraph(Random(n), 'en')}</p>",
+]
+
+
+def test_counters_teasers_and_adverts_in_the_text_are_no_edits(crawler):
+    site = Newsroom(8)
+    crawler.seeds(site)
+    for number, hours in enumerate((0, 1, 23, 24 * 6, 24)):
+        for place, story in enumerate(site.stories):
+            site.feet[story.path] = NOISE[place % len(NOISE)](number * 10 + place)
+        visit(crawler, hours)
+    assert {row["revision"] for row in crawler.table()} == {1}
+    assert max(story_requests(site, story) for story in site.stories) <= 5
+
+
+def test_a_new_rule_and_a_users_pipeline_make_no_edit(crawler):
+    site = Newsroom(5)
+    site.etags = False
+    visit(crawler.seeds(site), 0)
+    crawler.says("rules", "add", crawler.rule(site, '[article]\nremove = ".text p:last-child"'))
+    visit(crawler, 1)
+    assert story_requests(site, site.stories[0]) == 2
+    assert not faults(crawler.table(), [site])
+
+
+def test_an_old_story_is_looked_at_only_when_its_row_changes(crawler):
+    site = Newsroom(0)
+    old = [
+        site.publish(clock.now(site.zone).replace(microsecond=0) - timedelta(days=30))
+        for _ in range(5)
+    ]
+    visit(crawler.seeds(site), 0, 1, 24)
+    assert {story_requests(site, story) for story in old} == {1}
+    old[0].title, old[0].revision = "Minister withdraws the plan", 2
+    visit(crawler, 1)
+    assert not faults(crawler.table(), [site])
+
+
+def test_rechecks_can_be_switched_off(crawler):
+    site = Newsroom(5)
+    visit(crawler.seeds(site), 0, 1, 24, arguments=["recheck=false"])
+    assert {story_requests(site, story) for story in site.stories} == {1}
+
+
+@pytest.mark.parametrize(
+    "answer", [NOT_FOUND, story_page("Withdrawn", texts=["It is gone. " * 20])]
+)
+def test_a_story_is_removed_after_two_looks_a_day_apart_and_may_return(crawler, answer):
+    site = Newsroom(8)
+    story = site.stories[-1]
+    visit(crawler.seeds(site), 0)
+    site.trouble = lambda path: path == story.path and answer
+    visit(crawler, 1, 12)
+    assert not row_of(crawler, site, story)["removed_at"]
+    assert "1 removed" in visit(crawler, 12)
+    row = row_of(crawler, site, story)
+    assert row["removed_at"] and row["body"].split("\n") == story.paragraphs
+    site.trouble = lambda path: None
+    visit(crawler, 24 * 6)
+    assert not faults(crawler.table(), [site])
+
+
+def test_a_rebuilt_database_has_the_edits_removals_corrections_and_rules(crawler):
+    site = Newsroom(8)
+    visit(crawler.seeds(site), 0)
+    site.correct(site.stories[0])
+    site.dead.add(site.stories[1].path)
+    visit(crawler, 1, 24)
+    crawler.says("rules", "add", crawler.rule(site, '[article.extra]\nmast = "header a"'))
+    crawler.says("replay", site.host)
+    before = crawler.table(), crawler.table("revisions"), crawler.says("rules", "list")
+    assert before[0][0]["extra"] == {"mast": "Gazette"} and len(before[1]) == 1
+    kinds = {json.loads(line)["change"] for line in (crawler.data / "changes.jsonl").open()}
+    assert kinds == {"revision", "removal", "correction", "rule"}
+
+    for file in crawler.data.glob("*.sqlite3*"):
+        file.unlink()
+    visit(crawler, 0, 0)
+    assert (crawler.table(), crawler.table("revisions"), crawler.says("rules", "list")) == before
+
+
+def test_one_command_puts_right_the_junk_that_the_release_stored(crawler, needs, tmp_path_factory):
+    needs(released.unpack(released.COMMITS[1], code := tmp_path_factory.mktemp("released")))
+    sites = stand_ins, detours = Newsroom(10), Newsroom(7)
+    hit = {story.path: number for number, story in enumerate(stand_ins.stories[:3])}
+    stand_ins.trouble = lambda path: (
+        stand_ins.notice(hit[path], "dated")
+        if path in hit
+        else "_2" in path and stand_ins.notice(0)
+    )
+    detours.routes["/2027/update.html"] = detours.notice(0, "dated")
+    detours.trouble = lambda path: path.startswith("/a/") and redirect("/2027/update.html", 301)
+    released.runner_like(crawler, code).seeds(*sites).crawl()
+    assert len(faults(crawler.table(), sites)) > 10
+
+    for site in sites:
+        site.trouble = lambda path: None
+    visit(crawler, 24 * 10, arguments=["recheck=all"])
+    assert not faults(crawler.table(), sites)
+
+
+def test_text_that_recurs_across_a_sites_stories_is_left_out(crawler):
+    site = Newsroom(12)
+    appeal = (
+        "<p>The Gazette has served the valley since 1902, and is owned by the people in it.</p>"
+    )
+    site.feet = {story.path: appeal for story in site.stories if story.number % 6}
+    visit(crawler.seeds(site), 0, 1)
+    assert not faults(crawler.table(), [site])
+    assert not any("1902" in row["body_html"] for row in crawler.table())
+
+
+def test_a_feeds_own_text_serves_until_the_page_can_be_had(crawler):
+    site, texts = Desk(), [prose.paragraph(Random(n), "en") for n in range(5)]
+    full = (
+        f"<title>The whole of it</title><description><![CDATA[{paragraphs(texts)}]]></description>"
+    )
+    short = f"<title>The start of it</title><description>{texts[0][:60]}…</description>"
+    whole, start = site.add("/a", Reply(status=403), full), site.add("/b", Reply(status=403), short)
+    visit(crawler.seeds(site), 0, 1.1)
+    rows = {row["url"]: (row["title"], row["body"], row["partial"]) for row in crawler.table()}
+    assert rows == {
+        whole: ("The whole of it", "\n".join(texts), None),
+        start: ("The start of it", f"{texts[0][:60]}…", "only the feed's summary"),
+    }
+    site.routes["/b"] = story_page("The start of it", texts=texts[::-1])
+    visit(crawler, 1)
+    [row] = [row for row in crawler.table() if row["url"] == start]
+    assert (row["body"].split("\n"), row["partial"], row["revision"]) == (texts[::-1], None, 1)
