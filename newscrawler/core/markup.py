@@ -18,9 +18,11 @@ def decode(body: bytes | str, url: str, content_type: str | None = None) -> str:
 def parse(body: bytes | str, url: str, content_type: str | None = None) -> turbohtml.Document:
     text = decode(body, url, content_type)
     document = turbohtml.parse(text, positions=False, allow_declarative_shadow_roots=False)
-    for template in reversed(list(document.iter_elements("template"))):
-        if template.matches("[shadowrootmode], [shadowroot]"):
-            _show_shadow_root(template)
+    templates = reversed(list(document.iter_elements("template")))
+    # A host has one shadow root: the first.
+    roots = {x.parent: x for x in templates if x.matches("[shadowrootmode], [shadowroot]")}
+    for template in roots.values():
+        _show_shadow_root(template)
     return document
 
 

@@ -17,8 +17,8 @@ from newscrawler.extraction.page import Page
 # How many lines after the story's text its pager may stand.
 _REACH = 30
 _MOST_OFFERS = 200
-_CODE = "script:not([src], [type*=json])"
-_DIGIT = re.compile(r"\d")
+# A page's number ends the path, or is a field's value.
+_NUMBERED = re.compile(r"(?<!\d)\d{1,3}(?:\.[a-z]{3,5}|/)?\s*(?:[?&#;]|$)")
 _EXTENSION = re.compile(r"\.[a-z]{3,5}$|/$")
 _SUFFIX = re.compile(rf"[-_/,.](?P<word>(?:{PAGE_WORD}|p)[-_/]?)?(?P<number>\d{{1,3}})$")
 _WRITTEN_LINK = re.compile(
@@ -38,7 +38,7 @@ class _Address(NamedTuple):
 def next_page(page: Page, layout: Layout, body: Body, *, continued: bool = False) -> str | None:
     """The next page's address is always this one's, with a page number added or raised."""
     offers = chain(_offers(layout, body), _unseen_offers(page, layout))
-    numbered = [offer for offer in islice(offers, _MOST_OFFERS) if _DIGIT.search(offer[0])]
+    numbered = [offer for offer in islice(offers, _MOST_OFFERS) if _NUMBERED.search(offer[0])]
     here = _readings(page.url) if numbered else []
     for href, label in numbered:
         url = absolute_url(page.base_url, href)
@@ -93,7 +93,7 @@ def _offers(layout: Layout, body: Body) -> Iterator[tuple[str, str]]:
     for line in layout.lines[near.start : near.stop]:
         for text, style in line.runs if line.link_share else ():
             href = style.href or ""
-            if _DIGIT.search(href) and _is_pager_label(label := text.strip().lower()):
+            if _NUMBERED.search(href) and _is_pager_label(label := text.strip().lower()):
                 yield href, label
 
 
@@ -102,8 +102,8 @@ def _unseen_offers(page: Page, layout: Layout) -> Iterator[tuple[str, str]]:
     links = page.document.select('link[rel="next"][href]:not([title])')[:5]
     if links and not any(box.role == "comments" for box in layout.boxes):
         yield from ((link.attr("href") or "", "") for link in links)
-    for script in page.document.select(_CODE):
-        if "document.write" in (code := script.text[:5000]):
+    for script in page.scripts:
+        if "document.write" in (code := script[:5000]):
             written = [(href, label.lower()) for href, label in _WRITTEN_LINK.findall(code)]
             yield from ((href, label) for href, label in written if _is_pager_label(label))
 
@@ -129,8 +129,7 @@ def _counted_by_script(page: Page) -> str | None:
     path = urlsplit(page.url).path
     if not (extension := re.search(r"\.s?html?$", path)):
         return None
-    for script in page.document.select(_CODE):
-        code = script.text[:20_000]
+    for code in page.scripts:
         if not (position := _position(code)):
             continue
         current, count = position

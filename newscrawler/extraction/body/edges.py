@@ -22,12 +22,14 @@ def opening(layout: Layout, place: Place, first: Line) -> list[Line]:
         named = any(
             box.role == "lead" for box, _ in zip(line.box.lineage(), range(3), strict=False)
         )
+        named = named or (line.box.tag == "p" and line.index == headline + 1)
         if place.trusts[line.box] < TRUST["lead"] and not (
             named and _is_teaser(line.box, headline)
         ):
             return False
         if not phrases.is_whole_sentence(line.text):
-            if not ((named or line.box.is_heading) and line.size > 2.5 * PARAGRAPH):
+            least = 2.5 if named or line.box.is_heading else 5 if line.box.tag == "p" else 100
+            if line.size < least * PARAGRAPH:
                 return False
         elif line.size < 2 * PARAGRAPH and not (named or _is_beside(line, place.root, headline)):
             return False
@@ -40,8 +42,10 @@ def opening(layout: Layout, place: Place, first: Line) -> list[Line]:
 def ending(layout: Layout, place: Place, last: Line) -> list[Line]:
     """Paragraphs that go on after an advert or a picture, within the story's own article."""
     root = place.root
-    article = next((box for box in root.lineage() if box.tag in ("article", "main")), None)
-    if article is None or not article.holds(layout.headline) or root.end - last.index > 3:
+    shared = [box for box in root.lineage() if box.holds(layout.headline)]
+    article = next((box for box in shared if box.tag in ("article", "main")), None)
+    article = article or next(iter(shared), None)
+    if article is None or article.tag in ("body", "html") or root.end - last.index > 3:
         return []
     pictured = {picture.box for picture in layout.pictures}
     found: list[Line] = []

@@ -15,6 +15,7 @@ from newscrawler.extraction.body.measures import (
     leaves_site,
 )
 from newscrawler.extraction.body.phrases import (
+    addresses_reader,
     invites_reading,
     is_notice,
     is_pointer,
@@ -118,6 +119,12 @@ class _Judge:
         size, native = self.size.within(box), self.native.within(box)
         if native > 0.5 * self.native.within(self.place.root):
             return True
+        if (
+            box.role == "extra"
+            and native > max(0.8 * size, _SHORT / 2)
+            and not self.linked.within(box)
+        ):
+            return not self.is_appeal(box)
         framed = box.role == "extra" and box in self.structured
         if framed and ("embed" in box.classes or box.element.select_one(_POST)):
             return True
@@ -129,11 +136,15 @@ class _Judge:
         if box.role == "hidden" or ("more" in box.classes and not self.linked.within(box)):
             # The rest of the story, folded away behind a "show more" button.
             paragraphs = self.lines[box.start : box.end][:2]
-            return self.prose.within(box) > max(0.8 * size, _SHORT / 3) and (
-                [line.box.tag for line in paragraphs] == ["p", "p"]
-            )
+            is_text = self.prose.within(box) > max(0.8 * size, _SHORT / 3)
+            tags = [line.box.tag for line in paragraphs]
+            return is_text and tags == ["p", "p"] and not self.is_appeal(box)
         # The free paragraphs above a paywall.
         return "teaser" in box.classes and box.end - box.start > 1 and native > 0.9 * size
+
+    def is_appeal(self, box: Box) -> bool:
+        lines = self.lines[box.start : min(box.end, box.start + 6)]
+        return sum(addresses_reader(line.text) for line in lines) > len(lines) / 3
 
     def is_caption(self, box: Box, size: float) -> bool:
         """For a short box with a picture. The items of a list have headings, and are many."""

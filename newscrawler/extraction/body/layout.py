@@ -134,7 +134,12 @@ class _Reader:
         role, kind = by_names(tag, classes[:LONGEST_NAMES])
         if marked := element.matches(MARKED):
             role = by_attributes(element, role)
-        if classes and self.sheets and self.is_hidden_in_text(element, tag, classes):
+        if (
+            classes
+            and self.sheets
+            and (runs or tag == "p")
+            and self.is_hidden_in_text(element, tag, classes)
+        ):
             role = "hidden"
         # A site's own element is inline when it stands in the middle of a line.
         inline = (tag in _INLINE or (runs and "-" in tag)) and element != self.headline
@@ -151,7 +156,7 @@ class _Reader:
             return self.open_box(element, tag, classes, role, kind, box, style)
         if role or tag in _STYLING:
             return _restyle(style, element, tag, role, box)
-        if not runs and "cap" in classes and is_initial(element):
+        if not runs and ("cap" in classes or "nitial" in classes) and is_initial(element):
             self.initial = letter_of(element)
             return None
         return _struck(element, style) if marked else style
@@ -221,7 +226,7 @@ class _Reader:
         if self.runs:
             near = tag != "a" and len(self.runs[0][0]) + 10 * len(self.runs) > 20
         else:
-            near = tag in ("p", "div") and bool(lines) and lines[-1].size > 80
+            near = bool(lines) and lines[-1].size > 80
         return near and self.sheets is not None and self.sheets.hide(element, classes)
 
     def end_box(self, box: Box) -> None:

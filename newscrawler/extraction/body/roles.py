@@ -1,6 +1,7 @@
 """What an element's tag and names say it is for."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from operator import add
 from typing import Literal
@@ -96,6 +97,7 @@ _STORY = wording(
     |(?:.*-)?body-?(?:text|copy)|trs-u?editor.*|(?:vsb-|ucap-)content(?:-\d+)?
     |(?:font-?)?zoom|content-body)"""
 )
+_STORY_HINT = re.compile("body|con|xt|copy|trs|zoom")
 # Only as a whole name: "border-bottom" is none.
 _FOOTERS = words("bottom dibu banquan")
 # Names that tell of a state, a layout or a post's own tags, not of what the element is.
@@ -138,13 +140,13 @@ def by_attributes(element: Element, by_name: Role | None) -> Role | None:
         return "story" if by_name == "story" else "hidden"
     if (style := element.attr("style")) and _is_spoilt(element, style):
         return "hidden"
-    found = {by_name, _BY_ARIA.get(element.attr("role") or "")}
+    found = [by_name, _BY_ARIA.get(element.attr("role") or "")]
     # A subheading's id is an anchor, made of the subheading's own words.
     if element.tag not in ("h2", "h3", "h4"):
-        for name in _NAMING_ATTRIBUTES:
-            if (value := element.attr(name)) and value.count("-") < 4:
-                found.add(_role_of_names(value[:LONGEST_NAMES].split()))
-    return _strongest(found)
+        for value in filter(None, map(element.attr, _NAMING_ATTRIBUTES)):
+            if value.count("-") < 4:
+                found.append(_role_of_names(value[:LONGEST_NAMES].split()))
+    return _strongest(found) if any(found) else None
 
 
 def _is_spoilt(element: Element, style: str) -> bool:
@@ -160,15 +162,12 @@ def _is_spoilt(element: Element, style: str) -> bool:
 _spoils_text = lru_cache(maxsize=1024)(spoils_text)
 
 
-def _strongest(found: set[Role | None]) -> Role | None:
-    for role in _RANKED:
-        if role in found:
-            return role
-    return None
+def _strongest(found: Iterable[Role | None]) -> Role | None:
+    return min(filter(None, found), key=_RANKED.index, default=None)
 
 
 def _role_of_names(names: list[str]) -> Role | None:
-    return _role_of_name(names[0]) if len(names) == 1 else _strongest({*map(_role_of_name, names)})
+    return _role_of_name(names[0]) if len(names) == 1 else _strongest(map(_role_of_name, names))
 
 
 @lru_cache(maxsize=16384)
@@ -181,9 +180,11 @@ def _role_of_name(written: str) -> Role | None:
     if name in _FOOTERS:
         return "vague" if name == "bottom" else "extra"
     parts = name.split("-")
-    found = {*map(_role_of_word, parts), *map(_ROLE_OF_WORD.get, map(add, parts, parts[1:]))}
-    role = _strongest(found) if len(found) > 1 else found.pop()
-    if role in (None, "lead") and _STORY.fullmatch(name):
+    known = [*filter(None, map(_role_of_word, parts))]
+    if len(parts) > 1:
+        known += filter(None, map(_ROLE_OF_WORD.get, map(add, parts, parts[1:])))
+    role = min(known, key=_RANKED.index) if known else None
+    if role in (None, "lead") and _STORY_HINT.search(name) and _STORY.fullmatch(name):
         role = "story"
     return None if role and _DESCRIPTIVE.match(name) else role
 

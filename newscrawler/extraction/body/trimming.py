@@ -180,7 +180,7 @@ class Trimmer:
         for at in range(len(lines) - 1, max(len(lines) - _CLOSING_LINES, 0), -1):
             line = lines[at]
             amount = self.place.prose[line.index]
-            if phrases.is_notice(line.text) or _is_appeal(line):
+            if phrases.is_notice(line.text) or _is_appeal(line) or self.is_aside_to_reader(line):
                 end = at
                 continue
             allowance -= amount
@@ -190,6 +190,13 @@ class Trimmer:
             if self.dropped.get(line.index - 1) == "pointer" and amount < PARAGRAPH:
                 end = at
         return end
+
+    def is_aside_to_reader(self, line: Line) -> bool:
+        """The site's own voice, in a line that is set apart from the story's."""
+        apart = not self.place.native[line.index] and line.box.tag in ("p", "div")
+        if not (apart or is_italic(line)) or _is_quote(line.box):
+            return False
+        return phrases.addresses_reader(line.text) or phrases.is_disclaimer(line.text)
 
     def is_stray(self, line: Line) -> bool:
         """A scrap that is set unlike the story's text."""

@@ -27,7 +27,8 @@ def is_initial(element: Element) -> bool:
     letter = letter_of(element)
     if not (_INITIAL.fullmatch(letter) and letter[-1].isupper()):
         return False
-    after = next(filter(None, (x.text.strip() for x in islice(element.next_siblings, 3))), "")
+    later = (x for outer in (element, *islice(element.ancestors, 2)) for x in outer.next_siblings)
+    after = next(filter(None, (node.text.strip() for node in islice(later, 4))), "")
     if _DROP_CAP.search(f"{element.attr('class')} {element.attr('style')}"):
         return after[:1].isalpha()
     return element.tag in ("div", "img") and after[:1].islower()

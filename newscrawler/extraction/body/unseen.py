@@ -1,19 +1,22 @@
 """Text that a reader never sees, and text that is only folded away until it is asked for."""
 
 import re
-from collections import defaultdict
-from functools import cached_property
 
 from turbohtml import Document, Element, Text
 
+from newscrawler.core.visibility import spoils_text
 from newscrawler.extraction.body.blocks import HEADINGS
 
 # Style sheets are read on most pages and may be very long, which rules out a CSS parser.
-_HIDING = re.compile(r"display: ?none|visibility: ?hidden|font-size: ?0(?:px)? ?[;}!]|: ?-9{3}")
+_RULE_END = re.compile(r"(?![\w-])([^{}]{0,300}){([^{}]{0,500})}")
+_SELECTOR_START = re.compile(r"[{},;]|\*/")
+_SHOWING = re.compile(r"display: ?(?!none)\w|visibility: ?visible")
+_PASSING = re.compile(r":(?:hover|focus|active)")
+_HIDING = re.compile(r"display: ?none|visibility: ?hidden")
 _COMPOUND = r"(?:[a-z]+|[a-z]*(?:[.#][a-zA-Z_][\w-]*)+)"
 _SIMPLE = re.compile(rf"(?:{_COMPOUND}(?: ?> ?| )){{0,3}}[a-z]*(?:\.[a-zA-Z_][\w-]*)+", re.ASCII)
-_MOST_RULES = 300
-_MOST_CHECKS = 30
+_MOST_NAMES = 40
+_MOST_RULES = 20
 # A longer block that a style sheet hides is one that a script shows.
 _LONGEST_HIDDEN = 300
 _FOLDS = ", ".join(
@@ -26,50 +29,41 @@ class Sheets:
 
     def __init__(self, document: Document) -> None:
         self.css = "\n".join([x.text for x in document.iter_elements("style") if _is_for_all(x)])
-        self.checks = _MOST_CHECKS
-        self.verdicts: dict[str, bool] = {}
-
-    @cached_property
-    def rules(self) -> dict[str, list[tuple[str, int]]]:
-        """Each hiding selector and where it stands, by its last class."""
-        css, found = self.css, defaultdict(list)
-        for _, hiding in zip(range(_MOST_RULES), _HIDING.finditer(css), strict=False):
-            brace = css.rfind("{", max(hiding.start() - 500, 0), hiding.start())
-            before = css[max(brace - 500, 0) : max(brace, 0)]
-            for selector in before.rpartition("}")[2].rpartition("*/")[2].split(","):
-                found[selector.rpartition(".")[2].strip()].append((selector.strip(), brace))
-        return found
+        self.selectors: dict[str, list[str]] = {}
 
     def hide(self, element: Element, classes: str) -> bool:
-        for name in self.rules.keys() & classes.split():
-            for selector, at in self.rules[name]:
-                if (
-                    _SIMPLE.fullmatch(selector)
-                    and element.matches(selector)
-                    and len(element.text) < _LONGEST_HIDDEN
-                    and not ("font-size" in self.css[at : at + 200] and element.select_one("*"))
-                    and self._always_holds(selector, name, at)
-                ):
+        for name in classes.split()[:5]:
+            if name not in self.selectors and len(self.selectors) < _MOST_NAMES:
+                self.selectors[name] = self._hiding(name)
+            for selector in self.selectors.get(name, ()):
+                if element.matches(selector) and len(element.text) < _LONGEST_HIDDEN:
                     return True
         return False
 
-    def _always_holds(self, selector: str, name: str, at: int) -> bool:
-        """Not under a media query, and undone by no other rule but for a pointer's passing."""
-        if selector not in self.verdicts and self.checks:
-            self.checks -= 1
-            css = self.css
-            shown = re.finditer(rf"\.{name}(?![\w-])[^{{}} ]{{0,80}} ?{{[^}}]{{0,300}}", css)
-            undone = any(
-                re.search(r"display: ?(?!none)\w|visibility: ?visible", rule[0])
-                and not re.search(
-                    r":(?:hover|focus)[^{}]*$",
-                    css[: rule.start()][-200:] + rule[0].partition("{")[0],
-                )
-                and not rule.start() < at < rule.end()
-                for _, rule in zip(range(20), shown, strict=False)
-            )
-            self.verdicts[selector] = not undone and css.count("{", 0, at) == css.count("}", 0, at)
-        return self.verdicts.get(selector, False)
+    def _hiding(self, name: str) -> list[str]:
+        """The selectors that end in this class and hide. None hold if another rule shows it
+        again, unless only while the pointer passes."""
+        css, found, at = self.css, [], 0
+        for _ in range(_MOST_RULES):
+            if not (at := css.find(f".{name}", at) + 1):
+                break
+            end = at + len(name)
+            rule = _RULE_END.match(css, end)
+            if not rule or rule[1].partition(",")[0].strip():
+                continue
+            selector = _SELECTOR_START.split(css[max(at - 200, 0) : end])[-1].strip()
+            if _HIDING.search(rule[2]):
+                found.append((selector, "", at))
+            elif spoils_text(rule[2].strip()) and "opacity" not in rule[2]:
+                found.append((selector, ":not(:has(*))", at))
+            elif _SHOWING.search(rule[2]) and not _PASSING.search(selector):
+                return []
+        return [
+            selector + condition
+            for selector, condition, at in found[:3]
+            # Not under a media query.
+            if _SIMPLE.fullmatch(selector) and css.count("{", 0, at) == css.count("}", 0, at)
+        ]
 
 
 def _is_for_all(style: Element) -> bool:
