@@ -13,6 +13,7 @@ _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGN
 _SPOILING_STYLE = re.compile(
     r"(?<![\w-])(?:font-size\s*:\s*(?:0*\.?0+[a-z%]*|0?\.\d+px|1px)|opacity\s*:\s*0(?:\.0+)?"
     r"|color\s*:\s*transparent)\s*(?:[;!]|$)|(?<![\w-])clip\s*:\s*rect\(\s*[01]"
+    r"|(?<![\w-])color\s*:\s*(#\w+|white)\s*;\s*background(?:-color)?\s*:\s*\1\b"
     r"|(?:left|right|top|text-indent)\s*:\s*-(?:\d{4}|999)"
     r"|^(?=.*overflow\s*:\s*hidden).*(?<![\w-])(?:height|width)\s*:\s*[01](?:px)?\s*(?:[;!]|$)",
     re.IGNORECASE,

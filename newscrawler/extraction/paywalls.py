@@ -35,6 +35,7 @@ _SUBSCRIPTION = wording(
     |cancel (?:at )?any ?time"""
 )
 _PRICE = wording(r"[$€£¥]\s?\d|\d\s?(?:[$€£元円]|kr\b|zł|eur|chf)")
+_PERIOD = r"month|week|monat|woche|mois|\bm[eê]se?\b|m[åa]+n[ae]?d|miesi|kuukau|месяц|[每毎/]月"
 # What a gate says, and an appeal under a whole story does not. Few pages get as far as this.
 _READ_ON = joined(
     r"""(?:to|and) (?:continue|keep|carry on|finish) reading|to read (?:on|the (?:rest|full|whole))
@@ -56,6 +57,8 @@ def without_offer(page: Page, body: Body, title: str | None) -> tuple[Body, bool
     if not body.lines or (size := body.size) > _LONGEST_PREVIEW + _LONGEST_OFFER:
         return body, False
     start = _offer_start(body, title or "")
+    if start is None and size < _PREVIEW and _is_tariff(body, title or ""):
+        start = 0
     if start is not None:
         return replace(body, lines=body.lines[:start]), True
     if size > _LONGEST_PREVIEW:
@@ -95,6 +98,14 @@ def _offer_start(body: Body, title: str) -> int | None:
     root = body.place.root.element if body.place else None
     leads_on = root is not None and (root.parent or root).select_one("a[href], button") is not None
     return start if told or named or (leads_on and _PRICE.search(text)) else None
+
+
+def _is_tariff(body: Body, title: str) -> bool:
+    """A price by the month and a way to pay it, with nothing of what the headline tells."""
+    text = body.text.lower()
+    if not (body.place and _PRICE.search(text) and re.search(_PERIOD, text)):
+        return False
+    return not (echo(title, text) or is_reported(text)) and _sells(body.place.root.element)
 
 
 def _is_offer(line: Line) -> bool:

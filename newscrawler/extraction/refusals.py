@@ -30,7 +30,9 @@ _LIST_ADDRESS = re.compile(
     # A story may have a folder to itself too, but not one under a date or named by its title.
     r"|^(?:/[A-Za-z]{1,12}|/col\d+){0,4}/index\.\w+$"
 )
-_AUTHOR_ADDRESS = re.compile(r"/(?:authors?|autor(?:en|es)?|auteurs?|contributors?|staff)/[^/]+/?$")
+_AUTHOR_ADDRESS = re.compile(
+    r"/(?:authors?|autor(?:en|es)?|auteurs?|contributors?|staff|by)/[^/]+/?$"
+)
 _ARCHIVE_NAMES = words(
     "archive author category tag search search-results blog tag-template author-template"
 )

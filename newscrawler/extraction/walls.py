@@ -101,6 +101,7 @@ _CONTROLS = (
 _BUTTONS = "button, a, [type=submit i], [type=button i]"
 _FIELDS = "textarea, [type=text i], [type=email i], [type=search i]"
 _SHARING = re.compile("shar|social|tool|search|vote|like|player", re.IGNORECASE)
+_PASSWORD = re.compile("passw|mot de passe|contraseña|senha|wachtwoord|парол|密[码碼]|パスワード")
 _COOKIES = re.compile("cookie|kakor|eväste|kapsler|çerez|sütik|slapuk|kolačić|クッキー|쿠키|gdpr")
 # Letters of headings and labels that a wall has beside its text.
 _BESIDE_CONTROLS = 300
@@ -149,11 +150,14 @@ def _wall_by_controls(page: Page, layout: Layout, body: Body, *, dated: bool) ->
     title = "" if layout.headline is None else layout.lines[layout.headline].text
     main = max(body.lines, key=lambda line: line.size).box.element
     controls = _controls_of(main, len(text))
+    if not controls and not dated and _COOKIES.search(text.lower()):
+        controls = body.place.root.element.select("a:not(p a, li a)")[:3]
     if not controls:
         return None
     in_form = main.closest("form") is not None
     if any(control.matches("[type=password i]") for control in controls):
-        return "a login page" if not dated or in_form or echo(title, text) < 0.3 else None
+        asks = in_form or echo(title, text) < 0.3 or _PASSWORD.search(text.lower())
+        return "a login page" if asks or not dated else None
     if not dated and body.size < 300 and sum(control.tag == "input" for control in controls) > 2:
         return "a form"
     labels = [tidy(x.attr("value") or x.text) for x in controls if x.matches(_BUTTONS)]

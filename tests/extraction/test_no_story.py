@@ -52,6 +52,12 @@ def test_an_offer_in_an_unknown_language_is_told_by_its_name_and_price():
     assert read_article(page(paragraphs(TEXT[:2]) + offer), URL).partial == "a paywall"
 
 
+def test_a_price_by_the_month_in_place_of_the_story():
+    offer = """<div><p>Få tillgång till allt innehåll för 9 kr första månaden, därefter 149 kr.</p>
+        <a href="/kop">Köp nu</a></div>"""
+    assert reason(page(offer)) == "a paywall"
+
+
 def test_a_short_story_that_is_declared_not_free_is_partial():
     head = declared(isAccessibleForFree=False)
     assert read_article(page(paragraphs(TEXT[:1]), head), URL).partial == "a paywall"
@@ -161,6 +167,17 @@ def test_a_video_story_has_its_caption_and_address(main, head):
     article = read_article(page(main + FURNITURE, head), URL)
     assert article.body == CAPTION
     assert 'href="https://courier.example/v/7.mp4"' in article.body_html
+
+
+@pytest.mark.parametrize(
+    "main",
+    [
+        "<ul><li>Embed</li><li>Length 1:32</li></ul><p>To view this video, enable JavaScript.</p>",
+        "<video></video><div>Speed, quality, subtitles, full screen, picture in picture</div>",
+    ],
+)
+def test_a_player_with_neither_caption_nor_address(main):
+    assert reason(page(main)) == "no article text"
 
 
 def test_a_picture_story_has_every_caption():

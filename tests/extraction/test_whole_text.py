@@ -49,6 +49,7 @@ def test_a_short_first_and_last_paragraph(short):
         '<aside><a href="/b">Bridge tolls will rise in June</a></aside><div><p>{}</p></div>',
         '<div class="widget text"><div><p>{}</p></div></div>',
         '<div class="article-bottom"><p>{}</p></div>',
+        '<div class="closing">{}</div>',
     ],
 )
 def test_a_last_paragraph_outside_the_box_of_the_others(rest):
@@ -66,6 +67,18 @@ def test_a_last_paragraph_outside_the_box_of_the_others(rest):
 )
 def test_what_follows_the_story_is_not_its_last_paragraph(rest):
     assert lines(BODY + rest) == TEXT
+
+
+def test_short_paragraphs_on_either_side_of_the_box():
+    first, last = "It took only two nights.", "The trial starts in May."
+    assert lines(f"<p>{first}</p>{BODY}<p>{last}</p>") == [first, *TEXT, last]
+
+
+def test_a_live_report_whose_headings_link_to_themselves():
+    updates = [(f"Update number {n} of the day", text) for n, text in enumerate(TEXT)]
+    item = '<article><h3><a href="#u">{}</a></h3><p>{}</p></article>'
+    found = lines("".join(item.format(*update) for update in updates))
+    assert found == [line for update in updates for line in update]
 
 
 def test_sibling_blocks_of_different_makes():
@@ -88,6 +101,7 @@ def items(base, tag="ul"):
     ("intro", "links"),
     [
         ("Three yards bid for the work:", items("/firms")),
+        ("Three other yards also bid for the work:", items("/firms").replace("li>", "p>")[4:-5]),
         ("Three yards bid for the work.", items("https://yards.example", "ol")),
         ("Three yards bid for the work:", f"<div>{items('https://yards.example')}</div>"),
     ],
@@ -129,7 +143,7 @@ def test_a_sentence_that_is_mostly_links(sentence):
         '<h2><a href="{URL}#evenings">Evenings</a></h2>',
         '<h2 class="widget-title">Evenings</h2>',
         '<div class="section-banner"><h2>Evenings</h2></div>',
-        '<h2 class="toc-heading">Evenings</h2>',
+        '<h2 class="comments-heading">Evenings</h2>',
     ],
 )
 def test_subheadings(heading):
@@ -160,6 +174,7 @@ def test_an_embedded_post(post):
         '<dl><dt><button>{}</button></dt><dd hidden="until-found">{}</dd></dl>',
         '<div class="accordion"><div class="card"><h5><button class="btn">{}</button></h5>'
         '<div class="collapse"><p>{}</p></div></div></div>',
+        '<div class="accordion"><input type="checkbox"><label>{}</label><div><p>{}</p></div></div>',
         '<div class="toggle"><h4>{}</h4><div style="display: none"><p>{}</p></div></div>',
     ],
 )
@@ -193,6 +208,7 @@ def test_a_drop_cap(opening):
 
 SHEET = """<style>/* help */ .a1, .term > .a2 { color: red; display:none }
     .term:hover .a2 { display: block } .a3{position:absolute;left:-9999px}
+    #a4, .a5 span { visibility: hidden }
     @media print { .b1 { display: none } }
     .b2 { display: none } @media (min-width: 40em) { .b2 { display: inline } }
     .menu .b3 { display: none }</style>"""
@@ -212,6 +228,10 @@ SHEET = """<style>/* help */ .a1, .term > .a2 { color: red; display:none }
         '<span class="a1">{}</span>',
         '<span class="term"><em class="a2">{}</em></span>',
         '<span class="a3">{}</span>',
+        '<span id="a4">{}</span>',
+        '<span class="a5"><span>{}</span></span>',
+        '<span class="popup" aria-hidden="true">{}</span>',
+        '<span style="color:#fff; background:#fff">{}</span>',
     ],
 )
 def test_unseen_text_does_not_break_into_a_sentence(unseen):
@@ -241,6 +261,8 @@ def test_text_that_only_seems_hidden(seen):
         ("10<sup><span>−</span><span>3</span></sup> m<sup>2</sup>", "10⁻³ m²"),
         ("2<sup>0.5</sup>", "2^0.5"),
         ("2<sup>k</sup>", "2^k"),
+        ('10<span style="vertical-align: super">7</span>', "10⁷"),
+        ("<math><msup><mn>10</mn><mrow><mo>-</mo><mn>7</mn></mrow></msup></math>", "10^-7"),
         ("101<sub>2</sub>", "101₂"),
         ("21<sup>st</sup> CO<sub>2</sub>", "21st CO2"),
     ],
@@ -253,6 +275,7 @@ def test_raised_and_lowered_figures(written, read):
     "pre",
     [
         "<pre>North\n  07:10\n\nSouth &lt;\n</pre>",
+        '<div style="white-space: pre">North\n  07:10\n\nSouth &lt;</div>',
         "<pre><code><b>North</b><br>&nbsp; 07:10<br><br>South &lt;</code></pre>",
         '<pre><button>Copy</button><div>North</div><div><i class="lineno">2</i>  07:10</div>'
         '<div><br></div><div class="comment">South &lt;</div></pre>',

@@ -17,9 +17,11 @@ from newscrawler.extraction.body.measures import echo
 from newscrawler.extraction.body.media import (
     captions,
     document_links,
+    has_player,
     is_player_talk,
     media_addresses,
     recording,
+    without_player_talk,
 )
 from newscrawler.extraction.body.phrases import is_stamp, is_whole_sentence
 from newscrawler.extraction.body.trimming import Trimmer
@@ -70,14 +72,15 @@ def find_body(page: Page, layout: Layout, title: str | None) -> Body:
 def _with_media(page: Page, layout: Layout, body: Body, title: str, summary: str) -> Body:
     """A story of few words may be a video, pictures or a file. Its text is then their caption."""
     media = media_addresses(page, layout)
-    lines = [x for x in body.lines if not (media and is_player_talk(x, title))]
+    plays = bool(media) or has_player(layout, title)
+    lines = without_player_talk(body.lines, title) if plays else body.lines
     if all(is_stamp(line.text) for line in lines):
         lines = []
     described = recording(page).get("description") if media else None
     summary = tidy(described) if isinstance(described, str) else summary
     said = captions(layout, title)
     text = " ".join(line.text for line in lines)
-    if media and lines and max(echo(title, text), echo(summary, text)) < 0.15:
+    if plays and lines and max(echo(title, text), echo(summary, text)) < 0.15:
         # What stands around a player has nothing to do with what it shows.
         is_prose = any(is_whole_sentence(line.text) for line in lines)
         if said or echo(title, summary) > 0.15 or not is_prose:
@@ -90,7 +93,7 @@ def _with_media(page: Page, layout: Layout, body: Body, title: str, summary: str
             pictures = [picture for picture in layout.pictures if picture.index in shown]
         return replace(body, lines=lines, pictures=pictures, media=media)
     pictures = [x for x in pictures_without_text(layout) if page.picture_url(x.element)]
-    if lines := (said if media or pictures else []) or document_links(layout):
+    if lines := (said if plays or pictures else []) or document_links(layout):
         return Body(lines, pictures, media=media, origin="the caption or links under the headline")
     is_story = page.article_node or page.meta("article:published_time") or recording(page)
     if (is_story or echo(title, summary) > 0.15) and (pictures or media or layout.players):

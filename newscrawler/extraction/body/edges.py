@@ -31,7 +31,7 @@ def opening(layout: Layout, place: Place, first: Line) -> list[Line]:
             least = 2.5 if named or line.box.is_heading else 5 if line.box.tag == "p" else 100
             if line.size < least * PARAGRAPH:
                 return False
-        elif line.size < 2 * PARAGRAPH and not (named or _is_beside(line, place.root, headline)):
+        elif line.size < 2 * PARAGRAPH and not (named or _is_beside(line, place.root, first)):
             return False
         under_picture = line.index in captions and not named and line.box.tag not in ("p", "h2")
         return not (under_picture or phrases.is_photo_note(line.text) or _is_the_sites(line))
@@ -61,8 +61,13 @@ def ending(layout: Layout, place: Place, last: Line) -> list[Line]:
         if (box.tag in ("h2", "h3") and not waiting) or (box.tag == "li" and waiting):
             waiting.append(line)
         elif (
-            (box.tag == "p" or not box.classes)
-            and line.size > (PARAGRAPH if found else 2 * PARAGRAPH)
+            (box.tag in ("p", "div", "blockquote") or not box.classes)
+            and (
+                line.size > 1.5 * PARAGRAPH
+                or found
+                or _is_beside(line, root, last)
+                or box.tag == "blockquote"
+            )
             and phrases.is_whole_sentence(line.text)
             and box.parent
             and box.parent not in pictured
@@ -85,12 +90,10 @@ def _is_the_sites(line: Line) -> bool:
     )
 
 
-def _is_beside(line: Line, root: Box, headline: int) -> bool:
-    """Whether a paragraph shares a box with the story, and not with the headline."""
-    outer = root.parent
-    return (
-        line.box.tag == "p" and line.box.parent is outer and not (outer and outer.holds(headline))
-    )
+def _is_beside(line: Line, root: Box, other: Line) -> bool:
+    """Whether a short line is a paragraph that stands next to the story's box."""
+    is_paragraph = line.box.tag == "p" or abs(line.index - other.index) == 1
+    return is_paragraph and not line.link_share and root.parent in (line.box.parent, line.box)
 
 
 def _is_teaser(box: Box, headline: int) -> bool:

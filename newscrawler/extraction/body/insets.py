@@ -4,12 +4,13 @@ import re
 from collections import Counter
 
 from newscrawler.core.wordlists import words
-from newscrawler.extraction.body.blocks import Box, Layout
+from newscrawler.extraction.body.blocks import Box, Layout, Line
 from newscrawler.extraction.body.locating import Place, is_small_print
 from newscrawler.extraction.body.measures import (
     PARAGRAPH,
     Totals,
     first_link,
+    introduces,
     is_linked_sentence,
     is_linked_title,
     leaves_site,
@@ -17,8 +18,7 @@ from newscrawler.extraction.body.measures import (
 from newscrawler.extraction.body.phrases import (
     addresses_reader,
     invites_reading,
-    is_notice,
-    is_pointer,
+    is_advert,
     is_whole_sentence,
 )
 from newscrawler.extraction.body.roles import FOREIGN
@@ -100,20 +100,24 @@ class _Judge:
         if sum(map(is_linked_sentence, items)) > len(items) / 2 and box.end - box.start > 1:
             return all(item.link_share < 0.95 for item in items)
         above = self.lines[max(box.start - 1, 0)]
-        if not self.place.native[above.index] or above.link_share > 0.5 or above.box.is_heading:
+        if introduces(above):
+            return self.place.native[above.index]
+        if above.link_share > 0.5 or invites_reading(above.text):
             return False
-        if is_pointer(above.text) or is_notice(above.text) or invites_reading(above.text):
-            return False
-        if above.text.endswith((":", "：")) and above.size > 20:
-            return True
         # Other stories have long titles, and are on this site.
         named = all(x.size < PARAGRAPH or leaves_site(self.url, first_link(x)) for x in items)
         goes_on = self.native.between(box.end, self.place.root.end) > 2 * PARAGRAPH
-        within_page = first_link(items[0]).startswith("#")
-        return named and goes_on and is_whole_sentence(above.text) and not within_page
+        if not (named and goes_on) or first_link(items[0]).startswith("#"):
+            return False
+        if above.box.is_heading:
+            return all(leaves_site(self.url, first_link(item)) for item in items)
+        return self.place.native[above.index] and is_whole_sentence(above.text)
 
     def belies_its_name(self, box: Box) -> bool:
         """Whether a box that is named as something else holds a part of the story."""
+        if box.is_heading and box.role != "hidden" and self.size.within(box):
+            line = self.lines[box.start]
+            return not line.link_share and heads_text(line, self.layout, self.place)
         if box.role == "comments":
             return False
         size, native = self.size.within(box), self.native.within(box)
@@ -128,11 +132,9 @@ class _Judge:
         framed = box.role == "extra" and box in self.structured
         if framed and ("embed" in box.classes or box.element.select_one(_POST)):
             return True
-        if box.tag in ("h2", "h3", "h4") and box.role == "extra" and not self.linked.within(box):
-            # Whatever its name, a heading over the story's text is a subheading.
-            return self.native.between(box.end, min(box.end + 1, len(self.lines))) > 2 * PARAGRAPH
-        if box.tag == "ol" and box.role == "extra" and not self.linked.within(box):
-            return True
+        if box.role == "extra" and box.tag in _STRUCTURES and not self.linked.within(box):
+            is_told = self.prose.within(box) > 0.8 * size
+            return box.tag == "ol" or (box.tag == "ul" and is_told) or _has_columns(box)
         if box.role == "hidden" or ("more" in box.classes and not self.linked.within(box)):
             # The rest of the story, folded away behind a "show more" button.
             paragraphs = self.lines[box.start : box.end][:2]
@@ -164,7 +166,7 @@ class _Judge:
             return CITED if box.element.select_one("ul, ol") and self.is_cited(box) else "links"
         if box in self.structured or (holds_folds(box.element) and "box" not in box.classes):
             return None
-        if box.tag == "figure":
+        if box.tag == "figure" and not ("embed" in box.classes and box not in self.pictured):
             return "caption"
         minor = size < self.native.within(self.place.root)
         may_be_panel = minor and (size < 2 * _SHORT or "box" in box.classes)
@@ -187,6 +189,14 @@ class _Judge:
         if box.element.select_one("input, button, iframe, video, audio"):
             return "widget"
         return None
+
+
+def heads_text(line: Line, layout: Layout, place: Place) -> bool:
+    """Whatever its name or its words, a heading over the story's text is a subheading."""
+    below = line.index + 1
+    if not line.box.is_heading or below >= place.root.end or line.index == layout.headline:
+        return False
+    return place.native[below] and place.prose[below] > 2 * PARAGRAPH and not is_advert(line.text)
 
 
 def _has_columns(table: Box) -> bool:

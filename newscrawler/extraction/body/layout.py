@@ -1,6 +1,7 @@
 """Reads a page's elements, in one walk, into lines and boxes."""
 
 import re
+from itertools import islice
 
 from turbohtml import Document, Element, Text
 
@@ -12,16 +13,18 @@ from newscrawler.extraction.body.roles import LONGEST_NAMES, MARKED, Role, by_at
 from newscrawler.extraction.body.skipping import Skipper, story_section
 from newscrawler.extraction.body.typography import (
     as_typed,
+    formula,
     is_initial,
+    is_typed_block,
     letter_of,
     with_initial,
     with_scripts,
 )
-from newscrawler.extraction.body.unseen import Sheets, is_fold, is_question
+from newscrawler.extraction.body.unseen import Sheets, is_fold, is_gloss, is_question
 from newscrawler.extraction.limits import check_text_length
 
 _UNREAD = words(
-    """head title script style template svg math canvas map select datalist textarea input rt rp
+    """head title script style template svg canvas map select datalist textarea input rt rp
     noframes noembed"""
 )
 _INLINE = words(
@@ -34,10 +37,11 @@ _MARKS = {"b": "strong", "i": "em", "strike": "s"} | {
 _STYLING = frozenset({"a", *_MARKS})
 _SKIPPABLE = frozenset({"extra", "vague", "hidden", "overlay"})
 _PICTURES = frozenset({"img", "amp-img"})
-_SHOWN = _PICTURES | words("video audio iframe embed object")
+_SHOWN = _PICTURES | words("video audio iframe embed object math")
 _NEVER_SKIPPED = words("noscript h2 h3 h4")
+_MEANT = re.compile(r"line-through|vertical-align: ?super")
 _PERMALINK = re.compile(r"\s*[¶#§🔗⚓]\ufe0f?\s*")
-_TOGGLE = "[role=button], [aria-expanded], [data-toggle], [data-bs-toggle]"
+_TOGGLE = "label, [role=button], [aria-expanded], [data-toggle], [data-bs-toggle]"
 _MID_SENTENCE = re.compile(r"\s*[a-zß-ÿа-я,.;)，。、\u3040-\u9fff]")
 _LONGEST_LINK = 4000
 # The walk recurses, so what is nested deeper is read as plain text. The parser stops near 512.
@@ -123,6 +127,8 @@ class _Reader:
         layout = self.layout
         if tag == "img" and not self.runs and box.tag == "p" and is_initial(element):
             self.initial = letter_of(element)
+        elif tag == "math":
+            self.runs.append((formula(element), style))
         else:
             shown = layout.pictures if tag in _PICTURES else layout.players
             shown.append(Picture(element, box, style, len(layout.lines)))
@@ -134,12 +140,7 @@ class _Reader:
         role, kind = by_names(tag, classes[:LONGEST_NAMES])
         if marked := element.matches(MARKED):
             role = by_attributes(element, role)
-        if (
-            classes
-            and self.sheets
-            and (runs or tag == "p")
-            and self.is_hidden_in_text(element, tag, classes)
-        ):
+        if (runs or classes) and tag != "a" and self.is_unseen(element, tag, classes, box):
             role = "hidden"
         # A site's own element is inline when it stands in the middle of a line.
         inline = (tag in _INLINE or (runs and "-" in tag)) and element != self.headline
@@ -153,13 +154,14 @@ class _Reader:
             elif tag == "button" and not (runs and _goes_on(element)):
                 return None
         if not inline:
+            tag = "pre" if marked and is_typed_block(element) else tag
             return self.open_box(element, tag, classes, role, kind, box, style)
         if role or tag in _STYLING:
             return _restyle(style, element, tag, role, box)
         if not runs and ("cap" in classes or "nitial" in classes) and is_initial(element):
             self.initial = letter_of(element)
             return None
-        return _struck(element, style) if marked else style
+        return _styled(element, style) if marked else style
 
     def open_box(
         self,
@@ -220,14 +222,17 @@ class _Reader:
             return outside_section or self.skipper.is_menu(element)
         return outside_section and not self.skipper.matters_after_section(element)
 
-    def is_hidden_in_text(self, element: Element, tag: str, classes: str) -> bool:
-        """Style sheets are asked only about what stands among running text."""
-        lines = self.layout.lines
-        if self.runs:
-            near = tag != "a" and len(self.runs[0][0]) + 10 * len(self.runs) > 20
-        else:
-            near = bool(lines) and lines[-1].size > 80
-        return near and self.sheets is not None and self.sheets.hide(element, classes)
+    def is_unseen(self, element: Element, tag: str, classes: str, box: Box) -> bool:
+        """Asked only of what stands among running text, which is little of a page."""
+        runs, lines = self.runs, self.layout.lines
+        if runs:
+            if len(runs[0][0]) + 10 * len(runs) <= 20:
+                return False
+            if is_gloss(element, classes):
+                return True
+        elif not (lines and lines[-1].size > 80 and (tag == "p" or lines[-1].box.parent is box)):
+            return False
+        return self.sheets is not None and self.sheets.hide(element, classes)
 
     def end_box(self, box: Box) -> None:
         runs, lines = self.runs, self.layout.lines
@@ -256,6 +261,8 @@ class _Reader:
         ):
             return False
         within = any(x.tag in ("article", "main") or x.role == "story" for x in box.lineage())
+        near = (outer for outer in islice(box.lineage(), 3) if outer.tag not in ("body", "html"))
+        within = within or any(outer.element in self.skipper.around_headline for outer in near)
         return within and box.element.select_one("input, button, textarea") is None
 
     def end_line(self, box: Box) -> None:
@@ -299,14 +306,20 @@ def _restyle(style: Style, element: Element, tag: str, role: Role | None, box: B
     if tag == "a":
         href = element.attr("href")
         href = "" if href and len(href) > _LONGEST_LINK else href
-        if href and "#" in href and box.is_heading and _PERMALINK.fullmatch(element.text):
-            return None
+        if href and "#" in href and box.is_heading:
+            if _PERMALINK.fullmatch(element.text):
+                return None
+            # A subheading's link to itself leads nowhere.
+            href = None if href.startswith("#") and len(href) > 1 else href
     elif (mark := _MARKS.get(tag)) and mark not in marks:
         marks = (*marks, mark)
     return Style(href, marks, "extra" if role == "vague" else role or style.role)
 
 
-def _struck(element: Element, style: Style) -> Style:
-    if "line-through" in (element.attr("style") or "") and "s" not in style.marks:
-        return Style(style.href, (*style.marks, "s"), style.role)
+def _styled(element: Element, style: Style) -> Style:
+    """What a style attribute does that changes a text's meaning."""
+    found = _MEANT.search(element.attr("style") or "")
+    mark = found and ("s" if found[0] == "line-through" else "sup")
+    if mark and mark not in style.marks:
+        return Style(style.href, (*style.marks, mark), style.role)
     return style

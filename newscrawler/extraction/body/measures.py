@@ -12,6 +12,7 @@ from newscrawler.extraction.body.phrases import (
     asks_consent,
     ends_sentence,
     has_clauses,
+    invites_reading,
     is_imprint,
     is_whole_sentence,
 )
@@ -78,6 +79,12 @@ def is_linked_sentence(line: Line) -> bool:
     if len(words) > 1 or (words and not text.startswith(words[0])):
         return is_whole_sentence(text) and not words[0].endswith((":", "："))
     return not words and line.box.tag == "p" and text.endswith((".", "。"))
+
+
+def introduces(line: Line) -> bool:
+    """Whether a line of the story leads in to the links that follow it."""
+    is_lead_in = line.text.endswith((":", "：")) and line.size > 12 and line.link_share < 0.5
+    return is_lead_in and not line.box.is_heading and not invites_reading(line.text)
 
 
 def echo(title: str, text: str) -> float:

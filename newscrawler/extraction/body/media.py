@@ -28,19 +28,41 @@ _PLAYER_WORDS = wording(
 
 def media_addresses(page: Page, layout: Layout) -> list[str]:
     """Of the players and framed documents by the headline; else as a video's page declares it."""
-    headline = layout.headline
-    if headline is None:
+    if layout.headline is None:
         return []
-    near = [
-        player.element
-        for player in layout.players[:50]
-        if -3 <= player.index - headline <= _REACH and not _is_aside(player.box, headline)
-    ]
+    near = _players(layout, layout.headline)
     sources = [source for source in map(_source, near) if source]
     if not sources and (near or not page.article_node):
         sources = [_declared(recording(page)) or page.meta("og:video", "og:video:url") or ""]
     urls = (absolute_url(page.base_url, source) for source in sources if 0 < len(source) < 2000)
     return list(dict.fromkeys(filter(None, urls)))[:_MOST_MEDIA]
+
+
+def has_player(layout: Layout, title: str) -> bool:
+    """Also one that a script has yet to draw, and that only its own words tell of."""
+    headline = layout.headline
+    if headline is None:
+        return False
+    if any(player.tag in ("video", "audio") for player in _players(layout, headline)):
+        return True
+    near = layout.lines[headline + 1 : headline + _REACH]
+    return any("video" in line.text.lower() and _is_player_talk(line, title) for line in near)
+
+
+def without_player_talk(lines: list[Line], title: str) -> list[Line]:
+    """Less what a player says of itself, and the rest of a box that has nothing else to tell."""
+    talk = {line for line in lines if _is_player_talk(line, title)}
+    telling = {line.box.parent for line in lines if line not in talk and echo(title, line.text)}
+    boxes = {line.box.parent for line in talk} - telling if telling else set()
+    return [line for line in lines if line not in talk and line.box.parent not in boxes]
+
+
+def _players(layout: Layout, headline: int) -> list[Element]:
+    return [
+        player.element
+        for player in layout.players[:50]
+        if -3 <= player.index - headline <= _REACH and not _is_aside(player.box, headline)
+    ]
 
 
 def recording(page: Page) -> JsonObject:
@@ -72,7 +94,7 @@ def _is_aside(box: Box, headline: int) -> bool:
     return False
 
 
-def is_player_talk(line: Line, title: str) -> bool:
+def _is_player_talk(line: Line, title: str) -> bool:
     """What a player says of itself."""
     return bool(_PLAYER_WORDS.search(line.text[:300].lower())) and echo(title, line.text) < 0.3
 
@@ -94,7 +116,7 @@ def captions(layout: Layout, title: str) -> list[Line]:
             and line.size > PARAGRAPH / 2
             and not _is_aside(line.box, headline)
             and not (phrases.is_credit(line.text) or phrases.is_stamp(line.text))
-            and not is_player_talk(line, title)
+            and not _is_player_talk(line, title)
         ):
             found.append(line)
             last = line.index

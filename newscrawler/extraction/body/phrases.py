@@ -30,9 +30,9 @@ _POINTER = wording(
 )
 
 _READING = wording(
-    r"""\b(?:read|more|related|also|other|stories|articles?|posts?|coverage|follow|share|lesen
-    |lies|mehr|auch|weitere|artikel|beiträge|lire|aussi|más|también|leia|mais|leggi|anche|lees)\b
-    |[阅閱][读讀]|更多|相[关關]|推[荐薦]"""
+    r"""\b(?:read|related|stories|articles?|posts?|coverage|follow|share|more (?:on|from|about)
+    |lesen|lies|mehr|artikel|beiträge|lire|leer?|leia|leggi|lees)\b|[阅閱][读讀]|更多|相[关關]
+    |推[荐薦]|^.{0,15}\b(?:more|also|auch|aussi|más|también|mais|anche)\b.{0,15}$"""
 )
 _ADVERT = wording(
     r"""\W*(?:advert(?:isement|ising)?s?|ads?|sponsored(?: \w+)?|anzeige|werbung|publicit[ée]
@@ -168,7 +168,7 @@ def is_pointer(text: str) -> bool:
 
 def invites_reading(text: str) -> bool:
     """For the words that introduce a list of links: whether they offer more to read."""
-    return bool(_READING.search(text[-120:].lower()))
+    return bool(_READING.search(text[-120:].lower())) or is_pointer(text) or is_notice(text)
 
 
 def is_label(text: str) -> bool:

@@ -100,13 +100,12 @@ def _move(opened: tuple[Box, ...], wanted: tuple[Box, ...], *, first: bool) -> s
     before = opened[shared] if shared < len(opened) else None
     opening = ""
     for box in wanted[shared:]:
-        opening += _empty_cells(before, box) + _start_tag(box.element)
+        opening += _empty_cells(before, box) + _start_tag(box.tag, box.element)
         before = None
     return closing + ("" if shared or first else "\n") + opening
 
 
-def _start_tag(element: Element) -> str:
-    tag = element.tag
+def _start_tag(tag: str, element: Element) -> str:
     if tag not in _COUNTS:
         return f"<{tag}>"
     values = ((name, element.attr(name)) for name in _COUNTS[tag])
@@ -124,7 +123,7 @@ def _empty_cells(after: Box | None, before: Box | None) -> str:
     siblings = cell.element.previous_siblings if before else cell.element.next_siblings
     between = takewhile(lambda node: node != stop, siblings)
     cells = [x for x in between if isinstance(x, Element) and x.matches(_SHOWN_CELL)]
-    return "".join(f"{_start_tag(x)}</{x.tag}>" for x in (cells[::-1] if before else cells))
+    return "".join(f"{_start_tag(x.tag, x)}</{x.tag}>" for x in (cells[::-1] if before else cells))
 
 
 class _Writer:

@@ -7,12 +7,13 @@ from newscrawler.core.wordlists import words
 from newscrawler.extraction.body import phrases
 from newscrawler.extraction.body.blocks import Box, Layout, Line
 from newscrawler.extraction.body.edges import ending, opening
-from newscrawler.extraction.body.insets import CITED
+from newscrawler.extraction.body.insets import CITED, heads_text
 from newscrawler.extraction.body.locating import Place
 from newscrawler.extraction.body.measures import (
     PARAGRAPH,
     Totals,
     first_link,
+    introduces,
     is_attachment,
     is_italic,
     is_linked_sentence,
@@ -52,6 +53,7 @@ class Trimmer:
             verdict = insets[line.box]
             if fault := self.fault(line) if verdict is None else verdict:
                 self.dropped[line.index] = fault
+        self.restore_cited(lines)
         for step in (self.drop_other_stories, self.drop_copies, self.drop_lead_ins, self.drop_ends):
             step([line for line in lines if line.index not in self.dropped])
         kept = [line for line in lines if line.index not in self.dropped]
@@ -85,6 +87,8 @@ class Trimmer:
             line.box.tag in ("td", "th") and line.size < PARAGRAPH and not line.link_share
         ):
             return None
+        if not line.link_share and heads_text(line, self.layout, self.place):
+            return None
         if phrases.is_label(text) or phrases.is_credit(text):
             return "label"
         if phrases.is_pointer(text) and (line.link_share > 0.2 or line.size < 120):
@@ -116,6 +120,16 @@ class Trimmer:
         address, anchor, _ = href.partition("#")
         to_itself = anchor and self.url.partition("#")[0].endswith(address)
         return not to_itself and not leaves_site(self.url, href)
+
+    def restore_cited(self, lines: list[Line]) -> None:
+        """Links that the story introduces, each in a paragraph of its own."""
+        cited = False
+        for line in lines:
+            if cited and self.dropped.get(line.index) == "link" and self.place.native[line.index]:
+                del self.dropped[line.index]
+                self.cited.add(line)
+            else:
+                cited = line.index not in self.dropped and introduces(line)
 
     def drop_other_stories(self, lines: list[Line]) -> None:
         """What stands above the headline, and below the next one."""

@@ -19,6 +19,9 @@ _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _EXPONENT = re.compile(r"[-+−–=()n0-9]+\s*")
 # Not the letters that make an ordinal.
 _NUMBER = re.compile(r"[-+−–]?(?:\d[\d.,/]*[a-z]?|[b-dfi-np-z](?:[-+−]\d)?)")
+_SIGNS = (("msup > * + *", "^"), ("msub > * + *", "_"), ("mfrac > * + *", "/"))
+_LONGEST_FORMULA = 200
+_KEEPS_LINES = re.compile(r"white-space: ?pre")
 _ROWS = frozenset({"div", "p", "li", "tr"})
 
 
@@ -58,6 +61,26 @@ def with_scripts(runs: Runs) -> str:
         elif "sub" in style.marks and after_digit:
             parts[at] = text.translate(_LOWERED)
     return "".join(parts)
+
+
+def formula(math: Element) -> str:
+    """MathML on one line. Typesetters of formulas show a copy of their own beside it."""
+    if math.closest(".katex, mjx-container, .MathJax"):
+        return ""
+    parts = []
+    for token in math.select("mi, mn, mo, mtext")[:_LONGEST_FORMULA]:
+        parent = token.parent
+        term = parent if isinstance(parent, Element) and parent.tag == "mrow" else token
+        if token.matches(":first-child") or term is token:
+            parts += [sign for test, sign in _SIGNS if term.matches(test)]
+        parts.append(token.text.strip())
+    return "".join(parts)
+
+
+def is_typed_block(element: Element) -> bool:
+    """Whether its style keeps the line breaks of its text, as `pre` does."""
+    keeps = _KEEPS_LINES.search(element.attr("style") or "")
+    return bool(keeps) and not element.select_one("*") and "\n" in element.text.strip()
 
 
 def as_typed(pre: Element) -> str:

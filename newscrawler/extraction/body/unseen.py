@@ -14,7 +14,10 @@ _SHOWING = re.compile(r"display: ?(?!none)\w|visibility: ?visible")
 _PASSING = re.compile(r":(?:hover|focus|active)")
 _HIDING = re.compile(r"display: ?none|visibility: ?hidden")
 _COMPOUND = r"(?:[a-z]+|[a-z]*(?:[.#][a-zA-Z_][\w-]*)+)"
-_SIMPLE = re.compile(rf"(?:{_COMPOUND}(?: ?> ?| )){{0,3}}[a-z]*(?:\.[a-zA-Z_][\w-]*)+", re.ASCII)
+_SIMPLE = re.compile(rf"(?:{_COMPOUND}(?: ?> ?| )){{0,3}}{_COMPOUND}", re.ASCII)
+# What a word with an explanation is set in.
+_TERMS = frozenset({"a", "abbr", "dfn", "span"})
+_GLOSS = re.compile(r"tool-?tip|pop-?(?:up|over)|bubble|(?<![a-z])tip(?![a-z])", re.IGNORECASE)
 _MOST_NAMES = 40
 _MOST_RULES = 20
 # A longer block that a style sheet hides is one that a script shows.
@@ -32,7 +35,13 @@ class Sheets:
         self.selectors: dict[str, list[str]] = {}
 
     def hide(self, element: Element, classes: str) -> bool:
-        for name in classes.split()[:5]:
+        parent = element.parent
+        if not classes and isinstance(parent, Element) and parent.tag in _TERMS:
+            classes = parent.attr("class") or ""
+        names = [f".{name}" for name in classes.split()[:5]]
+        if name := element.attr("id"):
+            names.append(f"#{name}")
+        for name in names:
             if name not in self.selectors and len(self.selectors) < _MOST_NAMES:
                 self.selectors[name] = self._hiding(name)
             for selector in self.selectors.get(name, ()):
@@ -41,28 +50,30 @@ class Sheets:
         return False
 
     def _hiding(self, name: str) -> list[str]:
-        """The selectors that end in this class and hide. None hold if another rule shows it
-        again, unless only while the pointer passes."""
-        css, found, at = self.css, [], 0
+        """The selectors with this class or id that hide. One does not hold if another rule shows
+        the same again, unless only while the pointer passes."""
+        css, found, shown, at = self.css, [], set(), 0
         for _ in range(_MOST_RULES):
-            if not (at := css.find(f".{name}", at) + 1):
+            if not (at := css.find(name, at) + 1):
                 break
-            end = at + len(name)
-            rule = _RULE_END.match(css, end)
-            if not rule or rule[1].partition(",")[0].strip():
+            end = at - 1 + len(name)
+            if not (rule := _RULE_END.match(css, end)):
                 continue
-            selector = _SELECTOR_START.split(css[max(at - 200, 0) : end])[-1].strip()
+            start = _SELECTOR_START.split(css[max(at - 200, 0) : end])[-1].lstrip()
+            rest = rule[1].partition(",")[0].rstrip()
             if _HIDING.search(rule[2]):
-                found.append((selector, "", at))
+                found.append((start, rest, "", at))
             elif spoils_text(rule[2].strip()) and "opacity" not in rule[2]:
-                found.append((selector, ":not(:has(*))", at))
-            elif _SHOWING.search(rule[2]) and not _PASSING.search(selector):
-                return []
+                found.append((start, rest, ":not(:has(*))", at))
+            elif _SHOWING.search(rule[2]) and not _PASSING.search(start + rest):
+                shown.add(rest)
         return [
-            selector + condition
-            for selector, condition, at in found[:3]
+            start + rest + condition
+            for start, rest, condition, at in found[:3]
+            if rest not in shown
+            and _SIMPLE.fullmatch(start + rest)
             # Not under a media query.
-            if _SIMPLE.fullmatch(selector) and css.count("{", 0, at) == css.count("}", 0, at)
+            and css.count("{", 0, at) == css.count("}", 0, at)
         ]
 
 
@@ -70,6 +81,18 @@ def _is_for_all(style: Element) -> bool:
     parent = style.parent
     in_noscript = isinstance(parent, Element) and parent.tag == "noscript"
     return style.attr("media") in (None, "", "all", "screen") and not in_noscript
+
+
+def is_gloss(element: Element, classes: str) -> bool:
+    """Whether it is the explanation of a word, set after it and shown only under the pointer."""
+    if not (classes and _GLOSS.search(classes)):
+        return False
+    parent, before = element.parent, element.previous_sibling
+    in_term = isinstance(parent, Element) and parent.tag in _TERMS and element.next_sibling is None
+    # An explanation is longer than its word.
+    term = before.text.strip() if before is not None else ""
+    follows_term = in_term and 0 < len(term) < len(element.text)
+    return follows_term or element.attr("aria-hidden") == "true"
 
 
 def is_fold(element: Element) -> bool:
@@ -88,8 +111,8 @@ def is_fold(element: Element) -> bool:
 
 def holds_folds(element: Element) -> bool:
     """Whether a box is an accordion or a part of one, whose buttons are no form's."""
-    control = element.select_one("button, summary, [aria-expanded]")
-    return control is not None and (control.tag == "summary" or is_question(control))
+    control = element.select_one("button, summary, [aria-expanded], label")
+    return control is not None and (control.matches("summary, [role=tab]") or is_question(control))
 
 
 def is_question(control: Element) -> bool:
@@ -97,4 +120,7 @@ def is_question(control: Element) -> bool:
     parent = control.parent
     if isinstance(parent, Element) and (parent.tag in HEADINGS or parent.tag in ("dt", "summary")):
         return len(parent.text.strip()) == len(control.text.strip())
-    return control.text.rstrip().endswith(("?", "？")) or control.closest(_FOLDS) is not None
+    if control.closest(_FOLDS):
+        return True
+    asks = control.tag != "label" and control.text.rstrip().endswith(("?", "？"))
+    return asks or control.matches("[aria-controls][aria-expanded]:has(+ * > p):not(:has(+ * a))")
