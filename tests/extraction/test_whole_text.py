@@ -239,6 +239,11 @@ def test_unseen_text_does_not_break_into_a_sentence(unseen):
     assert between(text, SHEET) == ["The old boat is sound."]
 
 
+def test_a_style_sheet_hides_a_scrap_but_no_whole_paragraph():
+    assert between('<p class="a1">Copied from the Courier, qx7.</p>', SHEET) == []
+    assert between(f'<p class="a1">{MORE} {MORE}</p>', SHEET) == [f"{MORE} {MORE}"]
+
+
 @pytest.mark.parametrize(
     "seen",
     [

@@ -18,7 +18,6 @@ from newscrawler.extraction.body.media import (
     captions,
     document_links,
     has_player,
-    is_player_talk,
     media_addresses,
     recording,
     without_player_talk,

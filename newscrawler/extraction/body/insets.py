@@ -104,9 +104,9 @@ class _Judge:
             return self.place.native[above.index]
         if above.link_share > 0.5 or invites_reading(above.text):
             return False
-        # Other stories have long titles, and are on this site.
-        named = all(x.size < PARAGRAPH or leaves_site(self.url, first_link(x)) for x in items)
+        # Other stories have long titles, where things have names.
         goes_on = self.native.between(box.end, self.place.root.end) > 2 * PARAGRAPH
+        named = len(items) > 1 and all(item.size < PARAGRAPH for item in items)
         if not (named and goes_on) or first_link(items[0]).startswith("#"):
             return False
         if above.box.is_heading:

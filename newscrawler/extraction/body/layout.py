@@ -48,6 +48,8 @@ _LONGEST_LINK = 4000
 _DEEPEST = 520
 # After this many letters under the headline, a box that is named as comments holds no story.
 _STORY_SEEN = 1500
+# A longer paragraph that a style sheet hides is one that a script shows.
+_LONGEST_UNSEEN_BLOCK = 100
 _COMMENT_LINES = 3
 
 
@@ -230,7 +232,13 @@ class _Reader:
                 return False
             if is_gloss(element, classes):
                 return True
-        elif not (lines and lines[-1].size > 80 and (tag == "p" or lines[-1].box.parent is box)):
+        elif not (
+            tag in ("p", "div")
+            and lines
+            and lines[-1].box.parent is box
+            and lines[-1].size > 80
+            and len(element.text) < _LONGEST_UNSEEN_BLOCK
+        ):
             return False
         return self.sheets is not None and self.sheets.hide(element, classes)
 

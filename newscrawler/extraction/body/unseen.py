@@ -20,7 +20,7 @@ _TERMS = frozenset({"a", "abbr", "dfn", "span"})
 _GLOSS = re.compile(r"tool-?tip|pop-?(?:up|over)|bubble|(?<![a-z])tip(?![a-z])", re.IGNORECASE)
 _MOST_NAMES = 40
 _MOST_RULES = 20
-# A longer block that a style sheet hides is one that a script shows.
+# No tooltip is longer.
 _LONGEST_HIDDEN = 300
 _FOLDS = ", ".join(
     f"[class*={name} i]" for name in ("accordion", "akkordeon", "faq", "collapsible", "spoiler")
