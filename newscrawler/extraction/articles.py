@@ -70,6 +70,7 @@ def read_page(
     layout = lay_out(page.document, facts.headline, story_only=story_only)
     body = find_body(page, layout, facts.title)
     bodies = [Candidate(body, body.origin, 1.0)]
+    ruled: list[Candidate[Body]] = []
     onward: list[Candidate[str]] | None = None
     if applied.rule.body or applied.rule.remove:
         # Before the pager is removed from the text.
@@ -118,7 +119,7 @@ def read_page(
         missed=applied.missed,
         partial=PAYWALL if is_cut else None,
         from_list=facts.from_list,
-        has_ruled_body=bool(applied.rule.body),
+        has_ruled_body=bool(ruled),
     )
     return Reading(page, facts, layout, body, article)
 

@@ -119,7 +119,8 @@ def is_question(control: Element) -> bool:
     """For a button: whether it heads a part of the text, as an accordion's do."""
     parent = control.parent
     if isinstance(parent, Element) and (parent.tag in HEADINGS or parent.tag in ("dt", "summary")):
-        return len(parent.text.strip()) == len(control.text.strip())
+        alone = control.matches(":only-of-type")
+        return alone and len(parent.text.strip()) == len(control.text.strip())
     if control.closest(_FOLDS):
         return True
     asks = control.tag != "label" and control.text.rstrip().endswith(("?", "？"))
