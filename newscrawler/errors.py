@@ -46,6 +46,9 @@ class AlreadyStored(Exception):
 class Failed(Exception):
     """Why a URL gave nothing, in the form that is recorded."""
 
+    # The site answered, but the page is not believed yet.
+    is_doubt = False
+
     def __init__(
         self, reason: str, status: int | None = None, *, transient: bool = False, wait: float = 0
     ) -> None:

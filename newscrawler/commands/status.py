@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 NEEDS_ATTENTION = 3
 RUNS_SHOWN = 5
 WELL_SEEDS_SHOWN = 50
-_COLOURS = {"failing": "red", "changed": "red", "overdue": "red", "quiet": "yellow"}
+_COLOURS = {"incomplete": "yellow", "quiet": "yellow"}
+_INDENT = " " * 11
 _EMPTY = "No seed has been visited yet: list your seeds in seeds.txt and run `scrapy crawl news`."
 
 
@@ -104,6 +105,11 @@ def _seed_record(seed: "SeedReport") -> dict[str, Any]:
         "last_story": wording.iso_time(seed.story_at),
         "next_visit": wording.iso_time(seed.due_at),
         "daily": seed.daily,
+        **seed.counts.by_outcome(),
+        "gaps": [
+            {"kind": gap.kind, "url": gap.url, "since": wording.iso_time(gap.since)}
+            for gap in seed.gaps
+        ],
     }
 
 
@@ -120,11 +126,14 @@ def _print_report(
     with console.capture() as captured:
         for seed in seeds[: len(seeds) - len(well)]:
             state, name = seed.verdict.state, " ".join(filter(None, (seed.title, seed.url)))
-            console.print(f"{state:9}", style=f"bold {_COLOURS[state]}", end="")
+            colour = _COLOURS.get(state, "red")
+            console.print(state.ljust(len(_INDENT)), style=f"bold {colour}", end="")
             console.print(printable(name), soft_wrap=True)
-            console.print(" " * 9 + printable(wording.reason(seed.verdict)), soft_wrap=True)
-            times = f"Since {_when(seed.since, now)}; last story {_when(seed.story_at, now)}."
-            console.print(f"{'':9}{times}\n", style="dim")
+            for verdict in seed.findings:
+                console.print(_INDENT + printable(wording.reason(verdict)), soft_wrap=True)
+            counts = ", ".join(f"{n:,} {name}" for name, n in seed.counts.by_outcome().items())
+            times = f"Since {_when(seed.since, now)}; last stored {_when(seed.story_at, now)}."
+            console.print(f"{_INDENT}{counts}. {times}\n", style="dim", soft_wrap=True)
         if shown:
             console.print(_seed_table(shown, now), "")
         if jobs:
@@ -142,14 +151,15 @@ def _table(*headers: str) -> "Table":
 
 
 def _seed_table(seeds: Sequence["SeedReport"], now: float) -> "Table":
-    table = _table("State", "Seed", "Last story", "Next visit", "Why")
+    table = _table("State", "Seed", "Listed", "Stored", "Waiting", "Failed", "Latest", "Next visit")
     for seed in seeds:
+        why = printable(wording.reason(seed.verdict))
         table.add_row(
             seed.verdict.state,
-            printable(seed.title or seed.url),
+            printable(seed.title or seed.url) + (f"\n{why}" if seed.verdict.code != "ok" else ""),
+            *(f"{count:,}" for count in seed.counts.by_outcome().values()),
             _when(seed.story_at, now),
             _when(seed.due_at, now) if seed.due_at else "-",
-            printable(wording.reason(seed.verdict)),
         )
     return table
 

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any, Literal, Self
 from weakref import WeakSet
 
+from cachetools import LRUCache
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
@@ -28,9 +29,10 @@ from newscrawler.storage import records
 
 logger = logging.getLogger(__name__)
 
-# Both keep a watch of months in bounded memory. The failures table has everything.
+# These keep a watch of months in bounded memory. The failures table has everything.
 MAX_FAILED_URLS = 1000
 MAX_REASONS = 20
+MAX_COUNTED = 100_000
 
 
 @dataclass
@@ -58,6 +60,7 @@ class Outcomes:
         self.known_items: WeakSet[RecordItem] = WeakSet()
         self._items: Counter[bool] = Counter()
         self._item_problem = ""
+        self._counted: LRUCache[int, None] = LRUCache(MAX_COUNTED)
         self._clearing: set[asyncio.Task[None]] = set()
 
     @classmethod
@@ -212,15 +215,7 @@ class Outcomes:
         """`kind` says what the URL was to be, if not one of the spider's own records."""
         is_crawl = extension(self._crawler, Lifecycle).is_crawl
         logger.log(logging.INFO if is_crawl else logging.WARNING, "Failed: %s (%s)", url, failure)
-        tally = self.tally(seed)
-        tally.failed += 1
-        self.totals["failed"] += 1
-        self.observations.page(seed).failed += 1
-        reason = f"{kind}: {failure.reason}" if kind else failure.reason
-        fits = reason in tally.reasons or len(tally.reasons) < MAX_REASONS
-        tally.reasons[reason if fits else "other reasons"] += 1
-        if failure.status == 404:
-            self._count_404(url)
+        self._count_failure(seed, url, failure, kind)
         if not is_crawl:
             return
         row = {
@@ -230,18 +225,35 @@ class Outcomes:
             "reason": writable(failure.reason),
             "referrer": referrer,
             "seed_url": seed.url,
+            "spider": seed.section,
+            "is_transient": failure.transient,
         }
         try:
             await self._database.write(records.add_failures, row)
         except Refused as refusal:
             logger.error("Cannot record that %r failed (%s): %s.", url, failure.reason, refusal)
 
-    def _count_404(self, url: str) -> None:
-        stats = self._crawler.stats
-        stats.inc_value("failed_url")
-        urls = stats.get_value("failed_urls")
-        if url not in urls:
+    def _count_failure(self, seed: Seed, url: str, failure: Failed, kind: str) -> None:
+        """Each URL counts once, as in the failures table, however many seeds and tries meet it."""
+        key = url_id(url)
+        self.observations.page(seed).failed += 1
+        if self._is_first(key, seed.id):
+            tally = self.tally(seed)
+            tally.failed += 1
+            reason = f"{kind}: {failure.reason}" if kind else failure.reason
+            fits = reason in tally.reasons or len(tally.reasons) < MAX_REASONS
+            tally.reasons[reason if fits else "other reasons"] += 1
+        self.totals["failed"] += self._is_first(key, "in all")
+        if failure.status == 404 and self._is_first(key, "404"):
+            stats = self._crawler.stats
+            stats.inc_value("failed_url")
+            urls = stats.get_value("failed_urls")
             stats.set_value("failed_urls", [*urls[1 - MAX_FAILED_URLS :], url])
+
+    def _is_first(self, url_key: str, count: str) -> bool:
+        key = hash((url_key, count))
+        is_first, self._counted[key] = key not in self._counted, None
+        return is_first
 
 
 def _seed_of(item: Any, meta: dict[str, Any]) -> Seed | None:

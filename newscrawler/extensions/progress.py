@@ -48,7 +48,8 @@ class Progress:
 
     def _open(self, spider: Any) -> None:
         self._started_at = time.monotonic()
-        self._tallies = extension(self._crawler, Outcomes).tallies
+        self._outcomes = extension(self._crawler, Outcomes)
+        self._tallies = self._outcomes.tallies
         self._database = extension(self._crawler, Database)
         # Where the log goes, so that a job's log file holds the summary.
         handler = get_scrapy_root_handler()
@@ -79,14 +80,14 @@ class Progress:
         tallies = list(self._tallies.values())
         if self._live:
             away = ", waiting for the database" if self._database.is_away else ""
-            self._spinner.update(text=Text(f"{self._elapsed()}  {totals(tallies)}{away}"))
+            self._spinner.update(text=Text(f"{self._elapsed()}  {self._totals(tallies)}{away}"))
             self._live.update(Group(self._spinner, seed_table(_busiest(tallies))), refresh=True)
             return
         counts = sum(t.new for t in tallies), sum(t.failed for t in tallies)
         # A quiet watch stays quiet in its log too.
         if counts != self._last_counts:
             self._last_counts = counts
-            self._say(f"{self._elapsed()}  {totals(tallies)}")
+            self._say(f"{self._elapsed()}  {self._totals(tallies)}")
 
     def _close(self, spider: Any) -> None:
         if self._started_at is None:
@@ -101,13 +102,19 @@ class Progress:
             return
         self._console.print(seed_table(tallies if is_own else _busiest(tallies)))
         missing = self._crawler.stats.get_value("failed_url")
-        self._say(f"\n{totals(tallies)} in {self._elapsed()}; 404s (failed_url): {missing}")
+        self._say(f"\n{self._totals(tallies)} in {self._elapsed()}; 404s (failed_url): {missing}")
         places: dict[str, object] = {"Database": self._database.place}
         if is_own:
             name = spider.table.name
             places = {name.title(): records_file(settings, name)} | places | spider.places()
         for label, place in places.items():
             self._say(f"{label:10}{without_login(place)}")
+
+    def _totals(self, tallies: list[Tally]) -> str:
+        sums = {name: sum(getattr(tally, name) for tally in tallies) for name in _counted(tallies)}
+        # A URL that fails under two seeds is one failure.
+        sums["failed"] = self._outcomes.totals["failed"]
+        return ", ".join(f"{number:,} {name}" for name, number in sums.items())
 
     def _say(self, line: str) -> None:
         self._console.print(line, soft_wrap=True)
@@ -123,12 +130,6 @@ def _busiest(tallies: list[Tally]) -> list[Tally]:
 def _counted(tallies: list[Tally]) -> list[str]:
     rare = ("dropped", "edited", "removed")
     return ["new", "known", "failed", *(n for n in rare if any(getattr(t, n) for t in tallies))]
-
-
-def totals(tallies: list[Tally]) -> str:
-    return ", ".join(
-        f"{sum(getattr(tally, name) for tally in tallies):,} {name}" for name in _counted(tallies)
-    )
 
 
 def seed_table(tallies: list[Tally]) -> RenderableType:

@@ -41,6 +41,8 @@ PASSING = (CUT_OFF, LEFT_OPEN, A_NOTICE)
 
 
 class Doubted(Failed):
+    is_doubt = True
+
     def __init__(self, cause: Reason) -> None:
         super().__init__(cause.text, transient=True)
         self.cause = cause

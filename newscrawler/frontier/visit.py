@@ -13,7 +13,7 @@ from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
 from newscrawler.frontier.services import Services
-from newscrawler.storage import links, memories, records
+from newscrawler.storage import failed_urls, links, memories, records
 from newscrawler.storage.links import QueuedLink, Sighting, State
 from newscrawler.storage.memories import Backfill, SeedMemory, Source
 
@@ -88,6 +88,8 @@ class Visit:
         ids = [entry.url_id for entry in entries]
         seen = await self.services.store.run(links.sightings, self.seed.id, ids)
         await self.services.web.rows_seen(self.seed, entries, seen)
+        if failed := [key for key, sighting in seen.items() if sighting.has_failed]:
+            await self.services.store.run(failed_urls.add_referrer, failed, self.seed.id, referrer)
         owed = [e for e in entries if e.url_id in seen and seen[e.url_id].is_owed_a_retry]
         if owed := heapq.nlargest(MAX_RELISTED - self.relisted, owed, key=lambda e: e.age):
             self.relisted += len(owed)

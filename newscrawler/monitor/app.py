@@ -35,6 +35,7 @@ def create_app(archive: Archive, guard: Guard) -> Flask:
     app.jinja_env.globals |= {
         "_": preferences.translate,
         "ngettext": preferences.translate_plural,
+        "outcome_names": formats.outcome_names,
         "here": parameters.here,
         "picture_url": pictures.picture_url,
         "thumbnail_url": pictures.thumbnail_url,

@@ -14,8 +14,9 @@ from newscrawler.monitor.health import wording
 from newscrawler.monitor.health.verdicts import Verdict
 from newscrawler.monitor.preferences import language
 from newscrawler.monitor.preferences import translate as _
-from newscrawler.monitor.translations import catalogue
+from newscrawler.monitor.translations import recorded
 from newscrawler.storage.ordering import seconds
+from newscrawler.storage.seed_counts import OUTCOMES
 
 _LANGUAGE_TAG = re.compile(r"[a-zA-Z]{2,3}(?:-[a-zA-Z0-9]{2,8}){0,3}")
 _WEB_URL = re.compile(r"https?://[^\s/\\]", re.IGNORECASE)
@@ -109,15 +110,25 @@ def size(count: float) -> str:
     return f"{count:,.1f} TB"
 
 
-def cause(recorded: str) -> str:
-    """A failure's reason. The common ones are translated."""
-    if language() == "en":
-        return recorded[:1].upper() + recorded[1:]
-    return catalogue(language()).pgettext("cause", recorded)
+def cause(english: str) -> str:
+    """A failure's reason, or an error's message."""
+    text = recorded(english, language())
+    is_file_name = "." in text.partition(" ")[0]
+    return text if is_file_name else text[:1].upper() + text[1:]
 
 
 def reason(verdict: Verdict) -> str:
     return wording.reason(verdict, language())
+
+
+def outcome_names() -> dict[str, str]:
+    names = _("Listed"), _("Stored"), _("Waiting"), _("Failed")
+    return dict(zip(OUTCOMES, names, strict=True))
+
+
+def records_name(spider: str) -> str:
+    """What a spider collects."""
+    return {"maven_jars": _("Jars"), "images": _("Pictures")}.get(spider) or _("Articles")
 
 
 def plain(value: Any) -> str:
@@ -130,6 +141,7 @@ def plain(value: Any) -> str:
 _SHOWN = (web_url, short_url, host, file_name, language_tag, written_time, instant, local_time)
 FILTERS: dict[str, Callable[..., Any]] = {
     **{f.__name__: f for f in (*_SHOWN, clock, duration, relative, size, cause, reason, plain)},
+    "records_name": records_name,
     "iso_time": wording.iso_time,
     "number": "{:,}".format,
     "state_name": lambda state: wording.state_name(state, language()),

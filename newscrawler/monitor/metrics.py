@@ -1,8 +1,9 @@
-"""Prometheus's view. The number of series does not grow with the archive or its seeds."""
+"""Prometheus's view. The number of series grows with the seeds, and not with the archive."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from flask import Blueprint, Response
 from prometheus_client import generate_latest
@@ -20,6 +21,12 @@ from newscrawler.storage import browsing, runs, schema, statistics
 routes = Blueprint("metrics", __name__)
 
 _FAILURE_KINDS = ("404", "4xx", "5xx", "other")
+_OUTCOMES = {
+    "listed": "What the seed has listed: stored, waiting and failed together.",
+    "stored": "What the archive holds of it.",
+    "waiting": "What is queued, or held up by something that is likely to pass.",
+    "failed": "What could not be had.",
+}
 
 
 @dataclass(frozen=True)
@@ -42,9 +49,7 @@ def metrics() -> Response:
     return Response(generate_latest(_Collected([up, *found])), content_type=content_type)
 
 
-def _gauge(
-    name: str, meaning: str, values: Mapping[tuple[str, ...], float | None], *labels: str
-) -> Metric:
+def _gauge(name: str, meaning: str, values: Mapping[Any, float | None], *labels: str) -> Metric:
     family = GaugeMetricFamily(f"newscrawler_{name}", meaning, labels=labels)
     for key, value in values.items():
         if value is not None:
@@ -88,7 +93,13 @@ def _of_seeds(connection: Connection) -> Iterator[Metric]:
     counts |= Counter((seed.spider, seed.verdict.state) for seed in seeds)
     yield _gauge("seeds", "Seeds in each state.", counts, "spider", "state")
     troubled = sum(seed.verdict.needs_attention for seed in seeds)
-    yield _gauge("seeds_needing_attention", "Failing, changed, overdue or quiet.", {(): troubled})
+    yield _gauge("seeds_needing_attention", "Seeds that are in trouble.", {(): troubled})
+    active = {(seed.spider, seed.url): seed for seed in seeds if seed.verdict.state != "retired"}
+    for name, meaning in _OUTCOMES.items():
+        numbers = {key: getattr(seed.counts, name) for key, seed in active.items()}
+        yield _gauge(f"seed_{name}", meaning, numbers, "spider", "seed")
+    gaps = {key: len(seed.gaps) for key, seed in active.items()}
+    yield _gauge("seed_gaps", "Unread stretches of the seed's lists.", gaps, "spider", "seed")
     unsent = reports.unsent_alerts(connection)
     yield _gauge("unsent_alerts", "Alerts that the webhook has yet to take.", {(): unsent})
 

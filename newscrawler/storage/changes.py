@@ -14,7 +14,7 @@ from filelock import FileLock
 from sqlalchemy import Connection, select
 
 from newscrawler.errors import Fatal
-from newscrawler.storage import journal, records, rules, schema
+from newscrawler.storage import journal, listings, records, rules, schema
 from newscrawler.storage.connection import Row, is_bad_row
 from newscrawler.storage.schema import applied_changes, articles, revisions
 
@@ -112,6 +112,7 @@ def _delete(connection: Connection, stored: Row) -> None:
     )
     for column in owned:
         connection.execute(column.table.delete().where(column == key))
+    listings.forget(connection, stored)
     records.reindex(connection, [stored["id"]])
 
 

@@ -184,12 +184,20 @@ def upsert(
     replace: Iterable[str] = (),
     **computed: Any,
 ) -> None:
-    """Insert rows. Where the key is taken, set only the `replace` and `computed` columns."""
+    """Insert rows. Where the key is taken, set only the `replace` and `computed` columns.
+
+    A computed value may be a function, which is given the columns of the row that was offered.
+    """
+
+    def changes_from(new: Any) -> Row:
+        made = {name: value(new) if callable(value) else value for name, value in computed.items()}
+        return {name: new[name] for name in replace} | made
+
     if not rows:
         return
     if connection.dialect.name == "sqlite":
         lite = sqlite.insert(table)
-        changes = {name: lite.excluded[name] for name in replace} | computed
+        changes = changes_from(lite.excluded)
         connection.execute(
             lite.on_conflict_do_update(key, set_=changes)
             if changes
@@ -199,5 +207,5 @@ def upsert(
     else:
         # Not INSERT IGNORE, which also turns real errors into warnings.
         my = mysql.insert(table)
-        changes = {name: my.inserted[name] for name in replace} | computed
+        changes = changes_from(my.inserted)
         connection.execute(my.on_duplicate_key_update(changes or {key[0]: table.c[key[0]]}), rows)

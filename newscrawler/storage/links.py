@@ -13,6 +13,7 @@ from newscrawler.core.entries import DAILY, DAY, Entry
 from newscrawler.core.models import Link, moment_from_iso
 from newscrawler.core.parameters import parameters_of
 from newscrawler.core.urls import url_id
+from newscrawler.storage import listings
 from newscrawler.storage.connection import Row, batches, upsert
 from newscrawler.storage.records import add_aliases, stored_among
 from newscrawler.storage.schema import aliases, articles, failures, links
@@ -227,6 +228,8 @@ def close(connection: Connection, endings: Sequence[tuple[QueuedLink, State]]) -
     ]
     # For one that has failed: the soonest that `retry_listed` lets it be tried again.
     connection.execute(_ONE_LINK.values(due_at=time.time() + DAILY), rows)
+    done = ((queued.seed_id, queued.url_id) for queued, state in endings if state == State.DONE)
+    listings.list_linked(connection, done)
     # One that lay outside a backfill's days may be news to a later visit.
     for queued, state in endings:
         if queued.until and state == State.SKIPPED:

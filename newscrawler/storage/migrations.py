@@ -8,7 +8,7 @@ from sqlalchemy.schema import CreateColumn
 
 from newscrawler.core.urls import absolute_url, url_id
 from newscrawler.errors import Fatal
-from newscrawler.storage import rechecks
+from newscrawler.storage import failed_urls, links, listings, rechecks
 from newscrawler.storage.connection import upsert
 from newscrawler.storage.schema import (
     SQLITE_TERMS,
@@ -74,6 +74,8 @@ def _to_format_2(connection: Connection) -> None:
     _add_what_is_missing(connection)
     _alias_unresolved_urls(connection)
     rechecks.watch_recent(connection)
+    listings.list_all(connection, int(links.State.DONE))
+    failed_urls.find_sources(connection)
     renamed = func.replace(seeds.c.memory, '"rhythm": {', '"history": {')
     connection.execute(seeds.update().values(memory=renamed))
 

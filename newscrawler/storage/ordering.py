@@ -3,9 +3,13 @@
 from datetime import UTC, datetime, time
 from functools import lru_cache
 
+from sqlalchemy import Connection
+
 from newscrawler.core.models import Moment, moment_from_iso
+from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import url_id
 from newscrawler.storage.connection import Row
+from newscrawler.storage.schema import arrivals
 
 # No article's `local_time` is further than this from its `sort_time`.
 CLOCK_SLACK = 2 * 86400
@@ -19,6 +23,22 @@ def seconds(moment: datetime) -> int:
 @lru_cache(maxsize=4096)
 def seed_key(seed_url: str) -> str:
     return url_id(seed_url)
+
+
+@lru_cache(maxsize=4096)
+def seed_id(seed_url: str | None, spider: str = "news") -> str:
+    """A user's own spider may store records with no seed. They share an id that no seed has."""
+    return Seed(seed_url, section=spider).id if seed_url else "f" * 32
+
+
+def take_turn(connection: Connection) -> None:
+    """Keep other writers of articles and listings waiting until this transaction ends.
+
+    MySQL hands out ids on insertion, so a lower one could be committed after a higher one, and
+    whoever reads on from the last id seen would miss it. SQLite has one writer at a time anyway.
+    """
+    if connection.dialect.name == "mysql":
+        connection.execute(arrivals.update().values(turns=arrivals.c.turns + 1))
 
 
 def ordering_columns(record: Row) -> Row:

@@ -7,11 +7,11 @@ from functools import cache
 
 from sqlalchemy import Connection, Table, literal_column, select, text
 
+from newscrawler.storage import counts, failed_urls, listings
 from newscrawler.storage.connection import Row, batches, upsert
-from newscrawler.storage.ordering import ordering_columns
+from newscrawler.storage.ordering import ordering_columns, seed_id, take_turn
 from newscrawler.storage.schema import (
     aliases,
-    arrivals,
     articles,
     failures,
     images,
@@ -22,7 +22,7 @@ from newscrawler.storage.schema import (
 
 EXPORTED = {table.name: table for table in (articles, revisions, jars, images, failures)}
 
-_INTERNAL = ("id", "published_utc", "sort_time", "local_time", "seed_key")
+_INTERNAL = ("id", "published_utc", "sort_time", "local_time", "seed_key", "is_transient")
 
 
 def fields(table: Table) -> list[str]:
@@ -48,20 +48,25 @@ def adder(table: Table) -> Callable[[Connection, Sequence[Row]], None]:
             if table is articles:
                 row |= ordering_columns(row)
         if table is articles:
-            _take_turn(connection)
+            take_turn(connection)
+            upsert(connection, table, rows, ["url_id"])
+            listings.list_new(connection, rows)
+            return
+        if table in counts.SPIDERS:
+            _count_new(connection, table, rows)
         upsert(connection, table, rows, ["url_id"])
 
     return add
 
 
-def _take_turn(connection: Connection) -> None:
-    """Keep other writers of articles waiting until this transaction ends.
-
-    MySQL hands out ids on insertion, so a lower one could be committed after a higher one, and
-    whoever reads on from the last id seen would miss it. SQLite has one writer at a time anyway.
-    """
-    if connection.dialect.name == "mysql":
-        connection.execute(arrivals.update().values(turns=arrivals.c.turns + 1))
+def _count_new(connection: Connection, table: Table, rows: Sequence[Row]) -> None:
+    new = {row["url_id"]: row for row in reversed(rows)}
+    for batch in batches(list(new)):
+        for known in connection.scalars(select(table.c.url_id).where(table.c.url_id.in_(batch))):
+            del new[known]
+    spider = counts.SPIDERS[table]
+    stored = (counts.Stored(seed_id(r["seed_url"], spider), r["stored_at"]) for r in new.values())
+    counts.count_stored(connection, stored)
 
 
 def largest_statement(connection: Connection) -> int:
@@ -84,10 +89,11 @@ def update_article(connection: Connection, article_id: int, changes: Row) -> Non
     """Change a stored article's fields. Its place in lists and in the search index follows."""
     _check_size(connection, changes)
     this = articles.c.id == article_id
-    placing = select(articles.c.published_at, articles.c.stored_at, articles.c.seed_url)
+    placing = select(*articles.c["published_at", "stored_at", "seed_url", "sort_time"])
     stored = connection.execute(placing.where(this).with_for_update()).mappings().one()
     values = changes | ordering_columns(dict(stored) | changes)
     connection.execute(articles.update().where(this).values(values))
+    listings.move(connection, article_id, stored["sort_time"], values["sort_time"])
     if changes.keys() & {"title", "body", "authors", "source", "tags", "language"}:
         reindex(connection, [article_id])
 
@@ -116,17 +122,28 @@ def remove_aliases(connection: Connection, url_ids: Sequence[str]) -> None:
 
 
 def add_failures(connection: Connection, rows: Sequence[Row]) -> None:
+    """A row's `spider` is the section of its seed, if that is not news."""
     now = now_text()
+    told = ["status", "reason", "referrer", "seed_url", "is_transient"]
+    first = {"attempts": 1, "first_seen": now, "last_seen": now}
     upsert(
         connection,
         failures,
-        [row | {"attempts": 1, "first_seen": now, "last_seen": now} for row in rows],
+        [{name: row.get(name) for name in ("url", "url_id", *told)} | first for row in rows],
         ["url_id"],
-        ["status", "reason", "referrer", "seed_url", "last_seen"],
+        [*told, "last_seen"],
         # A literal: the MySQL driver binds no values after the rows of a batch.
         attempts=failures.c.attempts + literal_column("1"),
     )
+    sources = [
+        failed_urls.Source(
+            r["url_id"], seed_id(r["seed_url"], r.get("spider", "news")), r["referrer"]
+        )
+        for r in rows
+    ]
+    failed_urls.add_sources(connection, sources)
 
 
 def clear_failures(connection: Connection, url_ids: Sequence[str]) -> None:
-    connection.execute(failures.delete().where(failures.c.url_id.in_(url_ids)))
+    if connection.execute(failures.delete().where(failures.c.url_id.in_(url_ids))).rowcount:
+        failed_urls.clear_sources(connection, url_ids)

@@ -84,6 +84,7 @@ articles = _table(
     Index("ix_articles_edited", "revision"),
     Index("ix_articles_removed", "removed_at"),
     Index("ix_articles_partial", "partial", mysql_length=20),
+    Index("ix_articles_language", "language", mysql_length=20),
     Index("ix_articles_newest", "sort_time"),
     Index("ix_articles_seed_newest", "seed_key", "sort_time"),
     Index("ix_articles_seed_arrival", "seed_key"),
@@ -109,6 +110,35 @@ revisions = _table(
     Column("stored_at", _ISO_TIME, nullable=False),
     Column("replaced_at", _ISO_TIME, nullable=False),
     UniqueConstraint("url_id", "revision"),
+)
+
+# Each seed that lists an article. Ids become visible in rising order, as those of articles do.
+listings = _table(
+    "listings",
+    Column("id", _SERIAL, primary_key=True),
+    Column("seed_id", _MD5, nullable=False),
+    Column("article_id", BigInteger, nullable=False),
+    UniqueConstraint("article_id", "seed_id"),
+    Index("ix_listings_arrival", "seed_id", "id", "article_id"),
+    sqlite_autoincrement=True,
+)
+
+# See counts.py. Days and quarters of an hour are counted from 1970, in UTC.
+stored_counts = _table(
+    "stored_counts",
+    Column("day", Integer, primary_key=True, autoincrement=False),
+    Column("seed_id", _MD5, primary_key=True),
+    Column("number", BigInteger, nullable=False),
+    Column("latest", BigInteger, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+published_counts = _table(
+    "published_counts",
+    Column("seed_id", _MD5, primary_key=True),
+    Column("quarter", BigInteger, primary_key=True, autoincrement=False),
+    Column("number", BigInteger, nullable=False),
+    sqlite_with_rowid=False,
 )
 
 # One row, on which the writers of articles take turns in MySQL.
@@ -225,6 +255,16 @@ failures = _table(
     Column("attempts", Integer, nullable=False),
     Column("first_seen", _ISO_TIME, nullable=False),
     Column("last_seen", _ISO_TIME, nullable=False),
+    Column("is_transient", Boolean),
+)
+
+# Every seed and page that has led to a failure.
+failure_sources = _table(
+    "failure_sources",
+    Column("url_id", _MD5, primary_key=True),
+    Column("seed_id", _MD5, primary_key=True, index=True),
+    Column("referrer_id", _MD5, primary_key=True),
+    Column("referrer", _TEXT),
 )
 
 # Every article link that a seed has shown. Those still to fetch are the crawl's queue.
@@ -382,8 +422,8 @@ seed_health = _table(
     # Whether the webhook's last word on it was that it is in trouble.
     Column("is_announced", Boolean, nullable=False),
     Column("visited_at", Double),
-    Column("story_at", Double),
     Column("due_at", Double, index=True),
+    # Always empty. Format 1 requires a value, and an old SQLite cannot drop a column.
     Column("daily", JSON, nullable=False),
     Column("visit_count", BigInteger, nullable=False),
     Column("last_visit", JSON),

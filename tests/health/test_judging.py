@@ -8,8 +8,9 @@ import pytest
 from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
-from newscrawler.frontier.pages import NO_LINKS
+from newscrawler.frontier.doubts import UNLIKE_ITS_ROW, Doubted
 from newscrawler.frontier.sources import NOTHING_FOUND
+from newscrawler.frontier.walks import NO_LINKS
 from newscrawler.monitor.health import wording
 from newscrawler.monitor.health.evidence import Evidence
 from newscrawler.monitor.health.habit import DAY, HOUR
@@ -35,6 +36,10 @@ def good(**flaws):
 
 def lost(*failure, **options):
     return good()._replace(shape=None, problem=Problem.of(Failed(*failure, **options)))
+
+
+def arrived(story):
+    return good()._replace(url_id=story.url_id)
 
 
 class Life:
@@ -117,9 +122,14 @@ def test_a_redesign_is_noticed_and_never_becomes_the_habit(bad, state, code):
     life = Life(*(good() for _ in range(40)))
     assert [life.visit(bad()) for _ in range(2)] == ["healthy"] * 2
     assert life.visit(*(bad() for _ in range(4))) == state
-    assert {life.visit(*(bad() for _ in range(50))) for _ in range(20)} == {state}
+    flawed = [[bad() for _ in range(50)] for _ in range(20)]
+    assert {life.visit(*stories) for stories in flawed} == {state}
     assert (life.visit(good()), life.verdict.code) == (state, code)
-    assert life.visit(good(), good()) == "healthy"
+    life.visit(good(), good())
+    if bad().problem:
+        assert life.verdict.code == "stories_missing"
+        life.visit(*map(arrived, flawed[-1]))
+    assert life.verdict.state == "healthy"
 
 
 @pytest.mark.parametrize("share", [0.02, 0.1, 0.3, 1])
@@ -136,9 +146,37 @@ def test_flaws_that_a_seed_has_always_had_raise_no_alarm(share):
 
 
 def test_stories_that_never_worked_are_a_failure():
-    life = Life(*(lost("forbidden by robots.txt") for _ in range(4)))
+    stories = [lost("forbidden by robots.txt") for _ in range(4)]
+    life = Life(*stories)
     assert (life.verdict.state, life.verdict.code) == ("failing", "nothing_collected")
-    assert life.visit(good()) == "healthy"
+    assert life.visit(arrived(stories[0])) == "healthy"
+
+
+@pytest.mark.parametrize(("dead", "of"), [(58, 70), (4, 6), (36, 70), (400, 600)])
+def test_a_seed_most_of_whose_stories_are_missing_fails_until_they_arrive(dead, of):
+    missing = [lost("HTTP 404", 404) for _ in range(dead)]
+    life = Life(*missing, *(good() for _ in range(of - dead)))
+    assert life.verdict.state == "failing"
+    assert life.visit() == "failing"
+    assert life.visit(*map(arrived, missing)) == "healthy"
+
+
+def test_a_few_dead_links_are_no_failure_and_old_ones_give_way_to_news():
+    assert Life(good(), *(lost("HTTP 404", 404) for _ in range(3))).verdict.state == "healthy"
+    life = Life(*(good() for _ in range(5)))
+    life.visit(*(lost("HTTP 404", 404) for _ in range(40)))
+    assert life.live(13, lambda day, hour: hour == 6) == {"failing"}
+    life.live(3, lambda day, hour: hour == 6)
+    assert life.verdict.state == "healthy"
+
+
+def test_doubted_stories_are_said_to_be_waiting():
+    doubt = Problem.of(Doubted(UNLIKE_ITS_ROW))
+    for life in (Life(), Life(*(good() for _ in range(40)))):
+        doubted = [good()._replace(shape=None, problem=doubt) for _ in range(8)]
+        assert life.visit(*doubted) == "incomplete"
+        assert "8 stories are waiting for another look" in wording.reason(life.verdict)
+        assert life.visit(*map(arrived, doubted)) == "healthy"
 
 
 @pytest.mark.parametrize(
@@ -147,6 +185,7 @@ def test_stories_that_never_worked_are_a_failure():
         (Failed("could not be reached: host name not found", transient=True), "failing", "dns"),
         (Failed("its certificate is not trusted", transient=True), "failing", "certificate"),
         (Failed("forbidden by robots.txt"), "failing", "robots"),
+        (Failed("robots.txt answered HTTP 503", 503, transient=True), "failing", "http"),
         (Failed("HTTP 403", 403), "failing", "blocked"),
         (Failed("HTTP 503", 503, transient=True), "failing", "http"),
         (Failed(NO_LINKS), "changed", "links_gone"),

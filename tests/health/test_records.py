@@ -4,13 +4,14 @@ import time
 from dataclasses import replace
 
 import pytest
+from sqlalchemy import select
 
 from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed
 from newscrawler.monitor.health import alerts, recording, reports
 from newscrawler.monitor.health.observations import Reporter, Shape
 from newscrawler.monitor.health.pending import PendingObservations
-from newscrawler.storage import records, runs, schema
+from newscrawler.storage import memories, records, runs, schema
 from tests.support.archive import SEED, connected, store, story
 
 DESK = Seed(SEED, "Desk")
@@ -58,13 +59,30 @@ def test_history_is_bounded_and_a_repeated_write_counts_once(db, notes):
             recording.record(db, taken)
     history = reports.recent_visits(db, DESK.id)
     assert [visit["stored"] for visit in history] == [1] * recording.VISITS_KEPT
-    assert sum(reports.seed_reports(db)[0].daily) == recording.VISITS_KEPT + 5
+    assert db.scalar(select(schema.seed_health.c.visit_count)) == recording.VISITS_KEPT + 5
     old = {"place": "", "spider": "news", "host": "h", "process_id": 1, "arguments": {}}
     rows = [old | {"id": str(n), "started_at": n, "alive_at": n} for n in range(600)]
     db.execute(schema.runs.insert(), rows)
     begin(db, "1")
     states = [run.state for run in runs.recent(db, None)]
     assert states == ["running"] + ["died"] * (runs.RUNS_KEPT - 1)
+
+
+def test_a_seed_with_an_open_gap_is_incomplete_even_if_its_crawl_was_killed(db, notes):
+    def visit_leaves(*gaps):
+        memory = memories.SeedMemory(gaps=list(gaps))
+        memories.save_seed(db, memories.seed_row(DESK.id, SEED, memory))
+        notes.visited(DESK, None, 0, None)
+
+    visit_leaves()
+    assert verdict(db, notes).state == "healthy"
+    visit_leaves(memories.Gap("unread", f"{SEED}?p=3", 20), memories.Gap("no_pager", SEED, 10))
+    assert (verdict(db).state, verdict(db).code) == ("incomplete", "gap_no_pager")
+    assert verdict(db, notes).values == {"url": SEED}
+    assert [each.code for each in reports.seed_reports(db)[0].findings][1:] == ["gap_unread"]
+    visit_leaves()
+    assert verdict(db, notes).state == "healthy"
+    assert sent(db) == ["trouble", "recovery"]
 
 
 def test_a_rule_that_misses_is_reported_until_it_matches(db, notes):

@@ -8,6 +8,7 @@ import pytest
 
 from newscrawler.monitor.health.reports import seed_reports
 from newscrawler.storage import runs
+from tests.support import clock
 from tests.support.archive import connected
 from tests.support.repositories import Repository
 from tests.support.runner import PATIENCE
@@ -64,6 +65,30 @@ def test_seeds_go_bad_and_recover_over_several_runs(any_crawler, receiver):
     assert [(a["event"], a["url"]) for a in receiver.taken[2:]] == [("recovery", redesigned.seed)]
 
 
+def test_counts_come_from_the_archive_and_say_what_is_missing(crawler):
+    def counts(exit_status):
+        [seed] = status(crawler, exit_status)["seeds"]
+        assert sum(seed["daily"]) == seed["stored"]
+        assert seed["last_story"]
+        return [seed[name] for name in ("listed", "stored", "waiting", "failed")]
+
+    site = Blog(9)
+    for number, story in enumerate(site.stories[2:]):
+        site.routes[story.path] = Reply(status=404 if number < 5 else 503)
+    crawler.seeds(site).crawl("images=false", RETRY_TIMES=0)
+    assert counts(3) == [9, 2, 2, 5]
+    assert "9 listed, 2 stored, 2 waiting, 5 failed" in crawler.run("status").output
+    for story in site.stories[2:]:
+        del site.routes[story.path]
+    clock.jump(hours=2)
+    crawler.crawl("images=false")
+    assert counts(0) == [9, 9, 0, 0]
+    for file in crawler.data.glob("newscrawler.sqlite3*"):
+        file.unlink()
+    crawler.crawl("images=false")
+    assert counts(0) == [9, 9, 0, 0]
+
+
 def test_nodes_tell_the_webhook_once(tmp_path, mysql_server, receiver):
     database, sites, nodes = mysql_server.new_database(), [Desk(), Desk()], []
     for number, site in enumerate(sites):
@@ -104,6 +129,8 @@ def test_jars_and_pictures(crawler):
     for spider in ("maven_jars", "images") * 2:
         crawler.crawl(spider=spider)
         assert set(codes(crawler).values()) == {"ok"}
+    stored = {seed["spider"]: seed["stored"] for seed in status(crawler, 0)["seeds"]}
+    assert stored == {"maven_jars": 1, "images": 3}
     gallery.routes["/"] = Reply(b"<p>We have moved.</p>")
     crawler.crawl(spider="images")
     repository.routes[repository.seed_path] = Reply(status=401)

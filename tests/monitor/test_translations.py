@@ -1,8 +1,11 @@
 """Every message is in every catalogue, with the same placeholders."""
 
+import ast
 import subprocess
 import sys
 import zipfile
+from importlib import import_module
+from operator import attrgetter
 from pathlib import Path
 from string import Formatter
 
@@ -14,7 +17,7 @@ from newscrawler import monitor
 from newscrawler.monitor import charts
 from newscrawler.monitor.health import wording
 from newscrawler.monitor.health.verdicts import STATES
-from newscrawler.monitor.translations import LANGUAGES
+from newscrawler.monitor.translations import LANGUAGES, recorded
 
 PACKAGE = Path(monitor.__file__).parent
 
@@ -49,6 +52,44 @@ def test_every_message_is_translated_with_the_same_placeholders(messages):
         for translation in forms(message.string):
             assert translation, message.id
             assert placeholders(translation) == placeholders(forms(message.id)[-1]), message.id
+
+
+def written_reasons():
+    """What the source gives as a URL's failure, and as an error that a page can show."""
+    of_pages = ("search/", "storage/filters", "storage/reading", "monitor/parameters")
+    for file in PACKAGE.parent.rglob("*.py"):
+        name = file.relative_to(PACKAGE.parents[1]).with_suffix("").as_posix()
+        kinds = {"Failed", "Refused", "NotAnArticle", "Reason"}
+        if any(part in name for part in of_pages):
+            kinds |= {"Fatal", "BadRequest", "NoArchive"}
+        if "webhook" in name or "notif" in name:  # only logged
+            continue
+        for call in ast.walk(ast.parse(file.read_text())):
+            if isinstance(call, ast.Call) and call.args and getattr(call.func, "id", "") in kinds:
+                yield example(call.args[0], name.replace("/", "."))
+
+
+def example(node, module):
+    match node:
+        case ast.Constant():
+            return node.value
+        case ast.JoinedStr():
+            return "".join(example(part, module) or "7" for part in node.values)
+        case ast.FormattedValue():
+            return example(node.value, module)
+        case ast.Name() | ast.Attribute() if ast.unparse(node).rpartition(".")[2].isupper():
+            value = attrgetter(ast.unparse(node))(import_module(module))
+            return value if isinstance(value, str) else None
+    return None
+
+
+def test_every_reason_and_error_has_its_chinese():
+    reasons = set(filter(None, written_reasons()))
+    assert len(reasons) > 80
+    assert sorted(text for text in reasons if recorded(text, "zh") == text) == []
+    nested = "the database refused it: larger than 2.5 MB"
+    assert recorded(nested, "zh") == "数据库拒绝写入：超过 2.5 MB"
+    assert recorded("{odd} words of a user's", "zh") == "{odd} words of a user's"
 
 
 def test_durations_have_their_plurals():

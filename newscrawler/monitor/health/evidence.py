@@ -12,6 +12,11 @@ from newscrawler.monitor.health.verdicts import Verdict
 
 FAILED_VISITS_IN_A_WATCH = 3
 LOST_WITH_NONE_GOOD = 3
+LINKS_WEIGHED = 100
+# Fewer are a few dead links, even on a short list.
+LEAST_MISSING = 4
+# A dead link is tried for so long. After that, newer stories stop it from counting.
+MISSED_DAYS = 14
 MOST_MISSES = 5
 COLLAPSED_SHARE = 0.25
 # The fewest flawed stories that raise each, in the order in which they are reported.
@@ -56,6 +61,10 @@ class Evidence:
     missed: dict[str, int] = field(default_factory=dict)
     symptoms: dict[str, Symptom] = field(default_factory=dict)
     habit: Habit = field(default_factory=Habit)
+    # The latest links, by the start of their id: the day on which each was lost, or 0 if stored.
+    latest: dict[str, int] = field(default_factory=dict)
+    # The cause and the words of the last loss of any kind.
+    last_loss: list[str] = field(default_factory=list)
 
     @classmethod
     def load(cls, text: str | None) -> Self:
@@ -76,6 +85,7 @@ class Evidence:
         # In no order: that of arrival puts all the 404s first and all the time-outs last.
         for story in sorted(seen.stories, key=lambda story: story.url_id):
             self._note_story(story)
+            self._note_outcome(story, int(seen.at // DAY))
         shapes = (story.shape for story in seen.stories if story.shape)
         for day in {shape.day for shape in shapes if shape.day and shape.day <= seen.at // DAY}:
             self.habit.note_day(day)
@@ -93,6 +103,8 @@ class Evidence:
         for keys in ((), *missed):
             self._note_misses("article", keys)
         self.title_hash = None
+        if self.last_loss[:1] == ["unusable"]:
+            self.latest = {key: day for key, day in self.latest.items() if not day}
         self.has_yielded |= bool(latest)
         for name, symptom in self.symptoms.items():
             if name != "stories_failing":
@@ -122,6 +134,18 @@ class Evidence:
             self._note_flaw("stories_refused", is_refused)
         if story.shape:
             self._note_shape(story.shape)
+
+    def _note_outcome(self, story: Story, today: int) -> None:
+        key = story.url_id[:6]
+        self.latest.pop(key, None)
+        self.latest[key] = today if story.problem else 0
+        if story.problem:
+            self.last_loss = list(story.problem)
+        elif any(self.latest.values()):
+            fresh = today - MISSED_DAYS
+            self.latest = {k: day for k, day in self.latest.items() if not 0 < day < fresh}
+        if len(self.latest) > LINKS_WEIGHED:
+            del self.latest[next(iter(self.latest))]
 
     def _note_shape(self, shape: Shape) -> None:
         self._note_flaw("times_missing", not shape.is_dated)
@@ -168,6 +192,22 @@ class Evidence:
         return None
 
     def _story_trouble(self) -> Verdict | None:
+        trouble = self._sudden_trouble() or self._shortfall()
+        if trouble and trouble.state == "failing" and self.last_loss[:1] == ["doubted"]:
+            count = trouble.values["count"]
+            values = {"count": count, "of": trouble.values.get("of", count)}
+            return Verdict("incomplete", "stories_waiting", values | {"detail": self.last_loss[1]})
+        return trouble
+
+    def _shortfall(self) -> Verdict | None:
+        """Needs no past, so it holds on a first visit, and for a seed that has always been so."""
+        missing = sum(map(bool, self.latest.values()))
+        if missing < LEAST_MISSING or 2 * missing <= len(self.latest):
+            return None
+        values = {"count": missing, "of": len(self.latest), "detail": self.last_loss[1]}
+        return Verdict("failing", "stories_missing", values)
+
+    def _sudden_trouble(self) -> Verdict | None:
         if self.lost >= LOST_WITH_NONE_GOOD:
             detail = self.losses.get(_LOSSES[0]) or self.losses.get(_LOSSES[1])
             return Verdict("failing", "nothing_collected", {"count": self.lost, "detail": detail})

@@ -13,7 +13,7 @@ from newscrawler.errors import Failed, printable
 _EPOCH = date(1970, 1, 1)
 _CAUSES = {
     "no article links": "no_links",
-    "robots.txt": "robots",
+    "forbidden by robots.txt": "robots",
     "host name not found": "dns",
     "certificate": "certificate",
     "TLS": "certificate",
@@ -28,7 +28,9 @@ class Problem(NamedTuple):
     @classmethod
     def of(cls, failure: Failed) -> Self:
         cause = next((code for words, code in _CAUSES.items() if words in failure.reason), None)
-        if not cause and failure.status:
+        if failure.is_doubt:
+            cause = "doubted"
+        elif not cause and failure.status:
             cause = "blocked" if failure.status in (401, 403, 429, 451) else "http"
         elif not cause:
             cause = "unreachable" if failure.transient else "unusable"

@@ -10,13 +10,15 @@ from newscrawler.monitor.health.alerts import announce
 from newscrawler.monitor.health.evidence import Evidence
 from newscrawler.monitor.health.habit import DAY
 from newscrawler.monitor.health.observations import Observation, Reporter, Shape
-from newscrawler.monitor.health.verdicts import Verdict
+from newscrawler.monitor.health.verdicts import Verdict, with_gaps
+from newscrawler.storage import failed_urls
 from newscrawler.storage.connection import Row, batches, upsert
+from newscrawler.storage.coverage import open_gaps
+from newscrawler.storage.memories import Gap
 from newscrawler.storage.ordering import seed_key
 from newscrawler.storage.schema import articles, seed_health, visits
 
 VISITS_KEPT = 50
-DAYS_COUNTED = 30
 RETIRED_DAYS_KEPT = 30
 ARTICLES_JUDGED_AFRESH = 20
 
@@ -48,6 +50,7 @@ def _forget_retired(connection: Connection) -> None:
     for batch in batches(connection.scalars(select(seed_health.c.seed_id).where(is_old)).all()):
         for table in (visits, seed_health):
             connection.execute(table.delete().where(table.c.seed_id.in_(batch)))
+        failed_urls.forget_seeds(connection, batch)
 
 
 def _new_row(seed: Seed, reporter: Reporter) -> Row:
@@ -70,6 +73,7 @@ def _new_row(seed: Seed, reporter: Reporter) -> Row:
 
 def record(connection: Connection, observations: Sequence[Observation]) -> None:
     rows = _locked(connection, sorted({seen.seed.id for seen in observations}))
+    gaps = open_gaps(connection, rows)
     history: dict[tuple[str, int], Row] = {}
     for seen in observations:
         row = rows.get(seen.seed.id) or _new_row(seen.seed, seen.reporter)
@@ -81,11 +85,11 @@ def record(connection: Connection, observations: Sequence[Observation]) -> None:
         if seen.totals and not seen.calls and row["run_id"] != seen.reporter.run_id:
             seen.totals = None
         _note_listing(row, seen)
-        _note_counts(row, seen)
         history |= {(visit["seed_id"], visit["slot"]): visit for visit in _note_visits(row, seen)}
         evidence = Evidence.load(row["evidence"])
         evidence.note(seen)
-        _judge(connection, row, evidence, seen.at, seen.reporter.has_webhook)
+        own_gaps = gaps.get(seen.seed.id, ())
+        _judge(connection, row, evidence, own_gaps, seen.at, seen.reporter.has_webhook)
     _save(connection, list(rows.values()))
     replaced = [column.name for column in visits.columns if not column.primary_key]
     upsert(connection, visits, list(history.values()), ["seed_id", "slot"], replaced)
@@ -110,7 +114,8 @@ def judge_afresh(
     latest = [Shape.of(dict(article)) for article in connection.execute(query).mappings()]
     evidence = Evidence.load(row["evidence"])
     evidence.start_afresh(latest[::-1], missed)
-    verdict = _judge(connection, row, evidence, time.time(), has_webhook=False)
+    gaps = open_gaps(connection, [seed_id]).get(seed_id, ())
+    verdict = _judge(connection, row, evidence, gaps, time.time(), has_webhook=False)
     _save(connection, [row])
     return verdict
 
@@ -141,14 +146,6 @@ def _note_listing(row: Row, seen: Observation) -> None:
         row["run_id"] = seen.reporter.run_id
 
 
-def _note_counts(row: Row, seen: Observation) -> None:
-    if seen.stored:
-        today = int(seen.at // DAY)
-        daily = {day: n for day, n in row["daily"].items() if int(day) > today - DAYS_COUNTED}
-        daily[str(today)] = daily.get(str(today), 0) + seen.stored
-        row |= {"daily": daily, "story_at": seen.at}
-
-
 def _note_visits(row: Row, seen: Observation) -> list[Row]:
     """The visits to write. Stories come in after their visit, and count towards the latest."""
     touched = [] if seen.calls or not row["last_visit"] else [row["last_visit"]]
@@ -169,9 +166,14 @@ def _note_visits(row: Row, seen: Observation) -> list[Row]:
 
 
 def _judge(
-    connection: Connection, row: Row, evidence: Evidence, now: float, has_webhook: bool
+    connection: Connection,
+    row: Row,
+    evidence: Evidence,
+    gaps: Sequence[Gap],
+    now: float,
+    has_webhook: bool,
 ) -> Verdict:
-    verdict = evidence.verdict()
+    verdict = with_gaps(evidence.verdict(), gaps)
     if verdict.state != row["state"]:
         row["since"] = now
     row |= {"state": verdict.state, "reason": verdict.code, "reason_values": verdict.values}

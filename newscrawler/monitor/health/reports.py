@@ -1,6 +1,7 @@
 """Health as `status` and the monitor show it. All of this only reads, and none of it an article."""
 
 import socket
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,16 +11,19 @@ from w3lib.encoding import html_to_unicode
 from newscrawler.core.seeds import MAX_FILE_BYTES, parse_seeds
 from newscrawler.errors import Fatal
 from newscrawler.monitor.health.habit import DAY, HOUR
-from newscrawler.monitor.health.verdicts import STATES, Verdict
+from newscrawler.monitor.health.verdicts import STATES, Verdict, of_gap, with_gaps
 from newscrawler.storage import runs
 from newscrawler.storage.connection import Row
+from newscrawler.storage.coverage import open_gaps
+from newscrawler.storage.memories import Gap
 from newscrawler.storage.schema import alerts, seed_health, visits
+from newscrawler.storage.seed_counts import SeedCounts, seed_counts
 
 # How late a visit may be: after its watch died, was stopped, or while one runs.
 LEAST_GRACE, RESTART_GRACE, RUNNING_GRACE = 60, 600, HOUR
 ONE_OFF_SECONDS = 3 * DAY
 
-_UNSHOWN = ("evidence", "last_visit", "token")
+_UNSHOWN = ("evidence", "last_visit", "token", "daily")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,11 +37,21 @@ class SeedReport:
     verdict: Verdict
     since: float
     visited_at: float | None
-    story_at: float | None
+    counts: SeedCounts
+    gaps: Sequence[Gap]
     # None unless the seed is watched.
     due_at: float | None
     # Records stored on each UTC day, ending with today.
     daily: list[int]
+
+    @property
+    def story_at(self) -> float | None:
+        return self.counts.last_stored_at
+
+    @property
+    def findings(self) -> list[Verdict]:
+        """The verdict, and each open gap that it does not name."""
+        return [self.verdict, *(each for each in map(of_gap, self.gaps) if each != self.verdict)]
 
 
 class Watches:
@@ -101,31 +115,41 @@ def _listed_in(file: str, spider: str) -> set[str] | bool:
 
 
 def seed_reports(connection: Connection, days: int = 14) -> list[SeedReport]:
-    """Every seed, the worst first. Daily counts reach back 30 days at most."""
+    """Every seed, the worst first."""
     watches = Watches(connection)
     today = int(watches.now // DAY)
-    shown_days = [str(day) for day in range(today - days + 1, today + 1)]
+    shown_days = range(today - days + 1, today + 1)
     query = select(*(column for column in seed_health.columns if column.name not in _UNSHOWN))
+    seeds = {row["seed_id"]: dict(row) for row in connection.execute(query).mappings()}
+    counts, gaps = seed_counts(connection, shown_days[0]), open_gaps(connection, seeds)
     reports = [
-        _report(dict(row), watches, shown_days) for row in connection.execute(query).mappings()
+        _report(seed, watches, counts[key], gaps.get(key, ()), shown_days)
+        for key, seed in seeds.items()
     ]
     return sorted(reports, key=lambda r: (STATES.index(r.verdict.state), r.title or r.url))
 
 
-def _report(seed: Row, watches: Watches, days: list[str]) -> SeedReport:
+def _report(
+    seed: Row, watches: Watches, counts: SeedCounts, gaps: Sequence[Gap], days: range
+) -> SeedReport:
     verdict, since = Verdict(seed["state"], seed["reason"], seed["reason_values"]), seed["since"]
     if seed["retired_at"]:
         verdict, since = Verdict("retired", "removed"), seed["retired_at"]
     elif overdue := watches.overdue(seed):
         verdict, since = overdue, seed["due_at"]
+    elif (uncovered := with_gaps(verdict, gaps)) is not verdict:
+        # The crawl that found the gap was killed before it had judged the seed.
+        verdict, since = uncovered, gaps[0].since
     if verdict.needs_attention:
         verdict = watches.retired(seed) or verdict
     return SeedReport(
-        **{n: seed[n] for n in ("seed_id", "spider", "url", "title", "visited_at", "story_at")},
+        **{n: seed[n] for n in ("seed_id", "spider", "url", "title", "visited_at")},
         verdict=verdict,
         since=since,
+        counts=counts,
+        gaps=gaps,
         due_at=None if verdict.state == "retired" else seed["due_at"],
-        daily=[seed["daily"].get(day, 0) for day in days],
+        daily=[counts.by_day.get(day, 0) for day in days],
     )
 
 

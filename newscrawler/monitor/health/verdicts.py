@@ -1,11 +1,15 @@
 """A seed's state, with a reason that can be worded in any language."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from newscrawler.storage.memories import Gap
 
 # The worst first.
-STATES = ("failing", "changed", "overdue", "quiet", "healthy", "waiting", "retired")
-TROUBLE = STATES[:4]
+STATES = ("failing", "changed", "overdue", "incomplete", "quiet", "healthy", "waiting", "retired")
+TROUBLE = STATES[:5]
 
 
 @dataclass(frozen=True)
@@ -18,3 +22,14 @@ class Verdict:
     @property
     def needs_attention(self) -> bool:
         return self.state in TROUBLE
+
+
+def of_gap(gap: "Gap") -> Verdict:
+    return Verdict("incomplete", f"gap_{gap.kind}", {"url": gap.url})
+
+
+def with_gaps(verdict: Verdict, gaps: Sequence["Gap"]) -> Verdict:
+    """A seed is only as well as its list is covered."""
+    if gaps and STATES.index(verdict.state) > STATES.index("incomplete"):
+        return of_gap(gaps[0])
+    return verdict

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from newscrawler.monitor.health.verdicts import Verdict
-from newscrawler.monitor.translations import catalogue
+from newscrawler.monitor.translations import catalogue, recorded
 
 # `detail` is the failure's reason as it was recorded, in English.
 REASONS = {
@@ -24,6 +24,19 @@ REASONS = {
     ),
     "stories_failing": (
         "Its list can be read, but {count} of the last {of} stories failed ({detail})."
+    ),
+    "stories_missing": (
+        "{count} of the last {of} stories that it listed could not be had ({detail})."
+    ),
+    "stories_waiting": "{count} of its last {of} stories are waiting for another look ({detail}).",
+    "doubted": "Its page is waiting for another look ({detail}).",
+    "gap_unread": "A page of its list could not be read, so stories may be missing: {url}",
+    "gap_overflow": (
+        "Its feed moved on by more than its length between visits, so stories may be missing: {url}"
+    ),
+    "gap_no_pager": (
+        "Its list moved on by more than a page, and no next page was found, "
+        "so stories may be missing: {url}"
     ),
     "links_gone": "Article links are no longer found on it.",
     "nothing_found": "Nothing is found on it any more.",
@@ -59,6 +72,8 @@ def reason(verdict: Verdict, language: str = "en") -> str:
     values = dict(verdict.values)
     for name in values.keys() & _DURATIONS:
         values[name] = duration(values[name], language)
+    if values.get("detail"):
+        values["detail"] = recorded(values["detail"], language)
     if "keys" in values:
         values["keys"] = ", ".join(values["keys"])
     return catalogue(language).gettext(REASONS[verdict.code]).format_map(values)

@@ -1,0 +1,109 @@
+"""Running counts of the records. They change in the same transaction as the records themselves."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import Connection, Table, case, func, literal, select
+
+from newscrawler.storage.connection import upsert
+from newscrawler.storage.ordering import seconds, seed_id
+from newscrawler.storage.schema import (
+    articles,
+    images,
+    jars,
+    listings,
+    published_counts,
+    stored_counts,
+)
+
+# Every time zone's hours and days begin on a quarter of an hour.
+QUARTER, DAY = 900, 86400
+# In place of a seed's id, and of a day.
+WHOLE_ARCHIVE, ALL_TIME = "0" * 32, -1
+SPIDERS = {articles: "news", jars: "maven_jars", images: "images"}
+
+
+class Stored(NamedTuple):
+    seed_id: str
+    stored_at: str
+    # Negative for records that are taken out.
+    number: int = 1
+
+
+def count_stored(connection: Connection, records: Iterable[Stored]) -> None:
+    sums: Counter[tuple[int, str]] = Counter()
+    latest: dict[tuple[int, str], int] = defaultdict(int)
+    for seed, stored_at, number in records:
+        at = seconds(datetime.fromisoformat(stored_at))
+        for key in ((at // DAY, seed), (ALL_TIME, seed)):
+            sums[key] += number
+            latest[key] = max(latest[key], at)
+    rows = [
+        {"day": day, "seed_id": seed, "number": number, "latest": latest[day, seed]}
+        for (day, seed), number in sorted(sums.items())
+    ]
+    old = stored_counts.c
+    upsert(
+        connection,
+        stored_counts,
+        rows,
+        ["day", "seed_id"],
+        number=lambda new: old.number + new.number,
+        latest=lambda new: case((new.latest > old.latest, new.latest), else_=old.latest),
+    )
+
+
+def count_published(
+    connection: Connection, times: Iterable[tuple[str, int]], change: int = 1
+) -> None:
+    """Takes a seed's id and an article's `sort_time` for each."""
+    sums = Counter((seed, time // QUARTER) for seed, time in times)
+    rows = [
+        {"seed_id": seed, "quarter": quarter, "number": number * change}
+        for (seed, quarter), number in sorted(sums.items())
+    ]
+    upsert(
+        connection,
+        published_counts,
+        rows,
+        ["seed_id", "quarter"],
+        number=lambda new: published_counts.c.number + new.number,
+    )
+
+
+def recount(connection: Connection) -> None:
+    """From the records and the listings."""
+    for table in (published_counts, stored_counts):
+        connection.execute(table.delete())
+    _recount_published(connection)
+    listed = listings.join(articles, articles.c.id == listings.c.article_id)
+    day = func.substr(articles.c.stored_at, 1, 10)
+    query = select(listings.c.seed_id, func.max(articles.c.stored_at), func.count())
+    rows = connection.execute(query.select_from(listed).group_by(listings.c.seed_id, day)).all()
+    count_stored(connection, (Stored(*row) for row in rows))
+    for table in (jars, images):
+        _recount_files(connection, table)
+
+
+def _recount_published(connection: Connection) -> None:
+    time = articles.c.sort_time
+    # Rounded down also before 1970, as in Python.
+    quarter = ((time - (time % QUARTER + QUARTER) % QUARTER) // QUARTER).label("quarter")
+    listed = listings.join(articles, articles.c.id == listings.c.article_id)
+    of_seeds = select(listings.c.seed_id, quarter, func.count()).select_from(listed)
+    for query in (
+        of_seeds.group_by(listings.c.seed_id),
+        select(literal(WHOLE_ARCHIVE), quarter, func.count()),
+    ):
+        names = ["seed_id", "quarter", "number"]
+        connection.execute(published_counts.insert().from_select(names, query.group_by(quarter)))
+
+
+def _recount_files(connection: Connection, table: Table) -> None:
+    url = table.c.seed_url
+    exact = url.collate("utf8mb4_bin") if connection.dialect.name == "mysql" else url
+    query = select(exact, func.max(table.c.stored_at), func.count())
+    rows = connection.execute(query.group_by(exact, func.substr(table.c.stored_at, 1, 10))).all()
+    count_stored(connection, (Stored(seed_id(r[0], SPIDERS[table]), r[1], r[2]) for r in rows))

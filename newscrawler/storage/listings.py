@@ -1,0 +1,118 @@
+"""Which seeds list each article: the one that led to it, and any that showed it later."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Select, bindparam, exists, func, literal, select
+
+from newscrawler.storage import counts
+from newscrawler.storage.connection import Row, batches
+from newscrawler.storage.counts import WHOLE_ARCHIVE, Stored
+from newscrawler.storage.ordering import seed_id, take_turn
+from newscrawler.storage.schema import aliases, articles, links, listings
+
+
+class _Listing(NamedTuple):
+    seed_id: str
+    article_id: int
+    sort_time: int
+    stored_at: str
+
+
+_OF_ARTICLE = listings.c.article_id == articles.c.id
+# These are built once, since they run for every batch of stories.
+_UNLISTED = select(articles.c.url_id, articles.c.id).where(
+    articles.c.url_id.in_(bindparam("url_ids", expanding=True)), ~exists().where(_OF_ARTICLE)
+)
+_LINKED: Select[Any] = (
+    select(links.c.seed_id, articles.c.id)
+    .select_from(links.outerjoin(aliases, aliases.c.url_id == links.c.url_id))
+    .join(articles, articles.c.url_id == func.coalesce(aliases.c.article_url_id, links.c.url_id))
+    .where(~exists().where(_OF_ARTICLE, listings.c.seed_id == links.c.seed_id))
+)
+_SOME_LINKED = _LINKED.add_columns(articles.c.sort_time, articles.c.stored_at).where(
+    links.c.seed_id == bindparam("seed"), links.c.url_id.in_(bindparam("url_ids", expanding=True))
+)
+
+
+def list_new(connection: Connection, rows: Sequence[Row]) -> None:
+    """List those of these articles that this transaction has inserted, each under its own seed."""
+    by_id = {row["url_id"]: row for row in reversed(rows)}
+    new = [
+        _Listing(seed_id(row["seed_url"]), article_id, row["sort_time"], row["stored_at"])
+        for batch in batches(list(by_id))
+        for url_id, article_id in connection.execute(_UNLISTED, {"url_ids": batch}).all()
+        for row in [by_id[url_id]]
+    ]
+    _add(connection, new, [(WHOLE_ARCHIVE, listing.sort_time) for listing in new])
+
+
+def list_linked(connection: Connection, finished: Iterable[tuple[str, str]]) -> None:
+    """Takes the `seed_id` and `url_id` of links that have led to an article."""
+    by_seed = defaultdict(list)
+    for seed, url_id in finished:
+        by_seed[seed].append(url_id)
+    found = {
+        _Listing(*row)
+        for seed, url_ids in by_seed.items()
+        for batch in batches(url_ids)
+        for row in connection.execute(_SOME_LINKED, {"seed": seed, "url_ids": batch})
+    }
+    if found:
+        take_turn(connection)
+        _add(connection, list(found))
+
+
+def _add(
+    connection: Connection, new: list[_Listing], also_published: Sequence[tuple[str, int]] = ()
+) -> None:
+    if not new:
+        return
+    new.sort(key=lambda listing: listing.article_id)
+    rows = [{"seed_id": each.seed_id, "article_id": each.article_id} for each in new]
+    connection.execute(listings.insert(), rows)
+    counts.count_stored(connection, (Stored(each.seed_id, each.stored_at) for each in new))
+    counts.count_published(connection, [*((e.seed_id, e.sort_time) for e in new), *also_published])
+
+
+def seeds_of(connection: Connection, article_id: int) -> list[str]:
+    """Their ids, in the order in which they listed it."""
+    query = select(listings.c.seed_id).where(listings.c.article_id == article_id)
+    return list(connection.scalars(query.order_by(listings.c.id)))
+
+
+def move(connection: Connection, article_id: int, old_time: int, new_time: int) -> None:
+    """An article's `sort_time` has changed."""
+    if old_time // counts.QUARTER != new_time // counts.QUARTER:
+        seeds = [WHOLE_ARCHIVE, *seeds_of(connection, article_id)]
+        for time, change in ((old_time, -1), (new_time, 1)):
+            counts.count_published(connection, [(seed, time) for seed in seeds], change)
+
+
+def forget(connection: Connection, article: Row) -> None:
+    """Call this in the transaction that deletes an article."""
+    seeds = seeds_of(connection, article["id"])
+    connection.execute(listings.delete().where(listings.c.article_id == article["id"]))
+    counts.count_stored(connection, (Stored(seed, article["stored_at"], -1) for seed in seeds))
+    times = [(seed, article["sort_time"]) for seed in (WHOLE_ARCHIVE, *seeds)]
+    counts.count_published(connection, times, -1)
+
+
+def list_all(connection: Connection, done: int) -> None:
+    """For an archive from before the listings. `done` is the state of a finished link.
+
+    An article's first listing takes its id, so a cursor that a program has kept stays good.
+    """
+    connection.execute(listings.delete())
+    firsts = select(func.min(articles.c.id).label("id")).group_by(articles.c.seed_key).subquery()
+    seeds = select(articles.c.seed_key, articles.c.seed_url).join(
+        firsts, firsts.c.id == articles.c.id
+    )
+    for key, url in connection.execute(seeds).all():
+        own = select(articles.c.id, literal(seed_id(url)), articles.c.id.label("article_id"))
+        own = own.where(articles.c.seed_key == key)
+        connection.execute(listings.insert().from_select(["id", "seed_id", "article_id"], own))
+    shared = _LINKED.where(links.c.state == done).distinct().order_by(articles.c.id)
+    connection.execute(listings.insert().from_select(["seed_id", "article_id"], shared))
+    counts.recount(connection)

@@ -1,0 +1,74 @@
+"""What has become of the stories, jars or pictures that each seed has listed."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from sqlalchemy import Connection, func, select
+
+from newscrawler.storage.counts import ALL_TIME
+from newscrawler.storage.links import State
+from newscrawler.storage.schema import failure_sources, failures, links, seed_health, stored_counts
+
+OUTCOMES = ("listed", "stored", "waiting", "failed")
+
+
+@dataclass(slots=True)
+class SeedCounts:
+    stored: int = 0
+    # Queued, or held up by something that is likely to pass.
+    waiting: int = 0
+    failed: int = 0
+    last_stored_at: float | None = None
+    # By the UTC day of storage, counted from 1970.
+    by_day: dict[int, int] = field(default_factory=dict)
+
+    @property
+    def listed(self) -> int:
+        return self.stored + self.waiting + self.failed
+
+    def by_outcome(self) -> dict[str, int]:
+        return {name: getattr(self, name) for name in OUTCOMES}
+
+
+def seed_counts(connection: Connection, first_day: int) -> defaultdict[str, SeedCounts]:
+    """By the seed's id. It reads the index of the links, and no article."""
+    found: defaultdict[str, SeedCounts] = defaultdict(SeedCounts)
+    kept = stored_counts.c
+    totals = select(kept.seed_id, kept.number, kept.latest).where(kept.day == ALL_TIME)
+    for seed, number, latest in connection.execute(totals.where(kept.number > 0)).all():
+        found[seed] = SeedCounts(stored=number, last_stored_at=latest)
+    days = select(kept.seed_id, kept.day, kept.number).where(kept.day >= first_day)
+    for seed, day, number in connection.execute(days).all():
+        found[seed].by_day[day] = number
+    _count_links(connection, found)
+    _count_files(connection, found)
+    return found
+
+
+def _count_links(connection: Connection, found: defaultdict[str, SeedCounts]) -> None:
+    groups = links.c.seed_id, links.c.state
+    states = [int(state) for state in (State.FRESH, State.BACKFILL, State.RETRY, State.FAILED)]
+    open_links = select(*groups, func.count()).where(links.c.state.in_(states)).group_by(*groups)
+    for seed, state, number in connection.execute(open_links).all():
+        if state <= State.BACKFILL:
+            found[seed].waiting += number
+        else:
+            found[seed].failed += number
+    passing = (
+        select(links.c.seed_id, func.count())
+        .join(failures, failures.c.url_id == links.c.url_id)
+        .where(links.c.state == int(State.RETRY), failures.c.is_transient)
+    )
+    for seed, number in connection.execute(passing.group_by(links.c.seed_id)).all():
+        found[seed].waiting += number
+        # Each read sees a running crawl at another moment.
+        found[seed].failed = max(0, found[seed].failed - number)
+
+
+def _count_files(connection: Connection, found: defaultdict[str, SeedCounts]) -> None:
+    """The other spiders queue nothing between runs."""
+    of_files = select(seed_health.c.seed_id).where(seed_health.c.spider != "news")
+    seed = failure_sources.c.seed_id
+    query = select(seed, func.count(failure_sources.c.url_id.distinct())).where(seed.in_(of_files))
+    for seed_id, number in connection.execute(query.group_by(seed)).all():
+        found[seed_id].failed = number
