@@ -5,7 +5,6 @@ import subprocess
 import sys
 import zipfile
 from importlib import import_module
-from operator import attrgetter
 from pathlib import Path
 from string import Formatter
 
@@ -77,8 +76,8 @@ def example(node, module):
             return "".join(example(part, module) or "7" for part in node.values)
         case ast.FormattedValue():
             return example(node.value, module)
-        case ast.Name() | ast.Attribute() if ast.unparse(node).rpartition(".")[2].isupper():
-            value = attrgetter(ast.unparse(node))(import_module(module))
+        case ast.Name() if node.id.isupper():
+            value = getattr(import_module(module), node.id, None)
             return value if isinstance(value, str) else None
     return None
 
