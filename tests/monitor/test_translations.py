@@ -4,6 +4,7 @@ import ast
 import subprocess
 import sys
 import zipfile
+from functools import reduce
 from importlib import import_module
 from pathlib import Path
 from string import Formatter
@@ -76,8 +77,9 @@ def example(node, module):
             return "".join(example(part, module) or "7" for part in node.values)
         case ast.FormattedValue():
             return example(node.value, module)
-        case ast.Name() if node.id.isupper():
-            value = getattr(import_module(module), node.id, None)
+        case ast.Name(name) | ast.Attribute(attr=name) if name.isupper():
+            *owners, _ = ast.unparse(node).split(".")
+            value = getattr(reduce(getattr, owners, import_module(module)), name, None)
             return value if isinstance(value, str) else None
     return None
 
