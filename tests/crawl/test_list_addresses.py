@@ -82,3 +82,25 @@ def test_until_leaves_later_stories_to_an_ordinary_run(crawler):
     assert len(crawler.urls()) == sum(s.published_at.date() == days[0] for s in site.stories) < 12
     crawler.crawl("images=false")
     assert len(crawler.urls()) == 12
+
+
+def test_a_token_is_learnt_and_a_listed_link_is_tried_until_it_works(any_crawler):
+    site = Blog(4)
+    late = site.stories[0]
+    for visit in range(5):
+        links = {f"{story.path}?visit=token{visit}": story for story in site.stories}
+        site.routes |= {link: site.article(story) for link, story in links.items()}
+        if visit < 4:
+            for earlier in range(5):
+                site.routes[f"{late.path}?visit=token{earlier}"] = Reply(status=404)
+        rows = "".join(f'<li><a href="{link}">{story.title}</a>' for link, story in links.items())
+        site.routes["/list"] = Reply(f"<ul>{rows}</ul>".encode())
+        if visit == 4:
+            site.routes |= {f"{late.path}?visit=token{n}": site.article(late) for n in range(5)}
+        any_crawler.crawl(f"url={site.origin}/list", "images=false")
+        clock.jump(days=1)
+    assert sorted(row["title"] for row in any_crawler.table()) == sorted(
+        s.title for s in site.stories
+    )
+    asked = {path for path in site.paths() if "?visit=" in path and late.path not in path}
+    assert len(asked) == 3
