@@ -22,6 +22,7 @@ from tests.support.runner import COMMAND, Runner
 SMALL = 10_000
 PAGE = 20
 LIMIT = 3
+COMMON_WORDS = ("council", "城市")
 
 # Each returns how many articles it gave.
 Read = Callable[[], int]
@@ -36,6 +37,10 @@ def deep_page(connection: Connection, size: int, filters: Filters) -> Read:
 
 def word_search(connection: Connection, _size: int, word: str) -> Read:
     return lambda: len(queries.search(connection, Filters(word), PAGE).hits)
+
+
+def newest_with(connection: Connection, word: str) -> Read:
+    return lambda: len(queries.newest(connection, Filters(word), PAGE).articles)
 
 
 def seconds(read: Read) -> float:
@@ -75,8 +80,12 @@ def compare_reads(crawlers: list[Runner], sizes: tuple[int, int], rounds: int) -
             yield Figure(f"{name}: small archive, best of {rounds}", f"{quick * 1000:.1f} ms")
             yield Figure("  large archive", f"{slow * 1000:.1f} ms")
             yield at_most("  large over small", slow / quick, LIMIT, "{:.2f}")
-        common = word_search(many, sizes[1], "council")
-        yield Figure("a word in 1 article of 8: large archive", f"{seconds(common) * 1000:.0f} ms")
+        for word in COMMON_WORDS:
+            orders = {"best": word_search(many, sizes[1], word), "newest": newest_with(many, word)}
+            for order, read in orders.items():
+                best = min(seconds(read) for _ in range(rounds))
+                name = f"{word}, in about 1 article of 8, {order} first: large archive"
+                yield Figure(name, f"{best * 1000:.0f} ms")
 
 
 def run(options: Namespace) -> Iterator[Figure]:

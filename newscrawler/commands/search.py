@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 # JSON allows these raw, but a terminal may act on them.
 _CONTROLS = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+# A word to leave out, such as -sanctions, unlike the options -sNAME=VALUE and -LINFO.
+_LEFT_OUT = re.compile(r"^-(?!s\w+=|L(?i:debug|info|warning|error|critical)$)(?=[^-].)")
 
 
 class Command(PlainCommand, ScrapyCommand):
@@ -52,6 +54,11 @@ class Command(PlainCommand, ScrapyCommand):
         add("--json", action="store_true", help="print a JSON list of whole records")
         add("--index", action="store_true", help="index all that is waiting; needs no words")
         add("--reindex", action="store_true", help="build the index anew; needs no words")
+        # Or argparse would take -Lebanon for a log level. A query reads the wide minus alike.
+        parse = parser.parse_known_args
+        parser.parse_known_args = lambda args: parse(  # type: ignore[method-assign,assignment]
+            [_LEFT_OUT.sub("－", each) for each in args]
+        )
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         # Here, since Scrapy imports every command's module whichever command is run.

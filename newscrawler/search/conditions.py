@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 from newscrawler.search.folding import HAN, fold
@@ -33,7 +34,7 @@ class Phrase:
     terms: tuple[str, ...]
     is_prefix: bool = False
 
-    @property
+    @cached_property
     def needle(self) -> str:
         return f" {' '.join(self.terms)}{'' if self.is_prefix else ' '}"
 
@@ -100,7 +101,7 @@ def _words_apart(field: str, chunk: str) -> Condition | None:
     if not all(map(_HAN_RUN, runs)) or any(a.end() < b.start() for a, b in pairwise(found)):
         return None
     units = [unit for word in found for unit in (word[0] if word[1] else word_terms(word[0]))]
-    is_word = [len(unit) > 1 and unit[0].isalpha() for unit in units]
+    is_word = [len(unit) > 1 and any(map(str.isalpha, unit)) for unit in units]
     if not (2 if any(is_word) else 4) <= len("".join(runs)) <= _LONGEST_APART:
         return None
     pairs = [

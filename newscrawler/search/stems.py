@@ -37,14 +37,21 @@ def _stemmer(language: str) -> Callable[[str], str]:
     return stem
 
 
+@cache
+def _rules_for(initial: str, language: str) -> str:
+    codes = _LANGUAGES.get(unicodedata.name(initial, "").partition(" ")[0], [""])
+    return language if language in codes else codes[0]
+
+
 def stems(word: str, language: str) -> list[str]:
     """Of a folded word, each as `:language:stem`. None for a number or a script with no rules."""
-    script = unicodedata.name(word[0], "").partition(" ")[0]
-    codes = _LANGUAGES.get(script, [""])
-    code = language if language in codes else codes[0]
-    if not code or any(char <= "9" for char in word):
+    code = _rules_for(word[0], language)
+    if not code or min(word) <= "9":
         return []
+    stem = _stemmer(code)
+    found = [f":{code}:{unaccented(stem(word) or word)}"]
     # The rules read accents, but people type without them.
-    spellings = (word, unaccented(word)) if script == "LATIN" else (word,)
-    found = (unaccented(_stemmer(code)(each) or each) for each in dict.fromkeys(spellings))
-    return [f":{code}:{stem}" for stem in dict.fromkeys(found)]
+    if not word.isascii() and (plain := unaccented(word)).isascii():
+        other = f":{code}:{unaccented(stem(plain) or plain)}"
+        found += [other] * (other not in found)
+    return found

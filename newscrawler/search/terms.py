@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 from typing import NamedTuple
 
 from newscrawler.search.folding import Translation, fold
@@ -64,7 +64,7 @@ class Terms:
 
     def __init__(self, text: Text) -> None:
         self.language = stem_language(text.language)
-        values = (
+        values: tuple[Sequence[str | None], ...] = (
             [text.title],
             [text.body, *text.attachments],
             text.authors,
@@ -110,7 +110,7 @@ def _passages(chunks: list[Chunk]) -> Iterator[str]:
         yield " ".join(written)
     for others in ([chunk.spelt_out for chunk in chunks], [chunk.joined for chunk in chunks]):
         spans: list[list[int]] = []
-        for place in [place for place, other in enumerate(others) if other]:
+        for place in compress(range(len(others)), others):
             if spans and place - _CONTEXT <= spans[-1][1]:
                 spans[-1][1] = place + _CONTEXT + 1
             else:

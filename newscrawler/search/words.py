@@ -6,9 +6,8 @@ term, so any stretch of it is a phrase or a prefix, and no dictionary can cut a 
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import pairwise, repeat
-from operator import add
+from itertools import pairwise
+from operator import add, itemgetter
 from typing import NamedTuple
 
 from newscrawler.search.folding import UNSPACED, unaccented
@@ -29,8 +28,10 @@ _WORD = re.compile(
     | {_LETTER_OR_DIGIT}+""",
     re.VERBOSE,
 )
+_IS_RUN = re.compile(f"[{UNSPACED}]+").fullmatch
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
-# The spaces within 10 000 and J. K. Rowling.
+# The spaces within ドナルド トランプ, 10 000 and J. K. Rowling.
+_SPACE_IN_KATAKANA = re.compile(" (?<=[ァ-ヺー] )(?=[ァ-ヺ])")
 _SPACE_IN_NUMBER = re.compile(r" (?<=\d )(?=\d\d\d(?!\d))")
 _SPACE_IN_INITIALS = re.compile(r"\. (?<=\b[^\W\d]\. )(?<![.'&][^\W\d]\. )(?=[^\W\d]\.(?!\w))")
 
@@ -44,6 +45,8 @@ _VOWELS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "
 _JOINT = re.compile(f"-(?<={_LETTER}-)(?={_LETTER_OR_DIGIT})|·(?<=[{UNSPACED}]·)")
 _MAY_BE_RESPELT = re.compile(r"[-·äöüøå]|\d[.,']\d").search
 _LONGEST_CACHED = 24
+# About 20 MB.
+_MOST_CACHED = 50_000
 
 
 class Chunk(NamedTuple):
@@ -64,7 +67,9 @@ def is_unspaced(word: str) -> bool:
 
 
 def closed_up(folded: str) -> str:
-    """As long as before, and with no space left inside a number or initials."""
+    """As long as before, and with no space left inside a number, initials or a name."""
+    if not folded.isascii():
+        folded = _SPACE_IN_KATAKANA.sub("·", folded)
     return _SPACE_IN_INITIALS.sub("..", _SPACE_IN_NUMBER.sub("'", folded))
 
 
@@ -101,6 +106,9 @@ def _cut(chunk: str, language: str) -> tuple[str, list[str], list[str]]:
 
 
 def read_chunk(chunk: str, language: str, with_pairs: bool = True) -> Chunk:
+    if _IS_RUN(chunk):  # as most of a Chinese text is
+        pairs = word_terms(chunk)
+        return Chunk(" ".join(pairs), "", "", (), tuple(pairs))
     terms, all_stems, mentions = _cut(chunk, language)
     others = ["", ""]
     if _MAY_BE_RESPELT(chunk):
@@ -111,19 +119,37 @@ def read_chunk(chunk: str, language: str, with_pairs: bool = True) -> Chunk:
                 all_stems += other_stems
         if with_pairs and others[1] and len(parts := _JOINT.split(chunk)) > 2 and "-" in chunk:
             # Wi-Fi-enabled has wifi in it.
-            pairs = (_cut(left + right, language)[0] for left, right in pairwise(parts))
-            others[1] = f" {BREAK} ".join([others[1], *filter(None, pairs), others[1]])
+            twos = (_cut(left + right, language)[0] for left, right in pairwise(parts))
+            others[1] = f" {BREAK} ".join([others[1], *filter(None, twos), others[1]])
     return Chunk(terms, others[0], others[1], tuple(dict.fromkeys(all_stems)), tuple(mentions))
 
 
-_read_cached = lru_cache(maxsize=30_000)(read_chunk)
+class _Known(dict[str, Chunk]):
+    """The chunks met in one language. Few of a text's words are new."""
+
+    def __init__(self, language: str) -> None:
+        self._language = language
+
+    def __missing__(self, text: str) -> Chunk:
+        chunk = read_chunk(text, self._language)
+        if len(text) <= _LONGEST_CACHED and not is_unspaced(text):
+            if len(self) % 1000 == 0 and sum(map(len, list(_KNOWN.values()))) > _MOST_CACHED:
+                _KNOWN.clear()
+            self[text] = chunk
+        return chunk
+
+
+_KNOWN: dict[str, _Known] = {}
+
+
+def _known(language: str) -> _Known:
+    return _KNOWN.get(language) or _KNOWN.setdefault(language, _Known(language))
 
 
 def cached_chunk(chunk: str, language: str) -> Chunk:
-    return (_read_cached if len(chunk) <= _LONGEST_CACHED else read_chunk)(chunk, language)
+    return _known(language)[chunk]
 
 
 def read_chunks(folded: str, language: str) -> list[Chunk]:
     """Those that have terms."""
-    chunks = map(cached_chunk, closed_up(folded).split(), repeat(language))
-    return [chunk for chunk in chunks if chunk.terms]
+    return list(filter(itemgetter(0), map(_known(language).__getitem__, closed_up(folded).split())))

@@ -17,6 +17,9 @@ def test_results_are_marked_and_crawled_text_cannot_drive_the_terminal(crawler):
         assert index.waiting(connection) == 0
     narrowed = crawler.run("search", "--since", "2024-05-04", "--seed", "desk", "北京", "-gone")
     assert narrowed.output == f"Plain\n2024-05-09 · Desk\n在北京 today\n{plain[0]}\n\n1 article.\n"
+    for word in ("-today", "-Lebanon", "-sanction", "-hope"):
+        kept = json.loads(crawler.says("search", "北京", word, "--json", "-LINFO"))
+        assert len(kept) == (1 if word == "-today" else 2)
 
     crawler.environment |= {"FORCE_COLOR": "1", "TERM": "xterm", "NO_COLOR": ""}
     shown = crawler.run("search", "北京", "--limit", "1").output

@@ -79,7 +79,7 @@ STORIES = {
     ),
     "es": story(body="Las elecciones y el covid19.", language="es"),
     "ru": story(body="Новые санкции против российских банков.", language="ru"),
-    "ja": story(body="ドナルド・トランプ氏が来日", language="ja"),
+    "ja": story(body="ドナルド・トランプ氏とジョー バイデン氏", language="ja"),
     "hant": story(body="習近平瞭解臺灣，看著裡面的3.5萬人。", language="zh-TW"),
     "whole": story(body="美联储加息，涉及3-5万人。习惯近来平静。"),
     "apart": story("美联储与加息", "美联储宣布加息，苹果发布iPhone。"),
@@ -112,7 +112,7 @@ QUERIES = """
     10000 = sharp ; 10,000 = sharp ; "10 000 jobs" = sharp ; 25300 = de ; 12,500 = fr ; 1234 =
     000 =
     3.5 = de hant ; 3.5万 = hant ; 3-5万 = whole ; 35万 =
-    ドナルドトランプ = ja ; ドナルド・トランプ = ja ; トランプ = ja
+    ドナルドトランプ = ja ; ドナルド・トランプ = ja ; ジョーバイデン = ja
     习近平 = hant ; 了解台湾 = hant ; 看着里面 = hant ; 美聯儲 = whole apart ; 张伟 =
     美联储加息 = whole apart ; "美联储加息" = whole ; 加息 -美联储加息 = apart agency
     美联储的加息 = whole apart ; 苹果iPhone = apart ; 习近平加息 =
