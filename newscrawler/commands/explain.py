@@ -117,6 +117,7 @@ def _options(
         "zone": page.zone,
         "now": page.at,
         "hint": context.hint,
+        "habits": context.habits,
         "rule": context.book.match(pages[0].url) or context.book.match(context.url),
         "kind": "list" if len(pages) > 1 else opts.kind,
     }

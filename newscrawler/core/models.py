@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 Moment = datetime | date
 # Of a date in numbers: day first, or month first.
 Order = Literal["dmy", "mdy"]
+Unsettled = Literal["order", "zone"] | None
 
 
 def moment_from_iso(text: str | None) -> Moment | None:
@@ -105,6 +106,8 @@ class Article:
     partial: str | None = None
     # What this page settled, for reading the site's other pages.
     date_habits: DateHabits = DateHabits()
+    # What it left to them to settle.
+    unsettled: Unsettled = None
     # Which of "title" and "published_at" the page itself does not give.
     from_list: frozenset[str] = frozenset()
     has_ruled_body: bool = False

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from datetime import tzinfo
 
-from newscrawler.core.models import Link
+from newscrawler.core.identity import site_key
+from newscrawler.core.models import DateHabits, Link
 from newscrawler.core.seeds import local_news_seeds
 from newscrawler.core.urls import host_of, url_id
 from newscrawler.errors import Fatal, NoArchive
 from newscrawler.rules import Rule, RuleBook
-from newscrawler.storage import pages, rules, stories
+from newscrawler.storage import pages, rules, sites, stories
 from newscrawler.storage.connection import MySQL, SQLite
 from newscrawler.storage.reading import open_archive
 
@@ -20,6 +21,7 @@ class Context:
     zone: tzinfo | None
     # What the list showed of the story, if a crawl has been there.
     hint: Link | None
+    habits: DateHabits | None
 
 
 def context_of(url: str, place: SQLite | MySQL, trial: Rule | None) -> Context:
@@ -31,11 +33,14 @@ def context_of(url: str, place: SQLite | MySQL, trial: Rule | None) -> Context:
         with open_archive(place, read_only=True) as connection:
             stored = rules.load(connection)
             kept = pages.load(connection, stories.stored_id(connection, url_id(url)) or url_id(url))
+            habits: DateHabits | None = sites.load(connection, site_key(url)).date_habits
     except NoArchive:
-        stored, kept = [], None
+        stored, kept, habits = [], None, None
     book = RuleBook([*stored, *filter(None, [trial])])
     seeds = local_news_seeds()
     if kept:
-        return Context(url, book, seeds.get(kept.seed.id, kept.seed).timezone, kept.queued.link)
+        return Context(
+            url, book, seeds.get(kept.seed.id, kept.seed).timezone, kept.queued.link, habits
+        )
     zones = {seed.timezone for seed in seeds.values() if host_of(seed.url) == host_of(url)}
-    return Context(url, book, zones.pop() if len(zones) == 1 else None, None)
+    return Context(url, book, zones.pop() if len(zones) == 1 else None, None, habits)

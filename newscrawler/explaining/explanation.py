@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, tzinfo
 from typing import Any
 
-from newscrawler.core.models import Link
+from newscrawler.core.models import DateHabits, Link
 from newscrawler.errors import NotAnArticle, Refused
 from newscrawler.explaining.articles import explain_article
 from newscrawler.explaining.lists import explain_list
@@ -24,6 +24,7 @@ def explain(
     zone: tzinfo | None = None,
     now: datetime | None = None,
     hint: Link | None = None,
+    habits: DateHabits | None = None,
     rule: Rule | None = None,
     kind: Kind | None = None,
 ) -> Explanation:
@@ -31,7 +32,7 @@ def explain(
 
     A page that cannot be read raises nothing: `refused` has the reason.
     """
-    subject = Subject(body, url, content_type, zone, now or datetime.now(UTC), hint)
+    subject = Subject(body, url, content_type, zone, now or datetime.now(UTC), hint, habits)
     kind = kind or subject.kind(rule)
     head = {"url": url, "kind": kind, "rule": rule.name if rule else None, "refused": None}
     try:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from typing import Literal
 
-from newscrawler.core.models import Article, Link, Listing
+from newscrawler.core.models import Article, DateHabits, Link, Listing
 from newscrawler.discovery.content import Format, identify
 from newscrawler.discovery.formats import read_list
 from newscrawler.discovery.pages import Reading as ListReading
@@ -29,6 +29,7 @@ class Subject:
     # Fixed, so that "3 hours ago" is the same in every reading.
     now: datetime
     hint: Link | None
+    habits: DateHabits | None
 
     def as_article(self, rule: Rule | None, evidence: Evidence | None = None) -> Reading:
         return read_page(
@@ -38,6 +39,7 @@ class Subject:
             zone=self.zone,
             now=self.now,
             hint=self.hint,
+            habits=self.habits,
             rule=rule,
             evidence=evidence,
         )

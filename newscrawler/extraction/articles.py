@@ -106,6 +106,7 @@ def read_page(
         published_text=facts.published_text,
         updated_at=facts.updated_at,
         date_habits=facts.date_habits,
+        unsettled=facts.unsettled,
         authors=facts.authors,
         body=body.text,
         body_html=render(body, page),

@@ -3,12 +3,14 @@
 import asyncio
 import math
 from collections import Counter, defaultdict
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
+from newscrawler.core.dates.habits import learn
 from newscrawler.core.identity import site_key
+from newscrawler.core.models import DateHabits
 from newscrawler.core.recurring import recurring_lines
 from newscrawler.core.traits import Fit, Traits
 from newscrawler.core.utils import md5
@@ -85,13 +87,22 @@ class Site:
         """
         group = ENOUGH_PAGES * (1 + is_doubtful)
         enough = math.ceil(self._arrivals / group) * group
+        await self._wait_until(lambda: self._arrivals >= enough, size, is_doubtful)
+
+    async def wait_for_date_order(self, size: int) -> None:
+        """Until a page has shown it, or no more are coming."""
+        await self._wait_until(lambda: bool(self.memory.date_orders), size, is_doubtful=False)
+
+    async def _wait_until(
+        self, is_enough: Callable[[], bool], size: int, is_doubtful: bool
+    ) -> None:
         if self._held.size + size > _MOST_HELD * (1 + is_doubtful):
             return
         self._held.size += size
         try:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_LONGEST_WAIT):
-                    while self._unread and self._arrivals < enough:
+                    while self._unread and not is_enough():
                         await self._arrived.wait()
         finally:
             self._held.size -= size
@@ -129,6 +140,12 @@ class Site:
         doubt = self.memory.doubts.pop(link_id, None)
         if doubt and doubt.wording_key != traits.wording_key:
             self.note_notice(doubt.wording_key)
+
+    def note_dates(self, shown: DateHabits) -> None:
+        if shown.orders or shown.stamps:
+            habits = learn(self.memory.date_habits, shown)
+            self.memory.date_orders = list(habits.orders)
+            self.memory.date_stamps = [stamp.isoformat() for stamp in habits.stamps]
 
     def note_notice(self, wording_key: str) -> None:
         self.memory.samples.pop(wording_key, None)

@@ -11,7 +11,7 @@ import newscrawler
 from newscrawler.core.dates import day_of
 from newscrawler.core.identity import TO_THE_HOME_PAGE, is_another_story, is_detour
 from newscrawler.core.kept import KeptPage
-from newscrawler.core.models import Article
+from newscrawler.core.models import Article, DateHabits
 from newscrawler.core.recurring import without_recurring
 from newscrawler.core.seeds import Seed
 from newscrawler.core.traits import Fit, Traits, own_title, titles_agree
@@ -88,21 +88,32 @@ class Story:
         return {}
 
     async def read_first_page(self, page: Fetched) -> None:
+        habits = self.site.memory.date_habits
+        read = partial(jobs.read_story, hint=self.queued.link)
         try:
-            article, traits = await self._read(
-                partial(jobs.read_story, hint=self.queued.link), page
-            )
+            article, traits = await self._read(partial(read, habits=habits), page)
         except Failed as failure:
             await self.miss_first_page(failure)
             return
         self._first, self._size = (page.headers, traits), len(page.body)
+        self.site.note_dates(article.date_habits)
         self.site.arrive(self.queued.url_id, Peer(self.queued.link.url, traits))
+        if article.unsettled and (learnt := await self._date_habits(article)) != habits:
+            article, _ = await self._read(partial(read, habits=learnt), page, keeps=False)
         await self._weigh(page, article)
         self.pages.append(article)
 
     async def miss_first_page(self, failure: Failed) -> None:
         self.site.arrive(self.queued.url_id)
         raise failure
+
+    async def _date_habits(self, article: Article) -> DateHabits:
+        """Once the pages that arrive beside this one have had their say."""
+        if article.unsettled == "order":
+            await self.site.wait_for_date_order(self._size)
+        if not self.site.is_known:
+            await self.site.wait_for_peers(self._size)
+        return self.site.memory.date_habits
 
     async def _weigh(self, page: Fetched, article: Article) -> None:
         """Raises `Failed` unless the first page is believed."""

@@ -3,10 +3,12 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
+from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
+from newscrawler.core.models import DateHabits, Order
 from newscrawler.storage.connection import upsert
 from newscrawler.storage.schema import sites
 
@@ -46,6 +48,14 @@ class SiteMemory:
     ends_its_pages: bool | None = None
     # When it last gave a story.
     worked_at: float = 0
+    # Its `date_habits`, as JSON has them.
+    date_orders: list[Order] = field(default_factory=list)
+    date_stamps: list[str] = field(default_factory=list)
+
+    @property
+    def date_habits(self) -> DateHabits:
+        stamps = map(datetime.fromisoformat, self.date_stamps)
+        return DateHabits(tuple(self.date_orders), tuple(stamps))
 
 
 def load(connection: Connection, key: str) -> SiteMemory:

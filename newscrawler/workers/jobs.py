@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from newscrawler.core.edits import Difference, difference
 from newscrawler.core.entries import DAY, Entry, ListPage, epoch
 from newscrawler.core.kept import KeptPage, pack
-from newscrawler.core.models import Article, Link
+from newscrawler.core.models import Article, DateHabits, Link
 from newscrawler.core.server_time import http_date
 from newscrawler.core.traits import Traits, traits_of
 from newscrawler.core.urls import clean_url, story_anchor, url_id, with_story_fragment
@@ -110,10 +110,13 @@ class Reading:
     traits: Traits | None = None
 
 
-def read_story(page: Fetched, hint: Link | None, rule: Rule | None) -> Article:
+def read_story(
+    page: Fetched, hint: Link | None, rule: Rule | None, habits: DateHabits | None = None
+) -> Article:
     from newscrawler.extraction import read_article
 
     options: dict[str, Any] = {"content_type": page.content_type, "zone": page.zone}
+    options["habits"] = habits
     read = partial(read_article, page.body, page.url, hint=hint, rule=rule, **options)
     if anchor := story_anchor(page.url):
         from newscrawler.extraction.parts import read_part
@@ -165,7 +168,10 @@ def read_and_pack(
 
 
 def read_kept(
-    kept: Sequence[tuple[KeptPage, Rule | None]], hint: Link, zone: tzinfo | None
+    kept: Sequence[tuple[KeptPage, Rule | None]],
+    hint: Link,
+    zone: tzinfo | None,
+    habits: DateHabits | None = None,
 ) -> tuple[Article, int]:
     """The story, and how many of the pages it has.
 
@@ -176,7 +182,7 @@ def read_kept(
         page = Fetched(
             each.body(), each.url, each.headers.get("Content-Type"), zone, each.fetched_at
         )
-        read.append(read_later_page(page, rule) if read else read_story(page, hint, rule))
+        read.append(read_later_page(page, rule) if read else read_story(page, hint, rule, habits))
         if not read[-1].next_page:
             break
     onward = read[-1].next_page

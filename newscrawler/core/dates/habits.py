@@ -2,7 +2,6 @@
 
 from datetime import datetime, timedelta, timezone, tzinfo
 
-from newscrawler.core.locales import all_zones
 from newscrawler.core.models import DateHabits, Order
 
 # So many pages in a row undo one that disagreed.
@@ -33,6 +32,8 @@ def usual_offset(habits: DateHabits, wall: datetime) -> tzinfo | None:
 
     One offset is not a zone: -05:00 in July is Chicago or Lima, which differ in January.
     """
+    from newscrawler.core.locales import all_zones
+
     zones = all_zones() if habits.stamps else []
     offsets = {it.utcoffset(wall) for it in zones if all(_fits(it, s) for s in habits.stamps)}
     return timezone(offsets.pop() or timedelta()) if len(offsets) == 1 else None

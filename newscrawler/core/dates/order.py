@@ -3,11 +3,13 @@
 import re
 from collections.abc import Collection, Iterable
 from datetime import date
-
-from turbohtml import Node
+from typing import TYPE_CHECKING
 
 from newscrawler.core.dates.weekdays import weekday_beside
 from newscrawler.core.models import Order
+
+if TYPE_CHECKING:
+    from turbohtml import Node
 
 _NUMERIC_DAY = re.compile(
     r"(?<![\w./-])(\d\d?)([-/.])(\d\d?)\2((?:19|20)\d\d|(?<!\.)\d\d)(?![\w/]|[.-]\d)"
@@ -40,7 +42,7 @@ def order_in(texts: Iterable[str], known_days: Collection[date] = ()) -> Order |
     return orders.pop() if len(orders) == 1 else None
 
 
-def order_on_page(page: Node) -> Order | None:
+def order_on_page(page: "Node") -> Order | None:
     return order_in(run for run in page.stripped_strings if len(run) <= _LONGEST_RUN)
 
 

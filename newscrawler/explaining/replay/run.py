@@ -10,13 +10,14 @@ from pathlib import Path
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
+from newscrawler.core.identity import site_key
 from newscrawler.core.seeds import Seed
 from newscrawler.errors import Refused
 from newscrawler.explaining.replay.mending import Load, Outcome, Reading, Verdict, mend
 from newscrawler.monitor.health.evidence import MOST_MISSES
 from newscrawler.monitor.health.recording import judge_afresh
 from newscrawler.rules import Rule, RuleBook
-from newscrawler.storage import pages, rules
+from newscrawler.storage import pages, rules, sites
 from newscrawler.storage.connection import cause, is_bad_row
 from newscrawler.storage.pages import KeptStory
 from newscrawler.workers import jobs
@@ -71,7 +72,9 @@ class Replay:
             zip(kept.pages, (rule and rule.for_reading() for rule in matched), strict=True)
         )
         zone = self.seeds.get(kept.seed.id, kept.seed).timezone
-        job = partial(jobs.read_kept, ruled, kept.queued.link, zone)
+        habits = sites.load(self.connection, site_key(kept.queued.link.url)).date_habits
+        self.connection.rollback()
+        job = partial(jobs.read_kept, ruled, kept.queued.link, zone, habits)
         try:
             # Each as a host of its own, since no other is there to be held up.
             return await self.pool.run(job, host=kept.owner_id)

@@ -12,7 +12,7 @@ from typing import Any
 from turbohtml import Element
 
 from newscrawler.core.locales import page_language
-from newscrawler.core.models import DateHabits, Link, Moment
+from newscrawler.core.models import DateHabits, Link, Moment, Unsettled
 from newscrawler.extraction.metadata import selected
 from newscrawler.extraction.metadata.applied_rule import AppliedRule
 from newscrawler.extraction.metadata.authors import author_candidates
@@ -48,6 +48,7 @@ class Metadata:
     published_text: str | None
     updated_at: Moment | None
     date_habits: DateHabits
+    unsettled: Unsettled
     authors: list[str]
     language: str | None
     source: str | None
@@ -113,6 +114,7 @@ def read_metadata(
         headline=headline if isinstance(headline, Element) else None,
         published_at=published_at,
         updated_at=clock.with_usual_zone(update_time(page, headline, around, clock, published_at)),
+        unsettled=clock.unsettled(published_at),
         date_habits=clock.habits_shown(published, times),
         published_text=(published and published.text) or None,
         authors=best(authors) or [],

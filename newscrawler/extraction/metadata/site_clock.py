@@ -8,7 +8,7 @@ from newscrawler.core.dates import FoundTime, day_of, find_moments, read_stamp
 from newscrawler.core.dates.habits import contradict, usual_offset, usual_order
 from newscrawler.core.dates.order import order_in, order_on_page
 from newscrawler.core.locales import implied_zone, site_country
-from newscrawler.core.models import DateHabits, Moment, Order
+from newscrawler.core.models import DateHabits, Moment, Order, Unsettled
 from newscrawler.extraction.metadata.candidates import Candidate
 from newscrawler.extraction.page import Page
 
@@ -53,6 +53,11 @@ class SiteClock:
         if isinstance(moment, datetime) and not moment.tzinfo:
             return moment.replace(tzinfo=usual_offset(self._habits, moment))
         return moment
+
+    def unsettled(self, moment: Moment | None) -> Unsettled:
+        if self._has_asked_page and not self._order_on_page:
+            return "order"
+        return "zone" if isinstance(moment, datetime) and not moment.tzinfo else None
 
     def habits_shown(
         self, published: FoundTime | None, candidates: list[Candidate[FoundTime]]

@@ -1,0 +1,42 @@
+"""Markup that stock themes of blog programs write."""
+
+import pytest
+
+from newscrawler import discover
+
+TITLES = ["Frost", "Bakery apologises for its radio ad", "Ferry returns", "Ten tools", "Seed swap"]
+SUMMARY = "The crossing was closed for most of the winter, and the island ran short of flour."
+
+
+def listed(row, before=""):
+    rows = (
+        row.format(f"/2024/05/post-{n}/", it, it.lower().replace(" ", "-"), f"{n}. {SUMMARY}")
+        for n, it in enumerate(TITLES)
+    )
+    pager = '<a rel="next" href="/blog/page/2/">Older posts</a>'
+    html = f"{before}<section><div>{''.join(rows)}</div>{pager}</section>"
+    return discover(html, "https://example.org/blog/").articles
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        '<article><h2 id="{2}"><a href="{0}">{1}</a></h2><p>{3}</p></article>',
+        '<div><h2 class="index-header"><a href="{0}">{1}</a></h2><a href="{0}">{3}</a></div>',
+    ],
+)
+def test_a_headings_names_do_not_cost_a_row_its_title(row):
+    assert [link.title for link in listed(row)] == TITLES
+
+
+def test_the_newest_post_set_in_full_over_the_list():
+    post = f"""<aside><article><h1><a href="/2024/05/post-9/">The hall roof is mended</a></h1>
+        <time>6 May 2024</time><p>{SUMMARY}</p></article></aside>"""
+    row = '<article><h1><a href="{0}">{1}</a></h1><time>2 May 2024</time><p>{3}</p></article>'
+    assert len(listed(row, post)) == 6
+
+
+def test_a_lists_clear_days_settle_the_order_of_the_others():
+    row = '<article><h2><a href="{0}">{1}</a></h2><span>03/04/2024</span><p>{3}</p></article>'
+    assert listed(row)[0].published_at is None
+    assert str(listed(row, "<p>28/04/2024</p>")[0].published_at) == "2024-04-03"
