@@ -51,7 +51,8 @@ def absolute_url(base: str, href: str | None) -> str | None:
 
 @lru_cache(maxsize=1024)
 def _is_plain_origin(origin: str) -> bool:
-    return _joined("", f"{origin}/") == f"{origin}/"
+    name = origin.partition("//")[2]
+    return bool(_PLAIN_NAME.fullmatch(name)) or _joined("", f"{origin}/") == f"{origin}/"
 
 
 def _joined(base: str, href: str) -> str | None:

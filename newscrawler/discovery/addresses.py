@@ -123,7 +123,7 @@ _STORY_PATH = re.compile(
       |/[anp])s?[/_-]?\d | /(?=[a-z]*\d)[a-z\d]{6,}(?:\.\w+|/)?$""",
     re.VERBOSE,
 )
-_ID_SEGMENT = re.compile(r"[a-z]{0,8}[\d_,.-]+|[\da-f-]{16,}")
+_ID_SEGMENT = re.compile(r"[a-z]{0,8}[\d_,.-]+|[\da-f-]{16,}|(?=[a-z]*+\d)[a-z\d]{8,}")
 
 _site_of = lru_cache(1024)(site_of)
 

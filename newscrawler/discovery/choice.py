@@ -35,7 +35,7 @@ _COLUMN = re.compile(
     r"|(?<![a-z])(?<!grid-)(?:col|span|grid|large|medium)[a-z_-]{0,4}[2-9](?!\d)"
 )
 # Without a pager, a page on which this many other blocks hold stories is a front page.
-_FRONT_BLOCKS = 3
+_FRONT_BLOCKS = 2
 
 
 def choose(
@@ -92,7 +92,10 @@ def _choose(
     if is_front or (is_home and not has_pages):
         wanted = blocks if is_home else _of_section(outline, [*blocks, *beside()])
         if stories := front_stories(outline, wanted):
-            return sorted(stories, key=lambda it: (it.region & OFF_STAGE, -len(it.entries)))
+            stories.sort(key=lambda it: (it.region & OFF_STAGE, -len(it.entries)))
+            # A section's own list is taken whole, wherever its rows lead.
+            is_listed = main and not main.region & OFF_STAGE and (has_pages or not is_home)
+            return _with_main(main, stories) if main and is_listed else stories
     if not main or not _can_be_main(outline, main):
         return []
     shapes = {entry.address.shape for entry in main.entries}
@@ -102,8 +105,15 @@ def _choose(
         is_rival = not has_pages and scores.get(block, 0) > _RIVAL_SHARE * scores[main]
         is_aside = block.region & OFF_STAGE or (has_pages and _side_by_side(main.box, block.box))
         if (is_home and not has_pages) or (not is_aside and (is_front or is_rival)):
-            kept.add(block, _front_stories(outline, block, shapes), nested=is_home or is_front)
+            kept.add(block, _stories_in(outline, block, shapes), nested=is_home or is_front)
         kept.add(block, _companions(main, block, shapes, paged))
+    return kept.blocks
+
+
+def _with_main(main: Block, others: list[Block]) -> list[Block]:
+    kept = _Kept(main)
+    for block in others:
+        kept.add(block, block.entries, nested=True)
     return kept.blocks
 
 
@@ -210,18 +220,17 @@ def _can_be_main(outline: Outline, block: Block) -> bool:
 def _is_front(main: Block, lists: list[Block]) -> bool:
     rows = [entry.row.box for entry in main.entries]
     covered = {index for row in rows for index in range(row.first_anchor, row.end_anchor)}
-    others = [
-        (block.box, entry.address.key)
-        for block in lists
-        if not block.region & OFF_STAGE
-        for entry in block.entries
-        if entry.row.anchor.index not in covered
-    ]
-    boxes, keys = {box for box, _ in others}, {key for _, key in others}
-    return len(boxes) >= _FRONT_BLOCKS and len(keys) > len(main.entries) / 2
+    seen = {entry.address.key for entry in main.entries}
+    others = 0
+    for block in (it for it in lists if not it.region & OFF_STAGE):
+        keys = {it.address.key for it in block.entries if it.row.anchor.index not in covered}
+        # Two that take turns down the page are many blocks of two designs.
+        others += 0 if keys <= seen else 2 if block.box is main.box else 1
+        seen |= keys
+    return others >= _FRONT_BLOCKS and len(seen) > 1.5 * len(main.entries)
 
 
-def _front_stories(outline: Outline, block: Block, shapes: set[Shape]) -> list[Entry]:
+def _stories_in(outline: Outline, block: Block, shapes: set[Shape]) -> list[Entry]:
     if block.region & Region.NAVIGATION:  # a ticker in the header, but no menu or small print
         return [
             entry

@@ -18,8 +18,9 @@ from newscrawler.discovery.regions import Region
 _NO_STORIES = re.compile(
     r"""(?:^|[/.])(?:topics?|specials?|subjects?|zt\w{0,4}|zhuanti|themen|thema|temas?|dossiers?
     |tags?|collections?|series|spotlight|hubs?|newsletters?|events?|shop|store|products?|deals
-    |coupons?|jobs|careers|puzzles|subscri\w+|about|help|legal|forums?|bbs|club|comments|comment\d+
-    |discussions?|people|authors?|profiles?|columnists?|shows|programmes)[/.]|^comment\.""",
+    |coupons?|gutscheine|jobs?|careers|puzzles|subscri\w+|about|help|legal|forums?|bbs|club|comments|comment\d+
+    |reply|discussions?|people|authors?|profile?s?|columnists?|shows|programmes|categor(?:y|ies)
+    |attachment|search)[/.]|^comment\.""",
     re.VERBOSE,
 )
 _PAID = re.compile(
@@ -27,11 +28,13 @@ _PAID = re.compile(
     |(?:partner|branded|advertiser)-?content|brand-?(?:studio|voice)|advertorials?)[/.]""",
     re.VERBOSE,
 )
+_TALK = re.compile(r"/(?:comments?(?:-page-\d+)?|reply)(?:\.\w+|/)?$")
 _INDEX_FILE = re.compile(r"/(?:index|default|main)\.\w+$")
+_HEADLINE_SLUG = re.compile(r"[-_](?:[^\W_]++[-_]){3}[^\W_]|[^\x00-\x7f]{7}")
 # A day, a long id or a whole headline.
 _ONE_OF_MANY = re.compile(
-    r"\d{5}|/20\d\d/\d\d?/|/(?=[a-zA-Z]*+\d++[a-zA-Z]++\d)\w{8}|[-_](?:[^\W_]++[-_]){3}[^\W_]"
-    r"|[^\x00-\x7f]{7}|/s/[\w-]{16}"
+    r"\d{5}|/20\d\d/\d\d?/|/(?=[a-zA-Z]*+\d++[a-zA-Z]++\d)\w{8}|/s/[\w-]{16}|"
+    + _HEADLINE_SLUG.pattern
 )
 _SLUG_WITH_ID = re.compile(r"[a-z]-[a-z]++-[a-z]*+\d{5}")
 _NUMBERED_FILE = re.compile(r"([a-z_-]{0,10}+)\d[\d_-]{5,}+(\.\w+)")
@@ -96,14 +99,14 @@ def _candidates(blocks: list[Block]) -> list[_Candidate]:
     """The best link to each page."""
     entries = [(entry, block) for block in blocks for entry in block.entries]
     owners = {it.title: it.address.key for it, _ in entries if it.has_own_title}
-    best: dict[str, tuple[object, Entry, Block]] = {}
+    best: dict[str, tuple[tuple[bool, bool, float], Entry, Block]] = {}
     for entry, block in entries:
         key = entry.address.key
         # A row's link to its comments, topic or source shows no headline but its neighbour's.
         if entry.title and not entry.has_own_title and owners.get(entry.title, key) != key:
             continue
         rank = (not block.region & Region.NAVIGATION, entry.fullness > 0.5, entry.merit)
-        if key not in best or rank > best[key][0]:  # type: ignore[operator]
+        if key not in best or rank > best[key][0]:
             best[key] = rank, entry, block
     found = (_candidate(entry, block) for _, entry, block in best.values())
     return [it for it in found if it]
@@ -116,8 +119,8 @@ def _candidate(entry: Entry, block: Block) -> _Candidate | None:
     if _PAID.search(folders):
         return None
     is_sure = entry.url_type is UrlType.STORY and not entry.in_prose
-    is_sure = is_sure and (_is_headline(entry) or (entry.dated and entry.width > 8))
-    doubt = _NO_STORIES.search(folders) or _INDEX_FILE.search(place)
+    is_sure = is_sure and (_is_headline(entry) or (entry.dated and _is_phrase(entry)))
+    doubt = _NO_STORIES.search(folders) or _INDEX_FILE.search(place) or _TALK.search(place)
     # Where stories' slugs end in a number, those without one are topics.
     family: object = (address.family, bool(_SLUG_WITH_ID.search(place)))
     if file := _NUMBERED_FILE.fullmatch(place.rpartition("/")[2]):  # at any depth of folders
@@ -133,6 +136,12 @@ def _is_headline(entry: Entry) -> bool:
     if entry.width > 1.5 * len(title):  # Chinese, Japanese or Korean
         return entry.width >= 22
     return entry.width >= 36 or (entry.width >= 24 and title.count(" ") >= 4)
+
+
+def _is_phrase(entry: Entry) -> bool:
+    """More than a name or a label, which also stand beside dates."""
+    title = entry.title
+    return entry.width >= 10 if entry.width > 1.5 * len(title) else title.count(" ") >= 2
 
 
 def _own(outline: Outline, candidates: list[_Candidate]) -> list[_Candidate]:
@@ -155,20 +164,24 @@ def _is_story(candidate: _Candidate, habits: _Habits) -> bool:
     written = (address.fragment or f"{address.path}?{address.query}")[:300]
     is_usual = habits.families[candidate.family] >= habits.usual
     has_company = habits.blocks[candidate.block] > 0
-    if entry.in_prose or (region & Region.FOOTER and not entry.dated):
+    is_named = bool(_ONE_OF_MANY.search(written))
+    if entry.in_prose:
         return False
     if candidate.doubt:
         is_placed = is_usual or habits.blocks[candidate.block] >= _FEWEST_OF_A_KIND
-        is_landing = bool(_INDEX_FILE.search(address.path)) and not is_usual
-        is_named = bool(_ONE_OF_MANY.search(written)) and not is_landing
-        return candidate.is_sure and is_placed and is_named
-    if region & Region.NAVIGATION:  # a ticker or a panel of tabs, but no menu
-        return candidate.is_sure and is_usual and habits.folders[candidate.folder] > 1
+        is_beside = _TALK.search(address.path) or (
+            _INDEX_FILE.search(address.path) and not is_usual
+        )
+        return candidate.is_sure and is_placed and is_named and not is_beside
+    if region & Region.NAVIGATION:  # a ticker, a panel of tabs or the latest posts, but no menu
+        is_long = is_named and entry.width >= 40
+        is_like_them = not region & Region.FOOTER and habits.folders[candidate.folder] > 1
+        return candidate.is_sure and is_usual and (entry.dated or is_long or is_like_them)
     if candidate.is_sure:
         if is_usual or (entry.dated and entry.fullness > 0.3):
             return True
-        is_placed = address.host in habits.hosts and entry.row.anchor.index < habits.end
-        return is_placed and bool(_ONE_OF_MANY.search(written))
+        is_placed = entry.row.anchor.index < habits.end or bool(_HEADLINE_SLUG.search(written))
+        return is_named and is_placed and address.host in habits.hosts
     # What is left has a short title or none, or else a short slug.
     is_in_use = is_usual and habits.folders[candidate.folder] > 0
     if entry.url_type is UrlType.STORY and _NUMBERED.search(written):

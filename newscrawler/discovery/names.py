@@ -12,6 +12,8 @@ _NO_NAME = re.compile(
     r"(?<!\S)(?:tag|category|author)-\S+|(?<![a-z])(?=[a-f]*\d)[\da-f][\da-f-]{7,}"
 )
 _MAY_BE_HASH = re.compile(r"[0-9a-f][0-9a-f-]{7}")
+# styled-components adds one, whose letters would fall into words such as "r" and "ad".
+_STYLE_HASH = re.compile(r" (?=[a-z]*+[A-Z])[a-zA-Z]{5,7}(?!\S)")
 _CAMEL = re.compile(r"(?=[A-Z])(?<=[a-z])")
 _TITLE = re.compile(r"(?<![a-z])(?:\w{0,7}title|titl?|headline|heading|bt|subject)(?![a-z])")
 
@@ -19,6 +21,8 @@ _TITLE = re.compile(r"(?<![a-z])(?:\w{0,7}title|titl?|headline|heading|bt|subjec
 @lru_cache(CACHED_NAMES)
 def plain_names(written: str) -> str:
     """In lower case, with hyphens between words, and without what names the content."""
+    if "sc-" in written:
+        written = _STYLE_HASH.sub("", written)
     names = written if written.islower() else _CAMEL.sub("-", written).lower()
     if "tag-" in names or "category-" in names or "author-" in names or _MAY_BE_HASH.search(names):
         names = _NO_NAME.sub("", names)

@@ -6,14 +6,11 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import dropwhile, islice
 
-from newscrawler.core.plain_text import strip_punctuation
 from newscrawler.core.visibility import is_hidden
 from newscrawler.core.wordlists import words
-from newscrawler.discovery.addresses import UrlType
 from newscrawler.discovery.names import CACHED_NAMES, names_title
 from newscrawler.discovery.outline import Box, Outline
-from newscrawler.discovery.rows import is_heading
-from newscrawler.discovery.wording import PAID_LABEL, SIDE_HEADING
+from newscrawler.discovery.side_headings import under_side_headings
 
 
 class Region:
@@ -59,7 +56,6 @@ _NAMED = {
 _BY_PRECEDENCE = list(_NAMED)
 # Most names are none of these, which one search tells.
 _ANY_REGION = _words("|".join(it.pattern.removeprefix("(?<![a-z])") for it in _NAMED.values()))
-_SIDE_OR_PAID = re.compile(f"{SIDE_HEADING.pattern}|{PAID_LABEL.pattern}")
 # "has-sidebar" and "content-sidebar-wrap" describe the layout of what holds both columns.
 _LAYOUT_WORD = _words(r"""has | with | without | no | not | is | layout | enabled | none | elementor
     | hide | free | content[-_]sidebar | sidebar[-_]content[-_]wrap""")
@@ -105,7 +101,7 @@ def mark_places(outline: Outline, pagers: Iterable[Box]) -> None:
     landmarks = [box for box in boxes if box.element in mains] if mains else []
     wrappers = _ancestors(landmarks) | _ancestors(pagers)
     titled = _ancestors([outline.title_box] if outline.title_box else [])
-    headed = _under_side_headings(outline)
+    headed = under_side_headings(outline)
     misnamed = _misnamed(outline, boxes)
     special = wrappers | titled | misnamed | headed.keys()
     before = outline.headlines_before
@@ -128,7 +124,8 @@ def mark_places(outline: Outline, pagers: Iterable[Box]) -> None:
                 own &= Region.MAIN if is_most else Region.MAIN | Region.NAVIGATION
             if box in misnamed:
                 own &= ~(OFF_STAGE | _FOOT)
-            own |= headed.get(box, 0)
+            if box in headed:
+                own |= Region.ADVERT if headed[box] else Region.ASIDE
             if box in wrappers:
                 own &= Region.MAIN
         box.region = box.parent.region | own
@@ -217,6 +214,8 @@ def _first_name(names: str) -> str:
 @lru_cache(CACHED_NAMES)
 def _named_region(names: str, may_be_advert: bool) -> int:
     found = set(map(_region_of_name, names.split()))
+    if not any(found):
+        return 0
     return next((it for it in _BY_PRECEDENCE[not may_be_advert :] if it in found), 0)
 
 
@@ -243,67 +242,3 @@ def _is_part_of_row(box: Box, headlines: int, repeated: bool) -> bool:
         return True
     is_header = (box.tag == "header" or "header" in box.names) and box.links < 6
     return (repeated or is_header) and headlines == 1 and box.tag not in ("nav", "aside")
-
-
-def _under_side_headings(outline: Outline) -> dict[Box, int]:
-    """The boxes that follow a heading such as "Most read" or "Paid content", and their region."""
-    headings = [
-        (label, owner)
-        for text, owner in zip(outline.texts, outline.owners, strict=True)
-        if len(text) < 32 and (label := _side_label(text))
-        if not _names_page(outline, label, owner) and not _is_story_title(outline, owner)
-    ]
-    following: dict[Box, Box] = {}
-    last_child: dict[Box | None, Box] = {}
-    for box in outline.boxes if headings else ():
-        if box.parent in last_child:
-            following[last_child[box.parent]] = box
-        last_child[box.parent] = box
-    found: dict[Box, int] = {}
-    for label, owner in headings:
-        boxes = _headed_by(outline, owner, following)
-        # Without a heading's markup, the label may be that of an empty slot for an advert.
-        is_paid = PAID_LABEL.fullmatch(label) and is_heading(owner)
-        if is_paid and sum(map(outline.headlines, boxes)) < 8:
-            found |= dict.fromkeys(boxes, Region.ADVERT)
-        elif SIDE_HEADING.fullmatch(label):
-            found |= dict.fromkeys(boxes, Region.ASIDE)
-    return found
-
-
-@lru_cache(CACHED_NAMES)
-def _side_label(text: str) -> str | None:
-    label = strip_punctuation(text)
-    return label if _SIDE_OR_PAID.fullmatch(label.lower()) else None
-
-
-def _is_story_title(outline: Outline, owner: Box) -> bool:
-    """A story may be called "Hot weather" or "Random thoughts"."""
-    address = outline.anchors[owner.first_anchor].address if owner.tag == "a" else None
-    return address is not None and address.url_type is UrlType.STORY
-
-
-def _names_page(outline: Outline, label: str, owner: Box) -> bool:
-    """A section may itself be called "Trending"; a menu entry heads nothing."""
-    if owner is outline.title_box or label in re.split(r"\s*[-–—|_:»>]\s*", outline.title):
-        return True
-    return bool(owner.element.closest("nav, li > a, [class*=crumb], [class*=position]"))
-
-
-def _headed_by(outline: Outline, heading: Box, following: dict[Box, Box]) -> list[Box]:
-    for box in heading.upwards():
-        if outline.headlines(box) or outline.characters(box) > 60:
-            break
-        rows: list[Box] = []
-        sibling = following.get(box)
-        for _ in range(30):
-            if not sibling or (rows and (sibling.tag, sibling.names) == (box.tag, box.names)):
-                break
-            if outline.headlines(sibling) > 1 and not rows:
-                return [sibling]
-            if outline.headlines(sibling) == 1:
-                rows.append(sibling)
-            sibling = following.get(sibling)
-        if rows:
-            return rows if len(rows) > 2 else []
-    return []

@@ -65,6 +65,10 @@ def _walk(outline: Outline, root: Element) -> None:  # noqa: C901
                     owners.append(box)
                     text_count += 1
             elif type(node) is Element and (tag := node.tag) not in _NO_BOX:
+                # A picture needs no box, unless a script makes a link of it.
+                if tag == "img" and not (scripted and node in scripted):
+                    pictures += 1
+                    continue
                 names = node.attr("class") or ""
                 # Markdown makes a heading's id from its words.
                 if (own_id := node.attr("id")) and not (tag in HEADINGS and own_id.count("-") > 1):

@@ -97,3 +97,10 @@ def test_a_declared_next_page_may_count_in_a_folder():
     html = page(f"<ul>{rows()}</ul>", head='<link rel="next" href="/list/11-20/all.html">')
     assert read(html, "/list/1-10/all.html").next_page == f"{SITE}/list/11-20/all.html"
     assert read(html, "/list/21-30/all.html").next_page is None
+
+
+def test_a_sections_own_list_is_whole_among_other_blocks():
+    other = "https://ministry.example.com/2024/0305/1.html"
+    main = f"<ul>{rows(9)}{ROW.format(url=other, title=headline(99))}</ul>"
+    boxes = "".join(f'<ol class="{it}">{rows(3, BARE, n)}</ol>' for it, n in (("a", 9), ("b", 12)))
+    assert found(page(main + boxes)) == [*stories(9), other, *stories(6, 9)]

@@ -77,3 +77,27 @@ def test_rows_that_link_straight_to_documents():
     assert found(listed(paths, '<li><a href="{url}">{title}</a></li>')) == [
         SITE + it for it in paths
     ]
+
+
+@pytest.mark.parametrize(
+    "href", ["#/story/{}", "/app#!/story/{}", "/bulletin.html#item-{}", "#n{}"]
+)
+def test_rows_that_differ_only_in_the_fragment(href):
+    hrefs = [href.format(n) for n in range(5)]
+    assert found(listed(hrefs)) == [SITE + ("/city/" if it[0] == "#" else "") + it for it in hrefs]
+
+
+def test_the_routes_of_a_menu_are_no_stories():
+    menu = "".join(f'<a href="#/{it}">{it}</a>' for it in ("", "home", "about", "login", "sport"))
+    hrefs = [f"#/story/{n}" for n in range(4)]
+    html = listed(hrefs).replace("<body>", f"<body><p>{menu}</p>")
+    assert found(html, "/") == [f"{SITE}/{it}" for it in hrefs]
+
+
+def test_other_fragments_name_no_story():
+    parts = "".join(f'<li><a href="{{url}}#part-{n}">What happened on day {n}</a>' for n in (1, 2))
+    row = f'<div><h2><a href="{{url}}">{{title}}</a></h2><ul>{parts}</ul></div>'
+    tabs = "".join(f'<li><a href="#slide-{n}">{headline(n)}</a></li>' for n in range(9))
+    for path in ("/", "/city/"):
+        assert found(page(f"<ol>{tabs}</ol>{rows(4, row)}"), path) == stories(4)
+    assert found(page(f"<ol>{tabs}</ol>")) == []
