@@ -13,6 +13,7 @@ NAMES = (
     "hostile",
     "archive",
     "polling",
+    "healing",
     "watch",
     "maven",
     "images",

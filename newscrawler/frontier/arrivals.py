@@ -173,6 +173,8 @@ class NewStory(Story):
         if self.pages and self.is_too_old:
             return State.SKIPPED
         writes = [write(records.clear_failures, self.queued.url_id), write(rows.note, self.queued)]
+        if ending is Ending.KNOWN and self._article_id:
+            writes.append(write(rechecks.watch_recent, self._article_id))
         if not ending:  # a user's middleware has swallowed its item or its next request
             self.tools.reporter.dropped(self.seed)
         elif ending is not Ending.DROPPED and self._article_id:

@@ -57,7 +57,8 @@ class Audit:
                     alias = {"url_id": story["url_id"], "article_url_id": original}
                     records.add_aliases(connection, [alias])
                 continue
-            watch = watches[story["url_id"]]
+            if not (watch := watches.get(story["url_id"])):
+                continue
             if not watch.reader and (kept := pages.load(connection, story["url_id"])):
                 watch.queued = replace(kept.queued, seed_id=self.seed.id)
             watch.due_at, watch.is_audited = time.time(), True

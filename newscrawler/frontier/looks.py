@@ -36,8 +36,10 @@ def plan(watch: Watch, *, is_settled: bool = True, is_removed: bool = False) -> 
         ahead = ahead[-1:]  # the last look is kept for the end of the week
     elif watch.missing_since and not is_removed:
         ahead = [max(watch.missing_since + A_DAY_APART, now + CALENDAR[0])]
-    elif watch.unconfirmed or (not is_settled and left > len(ahead)):
-        ahead = [now + CALENDAR[not (ahead or watch.unconfirmed)]]
+    elif watch.unconfirmed:
+        ahead = [now + CALENDAR[0]]
+    elif not is_settled and not ahead:
+        ahead = [now + CALENDAR[1]]
     elif is_removed and not ahead:
         ahead = [now + _OLD]
     watch.due_at = ahead[0] if ahead and left > 0 else None

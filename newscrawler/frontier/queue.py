@@ -2,13 +2,16 @@
 
 import asyncio
 import time
+from collections.abc import Sequence
 from dataclasses import replace
+
+from sqlalchemy import Connection
 
 from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed
 from newscrawler.frontier.revisits import Bounds, retry_pause
 from newscrawler.frontier.services import Services
-from newscrawler.storage import links
+from newscrawler.storage import links, rechecks, records
 from newscrawler.storage.links import QueuedLink, State
 
 # Deeper in a backfill, dead links and old layouts say nothing about the seed's health.
@@ -87,7 +90,7 @@ class LinkQueue:
             )
         else:
             services.reporter.followed(self._seed, queued.url_id, None, is_recent)
-            await services.store.write(links.close, (queued, state))
+            await services.store.write(_close_stored if stored else links.close, (queued, state))
         self._under_way.discard(queued.url_id)
         if not self._under_way:
             services.reporter.caught_up(self._seed)
@@ -107,3 +110,11 @@ class LinkQueue:
             await self._services.store.write(links.close, (queued, State.FAILED))
         else:
             await self._services.store.write(links.postpone, (queued, time.time() + pause))
+
+
+def _close_stored(connection: Connection, endings: Sequence[tuple[QueuedLink, State]]) -> None:
+    """A kill may have come between a story's line in the file and all that follows it."""
+    ids = [queued.url_id for queued, _ in endings]
+    links.close(connection, endings)
+    records.clear_failures(connection, ids)
+    rechecks.watch_recent(connection, ids)

@@ -113,9 +113,10 @@ def load(connection: Connection, article_ids: Sequence[str]) -> dict[str, Watch]
     return found
 
 
+# With no HTML, an article is from a user's own spider, and no reading of ours compares with it.
 _BEGINNINGS = select(
     *(articles.c[name] for name in ("url", "url_id", "seed_url", "stored_at"))
-).where(articles.c.seed_url.is_not(None))
+).where(articles.c.seed_url.is_not(None), articles.c.body_html.is_not(None))
 
 
 def _first_watch(article: Row) -> Watch:
@@ -125,15 +126,21 @@ def _first_watch(article: Row) -> Watch:
     return Watch(article["url_id"], queued, None, None, stored_at=stored_at, looked_at=stored_at)
 
 
-def watch_recent(connection: Connection) -> None:
-    """Put the last week's stories of an upgraded archive on the calendar."""
-    query = _BEGINNINGS.where(articles.c.sort_time > time.time() - 7 * DAY)
+def watch_recent(connection: Connection, url_ids: Sequence[str] | None = None) -> None:
+    """Put the last week's stories on the calendar, if they are not: all, or those with these ids.
+
+    They are not in an upgraded archive, nor where the database got them from the file.
+    """
+    query = _BEGINNINGS.where(articles.c.sort_time + 0 > time.time() - 7 * DAY)
+    if url_ids is None:
+        query = query.where(articles.c.sort_time > time.time() - 7 * DAY)
+    else:
+        query = query.where(articles.c.url_id.in_(url_ids))
     for batch in batches(connection.execute(query).mappings().all()):
         watches = [_first_watch(dict(row)) for row in batch]
-        dated = (
-            replace(w, first_at=w.looked_at, due_at=w.looked_at + CALENDAR[0]) for w in watches
-        )
-        upsert(connection, rechecks, [_row(watch) for watch in dated], ["url_id"])
+        for watch in watches:
+            watch.first_at, watch.due_at = watch.stored_at, watch.stored_at + CALENDAR[0]
+        upsert(connection, rechecks, [_row(watch) for watch in watches], ["url_id"])
 
 
 # Built once, since it runs for every story.
