@@ -294,3 +294,37 @@ def test_an_author_at_the_foot_or_on_a_card(name, before, inside):
     facts = read_metadata(Page(parse(html, URL), URL))
     assert facts.authors == [name]
     assert not before or str(facts.published_at) == "2024-05-06"
+
+
+@pytest.mark.parametrize(
+    "under",
+    [
+        "<p><b>Story</b> Ann Reed</p><p><b>Photography</b> Tom Okafor</p>",
+        "<dl><dt>Reporter</dt><dd>Ann Reed</dd></dl>",
+        "Words by Ann Reed. Pictures by Tom Okafor.",
+        "May 6, 2024 · 3 min · Ann Reed",
+        "<p>Photography</p><p>Tom Okafor</p><p>Ann Reed · May 6, 2024</p>",
+        '<p class="byline"><span>Ann Reed</span> <span>Verified Account</span></p>',
+        '<p><a href="/author/ann">Ann Reed</a> <a href="/author/ann">Full Biography</a></p>',
+    ],
+)
+def test_a_name_among_other_facts(under):
+    assert read(under).authors == ["Ann Reed"]
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        {"under": 'By <a href="/u/1">Ann Reed</a><a href="/u/2">Li Wei</a><a href="/x">On Air</a>'},
+        {"under": "<dl><dt>Authors</dt><dd>Ann Reed</dd><dd>Li Wei</dd></dl>"},
+        {"under": "<h4>Authors</h4><ul><li>Ann Reed</li><li>Li Wei</li></ul>"},
+        {"after": "<aside><p>6 May 2024</p><p>By Ann Reed and Li Wei</p></aside>"},
+    ],
+)
+def test_two_authors(place):
+    assert read(**place).authors == ["Ann Reed", "Li Wei"]
+
+
+def test_a_byline_at_the_foot():
+    assert read(text=f"{TEXT * 6}<p>Posted by Ann Reed on 6 May 2024</p>").authors == ["Ann Reed"]
+    assert read(text=f"{TEXT * 6}<p>Photo by Tom Okafor</p>").authors == []

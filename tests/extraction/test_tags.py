@@ -18,6 +18,8 @@ def tags(before="", inside=""):
         {"inside": f'<p>Tags: {LINKS}</p><p><a rel="tag" href="/category/town/">Town</a></p>'},
         {"inside": '<ul class="post-tags"><li>#Ferries</li><li><a href="/t/2">C#</a></li></ul>'},
         {"inside": '<nav class="tags"><span>Tags:</span><span>Ferries</span><span>C#</span></nav>'},
+        {"inside": "<p>Tags: Ferries, C#</p>"},
+        {"inside": '<a href="/tags/f">Ferries<sup>12</sup></a><a href="/tags/c">C# (3)</a>'},
         {"before": f"<aside><div><time>6 May 2024</time><p>{LINKS}</p></div></aside>"},
     ],
 )

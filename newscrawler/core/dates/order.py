@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _NUMERIC_DAY = re.compile(
     r"(?<![\w./-])(\d\d?)([-/.])(\d\d?)\2((?:19|20)\d\d|(?<!\.)\d\d)(?![\w/]|[.-]\d)"
 )
-# A dateline or a list's row. A paragraph may quote a date in someone else's order.
+# A dateline or a list's row. These count first: a paragraph may quote someone else's order.
 _LONGEST_RUN = 100
 
 
@@ -43,7 +43,8 @@ def order_in(texts: Iterable[str], known_days: Collection[date] = ()) -> Order |
 
 
 def order_on_page(page: "Node") -> Order | None:
-    return order_in(run for run in page.stripped_strings if len(run) <= _LONGEST_RUN)
+    short = (run for run in page.stripped_strings if len(run) <= _LONGEST_RUN)
+    return order_in(short) or order_in(paragraph.text for paragraph in page.select("p:not(p p)"))
 
 
 def _readings(found: re.Match[str]) -> dict[Order, date]:

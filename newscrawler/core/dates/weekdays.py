@@ -15,7 +15,9 @@ _WEEKDAY = rf"(?i)\b(?:{'|'.join(f'({name})' for name in _NAMES)})\b"
 
 
 def weekday_beside(found: re.Match[str]) -> int | None:
-    """As `date.weekday` counts it: the one just before the match, or in brackets after it."""
+    """As `date.weekday` counts it: the one just before the match, or after it."""
     before, after = found.string[: found.start()][-16:], found.string[found.end() :][:16]
-    name = re.search(rf"{_WEEKDAY}\W{{0,4}}$", before) or re.match(rf"{_WEEKDAY}\)", after[2:])
+    name = re.search(rf"{_WEEKDAY}\W{{0,4}}$", before) or re.match(
+        rf"{_WEEKDAY}(?:\)|$)", after[2:]
+    )
     return name.lastindex - 1 if name and name.lastindex else None

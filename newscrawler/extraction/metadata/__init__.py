@@ -95,7 +95,9 @@ def read_metadata(
     sources = ruled("source", selected.read_source) + source_candidates(page, around, code)
     # These two come best first, so only an explanation needs more than one.
     tags: Iterable[Candidate[list[str]]]
-    tags = chain(ruled("tags", selected.read_tags), tag_candidates(page, places, text, site))
+    tags = chain(
+        ruled("tags", selected.read_tags), tag_candidates(page, around, places, text, site)
+    )
     addresses: Iterable[Candidate[str]] = canonical_candidates(page, text)
     if evidence is not None:
         tags, addresses = list(tags), list(addresses)

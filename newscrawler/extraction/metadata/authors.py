@@ -18,7 +18,7 @@ from newscrawler.extraction.metadata.bylines import (
     unlabelled_bylines,
 )
 from newscrawler.extraction.metadata.candidates import Candidate, declared_text, letters
-from newscrawler.extraction.metadata.cards import carded_authors
+from newscrawler.extraction.metadata.cards import byline_at_foot, carded_authors
 from newscrawler.extraction.metadata.credits import credits
 from newscrawler.extraction.metadata.lines import Surroundings
 from newscrawler.extraction.metadata.microdata import own_properties, property_value
@@ -50,6 +50,7 @@ def author_candidates(
         (unlabelled_bylines(around), 4.5),
         (closing_credits(around, language), 3.0),
         (carded_authors(page, places), 2.6),
+        (byline_at_foot(around, places), 2.6),
         (name_by_dateline(around, language), 2.4),
     )
     found: list[Authors] = []

@@ -9,8 +9,8 @@ from turbohtml import Element, Node
 
 from newscrawler.core.dates import find_moments
 from newscrawler.extraction.metadata.candidates import Candidate
-from newscrawler.extraction.metadata.credits import has_label
-from newscrawler.extraction.metadata.lines import Line, Piece, Surroundings, class_and_id
+from newscrawler.extraction.metadata.credits import OTHER_LABEL, has_label
+from newscrawler.extraction.metadata.lines import Line, Piece, Surroundings, are_twins, class_and_id
 from newscrawler.extraction.metadata.names import BY, looks_like_name, split_names, without_roles
 from newscrawler.extraction.metadata.reporters import labelled_authors
 
@@ -25,25 +25,30 @@ _NOT_THE_NAME = re.compile(
 )
 _NAME_MARK = re.compile(r"author[-_]*name")
 _NOT_THE_STORY = re.compile(r"image|img|photo|quote")
+_AND = ("and", "&", "und", "et", "y", "e")
+_JOINT = re.compile(r"[,&、，;]|\b(?:and|und|et|y|e|og|och|en|with)\b")
+_BUTTON = "label, [role=button], [href^=javascript]"
 _CONTROL = re.compile(r"follow|subscri|alert|share|bookmark")
 _WEEKDAY = re.compile(r"\b(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?\W{0,3}$")
 _HEADING = re.compile(
     r"\b(?:The|A|Key|Top|Story|Press|News|Release|Update|Source|Watch|See|Thank|What|Why|How)\b"
 )
 _EMPHASIS = (["b"], ["strong"], ["i"], ["em"])
-_AUTHOR_PAGE = re.compile(
+AUTHOR_PAGE = re.compile(
     r"/(?:authors?|autor\w*|auteurs?|journalists?|forfatter|yazar\w*"
     r"|profile|people|staff|redaktion|writers?|by|reporters?|columnists?"
     r"|contributors?)/.|^/users?/."
 )
 _PLAIN_NAME = re.compile(r"[^\W\d_]{2,}(?:[ '’-](?:[^\W\d_]{2,}|[A-Z]\.)){1,4}")
-_NAME_AFTER_DAY = re.compile(r"[^|•·]{0,20}\d{4}[\d:, ]{0,8}\s?[|•·/–-]\s([^\t|•·]+)")
+_PARTS = re.compile(r" ?[|•·] ?| [/–-] ")
+_OTHER_LABEL = re.compile(rf"(?:{OTHER_LABEL}):?", re.IGNORECASE)
 # Sections, places and desks are also set in capitals beside the date.
 _NOT_A_PERSON_MARK = re.compile(r"cat|tag|topic|section|kicker|crumb|source|locat|place|city|label")
 _NOT_A_PERSON = re.compile(
     r"\b(?:New|San|Santa|São|Los|Las|La|El|Le|Saint|North|South|East|West|United|Local|National"
-    r"|World|City|County|Daily|Times|Post|Courier|Herald|Journal|Magazine|Media|Sports?|League|Business|Politics|Opinion|Last"
-    r"|Breaking|Live|Special|Report|Office|Department|University|And|Of|In|On|For|Der|Die|Das|Blog|Notes)\b"
+    r"|World|City|County|Daily|Times|Post|Courier|Herald|Journal|Magazine|Blog|Notes|Media"
+    r"|Sports?|League|Business|Politics|Opinion|Last|Breaking|Live|Special|Report|Office"
+    r"|Department|University|And|Of|In|On|For|Der|Die|Das)\b"
 )
 
 
@@ -64,7 +69,7 @@ def unlabelled_bylines(around: Surroundings) -> Iterator[Authors]:
                 continue
             following = lines[index + 1].text if index + 1 < len(lines) else ""
             names = marked_names(line)
-            if not marked and (signed := _signed_names(line.text, following)):
+            if not marked and (signed := signed_names(line, following)):
                 yield Candidate(
                     max(names, signed, key=len), "byline", weight + 0.2 - paragraphs / 4
                 )
@@ -77,27 +82,37 @@ def unlabelled_bylines(around: Surroundings) -> Iterator[Authors]:
 
 
 def name_by_dateline(around: Surroundings, language: str) -> Iterator[Authors]:
-    """A bare name that opens the dateline or stands just over it, with nothing to mark it."""
-    lines = around.below[:8]
-    for index, line in enumerate(lines[:6]):
-        name, element = line.pieces[0].text, line.pieces[0].element
-        if after_day := _NAME_AFTER_DAY.fullmatch(line.text):
-            name, element = after_day[1], line.pieces[-1].element
-        elif language == "de":  # German capitalises every noun
-            continue
-        if not is_personal_name(name) or around.in_teaser(lines, index):
-            continue
-        holders = (it for it in (element, element.parent) if isinstance(it, Element))
-        # A definition's term has said what it is.
-        if element.closest("a[href], h1, h2, h3, li, dd") or any(
-            _NOT_A_PERSON_MARK.search(class_and_id(it)) or _NOT_THE_NAME.search(class_and_id(it))
-            for it in holders
-        ):
-            continue
-        beside = [it for it in lines[index : index + 3] if len(it.text) < 80]
-        if any(find_moments(it.text) for it in beside) and (names := split_names(name)):
-            yield Candidate(names, "name by the dateline", 2.4)
-            return
+    """A bare name in the dateline or just over it, with nothing to mark it."""
+    for lines in (around.below[:8], around.above[:1]):
+        for index, line in enumerate(lines[:6]):
+            if line.is_prose or (index and _OTHER_LABEL.fullmatch(lines[index - 1].text)):
+                continue
+            parts = [
+                (part, it.element) for it in line.pieces for part in _PARTS.split(it.text) if part
+            ]
+            # German capitalises every noun, so there only the dateline itself will do.
+            beside = [line] if language == "de" else lines[index : index + 3]
+            for place, (name, element) in enumerate(parts[:6]):
+                # After words, such as "in" or "Photo", it is what they say.
+                if place and not any(map(str.isdigit, parts[place - 1][0])):
+                    continue
+                if not (is_personal_name(name) and _is_unmarked(element)):
+                    continue
+                dated = (
+                    len(it.text) < 80 and find_moments(it.text)
+                    for it in beside[: 1 if place else 3]
+                )
+                if any(dated) and not around.in_teaser(lines, index) and split_names(name):
+                    yield Candidate([name], "name by the dateline", 2.4)
+                    return
+
+
+def _is_unmarked(element: Element) -> bool:
+    """A link, a heading, a definition or a class would say that this is something else."""
+    names = (class_and_id(it) for it in (element, element.parent) if isinstance(it, Element))
+    return not element.closest("a[href], h1, h2, h3, li, dd") and not any(
+        _NOT_A_PERSON_MARK.search(named) or _NOT_THE_NAME.search(named) for named in names
+    )
 
 
 def is_personal_name(name: str) -> bool:
@@ -118,14 +133,17 @@ def closing_credits(around: Surroundings, language: str) -> Iterator[Authors]:
 
 
 def _signatures(lines: list[Line], paragraphs: list[int], language: str) -> Iterator[Authors]:
-    """Names alone, in bold or italics, as the story's first or last paragraph."""
+    """Names alone, in bold or italics or after a dash, as the story's first or last paragraph."""
     holders = {index: _holder(lines[index]) for index in paragraphs}
     story = Counter(holders.values()).most_common(1)[0][0]
     inside = [index for index in paragraphs if holders[index] == story]
     after = list(takewhile(lambda line: _holder(line) == story, lines[inside[-1] + 1 :][:8]))
     # German capitalises every noun, so there a subheading looks like a name. None comes last.
     for line in after[-1:] + ([] if language == "de" else lines[: inside[0]][-1:] + after[:1]):
-        emphasised = [piece.element.tag for piece in line.pieces] in _EMPHASIS
+        emphasised = [it.element.tag for it in line.pieces] in _EMPHASIS or line.text[:1] in (
+            "—",
+            "–",
+        )
         if emphasised and _holder(line) == story and not _HEADING.search(line.text):
             names = split_names(line.text)
             alone = len(line.text) <= sum(len(name) + 5 for name in names)
@@ -139,12 +157,14 @@ def _holder(line: Line) -> Node | None:
     return (element.closest("p, div") or element).parent
 
 
-def _signed_names(text: str, following: str) -> list[str]:
+def signed_names(line: Line, following: str = "") -> list[str]:
     """The names after a "By", which may have a line to itself."""
+    text = line.text
     if len(text) <= 14 and _LONE_BY.fullmatch(text):
         text = f"{text}\t{following}"
-    found = _BYLINE.search(text[:200])
-    if not found:
+    elif _BYLINE.search(text[:200]):
+        text = line.with_commas
+    if not (found := _BYLINE.search(text[:200])):
         return []
     byline = _without_times(text[found.end() : 300])
     byline = re.sub(r"\t(,|and|und|et|y|e|&|og)\t", r" \1 ", byline).partition("\t")[0]
@@ -161,19 +181,21 @@ def _without_times(text: str) -> str:
 
 def marked_names(line: Line) -> list[str]:
     """The names in elements whose markup says that they hold an author."""
-    rated = [(_marking(piece), piece) for piece in line.pieces if _may_be_name(piece.text)]
-    rated = [
-        (marking, piece) for marking, piece in rated if marking and not _is_control(piece, line)
-    ]
-    surest = max((marking for marking, _ in rated), default=0)
-    if not surest or has_label(line):
+    rated = [(mark, it) for it in line.pieces if _may_be_name(it.text) and (mark := _marking(it))]
+    if not rated or has_label(line):
         return []
-    return [
-        name
-        for marking, piece in rated
-        for name in split_names(_without_times(piece.text))
-        if marking > 1 or (looks_like_name(name) and (surest == 1 or _in_list_of_names(line)))
-    ]
+    surest = max(marking for marking, _ in rated)
+    names: list[str] = []
+    last: Piece | None = None
+    for marking, piece in rated:
+        found = split_names(_without_times(piece.text))
+        if marking == 1:
+            # Only some of several authors may have a page to link to.
+            is_wanted = surest == 1 or any(it.text in _AND for it in line.pieces)
+            found = [name for name in found if is_wanted and looks_like_name(name)]
+        if found and not _is_control(piece.element) and (not last or _goes_on(line, last, piece)):
+            names, last = names + found, piece
+    return names
 
 
 def _may_be_name(text: str) -> bool:
@@ -181,31 +203,30 @@ def _may_be_name(text: str) -> bool:
     return len(text) > 1 and "：" not in text
 
 
-def _is_control(piece: Piece, line: Line) -> bool:
-    """A button, or a link to something under the author's page, such as alerts or a tip form."""
-    link = piece.element.closest("a, [role=button]")
-    if link is None:
+def _is_control(element: Element) -> bool:
+    control = element.closest("a, label, [role=button]")
+    if control is None:
         return False
-    href = link.attr("href") or ""
-    others = (it.element.closest("a[href]") for it in line.pieces if it is not piece)
-    pages = {(it.attr("href") or "").rstrip("/") for it in others if it is not None}
-    is_under = any(
-        _AUTHOR_PAGE.search(page) and re.match(r"[/?#].", href.removeprefix(page))
-        for page in pages
-        if href.startswith(page)
-    )
-    return is_under or link.attr("role") == "button" or bool(_CONTROL.search(class_and_id(link)))
+    return control.matches(_BUTTON) or bool(_CONTROL.search(class_and_id(control)))
 
 
-def _in_list_of_names(line: Line) -> bool:
-    """Only some of several authors may have a page to link to."""
-    return any(piece.text in ("and", "&", "und", "et", "y", "e") for piece in line.pieces)
+def _goes_on(line: Line, last: Piece, piece: Piece) -> bool:
+    """Whether a list of names goes on. What else shares a byline is a control or a badge."""
+    between = [
+        it.text for it in line.pieces[line.pieces.index(last) : line.pieces.index(piece) + 1]
+    ]
+    if _JOINT.search(" ".join([between[0][-4:], *between[1:-1], between[-1][:4]])):
+        return True
+    one, other = last.element, piece.element
+    if one.closest("a[href]") and other.closest("a[href]"):
+        return are_twins(one, other) or all(it.closest("[rel~=author]") for it in (one, other))
+    return bool(_AUTHOR_MARK.search(named := class_and_id(other))) and named == class_and_id(one)
 
 
 def _marking(piece: Piece) -> int:
     """2 for a link to an author's page or a class such as `author-name`, 1 for `author`."""
     link = piece.element.closest("a")
-    if link and (link.attr("rel") == "author" or _AUTHOR_PAGE.search(link.attr("href") or "")):
+    if link and (link.attr("rel") == "author" or AUTHOR_PAGE.search(link.attr("href") or "")):
         return 2
     for element in (piece.element, *islice(piece.element.ancestors, 2)):
         if not isinstance(element, Element) or element.tag in ("article", "body", "time"):

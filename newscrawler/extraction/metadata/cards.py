@@ -6,11 +6,19 @@ from itertools import islice
 
 from turbohtml import Element
 
-from newscrawler.extraction.metadata.bylines import Authors, marked_names
+from newscrawler.extraction.metadata.bylines import Authors, marked_names, signed_names
 from newscrawler.extraction.metadata.candidates import Candidate
-from newscrawler.extraction.metadata.lines import Line, lines_in
-from newscrawler.extraction.metadata.names import looks_like_name, split_names, unique
+from newscrawler.extraction.metadata.credits import has_label
+from newscrawler.extraction.metadata.lines import Line, Surroundings, lines_in
+from newscrawler.extraction.metadata.names import (
+    AUTHOR_LABEL,
+    BY,
+    looks_like_name,
+    split_names,
+    unique,
+)
 from newscrawler.extraction.metadata.places import Places
+from newscrawler.extraction.metadata.reporters import labelled_authors
 from newscrawler.extraction.page import Page
 
 _MARKED = (
@@ -19,6 +27,8 @@ _MARKED = (
 )
 # A directory of writers gives each one's number of posts.
 _COUNTED = re.compile(r"[(（]\d+[)）]$")
+_LEADS_NAME = re.compile(rf"(?i:{BY}|{AUTHOR_LABEL})\b|作者")
+_LARGEST_CARD = 200
 _MOST_AUTHORS = 4
 
 
@@ -51,6 +61,36 @@ def carded_authors(page: Page, places: Places) -> Iterator[Authors]:
         if 0 < len(names := unique(names)) <= _MOST_AUTHORS:
             yield Candidate(names, "author's card", 2.6 if " " in names[0] else 2.2)
             return
+    if names := _labelled_beside(page, places):
+        yield Candidate(names, "author's card", 2.2)
+
+
+def byline_at_foot(around: Surroundings, places: Places) -> Iterator[Authors]:
+    """A "Posted by" in the few lines after the story's last paragraph."""
+    last = max((index for index, line in enumerate(around.further) if line.is_prose), default=-1)
+    for line in around.further[last + 1 : last + 9]:
+        names = [] if has_label(line) else signed_names(line)
+        if names and " " in names[0]:
+            distance = places.distance(line.pieces[0].element)
+            if distance is not None and places.in_story(distance):
+                yield Candidate(names, "byline after the story", 2.6)
+                return
+
+
+def _labelled_beside(page: Page, places: Places) -> list[str]:
+    """A sidebar's small box may say in words who wrote the story."""
+    sides = page.document.select("aside, div[class*=side]")[:8]
+    parts = (it for side in sides for it in (side, *side.children[:8]) if isinstance(it, Element))
+    for box in parts:
+        runs = list(islice(box.stripped_strings, 20))
+        if not 0 < sum(map(len, runs)) <= _LARGEST_CARD or not any(map(_LEADS_NAME.match, runs)):
+            continue
+        lines = lines_in(box, even_aside=True)
+        names = labelled_authors(lines) or [name for it in lines for name in signed_names(it)]
+        is_own = not box.select_one("li a, h2 a, h3 a, h4 a") or box.select_one("dl, time")
+        if names and is_own and places.distance(box) is not None:
+            return names
+    return []
 
 
 def _portrayed(card: Element, lines: list[Line]) -> list[str]:

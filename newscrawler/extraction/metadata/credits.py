@@ -3,14 +3,18 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import takewhile
 
-from newscrawler.extraction.metadata.lines import Line
+from newscrawler.extraction.metadata.lines import Line, are_twins
 from newscrawler.extraction.metadata.names import AUTHOR_LABEL
 
+OTHER_LABEL = (
+    r"(?:ph|f)oto(?:graph[ys]?|s)?|pictures?|illustrations?|video|editor|editing|edited by"
+)
 _COLON = r"[ \t]?[:：︰]"
 _LABEL = re.compile(
     rf"""(?P<other>(?:图片|圖片|图|视频|数据|资料|資料|封面|题图)[来來]源{_COLON}
-            |\b(?i:(?:image|data)\ source|(?:ph|f)oto|picture|bild){_COLON}
+            |\b(?i:(?:image|data)\ source|(?:ph|f)otos?|pictures?|bild){_COLON}
             |\b(?i:(?:photo(?:graph)?|picture|image|illustration)s?\ by)\b)
         |(?P<source>(?:文章|信息|稿件|内容|新闻|消息|本文)?
                 (?:[来來]源[于於]?|稿源|出处|出處|来自|转自|出典|출처)(?:{_COLON}|(?=\t))
@@ -19,40 +23,57 @@ _LABEL = re.compile(
         |(?P<editor>(?:责任|責任|值班|执行|网络|本文)?(?:编辑|編輯|责编|責編)(?:{_COLON}|(?=[\s/])))
         |(?P<author>(?:本文|原文|文章)?(?:作\ ?者|撰稿人?|撰文|执笔|[记記]者|通讯员)
                 (?:{_COLON}|(?=\t))
+            |^(?i:story|reporting)(?=:\t){_COLON}
             |(?<!\w)(?:文字?|图文|文[/、]?图)(?:{_COLON}|\ ?[/／|｜丨](?!图))
             |\b(?i:(?:{AUTHOR_LABEL})(?:\ (?:&|and|und|et|y)\ \w+)?){_COLON})
+        |(?P<tags>(?:本文)?(?:[标標][签籤]|[关關][键鍵][词詞字]){_COLON}
+            |\b(?i:tags?|tagged(?:\ with)?|topics?|keywords|schlagw\w+|[eé]tiquet\w+){_COLON})
         |(?:(?:发布|发表|更新|添加|录入|发稿|發[布佈])?(?:时间|時間|日期)|(?:浏览|点击|阅读|访问)(?:次数|量|数|率)?
-            |(?:摄影|审核|校对|供稿|字体|字号|分享|标签|栏目|录入|发布)[人者]?
+            |(?:摄影|审核|校对|供稿|字体|字号|分享|栏目|录入|发布)[人者]?
             |(?<!\w)(?![^:：]{{0,10}}(?:[来來]源|时间|日期|作者|编辑))\w{{1,12}}){_COLON}(?!//)""",
     re.VERBOSE,
 )
 # Much quicker to look for than the labels themselves. The colon of a clock ends no label.
 _MAY_HOLD_LABEL = re.compile(r"[:：︰](?<!\d.)|[\u4e00-\u9fff] ?[\t/／|｜丨]|编辑|責編|責任編輯")
-_BARE_LABEL = re.compile(rf"^(?!Reporter|Writer|Text$)(?:{AUTHOR_LABEL})(?=\t|$)", re.IGNORECASE)
+_BARE_LABEL = re.compile(
+    rf"^(?:{AUTHOR_LABEL}|story|reporting|about the authors?)(?=\t|$)"
+    rf"|(?<=\t)(?:{OTHER_LABEL})(?=\t)",
+    re.IGNORECASE,
+)
+# On a line of its own, such a word more often follows a name than leads one.
+_ROLE_OR_LABEL = re.compile(r"reporter|writer|text|story|reporting", re.IGNORECASE)
 _VALUE_END = re.compile(r"[|｜丨【】\[\]]|(?<!\w)\d{2,4}[-/.年]\d|\d{4}[-/年]| [-–—] |。")
 _NOT_AUTHORS = ("source", "editor", "other")
 _BRACKETS = {"）": "（", ")": "("}
 
 
 def credits(lines: list[Line], kind: str) -> Iterator[str]:
-    """What follows each label of a kind: "source", "author" or "editor"."""
+    """What follows each label of a kind: "source", "author", "editor" or "tags"."""
     for index, line in enumerate(lines):
         # In a paragraph, only a closing credit in brackets counts.
         text = _closing_brackets(line.text) if line.is_prose else line.text[:400]
         if not text:
             continue
         # A label may be set apart by its element alone, as in a table or a definition list.
-        if _BARE_LABEL.match(text):
-            text = _BARE_LABEL.sub(r"\g<0>:", text)
+        if _BARE_LABEL.match(text) and (
+            not _ROLE_OR_LABEL.fullmatch(text) or line.pieces[0].element.closest("dt, label")
+        ):
+            text = _BARE_LABEL.sub(r"\g<0>:", line.with_commas[:400])
         if not _MAY_HOLD_LABEL.search(text):
             continue
         # A label may have a line to itself.
-        if len(text) <= 12 and text.endswith((":", "：")) and index + 1 < len(lines):
-            following = lines[index + 1]
-            text += (
-                f"\t{following.text}" if len(following.text) <= 30 and text[0] < "\u2e80" else ""
-            )
+        if len(text) <= 18 and text.endswith((":", "：")) and text[0] < "\u2e80":
+            text += f"\t{_value_below(lines[index + 1 : index + 7])}"
         yield from (value for label, value in _labelled_values(text) if label == kind)
+
+
+def _value_below(lines: list[Line]) -> str:
+    """The next line if it is short, and the further items of its list."""
+    short = list(takewhile(lambda line: len(line.text) <= 30 * len(line.pieces[:3]), lines))
+    items = takewhile(
+        lambda it: are_twins(short[0].pieces[0].element, it.pieces[0].element), short[1:]
+    )
+    return ", ".join(line.with_commas for line in (*short[:1], *items))
 
 
 # Each line is asked for its source, its authors and its editor. The size is for one page.

@@ -26,7 +26,10 @@ _HEADINGS = (
     "td.font01"
 )
 # A heading's link to itself, such as ¶, and icons whose names are written as text.
-_NOT_READ = "a[href^='#'], a.headerlink, .material-icons, i[aria-hidden=true]"
+_NOT_READ = "a[href*='#'], [aria-hidden=true], .material-icons"
+_NAMED_SIGN = (
+    "a[href^='#']:is([class*=link i], [class*=anchor i], :has([class*=sr-])), i, .material-icons"
+)
 _BOILERPLATE = re.compile(r"crumb|(?<![a-z])(?:logo|nav|menu|share|site-?(?:title|name)|brand)")
 DATELINE = re.compile(r"(?:发布|发表|发稿|發[布佈])(?:时间|日期|時間)|[来來]源 ?[:：]")
 _DAY_AND_CLOCK = re.compile(r"^\D{0,5}\d{4}\D\d\d?\D\d\d?(?:\D{1,2}\d\d:\d\d|日?$)")
@@ -51,19 +54,15 @@ def heading_text(node: Node) -> str:
     if isinstance(node, Text):
         return text if len(text := tidy(node.data[:1000])) <= 400 else ""
     text = tidy("".join(short_text(node) or ()))
-    for extra in node.select(_NOT_READ)[:5] if text and len(text) <= 400 else ():
+    if not 0 < len(text) <= 400:
+        return ""
+    for extra in node.select(_NOT_READ)[:5]:
         part = tidy(extra.text[:400])
-        is_sign = not letters(part) or not extra.matches(
-            "a:not([class*=link i], [class*=anchor i])"
-        )
-        if (
-            part
-            and is_sign
-            and letters(rest := _without_end(text, part))
-            and len(part) <= max(len(rest), 20)
-        ):
+        rest = _without_end(text, part)
+        is_named = extra.matches(_NAMED_SIGN) and len(part) <= max(len(rest), 30)
+        if letters(rest) and (is_named or not letters(part)):
             text = rest
-    return text if len(text) <= 400 else ""
+    return text.rstrip("¶ ")
 
 
 def _without_end(text: str, part: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain, islice, takewhile
+from itertools import chain, islice, pairwise, takewhile
 
 from turbohtml import Element, Node, Text
 
@@ -39,7 +39,8 @@ _NO_TEXT = _UNSEEN | {"figcaption"}
 _CONTAINERS = frozenset({"aside", "figcaption", "div", "section", "ul", "ol"})
 _OTHER_STORIES = re.compile(
     r"(?<![a-z])(?:related|recommend|popular|trending|most-?(?:read|viewed)|teaser|ticker|promo"
-    r"|newsletter|comments?(?:-?(?:list|area|section|body|author|meta))?(?![\w-])|caption"
+    r"|newsletter|caption|comments?(?:-?(?:list|area|section|body|author|meta|item|wrap\w*"
+    r"|container|thread))?(?![\w-])"
     r"|(?:prev|next)(?:ious)?[-_]?(?:post|article|story))"
 )
 # Every name above holds one of these, which are much quicker to look for.
@@ -51,6 +52,7 @@ _MASTHEAD = re.compile(
 )
 STORY_MARK = re.compile(r"article|post|entry|story|news|content|detail")
 _SENTENCE = re.compile(r"[。！？.!?।](?:(?<=[。！？])|(?<=[^\W\d]{3}.)[\"”’»]?(?: |$))")
+_ITEM = re.compile(r"(.*[^/.]\b(?<!\.\w\w)(?<!\.\w\w\w)[/=])([^/=]+)(?:/|/index\.html)?")
 _LONGEST_PIECE = 500
 # So many lines with no paragraph among them mean that the story is over.
 _LONGEST_GAP = 30
@@ -79,6 +81,15 @@ class Line:
             and sum(map(str.isdigit, piece.text)) < 6
             and piece.element.closest("a[href]:not([href*=author], [rel~=author], [class*=author])")
             for piece in self.pieces
+        )
+
+    @property
+    def with_commas(self) -> str:
+        """As `text`, with a comma between the items of a list that only its markup makes."""
+        pieces = [piece for piece in self.pieces if piece.text]
+        joints = (", " if are_twins(a.element, b.element) else "\t" for a, b in pairwise(pieces))
+        return "".join(
+            joint + it.text for joint, it in zip(chain([""], joints), pieces, strict=False)
         )
 
     def piece_at(self, position: int) -> Piece:
@@ -161,9 +172,20 @@ class Surroundings:
         return key == self._title or (first_line and self._headline in _and_parents(piece.element))
 
 
-def lines_in(element: Element) -> list[Line]:
-    """The first lines of an element."""
-    return list(_lines(_pieces(iter([element]), 100)))
+def are_twins(one: Element, other: Element) -> bool:
+    """Whether two elements are items of one list: links into one folder, or entries of one term."""
+    first, second = (it.closest("a[href], dd, li") for it in (one, other))
+    if first is None or second is None or first == second or first.tag != second.tag:
+        return False
+    if first.tag != "a":
+        return first.parent == second.parent and first.attr("class") == second.attr("class")
+    a, b = (_ITEM.fullmatch((it.attr("href") or "")[:300]) for it in (first, second))
+    return bool(a and b and a[1] == b[1] and a[2] != b[2])
+
+
+def lines_in(element: Element, *, even_aside: bool = False) -> list[Line]:
+    """The first lines of an element. A sidebar has none, unless it is asked for."""
+    return list(_lines(_pieces(iter(element if even_aside else [element]), 100)))
 
 
 def short_text(element: Node, limit: int = 60) -> list[str] | None:

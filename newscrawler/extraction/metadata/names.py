@@ -5,10 +5,11 @@ import re
 from newscrawler.extraction.metadata.candidates import letters
 
 BY = (
-    r"(?:(?:written|posted|published|story|words|text|reporting|analysis|opinion|review|article"
-    r"|interview|(?:guest )?post) )?by|par|por|door|di|av|af|oleh|bởi|przez|بقلم|מאת|كتبت?"
+    r"(?:(?:written|posted|published|story|words|text|report(?:ing|ed)|analysis|opinion|review"
+    r"|article|interview|(?:guest )?post)(?: (?:and|&) \w+)? )?by"
     r"|(?:(?:eine? )?(?:\w{0,6} ?beitrag|artikel|kolumne|kommentar|bericht|interview|text"
     r"|geschrieben|verfasst|veröffentlicht) )?von|(?:escrito|publicado|écrit|publié) p[oa]r"
+    r"|par|por|door|di|av|af|oleh|bởi|przez|بقلم|מאת|كتبت?"
 )
 AUTHOR_LABEL = (
     r"authors?|auteure?s?|(?:autorin/)?aut[oh]r(?:in|en|a|e|es|ka)?|words|reporter|writer|te(?:xt|kst)o?|penulis"
@@ -20,7 +21,7 @@ _LEAD = re.compile(
 _ADDRESS = re.compile(r"(?<!\S)(?:\S*@|https?:|www\.)\S*|[(（\[<][^()（）\[\]<>]*[)）\]>]")
 _DEGREE = re.compile(r",? (?:Ph\.?D|M\.?D|MBA|MPH|MSc|CPA|CFA|CFP|RDN?|RN|Esq)\b[.®]?(?=,| and|$)")
 _MAILBOX = re.compile(r"^[^\s@]+@\S+ \((.+)\)$")
-_BREAK = re.compile(r" ?[,;/|•·、，；｜\t] ?| [-–—] ")
+_BREAK = re.compile(r" ?[,;/|•·、，；｜\t] ?| [-–—] |\. (?=\w+ by )")
 _AND = re.compile(r" (?:and|AND|&|und|et|y|e|og|och|en|ve|dan|и|і|та|i|a|ja|és|with|mit|avec) ")
 _TAIL = re.compile(
     r" (?:[Ff]or|FOR|in|at|on|für|aus|pour|à|am|under|para|em|[Uu]pdated|[Pp]ublished)(?: .*|$)"

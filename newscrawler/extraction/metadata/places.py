@@ -13,13 +13,16 @@ from turbohtml import Element, Node
 from newscrawler.core.dates import find_moment
 from newscrawler.core.plain_text import width
 from newscrawler.core.urls import absolute_url, url_id
+from newscrawler.extraction.metadata.bylines import AUTHOR_PAGE
 from newscrawler.extraction.metadata.lines import STORY_MARK, class_and_id, names_other_stories
 from newscrawler.extraction.page import Page
 
 _INDEX_LINK = re.compile(r"author|autor|auteur|/tags?/|categor|topic|^#|^mailto:|share|[?&]url=")
 # The way to the posts before and after is at the story's own foot.
 _ONWARD_LINKS = "a[href]:not([rel~=prev], [rel~=next], :is(nav, [class*=prev], [class*=next]) a)"
-_DIRECTORY = re.compile(r"cloud|menu|(?<![a-z])(?:hot|site-?foot|global-?foot)")
+_DIRECTORY = re.compile(
+    r"comment(?!ary|s?-(?:open|closed|on))|respon[sd]es?\b|replies|menu|(?<![a-z])(?:hot|site-?foot|global-?foot)"
+)
 _YEAR = re.compile(r"(?:19|20)\d\d")
 # A box with more text than this is a column, and no longer one teaser or card.
 _LARGEST_BOX = 700
@@ -46,7 +49,7 @@ class Places:
         if not boxes or any(map(self._is_foreign, reversed(boxes))):
             return None
         distance = self._distances.get(boxes[-1].parent, len(self._distances))
-        return None if self._is_teaser(boxes) else distance
+        return None if self._is_teaser(boxes, self.in_story(distance)) else distance
 
     def in_story(self, distance: int) -> bool:
         return distance <= self._story_distance
@@ -69,6 +72,18 @@ class Places:
         return {node: distance for distance, node in enumerate(above)}
 
     @cached_property
+    def _has_article(self) -> bool:
+        """If the story has an article element, any other is a teaser's or a comment's."""
+        return any(isinstance(it, Element) and it.tag == "article" for it in self._distances)
+
+    @cached_property
+    def story(self) -> Element | None:
+        holder = next(
+            (it for it, at in self._distances.items() if at == self._story_distance), None
+        )
+        return holder if isinstance(holder, Element) else None
+
+    @cached_property
     def _story_distance(self) -> int:
         """That of the headline's article or main element, else of its first box with text."""
         holders = [it for it in self._distances if isinstance(it, Element)]
@@ -88,6 +103,8 @@ class Places:
                 or box.tag in ("form", "blockquote", "figcaption", "template", "noscript", "select")
                 or names_other_stories(named)
                 or _DIRECTORY.search(named) is not None
+                or ("cloud" in named and not box.closest("article"))
+                or (box.tag == "article" and self._has_article)
             )
         return self._foreign[box]
 
@@ -97,20 +114,23 @@ class Places:
             return False
         return not self.in_story(self._distances.get(self.boxes(box)[-1].parent, 999))
 
-    def _is_teaser(self, boxes: list[Element]) -> bool:
+    def _is_teaser(self, boxes: list[Element], in_story: bool) -> bool:
         """Whether the first small box on the way out that links to other stories links to one."""
         for box in boxes[:5]:
             if len(_text(box)) > _LARGEST_BOX:
                 break
             links = [box] if box.tag == "a" else box.select(_ONWARD_LINKS)[:12]
-            if stories := {link.attr("href") for link in links if self._leads_to_story(link)}:
+            links = [it for it in links if it.closest("li") in (None, *boxes, *self._distances)]
+            if stories := {it.attr("href") for it in links if self._leads_to_story(it, in_story)}:
                 return len(stories) == 1 and box.tag != "footer"
         return False
 
-    def _leads_to_story(self, link: Element) -> bool:
+    def _leads_to_story(self, link: Element, in_story: bool) -> bool:
         href, text = link.attr("href") or "#", " ".join(link.text[:300].split())
-        is_title = width(text) >= (12 if link.closest("h2, h3, h4") else 30)
+        is_title = width(text) >= (30 if in_story and not link.closest("h2, h3, h4") else 10)
         if not is_title or _INDEX_LINK.search(f"{href} {class_and_id(link)} {link.attr('rel')}"):
+            return False
+        if AUTHOR_PAGE.search(href):
             return False
         target = absolute_url(self._page.base_url, href)
         return bool(target) and url_id(target or "") != url_id(self._page.url)

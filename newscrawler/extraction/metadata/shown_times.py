@@ -152,8 +152,8 @@ def time_on_card(page: Page, places: Places, read: Reader) -> list[Candidate[Fou
 
 def _card_lines(box: Element) -> list[Line]:
     """A card may itself be a sidebar, and set its facts as a menu: neither is otherwise read."""
-    parts = [it for it in box.children[:20] if isinstance(it, Element)] + box.select("nav time")
-    return [line for part in parts[:20] for line in lines_in(part)]
+    in_menu = (line for it in box.select("nav time")[:1] for line in lines_in(it))
+    return [*lines_in(box, even_aside=True), *in_menu]
 
 
 def _belongs_elsewhere(element: Element, around: Surroundings) -> bool:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from newscrawler.core.json_ld import as_list
-from newscrawler.core.plain_text import width
+from newscrawler.core.plain_text import tidy, width
 from newscrawler.extraction.metadata.candidates import Candidate, declared_text, letters
-from newscrawler.extraction.metadata.lines import class_and_id
-from newscrawler.extraction.metadata.microdata import property_value
+from newscrawler.extraction.metadata.credits import credits
+from newscrawler.extraction.metadata.lines import Surroundings, class_and_id, short_text
 from newscrawler.extraction.metadata.names import unique
 from newscrawler.extraction.metadata.places import Places
 from newscrawler.extraction.page import Page
@@ -19,37 +19,47 @@ _SEPARATOR = re.compile(r"[,;|，；、،]")
 _CHINESE_WORDS = r"[\u4e00-\u9fff] [\u4e00-\u9fff]"
 MOST_TAGS = 30
 
-_TAG_PAGE = re.compile(r"(?:^|/)tags?/(?!index\.|$)|^(?:\w+://[^/]+)?/?(?:index\.php)?\?tag=.")
-_TAG_LIST = re.compile(r"(?<![a-z])(?:post|article|entry)?tags(?![a-z]|\S*share)")
+_TAG_PAGE = re.compile(
+    r"(?:^|/)tags?(?:/(?!index\.|$)|\.html#)|^(?:\w+://[^/]+)?/?(?:index\.php)?\?tag=."
+)
+_TAG_LIST = re.compile(r"(?<![a-z])(?:post|article|entry)?tag(?:s|-list)(?![a-z]|\S*share)")
 _CATEGORY = re.compile(r"categor(?!y-)|[?&]cat=|cat-links")
+_MAY_HOLD_LABEL = re.compile(
+    r"(?:ags?|agged|with|opics?|words|rte[r]?|etas|ettes|[签籤词詞字])\s*[:：]"
+)
+_IN_CLOUD = "[class*=cloud] [style*=font-size]"
+_COUNT = re.compile(r" ?[(（]\d+[)）]$")
 _LABEL_OR_COUNT = re.compile(r"(?i)[:：]$|^(?:tags?|tagged|topics|[标標][签籤])$|^[\d\W]+$")
 
 
 def tag_candidates(
-    page: Page, places: Places, title: str | None, site: set[str]
+    page: Page, around: Surroundings, places: Places, title: str | None, site: set[str]
 ) -> Iterator[Candidate[list[str]]]:
     """Those of each origin that has any, the most trusted first."""
     # Keywords are often padded with the title and the site's name.
     padding = site | {letters(title or ""), ""}
-    for rank, (origin, values) in enumerate(_written(page, places)):
+    for rank, (origin, values) in enumerate(_written(page, around, places)):
         # A post may well be named after one of its tags.
         unwanted = padding if "keywords" in origin else site | {""}
         if tags := [tag for tag in split_tags(values, unwanted) if letters(tag) not in unwanted]:
-            yield Candidate(unique(tags)[:MOST_TAGS], origin, 5 - rank)
+            yield Candidate(unique(tags)[:MOST_TAGS], origin, 6 - rank)
 
 
-def _written(page: Page, places: Places) -> Iterator[tuple[str, list[object] | list[str]]]:
+def _written(
+    page: Page, around: Surroundings, places: Places
+) -> Iterator[tuple[str, list[object] | list[str]]]:
     yield "meta article:tag", page.metas.get("article:tag", [])
     yield "JSON-LD keywords", as_list(page.article_node.get("keywords"))
     yield "meta news_keywords", page.metas.get("news_keywords", [])
     yield "tag links", _shown_tags(page, places)
+    yield "labelled tags", _labelled_tags(around, places)
     yield "meta keywords", page.metas.get("keywords", [])[:1]
 
 
 def _shown_tags(page: Page, places: Places) -> list[str]:
     """The row of tags that is nearest to the headline, in the story or on its card."""
     rows: dict[Element, list[Element]] = {}
-    lists = page.document.select("[class*=tags i]")[:10]
+    lists = page.document.select("[class*=tags i], [class*=tag-list]")[:10]
     listed = (it for each in lists for it in each.children[:60] if isinstance(it, Element))
     links = page.document.select("a:is([href*=tag], [rel~=tag])")[:150]
     for element in dict.fromkeys(chain(links, listed)):
@@ -58,15 +68,32 @@ def _shown_tags(page: Page, places: Places) -> list[str]:
     found = []
     for row, tags in list(rows.items())[:20]:
         distance = places.distance(tags[0])
-        if distance is None or not (places.in_story(distance) or places.dated_box(row)):
+        # A theme's foot for the post may stand just outside the story's own box.
+        reach = 2 if tags[0].matches("[rel~=tag]:not(:is(aside, [class*=side]) *)") else 0
+        if distance is None or not (places.in_story(distance - reach) or places.dated_box(row)):
             continue
         linked = [tag for tag in tags if tag.tag == "a"]
-        texts = [it for it in map(property_value, linked or tags) if not _LABEL_OR_COUNT.search(it)]
+        texts = [it for it in map(_name_of, linked or tags) if not _LABEL_OR_COUNT.search(it)]
         # A word that a sentence links to its tag's page is no list of the story's tags.
-        is_list = len("".join(row.stripped_strings)) <= 2 * sum(map(len, texts)) + 60
-        if texts and (is_list or tags[0].matches("[rel~=tag]")):
+        words = sum(len(it.data.strip()) for it in row.children[:200] if isinstance(it, Text))
+        is_list = words <= 60 + len(tags) or tags[0].matches("[rel~=tag]")
+        if texts and is_list and not tags[0].matches(_IN_CLOUD):
             found.append((distance, -len(texts), texts))
     return min(found)[2] if found else []
+
+
+def _labelled_tags(around: Surroundings, places: Places) -> list[str]:
+    if places.story is None or not _MAY_HOLD_LABEL.search(places.story.text[-3000:]):
+        return []
+    lines = [line for line in around.below + around.further if not line.is_prose]
+    return next(credits(lines, "tags"), "").split("\t")
+
+
+def _name_of(tag: Element) -> str:
+    """Without the number of its posts."""
+    runs = [run for run in short_text(tag) or () if run.strip()]
+    is_counted = len(runs) > 1 and runs[-1].strip().isdecimal()
+    return _COUNT.sub("", tidy("".join(runs[:-1] if is_counted else runs)))
 
 
 def _row_of(element: Element) -> Element | None:
