@@ -18,7 +18,7 @@ setup: .venv/installed $(if $(MYSQL_HEADERS),.venv/installed-mysql)
 .venv/installed: requirements.txt requirements-dev.txt requirements-scrapyd.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: name it with make PYTHON=...")'
 	$(PYTHON) -m venv .venv
-	$(PIP) -c requirements.txt -r requirements-dev.txt -e .
+	$(PIP) -c requirements.txt -r requirements-dev.txt -e ".[browser]"
 	@$(BIN)/python -m compileall -q newscrawler
 	@touch $@
 

@@ -15,6 +15,7 @@ NAMES = (
     "polling",
     "healing",
     "watch",
+    "browser",
     "maven",
     "images",
     "search",
@@ -43,7 +44,7 @@ def parse_options() -> argparse.Namespace:
     add(
         "--pages",
         type=count,
-        help="extraction: pages; race, nodes: pages a host; memory: the lesser run",
+        help="extraction, browser: pages; race, nodes: pages a host; memory: the lesser run",
     )
     add("--megabytes", type=count, default=400, help="hostile: the bomb's size, unpacked")
     add("--tags", type=count, default=500_000, help="hostile: nested tags")

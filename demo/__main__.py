@@ -18,7 +18,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-from demo import site
+from demo import drawn, site
+from newscrawler.downloads.browser import installed
 from newscrawler.extensions.config import FROM_ENVIRONMENT
 from newscrawler.monitor import server
 from newscrawler.monitor.archive import Archive
@@ -115,7 +116,8 @@ def main() -> None:
     console = Console(markup=False, highlight=False)
     folder = Path(tempfile.mkdtemp(prefix="newscrawler-demo-"))
     with serving() as origin:
-        seeds = "".join(f"{title}    {origin}{path}\n" for title, path in site.SEEDS.items())
+        listed = site.SEEDS | (drawn.SEED if installed.is_at_hand() else {})
+        seeds = "".join(f"{title}    {origin}{path}\n" for title, path in listed.items())
         seeds += f"\n[images]\nHarbour pictures    {origin}/harbour/\n"
         (folder / "seeds.txt").write_text(seeds, "utf-8")
         console.out("A fictional site is up on this machine, with one dead link and one section")

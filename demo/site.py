@@ -8,7 +8,7 @@ from email.utils import format_datetime
 from pathlib import Path
 from typing import Any
 
-from demo import pictures
+from demo import drawn, pictures
 from demo.notices import notices
 
 # Each path's content type and content.
@@ -89,11 +89,12 @@ def build(origin: str, now: datetime) -> Files:
         "/shipping/sitemap.xml": _sitemap(shipping, origin),
     }
     files |= {story.path: _english_story(story) for story in harbour + weather + shipping}
+    files |= drawn.build([story for story in everything if story.section == "night"])
     files |= _chinese_lists(chinese)
     for story in chinese:
         files |= _chinese_story(story)
-    drawn = {s.picture: pictures.draw(s.scene, s.slug) for s in everything if s.scene}
-    return files | {path: ("image/png", content) for path, content in drawn.items()}
+    painted = {s.picture: pictures.draw(s.scene, s.slug) for s in everything if s.scene}
+    return files | {path: ("image/png", content) for path, content in painted.items()}
 
 
 def _english_page(title: str, main: str, head: str = "") -> tuple[str, bytes]:

@@ -63,3 +63,17 @@ class Failed(Exception):
     def detached(self) -> "Failed":
         """A copy with no traceback, which would keep a response alive for as long as it is kept."""
         return Failed(self.reason, self.status, transient=self.transient, wait=self.wait)
+
+
+class NoBrowser(Failed):
+    """The URL stays queued, and works once the user has done what `advice` says."""
+
+    def __init__(self, advice: str) -> None:
+        super().__init__(f"needs a browser: {advice}", transient=True)
+
+
+class Broken(Failed):
+    """A page has made its tab in the browser unusable."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason, transient=True)

@@ -68,6 +68,11 @@ else:
     RESPONSE_MAX_ACTIVE_SIZE = 32 * 2**20
     DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS = True
 
+# The browser, for pages that scripts draw. With no path, the system's Chromium or Playwright's.
+BROWSER_PATH = None
+BROWSER_PAGES = 4
+BROWSER_TIMEOUT = 15.0
+
 # Scrapy's cache never forgets an address, and its default resolver knows no IPv6.
 TWISTED_DNS_RESOLVER = "scrapy.resolver.CachingHostnameResolver"
 DNSCACHE_ENABLED = False

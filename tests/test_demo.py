@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from demo import site
+from newscrawler.downloads.browser import installed
 from tests.support.monitor import Client
 from tests.support.runner import PATIENCE, ROOT
 from tests.support.server import Site
@@ -52,8 +53,9 @@ def test_the_demo_collects_its_site_and_leaves_the_users_setup_alone(tmp_path):
     first = site.stories(now)[0]
     lag = first.time - datetime.fromisoformat(stored[first.title]["published_at"])
     assert timedelta(0) <= lag <= timedelta(seconds=2 * PATIENCE)
-    stories = site.stories(now - lag)
-    assert len(crawler.lines()) == len(stories) == 60
+    has_browser = installed.is_at_hand()
+    stories = [s for s in site.stories(now - lag) if has_browser or s.section != "night"]
+    assert len(crawler.lines()) == len(stories) == 60 + 3 * has_browser
     for story in stories:
         row = stored[story.title]
         assert row["url"].endswith(story.path)

@@ -10,7 +10,7 @@ from scrapy.commands import ScrapyCommand
 
 from newscrawler.commands.base import PlainCommand
 from newscrawler.commands.querying import printing
-from newscrawler.core.urls import absolute_url, clean_url
+from newscrawler.core.urls import absolute_url, clean_url, story_fragment
 from newscrawler.errors import Failed, Fatal, printable
 from newscrawler.extensions.config import database_place
 
@@ -90,7 +90,7 @@ class Command(PlainCommand, ScrapyCommand):
 
         process = self.crawler_process
         assert process
-        process.crawl(Probe, url=url, book=context.book, zone=context.zone, use=use)
+        process.crawl(Probe, context=context, use=use)
         process.start()
         for failed_url, failure in failures:
             if opts.json:
@@ -104,7 +104,7 @@ class Command(PlainCommand, ScrapyCommand):
 def _checked(written: str) -> str:
     if not (url := absolute_url("", written)):
         raise Fatal("The URL must start with http:// or https:// and have a valid host name.")
-    return clean_url(url)
+    return clean_url(url) + story_fragment(written)
 
 
 def _options(

@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
-from typing import Literal
+from typing import Any, Literal
 
 from newscrawler.core.models import Link, Moment
+from newscrawler.errors import Failed
 
 # Lists show rough times, often a bare day in an unknown zone.
 DAY = 86400
@@ -65,6 +66,9 @@ class ListPage:
     is_detour: bool = False
     # It is the empty frame of a site that a script draws.
     is_shell: bool = False
+    # If the browser drew it, a `Drawing` as JSON. If it could not, why.
+    drawing: dict[str, Any] | None = None
+    failure: Failed | None = None
     # Equal at the next visit if the list is the same, whatever else on its page has changed.
     fingerprint: str | None = None
 

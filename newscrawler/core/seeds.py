@@ -15,7 +15,8 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from w3lib.encoding import html_to_unicode
 
-from newscrawler.core.urls import absolute_url, url_id
+from newscrawler.core.render_modes import RenderMode, parse_render_mode
+from newscrawler.core.urls import absolute_url, story_fragment, url_id
 from newscrawler.core.utils import md5, user_path
 from newscrawler.errors import Fatal, printable
 
@@ -29,7 +30,9 @@ _GAPS = re.compile(r"[\s,;，；\"“”]+")
 _COMMENT = re.compile(r"(?:^|(?<=[\s,;\"]))[#＃]")
 _HEADER = re.compile(r"[\[［【]([^\[\]［］【】]*)[\]］】]")
 _COLUMN_NAMES = {"url", "link", "网址", "链接", "網址"}
-_URL = re.compile(r"https?://(?:(?![,;](?:(?:priority|timezone|root)\b|#))[^\s\"<>“”，；])*", re.I)
+_URL = re.compile(
+    r"https?://(?:(?![,;](?:(?:priority|timezone|root|render)\b|#))[^\s\"<>“”，；])*", re.I
+)
 _NEXT_CELL = re.compile(r"(?<=/)[,;](?!jsessionid)|[,;](?=https?://)|(?<=[!-~])[,;](?![!-~])", re.I)
 _CLOSERS = dict(zip("<(（[【「《'‘", ">)）]】」》'’", strict=True))
 _PASSWORD = re.compile(r"(?<=://)[^/\s]*@")
@@ -45,6 +48,7 @@ class Seed:
     # Where a Maven repository begins, if the crawler should not work it out.
     root: str | None = None
     section: str = "news"
+    render: RenderMode | None = None
 
     @cached_property
     def id(self) -> str:
@@ -134,6 +138,8 @@ def parse_seed(line: str, section: str) -> Seed:
             after = after.removeprefix(closer)
     url = _checked_url(written)
     seed = Seed(url, _title(before), section=section, **_options(after))
+    if seed.render and section != "news":
+        raise ValueError("render is an option of the [news] section")
     if seed.root and section != "maven_jars":
         raise ValueError("root is an option of the [maven_jars] section")
     if seed.root and not f"{url}/".startswith(seed.root):
@@ -192,7 +198,7 @@ def _checked_url(written: str) -> str:
     if "\ufffd" in url:
         raise ValueError("the URL has damaged characters: save the file as UTF-8")
     netloc = urlsplit(url).netloc
-    return url.replace(netloc, netloc.lower(), 1)
+    return url.replace(netloc, netloc.lower(), 1) + story_fragment(written)
 
 
 def _title(text: str) -> str | None:
@@ -245,9 +251,16 @@ def _root(value: str) -> str:
     return _checked_url(value).rstrip("/") + "/"
 
 
+def _render(value: str) -> RenderMode:
+    try:
+        return parse_render_mode(value)
+    except ValueError as error:
+        raise ValueError(f"render {error}") from None
+
+
 @cache
 def _zone_names() -> dict[str, str]:
     return {name.lower(): name for name in available_timezones()}
 
 
-_OPTIONS = {"priority": _priority, "timezone": parse_timezone, "root": _root}
+_OPTIONS = {"priority": _priority, "timezone": parse_timezone, "root": _root, "render": _render}

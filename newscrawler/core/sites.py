@@ -1,5 +1,7 @@
 """Which hosts are one site, for telling its own links from those that lead away."""
 
+from newscrawler.core.urls import ascii_host, host_of
+
 _SECOND_LEVELS = {"ac", "co", "com", "edu", "go", "gob", "gov", "lg", "ne", "net", "or", "org"}
 
 
@@ -10,3 +12,11 @@ def site_of(host: str) -> str:
         return host
     under_country = len(labels) > 2 and len(labels[-1]) == 2 and labels[-2] in _SECOND_LEVELS
     return ".".join(labels[-3 if under_country else -2 :])
+
+
+def site_of_url(url: str) -> str:
+    return site_of(ascii_host(host_of(url)))
+
+
+def is_same_site(url: str, other: str) -> bool:
+    return site_of_url(url) == site_of_url(other)

@@ -1,5 +1,6 @@
 """Keep links on other people's pages from reaching the user's own network."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -53,6 +54,13 @@ class PublicOnlyResolver:
             if not guard.downloads:
                 del self._guards[key]
 
+    async def is_private(self, host: str) -> bool:
+        """For a host that is not guarded, and may have a connection open already."""
+        guard, ended = Guard(), asyncio.Event()
+        self._inner.resolveHostName(_PublicOnlyReceiver(_Completion(ended), guard), host)
+        await ended.wait()
+        return guard.refused
+
     def resolveHostName(
         self, resolutionReceiver: Any, hostName: str, portNumber: int = 0, *args: Any, **kwargs: Any
     ) -> Any:
@@ -84,3 +92,17 @@ class _PublicOnlyReceiver:
 
     def resolutionComplete(self) -> None:
         self._inner.resolutionComplete()
+
+
+@dataclass
+class _Completion:
+    ended: asyncio.Event
+
+    def resolutionBegan(self, resolutionInProgress: Any) -> None:
+        pass
+
+    def addressResolved(self, address: Any) -> None:
+        pass
+
+    def resolutionComplete(self) -> None:
+        self.ended.set()

@@ -23,6 +23,8 @@ from twisted.internet import tcp
 
 from newscrawler.core.addresses import is_plainly_private
 from newscrawler.core.credentials import must_bypass_proxy
+from newscrawler.core.sites import is_same_site
+from newscrawler.core.urls import host_of
 from newscrawler.downloads.addresses import PublicOnlyResolver
 from newscrawler.downloads.causes import UNTRUSTED, tls_problem
 from newscrawler.downloads.compat import HttpHandler, drop_environments_proxy
@@ -36,7 +38,12 @@ from newscrawler.extensions.cluster import Cluster
 from newscrawler.extensions.hosts import Host, Hosts
 from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.extensions.rules import Rules
-from newscrawler.rules.requesting import RequestOptions, request_options, without_secret_headers
+from newscrawler.rules.requesting import (
+    RequestOptions,
+    for_strangers,
+    request_options,
+    without_secret_headers,
+)
 
 _PRIVATE = "a private address, on a host that no seed names"
 _NOT_TEXT = (
@@ -97,6 +104,8 @@ class GuardedHandler(HttpHandler):
         # robots.txt needs the proxy and the certificate of the page that it is read for.
         on_behalf_of = None if "redirect_times" in request.meta else request.meta.get("read_for")
         rule = self._rules.book.match(on_behalf_of or request.url)
+        if page_url := _strangers_page(request):
+            rule = for_strangers(rule, self._rules.book.match(page_url))
         if not (rule and any(rule.request)):
             return None
         if not self._hosts.may_get_secrets(request.url):
@@ -130,6 +139,8 @@ class GuardedHandler(HttpHandler):
         url = urlparse_cached(request)
         name = url.hostname or ""
         if self._hosts.is_named_by_a_seed(name):
+            if await self._is_trespass(request):
+                raise Refused("a private address, which another site's script asked for")
             return await self._send(request)
         if request.meta.get("proxy"):
             if is_plainly_private(name):
@@ -145,10 +156,25 @@ class GuardedHandler(HttpHandler):
                     raise Refused(_PRIVATE) from None
                 raise
 
+    async def _is_trespass(self, request: Request) -> bool:
+        """A seed opens its private host to the crawl, but not to the scripts of public sites."""
+        page_url, name = _strangers_page(request), urlparse_cached(request).hostname or ""
+        if not page_url or "read_for" in request.meta or is_plainly_private(host_of(page_url)):
+            return False
+        if is_plainly_private(name) or request.meta.get("proxy"):
+            return is_plainly_private(name)
+        return await self._resolver.is_private(name)
+
     async def _send(self, request: Request) -> Response:
         if "stream" in request.meta:
             return await download_to_stream(self, request)
         return await super().download_request(request)
+
+
+def _strangers_page(request: Request) -> str | None:
+    """The page of another site whose script makes the request. It is trusted with nothing."""
+    page_url: str | None = request.meta.get("on_page")
+    return None if not page_url or is_same_site(page_url, request.url) else page_url
 
 
 def _require_wanted(request: Request) -> None:

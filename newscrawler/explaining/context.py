@@ -5,7 +5,8 @@ from datetime import tzinfo
 
 from newscrawler.core.identity import site_key
 from newscrawler.core.models import DateHabits, Link
-from newscrawler.core.seeds import local_news_seeds
+from newscrawler.core.render_modes import RenderMode
+from newscrawler.core.seeds import Seed, local_news_seeds
 from newscrawler.core.urls import host_of, url_id
 from newscrawler.errors import Fatal, NoArchive
 from newscrawler.rules import Rule, RuleBook
@@ -22,6 +23,7 @@ class Context:
     # What the list showed of the story, if a crawl has been there.
     hint: Link | None
     habits: DateHabits | None
+    render: RenderMode | None = None
 
 
 def context_of(url: str, place: SQLite | MySQL, trial: Rule | None) -> Context:
@@ -39,8 +41,8 @@ def context_of(url: str, place: SQLite | MySQL, trial: Rule | None) -> Context:
     book = RuleBook([*stored, *filter(None, [trial])])
     seeds = local_news_seeds()
     if kept:
-        return Context(
-            url, book, seeds.get(kept.seed.id, kept.seed).timezone, kept.queued.link, habits
-        )
+        seed = seeds.get(kept.seed.id, kept.seed)
+        return Context(url, book, seed.timezone, kept.queued.link, habits, seed.render)
     zones = {seed.timezone for seed in seeds.values() if host_of(seed.url) == host_of(url)}
-    return Context(url, book, zones.pop() if len(zones) == 1 else None, None, habits)
+    render = seeds.get(Seed(url).id, Seed(url)).render
+    return Context(url, book, zones.pop() if len(zones) == 1 else None, None, habits, render)

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from newscrawler.core.models import typed_day
 from newscrawler.core.redaction import origin_only
+from newscrawler.core.render_modes import RenderMode, parse_render_mode
 from newscrawler.core.seeds import Seed, parse_seed, read_seeds, seed_file
 from newscrawler.errors import Fatal
 from newscrawler.frontier.seed_lists import CHECK_SECONDS, seed_lists
@@ -84,6 +85,7 @@ class NewsArguments(SeedArguments):
     until: date | None = Field(None, description="a past date such as 2024-06-30")
     images: bool = Field(True, description="true or false")
     recheck: bool | Literal["all"] = Field(True, description="true, false or all")
+    render: RenderMode = Field("auto", description="auto, never or always")
     watch: bool = Field(False, description="true or false")
     min_interval: float | None = Field(None, gt=0, le=_YEAR, description=_SECONDS)
     max_interval: float | None = Field(None, gt=0, le=_YEAR, description=_SECONDS)
@@ -106,6 +108,8 @@ class NewsArguments(SeedArguments):
         if parsed.until and parsed.watch:
             raise Fatal("Give either the argument until or the argument watch, not both.")
         return parsed
+
+    _render_mode = field_validator("render", mode="before")(parse_render_mode)
 
     def intervals(self) -> tuple[float, float]:
         """A default gives way to the bound that the user did set."""

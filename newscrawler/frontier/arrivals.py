@@ -70,7 +70,7 @@ class NewStory(Story):
 
     async def read_canonical(self, page: Fetched) -> None:
         try:
-            other, _ = await self._read(partial(jobs.read_story, hint=None), page, keeps=False)
+            _, other, _ = await self._read(partial(jobs.read_story, hint=None), page, keeps=False)
         except Failed:
             self.miss_canonical()
         else:

@@ -15,7 +15,7 @@ from newscrawler.frontier.audit import Audit
 from newscrawler.frontier.claims import Claims
 from newscrawler.frontier.rechecks import Recheck
 from newscrawler.frontier.services import Tools
-from newscrawler.frontier.sites import Site, Sites
+from newscrawler.frontier.sites import Site
 from newscrawler.frontier.stories import Story
 from newscrawler.storage import rechecks, rows, stories
 from newscrawler.storage.connection import Row
@@ -31,7 +31,7 @@ class Collector:
         self._tools = tools
         self._fetch = fetch
         self._claims = Claims(tools.store)
-        self._sites = Sites(tools.store)
+        self._sites = tools.sites
         self._under_way: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     def unlisted(self, url: str) -> Story:

@@ -1,6 +1,5 @@
 """Read one list page, feed or sitemap."""
 
-from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
@@ -8,15 +7,12 @@ from newscrawler.core.entries import ListPage
 from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed
 from newscrawler.frontier.cluster.node import digest
+from newscrawler.frontier.list_rendering import Fetch, ListReading
 from newscrawler.frontier.services import Tools
 from newscrawler.rules import ListRule, Rule
 from newscrawler.storage.memories import Source
 from newscrawler.workers import jobs
 from newscrawler.workers.jobs import Fetched
-
-Parse = Callable[[Fetched], Awaitable[ListPage | None]]
-# Takes the URL, its referrer, the reading that it may be unchanged since, and what reads it.
-Fetch = Callable[[str, str | None, Source | None, Parse], Awaitable[ListPage | None]]
 
 
 class Lists:
@@ -36,7 +32,8 @@ class Lists:
             unless = None
         # As a browser would send it: the endpoints that scripts load lists from often look for it.
         referrer = None if is_own else seed.url
-        page = await fetch(url, referrer, unless, partial(self._parse, seed, is_own, unless))
+        parse, read = partial(self._parse, seed, is_own), partial(self._read, seed)
+        page = await ListReading(seed, url, referrer, self._tools, fetch, parse, read).page(unless)
         if page and page.list_url:
             page = await self._load(seed, page, page.list_url, fetch)
         if page and is_own:
@@ -66,6 +63,11 @@ class Lists:
             loaded = replace(section, missed=loaded.missed)
         # The section may stay the same while its list changes, so it is never asked conditionally.
         return replace(loaded, etag=None, last_modified=None, fingerprint=None)
+
+    async def _read(self, seed: Seed, fetched: Fetched) -> ListPage:
+        page = await self._parse(seed, False, None, fetched)
+        assert page
+        return page
 
     async def _parse(
         self, seed: Seed, is_own: bool, unless: Source | None, fetched: Fetched

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Concatenate, Literal, ParamSpec, Protocol, TypeVar
+from typing import TYPE_CHECKING, Concatenate, Literal, ParamSpec, Protocol, TypeVar
 
 from sqlalchemy import Connection
 
@@ -14,6 +14,10 @@ from newscrawler.errors import Failed
 from newscrawler.rules import Rule
 from newscrawler.storage.links import QueuedLink, Sighting, State
 from newscrawler.storage.memories import Source
+
+if TYPE_CHECKING:
+    from newscrawler.frontier.rendering import Rendering
+    from newscrawler.frontier.sites import Sites
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -106,3 +110,5 @@ class Tools:
     # DATA_DIR
     folder: Path
     keeps_pages: bool
+    sites: "Sites"
+    rendering: "Rendering"

@@ -100,7 +100,7 @@ async def _fall_back(visit: Visit, root: Source, page: ListPage) -> None:
     has_lasted = stand_ins.has_lasted(memory)
     had_links = memory.floor and not (root.feed or root.sitemaps_of or "feed" in memory.shapes)
     if had_links and not (has_lasted or (page.is_shell and page.feeds)):
-        raise await visit.record(root.url, Failed(NO_LINKS, transient=True), None)
+        raise await visit.record(root.url, page.failure or Failed(NO_LINKS, transient=True), None)
     for url in page.feeds[:MAX_FEEDS_TRIED]:
         try:
             if await _read_feed(visit, root, url):
@@ -111,7 +111,11 @@ async def _fall_back(visit: Visit, root: Source, page: ListPage) -> None:
                 raise
     else:
         if memory.floor and not (root.sitemaps_of or has_lasted):
-            raise await visit.record(root.url, Failed(NO_LINKS, transient=True), None)
+            raise await visit.record(
+                root.url, page.failure or Failed(NO_LINKS, transient=True), None
+            )
+        if page.failure and not await visit.services.web.site_sitemaps(visit.seed, page.url):
+            raise await visit.record(root.url, page.failure, None)
         may_take_all = has_lasted or page.is_shell or bool(memory.floor)
         await _read_site_sitemaps(visit, root, page.url, may_take_all=may_take_all)
     if root.feed:

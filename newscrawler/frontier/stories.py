@@ -91,7 +91,7 @@ class Story:
         habits = self.site.memory.date_habits
         read = partial(jobs.read_story, hint=self.queued.link)
         try:
-            article, traits = await self._read(partial(read, habits=habits), page)
+            page, article, traits = await self._read(partial(read, habits=habits), page)
         except Failed as failure:
             await self.miss_first_page(failure)
             return
@@ -161,7 +161,7 @@ class Story:
     async def read_later_page(self, page: Fetched) -> None:
         key = url_id(self.pages[-1].next_page or page.url)
         try:
-            article, traits = await self._read(jobs.read_later_page, page)
+            page, article, traits = await self._read(jobs.read_later_page, page)
             self._is_complete = any(article.body == earlier.body for earlier in self.pages) or (
                 not self._is_paged_by_rule() and is_another_story(self.pages[0], article, traits)
             )
@@ -255,14 +255,21 @@ class Story:
 
     async def _read(
         self, read: Callable[..., Article], page: Fetched, *, keeps: bool = True
-    ) -> tuple[Article, Traits]:
-        if page.redirects and jobs.is_home_page(page.url):
-            raise Failed(TO_THE_HOME_PAGE)
-        read = partial(read, rule=self.tools.rules.for_reading(page.url))
-        row = None if self._first else self.queued.link
-        job = partial(jobs.read_and_pack, read, page, row, keeps and self.tools.keeps_pages)
+    ) -> tuple[Fetched, Article, Traits]:
+        """The page is the one given, or what the browser has drawn of it."""
+
+        async def reading_of(page: Fetched) -> jobs.Reading:
+            if page.redirects and jobs.is_home_page(page.url):
+                raise Failed(TO_THE_HOME_PAGE)
+            ruled = partial(read, rule=self.tools.rules.for_reading(page.url))
+            row = None if self._first else self.queued.link
+            job = partial(jobs.read_and_pack, ruled, page, row, keeps and self.tools.keeps_pages)
+            return await self.tools.workers.run_for(job, page.url)
+
         try:
-            reading = await self.tools.workers.run_for(job, page.url)
+            page, reading = await self.tools.rendering.story(
+                self.seed, page, self.site.memory, reading_of
+            )
         except Refused as refusal:
             raise Failed(str(refusal)) from None
         if reading.packed:
@@ -272,7 +279,7 @@ class Story:
         if isinstance(reading.result, NotAnArticle):
             raise Failed(str(reading.result), transient=page.is_cut_off)
         assert reading.traits
-        return reading.result, reading.traits
+        return page, reading.result, reading.traits
 
     def _note_rule(self, missed: list[str]) -> None:
         """The keys of the site's rule that found nothing on the first page."""

@@ -76,7 +76,7 @@ class RobotsMiddleware:
     async def process_request(self, request: Request) -> None:
         is_web = request.url.startswith(("http:", "https:"))
         if self._obey and is_web and not request.meta.get("dont_obey_robotstxt"):
-            rules = await self._rules(request.url)
+            rules = await self._rules(request.url, request.meta.get("on_page"))
             if not rules.file.can_fetch(request.url, rules.agent):
                 self._crawler.stats.inc_value("robotstxt/forbidden")
                 raise Refused("forbidden by robots.txt")
@@ -85,13 +85,13 @@ class RobotsMiddleware:
         listed = (await self._rules(url)).file.sitemaps
         return [found for sitemap in listed if (found := absolute_url(url, sitemap))]
 
-    async def _rules(self, url: str) -> _Rules:
+    async def _rules(self, url: str, on_page: str | None = None) -> _Rules:
         parts = urlsplit(url)
         origin = f"{parts.scheme}://{parts.netloc}"
         reading = self._readings.get(origin)
         if not reading or reading.expires_at < time.monotonic():
             reading = self._readings[origin] = _Reading(
-                asyncio.create_task(self._read(origin, url))
+                asyncio.create_task(self._read(origin, url, on_page))
             )
         rules = (
             reading.rules.result() if reading.rules.done() else await asyncio.shield(reading.rules)
@@ -102,12 +102,15 @@ class RobotsMiddleware:
             return rules
         raise rules.with_traceback(None)
 
-    async def _read(self, origin: str, page_url: str) -> _Rules | Failed | Stopped:
+    async def _read(
+        self, origin: str, page_url: str, on_page: str | None
+    ) -> _Rules | Failed | Stopped:
         settings = self._crawler.settings
         meta = {
             "allow_offsite": True,
             "dont_obey_robotstxt": True,
             "read_for": page_url,
+            "on_page": on_page,
             "download_timeout": min(_TIMEOUT, settings.getfloat("DOWNLOAD_TIMEOUT")),
             "download_maxsize": settings.getint("DOWNLOAD_MAXSIZE"),
             "max_retry_times": min(2, settings.getint("RETRY_TIMES")),

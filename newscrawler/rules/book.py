@@ -63,7 +63,8 @@ def _narrowed(wider: Rule, rule: Rule) -> Rule:
     )
     headers = {pair[0].lower(): pair for pair in wider.request.headers + rule.request.headers}
     request = _filled(rule.request, wider.request)._replace(headers=tuple(headers.values()))
-    return Rule(rule.host, rule.path, _filled(rule.list, wider.list), article, request)
+    listing = _filled(rule.list, wider.list)
+    return Rule(rule.host, rule.path, listing, article, request, rule.render or wider.render)
 
 
 def _filled(table: Table, wider: Table) -> Table:

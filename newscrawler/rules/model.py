@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from newscrawler.core.render_modes import RenderMode
+
 # In place of an attribute's name: the text directly in an element, without its children's.
 OWN_TEXT = "#text"
 # The headers that have keys of their own under [request].
@@ -78,6 +80,7 @@ class Rule(NamedTuple):
     list: ListRule = ListRule()
     article: ArticleRule = ArticleRule()
     request: RequestRule = RequestRule()
+    render: RenderMode | None = None
 
     @property
     def name(self) -> str:

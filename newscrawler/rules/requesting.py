@@ -70,6 +70,13 @@ def without_secret_headers(rule: Rule) -> Rule:
     return rule._replace(request=rule.request._replace(headers=plain))
 
 
+def for_strangers(rule: Rule | None, of_page: Rule | None) -> Rule | None:
+    """For a request by another site's script: no login, and no way round that page's proxy."""
+    if rule and (rule.request.proxy or not (of_page and of_page.request.proxy)):
+        return rule._replace(request=rule.request._replace(headers=()))
+    return of_page and of_page._replace(request=RequestRule(proxy=of_page.request.proxy))
+
+
 def variable_for(host: str, word: str) -> str:
     """No two hosts share a name: a dot is one underscore, and a hyphen two."""
     spelled = host.upper().replace("_", "___").replace("-", "__").replace(".", "_")

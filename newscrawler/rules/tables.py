@@ -9,6 +9,7 @@ from pydantic import AfterValidator as After
 from pydantic import BeforeValidator as Before
 from pydantic import Field, TypeAdapter, ValidationInfo, create_model
 
+from newscrawler.core.render_modes import parse_render_mode
 from newscrawler.rules import ArticleRule, Extra, ListRule, Rule, Secret, Selector, requesting
 from newscrawler.rules.addresses import parse_host, parse_page_url, parse_path
 from newscrawler.rules.expressions import parse_jmespath, parse_selector
@@ -19,7 +20,7 @@ _HOMES = {
     **dict.fromkeys(ListRule._fields, "under [list]"),
     **dict.fromkeys(ArticleRule._fields, "under [article]"),
     **dict.fromkeys((*RequestRule._fields, *HEADER_KEYS), "under [request]"),
-    **dict.fromkeys(("host", "path"), "at the top, above the first table"),
+    **dict.fromkeys(("host", "path", "render"), "at the top, above the first table"),
 }
 # What other tools call the keys.
 _SYNONYMS = {
@@ -187,6 +188,7 @@ _REQUEST = dict.fromkeys(HEADER_KEYS, _TextOrSecret) | {
 _RULE = {
     "host": Annotated[_Text, After(parse_host)],
     "path": Annotated[_Text, After(parse_path)],
+    "render": Annotated[_Text, After(parse_render_mode)],
     "list": _table(_LIST, _list),
     "article": _table(_ARTICLE, _article),
     "request": Annotated[_table(_REQUEST, dict), After(_request)],

@@ -16,7 +16,11 @@ def to_toml(rule: Rule, notes: Mapping[str, str] | None = None) -> str:
     extra, headers = dict(article.pop("extra")), dict(request.pop("headers"))
     named = {key: headers.pop(name, None) for key, name in HEADER_KEYS.items()}
     tables: dict[str, dict[str, object]] = {
-        "": {"host": rule.host, "path": None if rule.path == "/" else rule.path},
+        "": {
+            "host": rule.host,
+            "path": None if rule.path == "/" else rule.path,
+            "render": rule.render,
+        },
         "list": rule.list._asdict(),
         "article": article,
         "article.extra": extra,

@@ -14,6 +14,7 @@ from newscrawler.core.entries import Entry, ListPage
 from newscrawler.core.models import Link, Moment, moment_from_iso
 from newscrawler.core.seeds import MAX_PRIORITY, Seed
 from newscrawler.core.urls import url_id
+from newscrawler.downloads.on_demand import browser_for
 from newscrawler.downloads.requests import list_options
 from newscrawler.downloads.responses import fetched
 from newscrawler.errors import Failed, Stopped
@@ -25,10 +26,13 @@ from newscrawler.frontier.backfills import FIRST_VISIT_PAGES
 from newscrawler.frontier.collecting import Collector
 from newscrawler.frontier.follower import Follower, Plan
 from newscrawler.frontier.keeping import keep_pruning
-from newscrawler.frontier.lists import Lists, Parse
+from newscrawler.frontier.list_rendering import Parse
+from newscrawler.frontier.lists import Lists
 from newscrawler.frontier.rechecks import Recheck
+from newscrawler.frontier.rendering import Rendering
 from newscrawler.frontier.revisits import Bounds
 from newscrawler.frontier.services import Services, Tools
+from newscrawler.frontier.sites import Sites
 from newscrawler.frontier.stories import Story
 from newscrawler.items import ArticleItem
 from newscrawler.loaders import load_article
@@ -69,7 +73,12 @@ class NewsSpider(SeedSpider):
     def join_crawl(self) -> None:
         super().join_crawl()
         folder, keeps = data_dir(self.settings), self.settings.getfloat("KEEP_PAGES_DAYS") > 0
-        tools = Tools(self.database, self.outcomes, self.workers, self.rules, folder, keeps)
+        browser = partial(browser_for, self.crawler)
+        rendering = Rendering(self.arguments.render, browser, self.workers, self.rules)
+        sites = Sites(self.database)
+        tools = Tools(
+            self.database, self.outcomes, self.workers, self.rules, folder, keeps, sites, rendering
+        )
         self._lists = Lists(tools)
         self._collector = Collector(tools, self._fetch_story)
         self._window = 8 * self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")

@@ -1,8 +1,8 @@
 """Fetch a page for `explain`, through the crawl's own downloader but with nothing stored."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
-from datetime import tzinfo
-from typing import Any, Self
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
@@ -12,6 +12,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from newscrawler.core.entries import MAX_LIST_BYTES
 from newscrawler.core.seeds import Seed
 from newscrawler.downloads.causes import failure_of, status_failure
+from newscrawler.downloads.on_demand import browser_for
 from newscrawler.downloads.requests import page_request
 from newscrawler.downloads.responses import fetched
 from newscrawler.extensions.cluster import Alone
@@ -19,8 +20,12 @@ from newscrawler.extensions.hosts import Hosts
 from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.extensions.outcomes import Outcomes
 from newscrawler.extensions.rules import Rules
-from newscrawler.rules import RuleBook
+from newscrawler.frontier.rendering import Rendering
+from newscrawler.spiders.probe_rendering import NoWorkers, as_a_crawl_sees_it
 from newscrawler.workers.jobs import Fetched
+
+if TYPE_CHECKING:
+    from newscrawler.explaining.context import Context
 
 # Takes a URL and the page that led to it. Raises `Failed`.
 Fetch = Callable[[str, str | None], Awaitable[Fetched]]
@@ -43,13 +48,11 @@ class Probe(Spider):
 
     def __init__(
         self,
-        url: str,
-        book: RuleBook,
-        zone: tzinfo | None,
+        context: "Context",
         use: Callable[[Fetch], Awaitable[None]],
     ) -> None:
         super().__init__("explain")
-        self._url, self._book, self._zone, self._use = url, book, zone, use
+        self._context, self._use = context, use
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -59,8 +62,8 @@ class Probe(Spider):
             settings.set(name, value, SETTINGS_PRIORITIES["cmdline"] + 1)
 
     async def start(self) -> AsyncIterator[Any]:
-        extension(self.crawler, Hosts).name_seeds([Seed(self._url)])
-        extension(self.crawler, Rules).book = self._book
+        extension(self.crawler, Hosts).name_seeds([Seed(self._context.url)])
+        extension(self.crawler, Rules).book = self._context.book
         await self._use(self._fetch)
         return
         yield
@@ -73,4 +76,11 @@ class Probe(Spider):
             raise failure_of(error, request) from None
         if not 200 <= response.status < 300:
             raise status_failure(response)
-        return fetched(response, self._zone)
+        page = fetched(response, self._context.zone)
+        if referrer:  # the list that a section's script loads
+            return page
+        rules, seed = extension(self.crawler, Rules), Seed(url, render=self._context.render)
+        rendering = Rendering("auto", partial(browser_for, self.crawler), NoWorkers(), rules)
+        return await as_a_crawl_sees_it(
+            rendering, seed, page, self._context.hint, rules.for_reading(page.url)
+        )

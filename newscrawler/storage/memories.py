@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from sqlalchemy import Connection, select
 
@@ -141,6 +141,8 @@ class Source:
     rule_id: str | None = None
     # Where a seed redirects to, which decides its rule.
     landing: str | None = None
+    # For a list that scripts draw: see `ListPage`.
+    drawing: dict[str, Any] | None = None
     # For a page with no links of its own: the feed, or the site whose sitemaps stand in for it.
     feed: str | None = None
     sitemaps_of: str | None = None

@@ -48,6 +48,10 @@ class SiteMemory:
     ends_its_pages: bool | None = None
     # When it last gave a story.
     worked_at: float = 0
+    # Whether the browser has drawn stories that its HTML lacked.
+    needs_browser: bool = False
+    # By what the browser was tried for: how often in a row it brought nothing, and when last.
+    rendered_in_vain: dict[str, tuple[int, float]] = field(default_factory=dict)
     # Its `date_habits`, as JSON has them.
     date_orders: list[Order] = field(default_factory=list)
     date_stamps: list[str] = field(default_factory=list)

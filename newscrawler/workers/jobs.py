@@ -19,6 +19,7 @@ from newscrawler.rules import ListRule, Rule
 
 if TYPE_CHECKING:
     from newscrawler.discovery.pages import Reading as ListReading
+    from newscrawler.discovery.shells import Scripted
 
 _MOUNT_POINT = re.compile(
     rb"""(?:\sid=["']?(?:app|root|__next|__nuxt)\b|<app-root)[^<>]{0,200}>\s*</"""
@@ -95,6 +96,13 @@ def redirect_target(
     from newscrawler.core import page_redirects
 
     return page_redirects.redirect_target(body, url, content_type, refresh, longest_delay)
+
+
+def scripted(page: Fetched) -> "Scripted":
+    from newscrawler.core.markup import parse
+    from newscrawler.discovery import shells
+
+    return shells.scripted(parse(page.body, page.url, page.content_type))
 
 
 def is_home_page(url: str) -> bool:

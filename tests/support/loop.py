@@ -25,6 +25,7 @@ class _Selector(selectors.DefaultSelector):
         super().__init__()
         self.may_skip = may_skip
         self.jobs = set()
+        self.children = []
         self.connections = WeakSet()
 
     def select(self, timeout=None):
@@ -40,6 +41,8 @@ class _Selector(selectors.DefaultSelector):
         reactor = sys.modules.get("twisted.internet.reactor")
         if self.jobs or not reactor or reactor.getWriters():
             return False
+        if any(child.get_returncode() is None for child in self.children):
+            return False
         states = [connection.state for connection in self.connections]
         # The loop and the reactor each listen to themselves, to be woken.
         wakers = 1 + sum(not hasattr(reader, "protocol") for reader in reactor.getReaders())
@@ -51,13 +54,19 @@ class _Selector(selectors.DefaultSelector):
 class _Loop(asyncio.SelectorEventLoop):
     def __init__(self, selector):
         super().__init__(selector)
-        self._jobs = selector.jobs
+        self._jobs, self._children = selector.jobs, selector.children
 
     def run_in_executor(self, *call):
         future = super().run_in_executor(*call)
         self._jobs.add(future)
         future.add_done_callback(self._jobs.discard)
         return future
+
+    async def subprocess_exec(self, *command, **options):
+        """Such as the browser's driver, which closes its pipes a moment before it ends."""
+        transport, protocol = await super().subprocess_exec(*command, **options)
+        self._children.append(transport)
+        return transport, protocol
 
 
 @contextmanager

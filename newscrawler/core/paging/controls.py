@@ -1,0 +1,60 @@
+"""Which of a page's buttons lead further down its list."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from newscrawler.core.paging.labels import Role, number_in, role_of_sign, role_of_words
+
+_LOADS = re.compile(
+    r"(?i)load[-_ ]?more|more[-_]?(?:btn|button)|加[载載]|載入|laden|charger|cargar|загруз"
+)
+_NEXT = re.compile(r"(?i)next(?![a-z]{2})|(?:chevron|angle|arrow)[-_]?right")
+_OF_SOMETHING_ELSE = re.compile(
+    r"(?i)swiper|slick|carousel|slide|banner|calendar|comment|menu|dropdown"
+)
+_PAGER = re.compile(r"(?i)pag(?:e|in)")
+
+
+@dataclass(frozen=True)
+class Control:
+    # Its text, and what it tells screen readers.
+    labels: tuple[str, ...]
+    # The classes and ids of it and around it.
+    names: str
+    is_aside: bool = False
+
+    @property
+    def role(self) -> Role | None:
+        if _OF_SOMETHING_ELSE.search(self.names):
+            return None
+        for read in (role_of_words, role_of_sign):
+            if role := next(filter(None, map(read, filter(None, self.labels))), None):
+                return role
+        if _LOADS.search(self.names):
+            return Role.MORE
+        return Role.MARKED_NEXT if _NEXT.search(self.names) else None
+
+    @property
+    def loads_more(self) -> bool:
+        """A bare "More" may as well open a menu."""
+        is_plain = any(" " in label or len(label) > 4 for label in self.labels)
+        says_so = is_plain or _LOADS.search(" ".join((self.names, *self.labels)))
+        return self.role is Role.MORE and bool(says_so)
+
+
+def leading_on(controls: Sequence[Control], to_page: int) -> list[int]:
+    """The places of those worth pressing, the likeliest first."""
+    ranked = []
+    for place, control in enumerate(controls):
+        role = control.role
+        if control.loads_more or role in (Role.OLDER, Role.NEXT):
+            rank = 0
+        elif _PAGER.search(control.names) and to_page in map(number_in, control.labels):
+            rank = 1
+        elif role in (Role.MARKED_NEXT, Role.ARROW, Role.MORE) and not control.is_aside:
+            rank = 2
+        else:
+            continue
+        ranked.append((control.is_aside, rank, -place))
+    return [-place for *_, place in sorted(ranked)]

@@ -1,0 +1,85 @@
+"""What a page's HTML shows of the work that it leaves to scripts."""
+
+import re
+from typing import NamedTuple
+
+from turbohtml import Document, Element
+
+from newscrawler.core.paging.controls import Control
+from newscrawler.core.paging.labels import Role
+from newscrawler.core.plain_text import tidy
+
+# Less than a site's menu and footer alone come to.
+_BARE = 200
+_MOUNTS = (
+    "#app, #root, #__next, #__nuxt, #___gatsby, #q-app, #svelte, app-root, [ng-app], [ng-view],"
+    " [ui-view], [data-reactroot], router-view, main, article"
+)
+_SLOTS = "div, ul, ol, tbody, section"
+_SLOT_NAME = re.compile(
+    r"(?i)(?:news|article|post|story|stories|notice|data|info)s?[-_]?(?:list|body|content|detail)?"
+    r"|(?:main[-_]?)?(?:content|list|detail|feed)s?(?:[-_]?(?:box|wrap|container))?|zoom|\w*app|\w*root"
+)
+_TEMPLATES = "[v-for], [v-html], [v-cloak], [ng-repeat], [ng-bind-html], [x-for], [x-html]"
+_ENDLESS = re.compile(r"(?i)infinite[-_]?(?:scroll|load)|scroll[-_]?sentinel|endless")
+
+
+class Scripted(NamedTuple):
+    # Next to nothing but scripts.
+    is_bare: bool = False
+    # An empty place for them to draw in, or a template for them to fill.
+    has_hole: bool = False
+    # An empty element whose class speaks of content, which plain pages have too.
+    has_gap: bool = False
+    # A button or an endless scroll that only they can work.
+    has_more: bool = False
+
+
+def scripted(document: Document) -> Scripted:
+    """Takes the document apart."""
+    if not any(map(_is_code, document.select("script"))):
+        return Scripted()
+    for unseen in document.select("script, style, noscript, title, nav, aside, footer"):
+        unseen.extract()
+    text = tidy(document.root.text if document.root else "")
+    slots = document.select(_SLOTS)
+    named = (slot for slot in slots if _is_named(slot, "id"))
+    has_hole = any(map(_is_empty, (*document.select(_MOUNTS), *named)))
+    has_hole = has_hole or document.select_one(_TEMPLATES) is not None
+    is_bare = len(text.encode()) < _BARE and not document.select_one("h1, h2, video, p, img")
+    has_gap = any(_is_empty(slot) for slot in slots if _is_named(slot, "class"))
+    return Scripted(is_bare, has_hole, has_gap, _has_more(document))
+
+
+def _is_code(script: Element) -> bool:
+    kind = (script.attr("type") or "script").lower()
+    has_code = script.attr("src") or script.text.strip()
+    return bool(has_code) and ("script" in kind or kind == "module")
+
+
+def _is_named(element: Element, attribute: str) -> bool:
+    return any(map(_SLOT_NAME.fullmatch, (element.attr(attribute) or "")[:100].split()))
+
+
+def _is_empty(element: Element) -> bool:
+    """But for a spinner or a "Loading…"."""
+    return len(tidy(element.text)) < 30 and not element.select_one("a[href], video, iframe, h1")
+
+
+def _has_more(document: Document) -> bool:
+    for element in document.select("button, a, [role=button], [onclick], div[class], div[id]"):
+        names = f"{element.attr('class') or ''} {element.attr('id') or ''}"
+        if _ENDLESS.search(names):
+            return True
+        href = (element.attr("href") or "#").strip()
+        is_inert = element.attr("disabled") is not None or "disabled" in names
+        if is_inert or not (href == "#" or href.startswith("javascript:")):
+            continue
+        if element.tag == "div" and element.select_one("div, a, button"):
+            continue
+        control = Control((tidy(element.text[:100]),), names)
+        # A pager keeps its "next" on the last page, with nothing behind it.
+        acts = element.tag == "button" or element.attr("onclick") or re.search(r"\([^0)]", href)
+        if control.loads_more or (acts and control.role in (Role.NEXT, Role.OLDER)):
+            return True
+    return False

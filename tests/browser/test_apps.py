@@ -1,0 +1,113 @@
+"""Sites that scripts draw are collected with no rule."""
+
+import json
+from datetime import datetime
+
+import pytest
+
+from tests.support import clock
+from tests.support.apps import App, BuiltApp, PostingApp
+from tests.support.runner import story_urls
+from tests.support.server import Reply
+
+pytestmark = [pytest.mark.usefixtures("browser"), pytest.mark.slow]
+
+
+def assert_collected(crawler, *sites):
+    rows = {row["url"]: row for row in crawler.lines()}
+    assert sorted(rows) == sorted(story_urls(*sites)), crawler.reasons()
+    for site in sites:
+        for story in site.stories:
+            row = rows[site.origin + story.path]
+            assert row["title"] == story.title
+            assert row["body"].split() == " ".join(story.paragraphs).split()
+            assert datetime.fromisoformat(row["published_at"]) == story.published_at
+    assert not crawler.reasons()
+
+
+@pytest.mark.parametrize("name", ["vue", "react", "vue-cards"])
+def test_a_real_build_is_collected_and_its_scripts_are_fetched_once(crawler, name):
+    site = BuiltApp(7, name)
+    crawler.seeds(site).crawl()
+    assert_collected(crawler, site)
+    scripts = [path for path in site.paths() if path.startswith("/assets/")]
+    assert len(scripts) == len(set(scripts))
+    assert (site.count("/api/list"), site.count("/api/story")) == (3, 7)
+
+
+def test_an_app_that_routes_by_fragment_and_posts_its_queries(crawler):
+    site = PostingApp(5)
+    crawler.seeds(site).crawl()
+    assert_collected(crawler, site)
+
+
+def test_a_plain_list_is_paged_by_a_button_that_only_a_script_can_work(crawler):
+    site = App(5)
+    rows = "".join(
+        f'<li><h2><a href="{story.path}">{story.title}</a></h2></li>'
+        for story in site.stories[:1:-1]
+    )
+    site.body = f'<div id="app"><ul>{rows}</ul><button onclick="more(2)">Load more</button></div>'
+    site.routes["/"] = site.shell()
+    site.body = App.body
+    crawler.seeds(site).crawl()
+    assert_collected(crawler, site)
+
+
+def test_max_pages_counts_presses_and_a_later_backfill_goes_further(crawler):
+    site = App(7)
+    crawler.seeds(site).crawl("max_pages=2")
+    assert crawler.urls() == story_urls(site)[1:]
+    crawler.crawl("max_pages=0")
+    assert_collected(crawler, site)
+    assert not any("pressed" in path for path in site.paths())
+
+
+def test_an_unchanged_list_costs_its_data_request_and_no_browser(crawler):
+    site = App(2)
+    crawler.seeds(site).crawl("recheck=false")
+    site.hits.clear()
+    crawler.crawl("recheck=false", BROWSER_PATH="/no/browser/is/needed")
+    assert site.paths() == ["/robots.txt", "/api/list?page=1"]
+    assert not crawler.reasons()
+
+    site.publish()
+    crawler.crawl("recheck=false")
+    assert_collected(crawler, site)
+
+    site.hits.clear()
+    clock.jump(hours=25)
+    crawler.crawl("recheck=false")
+    assert "/app.js" in site.paths()
+
+
+def test_a_rendered_story_is_explained_replayed_and_rechecked(crawler):
+    site = App(2)
+    story = site.stories[0]
+    crawler.seeds(site).crawl()
+    explained = json.loads(crawler.says("explain", site.origin + story.path, "--json"))
+    assert story.title in json.dumps(explained)
+
+    crawler.says("rules", "add", crawler.rule(site, '[article.extra]\nhead = "article h1"'))
+    site.hits.clear()
+    crawler.says("replay", site.host)
+    assert {row["extra"]["head"] for row in crawler.table()} == {s.title for s in site.stories}
+    assert not site.hits
+
+    # The shell and its ETag stay the same.
+    story.paragraphs[1] = "The council has since withdrawn the plan, and apologised to all of them."
+    for _ in range(2):
+        clock.jump(hours=5)
+        crawler.crawl()
+    assert {row["title"]: row["revision"] for row in crawler.table()}[story.title] == 2
+
+
+def test_a_story_whose_data_fails_is_tried_again(crawler):
+    site = App(2)
+    site.routes["/api/story/1000"] = Reply(status=503)
+    crawler.seeds(site).crawl(RETRY_TIMES=0)
+    assert list(crawler.reasons().values()) == ["a request of its scripts failed: HTTP 503"]
+    site.routes.clear()
+    clock.jump(hours=2)
+    crawler.crawl()
+    assert_collected(crawler, site)

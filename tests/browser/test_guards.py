@@ -1,0 +1,113 @@
+"""A page's scripts get no further than a link on it would."""
+
+import os
+import signal
+import socket
+from pathlib import Path
+
+import pytest
+
+from benchmarks.processes import family
+from tests.support.apps import SOURCES, App
+from tests.support.runner import is_running, story_urls, wait_until
+from tests.support.server import Reply, Site, redirect
+
+pytestmark = [pytest.mark.usefixtures("browser"), pytest.mark.slow]
+
+EVERY_WAY_OUT = (SOURCES / "every-way-out.js").read_text("utf-8")
+
+
+def test_scripts_obey_the_address_guard_robots_txt_and_the_limits(crawler):
+    site, neighbour = App(1), Site()
+    with socket.socket(type=socket.SOCK_DGRAM) as stun:
+        stun.bind((neighbour.host, 0))
+        stun.setblocking(False)
+        site.extra = EVERY_WAY_OUT.replace("NEIGHBOUR", neighbour.origin).replace(
+            "STUN", "{}:{}".format(*stun.getsockname())
+        )
+        site.routes["/bounce/x"] = redirect(neighbour.origin)
+        site.routes["/large"] = Reply(b"x" * 200_000, "text/plain")
+        crawler.seeds(site).crawl(DOWNLOAD_MAXSIZE=100_000)
+        with pytest.raises(BlockingIOError):
+            stun.recv(1)
+    assert crawler.urls() == story_urls(site)
+    assert site.count("/bounce/x") and site.count("/done")
+    assert neighbour.connections == 0
+    assert not site.count("/private") and not site.count("/media") and not site.count("/got-large")
+    assert {hit.headers["User-Agent"].partition("/")[0] for hit in site.hits} == {"newscrawler"}
+
+
+def test_scripts_keep_to_the_hosts_pace(crawler):
+    site = App(1)
+    site.robots += "Crawl-delay: 0.3\n"
+    site.extra = "if (id) for (const n of [1, 2, 3]) fetch('/n' + n)"
+    crawler.seeds(site).crawl()
+    times = [hit.at for hit in site.hits if hit.path.startswith(("/n", "/story"))]
+    assert len(times) == 4
+    assert times[-1] - times[0] > 0.8
+
+
+def test_a_script_gets_neither_another_sites_cookies_nor_its_private_address(crawler):
+    one, two = App(1), App(1)
+    one.extra = "document.cookie = 'own=one; path=/'; fetch('/mine')"
+    two.extra = f"fetch('{one.origin}/stolen', {{mode: 'no-cors', credentials: 'include'}})"
+    crawler.environment["FAKE_DNS"] = f"{one.host}={one.host} public.example={two.host}"
+    crawler.seeds(one, f"http://public.example:{two.port}/")
+    crawler.crawl(TWISTED_DNS_RESOLVER="tests.support.resolver.FakeResolver")
+    assert len(crawler.urls()) == 2
+    assert all(hit.headers["Cookie"] == "own=one" for hit in one.hits if hit.path == "/mine")
+    assert not any(hit.headers["Cookie"] for hit in two.hits)
+    # That a seed names a private host opens it to the crawl, but not to other sites' scripts.
+    assert one.count("/mine") and not one.count("/stolen")
+
+
+def test_a_challenge_is_not_solved(crawler):
+    site = App(2)
+    challenge = "<script>document.cookie = 'passed=' + 6 * 7; location.reload()</script>"
+    site.routes[site.stories[0].path] = Reply(challenge.encode())
+    crawler.seeds(site).crawl()
+    assert site.count(site.stories[0].path) == 1
+    assert list(crawler.reasons().values()) == ["a bot challenge, or a page that reloads itself"]
+
+
+def test_a_page_that_loops_or_eats_memory_costs_only_that_page(crawler):
+    site = App(3)
+    site.extra = """
+        if (id == 1002) for (;;);
+        if (id == 1001) for (const kept = []; ; ) kept.push(new Array(1e7).fill(0.5));
+    """
+    crawler.seeds(site).crawl(BROWSER_TIMEOUT=6)
+    assert crawler.urls() == story_urls(site)[:1]
+    assert crawler.reasons()[story_urls(site)[2]] == "its scripts ran for more than 6 s"
+    assert len(crawler.reasons()) == 2
+
+
+def _chromiums(crawl):
+    found = {}
+    for each in family(crawl.pid):
+        words = Path(f"/proc/{each}/cmdline").read_bytes().replace(b"\0", b" ")
+        if b"chrom" in words.partition(b" ")[0]:
+            found[each] = words
+    return found
+
+
+@pytest.mark.process
+def test_the_browser_is_confined_is_restarted_and_ends_with_a_killed_crawl(crawler):
+    site = App(1)
+    with crawler.seeds(site).watching() as crawl:
+        wait_until(crawler.lines)
+        first = _chromiums(crawl)
+        main = next(each for each, words in first.items() if b"--type=" not in words)
+        assert not any(b"--no-sandbox" in words for words in first.values())
+        assert all(
+            Path(f"/proc/{each}/status").read_text().count("Uid:\t0\t") == 0 for each in first
+        )
+        assert Path(f"/proc/{main}/ns/net").readlink() != Path("/proc/self/ns/net").readlink()
+
+        os.kill(main, signal.SIGKILL)
+        site.publish()
+        wait_until(lambda: len(crawler.lines()) == 2)
+        second = family(crawl.pid)
+        assert _chromiums(crawl)
+        crawl.kill()
+        wait_until(lambda: not any(map(is_running, [*first, *second])))
