@@ -25,13 +25,13 @@ _BLOCKS_AFTER = 6
 
 _GATE_NAME = re.compile(
     r"(?:pay|reg|reg\w+ion|login|sub\w+)[-_]?(?:wall|gate)|barrier|(?:content|article)[-_]?gate"
-    r"|(?:subscribers?|members?)[-_]?only|post-upgrade|locked",
+    r"|(?:subscribers?|members?)[-_]?only|post-upgrade|(?<![a-z])locked",
     re.IGNORECASE,
 )
 _SUBSCRIPTION = wording(
     r"""subscri|abonn|\babo\b|abbona|suscri[bpt]|assina(?:nte|tura)|\bassine\b|pren[ou]mer|tilaa
     |abone|předplat|előfizet|подпис[кч]|передплат|συνδρομ|اشتر[اك]|订阅|訂閱|付[费費]|[会會][员員]
-    |購読|有料|구독|\bmembers(?:hip)?\b|(?:unlimited|full|digital) access
+    |購読|有料|구독|\b(?:a|for|to) members?\b|(?:unlimited|full|digital) access
     |cancel (?:at )?any ?time"""
 )
 _PRICE = wording(r"[$€£¥]\s?\d|\d\s?(?:[$€£元円]|kr\b|zł|eur|chf)")
@@ -46,7 +46,7 @@ _READ_ON = joined(
     |il vous reste|(?:seguir|continuar|sigue) (?:leyendo|lendo|a ler)|exclusiv[oa] para (?:sus|ass)
     |continuare? a leggere|riservat[oa] agli abbonati|verder (?:te )?lezen|lees verder
     |l[äæe]sa? (?:vidare|videre|hela|hele)|fortsätt läsa|чита(?:ть|йте) дал|чтобы (?:до|про)читать
-    |(?:[继繼][续續]|付[费費])[阅閱][读讀]|[阅閱][读讀]全文|剩余|続きを|有料(?:会員|記事)
+    |(?:[继繼][续續]|付[费費])[阅閱][读讀]|[阅閱][读讀]全文|剩余\s?\d+%|続きを|有料(?:会員|記事)
     |会員限定"""
 )
 _SIGN_IN = wording(r"(?:log|sign)[ -]?(?:in|up)|regist|anmeld|inlogg|logga in|登[录錄入]|ログイン")
@@ -79,6 +79,8 @@ def _offer_start(body: Body, title: str) -> int | None:
     lines, start, offered, other = body.lines, None, 0.0, 0.0
     for at in range(len(lines) - 1, -1, -1):
         line = lines[at]
+        if start is not None and echo(title, line.text) > 0.3:
+            break
         if _is_offer(line):
             offered += line.size
             start = at if offered > other else start
@@ -93,11 +95,10 @@ def _offer_start(body: Body, title: str) -> int | None:
     told = bool(re.search(_READ_ON, text))
     if start:
         return start if told or (named and _PRICE.search(text)) else None
-    if echo(title, text) > 0.3 and not (told and _SUBSCRIPTION.search(title.lower())):
+    if echo(title, text) > 0.15 and not (told and _SUBSCRIPTION.search(title.lower())):
         return None
-    root = body.place.root.element if body.place else None
-    leads_on = root is not None and (root.parent or root).select_one("a[href], button") is not None
-    return start if told or named or (leads_on and _PRICE.search(text)) else None
+    sells = body.place is not None and _sells(body.place.root.element)
+    return start if told or named or sells else None
 
 
 def _is_tariff(body: Body, title: str) -> bool:
@@ -112,7 +113,8 @@ def _is_offer(line: Line) -> bool:
     text = line.text.lower()
     if len(text) > 400:
         return False
-    if _SUBSCRIPTION.search(text) or _SIGN_IN.search(text[:100]):
+    signs_in = _SIGN_IN.search(text) and (line.link_share or re.search(_READ_ON, text))
+    if signs_in or _SUBSCRIPTION.search(text):
         return not is_reported(text)
     gate = _gate_around(line)
     return gate is not None and _sells(gate.element)

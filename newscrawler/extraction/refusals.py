@@ -11,7 +11,7 @@ from newscrawler.extraction.body import Body
 from newscrawler.extraction.body.blocks import Layout, Line
 from newscrawler.extraction.body.locating import is_small_print
 from newscrawler.extraction.body.measures import PARAGRAPH, is_attachment, is_linked_title
-from newscrawler.extraction.body.phrases import ends_sentence
+from newscrawler.extraction.body.phrases import ends_sentence, is_whole_sentence
 from newscrawler.extraction.body.scoring import MISNAMED
 from newscrawler.extraction.metadata import Metadata
 from newscrawler.extraction.page import Page
@@ -82,12 +82,12 @@ def read_claims(page: Page) -> Claims:
     list_address = not (story_address or parts.query) and bool(_LIST_ADDRESS.search(parts.path))
     top = page.document.select_one("body")
     names = set((top.attr("class") or "").split()) if top else set()
-    archive = not (names.isdisjoint(_ARCHIVE_NAMES) or story_address or "single" in names)
+    archive = not (names.isdisjoint(_ARCHIVE_NAMES) or story or story_address or "single" in names)
     archive = archive and (list_address or len(names & _ARCHIVE_NAMES) > 1)
-    profile = not typed_story and (
+    profile = not (story_address or _STORY_TYPE.search(types)) and (
         "ProfilePage" in types
         or page.meta("og:type") == "profile"
-        or (not story_address and bool(_AUTHOR_ADDRESS.search(parts.path)))
+        or bool(_AUTHOR_ADDRESS.search(parts.path))
     )
     listed = typed_list or list_address or (bool(_HOME.fullmatch(parts.path)) and not parts.query)
     return Claims(story, typed_story, story_address, listed, list_address, archive, profile)
@@ -108,11 +108,21 @@ def refusal(page: Page, claims: Claims, layout: Layout, body: Body, facts: Metad
         # A notice may be no more than a scan or a framed document.
         shows = dated and layout.headline is not None and (body.media or body.pictures)
         return None if shows and not claims.listed else NO_TEXT
-    if body.size < 2 * PARAGRAPH and not (dated or claims.story or body.media):
+    if not (dated or claims.story or body.media) and not _has_running_text(body):
         return NO_TEXT
     if body.size < MISNAMED and is_small_print(body.lines, layout):
         return None if body.pictures or body.media else "a disclaimer"
     return None
+
+
+def _has_running_text(body: Body) -> bool:
+    """Unlike the labels of a form, or the rows of a directory. Verse has no links or fields."""
+    if body.size < 2 * PARAGRAPH:
+        return False
+    told = sum(x.size for x in body.lines if is_whole_sentence(x.text) or x.size > 4 * PARAGRAPH)
+    if told > 0.2 * body.size or body.place is None:
+        return True
+    return len(body.place.root.element.find_all(["a", "input", "select"], limit=3)) < 3
 
 
 def _is_site_page(page: Page, facts: Metadata, *, story_like: bool) -> bool:

@@ -158,8 +158,6 @@ def _wall_by_controls(page: Page, layout: Layout, body: Body, *, dated: bool) ->
     if any(control.matches("[type=password i]") for control in controls):
         asks = in_form or echo(title, text) < 0.3 or _PASSWORD.search(text.lower())
         return "a login page" if asks or not dated else None
-    if not dated and body.size < 300 and sum(control.tag == "input" for control in controls) > 2:
-        return "a form"
     labels = [tidy(x.attr("value") or x.text) for x in controls if x.matches(_BUTTONS)]
     choices = [label for label in labels if label and not is_label(label)]
     if not choices or any(x.matches(_FIELDS) for x in controls) or is_reported(text):
@@ -176,7 +174,7 @@ def _wall_by_controls(page: Page, layout: Layout, body: Body, *, dated: bool) ->
     signs = (
         (len(choices) > 1) + unheaded + (strays or of_data) + (not dated) + (of_data and unheaded)
     )
-    return "a consent wall" if signs >= 3 else None
+    return "a consent wall" if signs >= 3 and (unheaded or of_data) else None
 
 
 def _controls_of(paragraph: Element, length: int) -> list[Element]:

@@ -85,6 +85,24 @@ def test_a_story_about_subscriptions():
     assert read_article(html, URL).body == text
 
 
+def test_a_story_about_members_keeps_its_text_before_a_paywall():
+    text = [f"Members of the ferry's crew may register for shift {n} in June." for n in range(3)]
+    article = read_article(page(paragraphs([TEXT[0], *text]) + OFFERS[0]), URL)
+    assert (article.body.split("\n"), article.partial) == ([TEXT[0], *text], "a paywall")
+
+
+def test_a_story_that_describes_its_author_as_a_profile():
+    head = declared() + declared(**{"@type": "ProfilePage"})
+    assert read_article(page(paragraphs(TEXT), head), "https://courier.example/ferry").body
+
+
+def test_a_form_is_no_story_but_a_poem_is():
+    labels = [f"Please give the number of your {x}" for x in ("boat", "berth", "permit", "card")]
+    form = "".join(f"<p>{label} <input></p>" for label in labels)
+    assert reason(page(f"<div>{form}</div>", dated=False)) == "no article text"
+    assert read_article(page(paragraphs(labels), dated=False), URL).body.split("\n") == labels
+
+
 CONSENT = """<p>Mēs un mūsu partneri glabājam informāciju jūsu ierīcē un apstrādājam personas datus,
     lai rādītu jums piemērotas reklāmas.</p><p>Savu izvēli varat mainīt jebkurā laikā lapas
     apakšā esošajos iestatījumos.</p>"""
@@ -195,6 +213,7 @@ def test_a_picture_story_has_every_caption():
     [
         '<p><a href="/f/7.pdf">Timetable for the summer season</a></p>',
         '<iframe src="/f/7.pdf"></iframe>',
+        '<p><script>showFrame("/f/7.pdf", "100%")</script></p>',
         '<object data="/f/7.pdf"></object>',
         '<p><img src="/f/7.jpg" width="800" height="1100"></p>',
     ],

@@ -94,7 +94,7 @@ class _Reader:
     ) -> None:
         self.layout = Layout()
         self.headline, self.skipper, self.story_only = headline, skipper, story_only
-        self.sheets = sheets if sheets and sheets.css else None
+        self.sheets = sheets
         self.runs: list[tuple[str, Style]] = []
         # A drop cap that waits for the rest of its word.
         self.initial = ""

@@ -1,6 +1,7 @@
 """Text that a reader never sees, and text that is only folded away until it is asked for."""
 
 import re
+from functools import cached_property
 
 from turbohtml import Document, Element, Text
 
@@ -31,8 +32,12 @@ class Sheets:
     """What the page's own style elements hide by class, on every screen."""
 
     def __init__(self, document: Document) -> None:
-        self.css = "\n".join([x.text for x in document.iter_elements("style") if _is_for_all(x)])
+        self.document = document
         self.selectors: dict[str, list[str]] = {}
+
+    @cached_property
+    def css(self) -> str:
+        return "\n".join([x.text for x in self.document.iter_elements("style") if _is_for_all(x)])
 
     def hide(self, element: Element, classes: str) -> bool:
         parent = element.parent
