@@ -93,6 +93,11 @@ class Recheck(Story):
         """What is stored whole stays whole."""
         return not (self.watch.missing_page or self._is_replaced)
 
+    def _end_before_later_page(self) -> None:
+        if len(self.pages) < self.watch.pages and not self._is_replaced:
+            raise Failed("a later page is not the story's any more", transient=True)
+        super()._end_before_later_page()
+
     async def result(self) -> Result | None:
         if self._is_unchanged:
             return None
@@ -123,9 +128,11 @@ class Recheck(Story):
         comparison = await self.tools.workers.run_for(job, article.url)
         if self.watch.reader != self.reader() and not (self._is_replaced or self.watch.is_audited):
             # Another release or rule takes other lines, and may cut the title elsewhere.
-            found = comparison.difference
+            found, rule = comparison.difference, self.tools.rules.for_reading(article.url)
+            is_cut = (article.title or "") in (self.stored["title"] or "")
+            is_retitled = found.is_retitled and not (is_cut or (rule and rule.article.title))
             return comparison._replace(
-                difference=Difference(False, found.reworded, was_cut_off=found.was_cut_off)
+                difference=Difference(is_retitled, found.reworded, was_cut_off=found.was_cut_off)
             )
         return comparison
 
@@ -158,7 +165,9 @@ class Recheck(Story):
             is_named = self.traits.fit is Fit.SAME_TITLE and not self.traits.is_short
             is_later = self.traits.is_dated and self._is_dated_later(article)
             return "revision" if is_named or is_later or self._is_confirmed(key) else None
-        if self._has_lost_a_stand_in(found):
+        has_more_pages = len(self.pages) > self.watch.pages > 0
+        is_longer = found.added and not (found.removed or found.reworded or found.is_retitled)
+        if self._has_lost_a_stand_in(found) or (has_more_pages and is_longer):
             return "correction"
         self.site.note_changed_lines(self.queued.url_id, found.lines)
         if found.lines:

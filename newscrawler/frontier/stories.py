@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import newscrawler
 from newscrawler.core.dates import day_of
-from newscrawler.core.identity import TO_THE_HOME_PAGE, is_another_story, is_detour
+from newscrawler.core.identity import TO_THE_HOME_PAGE, are_kin, is_another_story, is_detour
 from newscrawler.core.kept import KeptPage
 from newscrawler.core.models import Article, DateHabits
 from newscrawler.core.recurring import without_recurring
@@ -162,10 +162,17 @@ class Story:
         key = url_id(self.pages[-1].next_page or page.url)
         try:
             page, article, traits = await self._read(jobs.read_later_page, page)
-            self._is_complete = any(article.body == earlier.body for earlier in self.pages) or (
-                not self._is_paged_by_rule() and is_another_story(self.pages[0], article, traits)
+            is_another = not self._is_paged_by_rule() and is_another_story(
+                self.pages[0], article, traits
             )
-            if self._is_complete:
+            if (
+                is_another
+                and page.redirects
+                and not are_kin(page.url, self.pages[-1].next_page or "")
+            ):
+                raise Failed("a redirect to another story", transient=True)
+            if is_another or any(article.body == earlier.body for earlier in self.pages):
+                self._end_before_later_page()
                 return
             self._require_whole(page, traits, key)
             if reason := self._doubt_of_later_page(key, article, traits):
@@ -176,6 +183,10 @@ class Story:
             return
         self.site.note_page(key, traits)
         self.pages.append(article)
+
+    def _end_before_later_page(self) -> None:
+        """What was linked as its next page is none."""
+        self._is_complete = True
 
     def _doubt_of_later_page(self, key: str, article: Article, traits: Traits) -> Reason | None:
         first, title = own_title(self.pages[0]), own_title(article)
@@ -243,7 +254,8 @@ class Story:
     async def note_reading(self, watch: Watch) -> None:
         """What the next look is to be compared with."""
         assert self._first
-        headers = self._first[0] if len(self.pages) == 1 else {}
+        # A first page's validators say nothing of the others.
+        headers, watch.pages = {} if self.pages[0].next_page else self._first[0], len(self.pages)
         watch.etag, watch.last_modified = headers.get("ETag"), headers.get("Last-Modified")
         watch.text_key, watch.title_key = self.site.keys_of(self.traits)
         watch.reading_key, watch.reader = self.reading_key(await self.as_read()), self.reader()

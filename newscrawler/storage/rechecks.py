@@ -39,6 +39,7 @@ class Watch:
     reader: str | None = None
     etag: str | None = None
     last_modified: str | None = None
+    pages: int = 0
     looks: int = 1
     stored_at: float = 0
     looked_at: float = 0
