@@ -40,3 +40,8 @@ def test_tags_after_or_beside_the_story(place):
 )
 def test_clouds_menus_teasers_and_sentences_give_no_tags(place):
     assert tags(**place) == []
+
+
+def test_keywords_count_only_if_the_story_mentions_one():
+    assert tags('<meta name="keywords" content="Winter, Shipping">') == ["Winter", "Shipping"]
+    assert tags('<meta name="keywords" content="Blog theme, Static site">') == []

@@ -53,7 +53,18 @@ def _written(
     yield "meta news_keywords", page.metas.get("news_keywords", [])
     yield "tag links", _shown_tags(page, places)
     yield "labelled tags", _labelled_tags(around, places)
-    yield "meta keywords", page.metas.get("keywords", [])[:1]
+    yield "meta keywords", _own_keywords(page, places)
+
+
+def _own_keywords(page: Page, places: Places) -> list[str]:
+    """Many sites give every page the same keywords, of which a story then mentions none."""
+    written = page.metas.get("keywords", [])[:1]
+    if not written or places.story is None:
+        return written
+    text = places.story.text[:100_000].casefold()
+    return (
+        written if any(tag and tag.casefold() in text for tag in split_tags(written, set())) else []
+    )
 
 
 def _shown_tags(page: Page, places: Places) -> list[str]:
