@@ -80,9 +80,9 @@ def _entries(links: Iterable[Link], are_stories: bool = True) -> list[Entry]:
     entries = []
     for link in links:
         # Discovery has left only the fragments that tell stories apart.
-        url = clean_url(with_story_fragment(link.url))
+        url = clean_url(with_story_fragment(link.url) if "#" in link.url else link.url)
         # Sitemaps list the home page too.
-        if are_stories and url[-1] == "/" and is_home_page(url):
+        if are_stories and url.count("/") == 3 and is_home_page(url):
             continue
         moment = link.published_at or link.modified_at or (are_stories and date_in_url(url))
         cleaned = link if url == link.url else replace(link, url=url)
