@@ -8,6 +8,7 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import groupby, islice
@@ -20,6 +21,7 @@ from rich.table import Column, Table
 
 from demo import drawn, site
 from newscrawler.downloads.browser import installed
+from newscrawler.errors import Fatal
 from newscrawler.extensions.config import FROM_ENVIRONMENT
 from newscrawler.monitor import server
 from newscrawler.monitor.archive import Archive
@@ -104,15 +106,18 @@ def show(console: Console, folder: Path) -> None:
     console.out(f"\nThe seed file, articles, database and pictures are in {folder}")
 
 
-def monitor(folder: Path) -> None:
+def monitor(folder: Path, options: server.Options) -> None:
     archive = Archive(SQLite(folder / "data/newscrawler.sqlite3"), folder / "images")
     try:
-        server.serve(archive)
+        server.serve(archive, options)
     except server.PortInUse:
-        server.serve(archive, port=0)
+        if os.environ.get("MONITOR_PORT"):
+            raise
+        server.serve(archive, replace(options, port=0))
 
 
 def main() -> None:
+    options = server.Options.of(os.environ)
     console = Console(markup=False, highlight=False)
     folder = Path(tempfile.mkdtemp(prefix="newscrawler-demo-"))
     with serving() as origin:
@@ -130,8 +135,11 @@ def main() -> None:
         # The site stays up meanwhile, for the links to the originals.
         if sys.stdin.isatty() and sys.stdout.isatty():
             console.out("\n$ scrapy monitor")
-            monitor(folder)
+            monitor(folder, options)
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except Fatal as error:
+        sys.exit(str(error))

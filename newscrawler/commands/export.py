@@ -14,6 +14,7 @@ from newscrawler.commands.base import PlainCommand
 from newscrawler.commands.querying import (
     CATCH_UP_SECONDS,
     add_filter_options,
+    filters_from,
     note_unknown_seed,
     printing,
 )
@@ -36,7 +37,14 @@ class Command(PlainCommand, ScrapyCommand):
         add = parser.add_argument
         add("--format", help="jsonl, csv, parquet or warc; default: by the suffix, else jsonl")
         add("-o", "--output", metavar="FILE", help="default: standard output")
-        add("-q", "--query", "--q", metavar="WORDS", help="only articles that this search finds")
+        add(
+            "-q",
+            "--query",
+            "--q",
+            action="append",
+            metavar="WORDS",
+            help="only articles that this search finds; if repeated, all of them",
+        )
         add_filter_options(parser)
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
@@ -44,7 +52,6 @@ class Command(PlainCommand, ScrapyCommand):
         from newscrawler.search import index, queries
         from newscrawler.storage import exports
         from newscrawler.storage.exports.selection import Selection
-        from newscrawler.storage.filters import Filters
         from newscrawler.storage.reading import open_archive
         from newscrawler.storage.records import EXPORTED
 
@@ -54,7 +61,7 @@ class Command(PlainCommand, ScrapyCommand):
         if len(args) != 1 or args[0] not in EXPORTED:
             raise Fatal(f"Name one table to export: {', '.join(EXPORTED)}.")
         table = EXPORTED[args[0]]
-        filters = Filters.parse(opts.query, opts.seed, opts.since, opts.until)
+        filters = filters_from(opts, opts.query)
         chosen = exports.choose_format(opts.format, opts.output)
         write, to_file = exports.writer(chosen, opts.output), opts.output not in (None, "-")
         if chosen == "parquet" and not to_file and sys.stdout.isatty():

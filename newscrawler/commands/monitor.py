@@ -1,7 +1,6 @@
 """`scrapy monitor`: the archive and its health in a browser."""
 
 import argparse
-import re
 
 from scrapy.commands import ScrapyCommand
 
@@ -38,16 +37,6 @@ class Command(PlainCommand, ScrapyCommand):
             # Not its value, which may be a password.
             option = printable(args[0].partition("=")[0])
             raise Fatal(f"There is no option {option}: see `monitor --help`.")
-        port = str(opts.port or settings.get("MONITOR_PORT", server.PORT))
-        if not re.fullmatch("[0-9]{1,5}", port) or int(port) >= 2**16:
-            raise Fatal(f'The port must be a number up to 65535, not "{printable(port)}".')
-        names = settings["MONITOR_ALLOWED_HOSTS"] or []
-        if not isinstance(names, list):
-            names = str(names).replace(",", " ").split()
-        server.serve(
-            Archive(database_place(settings), images_store(settings)),
-            host=str(opts.host or settings["MONITOR_HOST"] or server.HOST),
-            port=int(port),
-            password=str(settings["MONITOR_PASSWORD"] or "") or None,
-            allowed_hosts=list(map(str, names)),
-        )
+        given = {"MONITOR_HOST": opts.host, "MONITOR_PORT": opts.port}
+        options = server.Options.of(dict(settings) | {n: v for n, v in given.items() if v})
+        server.serve(Archive(database_place(settings), images_store(settings)), options)

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from newscrawler.errors import Fatal, printable
@@ -12,26 +13,44 @@ from newscrawler.errors import Fatal, printable
 if TYPE_CHECKING:
     from sqlalchemy import Connection, Table
 
-    from newscrawler.storage.filters import Filters
+    from newscrawler.storage.filters import Filters, Typed
 
 # How long a command indexes before it answers. It reads through whatever is left.
 CATCH_UP_SECONDS = 5.0
+_MARKS = {
+    "edited": "that their publisher has edited",
+    "removed": "that are gone from their site",
+    "partial": "whose body is not the whole story",
+}
 
 
 def add_filter_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--seed", help="only from the seed with this URL or title")
+    """Repeats are all kept, so that none is dropped without a word."""
+    add = partial(parser.add_argument, action="append")
+    add("--seed", help="only what the seed with this URL or title lists; repeat it for more")
     when = "such as 2024-05-31 or 2024-05-31T18:00+08:00"
-    parser.add_argument("--since", metavar="WHEN", help=f"the first day or time, {when}")
-    parser.add_argument("--until", metavar="WHEN", help="the last day or time")
+    add("--since", metavar="WHEN", help=f"the first day or time, {when}")
+    add("--until", metavar="WHEN", help="the last day or time")
+    add("--language", metavar="CODE", help="only in this language, such as zh or en,pt-BR")
+    for mark, meaning in _MARKS.items():
+        add(f"--{mark}", action=argparse.BooleanOptionalAction, help=f"only those {meaning}")
+
+
+def filters_from(opts: argparse.Namespace, words: "Typed") -> "Filters":
+    from newscrawler.storage.filters import Filters
+
+    marks = {mark: getattr(opts, mark) for mark in _MARKS}
+    return Filters.parse(words, opts.seed, opts.since, opts.until, opts.language, **marks)
 
 
 def note_unknown_seed(connection: "Connection", filters: "Filters", table: "Table") -> None:
     """No error, since a seed may simply have nothing yet; but it may be a slip of the pen."""
-    from newscrawler.storage.filters import seed_keys
+    from newscrawler.storage.known_seeds import unknown
 
-    if filters.seed and not seed_keys(connection, filters.seed, table):
-        title = printable(filters.seed)
-        print(f'Nothing is stored from a seed titled "{title}": try its URL.', file=sys.stderr)
+    for seed in unknown(connection, filters.seeds, table):
+        what = "at" if "://" in seed else "titled"
+        note = f'Nothing is stored from a seed {what} "{printable(seed)}"'
+        print(f"{note}: `scrapy status --json` has each seed's title and URL.", file=sys.stderr)
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from newscrawler.commands.base import PlainCommand
 from newscrawler.commands.querying import (
     CATCH_UP_SECONDS,
     add_filter_options,
+    filters_from,
     note_unknown_seed,
     printing,
 )
@@ -63,12 +64,11 @@ class Command(PlainCommand, ScrapyCommand):
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         # Here, since Scrapy imports every command's module whichever command is run.
         from newscrawler.search import queries
-        from newscrawler.storage.filters import Filters
         from newscrawler.storage.reading import open_archive
         from newscrawler.storage.schema import articles
 
         assert self.settings
-        filters = Filters.parse(_query(args), opts.seed, opts.since, opts.until)
+        filters = filters_from(opts, _query(args))
         if not (filters.q or opts.index or opts.reindex):
             raise Fatal("Give the words to search for.")
         limit = int(opts.limit) if re.fullmatch("[0-9]{1,9}", opts.limit) else 0

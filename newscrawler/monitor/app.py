@@ -18,6 +18,7 @@ from newscrawler.monitor import (
     parameters,
     pictures,
     preferences,
+    story,
 )
 from newscrawler.monitor.archive import Archive, NoArchive
 from newscrawler.monitor.guard import Guard, TurnedAway, restrict
@@ -36,6 +37,7 @@ def create_app(archive: Archive, guard: Guard) -> Flask:
         "_": preferences.translate,
         "ngettext": preferences.translate_plural,
         "outcome_names": formats.outcome_names,
+        "neighbours": parameters.neighbours,
         "here": parameters.here,
         "picture_url": pictures.picture_url,
         "thumbnail_url": pictures.thumbnail_url,
@@ -44,7 +46,7 @@ def create_app(archive: Archive, guard: Guard) -> Flask:
     app.before_request(guard.check)
     app.after_request(restrict)
     app.register_error_handler(HTTPException, _explain)
-    for module in (overview, articles, listings, pictures, api, feed, metrics):
+    for module in (overview, articles, story, listings, pictures, api, feed, metrics):
         app.register_blueprint(module.routes)
     _add_assets(app)
     return app
@@ -68,7 +70,8 @@ def _explain(error: HTTPException) -> Response:
     if request.path.startswith("/api/"):
         response = api.json_response({"error": error.description, "status": status})
     elif isinstance(error, TurnedAway) or request.blueprint in ("pictures", "feed", "metrics"):
-        response = Response(f"{error.description}\n", mimetype="text/plain")
+        response = Response(f"{formats.cause(error.description or '')}\n", mimetype="text/plain")
+        response.vary.update(("Accept-Language", "Cookie"))
     elif isinstance(error, NoArchive):
         return page("welcome.html", detail=error.description)
     else:

@@ -1,4 +1,4 @@
-"""Articles as an Atom feed (RFC 4287), newest publication first."""
+"""Articles as an Atom feed (RFC 4287), the last to arrive first, in pages (RFC 5005)."""
 
 import re
 import time
@@ -10,11 +10,14 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from flask import Blueprint, Response, request
 
 from newscrawler.core.models import moment_from_iso
-from newscrawler.monitor import bodies, formats, parameters
+from newscrawler.core.utils import md5
+from newscrawler.monitor import bodies, formats, parameters, seed_names
 from newscrawler.monitor.archive import archive
 from newscrawler.monitor.health.wording import iso_time
 from newscrawler.search import queries
+from newscrawler.search.arrivals import Arrivals
 from newscrawler.storage.connection import Row
+from newscrawler.storage.known_seeds import seed_ids
 
 routes = Blueprint("feed", __name__)
 
@@ -26,22 +29,58 @@ _SETTLED_SECONDS = 2
 
 @routes.get("/feed.xml")
 def feed() -> Response:
-    parameters.allow_only(*parameters.FILTERS, "limit")
+    parameters.allow_only(*parameters.FILTERS, "limit", "before")
     filters, limit = parameters.filters(), parameters.number("limit", MAX_LIMIT) or USUAL_LIMIT
+    before = parameters.number("before")
     with archive().reading() as connection:
-        found = queries.newest(connection, filters, limit).articles
-    updated = max((formats.instant(article["stored_at"]) for article in found), default=0)
-    root = _head(parameters.written_filters(), found, updated)
-    root.extend(map(_entry, found))
-    text = _NOT_XML.sub("", tostring(root, "unicode"))
+        arrivals = Arrivals(connection, filters)
+        latest = arrivals.before(before, limit + 1)
+        has_older, latest = len(latest) > limit, latest[:limit]
+        reached = latest[0].position if latest else 0
+        unseen = []
+        if has_older and not before and (seen := _last_seen()) < latest[-1].position:
+            unseen = arrivals.after(seen, MAX_LIMIT)
+            # A reader that is further behind than one answer holds goes on from there next time.
+            if len(unseen) == MAX_LIMIT and unseen[-1] < latest[-1]:
+                reached = unseen[-1].position
+        shown = sorted({*latest, *unseen}, reverse=True)
+        found = queries.by_ids(connection, [each.article_id for each in shown])
+        names = archive().summary(connection, seed_names.of_articles)
+        seeds = names.among(sorted(seed_ids(connection, filters.seeds)))
+    stored = [formats.instant(article["stored_at"]) for article in found]
+    named = ", ".join([names(seed.title, seed.url) for seed in seeds] or filters.seeds)
+    root = _head(named, filters.q, max(stored, default=0))
+    if has_older:
+        _add(root, "link", rel="next", href=_absolute(before=latest[-1].position))
+    if before:
+        _add(root, "link", rel="first", href=_absolute(before=None))
+    entries = list(map(_entry, found))
+    root.extend(entries)
     response = Response(
-        f'<?xml version="1.0" encoding="utf-8"?>\n{text}\n', mimetype="application/atom+xml"
+        f'<?xml version="1.0" encoding="utf-8"?>\n{_text(root)}\n', mimetype="application/atom+xml"
     )
-    response.add_etag()
-    if found and updated < time.time() - _SETTLED_SECONDS:
-        response.last_modified = datetime.fromtimestamp(updated, UTC)
+    # Only of the usual entries, so that it stays the same once a reader has caught up.
+    digest = md5("".join([named, *map(_text, entries[:limit])]))
+    response.set_etag(f"{reached}-{digest}")
+    # A story that a seed has listed late is news that no time of storage tells of.
+    if stored and stored[0] == max(stored) and stored[0] < time.time() - _SETTLED_SECONDS:
+        response.last_modified = datetime.fromtimestamp(stored[0], UTC)
     response.make_conditional(request)
     return response
+
+
+def _last_seen() -> int:
+    """Few readers follow pages, but they send back the ETag, which says how far they have got."""
+    found = re.search(r'"([0-9]{1,18})-[0-9a-f]{32}', request.headers.get("If-None-Match", ""))
+    return int(found[1]) if found else 2**62
+
+
+def _absolute(**changes: object) -> str:
+    return request.host_url.rstrip("/") + parameters.here(**changes)
+
+
+def _text(element: Element) -> str:
+    return _NOT_XML.sub("", tostring(element, "unicode"))
 
 
 def _add(parent: Element, name: str, text: str | None = None, **attributes: str) -> Element:
@@ -50,16 +89,16 @@ def _add(parent: Element, name: str, text: str | None = None, **attributes: str)
     return element
 
 
-def _head(written: dict[str, str], found: list[Row], updated: int) -> Element:
-    query = f"?{urlencode(written)}" if written else ""
-    seed = written.get("seed") and ((found and found[0]["seed_title"]) or written["seed"])
+def _head(seed: str, words: str | None, updated: int) -> Element:
+    written = parameters.written_filters()
+    query = f"?{urlencode(written, doseq=True)}" if written else ""
     root = Element("feed", xmlns="http://www.w3.org/2005/Atom")
     # The same under whatever host name it is read.
     _add(root, "id", uuid5(NAMESPACE_URL, f"newscrawler:feed{query}").urn)
-    _add(root, "title", " · ".join(filter(None, (seed, written.get("q")))) or "newscrawler")
+    _add(root, "title", " · ".join(filter(None, (seed, words))) or "newscrawler")
     _add(root, "updated", iso_time(updated))
     _add(_add(root, "author"), "name", seed or "newscrawler")
-    _add(root, "link", rel="self", href=request.host_url.rstrip("/") + parameters.here())
+    _add(root, "link", rel="self", href=_absolute())
     _add(root, "link", rel="alternate", href=f"{request.host_url}articles{query}")
     return root
 
@@ -74,7 +113,8 @@ def _entry(article: Row) -> Element:
     # Atom has no form for a bare date or a time with no zone.
     if getattr(moment_from_iso(article["published_at"] or None), "tzinfo", None):
         _add(entry, "published", article["published_at"])
-    _add(entry, "updated", iso_time(article["sort_time"]))
+    # Some readers pass over an entry that is dated before their last poll.
+    _add(entry, "updated", iso_time(formats.instant(article["stored_at"])))
     for name in article["authors"] or filter(None, [article["source"] or article["seed_title"]]):
         _add(_add(entry, "author"), "name", str(name))
     for tag in article["tags"] or ():

@@ -7,6 +7,7 @@ from datetime import date, datetime
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from babel import Locale
 from babel.dates import format_date
 
 from newscrawler.core.urls import host_of
@@ -121,6 +122,10 @@ def reason(verdict: Verdict) -> str:
     return wording.reason(verdict, language())
 
 
+def language_name(tag: str) -> str:
+    return Locale.parse(language()).languages.get(tag, tag)
+
+
 def outcome_names() -> dict[str, str]:
     names = _("Listed"), _("Stored"), _("Waiting"), _("Failed")
     return dict(zip(OUTCOMES, names, strict=True))
@@ -141,6 +146,8 @@ def plain(value: Any) -> str:
 _SHOWN = (web_url, short_url, host, file_name, language_tag, written_time, instant, local_time)
 FILTERS: dict[str, Callable[..., Any]] = {
     **{f.__name__: f for f in (*_SHOWN, clock, duration, relative, size, cause, reason, plain)},
+    "language_name": language_name,
+    "recorded": lambda english: recorded(english, language()),
     "records_name": records_name,
     "iso_time": wording.iso_time,
     "number": "{:,}".format,

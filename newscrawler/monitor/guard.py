@@ -4,16 +4,20 @@ import hashlib
 import hmac
 import ipaddress
 import re
+import threading
+import time
 from dataclasses import dataclass, field
 
+from cachetools import TTLCache
 from flask import Response, request
 from werkzeug.datastructures import WWWAuthenticate
-from werkzeug.exceptions import BadRequest, HTTPException, Unauthorized
+from werkzeug.exceptions import BadRequest, HTTPException, TooManyRequests, Unauthorized
 
 POLICY = (
     "default-src 'none'; img-src 'self'; style-src 'self'; script-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
+MOST_GUESSES, GUESSES_KEPT_SECONDS = 10, 300
 _HEADERS = {
     "Content-Security-Policy": POLICY,
     "X-Content-Type-Options": "nosniff",
@@ -37,6 +41,39 @@ class NoPassword(TurnedAway, Unauthorized):
     pass
 
 
+class TooManyGuesses(TurnedAway, TooManyRequests):
+    pass
+
+
+class Guesses:
+    """The wrong passwords that each client has lately tried."""
+
+    def __init__(self) -> None:
+        self._tried: TTLCache[str, set[bytes]] = TTLCache(10_000, GUESSES_KEPT_SECONDS, time.time)
+        self._lock = threading.Lock()
+
+    def is_right(self, client: str, offered: str, password: str) -> bool:
+        """A program that keeps sending one outdated password has made one guess."""
+        guess = _digest(offered)
+        with self._lock:
+            tried = self._tried.get(client, set())
+            if len(tried) >= MOST_GUESSES:
+                message = "Too many wrong passwords were tried: wait five minutes."
+                raise TooManyGuesses(message, retry_after=GUESSES_KEPT_SECONDS)
+            is_right = hmac.compare_digest(guess, _digest(password))
+            if not is_right and guess not in tried:
+                self._tried[client] = tried | {guess}
+        return is_right
+
+
+def _client() -> str:
+    """One subscriber has a whole /64 of IPv6."""
+    address = ipaddress.ip_address(request.remote_addr or "::")
+    if isinstance(address, ipaddress.IPv4Address) or address.ipv4_mapped:
+        return str(address)
+    return address.packed[:8].hex()
+
+
 def host_name(header: str) -> str | None:
     """Without its port."""
     found = _HOST.fullmatch(header.lower())
@@ -49,13 +86,17 @@ class Guard:
     names: frozenset[str] = frozenset()
     # Whether it listens on more than loopback.
     is_public: bool = False
+    guesses: Guesses = field(default_factory=Guesses, repr=False)
 
     def check(self) -> None:
         if not self._answers_to(host_name(request.headers.get("Host", ""))):
             raise UnknownHost(
                 "The monitor does not answer to this host name: list it in MONITOR_ALLOWED_HOSTS."
             )
-        if self.password and not hmac.compare_digest(_digest(_offered()), _digest(self.password)):
+        if not self.password:
+            return
+        offered = _offered()
+        if not (offered and self.guesses.is_right(_client(), offered, self.password)):
             challenge = WWWAuthenticate("basic", {"realm": "newscrawler", "charset": "UTF-8"})
             raise NoPassword("Give the monitor's password, with any user name.", None, challenge)
 

@@ -6,7 +6,7 @@ from typing import Any
 from flask import Blueprint, Response, abort, request
 from sqlalchemy import Connection
 
-from newscrawler.monitor import charts, parameters
+from newscrawler.monitor import charts, parameters, seed_names
 from newscrawler.monitor.archive import archive
 from newscrawler.monitor.health import reports
 from newscrawler.monitor.rendering import page
@@ -17,7 +17,6 @@ routes = Blueprint("overview", __name__)
 SEEDS_A_PAGE = 50
 TROUBLE_SHOWN = 6
 RUNS_SHOWN = 3
-_DAY = 86400
 
 
 @routes.get("/")
@@ -35,12 +34,13 @@ def overview() -> Response:
             "overview.html",
             now=now,
             total=total,
-            last_day=statistics.counts_between(connection, [int(now) - _DAY, int(now) + 1])[0],
+            last_day=statistics.published_in_last_day(connection, int(now)),
             last_stored=statistics.last_stored(connection),
             timed=len(delays),
             delay=[statistics.quantile(delays, share) for share in (0.5, 0.9) if delays],
             delay_bars=charts.delay_bars(delays),
             jobs=jobs,
+            names=archive().summary(connection, seed_names.of_all_spiders),
             unsent=reports.unsent_alerts(connection),
             states=Counter(seed.verdict.state for seed in seeds),
             trouble=trouble[:TROUBLE_SHOWN],

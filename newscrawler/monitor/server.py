@@ -3,11 +3,13 @@
 import errno
 import ipaddress
 import logging
+import re
 import signal
 import socket
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 from waitress.server import create_server
 from werkzeug.exceptions import ServiceUnavailable
@@ -26,25 +28,50 @@ class PortInUse(Fatal):
     pass
 
 
-def serve(
-    archive: Archive,
-    host: str = HOST,
-    port: int = PORT,
-    password: str | None = None,
-    allowed_hosts: Sequence[str] = (),
-) -> None:
-    """Returns after SIGTERM or Ctrl-C. Port 0 takes any free one."""
-    family, address = _resolve(host, port)
-    is_public = not ipaddress.ip_address(address[0]).is_loopback
-    if is_public and not password:
-        raise Fatal(
-            f"Other machines could read the archive at {printable(host)}: "
-            "set MONITOR_PASSWORD first."
+@dataclass(frozen=True)
+class Options:
+    host: str = HOST
+    # 0 takes any free one.
+    port: int = PORT
+    password: str | None = field(default=None, repr=False)
+    allowed_hosts: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, settings: Mapping[str, Any]) -> Self:
+        """From the MONITOR_ settings. Raises `Fatal`."""
+        given = settings.get("MONITOR_PORT")
+        port = str(PORT if given in (None, "") else given)
+        if not re.fullmatch("[0-9]{1,5}", port) or int(port) >= 2**16:
+            raise Fatal(f'The port must be a number up to 65535, not "{printable(port)}".')
+        names = settings.get("MONITOR_ALLOWED_HOSTS") or []
+        if not isinstance(names, list):
+            names = str(names).replace(",", " ").split()
+        return cls(
+            str(settings.get("MONITOR_HOST") or HOST),
+            int(port),
+            str(settings.get("MONITOR_PASSWORD") or "") or None,
+            [_allowed_name(str(name)) for name in names],
         )
-    names = {*map(_allowed_name, allowed_hosts), host.lower()}
-    if is_public:
+
+    def __post_init__(self) -> None:
+        if self.is_public and not self.password:
+            raise Fatal(
+                f"Other machines could read the archive at {printable(self.host)}: "
+                "set MONITOR_PASSWORD first."
+            )
+
+    @property
+    def is_public(self) -> bool:
+        return not ipaddress.ip_address(_resolve(self.host, self.port)[1][0]).is_loopback
+
+
+def serve(archive: Archive, options: Options) -> None:
+    """Returns after SIGTERM or Ctrl-C."""
+    family, address = _resolve(options.host, options.port)
+    names = {*options.allowed_hosts, options.host.lower()}
+    if options.is_public:
         names.add(socket.gethostname().lower())
-    app = create_app(archive, Guard(password, frozenset(names), is_public))
+    app = create_app(archive, Guard(options.password, frozenset(names), options.is_public))
     note = _look_at(archive)
     # Requests that wait their turn are no cause for a warning.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
@@ -57,7 +84,7 @@ def serve(
             threads=_THREADS,
             ident="newscrawler",
             max_request_body_size=4096,
-            **(proxy if allowed_hosts else {}),
+            **(proxy if options.allowed_hosts else {}),
         )
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, signal.default_int_handler)

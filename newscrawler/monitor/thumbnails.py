@@ -44,8 +44,11 @@ def _shrink(content: bytes) -> bytes | None:
         image.draft(None, SIZE)
         if image.width * image.height > MAX_PIXELS:
             return None
-        mode = "RGBA" if image.has_transparency_data else "RGB"
-        small = image if image.mode == mode else image.convert(mode)
+        # Pillow would clip 16 bits of grey to their lowest 256 values, which leaves white.
+        is_deep = image.mode.startswith("I")
+        small = image.convert("I").point(lambda v: v / 256).convert("L") if is_deep else image
+        mode = "RGBA" if image.has_transparency_data and not is_deep else "RGB"
+        small = small if small.mode == mode else small.convert(mode)
         small.thumbnail(SIZE)
         output = BytesIO()
         ImageOps.exif_transpose(small).save(output, "WEBP", quality=70, method=2)

@@ -14,8 +14,9 @@ from newscrawler.search.conditions import NEVER, Condition, condition, holds, ra
 from newscrawler.search.fulltext import Indexed, indexed
 from newscrawler.search.grammar import parse
 from newscrawler.search.texts import read_texts
-from newscrawler.storage import filters as filtering
+from newscrawler.storage import scope
 from newscrawler.storage.connection import batches
+from newscrawler.storage.filters import Filters
 from newscrawler.storage.schema import articles, search_progress, search_queue
 
 
@@ -29,13 +30,13 @@ class Matches:
     def __init__(
         self,
         connection: Connection,
-        filters: filtering.Filters,
-        *conditions: filtering.Condition,
+        filters: Filters,
+        *conditions: scope.Condition,
         up_to: int | None = None,
     ) -> None:
         self._query = parse(filters.q or "")
         self._connection, self._dialect = connection, connection.dialect.name
-        self._conditions = [*filtering.Scope(connection, filters).by_id(), *conditions]
+        self._conditions = [*scope.Scope(connection, filters).as_tests(), *conditions]
         progress = connection.execute(select(search_progress)).one()
         self._languages = (progress.languages or "").split()
         self._condition = condition(self._query, self._languages)
@@ -130,7 +131,7 @@ class Matches:
         article_id = search_queue.c.article_id
         queue = select(article_id).where(article_id > after, article_id <= self._indexed_up_to)
         queued = self._connection.scalars(queue.distinct().order_by(article_id)).all()
-        parts: list[tuple[filtering.Condition, int]]
+        parts: list[tuple[scope.Condition, int]]
         parts = [(articles.c.id.in_(batch), 0) for batch in batches(queued)]
         if self.last_id > self._indexed_up_to:
             parts.append((articles.c.id <= self.last_id, max(after, self._indexed_up_to)))

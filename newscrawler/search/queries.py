@@ -13,15 +13,17 @@ from functools import cached_property
 from sqlalchemy import Connection, select
 
 from newscrawler.errors import Fatal
+from newscrawler.search.arrivals import Arrivals
 from newscrawler.search.grammar import Query as Query
 from newscrawler.search.grammar import parse as parse
-from newscrawler.search.matches import Matches, last_id
+from newscrawler.search.matches import Matches
 from newscrawler.search.snippets import Marker, Piece
 from newscrawler.search.texts import attached_texts
 from newscrawler.storage.connection import Row, batches
-from newscrawler.storage.filters import Filters, Scope
+from newscrawler.storage.filters import Filters
 from newscrawler.storage.records import fields
 from newscrawler.storage.schema import articles
+from newscrawler.storage.scope import Scope
 
 # How far down a ranked search can be read. An export has no such limit.
 MAX_RESULTS = 10_000
@@ -83,7 +85,7 @@ def search(
         with connection.engine.connect() as own:
             return sum(1 for _ in Matches(own, filters, up_to=matches.last_id).ids())
 
-    hits = as_hits(_fetch(connection, ids[offset:]), filters, connection)
+    hits = as_hits(by_ids(connection, ids[offset:]), filters, connection)
     return Results(hits, min(counted, MAX_RESULTS + 1), matches.last_id, count_all)
 
 
@@ -121,7 +123,7 @@ def newest(
     keys = find(connection, filters, int(time), int(before_id), limit + 1)
     more, keys = len(keys) > limit, keys[:limit]
     following = "{}_{}".format(*keys[-1]) if more else None
-    return Page(_fetch(connection, [key[1] for key in keys]), following, more)
+    return Page(by_ids(connection, [key[1] for key in keys]), following, more)
 
 
 def _newest_of_all(
@@ -157,19 +159,17 @@ def arrived(
 ) -> Page:
     """In the order stored. Passing each page's cursor on gives every article exactly once."""
     _check_window(limit)
-    after = int(_read_cursor(_ARRIVAL_CURSOR, cursor)[0]) if cursor else 0
-    connection.rollback()
-    if filters.q:
-        matches = Matches(connection, filters)
-        last, ids = matches.last_id, list(matches.ids(after, limit + 1))
-    else:
-        last = last_id(connection)
-        query = select(articles.c.id).where(articles.c.id > after, articles.c.id <= last)
-        query = query.where(*Scope(connection, filters).by_id())
-        ids = list(connection.scalars(query.order_by(articles.c.id).limit(limit + 1)))
-    more, ids = len(ids) > limit, ids[:limit]
+    after = arrival_position(cursor)
+    arrivals = Arrivals(connection, filters)
+    found = arrivals.after(after, limit + 1)
+    more, found = len(found) > limit, found[:limit]
     # Past all that was looked at, so the next call does not go over the same misses.
-    return Page(_fetch(connection, ids), str(ids[-1] if more else max(after, last)), more)
+    following = found[-1].position if more else max(after, arrivals.last)
+    return Page(by_ids(connection, [each.article_id for each in found]), str(following), more)
+
+
+def arrival_position(cursor: str | None) -> int:
+    return int(_read_cursor(_ARRIVAL_CURSOR, cursor)[0]) if cursor else 0
 
 
 def matching_ids(connection: Connection, filters: Filters) -> Sequence[int]:
@@ -187,7 +187,7 @@ def article(connection: Connection, url_id: str) -> Row | None:
     return dict(row) if row else None
 
 
-def _fetch(connection: Connection, ids: Sequence[int]) -> list[Row]:
+def by_ids(connection: Connection, ids: Sequence[int]) -> list[Row]:
     rows = {
         row["id"]: dict(row)
         for batch in batches(ids)

@@ -1,13 +1,15 @@
-"""Read failures by cause, jars by artifact, and pictures."""
+"""Read failures by cause, jars by artifact, pictures, and an article's earlier versions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Table, func, select
 
+from newscrawler.storage import failed_urls
 from newscrawler.storage.connection import Row
-from newscrawler.storage.schema import failures, jars
+from newscrawler.storage.known_seeds import seed_ids
+from newscrawler.storage.schema import failures, jars, revisions
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,18 +47,38 @@ def _exact(connection: Connection, column: ColumnElement[Any]) -> ColumnElement[
     return column.collate("utf8mb4_bin") if connection.dialect.name == "mysql" else column
 
 
-def causes(connection: Connection) -> list[Cause]:
+def _failing_under(connection: Connection, seeds: Sequence[str]) -> ColumnElement[bool]:
+    """With no seeds given, under any that is still followed."""
+    if seeds:
+        return failed_urls.of_seeds(seed_ids(connection, seeds, failures))
+    return failed_urls.is_current()
+
+
+def causes(connection: Connection, seeds: Sequence[str] = ()) -> list[Cause]:
     """The commonest first. Reads the whole table."""
     reason = _exact(connection, failures.c.reason)
     facts = func.max(failures.c.status), func.count(), func.max(failures.c.last_seen)
-    found = (Cause(*row) for row in connection.execute(select(reason, *facts).group_by(reason)))
+    query = select(reason, *facts).where(_failing_under(connection, seeds)).group_by(reason)
+    found = (Cause(*row) for row in connection.execute(query))
     return sorted(found, key=lambda cause: (-cause.count, cause.reason))
 
 
-def failed_for(connection: Connection, reason: str, limit: int, before: int | None) -> Stretch:
-    return latest(
-        connection, failures, limit, before, _exact(connection, failures.c.reason) == reason
-    )
+def failed_for(
+    connection: Connection, reason: str, seeds: Sequence[str], limit: int, before: int | None
+) -> Stretch:
+    """Each row has its `referrers`."""
+    wanted = _exact(connection, failures.c.reason) == reason, _failing_under(connection, seeds)
+    found = latest(connection, failures, limit, before, *wanted)
+    referrers = failed_urls.referrers(connection, [row["url_id"] for row in found.rows])
+    rows = [row | {"referrers": referrers[row["url_id"]]} for row in found.rows]
+    return Stretch(rows, found.following)
+
+
+def versions_before(connection: Connection, article: Row, limit: int) -> list[Row]:
+    """The latest first."""
+    earlier = revisions.c.url_id == article["url_id"], revisions.c.revision < article["revision"]
+    query = select(revisions).where(*earlier).order_by(revisions.c.revision.desc()).limit(limit)
+    return [dict(row) for row in connection.execute(query).mappings()]
 
 
 def artifacts(connection: Connection) -> list[Artifact]:

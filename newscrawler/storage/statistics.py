@@ -1,14 +1,18 @@
 """Figures for an overview. None of them costs more as the archive grows older."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import pairwise
 
-from sqlalchemy import Connection, Table, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, Table, bindparam, func, select
 
-from newscrawler.storage.ordering import seconds, seed_key
-from newscrawler.storage.schema import articles
+from newscrawler.storage.counts import DAY, QUARTER, WHOLE_ARCHIVE
+from newscrawler.storage.filters import Filters
+from newscrawler.storage.known_seeds import stored_from
+from newscrawler.storage.ordering import seconds, seed_id
+from newscrawler.storage.schema import articles, published_counts
+from newscrawler.storage.scope import Scope, count_up_to
 
 COUNTED_EXACTLY = 20_000
 DELAY_SAMPLE = 500
@@ -35,26 +39,57 @@ def total(connection: Connection, table: Table) -> Total:
     return Total(last - first + 1, is_exact=False)
 
 
+def count_articles(connection: Connection, filters: Filters, most: int) -> Total:
+    """Those that the filters allow, whatever their words. It may stop counting at `most`."""
+    scope = Scope(connection, filters)
+    if replace(filters, seed=None) == Filters() and len(scope.seed_ids or ()) == 1:
+        return Total(sum(stored_from(connection, key) for key in scope.seed_ids or ()), True)
+    if filters == Filters():
+        return Total(counts_between(connection, [-(2**62), 2**62])[0], is_exact=True)
+    count = count_up_to(connection, select(articles.c.id).where(*scope.by_time()), most + 1)
+    return Total(min(count, most), is_exact=count <= most)
+
+
+def _of_seed(seed_url: str | None) -> ColumnElement[bool]:
+    return published_counts.c.seed_id == (seed_id(seed_url) if seed_url else WHOLE_ARCHIVE)
+
+
 def counts_between(
     connection: Connection, edges: Sequence[int], seed_url: str | None = None
 ) -> list[int]:
-    """How many articles were published from each of these times up to the next."""
-    time = articles.c.sort_time
-    query = select(func.count()).where(time >= bindparam("start"), time < bindparam("end"))
-    if seed_url:
-        query = query.where(articles.c.seed_key == seed_key(seed_url))
+    """How many were published from each of these times up to the next, in whole quarter hours."""
+    quarter = published_counts.c.quarter
+    query = select(func.coalesce(func.sum(published_counts.c.number), 0)).where(
+        _of_seed(seed_url), quarter >= bindparam("start"), quarter < bindparam("end")
+    )
     return [
-        connection.execute(query, {"start": start, "end": end}).scalar_one()
-        for start, end in pairwise(edges)
+        int(connection.execute(query, {"start": start, "end": end}).scalar_one())
+        for start, end in pairwise(edge // QUARTER for edge in edges)
     ]
 
 
+def published_in_last_day(connection: Connection, now: int) -> int:
+    """To the second: the two broken quarters are counted from the articles."""
+
+    def into_quarter(at: int) -> int:
+        within = articles.c.sort_time.between(at - at % QUARTER, at - 1)
+        return connection.execute(select(func.count()).where(within)).scalar_one()
+
+    start, end = now - DAY, now + 1
+    return counts_between(connection, [start, end])[0] - into_quarter(start) + into_quarter(end)
+
+
 def last_published(connection: Connection, seed_url: str | None = None) -> int | None:
-    query = select(func.max(articles.c.sort_time))
-    if seed_url:
-        query = query.where(articles.c.seed_key == seed_key(seed_url))
-    latest: int | None = connection.scalar(query)
-    return latest
+    """To a quarter of an hour."""
+    query = select(published_counts.c.quarter).where(_of_seed(seed_url))
+    query = query.where(published_counts.c.number > 0).order_by(published_counts.c.quarter.desc())
+    latest: int | None = connection.scalar(query.limit(1))
+    return None if latest is None else latest * QUARTER
+
+
+def latest_languages(connection: Connection) -> list[str]:
+    query = select(articles.c.language).order_by(articles.c.id.desc()).limit(DELAY_SAMPLE)
+    return sorted({tag.partition("-")[0] for tag in connection.scalars(query) if tag})
 
 
 def last_stored(connection: Connection) -> int | None:

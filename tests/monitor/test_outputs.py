@@ -55,7 +55,13 @@ def test_the_feed_is_atom_with_full_text(served):
             tags=["城市"],
             language="zh",
         ),
-        story(None, "Elsewhere", published_at="2024-05-01", seed_url="http://other.example/"),
+        story(
+            None,
+            "Elsewhere",
+            published_at="2024-05-01",
+            seed_url="http://other.example/",
+            seed_title="B",
+        ),
     )
     reply = monitor.get("/feed.xml", seed=SEED)
     ElementTree.fromstring(reply.content)
@@ -69,7 +75,7 @@ def test_the_feed_is_atom_with_full_text(served):
     assert "go()" not in reply.text
     assert day_only.content[0].value == "<p>1 &lt; 2</p><p>Second</p>"
     assert "published" not in day_only
-    assert day_only.updated.startswith("2024-05-02")
+    assert day_only.updated == "2024-06-01T00:00:00+00:00"
     assert [e.id for e in feedparser.parse(monitor.get("/feed.xml", q="全文").content).entries] == [
         exact.id
     ]

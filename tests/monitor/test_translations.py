@@ -57,11 +57,12 @@ def test_every_message_is_translated_with_the_same_placeholders(messages):
 def written_reasons():
     """What the source gives as a URL's failure, and as an error that a page can show."""
     of_pages = ("search/", "storage/filters", "storage/reading", "monitor/parameters")
+    of_pages += ("storage/scope", "monitor/articles", "monitor/guard")
     for file in PACKAGE.parent.rglob("*.py"):
         name = file.relative_to(PACKAGE.parents[1]).with_suffix("").as_posix()
         kinds = {"Failed", "Refused", "NotAnArticle", "Reason"}
         if any(part in name for part in of_pages):
-            kinds |= {"Fatal", "BadRequest", "NoArchive"}
+            kinds |= {"Fatal", "BadRequest", "BadFilter", "NoArchive", "NoPassword", "UnknownHost"}
         if "webhook" in name or "notif" in name:  # only logged
             continue
         for call in ast.walk(ast.parse(file.read_text())):
@@ -87,7 +88,8 @@ def example(node, module):
 def test_every_reason_and_error_has_its_chinese():
     reasons = set(filter(None, written_reasons()))
     assert len(reasons) > 80
-    assert sorted(text for text in reasons if recorded(text, "zh") == text) == []
+    missing = sorted(text for text in reasons if recorded(text, "zh") == text)
+    assert not missing, f'Add these to zh.po under msgctxt "cause", with {{n}} for 7: {missing}'
     nested = "the database refused it: larger than 2.5 MB"
     assert recorded(nested, "zh") == "数据库拒绝写入：超过 2.5 MB"
     assert recorded("{odd} words of a user's", "zh") == "{odd} words of a user's"

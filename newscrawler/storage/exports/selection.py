@@ -6,9 +6,10 @@ from typing import Any
 from sqlalchemy import Connection, Select, Table, exists, func, select
 
 from newscrawler.storage.connection import Row, batches
-from newscrawler.storage.filters import Condition, Filters, Scope, record_conditions
+from newscrawler.storage.filters import Filters
 from newscrawler.storage.records import fields
 from newscrawler.storage.schema import articles, revisions
+from newscrawler.storage.scope import Condition, Scope, record_conditions
 
 _BATCH = 200
 
@@ -30,13 +31,13 @@ class Selection:
         if table is articles:
             assert not filters.q or matching is not None
             scope = Scope(connection, filters)
-            self._conditions = scope.by_id()
+            self._conditions = scope.by_id() if matching is None else scope.as_tests()
             if filters.since or filters.until:
                 span = span.where(*scope.by_time())
         elif table is revisions:
             # The filters choose the articles, and so their earlier versions.
             own = articles.c.url_id == revisions.c.url_id
-            self._conditions = [exists().where(own, *Scope(connection, filters).by_id())]
+            self._conditions = [exists().where(own, *Scope(connection, filters).as_tests())]
             if matching is not None:
                 self._matching = _versions_of(connection, matching)
         else:

@@ -1,0 +1,140 @@
+"""Filters as conditions on the tables."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Select, Table, exists, func, or_, select
+
+from newscrawler.errors import Fatal
+from newscrawler.storage import failed_urls
+from newscrawler.storage.counts import QUARTER, SPIDERS
+from newscrawler.storage.filters import Filters, end_of, start_of
+from newscrawler.storage.known_seeds import seed_ids
+from newscrawler.storage.ordering import CLOCK_SLACK, seconds, seed_id
+from newscrawler.storage.schema import articles, failures, listings, published_counts
+
+Condition = ColumnElement[bool]
+
+# Up to so many articles are looked up by their ids. More are met soon enough on a walk over all.
+FEW = 10_000
+_EVER = 2**62
+
+
+def count_up_to(connection: Connection, query: Select[Any], most: int) -> int:
+    counted = select(func.count()).select_from(query.limit(most).subquery())
+    return connection.execute(counted).scalar_one()
+
+
+def _kinds(table: Any, filters: Filters) -> list[Condition]:
+    """Each can be answered from an index of its own."""
+    marks = (
+        (filters.edited, table.c.revision > 1, table.c.revision <= 1),
+        (filters.removed, table.c.removed_at > "", table.c.removed_at.is_(None)),
+        (filters.partial, table.c.partial > "", table.c.partial.is_(None)),
+    )
+    found = [yes if wanted else no for wanted, yes, no in marks if wanted is not None]
+    if filters.languages:
+        tag = table.c.language
+        forms = ((tag == t) | tag.between(f"{t}-", f"{t}-zzzzzzzz") for t in filters.languages)
+        found.append(or_(*forms))
+    return found
+
+
+class Scope:
+    """The articles that some filters allow, apart from their words."""
+
+    def __init__(self, connection: Connection, filters: Filters) -> None:
+        self._connection = connection
+        self._tests: list[Condition] = []
+        # The ids that some filter narrows the articles to, if they are few.
+        self._few: Select[Any] | None = None
+        self._is_dated = bool(filters.since or filters.until)
+        self.earliest, self.latest = -_EVER, _EVER
+        self.seed_ids = sorted(seed_ids(connection, filters.seeds)) if filters.seeds else None
+        if self.seed_ids is not None:
+            theirs = listings.c.seed_id.in_(self.seed_ids)
+            is_listed = exists().where(listings.c.article_id == articles.c.id, theirs)
+            self._narrow(is_listed.correlate(articles), select(listings.c.article_id).where(theirs))
+        other = articles.alias()
+        for test, same in zip(_kinds(articles, filters), _kinds(other, filters), strict=True):
+            self._narrow(test, select(other.c.id).where(same))
+        if filters.since:
+            self.earliest = seconds(start := start_of(filters.since))
+            if not start.tzinfo:
+                self._tests.append(articles.c.local_time >= self.earliest)
+                self.earliest -= CLOCK_SLACK
+        if filters.until:
+            self.latest = seconds(end := end_of(filters.until))
+            if not end.tzinfo:
+                self._tests.append(articles.c.local_time <= self.latest)
+                self.latest += CLOCK_SLACK
+
+    def _narrow(self, test: Condition, ids: Select[Any]) -> None:
+        if self._few is None and count_up_to(self._connection, ids, FEW + 1) <= FEW:
+            self._few = ids
+        # As a value, so that no planner reads a common kind from its index and then sorts it all.
+        self._tests.append(func.coalesce(test, 0) == 1)
+
+    def by_time(self, earliest: int = -_EVER, latest: int = _EVER) -> list[Condition]:
+        """For a walk along the index of times. One range, so no planner can pick the wider one."""
+        earliest, latest = max(earliest, self.earliest), min(latest, self.latest)
+        if self._few is not None:
+            return [*self.by_id(), (articles.c.sort_time + 0).between(earliest, latest)]
+        if self.seed_ids:
+            first, last = self._span_of_seeds()
+            earliest, latest = max(earliest, first), min(latest, last)
+        column = articles.c.sort_time
+        span = column == latest if earliest == latest else column.between(earliest, latest)
+        return [*self._tests, span]
+
+    def _span_of_seeds(self) -> tuple[int, int]:
+        """So that a walk does not first pass all that came after a seed fell silent."""
+        counts = published_counts.c
+        first, last = (
+            [
+                self._connection.scalar(select(end(counts.quarter)).where(counts.seed_id == key))
+                for key in self.seed_ids or ()
+            ]
+            for end in (func.min, func.max)
+        )
+        return (
+            min((q for q in first if q is not None), default=0) * QUARTER,
+            max((q for q in last if q is not None), default=0) * QUARTER + QUARTER,
+        )
+
+    def by_id(self) -> list[Condition]:
+        """For a walk along the ids."""
+        few = [] if self._few is None else [articles.c.id.in_(self._few)]
+        return [*few, *self.as_tests()]
+
+    def as_tests(self) -> list[Condition]:
+        """For articles that are found by other means. No planner can start from these."""
+        span = (articles.c.sort_time + 0).between(self.earliest, self.latest)
+        return [*self._tests, *([span] if self._is_dated else [])]
+
+
+def record_conditions(connection: Connection, table: Table, filters: Filters) -> list[Condition]:
+    """For jars and images, by when they were stored, and failures, by when they were last seen."""
+    if filters.q:
+        raise Fatal(f"Only articles can be searched for words, not {table.name}.")
+    if _kinds(articles, filters):
+        raise Fatal("Only articles have a language or are edited, removed or partial.")
+    conditions: list[Condition] = []
+    if filters.seeds and table is failures:
+        conditions.append(failed_urls.of_seeds(seed_ids(connection, filters.seeds, table)))
+    elif filters.seeds:
+        ids = seed_ids(connection, filters.seeds, table)
+        spellings = connection.scalars(select(table.c.seed_url).distinct())
+        theirs = [url for url in spellings if seed_id(url, SPIDERS[table]) in ids]
+        conditions.append(table.c.seed_url.in_(theirs))
+    when = table.c.last_seen if table is failures else table.c.stored_at
+    if filters.since:
+        conditions.append(when >= _utc_text(start_of(filters.since)))
+    if filters.until:
+        conditions.append(when <= _utc_text(end_of(filters.until)))
+    return conditions
+
+
+def _utc_text(moment: datetime) -> str:
+    utc = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return utc.isoformat(timespec="seconds")
