@@ -31,6 +31,7 @@ _DETECTED_CODES = _pairs(
 _HAN = re.compile(r"[\u4e00-\u9fff]+")
 _KANA = re.compile(r"[\u3041-\u30fa]+")
 _HANGUL = re.compile(r"[\uac00-\ud7a3]+")
+_ENGLISH = (" the ", " and ", " with ", " that ")
 _SAMPLE_LENGTH = 600
 _TEMPLATE_LANGUAGES = ("", "en", "zh", "ja", "ko")
 
@@ -67,7 +68,7 @@ def page_language(document: Document) -> str | None:
     sample = _text_sample(document, heading)
     written = _east_asian_language(sample)
     # Templates come marked as English or in their maker's language, and often stay so.
-    if not written and sample.count(" the ") >= 4 and language in ("", "en"):
+    if not written and language in ("", "en") and sum(map(sample.count, _ENGLISH)) >= 4:
         written = "en"
     if not written and language in _TEMPLATE_LANGUAGES and len(sample) > 100:
         match = detect_language(sample)

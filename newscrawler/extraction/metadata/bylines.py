@@ -159,11 +159,11 @@ def _holder(line: Line) -> Node | None:
 
 def signed_names(line: Line, following: str = "") -> list[str]:
     """The names after a "By", which may have a line to itself."""
-    text = line.text
+    text = (
+        line.with_commas if len(line.pieces) > 2 and _BYLINE.search(line.text[:200]) else line.text
+    )
     if len(text) <= 14 and _LONE_BY.fullmatch(text):
         text = f"{text}\t{following}"
-    elif _BYLINE.search(text[:200]):
-        text = line.with_commas
     if not (found := _BYLINE.search(text[:200])):
         return []
     byline = _without_times(text[found.end() : 300])

@@ -69,8 +69,8 @@ def byline_at_foot(around: Surroundings, places: Places) -> Iterator[Authors]:
     """A "Posted by" in the few lines after the story's last paragraph."""
     last = max((index for index, line in enumerate(around.further) if line.is_prose), default=-1)
     for line in around.further[last + 1 : last + 9]:
-        names = [] if has_label(line) else signed_names(line)
-        if names and " " in names[0]:
+        names = signed_names(line)
+        if names and " " in names[0] and not has_label(line):
             distance = places.distance(line.pieces[0].element)
             if distance is not None and places.in_story(distance):
                 yield Candidate(names, "byline after the story", 2.6)

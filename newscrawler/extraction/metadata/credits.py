@@ -89,7 +89,9 @@ def _labelled_values(text: str) -> list[tuple[str | None, str]]:
 
 def has_label(line: Line) -> bool:
     """Whether a line says what its names are, so that its markup need not be asked."""
-    return any(label.lastgroup in _NOT_AUTHORS for label in _LABEL.finditer(line.text[:400]))
+    text = line.text[:400]
+    labels = _LABEL.finditer(text) if " by" in text.lower() or _MAY_HOLD_LABEL.search(text) else ()
+    return any(label.lastgroup in _NOT_AUTHORS for label in labels)
 
 
 def _closing_brackets(text: str) -> str:

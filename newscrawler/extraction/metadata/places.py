@@ -77,11 +77,10 @@ class Places:
         return any(isinstance(it, Element) and it.tag == "article" for it in self._distances)
 
     @cached_property
-    def story(self) -> Element | None:
-        holder = next(
-            (it for it, at in self._distances.items() if at == self._story_distance), None
-        )
-        return holder if isinstance(holder, Element) else None
+    def story_text(self) -> str | None:
+        """All the text in the story's box, in lower case."""
+        boxes = (it for it, distance in self._distances.items() if distance == self._story_distance)
+        return box.text[:100_000].lower() if (box := next(boxes, None)) else None
 
     @cached_property
     def _story_distance(self) -> int:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
 
 from turbohtml import Element, Text
 
@@ -24,8 +23,9 @@ _TAG_PAGE = re.compile(
 )
 _TAG_LIST = re.compile(r"(?<![a-z])(?:post|article|entry)?tag(?:s|-list)(?![a-z]|\S*share)")
 _CATEGORY = re.compile(r"categor(?!y-)|[?&]cat=|cat-links")
+# From the colon backwards, which is many times quicker than from the word.
 _MAY_HOLD_LABEL = re.compile(
-    r"(?:ags?|agged|with|opics?|words|rte[r]?|etas|ettes|[签籤词詞字])\s*[:：]"
+    r"[:：](?:(?<=(?:tag|ags|ged|ith|pic|ics|rds|rte|ter|tas|tes).)|(?<=[签籤词詞字].))"
 )
 _IN_CLOUD = "[class*=cloud] [style*=font-size]"
 _COUNT = re.compile(r" ?[(（]\d+[)）]$")
@@ -59,21 +59,24 @@ def _written(
 def _own_keywords(page: Page, places: Places) -> list[str]:
     """Many sites give every page the same keywords, of which a story then mentions none."""
     written = page.metas.get("keywords", [])[:1]
-    if not written or places.story is None:
+    if not written or (text := places.story_text) is None:
         return written
-    text = places.story.text[:100_000].casefold()
-    return (
-        written if any(tag and tag.casefold() in text for tag in split_tags(written, set())) else []
-    )
+    return written if any(tag and tag.lower() in text for tag in split_tags(written, set())) else []
 
 
 def _shown_tags(page: Page, places: Places) -> list[str]:
+    links = page.document.select("a:is([href*=tag], [rel~=tag])")[:150]
+    if tags := _nearest_row(links, places):
+        return tags
+    lists = page.document.select("[class*=tags i], [class*=tag-list]")[:10]
+    listed = [it for each in lists for it in each.children[:60] if isinstance(it, Element)]
+    return _nearest_row(listed, places)
+
+
+def _nearest_row(elements: list[Element], places: Places) -> list[str]:
     """The row of tags that is nearest to the headline, in the story or on its card."""
     rows: dict[Element, list[Element]] = {}
-    lists = page.document.select("[class*=tags i], [class*=tag-list]")[:10]
-    listed = (it for each in lists for it in each.children[:60] if isinstance(it, Element))
-    links = page.document.select("a:is([href*=tag], [rel~=tag])")[:150]
-    for element in dict.fromkeys(chain(links, listed)):
+    for element in elements:
         if (row := _row_of(element)) is not None:
             rows.setdefault(row, []).append(element)
     found = []
@@ -94,7 +97,7 @@ def _shown_tags(page: Page, places: Places) -> list[str]:
 
 
 def _labelled_tags(around: Surroundings, places: Places) -> list[str]:
-    if places.story is None or not _MAY_HOLD_LABEL.search(places.story.text[-3000:]):
+    if not _MAY_HOLD_LABEL.search((places.story_text or "")[-3000:]):
         return []
     lines = [line for line in around.below + around.further if not line.is_prose]
     return next(credits(lines, "tags"), "").split("\t")
