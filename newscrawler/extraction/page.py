@@ -12,7 +12,9 @@ from newscrawler.extraction.pictures import picture_url
 
 _MOST_TAGS = 1000
 _STORY_TYPE = re.compile(r"article|posting|report$|^review$", re.IGNORECASE)
-_PAGE_TYPE = re.compile(r"page$|^(?:video|audio)object$|episode$|^recipe$|gallery$", re.IGNORECASE)
+_PAGE_TYPE = re.compile(
+    r"page$|^(?:video|audio)object$|episode$|^recipe$|^howto$|gallery$", re.IGNORECASE
+)
 
 
 class Page:

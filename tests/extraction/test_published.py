@@ -368,3 +368,16 @@ def test_the_update_time(place, updated):
     head = meta("article:published_time", "2024-05-06T10:20:00+02:00") + place.get("head", "")
     found = read(story(place.get("under", ""), head=head)).updated_at
     assert (found and found.isoformat()) == updated
+
+
+@pytest.mark.parametrize(
+    ("opening", "day"),
+    [
+        ("Port Ellery, 6 May 2024 – ", "2024-05-06"),
+        ("WEXMOOR, Ohio, May 6, 2024 /Newswire/ -- ", "2024-05-06"),
+        ("On 6 May 2024 – a Monday – it sailed. ", None),
+        ("6 May 2024 was wet. ", None),
+    ],
+)
+def test_a_dateline_that_opens_the_story(opening, day):
+    assert when(story(TEXT.replace("<p>", f"<p>{opening}"))) == day

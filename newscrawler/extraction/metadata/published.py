@@ -23,6 +23,7 @@ from newscrawler.extraction.metadata.places import Places
 from newscrawler.extraction.metadata.shown_times import (
     only_marked_time,
     time_on_card,
+    time_opening_story,
     times_by_headline,
     times_further_down,
 )
@@ -69,7 +70,7 @@ def time_candidates(
             found += credible(list(times_further_down(around, read)), clock)
         if not any(c.weight >= 2 for c in found):
             marked = list(only_marked_time(page, around, read)) or time_on_card(page, places, read)
-            found += credible(marked, clock)
+            found += credible([*marked, *time_opening_story(around, read)], clock)
     return found
 
 

@@ -53,6 +53,8 @@ _RUNNING_WORDS = re.compile(
 )
 _SUFFIX_LABEL = re.compile(r"\s?(?:更新|公開|配信)(?!\w|\s?[:：])")
 _MARKED = "time, [class*=date i], [class*=time i], [class*=publish i], [id*=date i], [id*=time i]"
+_PLACE = re.compile(r"\(?(?:(?:[^\W\d]+\.?[ /-]?){1,3}+[,(] ?){0,2}(?:den |le )?")
+_DATELINE_END = re.compile(r"\)?(?: [/(][\w ]+[/)])? ?(?:[–—]|--|- )|\)[.:]")
 _CLAUSE = re.compile(r"^[^\W\d]{0,6}[，、。]|^[\u4e00-\u9fff]{7}|^,?(?: [a-z]+){3}")
 
 
@@ -121,6 +123,16 @@ def times_further_down(around: Surroundings, read: Reader) -> Iterator[Candidate
             unlabelled.append(time)
     if len({day_of(time.moment) for time in unlabelled}) == 1:
         yield Candidate(unlabelled[0], "text after the story", 0.8)
+
+
+def time_opening_story(around: Surroundings, read: Reader) -> Iterator[Candidate[FoundTime]]:
+    """A press release's dateline: `Berlin, 14 May 2024 – The ferry`."""
+    for line in [line for line in around.below if line.is_prose][:2]:
+        text = " ".join(line.text[:90].split())
+        for time in read(text)[:1] if _DIGIT.search(text[:50]) else ():
+            before, after = text[: time.start], text[time.start + len(time.text) :]
+            if time.absolute and _PLACE.fullmatch(before) and _DATELINE_END.match(after):
+                yield Candidate(time, "dateline in the first paragraph", 0.9)
 
 
 def only_marked_time(
