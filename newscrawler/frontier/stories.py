@@ -99,7 +99,7 @@ class Story:
         self.site.note_dates(article.date_habits)
         self.site.arrive(self.queued.url_id, Peer(self.queued.link.url, traits))
         if article.unsettled and (learnt := await self._date_habits(article)) != habits:
-            article, _ = await self._read(partial(read, habits=learnt), page, keeps=False)
+            _, article, _ = await self._read(partial(read, habits=learnt), page, keeps=False)
         await self._weigh(page, article)
         self.pages.append(article)
 
