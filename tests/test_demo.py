@@ -11,6 +11,7 @@ import pytest
 from demo import site
 from newscrawler.downloads.browser import installed
 from tests.support.monitor import Client
+from tests.support.mysql import free_port
 from tests.support.runner import PATIENCE, ROOT
 from tests.support.server import Site
 from tests.support.warm import WarmRunner
@@ -78,13 +79,18 @@ def test_the_demo_collects_its_site_and_leaves_the_users_setup_alone(tmp_path):
 def test_on_a_terminal_the_demo_ends_in_the_monitor(tmp_path):
     ours, theirs = pty.openpty()
     command, environment = [sys.executable, "-m", "demo"], os.environ | {"TMPDIR": str(tmp_path)}
+    port = free_port()
+    environment |= {"MONITOR_HOST": "127.0.0.2", "MONITOR_PORT": str(port), "MONITOR_PASSWORD": "x"}
     streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
     with subprocess.Popen(command, cwd=ROOT, env=environment, **streams) as demo:
         os.close(theirs)
         try:
             with os.fdopen(ours, errors="replace") as terminal:
                 said = (re.search(r"The monitor is at (\S+)/", line) for line in terminal)
-                overview = Client(next(filter(None, said))[1]).get("/").text
+                monitor = Client(next(filter(None, said))[1])
+                assert monitor.origin == f"http://127.0.0.2:{port}"
+                assert monitor.get("/").status == 401
+                overview = monitor.get("/", {"Authorization": "Bearer x"}).text
                 demo.send_signal(signal.SIGINT)
                 assert demo.wait(PATIENCE) == 0
         finally:

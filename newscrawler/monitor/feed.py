@@ -3,11 +3,13 @@
 import re
 import time
 from datetime import UTC, datetime
+from typing import NamedTuple
 from urllib.parse import urlencode
 from uuid import NAMESPACE_URL, UUID, uuid5
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from flask import Blueprint, Response, request
+from sqlalchemy import Connection
 
 from newscrawler.core.models import moment_from_iso
 from newscrawler.core.utils import md5
@@ -15,8 +17,11 @@ from newscrawler.monitor import bodies, formats, parameters, seed_names
 from newscrawler.monitor.archive import archive
 from newscrawler.monitor.health.wording import iso_time
 from newscrawler.search import queries
-from newscrawler.search.arrivals import Arrivals
+from newscrawler.search.arrivals import Arrival, Arrivals
+from newscrawler.storage import browsing
 from newscrawler.storage.connection import Row
+from newscrawler.storage.counts import DAY
+from newscrawler.storage.filters import Filters
 from newscrawler.storage.known_seeds import seed_ids
 
 routes = Blueprint("feed", __name__)
@@ -27,31 +32,29 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _SETTLED_SECONDS = 2
 
 
+class _Choice(NamedTuple):
+    entries: list[Arrival]
+    # The position up to which the reader now has everything.
+    reached: int
+    # Asks for the next page.
+    older: int | None
+
+
 @routes.get("/feed.xml")
 def feed() -> Response:
     parameters.allow_only(*parameters.FILTERS, "limit", "before")
     filters, limit = parameters.filters(), parameters.number("limit", MAX_LIMIT) or USUAL_LIMIT
     before = parameters.number("before")
     with archive().reading() as connection:
-        arrivals = Arrivals(connection, filters)
-        latest = arrivals.before(before, limit + 1)
-        has_older, latest = len(latest) > limit, latest[:limit]
-        reached = latest[0].position if latest else 0
-        unseen = []
-        if has_older and not before and (seen := _last_seen()) < latest[-1].position:
-            unseen = arrivals.after(seen, MAX_LIMIT)
-            # A reader that is further behind than one answer holds goes on from there next time.
-            if len(unseen) == MAX_LIMIT and unseen[-1] < latest[-1]:
-                reached = unseen[-1].position
-        shown = sorted({*latest, *unseen}, reverse=True)
-        found = queries.by_ids(connection, [each.article_id for each in shown])
+        chosen = _choose(connection, filters, limit, before)
+        found = queries.by_ids(connection, [each.article_id for each in chosen.entries])
         names = archive().summary(connection, seed_names.of_articles)
         seeds = names.among(sorted(seed_ids(connection, filters.seeds)))
     stored = [formats.instant(article["stored_at"]) for article in found]
     named = ", ".join([names(seed.title, seed.url) for seed in seeds] or filters.seeds)
     root = _head(named, filters.q, max(stored, default=0))
-    if has_older:
-        _add(root, "link", rel="next", href=_absolute(before=latest[-1].position))
+    if chosen.older:
+        _add(root, "link", rel="next", href=_absolute(before=chosen.older))
     if before:
         _add(root, "link", rel="first", href=_absolute(before=None))
     entries = list(map(_entry, found))
@@ -61,7 +64,7 @@ def feed() -> Response:
     )
     # Only of the usual entries, so that it stays the same once a reader has caught up.
     digest = md5("".join([named, *map(_text, entries[:limit])]))
-    response.set_etag(f"{reached}-{digest}")
+    response.set_etag(f"{chosen.reached}-{digest}")
     # A story that a seed has listed late is news that no time of storage tells of.
     if stored and stored[0] == max(stored) and stored[0] < time.time() - _SETTLED_SECONDS:
         response.last_modified = datetime.fromtimestamp(stored[0], UTC)
@@ -69,10 +72,30 @@ def feed() -> Response:
     return response
 
 
-def _last_seen() -> int:
-    """Few readers follow pages, but they send back the ETag, which says how far they have got."""
+def _choose(connection: Connection, filters: Filters, limit: int, before: int | None) -> _Choice:
+    """The latest, and as far as can be told all that this reader lacks: few follow pages."""
+    arrivals, seen = Arrivals(connection, filters), _last_seen()
+    takes_the_day = seen is None and not before and not request.args.get("limit")
+    latest = arrivals.before(before, (MAX_LIMIT if takes_the_day else limit) + 1)
+    if takes_the_day:
+        ids = [each.article_id for each in latest[:MAX_LIMIT]]
+        recent = browsing.stored_since(connection, ids, iso_time(time.time() - DAY) or "")
+        limit = max([limit, *(place for place, each in enumerate(ids, 1) if each in recent)])
+    older, latest = latest[limit - 1].position if len(latest) > limit else None, latest[:limit]
+    reached = latest[0].position if latest else 0
+    if seen is None or before or not older or seen >= older:
+        return _Choice(latest, reached, older)
+    unseen = arrivals.after(seen, MAX_LIMIT)
+    # A reader that is further behind than one answer holds goes on from there next time.
+    if len(unseen) == MAX_LIMIT and unseen[-1].position < older:
+        reached = unseen[-1].position
+    return _Choice(sorted({*latest, *unseen}, reverse=True), reached, older)
+
+
+def _last_seen() -> int | None:
+    """A reader sends back its ETag, which says how far it has got."""
     found = re.search(r'"([0-9]{1,18})-[0-9a-f]{32}', request.headers.get("If-None-Match", ""))
-    return int(found[1]) if found else 2**62
+    return int(found[1]) if found else None
 
 
 def _absolute(**changes: object) -> str:

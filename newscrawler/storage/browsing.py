@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Table, func, select
 from newscrawler.storage import failed_urls
 from newscrawler.storage.connection import Row
 from newscrawler.storage.known_seeds import seed_ids
-from newscrawler.storage.schema import failures, jars, revisions
+from newscrawler.storage.schema import articles, failures, jars, revisions
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +79,11 @@ def versions_before(connection: Connection, article: Row, limit: int) -> list[Ro
     earlier = revisions.c.url_id == article["url_id"], revisions.c.revision < article["revision"]
     query = select(revisions).where(*earlier).order_by(revisions.c.revision.desc()).limit(limit)
     return [dict(row) for row in connection.execute(query).mappings()]
+
+
+def stored_since(connection: Connection, article_ids: Sequence[int], since: str) -> set[int]:
+    wanted = articles.c.id.in_(article_ids), articles.c.stored_at >= since
+    return set(connection.scalars(select(articles.c.id).where(*wanted)))
 
 
 def artifacts(connection: Connection) -> list[Artifact]:

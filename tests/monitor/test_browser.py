@@ -2,7 +2,6 @@ import pytest
 from PIL import Image
 
 from newscrawler.storage import records, schema
-from tests.support import browser
 from tests.support.archive import connected, record, store, story
 from tests.support.browser import ENTER, TAB
 from tests.support.monitor import monitoring
@@ -11,14 +10,6 @@ from tests.support.server import Site
 from tests.support.sites import Blog
 
 FOCUS = "document.activeElement"
-
-
-@pytest.fixture
-def chromium(needs, tmp_path):
-    needs(browser.whats_missing())
-    with browser.opened(tmp_path / "profile") as opened:
-        opened.emulate()
-        yield opened
 
 
 def arrive(chromium, ending):

@@ -1,12 +1,22 @@
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
 from xml.etree import ElementTree
 
 import feedparser
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import url_id
+from newscrawler.monitor.health.observations import Reporter
+from newscrawler.monitor.health.recording import enrol
 from newscrawler.search import index
 from newscrawler.storage import records
-from tests.support.archive import SEED, store, story
+from tests.support.archive import SEED, connected, store, story
+from tests.support.monitor import monitoring
+from tests.support.runner import ROOT
 
 
 def test_the_cursor_gives_everything_new_exactly_once(served):
@@ -87,6 +97,53 @@ def test_the_feed_is_atom_with_full_text(served):
     assert [monitor.get("/feed.xml", each, seed=SEED).status for each in conditions] == [304, 304]
     store(connection, story("Late", published_at="2020-01-01", stored_at=records.now_text()))
     assert [monitor.get("/feed.xml", each, seed=SEED).status for each in conditions] == [200, 200]
+
+
+@pytest.mark.slow
+def test_a_real_feed_reader_gets_every_story_once(crawler, needs, tmp_path):
+    needs(None if shutil.which("newsboat") else "Newsboat is not installed")
+
+    def poll():
+        files = ["-u", "urls", "-c", "cache.db", "-C", "/dev/null"]
+        home = {"HOME": str(tmp_path), "LANG": "C.UTF-8"}
+        command = [shutil.which("newsboat"), *files, "-x", "reload"]
+        subprocess.run(command, cwd=tmp_path, env=home, check=True)
+        with closing(sqlite3.connect(tmp_path / "cache.db")) as cache:
+            return sorted(url for (url,) in cache.execute("SELECT url FROM rss_item"))
+
+    with connected(crawler) as connection, monitoring(crawler) as monitor:
+        (tmp_path / "urls").write_text(f"{monitor.origin}/feed.xml?seed={SEED}\n")
+        urls, now = [], records.now_text()
+        # Each lot is dated before the last, and the third is more than one answer holds.
+        for year, count in ((2024, 3), (2023, 80), (2022, 600)):
+            lot = (
+                story("T", "Text", published_at=f"{year}-01-01", stored_at=now)
+                for _ in range(count)
+            )
+            urls += store(connection, *lot)
+            if count > 500:
+                assert len(poll()) < len(urls)
+            assert poll() == sorted(urls)
+
+        paged, address = [], "/feed.xml?limit=300"
+        while address:
+            feed = feedparser.parse(monitor.get(address.removeprefix(monitor.origin)).content)
+            paged += [entry.link for entry in feed.entries]
+            address = next((link.href for link in feed.feed.links if link.rel == "next"), None)
+        assert paged == urls[::-1]
+
+
+@pytest.mark.slow
+def test_promtool_accepts_the_metrics(crawler, needs):
+    promtool = shutil.which("promtool") or shutil.which("promtool", path=ROOT / ".tools/bin")
+    needs(None if promtool else "promtool is not installed")
+    with connected(crawler) as connection, monitoring(crawler) as monitor:
+        seeds = [Seed(SEED), Seed('http://desk.example/国内?a="b\\')]
+        enrol(connection, seeds, Reporter("a" * 32, "node", None, False))
+        store(connection, story(published_at="2024-05-31T23:58:00+00:00"))
+        metrics = monitor.get("/metrics")
+    assert f'newscrawler_seed_stored{{seed="{SEED}",spider="news"}} 1' in metrics.text
+    subprocess.run([promtool, "check", "metrics"], input=metrics.content, check=True)
 
 
 def test_metrics_do_not_grow_with_the_archive(served):

@@ -94,6 +94,11 @@ def test_lists_are_whole_across_their_pages(served):
     assert artifacts.texts("td:nth-child(4)") == ["1.5 kB", "6 kB", "1.5 kB"]
     versions = [walk(monitor, path, "td:nth-child(2)") for path in artifacts.values(".lead a")]
     assert versions == [["–"], ["2.0", "2.0-rc1", "1.10", "1.9"], ["1"]]
+    for typed in ("org:cli:1.9", "cli-1.9.jar", "pkg:maven/org/cli@1.9", "org/cli/1.9/", "CLI"):
+        assert monitor.get("/jars", find=typed).texts(".lead a") == ["Cli", "cli"], typed
+    for typed in ("org:cli-extras:1.9", "client-1.9", "com:cli:1.9"):
+        assert monitor.get("/jars", find=typed).texts(".lead a") == [], typed
+    assert monitor.get("/failures", find="ODD").texts(".lead > a") == ["x.example/"]
     assert walk(monitor, "/pictures", ".name") == [f"P{n}" for n in reversed(range(70))]
 
 

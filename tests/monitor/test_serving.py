@@ -10,7 +10,9 @@ from io import BytesIO
 import pytest
 from PIL import Image
 
+from newscrawler.monitor.thumbnails import thumbnail_of
 from newscrawler.storage import schema
+from tests.support import clock
 from tests.support.archive import connected, record, store, story
 from tests.support.monitor import monitoring
 from tests.support.runner import PATIENCE, ROOT
@@ -104,6 +106,24 @@ def test_the_password_and_the_host_name_guard_everything(crawler):
         assert "https://news.example/feed.xml" in monitor.get("/feed.xml", proxied).text
         assert monitor.get("/articles", basic(password), "POST").status == 405
     assert "sésame" not in (crawler.folder / "monitor.log").read_text()
+
+
+def test_guessing_the_password_is_limited_and_refusals_are_in_the_readers_language(crawler):
+    with monitoring(crawler, MONITOR_PASSWORD="right") as monitor:
+        assert "密码" in monitor.get("/", {"Accept-Language": "zh-CN"}).text
+        assert {monitor.get("/", basic("outdated")).status for _ in range(15)} == {401}
+        assert monitor.get("/", basic("right")).status == 200
+        assert [monitor.get("/", basic(n)).status for n in range(10)] == [401] * 9 + [429]
+        refusal = monitor.get("/", basic("right"))
+        assert (refusal.status, refusal.headers["Retry-After"]) == (429, "300")
+        clock.jump(seconds=301)
+        assert monitor.get("/", basic("right")).status == 200
+
+
+def test_a_picture_of_sixteen_bits_keeps_its_shade(tmp_path):
+    Image.new("I;16", (500, 500), 0x4000).save(tmp_path / "deep.png")
+    small = Image.open(BytesIO(thumbnail_of(tmp_path / "deep.png", "")))
+    assert small.convert("L").getpixel((9, 9)) == pytest.approx(0x40, abs=3)
 
 
 def test_only_the_stores_own_pictures_are_served(crawler):

@@ -12,7 +12,7 @@ from tests.support.archive import place_of
 from tests.support.repositories import Repository
 from tests.support.runner import story_urls
 from tests.support.server import Reply
-from tests.support.sites import Blog, Portal, Wire
+from tests.support.sites import Blog, Desk, Portal, Wire
 
 
 @pytest.fixture(params=released.COMMITS.values())
@@ -63,6 +63,23 @@ def test_a_released_archive_opens_whole_and_goes_on(old, any_crawler):
     assert sorted(fetched) == sorted([fresh.path, late.path])
     assert not new.failures()
     new.says("status")
+
+
+def test_a_released_archive_has_each_story_under_all_its_seeds(old, any_crawler):
+    home, section = Desk(), Desk()
+    shared = [home.add(f"/{name}") for name in ("flood", "storm", "fair")][:2]
+    section.add(shared[0])
+    section.add("/moved", Reply(status=301, headers={"Location": shared[1]}))
+    for site in (home, section):
+        site.add(f"{home.origin}/gone")
+    old.seeds(home).crawl()
+    old.seeds(home, section).crawl()
+    lines = any_crawler.says("export", "articles", "--seed", section.seed).splitlines()
+    assert sorted(json.loads(line)["url"] for line in lines) == shared
+    assert "/gone" in any_crawler.says("export", "failures", "--seed", section.seed)
+    seeds = json.loads(any_crawler.says("status", "--json"))["seeds"]
+    counts = {seed["url"]: (seed["stored"], sum(seed["daily"]), seed["failed"]) for seed in seeds}
+    assert counts == {home.seed: (3, 3, 1), section.seed: (2, 2, 1)}
 
 
 def test_a_released_search_index_is_built_anew(old, any_crawler):
