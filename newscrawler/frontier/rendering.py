@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from newscrawler.core.render_modes import RenderMode
 from newscrawler.core.seeds import Seed
+from newscrawler.core.traits import Fit
 from newscrawler.core.urls import is_route
 from newscrawler.errors import Failed, NotAnArticle
 from newscrawler.frontier.stand_ins import is_home
@@ -27,7 +28,7 @@ T = TypeVar("T")
 # After so many renderings in vain, a site's stories get one more try a week.
 _STORY_TRIES, _NEXT_TRY_SECONDS = 5, 7 * 86400
 _MOST_REMEMBERED = 200
-# In bytes. A body this short may be the teaser of one that a script brings.
+# In Latin letters. A body this short may be the teaser of one that a script brings.
 _TEASER, _A_LINE = 400, 60
 # Not a challenge, a login or any other wall.
 _NO_TEXT = "no article text"
@@ -106,7 +107,7 @@ class Rendering:
         if not (signs := _may_lack_text(plain) and await self.signs(page)):
             return page, plain
         if (signs.is_bare or signs.has_hole) and _only_asks_for_scripts(plain):
-            plain = replace(plain, result=NotAnArticle(_NO_TEXT))
+            plain = replace(plain, result=NotAnArticle(_NO_TEXT), traits=None)
         is_shell = signs.is_bare or signs.has_hole or (signs.has_gap and not _size(plain))
         is_wanted = mode == "auto" and (is_shell or memory.needs_browser or has_route(page.url))
         if not (is_wanted and is_worth_a_try(memory, "stories", _STORY_TRIES)):
@@ -114,14 +115,19 @@ class Rendering:
         try:
             drawn = await self._drawn(page, read)
         except Failed:
-            if _size(plain) and not (signs.is_bare or memory.needs_browser):
+            is_needed = (
+                signs.is_bare or memory.needs_browser or (signs.has_hole and not _size(plain))
+            )
+            if plain.traits and not is_needed:
                 return page, plain
             raise
-        has_helped = _size(drawn[1]) > 1.5 * _size(plain)
+        has_helped = _size(drawn[1]) > 1.5 * _size(plain) or bool(
+            drawn[1].traits and not plain.traits
+        )
         note_try(memory, "stories", has_helped)
         memory.needs_browser |= has_helped
         memory.needs_browser &= is_worth_a_try(memory, "stories", _STORY_TRIES)
-        return drawn if has_helped or not _size(plain) else (page, plain)
+        return drawn if has_helped or not plain.traits else (page, plain)
 
     async def _drawn(
         self, page: Fetched, read: Callable[[Fetched], Awaitable[Reading]]
@@ -132,9 +138,9 @@ class Rendering:
         drawn, trouble = await self.browser.render(
             page, with_page, lambda both: not _may_lack_text(both[1])
         )
-        if _may_lack_text(drawn[1]) and _only_asks_for_scripts(drawn[1]):
+        if _only_asks_for_scripts(drawn[1]):
             raise trouble or Failed("its scripts drew no story", transient=True)
-        size = _size(drawn[1])
+        size = drawn[1].traits.size if drawn[1].traits else 0
         if trouble and size < (_TEASER if trouble.transient else _A_LINE):
             raise trouble
         return drawn
@@ -146,21 +152,25 @@ def has_route(url: str) -> bool:
 
 def _only_asks_for_scripts(reading: Reading) -> bool:
     """With its row's title and time, even an empty shell can pass for a story."""
-    result = reading.result
-    if isinstance(result, NotAnArticle):
+    result, traits = reading.result, reading.traits
+    if isinstance(result, NotAnArticle) or (traits and traits.is_on_topic):
         return False
-    return bool(_PLACEHOLDER.search(result.body))
+    return len(result.body) < _TEASER and bool(_PLACEHOLDER.search(result.body))
 
 
-def _size(reading: Reading) -> int:
-    return 0 if isinstance(reading.result, NotAnArticle) else len(reading.result.body.encode()) + 1
+def _size(reading: Reading) -> float:
+    """Of the story's text. Nothing if all that was found may be the site's footer."""
+    if not (traits := reading.traits):
+        return 0
+    is_its_own = traits.is_on_topic or traits.fit is Fit.SAME_TITLE or traits.size > 4 * _TEASER
+    return traits.size + 1 if is_its_own or traits.is_dated else 0
 
 
 def _may_lack_text(reading: Reading) -> bool:
     result = reading.result
     if isinstance(result, NotAnArticle):
         return str(result) in _LACKS_TEXT
-    return len(result.body) < _TEASER and _size(reading) < _TEASER and not result.partial
+    return _size(reading) < _TEASER and not result.partial
 
 
 def is_worth_a_try(memory: "SiteMemory", purpose: str, tries: int = 1) -> bool:

@@ -1,12 +1,11 @@
 """Sites that scripts draw are collected with no rule."""
 
-import json
 from datetime import datetime
 
 import pytest
 
 from tests.support import clock
-from tests.support.apps import App, BuiltApp, PostingApp
+from tests.support.apps import SOURCES, App, BuiltApp, PostingApp
 from tests.support.runner import story_urls
 from tests.support.server import Reply
 
@@ -39,6 +38,17 @@ def test_an_app_that_routes_by_fragment_and_posts_its_queries(crawler):
     site = PostingApp(5)
     crawler.seeds(site).crawl()
     assert_collected(crawler, site)
+
+
+def test_other_ways_to_page_and_to_open_a_story(crawler):
+    sites = {kind: App(4) for kind in ("numbers", "window", "counted", "virtual", "framed")}
+    for kind, site in sites.items():
+        site.script = (SOURCES / "small-apps.js").read_text().replace("KIND", kind)
+    # The server sends this one's menu and footer, and the footer is all the text that it has.
+    footer = "All rights reserved. No part of this site may be copied without our written leave."
+    sites["framed"].body = f'<h2>Desk</h2><div class="news_list"></div><div><p>{footer}</p></div>'
+    crawler.seeds(*sites.values()).crawl()
+    assert_collected(crawler, *sites.values())
 
 
 def test_a_plain_list_is_paged_by_a_button_that_only_a_script_can_work(crawler):
@@ -85,8 +95,8 @@ def test_a_rendered_story_is_explained_replayed_and_rechecked(crawler):
     site = App(2)
     story = site.stories[0]
     crawler.seeds(site).crawl()
-    explained = json.loads(crawler.says("explain", site.origin + story.path, "--json"))
-    assert story.title in json.dumps(explained)
+    assert story.paragraphs[0] in crawler.says("explain", site.origin + story.path, "--json")
+    assert story.path in crawler.says("explain", site.seed, "--json")
 
     crawler.says("rules", "add", crawler.rule(site, '[article.extra]\nhead = "article h1"'))
     site.hits.clear()

@@ -13,6 +13,11 @@ from playwright.async_api import Browser, Error, Playwright
 from newscrawler.downloads.browser.installed import missing, system_chromium
 from newscrawler.errors import NoBrowser
 
+# The first makes a new frame for each page, which costs a quarter of a page's time. The list
+# replaces Playwright's own, and so repeats those of it that matter here.
+_FEATURES_OFF = """RenderDocument HttpsUpgrades HttpsFirstBalancedModeAutoEnable PaintHolding
+    AvoidCorsURLLoaderRestartOnRedirect AvoidUnnecessaryBeforeUnloadCheckSync MediaRouter
+    DestroyProfileOnBrowserClose OptimizationHints NetworkTimeServiceQuerying""".split()
 FLAGS = (
     # No name or address resolves, so not even this proxy is ever connected to.
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -25,6 +30,7 @@ FLAGS = (
     "--blink-settings=imagesEnabled=false",
     "--disable-remote-fonts",
     "--disable-gpu",
+    f"--disable-features={','.join(_FEATURES_OFF)}",
     "--disable-3d-apis",
     "--js-flags=--max-old-space-size=512",
 )

@@ -103,6 +103,7 @@
       if (SKIPPED.test(node.localName) && !isData(node)) return "";
       let twin = inert.importNode(node, false);
       if (links.size && node.localName == "a" && !leadsAway(node)) twin = inert.createElement("span");
+      if (links.size) twin.removeAttribute("onclick");
       if (isShown && getComputedStyle(node).display == "none") {
         if (node != document.head) twin.setAttribute("hidden", "");
         isShown = false;
