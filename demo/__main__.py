@@ -107,7 +107,8 @@ def show(console: Console, folder: Path) -> None:
 
 
 def monitor(folder: Path, options: server.Options) -> None:
-    archive = Archive(SQLite(folder / "data/newscrawler.sqlite3"), folder / "images")
+    data = folder / "data"
+    archive = Archive(SQLite(data / "newscrawler.sqlite3"), folder / "images", data)
     try:
         server.serve(archive, options)
     except server.PortInUse:

@@ -24,6 +24,7 @@ def notices() -> Iterator[dict[str, Any]]:
             "title": f"The {boat} lands {crates} crates of {cargo} from {place}",
             "desk": "Shipping Desk",
             "minutes_ago": age,
+            "file": None if number else "winter-timetable.pdf",
             "text": (
                 f"The {boat} tied up at berth {berth} after a calm crossing from {place}, "
                 f"with {crates} crates of {cargo} on deck and nothing else to declare.\n\n"

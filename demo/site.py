@@ -8,7 +8,7 @@ from email.utils import format_datetime
 from pathlib import Path
 from typing import Any
 
-from demo import drawn, pictures
+from demo import documents, drawn, pictures
 from demo.notices import notices
 
 # Each path's content type and content.
@@ -43,6 +43,7 @@ class Story:
     text: str
     scene: str | None = None
     pages: int = 1
+    file: str | None = None
 
     @property
     def path(self) -> str:
@@ -90,6 +91,8 @@ def build(origin: str, now: datetime) -> Files:
     }
     files |= {story.path: _english_story(story) for story in harbour + weather + shipping}
     files |= drawn.build([story for story in everything if story.section == "night"])
+    timetable = "application/pdf", documents.pdf(*documents.TIMETABLE)
+    files |= {f"/files/{story.file}": timetable for story in shipping if story.file}
     files |= _chinese_lists(chinese)
     for story in chinese:
         files |= _chinese_story(story)
@@ -126,6 +129,8 @@ def _english_story(story: Story) -> tuple[str, bytes]:
     }
     main = f"""<article><h1>{story.title}</h1><p class="byline">By {story.desk}</p>
         <time>{story.time:%d %B %Y, %H:%M}</time><div>{story.html()}</div></article>"""
+    if story.file:
+        main += f'<p>Attachment: <a href="/files/{story.file}">{story.file}</a></p>'
     head = f'<script type="application/ld+json">{json.dumps(facts)}</script>'
     return _english_page(story.title, main, head)
 

@@ -1,6 +1,7 @@
 """Item loaders: they tidy what a spider found, and fill in what follows from it."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from datetime import date
 from typing import Any
 
@@ -8,7 +9,8 @@ from itemloaders.processors import Compose, Identity, Join, MapCompose, TakeFirs
 from scrapy.loader import ItemLoader
 
 from newscrawler.core.dates import read_stamp
-from newscrawler.core.models import Article, RawValue
+from newscrawler.core.documents import file_name, name_in_url
+from newscrawler.core.models import Article, Attachment, RawValue
 from newscrawler.core.seeds import Seed
 from newscrawler.core.text import iso_text, one_line, writable
 from newscrawler.core.urls import absolute_url, clean_url, url_id
@@ -37,6 +39,21 @@ def distinct(values: Iterable[str]) -> list[str]:
 def web_address(link: str, loader_context: Mapping[str, Any]) -> str | None:
     response = loader_context.get("response")
     return absolute_url(response.url if response else "", link)
+
+
+def attached_file(given: object, loader_context: Mapping[str, Any]) -> dict[str, Any] | None:
+    """From an `Attachment`, a dict with a `url`, or just a link."""
+    if isinstance(given, Attachment):
+        given = asdict(given)
+    file = given if isinstance(given, Mapping) else {"url": given}
+    if not (url := web_address(str(file.get("url") or ""), loader_context)):
+        return None
+    name = file_name(str(file.get("name") or "")) or name_in_url(url)
+    return {"url": url, "name": name, "path": file.get("path")}
+
+
+def distinct_files(files: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    return list({file["url"]: file for file in files}.values())
 
 
 def extra_fields(found: Mapping[str, object]) -> list[tuple[str, object]]:
@@ -83,7 +100,8 @@ class ExtractedArticleLoader(RecordLoader):
     body_in = body_html_in = MapCompose(paragraph)
     body_out = Join("\n")
     authors_out = tags_out = image_urls_out = staticmethod(distinct)
-    attachments_out = Identity()
+    attachments_in = MapCompose(attached_file)
+    attachments_out = staticmethod(distinct_files)
     revision_out = Compose(TakeFirst(), lambda given: given or 1, stop_on_none=False)
 
 
@@ -135,6 +153,7 @@ def load_article(article: Article, url: str, seed: Seed, **fields: Any) -> Artic
     names = (
         *("title", "published_at", "published_text", "authors", "source", "tags", "language"),
         *("body", "body_html", "front_image_url", "image_urls", "extra", "updated_at", "partial"),
+        "attachments",
     )
     values = {name: getattr(article, name) for name in names}
     item: ArticleItem = ExtractedArticleLoader.load(url, seed, **values | fields)

@@ -55,6 +55,11 @@ IMAGES_MAXSIZE = 20 * 2**20
 # Seconds that an article waits for a picture on another host. A later one is filled in afterwards.
 IMAGES_WAIT = 10.0
 IMAGES_MIN_WIDTH = IMAGES_MIN_HEIGHT = 64
+ATTACHMENTS_MAXSIZE = 100 * 2**20
+ATTACHMENTS_PER_ARTICLE = 50
+ATTACHMENTS_TIMEOUT = 600
+# Seconds that an article waits for its files. Later ones are filled in afterwards.
+ATTACHMENTS_WAIT = 30.0
 JARS_MAXSIZE = 2 * 2**30
 JARS_TIMEOUT = 3600
 REDIRECT_MAX_TIMES = 10
@@ -95,6 +100,7 @@ DOWNLOADER = "newscrawler.downloads.slots.PerHostDownloader"
 ITEM_PIPELINES = {
     "newscrawler.pipelines.records.CompletingPipeline": 10,
     "newscrawler.pipelines.images.FrontImagePipeline": 100,
+    "newscrawler.pipelines.attachments.AttachmentsPipeline": 110,
     "newscrawler.pipelines.jsonlines.JsonLinesPipeline": 800,
     "newscrawler.pipelines.database.DatabasePipeline": 900,
 }

@@ -65,6 +65,11 @@ def test_the_demo_collects_its_site_and_leaves_the_users_setup_alone(tmp_path):
         assert row["body"].split() == story.text.split()
         picture = row["front_image_path"]
         assert bool(picture and (crawler.images / picture).is_file()) == bool(story.scene)
+        files = [
+            (file["name"], (crawler.data / file["path"]).is_file()) for file in row["attachments"]
+        ]
+        assert files == [(story.file, True)] * bool(story.file)
+    assert "Hogmanay" in crawler.says("search", "hogmanay")
     for story in stories[:17]:
         (shown,) = (line for line in done.stdout.splitlines() if f"  {story.title}  " in line)
         assert story.desk in shown

@@ -6,7 +6,7 @@ from scrapy.commands import ScrapyCommand
 
 from newscrawler.commands.base import PlainCommand
 from newscrawler.errors import Fatal, printable
-from newscrawler.extensions.config import database_place, images_store
+from newscrawler.extensions.config import data_dir, database_place, images_store
 
 
 class Command(PlainCommand, ScrapyCommand):
@@ -39,4 +39,5 @@ class Command(PlainCommand, ScrapyCommand):
             raise Fatal(f"There is no option {option}: see `monitor --help`.")
         given = {"MONITOR_HOST": opts.host, "MONITOR_PORT": opts.port}
         options = server.Options.of(dict(settings) | {n: v for n, v in given.items() if v})
-        server.serve(Archive(database_place(settings), images_store(settings)), options)
+        places = database_place(settings), images_store(settings), data_dir(settings)
+        server.serve(Archive(*places), options)

@@ -78,6 +78,19 @@ class RawValue(NamedTuple):
     texts: tuple[str, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    """A file that belongs to a story."""
+
+    url: str
+    # What the page calls it.
+    name: str | None = None
+    # The page says that it is attached, or shows it. Any other may be one of the site's own.
+    is_certain: bool = False
+    # Once it is saved.
+    path: str | None = None
+
+
 @dataclass(slots=True)
 class Article:
     """One story. What the page does not say is None or empty."""
@@ -111,6 +124,12 @@ class Article:
     # Which of "title" and "published_at" the page itself does not give.
     from_list: frozenset[str] = frozenset()
     has_ruled_body: bool = False
+    attachments: list[Attachment] = field(default_factory=list)
+
+    @property
+    def is_file(self) -> bool:
+        """Whether the story's own address is that of a file, and it has no page."""
+        return not self.body and [file.url for file in self.attachments] == [self.url]
 
     @property
     def front_image_url(self) -> str | None:

@@ -25,7 +25,10 @@ def recurring_lines(edges: Sequence[Collection[int]]) -> frozenset[int]:
 
 
 def without_recurring(article: Article, recurring: Collection[int]) -> Article:
-    """Only unbroken runs at the top and the foot go."""
+    """Only unbroken runs at the top and the foot go, and files that no label calls attached."""
+    if article.attachments:
+        files = [f for f in article.attachments if f.is_certain or line_key(f.url) not in recurring]
+        article = replace(article, attachments=files)
     if not recurring or article.has_ruled_body:
         return article
     lines = article.body.split("\n")

@@ -47,6 +47,7 @@ class Traits:
     is_on_topic: bool
     fit: Fit
     edges: tuple[int, ...]
+    has_files: bool = False
 
     @property
     def is_short(self) -> bool:
@@ -96,7 +97,12 @@ def traits_of(article: Article, row: Link | None) -> Traits:
     size = max(width(body), SHORT if article.next_page else 0)
     # "See the attachment" is as many stories as it has attachments.
     media = " ".join(_MEDIA.findall(article.body_html)) if size < SHORT else ""
+    files = [file.url for file in article.attachments]
+    if files and size < SHORT:
+        media = " ".join([article.title or "", media, *files])
     start, lines = body[:_READ], body.split("\n")
+    unsure = [file.url for file in article.attachments if not file.is_certain]
+    edges = lines[:TOP_LINES] + lines[-FOOT_LINES:] + unsure[-FOOT_LINES:]
     subject = title or article.title
     return Traits(
         text_key=_key(body, media),
@@ -106,8 +112,9 @@ def traits_of(article: Article, row: Link | None) -> Traits:
         is_dated=is_dated,
         has_media=bool(media),
         is_on_topic=bool(subject and _share_in(subject, start) >= 0.3),
-        fit=_fit(row.title if row else None, title, start),
-        edges=tuple({line_key(line) for line in lines[:TOP_LINES] + lines[-FOOT_LINES:]}),
+        fit=Fit.SAME_TITLE if article.is_file else _fit(row.title if row else None, title, start),
+        edges=tuple({line_key(line) for line in edges}),
+        has_files=bool(files),
     )
 
 

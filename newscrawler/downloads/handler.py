@@ -23,6 +23,7 @@ from twisted.internet import tcp
 
 from newscrawler.core.addresses import is_plainly_private
 from newscrawler.core.credentials import must_bypass_proxy
+from newscrawler.core.documents import MEDIA_TYPES, is_declared_document
 from newscrawler.core.sites import is_same_site
 from newscrawler.core.urls import host_of
 from newscrawler.downloads.addresses import PublicOnlyResolver
@@ -46,10 +47,7 @@ from newscrawler.rules.requesting import (
 )
 
 _PRIVATE = "a private address, on a host that no seed names"
-_NOT_TEXT = (
-    *("audio/", "video/", "image/", "font/", "application/pdf", "application/zip"),
-    *("application/msword", "application/vnd.ms-", "application/vnd.openxml", "application/x-rar"),
-)
+_NOT_TEXT = ("audio/", "video/", "image/", "font/", *MEDIA_TYPES)
 
 
 class GuardedHandler(HttpHandler):
@@ -183,10 +181,18 @@ def _require_wanted(request: Request) -> None:
         raise Stopped
 
 
-def _refuse_other_media(headers: Headers, request: Request) -> None:
-    """End the download of a PDF or a video as soon as its headers say what it is."""
-    kind = content_type(headers).lower()
-    if request.meta.get("expects_text") and kind.startswith(_NOT_TEXT):
+def _refuse_other_media(headers: Headers, body_length: object, request: Request) -> None:
+    """End the download of a PDF or a video as soon as its headers say what it is.
+
+    A request with `takes_files` gets a document's headers, and its body if it has no more bytes.
+    """
+    kind, most = content_type(headers).lower(), request.meta.get("takes_files")
+    if most is not None and is_declared_document(
+        request.url, kind, headers.get("Content-Disposition")
+    ):
+        if not (isinstance(body_length, int) and 0 <= body_length <= most):
+            raise StopDownload(fail=False)
+    elif request.meta.get("expects_text") and kind.startswith(_NOT_TEXT):
         raise StopDownload
 
 

@@ -8,7 +8,14 @@ from scrapy.http import Headers, Response
 from newscrawler.core.urls import story_fragment
 from newscrawler.workers.jobs import Fetched
 
-_HEADERS = ("Content-Type", "Content-Language", "Date", "Last-Modified", "ETag")
+_HEADERS = (
+    "Content-Type",
+    "Content-Language",
+    "Date",
+    "Last-Modified",
+    "ETag",
+    "Content-Disposition",
+)
 _MARKUP = re.compile(rb"(?:\xef\xbb\xbf|\s)*<")
 _END = re.compile(rb"</(?:\w+:)?(?:html|body|rss|rdf|feed|urlset|sitemapindex)\s*>", re.IGNORECASE)
 # Counters and comments often follow a page's end.

@@ -7,6 +7,7 @@ from functools import partial
 from newscrawler.core.models import Article, DateHabits, Link
 from newscrawler.core.urls import url_id
 from newscrawler.errors import NotAnArticle
+from newscrawler.extraction.attachments import find_attachments
 from newscrawler.extraction.body import STUB, Body, find_body
 from newscrawler.extraction.body.blocks import Layout
 from newscrawler.extraction.body.layout import lay_out
@@ -82,12 +83,13 @@ def read_page(
             bodies = [Candidate(body, f"{body.origin}, less what the rule removes", 1.0)]
         bodies = ruled + bodies
     is_cut = False
+    files = find_attachments(page, layout, bodies[0].value)
     if len(bodies) > 1:
         body = bodies[0].value
     else:
         if continued:
             _check_continuation(page, layout, body, facts)
-        elif reason := refusal(page, claims, layout, body, facts):
+        elif reason := refusal(page, claims, layout, body, facts, files):
             raise NotAnArticle(reason, applied.missed)
         body, is_cut = without_offer(page, body, facts.title)
         if is_cut and not body.lines:
@@ -120,6 +122,7 @@ def read_page(
         missed=applied.missed,
         partial=PAYWALL if is_cut else None,
         from_list=facts.from_list,
+        attachments=files,
         has_ruled_body=bool(ruled),
     )
     return Reading(page, facts, layout, body, article)

@@ -26,6 +26,7 @@ def join_pages(pages: Sequence[Article]) -> Article:
         authors=next((page.authors for page in pages if page.authors), []),
         source=next((page.source for page in pages if page.source), None),
         image_urls=list(images)[:MOST_CANDIDATES],
+        attachments=list({f.url: f for page in pages for f in page.attachments}.values()),
         next_page=None,
         partial=next((page.partial for page in pages if page.partial), None),
         extra=extra,

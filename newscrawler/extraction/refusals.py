@@ -5,6 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from newscrawler.core.models import Attachment
 from newscrawler.core.urls import clean_url
 from newscrawler.core.wordlists import wording, words
 from newscrawler.extraction.body import Body
@@ -93,7 +94,9 @@ def read_claims(page: Page) -> Claims:
     return Claims(story, typed_story, story_address, listed, list_address, archive, profile)
 
 
-def refusal(page: Page, claims: Claims, layout: Layout, body: Body, facts: Metadata) -> str | None:
+def refusal(
+    page: Page, claims: Claims, layout: Layout, body: Body, facts: Metadata, files: list[Attachment]
+) -> str | None:
     """The reason to refuse a page, in a few plain words; None for a story."""
     dated = facts.published_at is not None
     if reason := wall(page, layout, body, dated=dated):
@@ -102,6 +105,8 @@ def refusal(page: Page, claims: Claims, layout: Layout, body: Body, facts: Metad
         return "a page about the site"
     if claims.archive or (claims.profile and not (dated and claims.story)):
         return A_LIST
+    if files and _is_notice(claims, layout, body, facts, files):
+        return None
     if not claims.surely_no_list and _is_list(layout, body, claims, dated=dated):
         return A_LIST
     if not body.lines:
@@ -123,6 +128,18 @@ def _has_running_text(body: Body) -> bool:
     if told > 0.2 * body.size or body.place is None:
         return True
     return len(body.place.root.element.find_all(["a", "input", "select"], limit=3)) < 3
+
+
+def _is_notice(
+    claims: Claims, layout: Layout, body: Body, facts: Metadata, files: list[Attachment]
+) -> bool:
+    """A headline and its files, with few words or none, which may be all that a notice is."""
+    is_headed, is_dated = layout.headline is not None, facts.published_at is not None
+    if claims.listed or not facts.title:
+        return False
+    if any(file.is_certain for file in files):
+        return is_headed or is_dated
+    return is_headed and is_dated and len(files) < 5 and body.size < _SECTION_BLURB
 
 
 def _is_site_page(page: Page, facts: Metadata, *, story_like: bool) -> bool:

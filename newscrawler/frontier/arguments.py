@@ -84,6 +84,7 @@ class NewsArguments(SeedArguments):
     since: date | None = Field(None, description="a past date such as 2024-05-31")
     until: date | None = Field(None, description="a past date such as 2024-06-30")
     images: bool = Field(True, description="true or false")
+    attachments: bool = Field(True, description="true or false")
     recheck: bool | Literal["all"] = Field(True, description="true, false or all")
     render: RenderMode = Field("auto", description="auto, never or always")
     watch: bool = Field(False, description="true or false")

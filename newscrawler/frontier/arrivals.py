@@ -172,7 +172,9 @@ class NewStory(Story):
             raise ending
         if self.pages and self.is_too_old:
             return State.SKIPPED
-        writes = [write(records.clear_failures, self.queued.url_id), write(rows.note, self.queued)]
+        writes = [write(rows.note, self.queued)]
+        if not (self.pages and self.pages[0].is_file):  # whose download may just have failed
+            writes.append(write(records.clear_failures, self.queued.url_id))
         if ending is Ending.KNOWN and self._article_id:
             writes.append(write(rechecks.watch_recent, self._article_id))
         if not ending:  # a user's middleware has swallowed its item or its next request

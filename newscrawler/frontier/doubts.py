@@ -66,7 +66,7 @@ def is_thin(traits: Traits) -> bool:
 
 def doubt_of(link_id: str, urls: Sequence[str], traits: Traits, site: Site) -> Reason | None:
     """`urls` are the one that was linked to, and the one that answered."""
-    if traits.fit is Fit.SAME_TITLE and not traits.is_short:
+    if traits.fit is Fit.SAME_TITLE and (traits.has_files or not traits.is_short):
         return None
     if traits.wording_key in site.memory.notices and not _is_substantial(traits):
         return A_NOTICE
@@ -142,7 +142,7 @@ def _rows_mislead(traits: Traits, samples: Sequence[Sample]) -> bool:
 
 
 def _is_out_of_place(traits: Traits, samples: Sequence[Sample]) -> bool:
-    if len(samples) < 3:
+    if len(samples) < 3 or traits.has_files:
         return False
     lacks_date = not traits.is_dated and _share(samples, lambda s: s.is_dated) >= 0.4
     longer = _share(samples, lambda s: s.size >= max(SHORT, 2.5 * traits.size))

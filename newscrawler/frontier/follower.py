@@ -57,12 +57,12 @@ class Follower:
             self._schedule()
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._queue.drain())
-            pictures: asyncio.Task[None] | None = None
+            owed: asyncio.Task[None] | None = None
             looking: asyncio.Task[None] | None = None
             while True:
                 await asyncio.sleep(self._due_at - time.time())
-                if not pictures or pictures.done():
-                    pictures = tasks.create_task(self._services.web.retry_pictures(self._seed))
+                if not owed or owed.done():
+                    owed = tasks.create_task(self._services.web.retry_owed(self._seed))
                 await self._round()
                 if not self._plan.watch:
                     break
@@ -72,7 +72,7 @@ class Follower:
         if await self._services.web.look_again(self._seed):
             self._queue.wake()
             await self._queue.drain()
-        await self._services.web.retry_pictures(self._seed, only_late=True)
+        await self._services.web.retry_owed(self._seed, only_late=True)
 
     async def _look_again(self) -> None:
         if await self._services.web.look_again(self._seed):

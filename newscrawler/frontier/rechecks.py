@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from newscrawler.core.attached import added_files, stored_files, with_saved_files
 from newscrawler.core.edits import Difference, overlap
 from newscrawler.core.identity import TO_THE_HOME_PAGE, are_kin, as_article, canonical_of
 from newscrawler.core.models import Article, Link
@@ -23,6 +24,7 @@ from newscrawler.storage import changes, links, pages, rechecks, records, rows
 from newscrawler.storage.connection import Row
 from newscrawler.storage.rechecks import Watch
 from newscrawler.workers import jobs
+from newscrawler.workers.file_jobs import NOT_THE_FILE
 from newscrawler.workers.jobs import Comparison, Fetched
 
 # With less of its phrases in common than this, a page is another text and no edit of this one.
@@ -61,6 +63,8 @@ class Recheck(Story):
             await super().read_first_page(page)
 
     async def _weigh(self, page: Fetched, article: Article) -> None:
+        if article.is_file != self._as_it_is_stored().is_file:
+            raise Failed("not a web page" if article.is_file else NOT_THE_FILE)
         self._require_whole(page, self.traits, self.queued.url_id)
         is_same_text = self.site.keys_of(self.traits)[0] == self.watch.text_key
         if self.watch.is_from_feed:
@@ -89,6 +93,9 @@ class Recheck(Story):
                 raise Failed(_ELSEWHERE)
             self.has_moved_on = False
 
+    def _as_it_is_stored(self) -> Article:
+        return replace(as_article(self.stored), attachments=stored_files(self.stored))
+
     def _waits_for_later_page(self, failure: Failed) -> bool:
         """What is stored whole stays whole."""
         return not (self.watch.missing_page or self._is_replaced)
@@ -111,7 +118,21 @@ class Recheck(Story):
         if self.has_moved_on:
             return None
         self._kind = await self._kind_of_change(article, comparison, key)
+        article = self._with_files(article, comparison)
         return Result(*self._as_stored(article)) if self._kind else None
+
+    def _with_files(self, article: Article, comparison: Comparison) -> Article:
+        """A file that the kept page had already, and that was missed, is no edit."""
+        known = stored_files(self.stored)
+        added = added_files(article.attachments, known)
+        if added and not (self._kind or self._unconfirmed or article.partial):
+            if set(added).isdisjoint(comparison.added_files):
+                self._kind = "correction"
+                return replace(article, attachments=known + added)
+            self._kind = "revision"
+        if self._is_replaced:
+            return article
+        return replace(article, attachments=with_saved_files(article.attachments, known))
 
     async def _compare(self, article: Article) -> Comparison:
         """With the kept page, read by today's release and rule: only the site can differ."""
@@ -124,7 +145,7 @@ class Recheck(Story):
                 return await self.tools.workers.run_for(job, article.url)
             except Refused:
                 kept = None
-        job = partial(jobs.compare, as_article(self.stored), article, None)
+        job = partial(jobs.compare, self._as_it_is_stored(), article, None)
         comparison = await self.tools.workers.run_for(job, article.url)
         if self.watch.reader != self.reader() and not (self._is_replaced or self.watch.is_audited):
             # Another release or rule takes other lines, and may cut the title elsewhere.
@@ -132,7 +153,8 @@ class Recheck(Story):
             is_cut = (article.title or "") in (self.stored["title"] or "")
             is_retitled = found.is_retitled and not (is_cut or (rule and rule.article.title))
             return comparison._replace(
-                difference=Difference(is_retitled, found.reworded, was_cut_off=found.was_cut_off)
+                difference=Difference(is_retitled, found.reworded, was_cut_off=found.was_cut_off),
+                added_files=[],
             )
         return comparison
 

@@ -40,8 +40,8 @@ class Web(Protocol):
 
     async def publication_time(self, seed: Seed, link: Link) -> Moment | None: ...
 
-    async def retry_pictures(self, seed: Seed, *, only_late: bool = False) -> None:
-        """Try those front images again that failed for a transient reason."""
+    async def retry_owed(self, seed: Seed, *, only_late: bool = False) -> None:
+        """Try again for the front images and the files that failed, or were late."""
 
     async def look_again(self, seed: Seed) -> bool:
         """Recheck the stories that are due. True if that has queued a link."""

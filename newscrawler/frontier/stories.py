@@ -249,7 +249,7 @@ class Story:
         return digest(newscrawler.__version__, rule and rule.article)
 
     def reading_key(self, article: Article) -> str:
-        return digest(own_title(article), article.body)
+        return digest(own_title(article), article.body, *(it.url for it in article.attachments))
 
     async def note_reading(self, watch: Watch) -> None:
         """What the next look is to be compared with."""

@@ -4,13 +4,11 @@ import hashlib
 import os
 import re
 import zipfile
-import zlib
-from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
 from urllib.parse import urlsplit
 from uuid import uuid4
 
+from newscrawler.core.drafts import Draft
 from newscrawler.errors import Refused
 from newscrawler.maven.checksums import Checksum
 from newscrawler.maven.coordinates import Coordinates, coordinates_of
@@ -48,58 +46,10 @@ def local_path(url: str, coordinates: Coordinates | None) -> str:
     return "/".join(map(safe_name, names))
 
 
-class Draft:
-    """A jar on its way to the disk, hashed as it comes."""
-
-    def __init__(self, path: Path, algorithm: str, limit: int) -> None:
-        self.path = path
-        self._algorithm = algorithm
-        self._limit = limit
-        self._file: BinaryIO | None = None
-
-    def begin(self, gzipped: bool) -> None:
-        """Again for each try."""
-        self.discard()
-        self.size = 0
-        self._hash = hashlib.new(self._algorithm, usedforsecurity=False)
-        self._unpacker = zlib.decompressobj(wbits=31) if gzipped else None
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        self._file = self.path.open("wb")
-
-    def write(self, data: bytes) -> None:
-        if not self._unpacker:
-            self._append(data)
-            return
-        try:
-            while block := self._unpacker.decompress(data, _BLOCK):
-                self._append(block)
-                data = self._unpacker.unconsumed_tail
-        except zlib.error:
-            raise Refused("a damaged response") from None
-
-    def _append(self, block: bytes) -> None:
-        assert self._file
-        self.size += len(block)
-        if 0 < self._limit < self.size:
-            raise too_large(self._limit)
-        self._file.write(block)
-        self._hash.update(block)
-
-    def end(self) -> None:
-        assert self._file
-        self._file.flush()
-        os.fsync(self._file.fileno())
-        self._file.close()
-
-    def discard(self) -> None:
-        if self._file:
-            with suppress(OSError):  # closing writes, and a full disk is why it is discarded
-                self._file.close()
-            self.path.unlink(missing_ok=True)
-
+class JarDraft(Draft):
     @property
     def checksum(self) -> Checksum:
-        return Checksum(self._algorithm, self._hash.hexdigest())
+        return Checksum(self.algorithm, self.digest)
 
     def check(self, published: Checksum | None) -> None:
         """With no checksum to go by, refuse at least an error page and a torn archive."""
@@ -108,10 +58,6 @@ class Draft:
                 raise Refused(f"does not match its published {published.algorithm} checksum")
         elif not zipfile.is_zipfile(self.path):
             raise Refused("not a whole jar, and no checksum is published")
-
-
-def too_large(limit: int) -> Refused:
-    return Refused(f"larger than {limit / 2**20:.4g} MB (JARS_MAXSIZE)")
 
 
 class LocalRepository:
@@ -125,8 +71,9 @@ class LocalRepository:
         for draft in self.folder.glob(_DRAFT.format("*")):
             draft.unlink(missing_ok=True)
 
-    def draft(self, published: Checksum | None, limit: int) -> Draft:
-        return Draft(self._draft_path(), published.algorithm if published else "sha256", limit)
+    def draft(self, published: Checksum | None, limit: int) -> JarDraft:
+        algorithm = published.algorithm if published else "sha256"
+        return JarDraft(self._draft_path(), algorithm, limit, "JARS_MAXSIZE")
 
     def _draft_path(self) -> Path:
         return self.folder / _DRAFT.format(uuid4().hex)
@@ -143,7 +90,7 @@ class LocalRepository:
         with (self.folder / path).open("rb") as file:
             return hashlib.file_digest(file, lambda: digest).hexdigest()
 
-    def place(self, draft: Draft, path: str) -> None:
+    def place(self, draft: JarDraft, path: str) -> None:
         target = self.folder / path
         target.parent.mkdir(parents=True, exist_ok=True)
         target.with_name(f"{target.name}.sha1").unlink(missing_ok=True)

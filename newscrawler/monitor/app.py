@@ -10,6 +10,7 @@ from werkzeug.exceptions import HTTPException
 from newscrawler.monitor import (
     api,
     articles,
+    attachments,
     feed,
     formats,
     listings,
@@ -40,13 +41,14 @@ def create_app(archive: Archive, guard: Guard) -> Flask:
         "neighbours": parameters.neighbours,
         "here": parameters.here,
         "picture_url": pictures.picture_url,
+        "saved_size": attachments.saved_size,
         "thumbnail_url": pictures.thumbnail_url,
     }
     app.extensions["archive"] = archive
     app.before_request(guard.check)
     app.after_request(restrict)
     app.register_error_handler(HTTPException, _explain)
-    for module in (overview, articles, story, listings, pictures, api, feed, metrics):
+    for module in (overview, articles, story, attachments, listings, pictures, api, feed, metrics):
         app.register_blueprint(module.routes)
     _add_assets(app)
     return app

@@ -29,8 +29,12 @@ class NoArchive(ServiceUnavailable):
 
 
 class Archive:
-    def __init__(self, place: SQLite | MySQL, images_store: Path | str) -> None:
+    def __init__(
+        self, place: SQLite | MySQL, images_store: Path | str, folder: Path | None = None
+    ) -> None:
         self.place = place
+        # DATA_DIR, which has the attached files.
+        self.folder = folder
         # None where the pictures are in a bucket.
         self.pictures = images_store if isinstance(images_store, Path) else None
         self._kept: dict[object, tuple[float, Any]] = {}

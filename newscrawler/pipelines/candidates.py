@@ -1,4 +1,4 @@
-"""Try the candidates for an article's front image in turn, and not for too long."""
+"""Try the candidates for an article's front image in turn, or all its files, for a bounded time."""
 
 import asyncio
 from collections import defaultdict
@@ -18,29 +18,45 @@ class Outcome:
     path: str | None = None
     failure: Failed | None = None
     is_recorded: bool = False
+    # What the server calls a file.
+    name: str | None = None
 
 
 @dataclass
 class Search:
     """What came of an article's candidates."""
 
-    # The URL and the path of the first good one.
-    saved: tuple[str, str] | None = None
+    # By URL.
+    saved: dict[str, Outcome] = field(default_factory=dict)
     failures: dict[str, Failed] = field(default_factory=dict)
     # Those failures that no other article has met before.
     to_record: list[str] = field(default_factory=list)
     # The one that was not waited for, and those after it.
     late: list[str] = field(default_factory=list)
+    # Whether each is wanted for itself, and none stands in for another.
+    wants_all: bool = False
 
     @property
     def owed(self) -> list[str]:
+        if self.wants_all:
+            return [*self.failures, *self.late]
         transient = [url for url, why in self.failures.items() if why.transient]
         return [] if self.saved else transient + self.late
 
     @property
     def front_image(self) -> tuple[str | None, str | None]:
         """Its URL and its path."""
-        return self.saved or (next(iter([*self.failures, *self.late]), None), None)
+        url = next(iter([*self.saved, *self.failures, *self.late]), None)
+        return url, self.saved[url].path if url in self.saved else None
+
+    def note(self, url: str, outcome: Outcome) -> None:
+        if outcome.path:
+            self.saved[url] = outcome
+        elif outcome.failure:
+            self.failures[url] = outcome.failure
+            if not outcome.is_recorded:
+                outcome.is_recorded = True
+                self.to_record.append(url)
 
 
 Download = Callable[[str], Coroutine[Any, Any, Outcome | None]]
@@ -53,19 +69,28 @@ async def first_good(urls: Sequence[str], download: Download) -> Search:
         if not (outcome := await download(url)):
             search.late = list(urls[place:])
             break
-        if outcome.path:
-            search.saved = url, outcome.path
+        search.note(url, outcome)
+        if search.saved:
             break
-        if outcome.failure:
-            search.failures[url] = outcome.failure
-            if not outcome.is_recorded:
-                outcome.is_recorded = True
-                search.to_record.append(url)
+    return search
+
+
+async def all_of(urls: Sequence[str], download: Download) -> Search:
+    """Side by side, so that they share one wait."""
+    search = Search(wants_all=True)
+    outcomes = await asyncio.gather(*map(download, urls), return_exceptions=True)
+    for url, outcome in zip(urls, outcomes, strict=True):
+        if isinstance(outcome, BaseException):
+            raise outcome
+        if outcome:
+            search.note(url, outcome)
+        else:
+            search.late.append(url)
     return search
 
 
 class Patience:
-    """Bounds the wait for a picture. While one is overdue, its host is not asked for another."""
+    """Bounds the wait for a download. While one is overdue, its host is not asked for another."""
 
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds

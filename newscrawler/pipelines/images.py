@@ -2,7 +2,6 @@
 
 from functools import partial
 from typing import Any
-from urllib.parse import urljoin
 
 import scrapy
 from cachetools import LRUCache
@@ -15,20 +14,18 @@ from scrapy.utils.misc import arg_to_iter
 from twisted.python.failure import Failure
 
 from newscrawler.core.seeds import Seed
-from newscrawler.core.urls import absolute_url, host_of, url_id
+from newscrawler.core.urls import absolute_url, host_of
 from newscrawler.downloads.causes import failure_of, status_failure
 from newscrawler.downloads.compat import StorelessImagesPipeline
 from newscrawler.errors import Failed, Fatal, Stopped
-from newscrawler.extensions.config import data_dir
-from newscrawler.extensions.database import Database
 from newscrawler.extensions.lifecycle import Lifecycle, extension
-from newscrawler.extensions.outcomes import Outcomes
 from newscrawler.frontier.revisits import Bounds
 from newscrawler.items import ArticleItem
 from newscrawler.pipelines.candidates import Outcome, Patience, Search, first_good
-from newscrawler.pipelines.owed_pictures import OwedPictures
+from newscrawler.pipelines.debts import Debts
 from newscrawler.pipelines.picture_store import PictureStore, picture_headers
-from newscrawler.storage.images import Owed
+from newscrawler.storage.connection import Row
+from newscrawler.storage.debts import FRONT_IMAGES, Owed
 
 
 class FrontImagePipeline(StorelessImagesPipeline):
@@ -45,12 +42,7 @@ class FrontImagePipeline(StorelessImagesPipeline):
         self._patience = Patience(crawler.settings.getfloat("IMAGES_WAIT"))
         self._remembered = crawler.settings.getint("MEDIA_CACHE_SIZE")
         self._failures: LRUCache[bytes, Outcome] = LRUCache(2 * self._remembered)
-        self._owed = OwedPictures(
-            extension(crawler, Database),
-            extension(crawler, Outcomes),
-            data_dir(crawler.settings),
-            self._search_again,
-        )
+        self._debts = Debts(crawler, FRONT_IMAGES, self._search_again, _fields_to_change)
 
     def open_store(self) -> PictureStore:
         if not self._pictures:
@@ -77,24 +69,16 @@ class FrontImagePipeline(StorelessImagesPipeline):
 
     async def retry_owed(self, seed: Seed, bounds: Bounds, only_late: bool = False) -> None:
         """Fill in the pictures that a seed's stored articles are owed, or just the late ones."""
-        await self._owed.retry(seed, bounds, only_late)
+        await self._debts.retry(seed, bounds, only_late)
 
     async def _add_front_image(self, item: ArticleItem, candidates: list[str]) -> None:
         try:
             self.open_store()
         except Fatal as error:
             raise self._lifecycle.abort(error) from error
-        page_url, seed_url = item["url"], item.get("seed_url")
-        # Only a spider that follows seeds comes back for what is owed.
-        can_owe = bool(seed_url) and hasattr(self.crawler.spider, "follow")
-        download = partial(self._download_in_time if can_owe else self._download, page_url)
-        search = await first_good(candidates, download)
-        seed = Seed(seed_url or urljoin(page_url, "/"), item.get("seed_title"))
-        if can_owe and search.owed:
-            # Before the article, so that no kill can leave it without its debt.
-            await self._owed.owe(search, seed, page_url, item.get("url_id") or url_id(page_url))
-        elif search.to_record:
-            await self._owed.record_failures(search, seed, page_url)
+        download = self._download_in_time if self._debts.can_owe(item) else self._download
+        search = await first_good(candidates, partial(download, item["url"]))
+        await self._debts.note(search, item)
         item["front_image_url"], item["front_image_path"] = search.front_image
 
     async def _search_again(self, owed: Owed) -> Search:
@@ -166,6 +150,10 @@ class FrontImagePipeline(StorelessImagesPipeline):
     def item_completed(self, results: list[FileInfoOrError], item: Request, info: Any) -> Any:
         [(is_ok, file)] = results
         return file if is_ok else None
+
+
+async def _fields_to_change(_: Owed, search: Search) -> Row:
+    return dict(zip(("front_image_url", "front_image_path"), search.front_image, strict=True))
 
 
 def _take_candidates(item: ArticleItem) -> list[str]:

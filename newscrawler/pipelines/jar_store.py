@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 from cachetools import LRUCache
 from scrapy.crawler import Crawler
 
+from newscrawler.core.drafts import too_large
 from newscrawler.core.text import iso_text
 from newscrawler.core.urls import url_id
 from newscrawler.downloads.maven_client import MavenClient
@@ -21,7 +22,7 @@ from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.maven.checksums import MOST_USUAL_FIRST, Checksum
 from newscrawler.maven.coordinates import SNAPSHOT
 from newscrawler.maven.jars import Jar
-from newscrawler.maven.local import LocalRepository, local_path, too_large
+from newscrawler.maven.local import LocalRepository, local_path
 from newscrawler.storage.connection import Row
 from newscrawler.storage.jars import other_jar_at
 
@@ -77,7 +78,7 @@ class JarStore:
                 await self._download(client, jar, path, published)
             size = await self._on_disk(self.repository.index, path, jar.coordinates, published)
         except TooLarge:
-            raise Failed(str(too_large(self._max_size))) from None
+            raise Failed(str(too_large(self._max_size, "JARS_MAXSIZE"))) from None
         except Refused as refusal:
             raise Failed(str(refusal)) from None
         except OSError as error:

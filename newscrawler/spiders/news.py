@@ -38,6 +38,7 @@ from newscrawler.items import ArticleItem
 from newscrawler.loaders import load_article
 from newscrawler.middlewares.robots import RobotsMiddleware
 from newscrawler.middlewares.tasks import why
+from newscrawler.pipelines.attachments import AttachmentsPipeline
 from newscrawler.pipelines.images import FrontImagePipeline
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.storage import schema, stories
@@ -46,6 +47,8 @@ from newscrawler.storage.memories import Source
 from newscrawler.workers import jobs
 
 _RECHECK_PRIORITY = -3 * MAX_PRIORITY * 1000
+# A story that is a larger file is left to the pipeline, which streams it and gives it more time.
+_SMALL_FILE = 2 * 2**20
 Output = AsyncIterator[Request | ArticleItem]
 
 
@@ -118,6 +121,9 @@ class NewsSpider(SeedSpider):
 
     async def _fetch_story(self, story: Story) -> None:
         link, options = story.queued, story.request_options()
+        if link.link.title:
+            is_wanted = self.arguments.attachments and not isinstance(story, Recheck)
+            options["meta"] = options.get("meta", {}) | {"takes_files": _SMALL_FILE * is_wanted}
         try:
             request = self._request(
                 story,
@@ -135,6 +141,9 @@ class NewsSpider(SeedSpider):
     async def parse_article(self, response: Response) -> Output:
         story = response.meta.get("story") or self._collector.unlisted(response.url)
         await story.read_first_page(fetched(response, story.seed.timezone))
+        is_new_file = response.meta.get("takes_files") and story.pages and story.pages[0].is_file
+        if is_new_file and response.body and not story.is_too_old and (files := self._files()):
+            await files.take(story.pages[0].url, response)
         async for each in self._go_on(story):
             yield each
 
@@ -205,9 +214,14 @@ class NewsSpider(SeedSpider):
     def _images(self) -> FrontImagePipeline | None:
         return self.crawler.get_item_pipeline(FrontImagePipeline) if self.arguments.images else None
 
-    async def retry_pictures(self, seed: Seed, *, only_late: bool = False) -> None:
+    def _files(self) -> AttachmentsPipeline | None:
+        return self.crawler.get_item_pipeline(AttachmentsPipeline)
+
+    async def retry_owed(self, seed: Seed, *, only_late: bool = False) -> None:
         if images := self._images():
             await images.retry_owed(seed, self._bounds, only_late=only_late)
+        if files := self._files():
+            await files.retry_owed(seed, self._bounds, only_late=only_late)
 
     async def read_list(
         self, seed: Seed, url: str, *, fresh: bool, unless: Source | None

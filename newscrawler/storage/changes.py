@@ -13,8 +13,9 @@ from uuid import uuid4
 from filelock import FileLock
 from sqlalchemy import Connection, select
 
+from newscrawler.core.attached import added_files, stored_files
 from newscrawler.errors import Fatal
-from newscrawler.storage import journal, listings, records, rules, schema
+from newscrawler.storage import attachments, journal, listings, records, rules, schema
 from newscrawler.storage.connection import Row, is_bad_row
 from newscrawler.storage.schema import applied_changes, articles, revisions
 
@@ -93,7 +94,8 @@ def _apply(connection: Connection, entry: Row) -> bool:
 
 
 def _revise(connection: Connection, stored: Row, values: Row, at: str) -> None:
-    if all(stored[name] == values[name] for name in ("title", "body")):
+    is_same_text = all(stored[name] == values[name] for name in ("title", "body"))
+    if is_same_text and not added_files(stored_files(values), stored_files(stored)):
         return  # a run was killed before it could note that it had taken this edit
     earlier = revisions.c.url_id == stored["url_id"], revisions.c.revision == stored["revision"] - 1
     seen_at = connection.scalar(select(revisions.c.replaced_at).where(*earlier))
@@ -113,6 +115,7 @@ def _delete(connection: Connection, stored: Row) -> None:
     for column in owned:
         connection.execute(column.table.delete().where(column == key))
     listings.forget(connection, stored)
+    attachments.note_changed(connection, key, [])
     records.reindex(connection, [stored["id"]])
 
 

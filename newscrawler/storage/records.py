@@ -7,7 +7,7 @@ from functools import cache
 
 from sqlalchemy import Connection, Table, literal_column, select, text
 
-from newscrawler.storage import counts, failed_urls, listings
+from newscrawler.storage import attachments, counts, failed_urls, listings
 from newscrawler.storage.connection import Row, batches, upsert
 from newscrawler.storage.ordering import ordering_columns, seed_id, take_turn
 from newscrawler.storage.schema import (
@@ -44,13 +44,14 @@ def adder(table: Table) -> Callable[[Connection, Sequence[Row]], None]:
     def add(connection: Connection, records: Sequence[Row]) -> None:
         rows = [{name: record.get(name, empty.get(name)) for name in names} for record in records]
         for row in rows:
-            _check_size(connection, row)
+            check_size(connection, row)
             if table is articles:
                 row |= ordering_columns(row)
         if table is articles:
             take_turn(connection)
             upsert(connection, table, rows, ["url_id"])
             listings.list_new(connection, rows)
+            attachments.note_new(connection, rows)
             return
         if table in counts.SPIDERS:
             _count_new(connection, table, rows)
@@ -76,7 +77,7 @@ def largest_statement(connection: Connection) -> int:
     return int(connection.info["packet"]) - 4096
 
 
-def _check_size(connection: Connection, row: Row) -> None:
+def check_size(connection: Connection, row: Row) -> None:
     if connection.dialect.name != "mysql":
         return
     content = "".join(map(str, row.values())).encode()
@@ -87,14 +88,16 @@ def _check_size(connection: Connection, row: Row) -> None:
 
 def update_article(connection: Connection, article_id: int, changes: Row) -> None:
     """Change a stored article's fields. Its place in lists and in the search index follows."""
-    _check_size(connection, changes)
+    check_size(connection, changes)
     this = articles.c.id == article_id
-    placing = select(*articles.c["published_at", "stored_at", "seed_url", "sort_time"])
+    placing = select(*articles.c["published_at", "stored_at", "seed_url", "sort_time", "url_id"])
     stored = connection.execute(placing.where(this).with_for_update()).mappings().one()
     values = changes | ordering_columns(dict(stored) | changes)
     connection.execute(articles.update().where(this).values(values))
     listings.move(connection, article_id, stored["sort_time"], values["sort_time"])
-    if changes.keys() & {"title", "body", "authors", "source", "tags", "language"}:
+    if "attachments" in changes:
+        attachments.note_changed(connection, stored["url_id"], changes["attachments"] or [])
+    if changes.keys() & {"attachments", "title", "body", "authors", "source", "tags", "language"}:
         reindex(connection, [article_id])
 
 

@@ -104,6 +104,7 @@ revisions = _table(
     Column("authors", JSON, nullable=False),
     Column("body", _TEXT, nullable=False),
     Column("body_html", _TEXT),
+    _added_json("attachments", "[]"),
     Column("seed_title", _TEXT),
     Column("seed_url", _TEXT),
     # When this version was first seen, and when the next one was.
@@ -174,6 +175,14 @@ attachment_texts = _table(
     Column("url_id", _MD5, primary_key=True),
     Column("sha256", CHAR(64), primary_key=True),
     Column("text", _TEXT, nullable=False),
+)
+
+# Saved files whose text the database lacks, as after it was rebuilt.
+unread_files = _table(
+    "unread_files",
+    Column("url_id", _MD5, primary_key=True),
+    Column("sha256", CHAR(64), primary_key=True),
+    Column("path", _TEXT, nullable=False),
 )
 
 # A document's id is its article's times this, plus the number of times that it was indexed before.

@@ -7,10 +7,12 @@ from datetime import UTC, datetime, tzinfo
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from newscrawler.core.attached import added_files
+from newscrawler.core.documents import format_of, is_declared_document
 from newscrawler.core.edits import Difference, difference
 from newscrawler.core.entries import DAY, Entry, ListPage, epoch
 from newscrawler.core.kept import KeptPage, pack
-from newscrawler.core.models import Article, DateHabits, Link
+from newscrawler.core.models import Article, Attachment, DateHabits, Link
 from newscrawler.core.server_time import http_date
 from newscrawler.core.traits import Traits, traits_of
 from newscrawler.core.urls import clean_url, story_anchor, url_id, with_story_fragment
@@ -123,6 +125,8 @@ def read_story(
 ) -> Article:
     from newscrawler.extraction import read_article
 
+    if hint and hint.title and is_file(page):
+        return _as_its_row_says(hint)
     options: dict[str, Any] = {"content_type": page.content_type, "zone": page.zone}
     options["habits"] = habits
     read = partial(read_article, page.body, page.url, hint=hint, rule=rule, **options)
@@ -138,6 +142,23 @@ def read_story(
         # It was the server's word against the machine's, and the story's own date may settle it.
         return read(now=datetime.fromtimestamp(served_at, UTC))
     return article
+
+
+def is_file(page: Fetched) -> bool:
+    """A download may have been ended at its headers."""
+    if page.body:
+        return format_of(page.body[:1024]) is not None
+    disposition = page.headers.get("Content-Disposition", "").encode("latin-1")
+    return is_declared_document(page.url, page.content_type or "", disposition)
+
+
+def _as_its_row_says(row: Link) -> Article:
+    url = clean_url(row.url)
+    return Article(
+        *(url, row.title, row.published_at, row.published_text),
+        attachments=[Attachment(url, is_certain=True)],
+        from_list=frozenset({"title", "published_at"}),
+    )
 
 
 def read_later_page(page: Fetched, rule: Rule | None) -> Article:
@@ -167,7 +188,7 @@ def read_feed_text(link: Link) -> tuple[Article, Traits]:
 def read_and_pack(
     read: Callable[[Fetched], Article], page: Fetched, row: Link | None, packs: bool
 ) -> Reading:
-    packed = pack(page.body) if packs else None
+    packed = pack(page.body) if packs and not is_file(page) else None
     try:
         article = read(page)
     except NotAnArticle as refusal:
@@ -208,10 +229,12 @@ def join(pages: list[Article]) -> Article:
 class Comparison(NamedTuple):
     old: Traits
     difference: Difference
+    added_files: list[Attachment]
 
 
 def compare(old: Article, new: Article, old_row: Link | None) -> Comparison:
-    return Comparison(traits_of(old, old_row), difference(old, new))
+    files = added_files(new.attachments, old.attachments)
+    return Comparison(traits_of(old, old_row), difference(old, new), files)
 
 
 def compare_with_kept(

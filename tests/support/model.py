@@ -108,7 +108,7 @@ class ModelSite:
     async def site_sitemaps(self, seed, url):
         return [f"{ORIGIN}/index.xml"] if isinstance(self, Indexed) else []
 
-    async def retry_pictures(self, seed, only_late=False):
+    async def retry_owed(self, seed, only_late=False):
         pass
 
     async def publication_time(self, seed, link):

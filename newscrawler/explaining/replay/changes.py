@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from newscrawler.core.attached import added_files, stored_files
 from newscrawler.storage.connection import Row
 
 _FIELDS = ("title", "published_at", "authors", "source", "tags", "language", "body", "body_html")
@@ -26,6 +27,10 @@ def changes_to(
     extra = stored["extra"] | {k: v for k, v in read["extra"].items() if v is not None}
     if extra != stored["extra"]:
         changes["extra"] = extra
+    known = stored_files(stored)
+    if added := {file.url for file in added_files(stored_files(read), known)}:
+        more = [file for file in read["attachments"] if file["url"] in added]
+        changes["attachments"] = stored["attachments"] + more
     # It takes a request to tell a spacer, so an automatic candidate that lost once stays out.
     pictures, had = read["image_urls"], stored["front_image_url"]
     if "article.front_image" in missed:

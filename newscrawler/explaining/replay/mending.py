@@ -18,7 +18,7 @@ from newscrawler.core.urls import clean_url, url_id
 from newscrawler.explaining.replay.changes import changes_to
 from newscrawler.rules import Rule
 from newscrawler.storage import changes as change_log
-from newscrawler.storage import images, links, pages, records, sites, stories
+from newscrawler.storage import debts, links, pages, records, sites, stories
 from newscrawler.storage.connection import Row
 from newscrawler.storage.pages import KeptStory
 from newscrawler.storage.schema import articles
@@ -110,6 +110,8 @@ def _update(
             del differences["front_image_url"]
         if stored["front_image_path"]:
             del changes["front_image_url"]
+    if "attachments" in changes:
+        _owe_files(connection, kept, stored | changes)
     if changes:
         entry = change_log.change("correction", stored["url"], stored["url_id"], changes)
         change_log.make(connection, folder, entry)
@@ -150,14 +152,26 @@ def _add(
     change_log.make(connection, folder, change_log.change("arrival", url, article_id, record))
     pages.hand_over(connection, kept.owner_id, article_id)
     _owe_picture(connection, kept, dict(item), item["image_urls"])
+    _owe_files(connection, kept, dict(item))
     shown = ("title", "published_at", "body")
     return Outcome(url, Verdict.RECOVERED, {name: (None, item[name]) for name in shown})
 
 
 def _owe_picture(connection: Connection, kept: KeptStory, article: Row, urls: list[str]) -> bool:
-    """Leave it to the next crawl. False if that has been done already."""
-    if not urls or images.owed_urls(connection, kept.seed.id, article["url_id"]) == urls:
+    return _owe(connection, debts.FRONT_IMAGES, kept, article, urls)
+
+
+def _owe_files(connection: Connection, kept: KeptStory, article: Row) -> None:
+    unsaved = [file["url"] for file in article["attachments"] if not file["path"]]
+    _owe(connection, debts.FILES, kept, article, unsaved)
+
+
+def _owe(
+    connection: Connection, queue: str, kept: KeptStory, article: Row, urls: list[str]
+) -> bool:
+    """Leave them to the next crawl. False if that has been done already."""
+    whose = queue, kept.seed.id, article["url_id"]
+    if not urls or debts.owed_urls(connection, *whose) == urls:
         return False
-    owed = images.Owed(kept.seed.id, article["url_id"], article["url"], urls, 0, time.time())
-    images.owe(connection, [owed])
+    debts.owe(connection, [debts.Owed(*whose, article["url"], urls, 0, time.time())])
     return True

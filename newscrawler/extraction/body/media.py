@@ -138,4 +138,5 @@ def document_links(layout: Layout) -> list[Line]:
     if headline is None:
         return []
     near = layout.lines[headline + 1 : headline + _REACH]
-    return [line for line in near if is_attachment(line) and not _is_aside(line.box, headline)]
+    links = [line for line in near if is_attachment(line) and not phrases.is_imprint(line.text)]
+    return [line for line in links if not _is_aside(line.box, headline)]

@@ -1,0 +1,163 @@
+"""Which of a page's elements lead to a file, and what they call it."""
+
+import re
+from base64 import b64decode
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from turbohtml import Element
+
+from newscrawler.core.documents import ENDINGS, MEDIA_TYPES, ending_of, file_name, name_in_url
+from newscrawler.core.markup import parse
+from newscrawler.core.plain_text import tidy
+from newscrawler.core.urls import absolute_url
+from newscrawler.core.wordlists import wording
+
+_ENDING = rf"\.(?:{'|'.join(ENDINGS)})(?![a-z\d])"
+_ANY_ENDING = re.compile(_ENDING)
+_HINT = re.compile(r"down|attach|file|annex|fujian")
+_NAME = re.compile(rf".*\S{_ENDING}", re.IGNORECASE)
+_STATED_TYPE = re.compile(r"[(\[（]\s*(?:pdf|docx?|xlsx?|word|excel|zip)\b[^()]{0,30}[)\]）]", re.I)
+_SERVING = re.compile(r"download|downfile|attach|annex|fujian|get_?file|(?:^|/)(?:down|files?)[./]")
+_PAGE_OR_MEDIA = re.compile(
+    r"\.(?:s?html?|jpe?g|png|gif|webp|svg|bmp|mp[34]|m3u8|mov|exe|apk|dmg|js|css)$"
+)
+_ID = re.compile(r"/(?:\d+|[\da-f-]{16,})(?:/download)?/?$")
+_VIEWER = re.compile(r"view|pdf_?\.?js|embed|reader|\.s?html?$")
+_VIEWED = ("file", "src", "url", "furl", "fileurl", "pdf", "pdfurl", "path")
+_SOURCES = ("pdfsrc", "data-pdf", "src", "data-src", "data")
+# An address with a folder, or any that a function is called with.
+_QUOTED = re.compile(rf"""(\(\s*)?["']([^"'<>\n]{{1,500}}{_ENDING}(?:\?[^"'\s]*)?)["']""", re.I)
+_NO_NAME = wording(
+    r"""\W*(?:(?:请?点[击此]|點[擊此]|这里|此处|立即|在线|附件|文件|下载|下載|查看|预览|打开|全文
+    |[\d.,]++ ?[km]b|click|here|to|download|view|open|the|this|file
+    |pdf|docx?|xlsx?|word|excel|zip)\W*)*"""
+)
+_LONGEST_SCRIPT = 50_000
+_LONGEST_URL = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class FileLink:
+    url: str
+    name: str | None = None
+    # In a frame or a viewer, and so a part of the page.
+    is_shown: bool = False
+
+
+def may_lead_to_a_file(element: Element) -> bool:
+    """A glance, which is all that most of a page's links and scripts get."""
+    if (tag := element.tag) == "a":
+        href = (element.attr("href") or "").lower()
+        if len(href) < 2 or href[0] == "j":
+            href = (element.attr("onclick") or "").lower() + href
+        said = f"{href} {element.attr('title')} {element.text[-60:]}".lower()
+        return bool("pdf" in said or _ANY_ENDING.search(said) or _HINT.search(href))
+    if tag == "script":
+        source = element.text
+        return len(source) <= _LONGEST_SCRIPT and bool(_ANY_ENDING.search(source.lower()))
+    return True
+
+
+def file_links(element: Element, base: str, *, is_labelled: bool = False) -> list[FileLink]:
+    """`is_labelled` where the page says that attachments follow."""
+    if element.tag == "script":
+        return list(_in_script(element.text, base))
+    if element.tag == "a":
+        link = _of_anchor(element, base, is_labelled)
+        return [link] if link else []
+    written = next(filter(None, map(element.attr, _SOURCES)), None)
+    if not written and (parameter := element.select_one("param[name=src i]")):
+        written = parameter.attr("value")
+    if not (url := _address(base, written)):
+        return []
+    is_file = name_in_url(url) or _has_file_type(element) or _is_served(url)
+    return [FileLink(url, _name(element.attr("title")), True)] if is_file else []
+
+
+def _of_anchor(anchor: Element, base: str, is_labelled: bool) -> FileLink | None:
+    href = (anchor.attr("href") or "#").strip()
+    if href.startswith("#") or href.lower().startswith("javascript:"):
+        called = _QUOTED.search(f"{href} {anchor.attr('onclick') or ''}"[:_LONGEST_URL])
+        href = called[2] if called and "/" in called[2] else ""
+    if not (url := _address(base, href)):
+        return None
+    text, path = tidy(anchor.text[:500]), urlsplit(url).path.lower()
+    name = _name(text, anchor.attr("title"), anchor.attr("download"))
+    if _PAGE_OR_MEDIA.search(path) and not (_SERVING.search(path) and ending_of(name)):
+        return None
+    is_said = ending_of(name) or _has_file_type(anchor) or _STATED_TYPE.search(text)
+    is_served = bool(text) and _is_served(url, is_labelled)
+    return FileLink(url, name) if name_in_url(url) or is_said or is_served else None
+
+
+def _has_file_type(element: Element) -> bool:
+    return (element.attr("type") or "").lower().startswith(MEDIA_TYPES)
+
+
+def _is_served(url: str, is_labelled: bool = False) -> bool:
+    """Whether a program hands out a file there by its number, as download.jsp?id=7 does."""
+    parts = urlsplit(url.lower())
+    if _PAGE_OR_MEDIA.search(parts.path) or _PAGE_OR_MEDIA.search(parts.query):
+        return False
+    if is_labelled and _HINT.search(f"{parts.path}?{parts.query}"):
+        return True
+    if parts.query:
+        return bool(_SERVING.search("/".join(parts.path.split("/")[-2:])))
+    return bool(_SERVING.search(parts.path) and _ID.search(parts.path))
+
+
+def _address(base: str, written: str | None) -> str | None:
+    """For a viewer, that of the file which it shows."""
+    url = absolute_url(base, written) if written and len(written) < _LONGEST_URL else None
+    if not url or "?" not in url:
+        return url
+    parts = urlsplit(url)
+    is_viewer = _VIEWER.search(parts.path.lower())
+    if ending_of(parts.path) or not (is_viewer or "furl=" in parts.query):
+        return url
+    for key, value in parse_qsl(parts.query, encoding="latin-1"):
+        if key.lower() in _VIEWED and (shown := absolute_url(url, _unwrapped(value))):
+            is_address = "/" in value or ".htm" in parts.path or shown.split("/")[2] != parts.netloc
+            if (is_address or value.startswith("aHR0c")) and (
+                name_in_url(shown) or _is_served(shown) or "pdf" in parts.path.lower()
+            ):
+                return shown
+    return url
+
+
+def _unwrapped(value: str) -> str:
+    """Bytes outside ASCII stay as the page wrote them. Some viewers take base64 of "http…"."""
+    if value.startswith("aHR0c"):
+        with suppress(ValueError):
+            value = b64decode(value.replace(" ", "+") + "==").decode("latin-1")
+    if re.match(r"(?:https?%3A)?%2F", value, re.IGNORECASE):
+        value = unquote(value, "latin-1")
+    return re.sub(r"[\x80-\xff]", lambda byte: f"%{ord(byte[0]):02X}", value)
+
+
+def _in_script(source: str, base: str) -> Iterator[FileLink]:
+    """Scripts write links and frames into the page, or hand an address to a viewer."""
+    source = re.sub(r"\\([\"'/])", r"\1", source)
+    if re.search(r"<(?:a|iframe|embed)\s", source, re.IGNORECASE):
+        for element in parse(source, base).select("a[href], iframe, embed"):
+            # Not an address that the script has yet to put together.
+            if not re.search(r"""["'+]$|["']\s*\+|\$\{""", element.attr("href") or ""):
+                yield from file_links(element, base)
+    for call, written in _QUOTED.findall(source):
+        if (call or "/" in written) and (url := _address(base, written)) and name_in_url(url):
+            yield FileLink(url, is_shown=bool(call))
+
+
+def _name(*texts: str | None) -> str | None:
+    """A whole file name, without the size that may follow it. Else any words but "download"."""
+    said = [text for text in (tidy((text or "")[:500]) for text in texts) if text]
+    said.sort(key=lambda text: "..." in text or "…" in text)
+    said = [text for text in said if not text.startswith(("http://", "https://"))]
+    if whole := next(filter(None, map(_NAME.match, said)), None):
+        return file_name(
+            re.sub(r"^(?:点击)?(?:下载|download)\s*[:：]\s*", "", whole[0], flags=re.I)
+        )
+    return file_name(next((text for text in said if not _NO_NAME.fullmatch(text.lower())), None))

@@ -1,0 +1,142 @@
+"""Save the files that are attached to each article, and read their text for search."""
+
+import asyncio
+from collections.abc import Coroutine
+from functools import cached_property, partial
+from typing import Any, Self
+
+from cachetools import TTLCache
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem
+from scrapy.http import Response
+from sqlalchemy import Connection, select
+
+from newscrawler.core.documents import name_in_url
+from newscrawler.core.seeds import Seed
+from newscrawler.core.urls import url_id
+from newscrawler.errors import Failed, Stopped
+from newscrawler.extensions.database import Database
+from newscrawler.extensions.lifecycle import extension
+from newscrawler.extensions.outcomes import Outcomes
+from newscrawler.frontier.revisits import Bounds
+from newscrawler.items import ArticleItem
+from newscrawler.pipelines.candidates import Download, Outcome, Patience, Search, all_of
+from newscrawler.pipelines.debts import Debts
+from newscrawler.pipelines.file_store import FileStore
+from newscrawler.pipelines.file_texts import FileTexts
+from newscrawler.storage import debts
+from newscrawler.storage.connection import Row
+from newscrawler.storage.schema import articles
+
+# For so long, articles that have the same file share one download.
+_SHARED_SECONDS = 1800
+
+
+class AttachmentsPipeline:
+    def __init__(self, crawler: Crawler) -> None:
+        settings = crawler.settings
+        self._crawler = crawler
+        self._most = settings.getint("ATTACHMENTS_PER_ARTICLE")
+        self._patience = Patience(settings.getfloat("ATTACHMENTS_WAIT"))
+        self._debts = Debts(crawler, debts.FILES, self._search_again, self._fields_to_change)
+        self._texts = FileTexts(crawler)
+        self._downloads: TTLCache[str, asyncio.Task[Outcome]] = TTLCache(
+            settings.getint("MEDIA_CACHE_SIZE") or 1, _SHARED_SECONDS
+        )
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    @cached_property
+    def _store(self) -> FileStore:
+        return FileStore(self._crawler)
+
+    @property
+    def _is_wanted(self) -> bool:
+        """Not under `-a attachments=false`."""
+        return getattr(getattr(self._crawler.spider, "arguments", None), "attachments", True)
+
+    async def close_spider(self) -> None:
+        await self._patience.close()
+        if "_store" in vars(self):
+            await self._store.close()
+
+    async def process_item(self, item: Any) -> Any:
+        if isinstance(item, ArticleItem) and item.get("attachments") and self._is_wanted:
+            try:
+                await self._add_files(item)
+            except Stopped as stop:
+                raise DropItem("the crawl is ending") from stop
+        return item
+
+    async def take(self, url: str, response: Response) -> None:
+        """A story that is a file has been downloaded already."""
+        await self._share(url, self._store.keep(url, response))
+
+    async def retry_owed(self, seed: Seed, bounds: Bounds, only_late: bool = False) -> None:
+        """Fill in the files that a seed's stored articles are owed, or just the late ones."""
+        if self._is_wanted:
+            await self._debts.retry(seed, bounds, only_late)
+        await self._texts.catch_up()
+
+    async def _add_files(self, item: ArticleItem) -> None:
+        files = item["attachments"]
+        names = {file["url"]: file["name"] for file in files[: self._most] if not file["path"]}
+        download: Download = partial(self._download, item["url"], names)
+        if self._debts.can_owe(item):
+            download = partial(self._patience.unless_late, download)
+        search = await all_of(list(names), download)
+        await self._debts.note(search, item)
+        if unsaved := [file["url"] for file in files[self._most :] if not file["path"]]:
+            failure = Failed(f"past the limit of {self._most} files an article")
+            first = Search(failures={unsaved[0]: failure}, to_record=unsaved[:1])
+            await self._debts.note(first, item)
+        for url in search.saved:
+            extension(self._crawler, Outcomes).worked(url_id(url))
+        item["attachments"] = _with_saved(files, search)
+        await self._texts.read(item.get("url_id") or url_id(item["url"]), item["attachments"])
+
+    async def _search_again(self, owed: debts.Owed) -> Search:
+        listed = await self._listed(owed)
+        names = {f["url"]: f["name"] for f in listed[: self._most] if not f["path"]}
+        # A late file's first download counts. One that has failed before is tried afresh.
+        download = partial(self._download, owed.article_url, names, afresh=owed.attempts > 0)
+        return await all_of([url for url in owed.urls if url in names], download)
+
+    async def _fields_to_change(self, owed: debts.Owed, search: Search) -> Row:
+        await self._texts.read(owed.article_id, _with_saved(await self._listed(owed), search))
+        # Read again, since an edit may have come meanwhile.
+        return {"attachments": _with_saved(await self._listed(owed), search)}
+
+    async def _listed(self, owed: debts.Owed) -> list[Row]:
+        return await extension(self._crawler, Database).run(_listed, owed.article_id)
+
+    async def _download(
+        self, page_url: str, names: dict[str, str | None], url: str, *, afresh: bool = False
+    ) -> Outcome:
+        task = self._downloads.get(url)
+        if not task or (afresh and task.done() and task.result().failure):
+            task = self._share(url, self._store.download(url, names[url], page_url))
+        return await asyncio.shield(task)
+
+    def _share(self, url: str, saving: Coroutine[Any, Any, Outcome]) -> asyncio.Task[Outcome]:
+        task = self._downloads[url] = asyncio.create_task(saving)
+        return task
+
+
+def _with_saved(files: list[Row], search: Search) -> list[Row]:
+    """The server's name for a file serves where the page has none."""
+    filled = []
+    for file in files:
+        if saved := search.saved.get(file["url"]):
+            has_name = file["name"] not in (None, name_in_url(file["url"]))
+            name = file["name"] if has_name else saved.name or file["name"]
+            file = file | {"name": name, "path": saved.path}
+        filled.append(file)
+    return filled
+
+
+def _listed(connection: Connection, article_id: str) -> list[Row]:
+    query = select(articles.c.attachments).where(articles.c.url_id == article_id)
+    return list(connection.scalar(query) or [])

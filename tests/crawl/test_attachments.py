@@ -1,0 +1,260 @@
+"""Notices and their files: saved, searched, tried again, rechecked and served."""
+
+import io
+import threading
+import zipfile
+from datetime import timedelta
+from email.utils import format_datetime
+
+import docx
+import pytest
+
+from demo.documents import pdf
+from tests.support import clock
+from tests.support.monitor import monitoring
+from tests.support.server import Reply, png, redirect
+from tests.support.sites import Desk, story_page
+
+CAPTCHA = Reply("<html><body>请输入验证码下载附件<img src=code.jsp></body></html>".encode())
+SHEET = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+
+
+def zipped(parts):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part)
+    return content.getvalue()
+
+
+def word(text):
+    document = docx.Document()
+    document.add_table(1, 1).cell(0, 0).text = text
+    document.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def excel(text, number):
+    cells = f'<c r="A1" t="inlineStr"><is><t>{text}</t></is></c><c r="B1"><v>{number}</v></c>'
+    sheet = f'<Relationship Id="a" Type="{RELATIONS}/worksheet" Target="worksheets/a.xml"/>'
+    book = f'<Relationship Id="a" Type="{RELATIONS}/officeDocument" Target="xl/workbook.xml"/>'
+    return zipped(
+        {
+            "_rels/.rels": f"<Relationships>{book}</Relationships>",
+            "xl/workbook.xml": f"""<workbook xmlns="{SHEET}" xmlns:r="{RELATIONS}">
+                <sheets><sheet name="A" sheetId="1" r:id="a"/></sheets></workbook>""",
+            "xl/_rels/workbook.xml.rels": f"<Relationships>{sheet}</Relationships>",
+            "xl/worksheets/a.xml": f"""<worksheet xmlns="{SHEET}">
+                <sheetData><row r="1">{cells}</row></sheetData></worksheet>""",
+        }
+    )
+
+
+def file(content, kind="application/octet-stream", **headers):
+    return Reply(content, kind, headers={k.replace("_", "-"): v for k, v in headers.items()})
+
+
+class Board(Desk):
+    etags = False
+
+    def row(self, path, title, reply):
+        when = format_datetime(clock.now().replace(microsecond=0) - timedelta(hours=1))
+        return self.add(path, reply, f"<title>{title}</title><pubDate>{when}</pubDate>")
+
+    def notice(self, name, *paths, text=True):
+        return self.row(f"/{name}", f"Notice about the {name}", self.page(name, *paths, text=text))
+
+    def page(self, name, *paths, text=True):
+        links = "".join(f'<li><a href="{path}">Download</a></li>' for path in paths)
+        reply = story_page(f"Notice about the {name}", texts=None if text else [""])
+        reply.body = reply.body.replace(
+            b"</article>", f"</article><div><b>Attachments</b><ul>{links}</ul></div>".encode()
+        )
+        return reply
+
+
+def saved(crawler):
+    return {
+        row["url"]: [it["path"] and (crawler.data / it["path"]).read_bytes() for it in files]
+        for row in crawler.table()
+        if (files := row["attachments"]) is not None
+    }
+
+
+def finds(crawler, query, *urls):
+    said = crawler.says("search", query)
+    return [url for url in urls if url in said]
+
+
+def test_files_are_saved_once_by_content_and_searched_also_in_a_rebuilt_database(crawler):
+    site = Board()
+    form, list_, packed = word("鹭岛灯塔"), excel("quokka", 20240007), zipped({"a.txt": "wombat"})
+    site.routes["/form.docx"] = site.routes["/copy.docx"] = file(form)
+    site.routes["/download.jsp?id=7"] = file(
+        list_,
+        Content_Disposition="attachment; filename=" + "名单.xlsx".encode("gbk").decode("latin-1"),
+    )
+    site.routes["/plans.zip"] = file(packed)
+    site.routes["/bomb.docx"] = file(bomb := zipped({"word/document.xml": bytes(151 * 2**20)}))
+    urls = [
+        site.notice("harbour", "/form.docx", "/download.jsp?id=7"),
+        site.notice("bridge", "/form.docx", "/copy.docx", "/plans.zip", "/bomb.docx"),
+    ]
+    assert "it unpacks to more than 150 MB" in crawler.seeds(site).crawl()
+    assert saved(crawler) == {urls[0]: [form, list_], urls[1]: [form, form, packed, bomb]}
+    assert site.paths().count("/form.docx") == 1
+    assert len([it for it in (crawler.data / "attachments").rglob("*") if it.is_file()]) == 4
+    (first,) = (row for row in crawler.lines() if row["url"] == urls[0])
+    assert [it["name"] for it in first["attachments"]] == ["form.docx", "名单.xlsx"]
+    assert finds(crawler, "wombat", *urls) == []
+
+    for is_rebuilt in (False, True):
+        if is_rebuilt:
+            for part in crawler.data.glob("newscrawler.sqlite3*"):
+                part.unlink()
+            site.hits.clear()
+            crawler.crawl("recheck=false")
+            assert site.paths() == ["/robots.txt", "/feed.xml"]
+        assert finds(crawler, "灯塔", *urls) == urls
+        assert finds(crawler, "quokka 20240007", *urls) == urls[:1]
+
+
+def test_a_failed_file_costs_no_story_and_is_tried_again(any_crawler):
+    site, paths = Board(), ["/good.pdf", "/download.jsp?id=1", "/gone.pdf", "/torn.pdf", "/big.pdf"]
+    good, late = pdf("narwhal"), pdf("axolotl")
+    replies = [file(good), CAPTCHA, Reply(status=404), Reply(stream=lambda: [good[:99]])]
+    site.routes |= zip(paths, [*replies, file(good + bytes(2**20))], strict=True)
+    url = site.notice("harbour", *paths, "/sixth.pdf")
+    any_crawler.settings |= {"ATTACHMENTS_MAXSIZE": 2**20, "ATTACHMENTS_PER_ARTICLE": 5}
+    any_crawler.seeds(site).crawl()
+    assert saved(any_crawler) == {url: [good, *[None] * 5]}
+    assert {url.removeprefix(site.origin): why for url, why in any_crawler.reasons().items()} == {
+        "/download.jsp?id=1": "a web page or a message in place of the file",
+        "/gone.pdf": "HTTP 404",
+        "/torn.pdf": "the response was cut off",
+        "/big.pdf": "larger than 1 MB (ATTACHMENTS_MAXSIZE)",
+        "/sixth.pdf": "past the limit of 5 files an article",
+    }
+
+    site.routes |= dict.fromkeys(paths[1:4], file(late))
+    site.hits.clear()
+    any_crawler.crawl()
+    assert saved(any_crawler) == {url: [good, late, late, late, None, None]}
+    assert set(site.paths()) == {"/robots.txt", "/feed.xml", *paths[1:]}
+    assert len(any_crawler.failures()) == 2
+    assert finds(any_crawler, "narwhal axolotl", url) == [url]
+    assert [row["revision"] for row in any_crawler.table()] == [1]
+    assert not list((any_crawler.data / "attachments").glob(".*"))
+
+
+def test_a_slow_file_is_filled_in_before_the_run_ends(crawler):
+    site, content = Board(), pdf("narwhal")
+
+    def once_the_article_is_written():
+        while not crawler.lines():
+            threading.Event().wait(0.02)
+        return file(content)
+
+    site.routes["/slow.pdf"] = once_the_article_is_written
+    url = site.notice("harbour", "/slow.pdf")
+    crawler.seeds(site).crawl(ATTACHMENTS_WAIT=0.05)
+    assert crawler.lines()[0]["attachments"][0]["path"] is None
+    assert saved(crawler) == {url: [content]}
+    assert site.paths().count("/slow.pdf") == 1
+
+
+def test_notices_with_no_text_are_stored_at_once_and_stay_as_they_are(crawler):
+    site, wanted = Board(), {}
+    for name in ("quay", "ferry", "crane", "tide", "light"):
+        wanted[site.notice(name)] = []
+    for name in ("market", "school"):
+        site.routes[f"/{name}.pdf"] = file(pdf(name))
+        wanted[site.notice(name, f"/{name}.pdf", text=False)] = [pdf(name)]
+        site.routes[f"/{name}.png"] = png(name, 900, 1200)
+        title = f"Scanned order on the {name}"
+        scan = story_page(title, texts=[f'<img src="/{name}.png" width="900">'])
+        wanted[site.row(f"/scan-{name}", title, scan)] = []
+    large = pdf("large") + bytes(3 * 2**20)
+    site.routes["/store/9"] = file(pdf("moved"), "application/pdf")
+    for path, reply, content in [
+        ("/direct.pdf", file(pdf("direct"), "application/pdf"), pdf("direct")),
+        ("/get.jsp?id=8", file(pdf("untyped"), "text/html"), pdf("untyped")),
+        ("/get.jsp?id=9", redirect("/store/9"), pdf("moved")),
+        ("/large.pdf", file(large), large),
+    ]:
+        wanted[site.row(path, f"Order number {len(wanted)} of the harbour", reply)] = [content]
+    crawler.seeds(site).crawl()
+    assert saved(crawler) == wanted
+    assert site.paths().count("/direct.pdf") == 1
+    rows = crawler.table()
+    assert all(row["title"] and row["published_at"] for row in rows)
+
+    for hours in (2, 24, 24, 100):
+        clock.jump(hours=hours)
+        crawler.crawl()
+        site.routes["/direct.pdf"] = story_page("Our site is being rebuilt")
+    assert site.paths().count("/market") > 2
+    assert site.paths().count("/market.pdf") == 1
+    assert crawler.table() == rows
+
+
+def test_an_edit_that_adds_a_file_gets_it_and_a_new_token_is_no_edit(any_crawler):
+    site = Board()
+    site.routes["/first.pdf?key=a1f"] = site.routes["/first.pdf?key=b2e"] = file(pdf("narwhal"))
+    site.routes["/second.pdf"] = file(pdf("axolotl"))
+    edited, signed = (site.notice(name, "/first.pdf?key=a1f") for name in ("harbour", "bridge"))
+    any_crawler.seeds(site).crawl()
+    site.routes["/harbour"] = site.page("harbour", "/first.pdf?key=b2e", "/second.pdf")
+    site.routes["/bridge"] = site.page("bridge", "/first.pdf?key=b2e")
+    clock.jump(hours=3)
+    any_crawler.crawl()
+    both = [pdf("narwhal"), pdf("axolotl")]
+    assert saved(any_crawler) == {edited: both, signed: both[:1]}
+    assert {row["url"]: row["revision"] for row in any_crawler.table()} == {edited: 2, signed: 1}
+    assert [len(row["attachments"]) for row in any_crawler.table("revisions")] == [1]
+    assert finds(any_crawler, "axolotl", edited, signed) == [edited]
+    assert "/first.pdf?key=b2e" not in site.paths()
+
+
+def test_a_file_under_every_story_is_the_sites(crawler):
+    site = Board()
+    for name in ("quay", "ferry", "crane", "tide", "light", "market", "school"):
+        reply = story_page(title := f"Notice about the {name}")
+        reply.body += b'<div><a href="/kit.pdf">kit.pdf</a></div>'
+        site.row(f"/{name}", title, reply)
+    crawler.seeds(site).crawl()
+    assert list(saved(crawler).values()) == [[]] * 7
+
+
+def test_switched_off_files_are_only_listed(crawler):
+    site = Board()
+    url = site.notice("harbour", "/form.pdf")
+    direct = site.row("/order.pdf", "An order of the harbour", file(pdf("a"), "application/pdf"))
+    crawler.seeds(site).crawl("attachments=false")
+    assert {row["url"]: row["attachments"] for row in crawler.table()} == {
+        url: [{"url": f"{site.origin}/form.pdf", "name": "form.pdf", "path": None}],
+        direct: [{"url": direct, "name": "order.pdf", "path": None}],
+    }
+    assert "/form.pdf" not in site.paths()
+    assert not (crawler.data / "attachments").exists()
+
+
+@pytest.mark.slow
+def test_the_monitor_serves_files_only_as_downloads(crawler):
+    site = Board()
+    named = "attachment; filename*=UTF-8''%3Cb%3E%E8%A1%A8.html"
+    site.routes["/download?id=1"] = file(pdf("narwhal"), Content_Disposition=named)
+    site.notice("harbour", "/download?id=1", "/gone.pdf")
+    crawler.seeds(site).crawl()
+    assert "attachments/" in crawler.says("export", "articles", "--format", "csv")
+    with monitoring(crawler) as monitor:
+        address = f"/articles/{crawler.lines()[0]['url_id']}"
+        page = monitor.get(address)
+        assert page.texts("a[download]") == ["<b>表.html"]
+        assert f"{site.origin}/gone.pdf" in page.values("a")
+        reply = monitor.get(page.values("a[download]")[0])
+        assert reply.content == pdf("narwhal")
+        assert reply.headers["Content-Type"] == "application/octet-stream"
+        assert reply.headers["Content-Disposition"].startswith("attachment;")
+        assert reply.headers["Content-Disposition"].endswith(".html.pdf")
+        assert [monitor.get(f"{address}/files/{n}").status for n in (0, 2, 3)] == [404] * 3
