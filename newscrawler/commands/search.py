@@ -160,18 +160,15 @@ def _print_results(results: "Results") -> None:
             console.print(marked(hit.snippet))
             console.print(Text(printable(record["url"]), "cyan"), soft_wrap=True)
             console.print()
-        console.print(Text(_summary(len(results.hits), results.counted), "dim"))
+        console.print(Text(_summary(results), "dim"))
     encoding = sys.stdout.encoding
     sys.stdout.write(shown.get().encode(encoding, "replace").decode(encoding))
 
 
-def _summary(shown: int, total: int) -> str:
-    from newscrawler.search.queries import MAX_RESULTS
-
-    if total > MAX_RESULTS:
-        return (
-            f"The best {shown:,} of more than {MAX_RESULTS:,} articles; an export gives them all."
-        )
+def _summary(results: "Results") -> str:
+    shown, total = len(results.hits), results.counted
+    if results.has_more:
+        return f"The best {shown:,} of more than {total:,} articles; an export gives them all."
     if shown < total:
         return f"The best {shown:,} of {total:,} articles; --limit shows more."
     return {0: "No article matches.", 1: "1 article."}.get(total, f"{total:,} articles.")

@@ -80,8 +80,7 @@ def _best(connection: Connection, filters: Filters) -> dict[str, Any]:
 
 
 def _total_of(results: queries.Results) -> statistics.Total:
-    most = queries.MAX_RESULTS
-    return statistics.Total(min(results.counted, most), is_exact=results.counted <= most)
+    return statistics.Total(results.counted, is_exact=not results.has_more)
 
 
 def _newest(connection: Connection, filters: Filters) -> dict[str, Any]:

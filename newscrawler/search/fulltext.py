@@ -9,12 +9,13 @@ from sqlalchemy.dialects.mysql import match
 from newscrawler.search import terms
 from newscrawler.search.conditions import ALWAYS, Clause, Condition, Mark, Phrase, clauses
 from newscrawler.search.grammar import And, Not, Or
+from newscrawler.search.words import is_unspaced
 from newscrawler.storage.schema import VERSIONS, articles, search_documents
 
 # MySQL reads the whole list of each term that it is given. A few narrow the search down enough.
 _NARROWING_CLAUSES = 12
 # More blocks than this are asked for all at once.
-_MOST_BLOCKS = 8
+_MOST_BLOCKS = 16
 
 
 class Indexed(NamedTuple):
@@ -80,11 +81,21 @@ def _spelling(leaf: Phrase | Mark) -> str:
     )
 
 
+def _is_wildcard(leaf: Phrase | Mark) -> bool:
+    return isinstance(leaf, Phrase) and leaf.is_prefix and not is_unspaced(leaf.terms[0])
+
+
+def reads_in_blocks(dialect: str, condition: Condition) -> bool:
+    """Whether it costs less to ask for fewer ids. SQLite stops by itself when it has enough."""
+    first: Clause = next(iter(clauses(condition)), frozenset())
+    return dialect == "mysql" and not any(map(_is_wildcard, first))
+
+
 def _spellings(clause: Clause, endings: list[str]) -> list[str]:
     return sorted(
         _spelling(leaf) + ending
         for leaf in clause
-        for ending in (["*"] if isinstance(leaf, Phrase) and leaf.is_prefix else endings)
+        for ending in (["*"] if _is_wildcard(leaf) else endings)
     )
 
 

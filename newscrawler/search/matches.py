@@ -11,7 +11,7 @@ from sqlalchemy import Connection, exists, func, select
 
 from newscrawler.search import terms
 from newscrawler.search.conditions import NEVER, Condition, condition, holds, ranks
-from newscrawler.search.fulltext import Indexed, indexed
+from newscrawler.search.fulltext import Indexed, indexed, reads_in_blocks
 from newscrawler.search.grammar import parse
 from newscrawler.search.texts import read_texts
 from newscrawler.storage import scope
@@ -113,9 +113,10 @@ class Matches:
         """The last indexed ones to arrive. It takes no longer for there being more."""
         found: list[int] = []
         block, end, start = terms.MYSQL_BLOCK, ids.stop, ids.stop - 1
+        in_blocks = reads_in_blocks(self._dialect, wanted)
         while end > ids.start and len(found) < limit and wanted != NEVER:
-            # SQLite stops by itself. MySQL is given as many blocks as are likely to be enough.
-            start = max(ids.start, start // block * block if self._dialect == "mysql" else 0)
+            # As many blocks as are likely to be enough.
+            start = max(ids.start, start // block * block if in_blocks else 0)
             query, arrival = self._indexed(wanted, range(start, end))
             query = query.order_by(arrival.desc()).limit(limit - len(found))
             found += self._connection.scalars(query).all()

@@ -28,6 +28,9 @@ from newscrawler.storage.scope import Scope
 # How far down a ranked search can be read. An export has no such limit.
 MAX_RESULTS = 10_000
 
+# Matches are counted only to the next multiple of this past the page, since
+# MySQL reads two rows for each.
+_COUNTED_IN_MYSQL = 1000
 # The matches for a page of the newest are first looked for among so many times as many articles.
 _LIKELY = 100
 
@@ -47,16 +50,17 @@ class Hit:
 @dataclass(frozen=True)
 class Results:
     hits: list[Hit]
-    # How many match, or MAX_RESULTS + 1 for any more than can be paged through.
+    # How many match; or, with `has_more`, the number at which the count stopped.
     counted: int
+    has_more: bool
     # Given to the search for a further page, it keeps out the articles that arrive meanwhile.
     up_to: int
     _count_all: Callable[[], int] = field(repr=False, compare=False)
 
     @cached_property
     def total(self) -> int:
-        """Exact. Past MAX_RESULTS it is counted when first read, which takes longer."""
-        return self.counted if self.counted <= MAX_RESULTS else self._count_all()
+        """Exact. With `has_more` it is counted when first read, which takes longer."""
+        return self._count_all() if self.has_more else self.counted
 
 
 @dataclass(frozen=True)
@@ -78,7 +82,10 @@ def search(
     _check_window(limit, offset)
     connection.rollback()
     matches = Matches(connection, filters, up_to=up_to)
-    ids, counted = matches.best(offset + limit, MAX_RESULTS + 1)
+    most = MAX_RESULTS
+    if connection.dialect.name == "mysql":
+        most = min(most, ((offset + limit) // _COUNTED_IN_MYSQL + 1) * _COUNTED_IN_MYSQL)
+    ids, counted = matches.best(offset + limit, most + 1)
 
     def count_all() -> int:
         # The caller's connection may be closed by now.
@@ -86,7 +93,7 @@ def search(
             return sum(1 for _ in Matches(own, filters, up_to=matches.last_id).ids())
 
     hits = as_hits(by_ids(connection, ids[offset:]), filters, connection)
-    return Results(hits, min(counted, MAX_RESULTS + 1), matches.last_id, count_all)
+    return Results(hits, min(counted, most), counted > most, matches.last_id, count_all)
 
 
 def as_hits(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from newscrawler.search.folding import Translation, fold
 from newscrawler.search.stems import stem_language
-from newscrawler.search.words import BREAK, Chunk, read_chunks
+from newscrawler.search.words import BREAK, Chunk, is_unspaced, read_chunks
 
 # In characters. A longer article is read through by each search, in place of being indexed.
 LONGEST_INDEXED = 500_000
@@ -151,6 +151,8 @@ def _lookup(article_id: int, terms: Terms, marks: str) -> str:
     found = set(marks.split())
     for field, text in terms.fields.items():
         own = set(text.split())
+        # So that a lone character is not asked for as a prefix, which takes in every block.
+        own.update([term[0] for term in own if len(term) == 2 and is_unspaced(term)])
         if field in _PLAIN_FIELDS:
             found |= own
         if field != "body":

@@ -248,7 +248,7 @@ def test_pages_of_a_pinned_search_neither_repeat_nor_skip(any_crawler, monkeypat
             store(connection, *stories())
     assert paged == whole.hits
     assert [hit.article["id"] for hit in paged[:5]] == [16, 11, 6, 1, 20]
-    assert (page.counted, page.total) == (13, 20)
+    assert (page.counted, page.has_more, page.total) == (12, True, 20)
 
 
 def test_a_story_is_found_and_shown_by_its_attached_files(any_crawler):
