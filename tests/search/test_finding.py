@@ -163,7 +163,7 @@ def test_a_query_that_cannot_be_read_gets_a_sentence_that_says_where(query, sent
 
 
 def test_index_reading_and_matcher_agree_whatever_is_typed(any_crawler, monkeypatch):
-    monkeypatch.setattr(terms, "MYSQL_BLOCK", 4)
+    monkeypatch.setattr(terms, "MYSQL_BLOCK", 2)
     rng = Random(7)
     letters = [*"北京上國のก서ab10éü", "the", "runs", "OR", "NEAR", "000", " "] * 3
     letters += [*"\"'，*+-()^:@~<>{}\\%_\n&#.,·"]
