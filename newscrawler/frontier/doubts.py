@@ -75,7 +75,7 @@ def doubt_of(link_id: str, urls: Sequence[str], traits: Traits, site: Site) -> R
     samples = site.samples()
     if traits.fit is Fit.OTHER and not _rows_mislead(traits, samples):
         return UNLIKE_ITS_ROW
-    return UNLIKE_ITS_SITE if _is_out_of_place(traits, samples) else None
+    return UNLIKE_ITS_SITE if _is_out_of_place(traits, samples, site.has_a_past) else None
 
 
 def has_stood_in(key: str, traits: Traits, site: Site) -> bool:
@@ -141,7 +141,7 @@ def _rows_mislead(traits: Traits, samples: Sequence[Sample]) -> bool:
     return len(samples) >= 6 and _share(samples, lambda s: s.is_unlike_its_row) >= 0.85
 
 
-def _is_out_of_place(traits: Traits, samples: Sequence[Sample]) -> bool:
+def _is_out_of_place(traits: Traits, samples: Sequence[Sample], has_a_past: bool) -> bool:
     if len(samples) < 3 or traits.has_files:
         return False
     lacks_date = not traits.is_dated and _share(samples, lambda s: s.is_dated) >= 0.4
@@ -149,7 +149,8 @@ def _is_out_of_place(traits: Traits, samples: Sequence[Sample]) -> bool:
     is_terse = traits.is_short and not traits.has_media
     if traits.fit is Fit.SAME_TITLE:
         # A placeholder under the story's own headline, or a real brief.
-        return is_terse and longer >= 0.6 and (lacks_date or not traits.is_on_topic)
+        is_unheard_of = has_a_past and longer >= 0.9 and not traits.is_on_topic
+        return is_terse and ((lacks_date and longer >= 0.6) or is_unheard_of)
     if lacks_date and traits.size < 2.5 * SHORT:
         return True
     return is_terse and longer >= 0.4 and not (traits.is_dated and traits.is_on_topic)

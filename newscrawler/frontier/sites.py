@@ -52,6 +52,8 @@ class Site:
         self._held = held or _Held()
         self.key = key
         self.memory = SiteMemory()
+        # Whether earlier visits have shown what it is like.
+        self.has_a_past = False
         # By the link's `url_id`.
         self.peers: dict[str, Peer] = {}
         self._unread: set[str] = set()
@@ -215,6 +217,7 @@ class Sites:
 
     async def _load(self, site: Site) -> None:
         site.memory = await self._store.run(sites.load, site.key)
+        site.has_a_past = site.is_known
 
     async def _leave(self, use: _Use) -> None:
         use.users -= 1
