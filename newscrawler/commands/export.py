@@ -77,6 +77,8 @@ class Command(PlainCommand, ScrapyCommand):
             if filters.q and table.name in ("articles", "revisions"):
                 index.catch_up(connection, CATCH_UP_SECONDS)
                 matching = queries.matching_ids(connection, filters)
+            elif table.name == "articles":
+                index.catch_up(connection, CATCH_UP_SECONDS, only_reprints=True)
             write(Selection(connection, table, filters, matching), file)
 
 

@@ -111,9 +111,10 @@ def _index_a_while(connection: "Connection") -> None:
 
 
 def _index_everything(connection: "Connection", anew: bool) -> None:
-    from newscrawler.search import index
+    from newscrawler.search import index, reprints
 
     if anew:
+        reprints.clear(connection)
         index.clear(connection)
         connection.commit()
     before = index.waiting(connection)

@@ -1,8 +1,12 @@
-"""Feed the full-text index while a crawl has time to spare. A search does not depend on it."""
+"""Group reprints as stories arrive, and feed the full-text index while a crawl has time to spare.
+
+A search does not depend on the index, but `original_url` and alerts wait for the groups.
+"""
 
 import asyncio
 import logging
 import time
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any, Self
 
@@ -12,8 +16,10 @@ from sqlalchemy.exc import DBAPIError
 
 from newscrawler.errors import Refused, Stopped
 from newscrawler.extensions.database import Database
-from newscrawler.extensions.lifecycle import Lifecycle, crawl_began, extension
+from newscrawler.extensions.lifecycle import Lifecycle, crawl_began, crawl_finished, extension
 from newscrawler.extensions.workers import Workers
+from newscrawler.search import reprints
+from newscrawler.search.sketches import sketches
 from newscrawler.storage.connection import SQLite, cause
 from newscrawler.storage.schema import articles
 
@@ -27,32 +33,48 @@ BUSY_SHARE = 0.5
 BUSY_RESPONSES = 10
 # Small, since the crawl's own writes wait while a batch is written.
 BATCH_ARTICLES = 100
+# At its end, a crawl groups for this long at most, or for as long as it ran. That is enough for
+# its own stories, and leaves a large archive's backlog to later runs.
+FINISHING_SECONDS = 30.0
 
 
 class Indexing:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._task: asyncio.Task[None] | None = None
+        self._began_at = 0.0
+        self._grouping = asyncio.Lock()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         indexing = cls(crawler)
         crawler.signals.connect(indexing._open, crawl_began)
+        crawler.signals.connect(indexing._finish, crawl_finished)
         crawler.signals.connect(indexing._close, signals.spider_closed)
         return indexing
 
     def _open(self, spider: Any) -> None:
         if getattr(spider, "table", None) is articles:
-            self._task = asyncio.create_task(self._run(spider.watching))
+            self._began_at = time.monotonic()
+            self._task = asyncio.create_task(self._run(self._keep_up(spider.watching)))
+
+    async def _finish(self) -> None:
+        if self._task:
+            await self._run(self._group_the_rest())
+
+    async def _group_the_rest(self) -> None:
+        seconds = max(FINISHING_SECONDS, time.monotonic() - self._began_at)
+        if not await _work_for(seconds, self._group_batch):
+            logger.info("Some reprints are still to be grouped: `search --index` finishes that.")
 
     async def _close(self) -> None:
         if self._task:
             extension(self._crawler, Lifecycle).stop()
             await self._task
 
-    async def _run(self, watching: bool) -> None:
+    async def _run(self, work: Awaitable[None]) -> None:
         try:
-            await extension(self._crawler, Lifecycle).unless_stopped(self._keep_up(watching))
+            await extension(self._crawler, Lifecycle).unless_stopped(work)
         except Stopped:
             pass
         except Exception:
@@ -60,13 +82,12 @@ class Indexing:
 
     async def _keep_up(self, watching: bool) -> None:
         while True:
-            if not await self._pause_is_quiet(watching):
-                continue
-            # Half of the time at most, however long the backlog.
-            deadline = time.monotonic() + PAUSE_SECONDS
+            is_quiet = await self._pause_is_quiet(watching)
             try:
-                while time.monotonic() < deadline and await self._index_batch():
-                    pass
+                # Each for no longer than the pause, however long the backlog.
+                await _work_for(PAUSE_SECONDS, self._group_batch)
+                if is_quiet:
+                    await _work_for(PAUSE_SECONDS, self._index_batch)
             except (Refused, DBAPIError) as error:
                 logger.warning("Indexing for search is put off: %s.", cause(error))
                 await asyncio.sleep(PAUSE_AFTER_ERROR_SECONDS)
@@ -78,6 +99,16 @@ class Indexing:
         if time.process_time() - used > BUSY_SHARE * PAUSE_SECONDS:
             return False
         return watching or bool(count() - responses <= BUSY_RESPONSES * PAUSE_SECONDS)
+
+    async def _group_batch(self) -> bool:
+        """False when nothing more is waiting."""
+        database = extension(self._crawler, Database)
+        async with self._grouping:
+            if not (batch := await database.run(reprints.read_batch)):
+                return False
+            job = partial(sketches, batch.texts)
+            made = await extension(self._crawler, Workers).run_for(job, "")
+            return not (await database.run(reprints.write_batch, batch, made) and batch.is_last)
 
     async def _index_batch(self) -> bool:
         """False when nothing is waiting."""
@@ -93,3 +124,12 @@ class Indexing:
         made = await extension(self._crawler, Workers).run_for(job, "")
         await database.run(index.write_batch, batch, made)
         return True
+
+
+async def _work_for(seconds: float, do_batch: Callable[[], Awaitable[bool]]) -> bool:
+    """False if the time ran out first."""
+    deadline = time.monotonic() + seconds
+    while await do_batch():
+        if time.monotonic() > deadline:
+            return False
+    return True

@@ -16,6 +16,8 @@ T = TypeVar("T")
 
 # Sent with the `spider` once it really crawls, which it does not under `shell`, `fetch` or `parse`.
 crawl_began = object()
+# Sent when a crawl has run its course. Handlers may be coroutines, and still have the workers.
+crawl_finished = object()
 
 
 def extension(crawler: Crawler, kind: type[T]) -> T:
@@ -57,6 +59,9 @@ class Lifecycle:
         if not self.stopping:
             self.is_crawl = True
             self._crawler.signals.send_catch_log(crawl_began, spider=self._crawler.spider)
+
+    async def finish_crawl(self) -> None:
+        await self._crawler.signals.send_catch_log_async(crawl_finished)
 
     def on_stop(self, callback: Callable[[], object]) -> None:
         self._on_stop.add(callback)

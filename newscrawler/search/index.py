@@ -13,6 +13,8 @@ from itertools import islice
 from sqlalchemy import Connection, func, select
 from sqlalchemy.exc import DBAPIError
 
+from newscrawler.search import reprints
+from newscrawler.search.sketches import sketches
 from newscrawler.search.terms import FIELDS, Document, Text, documents
 from newscrawler.search.texts import read_texts
 from newscrawler.storage.connection import is_transient
@@ -50,17 +52,27 @@ class Batch:
     queued: dict[int, int]
 
 
-def catch_up(connection: Connection, seconds: float | None = None) -> Outcome:
-    """Index what is waiting, and commit. No batch is begun after `seconds`."""
+def catch_up(
+    connection: Connection, seconds: float | None = None, *, only_reprints: bool = False
+) -> Outcome:
+    """Index and group what is waiting, and commit. No batch is begun after `seconds`."""
     started = time.monotonic()
     connection.rollback()
     try:
-        while batch := read_batch(connection):
+        while True:
+            batch = None if only_reprints else read_batch(connection)
+            ungrouped = reprints.read_batch(connection, _BATCH_ARTICLES)
             connection.rollback()
+            if not (batch or ungrouped):
+                break
             if seconds is not None and time.monotonic() - started > seconds:
                 return Outcome.BEHIND
-            write_batch(connection, batch, documents(batch.texts, connection.dialect.name))
-            connection.commit()
+            if ungrouped:
+                reprints.write_batch(connection, ungrouped, sketches(ungrouped.texts))
+                connection.commit()
+            if batch:
+                write_batch(connection, batch, documents(batch.texts, connection.dialect.name))
+                connection.commit()
     except DBAPIError as error:
         if is_read_only(error):
             return Outcome.READ_ONLY

@@ -180,7 +180,9 @@ class SeedSpider(Spider):
         self.lifecycle.begin_crawl()
         plan = digest(self.name, self.arguments.model_dump(exclude={"seeds", "url"}))
         work, cluster = Work(plan, self.watching, self.resumes), extension(self.crawler, Cluster)
-        return await cluster.follow_each(self._seed_lists(), self._follow_seed, work)
+        was_readable = await cluster.follow_each(self._seed_lists(), self._follow_seed, work)
+        await self.lifecycle.finish_crawl()
+        return was_readable
 
     async def _seed_lists(self) -> AsyncIterator[Sequence[Seed]]:
         async for seeds in self.arguments.seed_lists(self.seeds, self.name):

@@ -117,6 +117,7 @@ def _delete(connection: Connection, stored: Row) -> None:
     listings.forget(connection, stored)
     attachments.note_changed(connection, key, [])
     records.reindex(connection, [stored["id"]])
+    records.regroup(connection, stored["id"])
 
 
 def catch_up(connection: Connection, folder: Path) -> bool:

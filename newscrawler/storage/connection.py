@@ -171,9 +171,9 @@ def unusable(place: SQLite | MySQL, error: DBAPIError) -> Fatal:
     return Fatal(f"Cannot use {place}: {_MYSQL_CAUSES.get(_code(error), cause(error))}.")
 
 
-def batches(values: Sequence[T]) -> Iterator[Sequence[T]]:
+def batches(values: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:
     """Few enough for one statement."""
-    return (values[start : start + 500] for start in range(0, len(values), 500))
+    return (values[start : start + size] for start in range(0, len(values), size))
 
 
 def upsert(

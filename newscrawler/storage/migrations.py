@@ -16,6 +16,7 @@ from newscrawler.storage.schema import (
     arrivals,
     articles,
     metadata,
+    reprint_progress,
     schema_version,
     search_documents,
     search_progress,
@@ -72,6 +73,7 @@ def _to_format_2(connection: Connection) -> None:
     _drop_search_index(connection)
     _key_the_version(connection)
     _add_what_is_missing(connection)
+    upsert(connection, reprint_progress, [{"id": 1}], ["id"])
     _alias_unresolved_urls(connection)
     rechecks.watch_recent(connection)
     listings.list_all(connection, int(links.State.DONE))
@@ -127,7 +129,7 @@ def _create(connection: Connection) -> None:
     # First, so that a creation that was cut short is told from another program's tables.
     schema_version.create(connection, checkfirst=True)
     _add_what_is_missing(connection)
-    for single_row in (arrivals, search_progress):
+    for single_row in (arrivals, search_progress, reprint_progress):
         upsert(connection, single_row, [{"id": 1}], ["id"])
     _stamp(connection, current_version())
 

@@ -16,6 +16,7 @@ from newscrawler.storage.schema import (
     failures,
     images,
     jars,
+    reprint_queue,
     revisions,
     search_queue,
 )
@@ -87,7 +88,7 @@ def check_size(connection: Connection, row: Row) -> None:
 
 
 def update_article(connection: Connection, article_id: int, changes: Row) -> None:
-    """Change a stored article's fields. Its place in lists and in the search index follows."""
+    """Change a stored article's fields. Its place in lists, the index and its group follows."""
     check_size(connection, changes)
     this = articles.c.id == article_id
     placing = select(*articles.c["published_at", "stored_at", "seed_url", "sort_time", "url_id"])
@@ -99,6 +100,13 @@ def update_article(connection: Connection, article_id: int, changes: Row) -> Non
         attachments.note_changed(connection, stored["url_id"], changes["attachments"] or [])
     if changes.keys() & {"attachments", "title", "body", "authors", "source", "tags", "language"}:
         reindex(connection, [article_id])
+    if changes.keys() & {"body", "published_at", "url", "original_url"}:
+        regroup(connection, article_id)
+
+
+def regroup(connection: Connection, article_id: int) -> None:
+    """Call this in the transaction that deletes the article or changes its text or time."""
+    connection.execute(reprint_queue.insert().values(article_id=article_id))
 
 
 def reindex(connection: Connection, article_ids: Sequence[int]) -> None:

@@ -205,6 +205,43 @@ SQLITE_TERMS = (
     """ content='', tokenize="ascii tokenchars ':&+#.,_'")"""
 )
 
+# One row. Every article up to this id is grouped with its reprints, except those in reprint_queue.
+reprint_progress = _table(
+    "reprint_progress",
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("grouped_up_to", BigInteger, nullable=False, default=0),
+    Column("revision", BigInteger, nullable=False, default=0),
+)
+
+# Articles that are gone, or whose text or time has changed.
+reprint_queue = _table(
+    "reprint_queue",
+    Column("id", _SERIAL, primary_key=True),
+    Column("article_id", BigInteger, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# The grouped articles, except the very short. See search/likeness.py.
+sketches = _table(
+    "sketches",
+    Column("article_id", _SERIAL, primary_key=True, autoincrement=False),
+    # The earliest-published of its group, which may be itself.
+    Column("original_id", BigInteger, nullable=False),
+    Column("site", BigInteger, nullable=False),
+    Column("time", BigInteger, nullable=False),
+    Column("is_timed", Boolean, nullable=False),
+    Column("sketch", LargeBinary, nullable=False),
+    Index("ix_sketches_group", "original_id", "article_id", "time"),
+)
+
+# Hashes of a few passages of each text, by which its reprints find it.
+sketch_keys = _table(
+    "sketch_keys",
+    Column("passage", BigInteger, primary_key=True, autoincrement=False),
+    Column("article_id", BigInteger, primary_key=True, autoincrement=False),
+    sqlite_with_rowid=False,
+)
+
 # Other addresses of a stored article: before a redirect, not canonical, or its later pages.
 aliases = _table(
     "aliases",

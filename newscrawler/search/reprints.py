@@ -1,0 +1,110 @@
+"""Stories with the same text: who belongs with whom, and the backlog of those still to group.
+
+As with the index, a batch is read, sketched with no lock held, and written only if nobody else has
+written since. So any number of nodes and commands can do this, and be killed.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, func, select
+
+from newscrawler.core.identity import site_key
+from newscrawler.search import grouping
+from newscrawler.search.likeness import Story
+from newscrawler.search.sketches import MOST_CHARACTERS, Sketch
+from newscrawler.storage.connection import batches
+from newscrawler.storage.schema import (
+    articles,
+    reprint_progress,
+    reprint_queue,
+    sketch_keys,
+    sketches,
+)
+
+_BATCH_ARTICLES = 200
+
+
+@dataclass(frozen=True)
+class Batch:
+    # By their articles' ids.
+    texts: dict[int, str]
+    rows: Sequence[Any]
+    # The progress that the batch starts from, and where it takes it.
+    revision: int
+    grouped_up_to: int
+    # The entries of the queue that it settles, each with its article, which may be gone.
+    queued: dict[int, int]
+    # Whether nothing else was waiting when it was read.
+    is_last: bool
+
+
+def grouped_up_to(connection: Connection) -> int:
+    """Every article up to this id has been put into its group."""
+    return int(connection.execute(select(reprint_progress.c.grouped_up_to)).scalar_one())
+
+
+def groups_of(connection: Connection, article_ids: Sequence[int]) -> dict[int, int]:
+    """For each article, the id of its group's first to arrive: its own, if it stands alone.
+
+    That stays the same as copies arrive, unless one joins two groups or a member's text changes.
+    """
+    member = sketches.alias()
+    first = select(func.min(member.c.article_id))
+    first = first.where(member.c.original_id == sketches.c.original_id)
+    query = select(sketches.c.article_id, first.scalar_subquery())
+    return {each: each for each in article_ids} | {
+        article_id: group
+        for ids in batches(article_ids)
+        for article_id, group in connection.execute(query.where(sketches.c.article_id.in_(ids)))
+    }
+
+
+def clear(connection: Connection) -> None:
+    """Forget the groups, so that they are made anew."""
+    progress = reprint_progress.update().values(revision=reprint_progress.c.revision + 1)
+    connection.execute(progress.values(grouped_up_to=0))
+    for table in (sketches, sketch_keys, reprint_queue):
+        connection.execute(table.delete())
+
+
+def read_batch(connection: Connection, size: int = _BATCH_ARTICLES) -> Batch | None:
+    """The next articles to group: changed ones, and then new ones."""
+    progress = connection.execute(select(reprint_progress)).one()
+    mark = progress.grouped_up_to
+    queue = select(reprint_queue).where(reprint_queue.c.article_id <= mark)
+    entries = connection.execute(queue.order_by(reprint_queue.c.id).limit(size))
+    queued = {entry.id: entry.article_id for entry in entries}
+    body = func.substr(articles.c.body, 1, MOST_CHARACTERS).label("body")
+    query = select(*articles.c["id", "sort_time", "url", "published_at", "original_url"], body)
+    fresh = query.where(articles.c.id > mark).order_by(articles.c.id).limit(size - len(queued))
+    rows = list(connection.execute(fresh))
+    mark, is_last = rows[-1].id if rows else mark, len(rows) + len(queued) < size
+    if queued:
+        rows += connection.execute(query.where(articles.c.id.in_(queued.values())))
+    elif not rows:
+        return None
+    texts = {row.id: row.body for row in rows}
+    return Batch(texts, rows, progress.revision, mark, queued, is_last)
+
+
+def write_batch(connection: Connection, batch: Batch, made: Mapping[int, bytes]) -> bool:
+    """Must begin its transaction. False if another was quicker, or this is written already."""
+    claim = reprint_progress.update().where(reprint_progress.c.revision == batch.revision)
+    claim = claim.values(revision=batch.revision + 1, grouped_up_to=batch.grouped_up_to)
+    if not connection.execute(claim).rowcount:
+        return False
+    stories = {}
+    if batch.queued:
+        stories = grouping.take_out(connection, set(batch.queued.values()))
+        connection.execute(reprint_queue.delete().where(reprint_queue.c.id.in_(batch.queued)))
+    marked = [*stories, *(row.id for row in batch.rows if row.original_url)]
+    stories |= {row.id: _story(row, made[row.id]) for row in batch.rows if row.id in made}
+    grouping.put_in(connection, stories, marked)
+    return True
+
+
+def _story(row: Any, packed: bytes) -> Story:
+    site, is_timed = int(site_key(row.url)[:15], 16), "T" in (row.published_at or "")
+    return Story(Sketch.unpacked(packed), site, row.sort_time, is_timed)
