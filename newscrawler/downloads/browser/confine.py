@@ -15,7 +15,10 @@ _MAX_BYTES = 2 * 2**30
 
 def main(program: str, *flags: str) -> None:
     libc = ctypes.CDLL(None)
-    profile = next(flag for flag in flags if flag.startswith("--user-data-dir=")).partition("=")[2]
+    # In place of Playwright's, which may lie where only root can look.
+    profile = str(Path(__file__).with_name("profile"))
+    Path(profile).mkdir(0o700)
+    flags = (f"--user-data-dir={profile}", *(f for f in flags if "--user-data-dir=" not in f))
     user, group = os.geteuid(), os.getegid()
     # A network with no interface that is up. Where the kernel refuses, the flags still hold.
     if user == 0:

@@ -4,7 +4,9 @@ import asyncio
 import os
 import shlex
 import shutil
+import stat
 import sys
+import tempfile
 from importlib.resources import files
 from pathlib import Path
 
@@ -55,6 +57,20 @@ async def launch(playwright: Playwright, named: str | None, folder: Path) -> Bro
         raise NoBrowser(f"Chromium does not start: {error.message.splitlines()[0]}") from None
 
 
+def new_folder() -> tempfile.TemporaryDirectory[str]:
+    is_hidden = _is_hidden_from_nobody(Path(tempfile.gettempdir(), "any"))
+    parent = "/tmp" if is_hidden else None
+    return tempfile.TemporaryDirectory(
+        prefix="newscrawler-", dir=parent, ignore_cleanup_errors=True
+    )
+
+
+def _is_hidden_from_nobody(path: Path) -> bool:
+    """Under root, Chromium runs as the user `nobody`."""
+    is_root = sys.platform == "linux" and os.geteuid() == 0
+    return is_root and not all(each.stat().st_mode & stat.S_IXOTH for each in path.parents)
+
+
 def _prepare(named: str | None, playwrights_own: str, folder: Path) -> Path:
     found = shutil.which(named or system_chromium() or playwrights_own)
     if not found:
@@ -62,9 +78,8 @@ def _prepare(named: str | None, playwrights_own: str, folder: Path) -> Path:
     program = Path(found).absolute()
     if sys.platform != "linux":
         return program
-    if os.geteuid() == 0 and not all(each.stat().st_mode & 1 for each in program.parents):
-        # Playwright's own lies in root's home, where the user `nobody` may not look.
-        folder.chmod(0o755)
+    folder.chmod(0o711)
+    if _is_hidden_from_nobody(program):  # Playwright's own lies in root's home
         program = Path(shutil.copytree(program.parent, folder / "chromium")) / program.name
     # Playwright takes one file, and under Scrapyd the package is a zip.
     script, starter = folder / "confine.py", folder / "start"

@@ -1,17 +1,16 @@
 """The browser and its tabs: started on demand, bounded in number, and closed when unused."""
 
 import asyncio
-import tempfile
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
-from playwright.async_api import Browser, async_playwright
+from playwright.async_api import Browser, Error, async_playwright
 from scrapy.crawler import Crawler
 
-from newscrawler.downloads.browser.launching import launch
+from newscrawler.downloads.browser.launching import launch, new_folder
 from newscrawler.downloads.browser.tab import Tab
 from newscrawler.errors import Broken, Failed, NoBrowser
 
@@ -113,11 +112,8 @@ class Pool:
             if self._failure and now() < self._failure[0]:
                 raise self._failure[1].with_traceback(None)
             await self._running.aclose()
-            folder = self._running.enter_context(tempfile.TemporaryDirectory(prefix="newscrawler-"))
-            playwright = await self._running.enter_async_context(async_playwright())
             try:
-                named = self._settings["BROWSER_PATH"]
-                self._browser = await launch(playwright, named and str(named), Path(folder))
+                self._browser = await self._launch()
             except NoBrowser as failure:
                 self._failure = now() + _NEXT_TRY_SECONDS, failure
                 await self._running.aclose()
@@ -125,6 +121,15 @@ class Pool:
             self._browser.on("disconnected", self._note_crash)
             self._crawler.stats.inc_value("browser/starts")
             return self._browser
+
+    async def _launch(self) -> Browser:
+        named = self._settings["BROWSER_PATH"]
+        try:
+            folder = self._running.enter_context(new_folder())
+            playwright = await self._running.enter_async_context(async_playwright())
+            return await launch(playwright, named and str(named), Path(folder))
+        except (OSError, Error) as error:
+            raise NoBrowser(f"it does not start: {error}") from None
 
     def _note_crash(self, _: object) -> None:
         self.crashes += 1
