@@ -14,6 +14,7 @@ from tests.support.server import Reply, Site, redirect
 
 pytestmark = [pytest.mark.usefixtures("browser"), pytest.mark.slow]
 
+FAKE_RESOLVER = "tests.support.resolver.FakeResolver"
 EVERY_WAY_OUT = (SOURCES / "every-way-out.js").read_text("utf-8")
 
 
@@ -53,12 +54,30 @@ def test_a_script_gets_neither_another_sites_cookies_nor_its_private_address(cra
     two.extra = f"fetch('{one.origin}/stolen', {{mode: 'no-cors', credentials: 'include'}})"
     crawler.environment["FAKE_DNS"] = f"{one.host}={one.host} public.example={two.host}"
     crawler.seeds(one, f"http://public.example:{two.port}/")
-    crawler.crawl(TWISTED_DNS_RESOLVER="tests.support.resolver.FakeResolver")
+    crawler.crawl(TWISTED_DNS_RESOLVER=FAKE_RESOLVER)
     assert len(crawler.urls()) == 2
     assert all(hit.headers["Cookie"] == "own=one" for hit in one.hits if hit.path == "/mine")
     assert not any(hit.headers["Cookie"] for hit in two.hits)
     # That a seed names a private host opens it to the crawl, but not to other sites' scripts.
     assert one.count("/mine") and not one.count("/stolen")
+
+
+def test_a_rules_proxy_carries_all_that_the_page_asks_for(crawler):
+    class Proxy(App):
+        def _reply(self, path):
+            return super()._reply("/" + path.split("/", 3)[3])
+
+    proxy = Proxy(1)
+    proxy.extra = "fetch('http://other.example/data', {mode: 'no-cors'})"
+    rule = f'host = "app.example"\n[request]\nproxy = "{proxy.origin}"\nuser_agent = "mine"'
+    (crawler.folder / "rule.toml").write_text(rule)
+    crawler.says("rules", "add", "rule.toml")
+    crawler.environment["FAKE_DNS"] = f"{proxy.host}={proxy.host}"
+    crawler.seeds("http://app.example/").crawl(TWISTED_DNS_RESOLVER=FAKE_RESOLVER)
+    assert crawler.urls() == ["http://app.example/story/1000"]
+    agents = {hit.path: hit.headers["User-Agent"] for hit in proxy.hits}
+    assert agents["http://app.example/api/story/1000"] == "mine"
+    assert "mine" not in (agents[f"http://other.example/{it}"] for it in ("data", "robots.txt"))
 
 
 def test_a_challenge_is_not_solved(crawler):
