@@ -8,7 +8,8 @@ from sqlalchemy import Connection
 
 from newscrawler.core.seeds import SECTIONS
 from newscrawler.monitor import formats
-from newscrawler.storage.known_seeds import StoredSeed, article_seeds, followed_seeds
+from newscrawler.storage.filters import StoredSeed, article_seeds
+from newscrawler.storage.known_seeds import followed_seeds
 
 # With more seeds than this, the filter is a text field.
 MOST_IN_MENU = 300

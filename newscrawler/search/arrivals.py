@@ -5,7 +5,7 @@ list a story long after another has led to it.
 """
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Select, exists, func, select
@@ -17,6 +17,7 @@ from newscrawler.storage.scope import Scope
 
 # Words are looked for in a stretch of positions, and then in one so many times as long.
 _FIRST_STRETCH, _GROWTH = 5000, 8
+_LISTINGS = select(listings.c.id, listings.c.article_id)
 
 
 class Arrival(NamedTuple):
@@ -45,28 +46,27 @@ class Arrivals:
             return []
         if self._filters.q:
             return list(islice(self._matching(positions), limit))
-        query = self._within(positions)
-        if self._filters.seeds:
-            query = query.join(articles, articles.c.id == listings.c.article_id + 0)
-            query = query.where(*self._scope.as_tests())
-        else:
-            query = query.where(*self._scope.by_id())
-        return [Arrival(*row) for row in self._connection.execute(query.limit(limit))]
+        if not self._filters.seeds:
+            query = select(articles.c.id, articles.c.id).where(*self._scope.by_id())
+            return self._read(query.limit(limit), positions)
+        query = _LISTINGS.join(articles, articles.c.id == listings.c.article_id + 0)
+        return self._listed(query.where(*self._scope.as_tests()).limit(limit), positions)[:limit]
 
-    def _within(self, positions: range) -> Select[Any]:
-        position, seeds = self._position, self._scope.seed_ids
-        query = select(position, position if seeds is None else listings.c.article_id)
-        if seeds is not None:
-            query = query.where(listings.c.seed_id.in_(seeds))
-        if seeds and len(seeds) > 1:
+    def _read(self, query: Select[Any], positions: range) -> list[Arrival]:
+        query = query.where(self._position.between(*sorted((positions[0], positions[-1]))))
+        query = query.order_by(self._position if positions.step > 0 else self._position.desc())
+        return [Arrival(*row) for row in self._connection.execute(query)]
+
+    def _listed(self, query: Select[Any], positions: range) -> list[Arrival]:
+        """Seed by seed, since the index has each one's listings in order. An article comes once."""
+        seeds = self._scope.seed_ids or []
+        if len(seeds) > 1:
             other = listings.alias()
-            same = (
-                other.c.article_id == listings.c.article_id,
-                other.c.seed_id.concat("").in_(seeds),
-            )
-            query = query.where(~exists().where(*same, other.c.id + 0 < position))
-        query = query.where(position.between(*sorted((positions[0], positions[-1]))))
-        return query.order_by(position if positions.step > 0 else position.desc())
+            is_theirs = other.c.seed_id.concat("").in_(seeds)
+            is_earlier = other.c.article_id == listings.c.article_id, other.c.id + 0 < listings.c.id
+            query = query.where(~exists().where(is_theirs, *is_earlier))
+        each = (self._read(query.where(listings.c.seed_id == seed), positions) for seed in seeds)
+        return sorted(chain.from_iterable(each), reverse=positions.step < 0)
 
     def _matching(self, positions: range) -> Iterator[Arrival]:
         length = _FIRST_STRETCH
@@ -75,7 +75,7 @@ class Arrivals:
             if not self._filters.seeds:
                 ids = self._ids_between(*sorted((stretch[0], stretch[-1])))
                 yield from (Arrival(each, each) for each in ids[:: stretch.step])
-            elif listed := [Arrival(*r) for r in self._connection.execute(self._within(stretch))]:
+            elif listed := self._listed(_LISTINGS, stretch):
                 ids = [each.article_id for each in listed]
                 matching = set(self._ids_between(min(ids), max(ids)))
                 yield from (each for each in listed if each.article_id in matching)

@@ -2,14 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
 from typing import Self
 
+from sqlalchemy import Connection, bindparam, select
+
 from newscrawler.core.models import Moment, typed_day
 from newscrawler.errors import Fatal, printable
-from newscrawler.storage.ordering import seconds
+from newscrawler.storage.ordering import seconds, seed_id
+from newscrawler.storage.schema import articles
 
 # As it was typed: once, several times or not at all.
 Typed = str | Sequence[str] | None
@@ -147,3 +150,25 @@ def start_of(moment: Moment) -> datetime:
 
 def end_of(moment: Moment) -> datetime:
     return moment if isinstance(moment, datetime) else datetime.combine(moment, time(23, 59, 59))
+
+
+@dataclass(frozen=True)
+class StoredSeed:
+    url: str
+    title: str | None
+    spider: str = "news"
+
+    @property
+    def id(self) -> str:
+        return seed_id(self.url, self.spider)
+
+
+def article_seeds(connection: Connection) -> Iterator[StoredSeed]:
+    """Every seed that led to an article, with its latest title. One step in an index for each."""
+    key = articles.c.seed_key
+    query = select(key, articles.c.seed_url, articles.c.seed_title).where(key < bindparam("below"))
+    query = query.order_by(key.desc(), articles.c.id.desc()).limit(1)
+    below = "g"  # above any md5
+    while row := connection.execute(query, {"below": below}).first():
+        below = row.seed_key
+        yield StoredSeed(row.seed_url, row.seed_title)

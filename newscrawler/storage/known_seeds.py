@@ -1,26 +1,15 @@
 """The seeds that an archive knows, and those that a typed URL or title stands for."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain
 
 from sqlalchemy import Connection, Table, select
 
 from newscrawler.core.urls import absolute_url
 from newscrawler.storage.counts import ALL_TIME, SPIDERS
+from newscrawler.storage.filters import StoredSeed, article_seeds
 from newscrawler.storage.ordering import seed_id
 from newscrawler.storage.schema import articles, failures, seed_health, stored_counts
-
-
-@dataclass(frozen=True)
-class StoredSeed:
-    url: str
-    title: str | None
-    spider: str = "news"
-
-    @property
-    def id(self) -> str:
-        return seed_id(self.url, self.spider)
 
 
 def followed_seeds(connection: Connection, spiders: Sequence[str]) -> list[StoredSeed]:
@@ -28,17 +17,6 @@ def followed_seeds(connection: Connection, spiders: Sequence[str]) -> list[Store
     query = select(*seed_health.c["url", "title", "spider"])
     rows = connection.execute(query.where(seed_health.c.spider.in_(spiders)))
     return [StoredSeed(*row) for row in rows]
-
-
-def article_seeds(connection: Connection) -> Iterator[StoredSeed]:
-    """Every seed that led to an article, with its latest title. One step in an index for each."""
-    key = articles.c.seed_key
-    query = select(key, articles.c.seed_url, articles.c.seed_title)
-    query = query.order_by(key.desc(), articles.c.id.desc()).limit(1)
-    below = "g"  # above any md5
-    while row := connection.execute(query.where(key < below)).first():
-        below = row.seed_key
-        yield StoredSeed(row.seed_url, row.seed_title)
 
 
 def _seeds_of(connection: Connection, table: Table) -> Iterator[StoredSeed]:

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, Table, exists, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Select, Table, func, or_, select
 
 from newscrawler.errors import Fatal
 from newscrawler.storage import failed_urls
@@ -40,6 +40,12 @@ def _kinds(table: Any, filters: Filters) -> list[Condition]:
     return found
 
 
+def _is_listed_by(seeds: list[str]) -> Condition:
+    """In this form no planner reads through a seed's listings for each article."""
+    own = listings.c.article_id == articles.c.id, listings.c.seed_id.concat("").in_(seeds)
+    return select(func.count()).where(*own).correlate(articles).scalar_subquery() > 0
+
+
 class Scope:
     """The articles that some filters allow, apart from their words."""
 
@@ -52,9 +58,8 @@ class Scope:
         self.earliest, self.latest = -_EVER, _EVER
         self.seed_ids = sorted(seed_ids(connection, filters.seeds)) if filters.seeds else None
         if self.seed_ids is not None:
-            theirs = listings.c.seed_id.in_(self.seed_ids)
-            is_listed = exists().where(listings.c.article_id == articles.c.id, theirs)
-            self._narrow(is_listed.correlate(articles), select(listings.c.article_id).where(theirs))
+            theirs = select(listings.c.article_id).where(listings.c.seed_id.in_(self.seed_ids))
+            self._narrow(_is_listed_by(self.seed_ids), theirs)
         other = articles.alias()
         for test, same in zip(_kinds(articles, filters), _kinds(other, filters), strict=True):
             self._narrow(test, select(other.c.id).where(same))

@@ -7,8 +7,7 @@ import pytest
 from newscrawler.errors import Fatal
 from newscrawler.search import index, queries
 from newscrawler.storage import records, schema
-from newscrawler.storage.filters import Filters
-from newscrawler.storage.known_seeds import article_seeds
+from newscrawler.storage.filters import Filters, article_seeds
 from tests.support.archive import connected, store, story
 
 NEWEST_FIRST = [
