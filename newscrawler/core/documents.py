@@ -9,7 +9,8 @@ from newscrawler.core.text import one_line
 
 ENDINGS = (
     *("pdf", "doc", "docx", "docm", "xls", "xlsx", "xlsm", "ppt", "pptx", "rtf", "csv"),
-    *("odt", "ods", "odp", "wps", "et", "dps", "ofd", "ceb", "caj", "hwp", "zip", "rar", "7z"),
+    *("odt", "ods", "odp", "wps", "et", "dps", "ofd", "ceb", "caj", "hwp"),
+    *("zip", "rar", "7z", "tar", "gz", "tgz"),
 )
 MEDIA_TYPES = (
     *("application/pdf", "application/x-pdf", "application/msword", "application/rtf"),

@@ -21,6 +21,7 @@ _SLOT_NAME = re.compile(
     r"|(?:main[-_]?)?(?:content|list|detail|feed)s?(?:[-_]?(?:box|wrap|container))?|zoom|\w*app|\w*root"
 )
 _TEMPLATES = "[v-for], [v-html], [v-cloak], [ng-repeat], [ng-bind-html], [x-for], [x-html]"
+_SCAN = re.compile(r"(?i)(?!.*(?:loading|loader|spin|logo|splash)).*\.(?:jpe?g|png)\b.*")
 _ENDLESS = re.compile(r"(?i)infinite[-_]?(?:scroll|load)|scroll[-_]?sentinel|endless")
 
 
@@ -63,7 +64,10 @@ def _is_named(element: Element, attribute: str) -> bool:
 
 def _is_empty(element: Element) -> bool:
     """But for a spinner or a "Loading…"."""
-    return len(tidy(element.text)) < 30 and not element.select_one("a[href], video, iframe, h1")
+    if len(tidy(element.text)) >= 30 or element.select_one("a[href], video, iframe, h1"):
+        return False
+    # A notice may be no more than a scan.
+    return not any(_SCAN.fullmatch(image.attr("src") or "") for image in element.select("img"))
 
 
 def _has_more(document: Document) -> bool:

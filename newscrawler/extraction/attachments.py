@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 
 from turbohtml import Element, Node, Text
 
-from newscrawler.core.documents import ending_of, name_in_url
+from newscrawler.core.documents import ending_of, file_name, name_in_url
 from newscrawler.core.models import Attachment
 from newscrawler.core.urls import url_id
 from newscrawler.core.wordlists import wording
@@ -32,13 +32,18 @@ _WEAK_LABEL = wording(
     r"""\W*(?:(?:related |supporting )?(?:documents?|downloads?|files?)|dokumente|documentos
     |(?:相[关關])?(?:文件|文档|资料|檔案)(?:下[载載])?|下[载載](?:地址|链接)?)\W*"""
 )
+_NEIGHBOUR = wording(r"\W*(?:[上下前后]一[篇条則则]|(?:previous|prev|next)(?: \w+)?\W*$)")
 _OTHERS = wording(
-    r"""\W*(?:[上下前后]一[篇条則则]|(?:previous|prev|next)(?: \w+)?\W*$|下载(?:专区|中心)|常用
-    |友情链接|快速(?:链接|通道)|(?:最新|热门|热点|推荐)\w\w\W*$|相关(?:新闻|文章|阅读|链接)
-    |(?:quick|useful) links)"""
+    r"""\W*(?:下载(?:专区|中心)|常用|友情链接|快速(?:链接|通道)|(?:最新|热门|热点|推荐)\w\w\W*$
+    |相关(?:新闻|文章|阅读|链接)|(?:quick|useful) links)"""
+)
+_STANDING = wording(
+    r"""(?:media|press) ?kit|rate card|mediadaten|licen[cs]e|privacy|terms (?:of|and)|advertis
+    |许可证|执照|资质|刊例|网站声明"""
 )
 _NAMED_FOR_FILES = re.compile(r"attach|fujian|annex|appendix|enclosure|accessory|(?<![a-z])fj")
 _NAMED_FOR_A_FILE = re.compile(r"file|pdf|down|document|btn|button")
+_STORYS_FOOT = re.compile(r"(?:article|post|entry|news|detail)[-_]*foot")
 _NAMED_FOR_THE_SITE = re.compile(r"foot|nav|menu|side|header|banquan|dibu|copyright")
 # How far past the text, in other links and in letters, an unlabelled file may stand.
 _LINKS_AWAY, _LETTERS_AWAY = 2, 200
@@ -83,7 +88,9 @@ class _Story:
         self._has_text = body.size >= STUB
         self._links = self._letters = 0
         self._label: Node | None = None
-        self._is_weakly_labelled = self._is_among_others = False
+        self._is_weakly_labelled = self._is_among_others = self._is_at_neighbour = False
+        # The last text, if it is a file's name: a table may have "download" in the next cell.
+        self._name: str | None = None
 
     def surroundings(self) -> Element:
         boxes = [self._box, *islice(self._box.ancestors, 3 if self._has_text else None)]
@@ -100,17 +107,22 @@ class _Story:
                 self._pass_text(node, edges)
             elif node in holders and isinstance(node, Element):
                 yield from self._files_of(node)
+                self._is_at_neighbour, self._name = False, None
                 if not (left := left - 1):
                     return
             elif isinstance(node, Element) and node.tag == "a" and _leads_away(node):
                 self._links += 1
-                self._label, self._is_weakly_labelled = None, False
+                self._label, self._is_weakly_labelled, self._is_at_neighbour = None, False, False
 
     def _pass_text(self, node: Text, edges: str) -> None:
         text, parent = " ".join(node.data.split()), node.parent
         if not text or not isinstance(parent, Element) or parent.closest("script, style, a"):
             return
-        if len(text) < 80 and _LABEL.match(text.lower()):
+        if ending_of(text):
+            self._name = file_name(text)
+        if len(text) < 20 and _NEIGHBOUR.match(text.lower()):
+            self._label, self._is_at_neighbour = None, True
+        elif len(text) < 80 and _LABEL.match(text.lower()):
             self._label, self._is_among_others = node, False
         elif len(text) < 40 and _OTHERS.match(text.lower()):
             self._label, self._is_among_others = None, True
@@ -133,7 +145,7 @@ class _Story:
             is_sure = is_labelled or bool(_LABEL.match((link.name or "").lower()))
             if is_labelled or self._belongs(element, own, link, is_sure):
                 self._links = self._letters = 0
-                yield Attachment(link.url, link.name, is_sure or link.is_shown)
+                yield Attachment(link.url, link.name or self._name, is_sure or link.is_shown)
 
     def _is_labelled(self, element: Element, own: list[Element]) -> bool:
         """A label speaks for a footer or a side column only from inside it."""
@@ -145,7 +157,8 @@ class _Story:
         return len(inner) == len(own) or own[len(inner)] in self._label.ancestors
 
     def _belongs(self, element: Element, own: list[Element], link: FileLink, is_sure: bool) -> bool:
-        if self._is_among_others or _is_in_imprint(own):
+        is_neighbour = self._is_at_neighbour or _NEIGHBOUR.match((link.name or "").lower())
+        if self._is_among_others or is_neighbour or _is_in_imprint(own):
             return False
         href, body = element.attr("href"), self._body
         line = next((x for x in body.lines if any(href == it.href for _, it in x.runs)), None)
@@ -155,6 +168,8 @@ class _Story:
             is_cited = line.link_share < 0.5 and leaves_site(self._page.url, link.url)
             is_form = ending_of(name_in_url(link.url)) not in ("pdf", None)
             return is_named or is_form or not is_cited
+        if _STANDING.search((link.name or "").lower()):
+            return False
         is_inside = self._is_inside(element, self._box)
         furniture = [box for box in own if _is_furniture(box)]
         if furniture and not (is_inside and self._is_weakly_labelled):
@@ -164,10 +179,11 @@ class _Story:
         is_in_text = body.place and self._is_inside(element, body.place.root.element)
         if link.is_shown and (is_in_text or not self._has_text):
             return True
-        if is_inside and (is_named or self._is_weakly_labelled) and self._links <= 3 * _LINKS_AWAY:
+        if is_inside and (is_named or self._is_weakly_labelled):
             return True
-        is_near = self._links <= _LINKS_AWAY and self._letters <= _LETTERS_AWAY
-        return is_near and (is_inside or is_named or self._is_weakly_labelled or not body.lines)
+        if is_inside or is_named or self._is_weakly_labelled or not body.lines:
+            return self._links <= _LINKS_AWAY and self._letters <= _LETTERS_AWAY
+        return not self._links and self._letters <= _LETTERS_AWAY / 10
 
     def _is_inside(self, element: Element, box: Node) -> bool:
         if not isinstance(box, Element) or box.tag in ("body", "html"):
@@ -185,7 +201,7 @@ def _names(box: Element) -> str:
 
 def _is_furniture(box: Element) -> bool:
     role = by_attributes(box, by_names(box.tag, (box.attr("class") or "")[:LONGEST_NAMES])[0])
-    if role not in ("extra", "comments", "overlay"):
+    if role not in ("extra", "comments", "overlay") or _STORYS_FOOT.search(_names(box)):
         return False
     return _is_the_sites(box) or not _NAMED_FOR_A_FILE.search(_names(box))
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from newscrawler.core.documents import ENDINGS, MEDIA_TYPES, ending_of, file_name, name_in_url
 from newscrawler.core.markup import parse
@@ -35,6 +35,8 @@ _NO_NAME = wording(
     |[\d.,]++ ?[km]b|click|here|to|download|view|open|the|this|file
     |pdf|docx?|xlsx?|word|excel|zip)\W*)*"""
 )
+_LABEL_WITHIN = re.compile(r"\s*附件\s*[\d一二三四五六七八九:：]")
+_LABEL_BEFORE = re.compile(r"附件\s*\d*\s*[:：【]\s*(?:\d[.、]\s*)?$")
 _LONGEST_SCRIPT = 50_000
 _LONGEST_URL = 2000
 
@@ -53,8 +55,10 @@ def may_lead_to_a_file(element: Element) -> bool:
         href = (element.attr("href") or "").lower()
         if len(href) < 2 or href[0] == "j":
             href = (element.attr("onclick") or "").lower() + href
-        said = f"{href} {element.attr('title')} {element.text[-60:]}".lower()
-        return bool("pdf" in said or _ANY_ENDING.search(said) or _HINT.search(href))
+        text = element.text
+        said = f"{href} {element.attr('title')} {text[-60:]}".lower()
+        is_hinted = "pdf" in said or _ANY_ENDING.search(said) or _HINT.search(href)
+        return bool(is_hinted) or _is_called_attached(element, text)
     if tag == "script":
         source = element.text
         return len(source) <= _LONGEST_SCRIPT and bool(_ANY_ENDING.search(source.lower()))
@@ -89,8 +93,17 @@ def _of_anchor(anchor: Element, base: str, is_labelled: bool) -> FileLink | None
     if _PAGE_OR_MEDIA.search(path) and not (_SERVING.search(path) and ending_of(name)):
         return None
     is_said = ending_of(name) or _has_file_type(anchor) or _STATED_TYPE.search(text)
-    is_served = bool(text) and _is_served(url, is_labelled)
+    is_said = is_said or (_is_called_attached(anchor, text) and not path.endswith("/"))
+    is_served = (text or is_labelled) and _is_served(url, is_labelled)
     return FileLink(url, name) if name_in_url(url) or is_said or is_served else None
+
+
+def _is_called_attached(anchor: Element, text: str) -> bool:
+    """As in "附件：<a>", where the address may say nothing."""
+    before = anchor.previous_sibling
+    if type(before) is Text and "附件" in before.data:
+        return bool(_LABEL_BEFORE.search(before.data[-12:]))
+    return "附件" in text and bool(_LABEL_WITHIN.match(text))
 
 
 def _has_file_type(element: Element) -> bool:

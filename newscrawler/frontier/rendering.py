@@ -82,6 +82,8 @@ class Rendering:
         """The rule's, else the seed's, else the run's. A run's `never` holds for all."""
         if self._mode == "never" or (page and "html" not in (page.content_type or "html").lower()):
             return "never"
+        if page and jobs.is_file(page):
+            return "never"
         rule = self._rules.for_reading(page.url if page else seed.url)
         return (rule and rule.render) or seed.render or self._mode
 
@@ -170,7 +172,7 @@ def _may_lack_text(reading: Reading) -> bool:
     result = reading.result
     if isinstance(result, NotAnArticle):
         return str(result) in _LACKS_TEXT
-    return _size(reading) < _TEASER and not result.partial
+    return _size(reading) < _TEASER and not (result.partial or result.attachments)
 
 
 def is_worth_a_try(memory: "SiteMemory", purpose: str, tries: int = 1) -> bool:

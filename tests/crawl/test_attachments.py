@@ -10,6 +10,7 @@ import docx
 import pytest
 
 from demo.documents import pdf
+from newscrawler.frontier.rendering import Rendering
 from tests.support import clock
 from tests.support.monitor import monitoring
 from tests.support.server import Reply, png, redirect
@@ -196,6 +197,21 @@ def test_notices_with_no_text_are_stored_at_once_and_stay_as_they_are(crawler):
     assert site.paths().count("/market") > 2
     assert site.paths().count("/market.pdf") == 1
     assert crawler.table() == rows
+
+
+def test_a_scan_or_a_scripts_viewer_needs_no_browser(crawler, monkeypatch):
+    monkeypatch.delattr(Rendering, "_drawn")
+    site, wanted = Board(), {}
+    site.routes |= {"/a/1.pdf": file(pdf("narwhal")), "/scan.png": png("scan", 900, 1200)}
+    for name, shown, files in [
+        ("viewer", '<script>showPdf("/a/1.pdf")</script>', [pdf("narwhal")]),
+        ("scan", '<img src="/scan.png" width="900"><script>count()</script>', []),
+    ]:
+        title = f"An order with a {name}"
+        reply = story_page(title, extra=f'<div id="zoom">{shown}</div>', texts=[""])
+        wanted[site.row(f"/{name}", title, reply)] = files
+    crawler.seeds(site).crawl()
+    assert saved(crawler) == wanted
 
 
 def test_an_edit_that_adds_a_file_gets_it_and_a_new_token_is_no_edit(any_crawler):

@@ -75,6 +75,21 @@ def test_a_file_in_the_text_or_below_it(text, markup, url, name):
     assert files(notice(text, markup + NEIGHBOURS)) == [(url, name)]
 
 
+@pytest.mark.parametrize(
+    ("below", "beside", "url", "name"),
+    [
+        (NEIGHBOURS + '<p><a href="/1.doc">表.doc</a></p>', "", "/1.doc", "表.doc"),
+        ("", '<ul><li><a href="/1.doc">报名表</a></li></ul>', "/1.doc", "报名表"),
+        ('<div class="article-footer"><a href="/1.doc">表</a></div>', "", "/1.doc", "表"),
+        ('<p>附件：<a href="/res?id=3">报名表</a></p>', "", "/res?id=3", "报名表"),
+        ('<p><a href="/res?id=3">附件1：表</a></p>', "", "/res?id=3", "附件1：表"),
+        ('<b>附件</b><i>表.doc</i><a href="/down?id=3"><img></a>', "", "/down?id=3", "表.doc"),
+    ],
+)
+def test_a_file_with_fewer_signs(below, beside, url, name):
+    assert files(notice(below=below, beside=beside)) == [(url, name)]
+
+
 def test_a_labelled_list_may_stand_far_from_the_text():
     rows = "".join(f'<li>{n}. <a href="/download?id={n}">第{n}号表</a></li>' for n in range(12))
     beside = f'<div class="related"><h3>相关附件</h3><ul>{rows}</ul></div>'
@@ -88,6 +103,7 @@ def test_a_labelled_list_may_stand_far_from_the_text():
         "",
         '<div class="r"><h3>下载专区</h3><a href="/leave.doc">请假单.doc</a></div>',
         '<div class="sidebar"><h3>Downloads</h3><a href="/kit.zip">kit.zip</a></div>',
+        '<div><a href="/kit.pdf">Media kit (PDF)</a></div>',
         '<p>附件：</p><div class="footer"><a href="/kit.pdf">Media kit</a></div>',
         '<div><a href="/download/">Get the app</a> <a href="/download.html?id=1">App</a></div>',
     ],
