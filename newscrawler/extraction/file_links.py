@@ -93,8 +93,9 @@ def _of_anchor(anchor: Element, base: str, is_labelled: bool) -> FileLink | None
     if _PAGE_OR_MEDIA.search(path) and not (_SERVING.search(path) and ending_of(name)):
         return None
     is_said = ending_of(name) or _has_file_type(anchor) or _STATED_TYPE.search(text)
-    is_said = is_said or (_is_called_attached(anchor, text) and not path.endswith("/"))
-    is_served = (text or is_labelled) and _is_served(url, is_labelled)
+    is_served = ((text or is_labelled) and _is_served(url, is_labelled)) or (
+        _is_called_attached(anchor, text) and not path.endswith("/")
+    )
     return FileLink(url, name) if name_in_url(url) or is_said or is_served else None
 
 

@@ -4,10 +4,12 @@ import asyncio
 import time
 from dataclasses import dataclass, field
 from functools import partial
+from urllib.parse import urlsplit
 
+from newscrawler.core.documents import ending_of
 from newscrawler.core.identity import are_kin, are_siblings, canonical_of, comparable, is_same_story
 from newscrawler.core.models import Article
-from newscrawler.core.traits import Fit
+from newscrawler.core.traits import Fit, traits_of
 from newscrawler.core.urls import clean_url, url_id
 from newscrawler.errors import Failed, Refused
 from newscrawler.frontier import doubts, looks
@@ -37,6 +39,12 @@ class NewStory(Story):
         """Its feed's own text serves, until a later look gets the page."""
         link = self.queued.link
         self.site.arrive(self.queued.url_id)
+        is_file = link.title and ending_of(urlsplit(link.url).path)
+        if is_file and not (failure.wait or failure.status in (404, 410)):
+            # The row is the story, and the pipeline comes back for its file.
+            self.pages.append(article := jobs.file_story(link))
+            self._first, self._kept = ({}, traits_of(article, link)), []
+            return
         # A summary, and trouble that may pass, are worth a little waiting.
         tries = link.is_summary + 2 * failure.transient
         if (

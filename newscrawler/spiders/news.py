@@ -10,6 +10,7 @@ from scrapy import Request
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
+from newscrawler.core.documents import format_of
 from newscrawler.core.entries import Entry, ListPage
 from newscrawler.core.models import Link, Moment, moment_from_iso
 from newscrawler.core.seeds import MAX_PRIORITY, Seed
@@ -141,9 +142,9 @@ class NewsSpider(SeedSpider):
     async def parse_article(self, response: Response) -> Output:
         story = response.meta.get("story") or self._collector.unlisted(response.url)
         await story.read_first_page(fetched(response, story.seed.timezone))
-        is_new_file = response.meta.get("takes_files") and story.pages and story.pages[0].is_file
-        if is_new_file and response.body and not story.is_too_old and (files := self._files()):
-            await files.take(story.pages[0].url, response)
+        has_file = response.meta.get("takes_files") and format_of(response.body[:1024])
+        if has_file and story.pages[0].is_file and not story.is_too_old:
+            await self._keep_file(story.pages[0].url, response)
         async for each in self._go_on(story):
             yield each
 
@@ -216,6 +217,10 @@ class NewsSpider(SeedSpider):
 
     def _files(self) -> AttachmentsPipeline | None:
         return self.crawler.get_item_pipeline(AttachmentsPipeline)
+
+    async def _keep_file(self, url: str, response: Response) -> None:
+        if files := self._files():
+            await files.take(url, response)
 
     async def retry_owed(self, seed: Seed, *, only_late: bool = False) -> None:
         if images := self._images():

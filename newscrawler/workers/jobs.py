@@ -126,7 +126,7 @@ def read_story(
     from newscrawler.extraction import read_article
 
     if hint and hint.title and is_file(page):
-        return _as_its_row_says(hint)
+        return file_story(hint)
     options: dict[str, Any] = {"content_type": page.content_type, "zone": page.zone}
     options["habits"] = habits
     read = partial(read_article, page.body, page.url, hint=hint, rule=rule, **options)
@@ -152,7 +152,8 @@ def is_file(page: Fetched) -> bool:
     return is_declared_document(page.url, page.content_type or "", disposition)
 
 
-def _as_its_row_says(row: Link) -> Article:
+def file_story(row: Link) -> Article:
+    """A row that links straight to a file. This needs no worker."""
     url = clean_url(row.url)
     return Article(
         *(url, row.title, row.published_at, row.published_text),

@@ -148,6 +148,22 @@ def test_a_failed_file_costs_no_story_and_is_tried_again(any_crawler):
     assert not list((any_crawler.data / "attachments").glob(".*"))
 
 
+def test_a_row_is_stored_although_the_file_that_it_links_to_fails(crawler):
+    site = Board()
+    busy = site.row("/busy.pdf", "An order on the harbour dues", Reply(status=503))
+    guarded = site.row("/guarded.pdf", "An order on the ferry's fares", CAPTCHA)
+    dead = site.row("/dead.pdf", "An order that was withdrawn", Reply(status=404))
+    crawler.seeds(site).crawl(RETRY_TIMES=0)
+    assert saved(crawler) == {busy: [None], guarded: [None]}
+    assert set(crawler.failures()) == {busy, guarded, dead}
+    site.routes["/busy.pdf"] = site.routes["/guarded.pdf"] = file(pdf("narwhal"))
+    clock.jump(hours=2)
+    crawler.crawl()
+    assert saved(crawler) == {busy: [pdf("narwhal")], guarded: [pdf("narwhal")]}
+    assert [row["revision"] for row in crawler.table()] == [1, 1]
+    assert set(crawler.failures()) == {dead}
+
+
 def test_a_slow_file_is_filled_in_before_the_run_ends(crawler):
     site, content = Board(), pdf("narwhal")
 
