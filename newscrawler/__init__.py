@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from newscrawler.discovery import discover
     from newscrawler.extraction import extract_article
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Article", "Link", "Listing", "discover", "extract_article"]
 
 _HOMES = {"discover": "newscrawler.discovery", "extract_article": "newscrawler.extraction"}

@@ -36,6 +36,11 @@ class ArticleItem(RecordItem):
     partial = Field()
     attachments = Field()
     original_url = Field()
+    crawler_version = Field()
+    captured_at = Field()
+    # These two follow from `published_at` and `body`, whatever a pipeline sets them to.
+    published_utc = Field()
+    body_sha256 = Field()
     # Only on a later version of a stored article: "revision" for an edit, or "correction".
     change = Field()
     # The candidates for the front image. The image pipeline takes them out.

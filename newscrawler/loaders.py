@@ -8,6 +8,7 @@ from typing import Any
 from itemloaders.processors import Compose, Identity, Join, MapCompose, TakeFirst
 from scrapy.loader import ItemLoader
 
+import newscrawler
 from newscrawler.core.dates import read_stamp
 from newscrawler.core.documents import file_name, name_in_url
 from newscrawler.core.models import Article, Attachment, RawValue
@@ -19,7 +20,7 @@ from newscrawler.gallery.pictures import Picture
 from newscrawler.items import ArticleItem, ImageItem, JarItem
 from newscrawler.maven.jars import Jar
 from newscrawler.rules.values import convert
-from newscrawler.storage.records import now_text
+from newscrawler.storage.records import derived, now_text
 
 
 def plain_line(value: object) -> object:
@@ -104,6 +105,15 @@ class ExtractedArticleLoader(RecordLoader):
     attachments_out = staticmethod(distinct_files)
     revision_out = Compose(TakeFirst(), lambda given: given or 1, stop_on_none=False)
 
+    def load_item(self) -> Any:
+        item = super().load_item()
+        self._tidy(item)
+        item.update(derived(item), crawler_version=newscrawler.__version__)
+        return item
+
+    def _tidy(self, item: Any) -> None:
+        """What depends on more than one field."""
+
 
 class ArticleLoader(ExtractedArticleLoader):
     """For a spider with selectors of its own. Only `url` is needed, and a time may be text.
@@ -117,11 +127,10 @@ class ArticleLoader(ExtractedArticleLoader):
     body_in = MapCompose(paragraph, str.strip)
     body_html_out = Join("\n")
 
-    def load_item(self) -> Any:
+    def _tidy(self, item: Any) -> None:
         # Late, since the project's own spiders have no HTML parser in their main process.
-        from newscrawler.monitor.bodies import sanitised
+        from newscrawler.core.safe_html import sanitised
 
-        item = super().load_item()
         if isinstance(item["published_at"], str):
             item["published_text"] = item["published_text"] or item["published_at"]
         for name in ("published_at", "updated_at"):
@@ -129,7 +138,6 @@ class ArticleLoader(ExtractedArticleLoader):
         if item["front_image_url"] and not (item["image_urls"] or item["front_image_path"]):
             item["image_urls"] = [item["front_image_url"]]
         item["body_html"] = sanitised(item["body_html"]) or None
-        return item
 
     def _time(self, given: object, language: str | None) -> str | None:
         if given is None or isinstance(given, date):

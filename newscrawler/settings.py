@@ -12,7 +12,7 @@ COMMANDS_MODULE = "newscrawler.commands"
 # Reads newscrawler.toml and the environment, and lets your components join those below.
 ADDONS = {"newscrawler.extensions.addon.UserSettings": 0}
 
-USER_AGENT = "newscrawler/0.1 (news archiver; obeys robots.txt)"
+USER_AGENT = "newscrawler/0.2 (news archiver; obeys robots.txt)"
 # No Accept-Language: a site should answer in its own language.
 DEFAULT_REQUEST_HEADERS = {
     "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"

@@ -1,4 +1,4 @@
-"""`scrapy export TABLE`: the database's records as JSON lines, CSV, Parquet or WARC."""
+"""`scrapy export TABLE`: the database's records as JSON lines, CSV, Parquet, Markdown or WARC."""
 
 import argparse
 import re
@@ -35,7 +35,7 @@ class Command(PlainCommand, ScrapyCommand):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         add = parser.add_argument
-        add("--format", help="jsonl, csv, parquet or warc; default: by the suffix, else jsonl")
+        add("--format", help="jsonl, csv, parquet, markdown or warc; default: by the suffix")
         add("-o", "--output", metavar="FILE", help="default: standard output")
         add(
             "-q",

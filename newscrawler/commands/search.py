@@ -126,12 +126,11 @@ def _index_everything(connection: "Connection", anew: bool) -> None:
 
 
 def _print_json(results: "Results") -> None:
-    from newscrawler.storage.records import fields
+    from newscrawler.storage.records import as_record
     from newscrawler.storage.schema import articles
 
     records = [
-        {name: hit.article[name] for name in fields(articles)}
-        | {"snippet": "".join(piece.text for piece in hit.snippet)}
+        as_record(articles, hit.article) | {"snippet": "".join(piece.text for piece in hit.snippet)}
         for hit in results.hits
     ]
     text = json.dumps(records, ensure_ascii=False, indent=2)

@@ -5,7 +5,8 @@ from typing import Any
 
 from flask import Blueprint, Response, request
 
-from newscrawler.monitor import bodies, parameters
+from newscrawler.core.safe_html import sanitised
+from newscrawler.monitor import parameters
 from newscrawler.monitor.archive import archive
 from newscrawler.search import queries
 from newscrawler.storage import records, schema
@@ -39,5 +40,5 @@ def articles() -> Response:
 
 
 def _record(article: Row) -> Row:
-    record = {name: article[name] for name in records.fields(schema.articles)}
-    return record | {"body_html": record["body_html"] and bodies.sanitised(record["body_html"])}
+    record = records.as_record(schema.articles, article)
+    return record | {"body_html": record["body_html"] and sanitised(record["body_html"])}

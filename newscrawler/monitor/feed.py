@@ -12,8 +12,9 @@ from flask import Blueprint, Response, request
 from sqlalchemy import Connection
 
 from newscrawler.core.models import moment_from_iso
+from newscrawler.core.safe_html import full_text
 from newscrawler.core.utils import md5
-from newscrawler.monitor import bodies, formats, parameters, seed_names
+from newscrawler.monitor import formats, parameters, seed_names
 from newscrawler.monitor.archive import archive
 from newscrawler.monitor.health.wording import iso_time
 from newscrawler.search import queries
@@ -142,5 +143,5 @@ def _entry(article: Row) -> Element:
         _add(_add(entry, "author"), "name", str(name))
     for tag in article["tags"] or ():
         _add(entry, "category", term=str(tag))
-    _add(entry, "content", bodies.full_text(article), type="html")
+    _add(entry, "content", full_text(article), type="html")
     return entry

@@ -30,14 +30,13 @@ _ENCODER = ScrapyJSONEncoder()
 
 def record_of(item: Any, table: Table) -> Row:
     """The table's fields, with any others under `extra`, all as JSON can hold them."""
-    names = records.fields(table)
-    record = {name: item.get(name) for name in names}
+    record = {name: item.get(name) for name in records.all_fields(table)}
     others = {name: item[name] for name in item if name not in (*record, "image_urls", "change")}
     record["extra"] = {**(record["extra"] or {}), **others}
     for name, value in record.items():
         if value and not isinstance(value, str | int):
             record[name] = json.loads(_ENCODER.encode(value))
-    return record
+    return records.as_record(table, record)
 
 
 def change_of(item: Any, record: Row) -> Row | None:

@@ -1,5 +1,6 @@
 """The columns by which articles are sorted and filtered, worked out from their fields."""
 
+from contextlib import suppress
 from datetime import UTC, datetime, time
 from functools import lru_cache
 
@@ -41,14 +42,21 @@ def take_turn(connection: Connection) -> None:
         connection.execute(arrivals.update().values(turns=arrivals.c.turns + 1))
 
 
+def published_utc(published_at: str | None) -> datetime | None:
+    """None unless both the time of day and the zone are known."""
+    with suppress(ValueError, TypeError, OverflowError):  # a user's pipeline may set anything
+        published = moment_from_iso(published_at or None)
+        if isinstance(published, datetime) and published.tzinfo:
+            return published.astimezone(UTC)
+    return None
+
+
 def ordering_columns(record: Row) -> Row:
     published = moment_from_iso(record["published_at"] or None)
     sort_time, local_time = _times(published, seconds(datetime.fromisoformat(record["stored_at"])))
-    utc = None
-    if isinstance(published, datetime) and published.tzinfo:
-        utc = published.astimezone(UTC).replace(tzinfo=None)
+    utc = published_utc(record["published_at"])
     return {
-        "published_utc": utc,
+        "published_utc": utc and utc.replace(tzinfo=None),
         "sort_time": sort_time,
         "local_time": local_time,
         "seed_key": seed_key(record["seed_url"]) if record["seed_url"] else None,

@@ -1,15 +1,17 @@
 """The tables that users read: articles, jars, images and failures."""
 
+import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
+from typing import Any
 
 from sqlalchemy import Connection, Table, literal_column, select, text
 
 from newscrawler.storage import attachments, counts, failed_urls, listings
 from newscrawler.storage.connection import Row, batches, upsert
-from newscrawler.storage.ordering import ordering_columns, seed_id, take_turn
+from newscrawler.storage.ordering import ordering_columns, published_utc, seed_id, take_turn
 from newscrawler.storage.schema import (
     aliases,
     articles,
@@ -24,11 +26,34 @@ from newscrawler.storage.schema import (
 EXPORTED = {table.name: table for table in (articles, revisions, jars, images, failures)}
 
 _INTERNAL = ("id", "published_utc", "sort_time", "local_time", "seed_key", "is_transient")
+# Worked out whenever a text is given out, so that no change to it can leave them behind.
+DERIVED = ("published_utc", "body_sha256")
 
 
 def fields(table: Table) -> list[str]:
-    """A record's fields, in the files and in exports alike."""
+    """Those of a record's fields that are stored."""
     return [column.name for column in table.columns if column.name not in _INTERNAL]
+
+
+@cache
+def all_fields(table: Table) -> tuple[str, ...]:
+    """A record's fields, in the files, exports and API alike."""
+    return (*fields(table), *(DERIVED if table in (articles, revisions) else ()))
+
+
+def derived(article: Mapping[str, Any]) -> Row:
+    utc = published_utc(article["published_at"])
+    content = (article["body"] or "").encode(errors="replace")
+    return {
+        "published_utc": utc and utc.isoformat(timespec="seconds"),
+        "body_sha256": hashlib.sha256(content).hexdigest(),
+    }
+
+
+def as_record(table: Table, row: Mapping[str, Any]) -> Row:
+    """With `all_fields`, and no others."""
+    record = {name: row.get(name) for name in all_fields(table)}
+    return record | derived(record) if table in (articles, revisions) else record
 
 
 def now_text() -> str:
@@ -89,6 +114,7 @@ def check_size(connection: Connection, row: Row) -> None:
 
 def update_article(connection: Connection, article_id: int, changes: Row) -> None:
     """Change a stored article's fields. Its place in lists, the index and its group follows."""
+    changes = {name: value for name, value in changes.items() if name not in DERIVED}
     check_size(connection, changes)
     this = articles.c.id == article_id
     placing = select(*articles.c["published_at", "stored_at", "seed_url", "sort_time", "url_id"])

@@ -45,6 +45,15 @@ def _added_json(name: str, empty: str) -> Column[Any]:
     )
 
 
+def _provenance() -> list[Column[Any]]:
+    """Of a text. Only the first release wrote rows and lines that do not name their release."""
+    first = "0.1.0"
+    return [
+        Column("crawler_version", String(40), server_default=first, info={"empty": f'"{first}"'}),
+        Column("captured_at", _ISO_TIME),
+    ]
+
+
 schema_version = _table(
     "schema_version", Column("version", Integer, primary_key=True, autoincrement=False)
 )
@@ -81,6 +90,7 @@ articles = _table(
     Column("partial", String(200)),
     _added_json("attachments", "[]"),
     Column("original_url", _TEXT),
+    *_provenance(),
     Index("ix_articles_edited", "revision"),
     Index("ix_articles_removed", "removed_at"),
     Index("ix_articles_partial", "partial", mysql_length=20),
@@ -110,6 +120,7 @@ revisions = _table(
     # When this version was first seen, and when the next one was.
     Column("stored_at", _ISO_TIME, nullable=False),
     Column("replaced_at", _ISO_TIME, nullable=False),
+    *_provenance(),
     UniqueConstraint("url_id", "revision"),
 )
 

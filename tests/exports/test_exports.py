@@ -84,7 +84,7 @@ def test_parquet_holds_what_the_json_lines_hold(crawler, needs):
         store(connection, record(size=2**40), table=schema.jars)
         for table in records.EXPORTED.values():
             read = parquet.read_table(io.BytesIO(exported(connection, table, "parquet")))
-            assert read.column_names == records.fields(table)
+            assert read.column_names == list(records.all_fields(table))
             rows = [
                 row
                 | {name: json.loads(row[name]) for name in row.keys() & {"extra", "attachments"}}

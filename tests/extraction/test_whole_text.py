@@ -3,8 +3,8 @@
 import pytest
 import turbohtml
 
+from newscrawler.core.safe_html import sanitised
 from newscrawler.extraction import read_article
-from newscrawler.monitor.bodies import sanitised
 from tests.extraction.stories import TEXT, URL, around, between, page, paragraphs
 
 BODY = f'<div class="story-body">{paragraphs(TEXT)}</div>'

@@ -112,6 +112,8 @@ def _update(
             del changes["front_image_url"]
     if "attachments" in changes:
         _owe_files(connection, kept, stored | changes)
+    if changes.keys() - {"front_image_url"}:
+        changes["crawler_version"] = item["crawler_version"]
     if changes:
         entry = change_log.change("correction", stored["url"], stored["url_id"], changes)
         change_log.make(connection, folder, entry)
@@ -148,7 +150,7 @@ def _add(
         pages.forget(connection, kept.owner_id)
         return Outcome(url, Verdict.NOT_NEEDED)
     item = load(read, url, kept.seed)
-    record = {name: item[name] for name in records.fields(articles)}
+    record = records.as_record(articles, item)
     change_log.make(connection, folder, change_log.change("arrival", url, article_id, record))
     pages.hand_over(connection, kept.owner_id, article_id)
     _owe_picture(connection, kept, dict(item), item["image_urls"])

@@ -12,9 +12,19 @@ from newscrawler.storage.exports.selection import Selection
 Writer = Callable[[Selection, BinaryIO], None]
 
 # Each format's module has a `write` function. It is loaded only when asked for.
-FORMATS = {"jsonl": "jsonlines", "csv": "spreadsheet", "parquet": "parquet", "warc": "warc"}
+FORMATS = {
+    "jsonl": "jsonlines",
+    "csv": "spreadsheet",
+    "parquet": "parquet",
+    "warc": "warc",
+    "markdown": "markdown",
+}
 
-_SUFFIXES = {f".{name}": name for name in FORMATS} | {".ndjson": "jsonl", "": "jsonl"}
+_SUFFIXES = {f".{name}": name for name in FORMATS} | {
+    ".md": "markdown",
+    ".ndjson": "jsonl",
+    "": "jsonl",
+}
 
 
 def choose_format(named: str | None, output: str | None) -> str:

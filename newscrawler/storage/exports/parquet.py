@@ -26,11 +26,12 @@ _GROUP_CHARACTERS = 8_000_000
 
 
 def write(selection: Selection, file: BinaryIO) -> None:
-    columns = [selection.table.c[name] for name in selection.fields]
-    schema = pyarrow.schema([(column.name, _type_of(column)) for column in columns])
+    columns = selection.columns
+    types = {column.name: _type_of(column) for column in columns}
+    schema = pyarrow.schema([(n, types.get(n, pyarrow.string())) for n in selection.fields])
     objects = [c.name for c in columns if isinstance(c.type, JSON) and c.name not in _LISTS]
     # Statistics stay in memory until the end, and those of long texts are of no use.
-    ranged = [name for name in selection.fields if name.endswith(("_at", "_seen"))]
+    ranged = [name for name in selection.fields if name.endswith(("_at", "_seen", "_utc"))]
     options = {"compression": "zstd", "write_statistics": ranged}
     with pyarrow.parquet.ParquetWriter(file, schema, **options) as writer:
         for group in _groups(selection.records(), objects):

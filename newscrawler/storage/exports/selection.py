@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Select, Table, exists, func, select
 
 from newscrawler.storage.connection import Row, batches
 from newscrawler.storage.filters import Filters
-from newscrawler.storage.records import fields
+from newscrawler.storage.records import all_fields, as_record, fields
 from newscrawler.storage.schema import articles, revisions
 from newscrawler.storage.scope import Condition, Scope, record_conditions
 
@@ -25,7 +25,8 @@ class Selection:
         matching: Sequence[int] | None = None,
     ) -> None:
         """Articles with words to match need `matching`: the ids that the search found."""
-        self.table, self.fields = table, fields(table)
+        self.table, self.fields = table, all_fields(table)
+        self.columns = [table.c[name] for name in fields(table)]
         self.connection, self._matching = connection, matching
         span = select(func.min(table.c.id), func.max(table.c.id))
         if table is articles:
@@ -48,10 +49,10 @@ class Selection:
     def records(self, *conditions: Condition) -> Iterator[Row]:
         """Oldest first, in short reads that hold neither much memory nor a lock."""
         key = self.table.c.id
-        query = select(*(self.table.c[name] for name in self.fields), key).order_by(key)
+        query = select(*self.columns, key).order_by(key)
         for rows in self._batches(query.where(*self._conditions, *conditions)):
             self.connection.rollback()
-            yield from (dict(zip(self.fields, row[:-1], strict=True)) for row in rows)
+            yield from (as_record(self.table, row._asdict()) for row in rows)
 
     def _batches(self, query: Select[Any]) -> Iterator[Sequence[Any]]:
         key, execute = self.table.c.id, self.connection.execute

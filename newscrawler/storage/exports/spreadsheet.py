@@ -41,8 +41,7 @@ def write(selection: Selection, file: BinaryIO) -> None:
 def _widths(selection: Selection) -> dict[str, int]:
     """How many columns each field needs. The database picks out the few long records."""
     widths = dict.fromkeys(selection.fields, 1)
-    columns = (selection.table.c[name] for name in selection.fields)
-    texts = (column for column in columns if not isinstance(column.type, Integer))
+    texts = (column for column in selection.columns if not isinstance(column.type, Integer))
     # SQLite counts characters, each of which may be two units.
     for record in selection.records(or_(*(func.length(text) > CELL_UNITS // 2 for text in texts))):
         widths = {name: max(width, len(cells(record[name]))) for name, width in widths.items()}
