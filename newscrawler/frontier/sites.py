@@ -2,20 +2,24 @@
 
 import asyncio
 import math
+import time
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
+from sqlalchemy import Connection
+
 from newscrawler.core.dates.habits import learn
 from newscrawler.core.identity import site_key
+from newscrawler.core.kept import Dictionary
 from newscrawler.core.models import DateHabits
 from newscrawler.core.recurring import recurring_lines
 from newscrawler.core.traits import Fit, Traits
 from newscrawler.core.utils import md5
 from newscrawler.frontier.services import Store
-from newscrawler.storage import sites
+from newscrawler.storage import pages, sites
 from newscrawler.storage.sites import Doubt, Sample, SiteMemory
 
 V = TypeVar("V")
@@ -54,6 +58,8 @@ class Site:
         self.memory = SiteMemory()
         # Whether earlier visits have shown what it is like.
         self.has_a_past = False
+        self.last_dictionary: Dictionary | None = None
+        self.is_making_dictionary = False
         # By the link's `url_id`.
         self.peers: dict[str, Peer] = {}
         self._unread: set[str] = set()
@@ -64,6 +70,15 @@ class Site:
     @property
     def is_known(self) -> bool:
         return len(self.memory.samples) >= ENOUGH_PAGES
+
+    def dictionary(self) -> Dictionary | None:
+        """To compress its pages with."""
+        last = self.last_dictionary
+        return last if last and last.made_at > time.time() - pages.DICTIONARY_SECONDS else None
+
+    @property
+    def lacks_dictionary(self) -> bool:
+        return not (self.dictionary() or self.is_making_dictionary)
 
     def keys_of(self, traits: Traits) -> tuple[str, str | None]:
         """Of its text and of its title, on this site: another site's copy is a story of its own."""
@@ -176,6 +191,10 @@ def _put(latest: dict[str, V], key: str, value: V, most: int) -> None:
         del latest[next(iter(latest))]
 
 
+def _stored(connection: Connection, key: str) -> tuple[SiteMemory, Dictionary | None]:
+    return sites.load(connection, key), pages.current_dictionary(connection, key)
+
+
 @dataclass
 class _Use:
     site: Site
@@ -216,7 +235,7 @@ class Sites:
                     del self._in_use[key]
 
     async def _load(self, site: Site) -> None:
-        site.memory = await self._store.run(sites.load, site.key)
+        site.memory, site.last_dictionary = await self._store.run(_stored, site.key)
         site.has_a_past = site.is_known
 
     async def _leave(self, use: _Use) -> None:

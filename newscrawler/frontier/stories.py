@@ -263,19 +263,21 @@ class Story:
 
     def _keep_pages(self, owner_id: str) -> asyncio.Task[None]:
         kept = KeptStory(owner_id, self.seed, self.queued, self._kept[: max(1, len(self.pages))])
-        return asyncio.create_task(keep(self.tools.store, kept))
+        return asyncio.create_task(keep(self.tools.store, kept, self.site if self.pages else None))
 
     async def _read(
         self, read: Callable[..., Article], page: Fetched, *, keeps: bool = True
     ) -> tuple[Fetched, Article, Traits]:
         """The page is the one given, or what the browser has drawn of it."""
+        packs = keeps and self.tools.keeps_pages
+        dictionary = self.site.dictionary() if packs else None
 
         async def reading_of(page: Fetched) -> jobs.Reading:
             if page.redirects and jobs.is_home_page(page.url):
                 raise Failed(TO_THE_HOME_PAGE)
             ruled = partial(read, rule=self.tools.rules.for_reading(page.url))
             row = None if self._first else self.queued.link
-            job = partial(jobs.read_and_pack, ruled, page, row, keeps and self.tools.keeps_pages)
+            job = partial(jobs.read_and_pack, ruled, page, row, packs, dictionary)
             return await self.tools.workers.run_for(job, page.url)
 
         try:
@@ -285,7 +287,7 @@ class Story:
         except Refused as refusal:
             raise Failed(str(refusal)) from None
         if reading.packed:
-            self._kept.append(KeptPage(page.url, page.headers, page.at, reading.packed))
+            self._kept.append(KeptPage(page.url, page.headers, page.at, reading.packed, dictionary))
         if not self._first:
             self._note_rule(reading.result.missed)
         if isinstance(reading.result, NotAnArticle):

@@ -1,24 +1,28 @@
 """The fetched bytes of stories' pages, kept so that they can be read again without a request."""
 
 import json
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
-from sqlalchemy import Connection, or_, select
+from sqlalchemy import ColumnElement, Connection, or_, select
 
-from newscrawler.core.kept import KeptPage
+from newscrawler.core.entries import DAY
+from newscrawler.core.kept import Dictionary, KeptPage
 from newscrawler.core.seeds import Seed, parse_timezone
 from newscrawler.core.utils import md5
 from newscrawler.rules.book import site_of
 from newscrawler.storage.connection import Row, upsert
 from newscrawler.storage.links import QueuedLink, queued_from_text, queued_text
 from newscrawler.storage.records import largest_statement
-from newscrawler.storage.schema import articles, pages
+from newscrawler.storage.schema import articles, page_dictionaries, pages
 
 _PRUNED_AT_ONCE = 200
+# After this long a dictionary takes no more pages, since a site's frame changes.
+DICTIONARY_SECONDS = 14 * DAY
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ def keep(connection: Connection, stories: Sequence[KeptStory]) -> None:
     size = 2 * max(len(row["content"]) for row in rows)
     if connection.dialect.name == "mysql" and size > largest_statement(connection):
         raise ValueError("larger than the server's max_allowed_packet")
-    replaced = ["site", "url", "fetched_at", "headers", "context", "content"]
+    replaced = ["site", "url", "fetched_at", "headers", "context", "content", "dictionary_id"]
     upsert(connection, pages, rows, ["owner_id", "number"], replaced)
 
 
@@ -57,9 +61,25 @@ def _rows(story: KeptStory) -> list[Row]:
             "headers": json.dumps(page.headers),
             "context": json.dumps(context),
             "content": page.packed,
+            "dictionary_id": page.dictionary and page.dictionary.id,
         }
         for number, page in enumerate(story.pages, 1)
     ]
+
+
+def add_dictionary(connection: Connection, site: str, dictionary: Dictionary) -> None:
+    row = {"id": dictionary.id, "made_at": dictionary.made_at, "content": dictionary.packed}
+    upsert(connection, page_dictionaries, [row | {"site": site}], ["id"])
+
+
+def current_dictionary(connection: Connection, site: str) -> Dictionary | None:
+    is_young = page_dictionaries.c.made_at > time.time() - DICTIONARY_SECONDS
+    return _dictionary(connection, (page_dictionaries.c.site == site) & is_young)
+
+
+def _dictionary(connection: Connection, condition: ColumnElement[bool]) -> Dictionary | None:
+    row = connection.execute(select(page_dictionaries).where(condition).limit(1)).first()
+    return Dictionary(row.id, row.made_at, row.content) if row else None
 
 
 def site_key(host: str) -> str:
@@ -80,6 +100,8 @@ def load(connection: Connection, owner_id: str) -> KeptStory | None:
             json.loads(row.headers),
             datetime.fromtimestamp(row.fetched_at, UTC),
             row.content,
+            row.dictionary_id
+            and _dictionary(connection, page_dictionaries.c.id == row.dictionary_id),
         )
         for row in rows
     ]
@@ -127,4 +149,9 @@ def prune(connection: Connection, before: float) -> bool:
     old = select(pages.c.owner_id).where(pages.c.fetched_at < before).limit(_PRUNED_AT_ONCE)
     if owners := connection.scalars(old).all():
         connection.execute(pages.delete().where(pages.c.owner_id.in_(owners)))
-    return bool(owners)
+        return True
+    # Only those that no run can still be using.
+    is_needed = select(pages.c.id).where(pages.c.dictionary_id == page_dictionaries.c.id).exists()
+    is_retired = page_dictionaries.c.made_at < before - DICTIONARY_SECONDS - DAY
+    connection.execute(page_dictionaries.delete().where(is_retired, ~is_needed))
+    return False

@@ -29,6 +29,7 @@ metadata = MetaData()
 _SERIAL = BigInteger().with_variant(Integer, "sqlite")
 _TEXT = Text().with_variant(mysql.LONGTEXT(), "mysql")
 _MD5 = CHAR(32).with_variant(mysql.CHAR(32, charset="ascii", collation="ascii_bin"), "mysql")
+_BYTES = LargeBinary().with_variant(mysql.LONGBLOB(), "mysql")
 _ISO_TIME = String(40)
 _TERMS = Text().with_variant(mysql.LONGTEXT(charset="ascii", collation="ascii_bin"), "mysql")
 
@@ -393,8 +394,18 @@ pages = _table(
     Column("headers", _TEXT, nullable=False),
     # The seed, and what its list showed of the story.
     Column("context", _TEXT, nullable=False),
-    Column("content", LargeBinary().with_variant(mysql.LONGBLOB(), "mysql"), nullable=False),
+    Column("content", _BYTES, nullable=False),
+    Column("dictionary_id", _MD5, index=True),
     UniqueConstraint("owner_id", "number"),
+)
+
+# Pages with which a site's other pages are compressed. Each stays for as long as any needs it.
+page_dictionaries = _table(
+    "page_dictionaries",
+    Column("id", _MD5, primary_key=True),
+    Column("site", _MD5, nullable=False, index=True),
+    Column("made_at", Double, nullable=False),
+    Column("content", _BYTES, nullable=False),
 )
 
 rules = _table(

@@ -11,7 +11,7 @@ from newscrawler.core.attached import added_files
 from newscrawler.core.documents import format_of, is_declared_document
 from newscrawler.core.edits import Difference, difference
 from newscrawler.core.entries import DAY, Entry, ListPage, epoch
-from newscrawler.core.kept import KeptPage, pack
+from newscrawler.core.kept import Dictionary, KeptPage, pack
 from newscrawler.core.models import Article, Attachment, DateHabits, Link
 from newscrawler.core.server_time import http_date
 from newscrawler.core.traits import Traits, traits_of
@@ -187,9 +187,13 @@ def read_feed_text(link: Link) -> tuple[Article, Traits]:
 
 
 def read_and_pack(
-    read: Callable[[Fetched], Article], page: Fetched, row: Link | None, packs: bool
+    read: Callable[[Fetched], Article],
+    page: Fetched,
+    row: Link | None,
+    packs: bool,
+    dictionary: Dictionary | None = None,
 ) -> Reading:
-    packed = pack(page.body) if packs and not is_file(page) else None
+    packed = pack(page.body, dictionary) if packs and not is_file(page) else None
     try:
         article = read(page)
     except NotAnArticle as refusal:
