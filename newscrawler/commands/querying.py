@@ -34,12 +34,13 @@ def add_filter_options(parser: argparse.ArgumentParser) -> None:
     add("--language", metavar="CODE", help="only in this language, such as zh or en,pt-BR")
     for mark, meaning in _MARKS.items():
         add(f"--{mark}", action=argparse.BooleanOptionalAction, help=f"only those {meaning}")
+    add("--fold", action="store_true", help="a story and its reprints as one, with their count")
 
 
 def filters_from(opts: argparse.Namespace, words: "Typed") -> "Filters":
     from newscrawler.storage.filters import Filters
 
-    marks = {mark: getattr(opts, mark) for mark in _MARKS}
+    marks = {mark: getattr(opts, mark) for mark in (*_MARKS, "fold")}
     return Filters.parse(words, opts.seed, opts.since, opts.until, opts.language, **marks)
 
 

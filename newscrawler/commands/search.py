@@ -85,7 +85,7 @@ class Command(PlainCommand, ScrapyCommand):
             note_unknown_seed(connection, filters, articles)
             results = queries.search(connection, filters, limit)
         with printing():
-            (_print_json if opts.json else _print_results)(results)
+            (_print_json if opts.json else _print_results)(results, opts.fold)
 
 
 def _query(args: list[str]) -> str:
@@ -125,12 +125,13 @@ def _index_everything(connection: "Connection", anew: bool) -> None:
     print(f"The index is up to date ({before:,} added).", file=sys.stderr)
 
 
-def _print_json(results: "Results") -> None:
+def _print_json(results: "Results", is_folded: bool) -> None:
     from newscrawler.storage.records import as_record
     from newscrawler.storage.schema import articles
 
     records = [
-        as_record(articles, hit.article) | {"snippet": "".join(piece.text for piece in hit.snippet)}
+        as_record(articles, hit.article, is_folded)
+        | {"snippet": "".join(piece.text for piece in hit.snippet)}
         for hit in results.hits
     ]
     text = json.dumps(records, ensure_ascii=False, indent=2)
@@ -138,7 +139,7 @@ def _print_json(results: "Results") -> None:
     sys.stdout.buffer.write(f"{text}\n".encode())
 
 
-def _print_results(results: "Results") -> None:
+def _print_results(results: "Results", is_folded: bool) -> None:
     from rich.console import Console
     from rich.text import Text
 
@@ -153,7 +154,9 @@ def _print_results(results: "Results") -> None:
         for hit in results.hits:
             record = hit.article
             when = (record["published_at"] or "")[:16].replace("T", " ")
-            about = " · ".join(filter(None, (when, record["seed_title"])))
+            count = is_folded and record["reprints"]
+            reprints = count and f"{count:,} reprint{'s' * (count > 1)}"
+            about = " · ".join(filter(None, (when, record["seed_title"], reprints)))
             console.print(marked(hit.title, "bold") or Text("(no title)", "bold"))
             if about:
                 console.print(Text(printable(about), "dim"))

@@ -31,7 +31,7 @@ def articles() -> Response:
         found = queries.arrived(connection, filters, limit, request.args.get("cursor"))
     return json_response(
         {
-            "articles": list(map(_record, found.articles)),
+            "articles": [_record(each, filters.fold) for each in found.articles],
             "cursor": found.cursor,
             "more": found.more,
             "next": parameters.here(cursor=found.cursor),
@@ -39,6 +39,6 @@ def articles() -> Response:
     )
 
 
-def _record(article: Row) -> Row:
-    record = records.as_record(schema.articles, article)
+def _record(article: Row, is_folded: bool | None) -> Row:
+    record = records.as_record(schema.articles, article, is_folded)
     return record | {"body_html": record["body_html"] and sanitised(record["body_html"])}

@@ -15,7 +15,7 @@ from newscrawler.storage.filters import MARKS, Filters
 
 T = TypeVar("T")
 
-FILTERS = ("q", "seed", "since", "until", "language", *MARKS)
+FILTERS = ("q", "seed", "since", "until", "language", *MARKS, "fold")
 # How many earlier pages of a list a link remembers.
 _LONGEST_TRAIL = 50
 

@@ -14,13 +14,14 @@ from newscrawler.monitor.guard import POLICY
 from newscrawler.monitor.preferences import translate as _
 from newscrawler.monitor.rendering import page
 from newscrawler.search import queries
-from newscrawler.storage import browsing, listings
+from newscrawler.storage import browsing, copies, listings
 from newscrawler.storage.connection import Row
 
 routes = Blueprint("story", __name__)
 
 # A live report may be edited all day. `scrapy export revisions` has every version.
 EDITS_SHOWN = 20
+REPRINTS_SHOWN = 500
 
 
 class Edit(NamedTuple):
@@ -38,6 +39,7 @@ def article(url_id: str) -> Response:
         earlier = browsing.versions_before(connection, found, EDITS_SHOWN)
         names = archive().summary(connection, seed_names.of_articles)
         also_under = names.among(listings.seeds_of(connection, found["id"])[1:])
+        others = copies.others(connection, found["id"], REPRINTS_SHOWN)
     with_remote = request.args.get("pictures") == "remote"
     is_stored = pictures.is_stored(found["front_image_path"])
     body = bodies.for_reading(found, found["front_image_url"] if is_stored else None, with_remote)
@@ -46,6 +48,7 @@ def article(url_id: str) -> Response:
         article=found,
         names=names,
         also_under=also_under,
+        others=others,
         edits=list(_edits([found, *earlier])),
         has_picture=is_stored,
         body=Markup(body.html),

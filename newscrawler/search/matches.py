@@ -2,19 +2,20 @@
 
 from array import array
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from heapq import merge, nlargest, nsmallest
 from itertools import groupby, islice
 from typing import Any
 
-from sqlalchemy import Connection, exists, func, select
+from sqlalchemy import Connection, bindparam, exists, func, select
 
 from newscrawler.search import terms
 from newscrawler.search.conditions import NEVER, Condition, condition, holds, ranks
 from newscrawler.search.fulltext import Indexed, indexed, reads_in_blocks
 from newscrawler.search.grammar import parse
 from newscrawler.search.texts import read_texts
-from newscrawler.storage import scope
+from newscrawler.storage import copies, scope
 from newscrawler.storage.connection import batches
 from newscrawler.storage.filters import Filters
 from newscrawler.storage.schema import articles, search_progress, search_queue
@@ -37,6 +38,8 @@ class Matches:
         self._query = parse(filters.q or "")
         self._connection, self._dialect = connection, connection.dialect.name
         self._conditions = [*scope.Scope(connection, filters).as_tests(), *conditions]
+        if filters.fold and filters.q:
+            self._conditions.append(_is_first_match(connection, filters))
         progress = connection.execute(select(search_progress)).one()
         self._languages = (progress.languages or "").split()
         self._condition = condition(self._query, self._languages)
@@ -141,3 +144,11 @@ class Matches:
                 own = terms.Terms(text)
                 if holds(condition_in(own.language), own):
                     yield row, own
+
+
+def _is_first_match(connection: Connection, filters: Filters) -> scope.Condition:
+    """It takes all the matches to tell, since a copy may have words that its original lacks."""
+    matching = array("q", Matches(connection, replace(filters, fold=None)).ids())
+    # Written out, since they may be more than a statement can have bound.
+    later = bindparam(None, copies.later_among(connection, matching), literal_execute=True)
+    return (articles.c.id + 0).not_in(later)

@@ -20,6 +20,7 @@ from newscrawler.search.matches import Matches
 from newscrawler.search.snippets import Marker, Piece
 from newscrawler.search.texts import attached_texts
 from newscrawler.storage.connection import Row, batches
+from newscrawler.storage.copies import REPRINTS
 from newscrawler.storage.filters import Filters
 from newscrawler.storage.records import fields
 from newscrawler.storage.schema import articles
@@ -34,14 +35,14 @@ _COUNTED_IN_MYSQL = 1000
 # The matches for a page of the newest are first looked for among so many times as many articles.
 _LIKELY = 100
 
-_COLUMNS = [articles.c[name] for name in ("id", "sort_time", *fields(articles))]
+_COLUMNS = [*(articles.c[name] for name in ("id", "sort_time", *fields(articles))), REPRINTS]
 _ARRIVAL_CURSOR = re.compile(r"[0-9]{1,18}")
 _NEWEST_CURSOR = re.compile(r"(-?[0-9]{1,18})_([0-9]{1,18})")
 
 
 @dataclass(frozen=True)
 class Hit:
-    # The record's fields, with `id` and `sort_time`, as are all articles from this module.
+    # The record's fields, with `id`, `sort_time` and `reprints`, as has every article from here.
     article: Row
     title: list[Piece]
     snippet: list[Piece]

@@ -50,6 +50,8 @@ class Filters:
     edited: bool | None = None
     removed: bool | None = None
     partial: bool | None = None
+    # Of the articles with one text that the other filters allow, only the earliest published.
+    fold: bool | None = None
 
     @property
     def seeds(self) -> tuple[str, ...]:
@@ -67,6 +69,7 @@ class Filters:
         edited: Typed | bool = None,
         removed: Typed | bool = None,
         partial: Typed | bool = None,
+        fold: Typed | bool = None,
     ) -> Self:
         """From a command line or a form, where blank means unset. Raises `Fatal`."""
         first, last = _moment("since", since), _moment("until", until)
@@ -84,6 +87,7 @@ class Filters:
             edited=_truth("edited", edited),
             removed=_truth("removed", removed),
             partial=_truth("partial", partial),
+            fold=_truth("fold", fold) or None,
         )
 
 

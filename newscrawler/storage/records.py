@@ -36,9 +36,10 @@ def fields(table: Table) -> list[str]:
 
 
 @cache
-def all_fields(table: Table) -> tuple[str, ...]:
-    """A record's fields, in the files, exports and API alike."""
-    return (*fields(table), *(DERIVED if table in (articles, revisions) else ()))
+def all_fields(table: Table, is_folded: bool | None = None) -> tuple[str, ...]:
+    """A record's fields, in the files, exports and API alike. Folding adds a count."""
+    count = ("reprints",) if is_folded and table is articles else ()
+    return (*fields(table), *(DERIVED if table in (articles, revisions) else ()), *count)
 
 
 def derived(article: Mapping[str, Any]) -> Row:
@@ -50,9 +51,9 @@ def derived(article: Mapping[str, Any]) -> Row:
     }
 
 
-def as_record(table: Table, row: Mapping[str, Any]) -> Row:
+def as_record(table: Table, row: Mapping[str, Any], is_folded: bool | None = None) -> Row:
     """With `all_fields`, and no others."""
-    record = {name: row.get(name) for name in all_fields(table)}
+    record = {name: row.get(name) for name in all_fields(table, is_folded)}
     return record | derived(record) if table in (articles, revisions) else record
 
 

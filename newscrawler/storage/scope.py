@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Select, Table, func, or_, select
 
 from newscrawler.errors import Fatal
-from newscrawler.storage import failed_urls
+from newscrawler.storage import copies, failed_urls
 from newscrawler.storage.counts import QUARTER, SPIDERS
 from newscrawler.storage.filters import Filters, end_of, start_of
 from newscrawler.storage.known_seeds import seed_ids
@@ -73,6 +73,8 @@ class Scope:
             if not end.tzinfo:
                 self._tests.append(articles.c.local_time <= self.latest)
                 self.latest += CLOCK_SLACK
+        if filters.fold and not filters.q:  # with words, it is among their matches
+            self._tests.append(copies.is_first_among(self.as_tests()))
 
     def _narrow(self, test: Condition, ids: Select[Any]) -> None:
         if self._few is None and count_up_to(self._connection, ids, FEW + 1) <= FEW:
@@ -124,6 +126,8 @@ def record_conditions(connection: Connection, table: Table, filters: Filters) ->
         raise Fatal(f"Only articles can be searched for words, not {table.name}.")
     if _kinds(articles, filters):
         raise Fatal("Only articles have a language or are edited, removed or partial.")
+    if filters.fold:
+        raise Fatal("Only articles have reprints to fold.")
     conditions: list[Condition] = []
     if filters.seeds and table is failures:
         conditions.append(failed_urls.of_seeds(seed_ids(connection, filters.seeds, table)))

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, Select, Table, exists, func, select
 
 from newscrawler.storage.connection import Row, batches
+from newscrawler.storage.copies import REPRINTS
 from newscrawler.storage.filters import Filters
 from newscrawler.storage.records import all_fields, as_record, fields
 from newscrawler.storage.schema import articles, revisions
@@ -25,8 +26,10 @@ class Selection:
         matching: Sequence[int] | None = None,
     ) -> None:
         """Articles with words to match need `matching`: the ids that the search found."""
-        self.table, self.fields = table, all_fields(table)
-        self.columns = [table.c[name] for name in fields(table)]
+        self.table, self.fields = table, all_fields(table, filters.fold)
+        self.columns: list[Any] = [table.c[name] for name in fields(table)]
+        self._is_folded = REPRINTS.name in self.fields
+        self.columns += [REPRINTS] * self._is_folded
         self.connection, self._matching = connection, matching
         span = select(func.min(table.c.id), func.max(table.c.id))
         if table is articles:
@@ -52,7 +55,7 @@ class Selection:
         query = select(*self.columns, key).order_by(key)
         for rows in self._batches(query.where(*self._conditions, *conditions)):
             self.connection.rollback()
-            yield from (as_record(self.table, row._asdict()) for row in rows)
+            yield from (as_record(self.table, row._asdict(), self._is_folded) for row in rows)
 
     def _batches(self, query: Select[Any]) -> Iterator[Sequence[Any]]:
         key, execute = self.table.c.id, self.connection.execute

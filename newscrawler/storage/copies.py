@@ -1,0 +1,57 @@
+"""Read the groups of stories with the same text, which search/reprints.py makes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, exists, func, select, tuple_
+
+from newscrawler.storage.connection import batches
+from newscrawler.storage.schema import articles, sketches
+
+_own, _other = sketches.alias("own"), sketches.alias("other")
+_GROUP = _own.join(_other, _other.c.original_id == _own.c.original_id)
+_IS_OWN = _own.c.article_id == articles.c.id
+
+# A column for a query of articles: how many others have the same text.
+REPRINTS = (
+    select(func.count())
+    .select_from(_GROUP)
+    .where(_IS_OWN, _other.c.article_id != _own.c.article_id)
+    .correlate(articles)
+    .scalar_subquery()
+    .label("reprints")
+)
+
+
+def is_first_among(tests: Sequence[ColumnElement[bool]]) -> ColumnElement[bool]:
+    """Whether no article that passes these tests has published the text before this one."""
+    places = (tuple_(each.c.time, each.c.article_id) for each in (_other, _own))
+    earlier = exists().select_from(_GROUP).where(_IS_OWN, next(places) < next(places))
+    if tests:
+        # In here, `articles` is the other one's row.
+        passes = exists().select_from(articles).where(articles.c.id == _other.c.article_id, *tests)
+        earlier = earlier.where(passes.correlate(_other))
+    return ~earlier.correlate(articles)
+
+
+def later_among(connection: Connection, article_ids: Sequence[int]) -> list[int]:
+    """Those whose text another of them has published before."""
+    query = select(*sketches.c["original_id", "time", "article_id"])
+    firsts: dict[int, tuple[int, int]] = {}
+    later = []
+    for ids in batches(article_ids):
+        for group, time, key in connection.execute(query.where(sketches.c.article_id.in_(ids))):
+            if (first := firsts.setdefault(group, (time, key))) != (time, key):
+                firsts[group], (_, loser) = sorted((first, (time, key)))
+                later.append(loser)
+    return later
+
+
+def others(connection: Connection, article_id: int, limit: int) -> Sequence[Row[Any]]:
+    """The other articles with this one's text, the earliest published first."""
+    names = "url url_id title language published_at stored_at original_url".split()
+    query = select(*(articles.c[name] for name in names))
+    query = query.select_from(_GROUP.join(articles, articles.c.id == _other.c.article_id))
+    query = query.where(_own.c.article_id == article_id, _other.c.article_id != article_id)
+    query = query.order_by(_other.c.time, _other.c.article_id)
+    return connection.execute(query.limit(limit)).all()
