@@ -19,6 +19,7 @@ NAMES = (
     "maven",
     "images",
     "search",
+    "reprints",
     "monitor",
     "nodes",
     "sizing",
@@ -38,7 +39,7 @@ def parse_options() -> argparse.Namespace:
     add(
         "--corpus",
         type=Path,
-        help="extraction, discovery, race: a folder with cases.jsonl and gzipped pages",
+        help="extraction, discovery, race, reprints: a folder with cases.jsonl and gzipped pages",
     )
     add("--set", help="extraction, race: only the corpus's cases with this `set`")
     add(

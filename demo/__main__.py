@@ -25,7 +25,10 @@ from newscrawler.errors import Fatal
 from newscrawler.extensions.config import FROM_ENVIRONMENT
 from newscrawler.monitor import server
 from newscrawler.monitor.archive import Archive
+from newscrawler.search import queries
 from newscrawler.storage.connection import SQLite
+from newscrawler.storage.filters import Filters
+from newscrawler.storage.reading import open_archive
 
 # The site is our own, so it needs no pauses between requests and no proxy.
 SETTINGS = ("DOWNLOAD_DELAY=0", "AUTOTHROTTLE_ENABLED=false", "HTTPPROXY_ENABLED=false")
@@ -103,7 +106,17 @@ def show(console: Console, folder: Path) -> None:
     console.print(table_of([each for _, own in seeds for each in islice(own, SHOWN_OF_A_SEED)]))
     console.out("One whole record:")
     console.print_json(data=articles[0], highlight=console.is_terminal)
+    show_reprints(console, folder)
     console.out(f"\nThe seed file, articles, database and pictures are in {folder}")
+
+
+def show_reprints(console: Console, folder: Path) -> None:
+    with open_archive(SQLite(folder / "data/newscrawler.sqlite3")) as connection:
+        stories = queries.newest(connection, Filters(), queries.MAX_RESULTS).articles
+    titles = {story["url"]: story["title"] for story in stories}
+    for story in stories:
+        if original := story["original_url"]:
+            console.out(f"\nA reprint: “{story['title']}”\nran first as “{titles[original]}”.")
 
 
 def monitor(folder: Path, options: server.Options) -> None:

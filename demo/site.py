@@ -66,8 +66,20 @@ class Story:
 
 def stories(now: datetime) -> list[Story]:
     sections = tomllib.loads(Path(__file__).with_name("stories.toml").read_text("utf-8"))
-    sections["shipping"] = notices()
+    sections["shipping"] = [*notices(), _reprint(sections["harbour"][1])]
     return [_story(section, now, **row) for section, rows in sections.items() for row in rows]
+
+
+def _reprint(row: dict[str, Any]) -> dict[str, Any]:
+    """The same story two hours later, cut and under a new headline."""
+    kept = row["text"].strip().rpartition(". ")[0]
+    return {
+        "slug": "pretend-point",
+        "title": "Pilots win the day at Pretend Point",
+        "desk": "Shipping Desk",
+        "minutes_ago": row["minutes_ago"] - 120,
+        "text": f"{kept}.\n\nMariners need not change their charts.",
+    }
 
 
 def _story(section: str, now: datetime, minutes_ago: int, **fields: Any) -> Story:

@@ -11,6 +11,8 @@ _EDIT = 9
 _SITE_LINES = 50
 # More than the one paragraph that a quotation takes.
 _SHORTEST_CUT = 70
+# In a text up to this long, one number may be all the news.
+_SHORT_FORM = 150
 _DAY = 86400
 
 
@@ -52,7 +54,7 @@ def _overlap(own: Sketch, other: Sketch) -> _Overlap:
     *stretches, _ = (len(run) * step for run in marks.split(b"\1"))
     if len(stretches) < 4:
         return _Overlap(own.words, 0, 0, own.words, own.words)
-    edited = sum(each for each in stretches[1:] if each <= _EDIT)
+    edited = sum(each for each in stretches[1:] if each <= max(_EDIT, step))
     shared = len(stretches) * step + edited
     return _Overlap(own.words, len(stretches) / len(marks), shared, stretches[0], max(stretches))
 
@@ -84,10 +86,12 @@ def _are_filled_in_differently(one: Story, other: Story) -> bool:
     ones, others = set(one.sketch.numbers), set(other.sketch.numbers)
     places = (Counter(each >> VALUE_BITS for each in own) for own in (ones - others, others - ones))
     changed = (next(places) & next(places)).total()
-    if not changed:
-        return False
+    if not changed or one.site == other.site:
+        return bool(changed)
     share = changed / (changed + len(ones & others))
-    if abs(one.time - other.time) > 0.75 * _DAY:
-        return one.site == other.site or share >= 0.15 or (changed > 2 and share >= 0.05)
-    # Within the day, a reprint may have a slip, or a newer toll.
-    return one.site == other.site or (changed > 1 and share >= 0.25)
+    # A reprint may have a slip, or a newer toll.
+    if abs(one.time - other.time) < 0.75 * _DAY:
+        return changed > 1 and share >= 0.25
+    if changed == 1:
+        return share >= 0.15 and min(one.sketch.words, other.sketch.words) <= _SHORT_FORM
+    return share >= (0.15 if changed == 2 else 0.05)

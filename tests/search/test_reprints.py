@@ -155,11 +155,11 @@ def test_folding_keeps_the_earliest_that_the_filters_allow(any_crawler):
     assert ',"reprints"' in any_crawler.says("export", "articles", "--fold", "--format", "csv")
 
 
-def test_a_crawl_ends_with_its_stories_grouped_and_the_monitor_shows_them(crawler, site_of):
-    wire, paper = site_of(Blog, 3), site_of(Blog, 3)
+def test_a_crawl_ends_with_its_stories_grouped_and_the_monitor_shows_them(crawler):
+    wire, paper = Blog(3), Blog(3, "paper")
     original, copy = wire.stories[0], paper.stories[2]
     copy.paragraphs = [*original.paragraphs[:-1], "Reprinted by arrangement with the wire."]
-    crawler.crawl("news", [paper, wire])
+    crawler.seeds(paper, wire).crawl()
     with connected(crawler) as connection:
         named = select(*schema.articles.c["url", "original_url"])
         rows = connection.execute(named.where(schema.articles.c.original_url.is_not(None))).all()

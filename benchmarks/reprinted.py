@@ -1,0 +1,115 @@
+"""Make reprints of texts, and look-alikes that are none, with the right answer for each."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from random import Random
+
+from opencc import OpenCC
+
+Lines = list[str]
+
+_HAN = re.compile("[\u4e00-\u9fff]")
+_PIECE = re.compile("[\u4e00-\u9fff]{1,2}|[^\\s\u4e00-\u9fff]+|\\s+")
+_SENTENCE = re.compile(r"(?<=[.!?]\s)|(?<=[。！？])|\n")
+_TRADITIONAL = OpenCC("s2tw").convert
+_SITE_LINES = (
+    ("By our wire desk.", "This report comes from an agency and was not edited by our staff."),
+    ("Listen to this story", "Sign up for our morning newsletter, and never miss a thing."),
+    ("原标题：今日要闻", "（责任编辑：值班编辑）本文仅代表作者观点，如有侵权请联系本站删除。"),
+    ("点击上方蓝字关注我们", "来源：综合报道。更多精彩内容，请下载客户端。"),
+)
+_FORMS = (
+    "Shares closed at {} points on day {} of trading, up {} from the open. Turnover came to {} "
+    "million. The exchange reminds investors that prices can fall as well as rise, and that its "
+    "helpline, 0800 4242, is open from 9 to 17.",
+    "省水文局{}日发布水情通报：干流水位{}米，流量每秒{}立方米，较昨日上涨{}厘米。"
+    "沿岸各地要加强巡查值守，发现险情及时报告，确保人民群众生命财产安全。",
+)
+
+
+@dataclass(frozen=True)
+class Made:
+    kind: str
+    # The same for an original and its reprints.
+    group: str
+    site: int
+    hour: float
+    lines: Lines
+
+
+def _cut(rng: Random, lines: Lines) -> Lines:
+    """To between two fifths and nine tenths of its length, and less a paragraph here and there."""
+    room, kept = sum(map(len, lines)) * rng.uniform(0.4, 0.9), lines[:1]
+    for line in lines[1:]:
+        if room > sum(map(len, kept)) and rng.random() > 0.1:
+            kept.append(line)
+    return kept
+
+
+def _edited(rng: Random, lines: Lines) -> Lines:
+    """Up to one word in twenty is dropped, or replaced by another of the text's."""
+    rate, words = rng.uniform(0.01, 0.05), _PIECE.findall(" ".join(lines))
+    return [
+        "".join(
+            rng.choice(["", rng.choice(words)]) if piece.strip() and rng.random() < rate else piece
+            for piece in _PIECE.findall(line)
+        )
+        for line in lines
+    ]
+
+
+def _framed(rng: Random, lines: Lines) -> Lines:
+    above, below = rng.choice(_SITE_LINES[2:] if _HAN.search(lines[0]) else _SITE_LINES[:2])
+    return [above, *lines, below]
+
+
+def _traditional(_: Random, lines: Lines) -> Lines:
+    return list(map(_TRADITIONAL, lines))
+
+
+def _brief(lines: Lines) -> Lines:
+    """Its first sentences, up to about forty words."""
+    text = ""
+    for sentence in _SENTENCE.split("\n".join(lines)):
+        if len(text) + 2 * len(_HAN.findall(text)) < 220:
+            text += f"{sentence} "
+    return [text]
+
+
+def _with_copies(rng: Random, kind: str, group: str, lines: Lines) -> Iterator[Made]:
+    hour, sites = rng.uniform(0, 200), rng.sample(range(40), 4)
+    yield Made(kind, group, sites.pop(), hour, lines)
+    ways: list[Callable[[Random, Lines], Lines]] = [_cut] * (kind == "story")
+    for site in sites[: rng.randint(0, 3)]:
+        copy = lines
+        for way in (*ways, _edited, _framed, _traditional):
+            copy = way(rng, copy) if rng.random() < 0.6 else copy
+        yield Made(kind, group, site, hour + rng.uniform(0.2, 30), copy)
+
+
+def made_from(texts: list[Lines], rng: Random) -> list[Made]:
+    """A third of the texts are cut down to briefs. In the order of arrival, which is random."""
+    briefs, stories = [_brief(text) for text in texts[::3]], texts[1::3] + texts[2::3]
+    made = []
+    for kind, originals in (("brief", briefs), ("story", stories)):
+        for number, lines in enumerate(originals):
+            made += _with_copies(rng, kind, f"{kind} {number}", lines)
+    for number in range(len(briefs) // 3):
+        items = [line for brief in rng.sample(briefs, rng.randint(3, 6)) for line in brief]
+        made.append(Made("round-up", f"round-up {number}", 41, 240, items))
+    for number, lines in enumerate(stories[::3]):
+        # Its own words are those of another text, in another order.
+        words = _PIECE.findall(" ".join(rng.choice(stories)))
+        own = ["".join(rng.choices(words, k=rng.randint(60, 400))) for _ in range(2)]
+        made.append(Made("quote", f"quote {number}", 42, 240, [own[0], rng.choice(lines), own[1]]))
+    for site, form in enumerate(_FORMS, 43):
+        for day in range(1, len(texts) // 10):
+            lines = [form.format(day, *rng.sample(range(10, 99), 3))]
+            made.append(Made("form", f"form {site} {day}", site, 24 * day, lines))
+            if day % 3 == 0:
+                made.append(
+                    Made("form", f"form {site} {day}", 45, 24 * day + 1, _framed(rng, lines))
+                )
+    rng.shuffle(made)
+    return made
