@@ -4,7 +4,7 @@ A group is named by its original. Stories are found by their keys, each of which
 stories at most, so a new story costs the same in an archive of any size.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 from sqlalchemy import Connection, bindparam, select
@@ -86,8 +86,12 @@ class _Groups:
         self.new_keys: list[tuple[int, int]] = []
 
     def _likeliest(self, story: Story) -> list[int]:
-        held = [each for key in story.sketch.keys for each in self._holders.get(key, ())]
-        return [each for each, _ in Counter(held).most_common(_MOST_CANDIDATES)] if held else []
+        """A rare key counts for more than the many that every day's form has."""
+        scores: dict[int, float] = defaultdict(float)
+        for holders in filter(None, map(self._holders.get, story.sketch.keys)):
+            for each in holders:
+                scores[each] += len(holders) ** -2
+        return sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_CANDIDATES]
 
     def original(self, key: int) -> int:
         while (earlier := self._leads_to.get(key, key)) != key:

@@ -65,6 +65,7 @@ def is_reprint(one: Story, other: Story) -> bool:
         return True
     shorter, longer = sorted((one, other))
     short, long = _overlap(shorter.sketch, longer.sketch), _overlap(longer.sketch, shorter.sketch)
+    long = long._replace(shared=min(long.shared, short.shared))
     # A site's stories share its forms and standing paragraphs, and it seldom edits its own again.
     if short.verbatim < (0.85 if one.site == other.site else 0.35):
         return False
