@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from scrapy.commands import ScrapyCommand
 
 from newscrawler.commands.base import PlainCommand
-from newscrawler.commands.querying import printing
+from newscrawler.commands.querying import CATCH_UP_SECONDS, printing
 from newscrawler.errors import Fatal
 from newscrawler.extensions.config import data_dir, database_place
 
@@ -41,6 +41,7 @@ class Command(PlainCommand, ScrapyCommand):
         from newscrawler.loaders import load_article
         from newscrawler.rules import Rule
         from newscrawler.rules.parsing import read_rule, rule_name
+        from newscrawler.search import index
         from newscrawler.storage.reading import open_archive
         from newscrawler.workers.pool import WorkerPool
 
@@ -71,6 +72,8 @@ class Command(PlainCommand, ScrapyCommand):
             if is_whole and not (totals.verdicts or too_old):
                 hint = ": the path is that of the stories, so try the host alone" if path else ""
                 raise Fatal(f"Nothing is stored from {replay.scope.name}{hint}.")
+            if not opts.dry_run:
+                index.catch_up(connection, CATCH_UP_SECONDS, only_reprints=True)
             print(*totals.lines(), sep="\n")
             if is_whole:
                 print(f"{too_old:>7,} too old to replay: their pages are not kept")

@@ -104,7 +104,8 @@ class _Groups:
 
     def place(self, key: int, story: Story) -> None:
         self._stories[key] = story
-        found = [*self._candidates[key], *self._likeliest(story)]
+        at_hand = filter(self._stories.__contains__, self._likeliest(story))
+        found = [*self._candidates[key], *at_hand]
         for other in dict.fromkeys([*found, *map(self.original, found)]):
             firsts = {self.original(key), self.original(other)}
             if len(firsts) > 1 and is_reprint(story, self._stories[other]):

@@ -79,6 +79,21 @@ def test_look_alikes_stand_alone(crawler):
         assert originals(connection, *stories, *copies) == [None] * len(stories) + [15, 1]
 
 
+def test_forms_that_share_passages_with_many_stored_ones_are_told_apart(crawler):
+    def notice(number, site="court", hour=1):
+        rng = Random(number)
+        lines = [*rng.sample(text(1, 40, "zh"), 4), f"案号{number}，金额{rng.randrange(9999)}元。"]
+        return ran(site, hour, lines)
+
+    stories = [*map(notice, range(300)), notice(299, "paper", 2)]
+    with connected(crawler) as connection:
+        store(connection, *stories)
+        while batch := reprints.read_batch(connection, 30):
+            reprints.write_batch(connection, batch, sketches(batch.texts))
+        connection.commit()
+        assert originals(connection, *stories) == [None] * 300 + [299]
+
+
 def test_traditional_characters_reprint_simplified_ones(crawler):
     simplified = "记者从市交通局获悉，跨海大桥将于下周一正式通车，届时两岸车程将缩短至二十分钟。"
     traditional = "記者從市交通局獲悉,跨海大橋將於下週一正式通車,屆時兩岸車程將縮短至二十分鐘。"
