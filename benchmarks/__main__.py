@@ -9,6 +9,7 @@ NAMES = (
     "extraction",
     "discovery",
     "race",
+    "ingest",
     "memory",
     "hostile",
     "archive",
@@ -39,13 +40,13 @@ def parse_options() -> argparse.Namespace:
     add(
         "--corpus",
         type=Path,
-        help="extraction, discovery, race, reprints: a folder with cases.jsonl and gzipped pages",
+        help="extraction, discovery, race, ingest, reprints: a folder with cases.jsonl and pages",
     )
     add("--set", help="extraction, race: only the corpus's cases with this `set`")
     add(
         "--pages",
         type=count,
-        help="extraction, browser: pages; race, nodes: pages a host; memory: the lesser run",
+        help="extraction, browser, ingest: pages; race, nodes: a host's; memory: the lesser run",
     )
     add("--megabytes", type=count, default=400, help="hostile: the bomb's size, unpacked")
     add("--tags", type=count, default=500_000, help="hostile: nested tags")

@@ -73,16 +73,21 @@ def timed_crawl(crawler: Runner, *arguments: str) -> float:
 
 
 def weighed_crawl(crawler: Runner, *arguments: str) -> Peaks:
+    with crawler.running(*arguments) as process:
+        return weighed(process)
+
+
+def weighed(process: Any) -> Peaks:
+    """Waits for its end."""
     # The kernel keeps each peak, so only a process's last 20 ms can escape.
     peaks: dict[int, float] = {}
-    with crawler.running(*arguments) as process:
-        while process.poll() is None:
-            for each in family(process.pid):
-                # The latest, not the greatest: until its exec, a child shows its parent's memory.
-                if peak := megabytes(each, "VmHWM"):
-                    peaks[each] = peak
-            time.sleep(0.02)
-        check_finish(process)
+    while process.poll() is None:
+        for each in family(process.pid):
+            # The latest, not the greatest: until its exec, a child shows its parent's memory.
+            if peak := megabytes(each, "VmHWM"):
+                peaks[each] = peak
+        time.sleep(0.02)
+    check_finish(process)
     return Peaks(peaks.pop(process.pid), max(peaks.values(), default=0))
 
 

@@ -9,6 +9,9 @@ from newscrawler.core.models import Article
 from newscrawler.core.plain_text import tidy, width
 from newscrawler.core.traits import FOOT_LINES, TOP_LINES, line_key, own_title, terms
 
+# With less of its phrases in common than this, a page is another text and no edit of this one.
+SAME_TEXT = 0.2
+
 _LINK = re.compile(r"<a\b[^>]*>(.*?)</a>", re.DOTALL)
 _TAG = re.compile(r"<[^>]*>")
 _NUMBER = re.compile(r"\d[\d,.]*\s?[kKmMwW万]?")

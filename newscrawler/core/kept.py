@@ -10,6 +10,18 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+__all__ = ["HEADERS", "Dictionary", "KeptPage", "pack", "zstd"]
+
+# Those that say something of the page, and not of its transfer.
+HEADERS = (
+    "Content-Type",
+    "Content-Language",
+    "Date",
+    "Last-Modified",
+    "ETag",
+    "Content-Disposition",
+)
+
 _PARAMETER = zstd.CompressionParameter
 # The usual window and table would not reach back over a whole dictionary.
 _OPTIONS: dict[int, int] = {

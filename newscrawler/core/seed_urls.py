@@ -9,6 +9,7 @@ from multiprocessing.pool import ThreadPool
 import aiohttp
 
 from newscrawler.core.http_client import client_session
+from newscrawler.core.opml import is_opml
 from newscrawler.core.redaction import origin_only
 from newscrawler.core.seeds import MAX_FILE_BYTES, Seed, seeds_in
 from newscrawler.errors import Fatal
@@ -63,7 +64,8 @@ async def _fetch(url: str) -> bytes:
                 content += piece
     except (aiohttp.ClientError, OSError, ValueError) as error:
         raise _unreadable(url, _cause(error)) from None
-    if response.content_type == "text/html" and content.lstrip().startswith(b"<"):
+    is_markup = response.content_type == "text/html" and content.lstrip().startswith(b"<")
+    if is_markup and not is_opml(content.decode("latin-1")):
         raise _unreadable(url, "it is a web page, where the plain file is needed")
     return bytes(content)
 

@@ -15,7 +15,9 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from w3lib.encoding import html_to_unicode
 
+from newscrawler.core import opml
 from newscrawler.core.render_modes import RenderMode, parse_render_mode
+from newscrawler.core.text import one_line
 from newscrawler.core.urls import absolute_url, story_fragment, url_id
 from newscrawler.core.utils import md5, user_path
 from newscrawler.errors import Fatal, printable
@@ -96,7 +98,9 @@ def seeds_in(content: bytes, file: str, spider: str, *, named: bool) -> list[See
     text = html_to_unicode(None, content)[1]
     if "\0" in text:
         raise Fatal(f"The seed file {file} is not plain text: save it as text or CSV, in UTF-8.")
-    sections = parse_seeds(text, file, spider if named else "news")
+    headless = spider if named else "news"
+    parse = _parse_opml if opml.is_opml(text) else parse_seeds
+    sections = parse(text, file, headless)
     if not sections.get(spider):
         raise Fatal(f"The seed file {file} has no seeds for {spider}.")
     return sorted(sections[spider], key=lambda seed: -seed.priority)
@@ -117,6 +121,28 @@ def parse_seeds(text: str, name: str, headless: str = "news") -> dict[str, list[
             shown = " ".join(_PASSWORD.sub("***@", line)[:300].split())
             raise Fatal(printable(f'{name}, line {number}, "{shown}": {error}.')) from None
     return {section: list(seeds.values()) for section, seeds in sections.items()}
+
+
+def _parse_opml(text: str, name: str, section: str) -> dict[str, list[Seed]]:
+    """A reader also subscribes to what is no web address, which must not cost the user the rest."""
+    seeds: dict[str, Seed] = {}
+    try:
+        found = list(opml.subscriptions(text))
+    except ValueError as error:
+        raise Fatal(f"Cannot read the seed file {name}: {error}.") from None
+    for each in found:
+        title = one_line(unicodedata.normalize("NFC", each.title or "").translate(_INVISIBLE))
+        try:
+            if each.is_inclusion:
+                raise ValueError("it is another OPML file, which has to be given by itself")
+            if not _URL.match(url := each.url.translate(_INVISIBLE)):
+                raise ValueError("its URL does not start with http:// or https://")
+            _add(seeds, Seed(_checked_url(url), title, section=section))
+        except ValueError as error:
+            shown = _PASSWORD.sub("***@", title or each.url)[:100]
+            note = f'{name}, line {each.line}, "{shown}" is left out: {error}.'
+            logging.getLogger(__name__).warning("%s", printable(note))
+    return {section: list(seeds.values())}
 
 
 def parse_seed(line: str, section: str) -> Seed:

@@ -5,21 +5,11 @@ from datetime import UTC, datetime, tzinfo
 
 from scrapy.http import Headers, Response
 
+from newscrawler.core.kept import HEADERS
 from newscrawler.core.urls import story_fragment
-from newscrawler.workers.jobs import Fetched
+from newscrawler.workers.jobs import Fetched, lacks_its_end
 
-_HEADERS = (
-    "Content-Type",
-    "Content-Language",
-    "Date",
-    "Last-Modified",
-    "ETag",
-    "Content-Disposition",
-)
 _MARKUP = re.compile(rb"(?:\xef\xbb\xbf|\s)*<")
-_END = re.compile(rb"</(?:\w+:)?(?:html|body|rss|rdf|feed|urlset|sitemapindex)\s*>", re.IGNORECASE)
-# Counters and comments often follow a page's end.
-_TAIL_BYTES = 16_384
 
 
 def content_type(headers: Headers) -> str:
@@ -28,7 +18,7 @@ def content_type(headers: Headers) -> str:
 
 def fetched(response: Response, zone: tzinfo | None) -> Fetched:
     kind = content_type(response.headers) or None
-    found = ((name, response.headers.get(name)) for name in _HEADERS)
+    found = ((name, response.headers.get(name)) for name in HEADERS)
     headers = {name: value.decode("latin-1") for name, value in found if value}
     redirects = tuple(response.meta.get("redirect_reasons", ())) if response.request else ()
     stamp = response.meta.get("fetched_at") if response.request else None
@@ -42,4 +32,4 @@ def fetched(response: Response, zone: tzinfo | None) -> Fetched:
 def _is_cut_off(response: Response) -> bool:
     if "partial" not in response.flags or not _MARKUP.match(response.body):
         return False
-    return not _END.search(response.body[-_TAIL_BYTES:])
+    return lacks_its_end(response.body)

@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from newscrawler.core.attached import added_files, stored_files, with_saved_files
-from newscrawler.core.edits import Difference, overlap
+from newscrawler.core.edits import SAME_TEXT, Difference, overlap
 from newscrawler.core.identity import TO_THE_HOME_PAGE, are_kin, as_article, canonical_of
 from newscrawler.core.models import Article, Link
 from newscrawler.core.text import iso_text
@@ -27,8 +27,6 @@ from newscrawler.workers import jobs
 from newscrawler.workers.file_jobs import NOT_THE_FILE
 from newscrawler.workers.jobs import Comparison, Fetched
 
-# With less of its phrases in common than this, a page is another text and no edit of this one.
-_SAME_TEXT = 0.2
 _ELSEWHERE = "it leads to another page"
 _NOT_FOUND = "not found"
 # What an edit leaves as it was first seen.
@@ -70,7 +68,7 @@ class Recheck(Story):
         if self.watch.is_from_feed:
             await self._require_belief(page, article)
             return
-        if is_same_text or overlap(self.stored["body"], article.body) >= _SAME_TEXT:
+        if is_same_text or overlap(self.stored["body"], article.body) >= SAME_TEXT:
             if not self.watch.is_suspect:
                 self.site.note_page(self.queued.url_id, self.traits)
             return

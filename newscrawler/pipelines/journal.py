@@ -6,7 +6,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from filelock import FileLock, Timeout
 from scrapy.crawler import Crawler
 from sqlalchemy import Table
 
@@ -30,7 +29,7 @@ class Journal:
         self._path = records_file(crawler.settings, table.name)
         self._database = extension(crawler, Database)
         self._lifecycle = extension(crawler, Lifecycle)
-        self._lock = FileLock(self._path.with_suffix(".lock"), blocking=False, thread_local=False)
+        self._lock = journal.lock_for(self._path)
         self._writer = ThreadPoolExecutor(1, "jsonlines")
         self._arriving: set[str] = set()
         # Where each line starts that is in the file but not yet in the database.
@@ -41,12 +40,9 @@ class Journal:
     async def open(self) -> None:
         """Take the file over, and bring the database level with it. Raises `Stopped`."""
         try:
-            await asyncio.to_thread(self._take_over)
-        except Timeout:
-            taken = f"Another run is already writing {self._path}: wait, or set another DATA_DIR."
-            raise self._lifecycle.abort(Fatal(taken)) from None
-        except OSError as error:
-            raise self._lifecycle.abort(Fatal.cannot_write(self._path, error)) from error
+            await asyncio.to_thread(journal.take_over, self._path, self._lock)
+        except Fatal as error:
+            raise self._lifecycle.abort(error) from error
         position = await self._database.run(journal.stored_up_to, self._path)
         while lines := await asyncio.to_thread(journal.read_lines, self._path, position):
             await asyncio.gather(*map(self._replay, lines))
@@ -56,11 +52,6 @@ class Journal:
             changes.catch_up, self._path.parent
         ):
             pass
-
-    def _take_over(self) -> None:
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        self._lock.acquire()
-        journal.mend(self._path)
 
     async def _replay(self, line: bytes) -> None:
         try:

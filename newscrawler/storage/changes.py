@@ -15,14 +15,16 @@ from sqlalchemy import Connection, select
 
 from newscrawler.core.attached import added_files, stored_files
 from newscrawler.errors import Fatal
-from newscrawler.storage import attachments, journal, listings, records, rules, schema
+from newscrawler.storage import attachments, journal, listings, records, rules, schema, versions
 from newscrawler.storage.connection import Row, is_bad_row
 from newscrawler.storage.schema import applied_changes, articles, revisions
 
 logger = logging.getLogger(__name__)
 
 FILE = "changes.jsonl"
-Kind = Literal["revision", "correction", "removal", "return", "arrival", "deletion", "rule"]
+Kind = Literal[
+    "revision", "earlier", "seen", "correction", "removal", "return", "arrival", "deletion", "rule"
+]
 
 
 def change(kind: Kind, url: str, url_id: str, fields: Row, key: str | None = None) -> Row:
@@ -88,6 +90,10 @@ def _apply(connection: Connection, entry: Row) -> bool:
             _delete(connection, dict(stored))
         elif kind == "revision":
             _revise(connection, dict(stored), values, entry["at"])
+        elif kind == "earlier":
+            versions.insert(connection, dict(stored), values)
+        elif kind == "seen":
+            versions.backdate(connection, dict(stored), values)
         else:
             records.update_article(connection, stored["id"], values)
     return True
@@ -100,7 +106,8 @@ def _revise(connection: Connection, stored: Row, values: Row, at: str) -> None:
     earlier = revisions.c.url_id == stored["url_id"], revisions.c.revision == stored["revision"] - 1
     seen_at = connection.scalar(select(revisions.c.replaced_at).where(*earlier))
     version = {name: stored.get(name) for name in records.fields(revisions)}
-    version |= {"stored_at": seen_at or stored["stored_at"], "replaced_at": at}
+    version["stored_at"] = stored["captured_at"] or seen_at or stored["stored_at"]
+    version["replaced_at"] = values.get("captured_at") or at
     connection.execute(revisions.insert().values(version))
     records.update_article(connection, stored["id"], values | {"revision": stored["revision"] + 1})
 

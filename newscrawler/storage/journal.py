@@ -10,9 +10,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import BinaryIO
 
+from filelock import BaseFileLock, FileLock, Timeout
 from sqlalchemy import Connection, select
 
 from newscrawler.core.utils import md5
+from newscrawler.errors import Fatal
 from newscrawler.storage.connection import Row, upsert
 from newscrawler.storage.schema import checkpoints
 
@@ -50,6 +52,23 @@ def append(path: Path, record: Row) -> tuple[int, int]:
             file.truncate(start)
             raise
         return start, file.tell()
+
+
+def lock_for(path: Path) -> BaseFileLock:
+    return FileLock(path.with_suffix(".lock"), blocking=False, thread_local=False)
+
+
+def take_over(path: Path, lock: BaseFileLock) -> None:
+    """Raises `Fatal`."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+        mend(path)
+    except Timeout:
+        taken = f"Another run is already writing {path}: wait, or set another DATA_DIR."
+        raise Fatal(taken) from None
+    except OSError as error:
+        raise Fatal.cannot_write(path, error) from error
 
 
 def mend(path: Path) -> None:

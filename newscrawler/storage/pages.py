@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
-from sqlalchemy import ColumnElement, Connection, or_, select
+from sqlalchemy import ColumnElement, Connection, func, or_, select
 
 from newscrawler.core.entries import DAY
 from newscrawler.core.kept import Dictionary, KeptPage
@@ -32,6 +32,8 @@ class KeptStory:
     seed: Seed
     queued: QueuedLink
     pages: Sequence[KeptPage]
+    # For pages from a WARC file, which are kept for as long as if they had been fetched then.
+    ingested_at: float | None = None
 
 
 def keep(connection: Connection, stories: Sequence[KeptStory]) -> None:
@@ -41,7 +43,25 @@ def keep(connection: Connection, stories: Sequence[KeptStory]) -> None:
     if connection.dialect.name == "mysql" and size > largest_statement(connection):
         raise ValueError("larger than the server's max_allowed_packet")
     replaced = ["site", "url", "fetched_at", "headers", "context", "content", "dictionary_id"]
-    upsert(connection, pages, rows, ["owner_id", "number"], replaced)
+    upsert(connection, pages, rows, ["owner_id", "number"], [*replaced, "captured_at"])
+
+
+def replace(connection: Connection, stories: Sequence[KeptStory]) -> None:
+    """As `keep`, where a story may have had more pages before."""
+    connection.execute(pages.delete().where(pages.c.owner_id.in_([s.owner_id for s in stories])))
+    keep(connection, stories)
+
+
+def whole_captures(connection: Connection, url_ids: Sequence[str]) -> dict[str, float]:
+    """When those of these articles were captured that are whole, and have one ingested page."""
+    query = (
+        select(pages.c.owner_id, func.max(pages.c.captured_at))
+        .join(articles, articles.c.url_id == pages.c.owner_id)
+        .where(pages.c.owner_id.in_(url_ids), articles.c.partial.is_(None))
+        .group_by(pages.c.owner_id)
+        .having(func.count() == 1)
+    )
+    return {owner_id: at for owner_id, at in connection.execute(query) if at}
 
 
 def _rows(story: KeptStory) -> list[Row]:
@@ -57,7 +77,8 @@ def _rows(story: KeptStory) -> list[Row]:
             "number": number,
             "site": site_key(urlsplit(story.pages[0].url).hostname or ""),
             "url": page.url,
-            "fetched_at": page.fetched_at.timestamp(),
+            "fetched_at": story.ingested_at or page.fetched_at.timestamp(),
+            "captured_at": page.fetched_at.timestamp() if story.ingested_at else None,
             "headers": json.dumps(page.headers),
             "context": json.dumps(context),
             "content": page.packed,
@@ -98,7 +119,7 @@ def load(connection: Connection, owner_id: str) -> KeptStory | None:
         KeptPage(
             row.url,
             json.loads(row.headers),
-            datetime.fromtimestamp(row.fetched_at, UTC),
+            datetime.fromtimestamp(row.captured_at or row.fetched_at, UTC),
             row.content,
             row.dictionary_id
             and _dictionary(connection, page_dictionaries.c.id == row.dictionary_id),

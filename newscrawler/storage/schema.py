@@ -396,6 +396,8 @@ pages = _table(
     Column("context", _TEXT, nullable=False),
     Column("content", _BYTES, nullable=False),
     Column("dictionary_id", _MD5, index=True),
+    # Of a page from a WARC file. Its `fetched_at` is when it was ingested: it is pruned by that.
+    Column("captured_at", Double),
     UniqueConstraint("owner_id", "number"),
 )
 

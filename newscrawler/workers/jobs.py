@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from newscrawler.discovery.pages import Reading as ListReading
     from newscrawler.discovery.shells import Scripted
 
+_END = re.compile(rb"</(?:\w+:)?(?:html|body|rss|rdf|feed|urlset|sitemapindex)\s*>", re.IGNORECASE)
+# Counters and comments often follow a page's end.
+_TAIL_BYTES = 16_384
 _MOUNT_POINT = re.compile(
     rb"""(?:\sid=["']?(?:app|root|__next|__nuxt)\b|<app-root)[^<>]{0,200}>\s*</"""
 )
@@ -105,6 +108,10 @@ def scripted(page: Fetched) -> "Scripted":
     from newscrawler.discovery import shells
 
     return shells.scripted(parse(page.body, page.url, page.content_type))
+
+
+def lacks_its_end(markup: bytes) -> bool:
+    return not _END.search(markup[-_TAIL_BYTES:])
 
 
 def is_home_page(url: str) -> bool:

@@ -1,0 +1,1 @@
+"""Read WARC files into the archive, with no request."""
