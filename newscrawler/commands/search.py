@@ -155,7 +155,7 @@ def _print_results(results: "Results", is_folded: bool) -> None:
             record = hit.article
             when = (record["published_at"] or "")[:16].replace("T", " ")
             count = is_folded and record["reprints"]
-            reprints = count and f"{count:,} reprint{'s' * (count > 1)}"
+            reprints = f"{count:,} reprint{'s' * (count > 1)}" if count else None
             about = " · ".join(filter(None, (when, record["seed_title"], reprints)))
             console.print(marked(hit.title, "bold") or Text("(no title)", "bold"))
             if about:

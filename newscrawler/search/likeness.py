@@ -66,8 +66,9 @@ def is_reprint(one: Story, other: Story) -> bool:
     shorter, longer = sorted((one, other))
     short, long = _overlap(shorter.sketch, longer.sketch), _overlap(longer.sketch, shorter.sketch)
     long = long._replace(shared=min(long.shared, short.shared))
-    # A site's stories share its forms and standing paragraphs, and it seldom edits its own again.
-    if short.verbatim < (0.85 if one.site == other.site else 0.35):
+    # A site's stories share its standing paragraphs, and its forms with other names filled in.
+    on_one_site = 0.97 if short.gap and long.gap else 0.85
+    if short.verbatim < (on_one_site if one.site == other.site else 0.35):
         return False
     if not short.is_mostly_shared(0.62) or _are_filled_in_differently(one, other):
         return False

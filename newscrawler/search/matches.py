@@ -150,5 +150,5 @@ def _is_first_match(connection: Connection, filters: Filters) -> scope.Condition
     """It takes all the matches to tell, since a copy may have words that its original lacks."""
     matching = array("q", Matches(connection, replace(filters, fold=None)).ids())
     # Written out, since they may be more than a statement can have bound.
-    later = bindparam(None, copies.later_among(connection, matching), literal_execute=True)
+    later: Any = bindparam(None, copies.later_among(connection, matching), literal_execute=True)
     return (articles.c.id + 0).not_in(later)

@@ -71,6 +71,10 @@ def test_look_alikes_stand_alone(crawler):
         ran("comment", 4, [*text(7, 3), lines[0], *text(8, 2)]),
         *(ran(f"firm{n}", 5, [*text(10 + n, 2), *small_print]) for n in range(2)),
         *(ran("met", 6, [form.format(day, 20 + day, 9)], day=day) for day in range(1, 9)),
+        *(
+            ran("port", 7, [f"At noon today the {boat} came in.", *text(20, 1)])
+            for boat in ("Teapot", "Puffin")
+        ),
         *(ran(f"short{n}", 7, ["More to follow."]) for n in range(2)),
     ]
     copies = [ran("town", 9, ["Met office.", form.format(8, 28, 9)], day=8), ran("x", 9, briefs[1])]
