@@ -13,6 +13,11 @@
   };
   if (window !== top) return;
 
+  // Nobody looks, and painting takes time. The layout stays as it is.
+  const unpainted = new CSSStyleSheet();
+  unpainted.replaceSync(":root { opacity: 0 !important }");
+  document.adoptedStyleSheets = [unpainted];
+
   // ---- When the page is at rest
 
   const {setTimeout: later, clearTimeout: cancel, fetch: send} = window;

@@ -15,6 +15,8 @@ from newscrawler.downloads.browser.tab import Tab
 from newscrawler.errors import Broken, Failed, NoBrowser
 
 _IDLE_TAB_SECONDS, _IDLE_BROWSER_SECONDS, _NEXT_TRY_SECONDS = 20, 120, 60
+# What pages leave behind adds up, in Chromium and in Playwright.
+_PAGES_A_TAB = 50
 # With all the waiting for the host's pace.
 LONGEST_PAGE_SECONDS = 600
 
@@ -77,7 +79,10 @@ class Pool:
         return tab
 
     def _keep(self, tab: Tab, use: Use) -> None:
-        tab.traffic, tab.is_used = None, True
+        tab.traffic, tab.pages_served = None, tab.pages_served + 1
+        if tab.pages_served >= _PAGES_A_TAB and not use.held_for:
+            self._later(tab.close())
+            return
         timer = asyncio.get_running_loop().call_later(_IDLE_TAB_SECONDS, self._drop, tab)
         self._idle[tab] = use, timer
         if len(self._idle) > self._size:

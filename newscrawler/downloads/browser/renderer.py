@@ -124,7 +124,7 @@ class Renderer:
             zone, was_used, crashes = self._zone(page), False, pool.crashes
             try:
                 async with pool.tab(site, zone, traffic if is_list else None, is_new) as tab:
-                    sitting, was_used = Sitting(tab, traffic), tab.is_used
+                    sitting, was_used = Sitting(tab, traffic), tab.pages_served > 0
                     await sitting.load(quiet)
                     if await self._is_in_zone(sitting, zone):
                         return await use(sitting)

@@ -30,7 +30,7 @@ class Tab:
     def __init__(self, context: BrowserContext, page: Page, session: CDPSession) -> None:
         self._context, self._page, self._session = context, page, session
         self.traffic: Traffic | None = None
-        self.is_used = False
+        self.pages_served = 0
         self.timeout, self.max_characters = 0.0, 0
         self._frame = ""
         # When the last page that was read began, which tells the next one from it.
