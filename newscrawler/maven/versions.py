@@ -41,9 +41,12 @@ def _parse(version: str) -> list[Item]:
     return rest
 
 
-def _rank(qualifier: str) -> tuple[int, str]:
-    known = qualifier in _QUALIFIERS
-    return (_QUALIFIERS.index(qualifier), "") if known else (len(_QUALIFIERS), qualifier)
+def _rank(item: Item | None) -> tuple[int, int, str]:
+    """Qualifiers come before what follows a hyphen, and that before numbers."""
+    if isinstance(item, str):
+        known = item in _QUALIFIERS
+        return (0, _QUALIFIERS.index(item), "") if known else (0, len(_QUALIFIERS), item)
+    return (2, item, "") if isinstance(item, int) else (1, 0, "")
 
 
 def _compare(one: Item | None, other: Item | None) -> int:
@@ -52,14 +55,7 @@ def _compare(one: Item | None, other: Item | None) -> int:
     other = type(one)() if other is None else other
     if isinstance(one, list) and isinstance(other, list):
         return next(filter(None, (_compare(*pair) for pair in zip_longest(one, other))), 0)
-    first, second = (
-        (0, *_rank(item))
-        if isinstance(item, str)
-        else (1,)
-        if isinstance(item, list)
-        else (2, item)
-        for item in (one, other)
-    )
+    first, second = _rank(one), _rank(other)
     return (first > second) - (first < second)
 
 

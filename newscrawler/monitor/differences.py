@@ -57,7 +57,7 @@ def runs(old: str, new: str) -> list[Run]:
 
 def passages(old: str, new: str) -> list[list[Run]]:
     """The paragraphs that differ. Those that follow one another make one passage."""
-    found = []
+    found: list[list[Run]] = []
     for block in _blocks(old.splitlines(), new.splitlines()):
         if block.is_same:
             continue

@@ -123,7 +123,7 @@ def reason(verdict: Verdict) -> str:
 
 
 def language_name(tag: str) -> str:
-    return Locale.parse(language()).languages.get(tag, tag)
+    return str(Locale.parse(language()).languages.get(tag, tag))
 
 
 def outcome_names() -> dict[str, str]:

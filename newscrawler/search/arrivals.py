@@ -6,7 +6,7 @@ list a story long after another has led to it.
 
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import Connection, Select, exists, func, select
 
@@ -52,12 +52,13 @@ class Arrivals:
         query = _LISTINGS.join(articles, articles.c.id == listings.c.article_id + 0)
         return self._listed(query.where(*self._scope.as_tests()).limit(limit), positions)[:limit]
 
-    def _read(self, query: Select[Any], positions: range) -> list[Arrival]:
-        query = query.where(self._position.between(*sorted((positions[0], positions[-1]))))
+    def _read(self, query: Select[int, int], positions: range) -> list[Arrival]:
+        first, last = sorted((positions[0], positions[-1]))
+        query = query.where(self._position.between(first, last))
         query = query.order_by(self._position if positions.step > 0 else self._position.desc())
         return [Arrival(*row) for row in self._connection.execute(query)]
 
-    def _listed(self, query: Select[Any], positions: range) -> list[Arrival]:
+    def _listed(self, query: Select[int, int], positions: range) -> list[Arrival]:
         """Seed by seed, since the index has each one's listings in order. An article comes once."""
         seeds = self._scope.seed_ids or []
         if len(seeds) > 1:

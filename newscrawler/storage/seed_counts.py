@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
 
+from newscrawler.errors import Failed
 from newscrawler.storage.counts import ALL_TIME
 from newscrawler.storage.links import State
 from newscrawler.storage.schema import failure_sources, failures, links, seed_health, stored_counts
@@ -72,3 +74,29 @@ def _count_files(connection: Connection, found: defaultdict[str, SeedCounts]) ->
     query = select(seed, func.count(failure_sources.c.url_id.distinct())).where(seed.in_(of_files))
     for seed_id, number in connection.execute(query.group_by(seed)).all():
         found[seed_id].failed = number
+
+
+class Ended(NamedTuple):
+    url_id: str
+    # Both are None for a link that gave its story.
+    failed_at: float | None
+    failure: Failed | None
+
+
+def first_endings(connection: Connection, seed_id: str, limit: int) -> list[Ended]:
+    """Of a seed's first links, those that gave a story and those that have more than a hiccup."""
+    query = (
+        select(links.c.url_id, links.c.state, links.c.first_failed_at)
+        .add_columns(failures.c.reason, failures.c.status, failures.c.is_transient)
+        .outerjoin(failures, failures.c.url_id == links.c.url_id)
+        .where(links.c.seed_id == seed_id, links.c.state != int(State.SKIPPED))
+    )
+    endings = []
+    for link in connection.execute(query.order_by(links.c.id + 0).limit(limit)):
+        if link.state == State.DONE:
+            endings.append(Ended(link.url_id, None, None))
+        elif link.reason and link.first_failed_at and not link.is_transient:
+            endings.append(
+                Ended(link.url_id, link.first_failed_at, Failed(link.reason, link.status))
+            )
+    return endings

@@ -5,9 +5,11 @@ import signal
 import socket
 
 import pytest
+from sqlalchemy import select
 
+from newscrawler.monitor.health.evidence import Evidence
 from newscrawler.monitor.health.reports import seed_reports
-from newscrawler.storage import runs
+from newscrawler.storage import runs, schema
 from tests.support import clock
 from tests.support.archive import connected
 from tests.support.repositories import Repository
@@ -78,6 +80,12 @@ def test_counts_come_from_the_archive_and_say_what_is_missing(crawler):
     crawler.seeds(site).crawl("images=false", RETRY_TIMES=0)
     assert counts(3) == [9, 2, 2, 5]
     assert "9 listed, 2 stored, 2 waiting, 5 failed" in crawler.run("status").output
+    # As if the run had been killed before it could judge the seed.
+    with connected(crawler) as connection:
+        connection.execute(schema.seed_health.delete())
+        connection.commit()
+    crawler.crawl("images=false", RETRY_TIMES=0)
+    assert counts(3) == [9, 2, 2, 5]
     for story in site.stories[2:]:
         del site.routes[story.path]
     clock.jump(hours=2)
@@ -149,9 +157,14 @@ def test_an_empty_archive_says_what_to_do(crawler):
 
 
 def test_a_watch_waits_out_a_hiccup_of_its_stories_but_not_a_lasting_failure(crawler):
+    def stories_judged():
+        with connected(crawler) as connection:
+            return Evidence.load(connection.scalar(select(schema.seed_health.c.evidence))).measured
+
     site = Blog(30)
     with crawler.seeds(site).watching("images=false", RETRY_TIMES=0):
-        hurry_until(lambda: len(crawler.lines()) == 30 and codes(crawler) == {site.seed: "ok"})
+        hurry_until(lambda: len(crawler.lines()) == 30 and stories_judged() == 30)
+        assert codes(crawler) == {site.seed: "ok"}
         site.article = lambda story: Reply(status=500)
         stories = [site.publish() for _ in range(6)]
         hurry_until(lambda: codes(crawler) == {site.seed: "stories_failing"})

@@ -6,9 +6,17 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from newscrawler.monitor.health.habit import DAY, Habit
-from newscrawler.monitor.health.observations import Call, Observation, RunTotals, Shape, Story
+from newscrawler.monitor.health.observations import (
+    Call,
+    Observation,
+    Problem,
+    RunTotals,
+    Shape,
+    Story,
+)
 from newscrawler.monitor.health.symptoms import LONGEST_PAST, Symptom
 from newscrawler.monitor.health.verdicts import Verdict
+from newscrawler.storage.seed_counts import Ended
 
 FAILED_VISITS_IN_A_WATCH = 3
 LOST_WITH_NONE_GOOD = 3
@@ -28,6 +36,7 @@ SYMPTOMS = {
     "same_title": 4,
     "times_missing": 4,
 }
+_KEY_LENGTH = 6
 _LOSSES = ("stories_failing", "stories_refused")
 
 
@@ -136,7 +145,7 @@ class Evidence:
             self._note_shape(story.shape)
 
     def _note_outcome(self, story: Story, today: int) -> None:
-        key = story.url_id[:6]
+        key = story.url_id[:_KEY_LENGTH]
         self.latest.pop(key, None)
         self.latest[key] = today if story.problem else 0
         if story.problem:
@@ -146,6 +155,21 @@ class Evidence:
             self.latest = {k: day for k, day in self.latest.items() if not 0 < day < fresh}
         if len(self.latest) > LINKS_WEIGHED:
             del self.latest[next(iter(self.latest))]
+
+    @property
+    def has_room(self) -> bool:
+        return len(self.latest) < LINKS_WEIGHED
+
+    def recall(self, endings: Sequence[Ended], today: int) -> None:
+        """Take from the archive what a killed run, or an earlier release, has not noted here."""
+        for url_id, failed_at, failure in endings:
+            key, day = url_id[:_KEY_LENGTH], int((failed_at or 0) // DAY)
+            if key in self.latest:
+                self.latest[key] *= bool(failure)
+            elif self.has_room and not (failure and day < today - MISSED_DAYS):
+                self.latest = {key: day} | self.latest
+                if failure and not self.last_loss:
+                    self.last_loss = list(Problem.of(failure))
 
     def _note_shape(self, shape: Shape) -> None:
         self._note_flaw("times_missing", not shape.is_dated)

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select
 
 from newscrawler.core.seeds import Seed
 from newscrawler.monitor.health.alerts import announce
-from newscrawler.monitor.health.evidence import Evidence
+from newscrawler.monitor.health.evidence import LINKS_WEIGHED, Evidence
 from newscrawler.monitor.health.habit import DAY
 from newscrawler.monitor.health.observations import Observation, Reporter, Shape
 from newscrawler.monitor.health.verdicts import Verdict, with_gaps
@@ -17,6 +17,7 @@ from newscrawler.storage.coverage import open_gaps
 from newscrawler.storage.memories import Gap
 from newscrawler.storage.ordering import seed_key
 from newscrawler.storage.schema import articles, seed_health, visits
+from newscrawler.storage.seed_counts import first_endings
 
 VISITS_KEPT = 50
 RETIRED_DAYS_KEPT = 30
@@ -87,6 +88,9 @@ def record(connection: Connection, observations: Sequence[Observation]) -> None:
         _note_listing(row, seen)
         history |= {(visit["seed_id"], visit["slot"]): visit for visit in _note_visits(row, seen)}
         evidence = Evidence.load(row["evidence"])
+        if seen.calls and evidence.has_room:
+            endings = first_endings(connection, seen.seed.id, LINKS_WEIGHED)
+            evidence.recall(endings, int(seen.at // DAY))
         evidence.note(seen)
         own_gaps = gaps.get(seen.seed.id, ())
         _judge(connection, row, evidence, own_gaps, seen.at, seen.reporter.has_webhook)
