@@ -97,6 +97,16 @@ def test_counts_come_from_the_archive_and_say_what_is_missing(crawler):
     assert counts(0) == [9, 9, 0, 0]
 
 
+def test_a_dead_link_on_two_lists_is_one_failure_in_the_summary(crawler):
+    sites = Desk(), Desk()
+    for site in sites:
+        site.add(f"{sites[0].origin}/gone")
+    summary = crawler.seeds(*sites).crawl().splitlines()
+    [line] = (line for line in summary if "failed_url" in line)
+    assert ", 1 failed in" in line and line.endswith("(failed_url): 1")
+    assert [seed["failed"] for seed in status(crawler, 0)["seeds"]] == [1, 1]
+
+
 def test_nodes_tell_the_webhook_once(tmp_path, mysql_server, receiver):
     database, sites, nodes = mysql_server.new_database(), [Desk(), Desk()], []
     for number, site in enumerate(sites):
