@@ -4,6 +4,7 @@ import tempfile
 import pytest
 
 from tests.support import clock, mysql
+from tests.support.receivers import receiver as receiver
 from tests.support.runner import Runner
 from tests.support.warm import WarmRunner
 

@@ -2,11 +2,12 @@
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from newscrawler.errors import Fatal, printable
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 # How long a command indexes before it answers. It reads through whatever is left.
 CATCH_UP_SECONDS = 5.0
+# A word to leave out, such as -sanctions, unlike the options -sNAME=VALUE and -LINFO.
+_LEFT_OUT = re.compile(r"^-(?!s\w+=|L(?i:debug|info|warning|error|critical)$)(?=[^-].)")
 _MARKS = {
     "edited": "that their publisher has edited",
     "removed": "that are gone from their site",
@@ -35,6 +38,32 @@ def add_filter_options(parser: argparse.ArgumentParser) -> None:
     for mark, meaning in _MARKS.items():
         add(f"--{mark}", action=argparse.BooleanOptionalAction, help=f"only those {meaning}")
     add("--fold", action="store_true", help="a story and its reprints as one, with their count")
+
+
+def allow_left_out_words(parser: argparse.ArgumentParser) -> None:
+    # Or argparse would take -Lebanon for a log level. A query reads the wide minus alike.
+    parse = parser.parse_known_args
+    parser.parse_known_args = lambda args: parse(  # type: ignore[method-assign,assignment]
+        [_LEFT_OUT.sub("－", each) for each in args]
+    )
+
+
+def query_of(args: list[str], command: str) -> str:
+    """Scrapy passes on the options that it does not know. After `--`, all is words."""
+    options_end = args.index("--") if "--" in args else len(args)
+    for word in args[:options_end]:
+        if re.match("--[a-z]", word):
+            raise Fatal(
+                f"There is no option {printable(word.partition('=')[0])}: see `{command} --help`."
+            )
+    return " ".join(args[:options_end] + args[options_end + 1 :])
+
+
+def written_filters(opts: argparse.Namespace, words: str | None) -> dict[str, Any]:
+    """Those that were given, as `Filters.parse` and the monitor's addresses take them."""
+    values = {name: getattr(opts, name) for name in ("seed", "since", "until", "language")}
+    marks = {mark: {True: "true", False: "false"}.get(getattr(opts, mark)) for mark in _MARKS}
+    return {name: value for name, value in ({"q": words} | values | marks).items() if value}
 
 
 def filters_from(opts: argparse.Namespace, words: "Typed") -> "Filters":

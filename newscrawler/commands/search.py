@@ -13,9 +13,11 @@ from newscrawler.commands.base import PlainCommand
 from newscrawler.commands.querying import (
     CATCH_UP_SECONDS,
     add_filter_options,
+    allow_left_out_words,
     filters_from,
     note_unknown_seed,
     printing,
+    query_of,
 )
 from newscrawler.errors import Fatal, printable
 from newscrawler.extensions.config import database_place
@@ -28,8 +30,6 @@ if TYPE_CHECKING:
 
 # JSON allows these raw, but a terminal may act on them.
 _CONTROLS = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-# A word to leave out, such as -sanctions, unlike the options -sNAME=VALUE and -LINFO.
-_LEFT_OUT = re.compile(r"^-(?!s\w+=|L(?i:debug|info|warning|error|critical)$)(?=[^-].)")
 
 
 class Command(PlainCommand, ScrapyCommand):
@@ -55,11 +55,7 @@ class Command(PlainCommand, ScrapyCommand):
         add("--json", action="store_true", help="print a JSON list of whole records")
         add("--index", action="store_true", help="index all that is waiting; needs no words")
         add("--reindex", action="store_true", help="build the index anew; needs no words")
-        # Or argparse would take -Lebanon for a log level. A query reads the wide minus alike.
-        parse = parser.parse_known_args
-        parser.parse_known_args = lambda args: parse(  # type: ignore[method-assign,assignment]
-            [_LEFT_OUT.sub("－", each) for each in args]
-        )
+        allow_left_out_words(parser)
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         # Here, since Scrapy imports every command's module whichever command is run.
@@ -68,7 +64,7 @@ class Command(PlainCommand, ScrapyCommand):
         from newscrawler.storage.schema import articles
 
         assert self.settings
-        filters = filters_from(opts, _query(args))
+        filters = filters_from(opts, query_of(args, "search"))
         if not (filters.q or opts.index or opts.reindex):
             raise Fatal("Give the words to search for.")
         limit = int(opts.limit) if re.fullmatch("[0-9]{1,9}", opts.limit) else 0
@@ -86,15 +82,6 @@ class Command(PlainCommand, ScrapyCommand):
             results = queries.search(connection, filters, limit)
         with printing():
             (_print_json if opts.json else _print_results)(results, opts.fold)
-
-
-def _query(args: list[str]) -> str:
-    """Scrapy passes on the options that it does not know. After `--`, all is words."""
-    options_end = args.index("--") if "--" in args else len(args)
-    for word in args[:options_end]:
-        if re.match("--[a-z]", word):
-            raise Fatal(f"There is no option {printable(word)}: see `search --help`.")
-    return " ".join(args[:options_end] + args[options_end + 1 :])
 
 
 def _index_a_while(connection: "Connection") -> None:

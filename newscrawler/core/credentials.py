@@ -5,6 +5,7 @@ import netrc
 from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 from newscrawler.core.addresses import is_plainly_private
 
@@ -18,6 +19,15 @@ def must_bypass_proxy(url: str) -> bool:
     """
     parts = urlsplit(url)
     return parts.scheme == "http" and is_plainly_private(parts.hostname or "")
+
+
+def proxy_for_secret(url: str) -> str | None:
+    """The environment's proxy for a URL that holds a secret, if it is to go through one."""
+    parts = urlsplit(url)
+    named = getproxies().get(parts.scheme)
+    if not named or must_bypass_proxy(url) or proxy_bypass(parts.hostname or ""):
+        return None
+    return named if "://" in named else f"http://{named}"
 
 
 def read_netrc(environment: Mapping[str, str]) -> dict[str, tuple[str, str]]:

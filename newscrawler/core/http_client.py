@@ -3,7 +3,6 @@
 import asyncio
 import os
 from collections.abc import Mapping
-from urllib.request import getproxies, proxy_bypass
 
 from aiohttp import (
     ClientHandlerType,
@@ -16,7 +15,7 @@ from aiohttp import (
 from w3lib.http import basic_auth_header
 from yarl import URL
 
-from newscrawler.core.credentials import must_bypass_proxy, read_netrc
+from newscrawler.core.credentials import proxy_for_secret, read_netrc
 from newscrawler.core.trust import client_context
 
 
@@ -40,9 +39,8 @@ def _prepare(request: ClientRequest) -> None:
     url, logins = request.url, read_netrc(os.environ)
     if (login := logins.get(url.host or "")) and "Authorization" not in request.headers:
         request.headers["Authorization"] = _basic(*login)
-    named = getproxies().get(url.scheme)
-    if named and not (must_bypass_proxy(str(url)) or proxy_bypass(url.host or "")):
-        proxy = URL(named if "://" in named else f"http://{named}")
+    if named := proxy_for_secret(str(url)):
+        proxy = URL(named)
         login = (proxy.user, proxy.password or "") if proxy.user else logins.get(proxy.host or "")
         headers = {"Proxy-Authorization": _basic(*login)} if login else {}
         request.update_proxy(proxy.with_user(None), None, headers)

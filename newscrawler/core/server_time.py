@@ -26,6 +26,15 @@ def http_date(text: str) -> float | None:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
+def retry_after(header: bytes | None, server_date: bytes | None) -> float | None:
+    """Seconds to wait. A date counts from the server's own clock, which may differ from ours."""
+    text = (header or b"").decode("latin-1").strip()
+    if text.replace(".", "", 1).isdecimal():
+        return float(text)
+    until, now = http_date(text), http_date((server_date or b"").decode("latin-1"))
+    return None if until is None else max(0, until - (now or time.time()))
+
+
 def _installed_at() -> float:
     """No working clock says less than this."""
     times = [_FIRST_RELEASE]

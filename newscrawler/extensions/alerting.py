@@ -1,79 +1,185 @@
-"""Send the waiting alerts to the webhook, beside the crawl and through none of its middlewares."""
+"""Match, tell and send alerts beside the crawl, through none of its middlewares."""
 
 import asyncio
 import logging
 import time
+from collections.abc import Coroutine
 from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import Connection, exists, select
 
 from newscrawler.errors import Refused, Stopped
 from newscrawler.extensions.database import Database
 from newscrawler.frontier.cluster.node import nap
-from newscrawler.monitor.health import alerts
-from newscrawler.monitor.health.webhook import Webhook
+from newscrawler.monitor.alerts import delivery, queue, telling
+from newscrawler.monitor.alerts.destinations import APPRISE, Destination
+from newscrawler.monitor.health.announcing import announce_overdue
+from newscrawler.storage.runs import clock
+from newscrawler.storage.schema import saved_searches, unmatched_news
+from newscrawler.workers.pool import WorkerPool
+
+if TYPE_CHECKING:
+    from newscrawler.monitor.alerts.matching import Searches
 
 logger = logging.getLogger(__name__)
 
-FIRST_PAUSE, LONGEST_PAUSE = 5, 900
 LOOK_SECONDS = 5
+# After a story is stored, for its link to be closed and for others to share its message.
+GATHERING_SECONDS = 1.5
 SWEEP_SECONDS = 60
+# For sending, once the crawl has ended by itself or has been told to stop.
+LAST_SECONDS, HURRIED_SECONDS = 3 * delivery.TIMEOUT_SECONDS, 3
+MATCHING_SECONDS = 300
+# So many receivers are served at once, and so many of them by Apprise, each in a process.
+MOST_POSTS, MOST_PROCESSES = 16, 3
+# Few, since the crawl's own writes wait meanwhile.
+SEARCHES_AT_ONCE = 50
 
 
-class AlertSender:
-    def __init__(self, webhook: Webhook, database: Database, run_id: str) -> None:
-        self._webhook = webhook
-        self._database = database
-        self._run_id = run_id
-        self._is_closing = False
-        self._has_failed = False
-        self._sent_at = -webhook.pause
-        self._held: alerts.Alert | None = None
+class Alerting:
+    def __init__(
+        self, database: Database, webhook: Destination | None, run_id: str, watching: bool
+    ) -> None:
+        self._database, self._webhook = database, webhook
+        self._sender = queue.Sender(run_id, 0)
+        self._watching = watching
+        self._ends_at = float("inf")
+        self._searches: Searches | None = None
+        # The crawl's own workers have ended before its last stories are matched. A pool starts
+        # no process until it has a job.
+        self._matcher = WorkerPool(1, MATCHING_SECONDS)
+        self._apprise = WorkerPool(MOST_PROCESSES, delivery.APPRISE_SECONDS)
+        self._posts = asyncio.Semaphore(MOST_POSTS)
+        self._processes = asyncio.Semaphore(MOST_PROCESSES)
+        self._sending: dict[str, asyncio.Task[None]] = {}
         self.wake = asyncio.Event()
-        self._task = asyncio.create_task(self._run())
+        self._closing = asyncio.Event()
+        self._task = asyncio.create_task(_logged(self._run()))
 
-    async def close(self, seconds: float) -> None:
-        """Send what can be sent in this time. The rest waits for another run."""
-        self._is_closing = True
+    async def close(self, is_hurried: bool) -> None:
+        """Tell of all that the run has stored. What is not sent in time waits for another run."""
+        self._closing.set()
         self.wake.set()
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._task, seconds)
-        if self._held:
-            await self._database.run(alerts.put_off, self._held, 0)
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(HURRIED_SECONDS if is_hurried else None):
+                    await self._task
+                    self._ends_at = time.monotonic() + LAST_SECONDS
+                    async with asyncio.timeout(LAST_SECONDS):
+                        await _logged(self._send_the_rest())
+        finally:
+            for task in self._sending.values():
+                task.cancel()
+            await asyncio.gather(*self._sending.values(), return_exceptions=True)
+            await asyncio.gather(self._matcher.close(), self._apprise.close())
 
     async def _run(self) -> None:
+        self._sender = self._sender._replace(began_at=await self._database.run(clock))
         # Not at once: this run may be about to visit what is overdue.
         swept_at = time.monotonic()
-        try:
-            while True:
-                is_last_round = self._is_closing
-                if is_last_round or time.monotonic() - swept_at > SWEEP_SECONDS:
-                    swept_at = time.monotonic()
-                    await self._database.run(alerts.announce_overdue)
-                while await self._send_next():
-                    pass
-                if is_last_round:
-                    return
+        while True:
+            is_last = self._closing.is_set()
+            if self._webhook and (is_last or time.monotonic() - swept_at > SWEEP_SECONDS):
+                swept_at = time.monotonic()
+                await self._database.run(announce_overdue)
+            has_searches, has_news = await self._database.run(_look)
+            while has_news and await self._match_batch():
+                pass
+            if has_searches:
+                await self._tell(is_last)
+            if is_last:
+                return
+            if is_in_use := bool(has_searches or self._webhook):
+                await self._start_sending()
                 await nap(self.wake, LOOK_SECONDS)
-        except Stopped:
-            pass
-        except Exception:
-            logger.exception("Alerts are no longer sent; the crawl goes on without them")
+            with suppress(TimeoutError):
+                pause = GATHERING_SECONDS if is_in_use else LOOK_SECONDS
+                await asyncio.wait_for(self._closing.wait(), pause)
 
-    async def _send_next(self) -> bool:
-        # A run does not sit out another's pause: a short one would never get its turn.
-        even_early = not self._has_failed
-        alert = self._held = await self._database.run(alerts.claim, self._run_id, even_early)
-        if not alert:
+    async def _match_batch(self) -> bool:
+        """False unless more may be waiting."""
+        # Here, so that a crawl with no saved search does not even load them.
+        from newscrawler.monitor.alerts import matching
+        from newscrawler.search.matcher import match_each
+
+        if not (batch := await self._database.run(matching.read_batch, self._searches)):
             return False
-        await asyncio.sleep(self._sent_at + self._webhook.pause - time.monotonic())
+        self._searches = batch.known
+        match = partial(match_each, batch.known.queries)
         try:
-            await self._webhook.post(alert.event)
-        except Refused as refusal:
-            self._has_failed = True
-            logger.warning("The webhook did not take an alert (%s); it is kept for later.", refusal)
-            pause = min(FIRST_PAUSE * 2 ** (alert.attempts - 1), LONGEST_PAUSE)
-            await self._database.run(alerts.put_off, alert, pause)
-            self._held = None
-            return False
-        self._sent_at, self._held = time.monotonic(), None
-        await asyncio.shield(self._database.run(alerts.settle, alert))
-        return True
+            found = await self._matcher.run(partial(match, batch.texts), host="")
+        except Refused:
+            # One article is not to keep all that follow it from being told.
+            found = []
+            for text in batch.texts:
+                try:
+                    found += await self._matcher.run(partial(match, [text]), host="")
+                except Refused as refusal:
+                    logger.error("No alert can tell of %r: %s.", text.title, refusal)
+                    found.append([])
+        await self._database.run(matching.write_batch, batch, found)
+        return batch.is_full
+
+    async def _tell(self, is_last: bool) -> None:
+        # A single run's digest waits for its end, so as to hold what that run finds.
+        due = await self._database.run(telling.due, self._watching or is_last)
+        for start in range(0, len(due), SEARCHES_AT_ONCE):
+            some = due[start : start + SEARCHES_AT_ONCE]
+            if await self._database.run(telling.tell, some, may_wait=not is_last):
+                self.wake.set()
+
+    async def _start_sending(self) -> None:
+        self._sending = {key: task for key, task in self._sending.items() if not task.done()}
+        for key, stored in (await self._database.run(queue.waiting)).items():
+            if key not in self._sending and (to := stored or self._webhook):
+                self._sending[key] = asyncio.create_task(_logged(self._send_all(key, to)))
+
+    async def _send_the_rest(self) -> None:
+        # Twice, since a task may have been about to end when the last alerts were queued.
+        for _ in range(2):
+            await self._start_sending()
+            await asyncio.gather(*self._sending.values())
+
+    async def _send_all(self, receiver_id: str, to: Destination) -> None:
+        while True:
+            async with self._processes if to.format == APPRISE else self._posts:
+                next_up = await self._database.run(queue.claim, receiver_id, self._sender)
+                if isinstance(next_up, queue.Alert):
+                    await self._send(next_up, to)
+                    continue
+            # A longer wait is left to a later look, so that it does not hold up the run's end.
+            if next_up is None or next_up > min(LAST_SECONDS / 2, self._ends_at - time.monotonic()):
+                return
+            await asyncio.sleep(next_up)
+
+    async def _send(self, alert: queue.Alert, to: Destination) -> None:
+        run, turn = self._database.run, (alert, self._sender, to.pause)
+        try:
+            failure = await delivery.deliver(alert.event, to, self._apprise)
+        except asyncio.CancelledError:
+            await run(queue.release, *turn)
+            raise
+        if not failure:
+            await asyncio.shield(run(queue.settle, *turn))
+            return
+        who = "The webhook" if alert.receiver_id == queue.WEBHOOK else to
+        logger.warning("%s did not take an alert (%s); it is kept for later.", who, failure.reason)
+        if expired := await asyncio.shield(run(queue.put_off, *turn, failure)):
+            logger.error("%s has not taken %d alerts in 14 days; they are given up.", who, expired)
+
+
+def _look(connection: Connection) -> tuple[bool, bool]:
+    tables = saved_searches, unmatched_news
+    searches, news = connection.execute(select(*(exists().select_from(t) for t in tables))).one()
+    return bool(searches), bool(news)
+
+
+async def _logged(work: Coroutine[Any, Any, None]) -> None:
+    try:
+        await work
+    except Stopped:
+        pass
+    except Exception:
+        logger.exception("Alerts have failed; they wait for later, and the crawl goes on")

@@ -15,7 +15,7 @@ from scrapy.crawler import Crawler
 
 from newscrawler.core.seeds import Seed
 from newscrawler.errors import Refused, Stopped, printable
-from newscrawler.extensions.alerting import AlertSender
+from newscrawler.extensions.alerting import Alerting
 from newscrawler.extensions.config import data_dir
 from newscrawler.extensions.database import Database
 from newscrawler.extensions.lifecycle import Lifecycle, crawl_began, extension
@@ -23,9 +23,9 @@ from newscrawler.extensions.outcomes import Outcomes
 from newscrawler.frontier.arguments import SeedArguments
 from newscrawler.frontier.cluster.node import digest, nap
 from newscrawler.items import is_change, table_of
+from newscrawler.monitor.alerts.destinations import Destination
 from newscrawler.monitor.health import recording
 from newscrawler.monitor.health.observations import Observation, Reporter, RunTotals, Shape
-from newscrawler.monitor.health.webhook import TIMEOUT_SECONDS, Webhook
 from newscrawler.storage import runs
 from newscrawler.storage.connection import Row, batches
 from newscrawler.storage.schema import articles
@@ -33,16 +33,16 @@ from newscrawler.storage.schema import articles
 logger = logging.getLogger(__name__)
 
 GATHERING_SECONDS = 2.0
-# For the webhook, once the crawl has ended by itself or has been told to stop.
-LAST_ALERTS_SECONDS, HURRIED_SECONDS = 3 * TIMEOUT_SECONDS, 3
+_WEBHOOK_SETTINGS = ("WEBHOOK_URL", "WEBHOOK_FORMAT", "WEBHOOK_LANGUAGE")
 
 
 class Health:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        url, *manner = (crawler.settings[f"WEBHOOK_{n}"] for n in ("URL", "FORMAT", "LANGUAGE"))
-        self._webhook = Webhook.parse(url, *manner) if url else None
-        self._sender: AlertSender | None = None
+        url, format, language = (crawler.settings[name] for name in _WEBHOOK_SETTINGS)
+        names = tuple(f"The setting {name}" for name in _WEBHOOK_SETTINGS)
+        self._webhook = Destination.parse(url, format, language, names) if url else None
+        self._alerting: Alerting | None = None
         self._task: asyncio.Task[None] | None = None
         self._has_begun = False
         self._has_entries, self._closing = asyncio.Event(), asyncio.Event()
@@ -59,10 +59,11 @@ class Health:
     def _open(self, spider: Any) -> None:
         crawler = self._crawler
         self._lifecycle = extension(crawler, Lifecycle)
-        if not hasattr(spider, "follow"):
-            return
         self._spider, self._outcomes = spider, extension(crawler, Outcomes)
         self._database = extension(crawler, Database)
+        if not hasattr(spider, "follow"):
+            crawler.signals.connect(self._own_item_stored, signals.item_scraped)
+            return
         if spider.table is articles:
             crawler.signals.connect(self._article_stored, signals.item_scraped)
         self._observations = self._outcomes.observations
@@ -74,8 +75,17 @@ class Health:
             self._webhook is not None,
         )
         self._task = asyncio.create_task(self._keep_recording())
+        self._keep_database()
+
+    def _keep_database(self) -> None:
         # Scrapy runs a signal's receivers side by side, so `_close` closes it after its last write.
-        crawler.signals.disconnect(self._database.shut_down, signals.spider_closed)
+        self._crawler.signals.disconnect(self._database.shut_down, signals.spider_closed)
+
+    def _own_item_stored(self, item: Any) -> None:
+        """A user's own spider has no seeds to judge, but its articles may match a saved search."""
+        if not self._alerting and table_of(item, self._spider) is articles:
+            self._keep_database()
+            self._alerting = Alerting(self._database, None, uuid4().hex, watching=False)
 
     def _article_stored(self, item: Any) -> None:
         if table_of(item, self._spider) is articles and not is_change(item):
@@ -101,7 +111,7 @@ class Health:
 
     async def _begin(self) -> None:
         spider, reporter = self._spider, self._reporter
-        row = {
+        row: Row = {
             "id": reporter.run_id,
             "place": digest(reporter.host, str(data_dir(self._crawler.settings)), spider.name),
             "spider": spider.name,
@@ -113,8 +123,8 @@ class Health:
         await self._database.run(runs.begin, row)
         self._has_begun = True
         await self._enrol()
-        if self._webhook:
-            self._sender = AlertSender(self._webhook, self._database, reporter.run_id)
+        is_watch = bool(row["arguments"].get("watch"))
+        self._alerting = Alerting(self._database, self._webhook, reporter.run_id, is_watch)
 
     async def _enrol(self) -> None:
         """A watch replaces its list of seeds when the file is edited."""
@@ -130,8 +140,8 @@ class Health:
             for error in await asyncio.gather(*map(self._write, batch), return_exceptions=True):
                 if error:
                     raise error
-            if self._sender:
-                self._sender.wake.set()
+            if self._alerting:
+                self._alerting.wake.set()
 
     async def _write(self, observation: Observation) -> None:
         observation.is_listed = observation.seed.id in self._seed_ids
@@ -146,22 +156,21 @@ class Health:
         )
 
     async def _close(self, reason: str) -> None:
-        if not self._task:
+        if not (self._task or self._alerting):
             return
         self._lifecycle.stop()
         self._closing.set()
         self._has_entries.set()
         try:
-            await self._task
+            if self._task:
+                await self._task
             # With the database away, the run is later seen to have died.
             with suppress(Stopped):
                 if self._has_begun:
                     await self._finish(reason == "finished")
         finally:
-            if self._sender:
-                with suppress(Stopped):
-                    is_hurried = reason == "shutdown"
-                    await self._sender.close(HURRIED_SECONDS if is_hurried else LAST_ALERTS_SECONDS)
+            if self._alerting:
+                await self._alerting.close(is_hurried=reason == "shutdown")
             await self._database.shut_down()
 
     async def _finish(self, is_complete: bool) -> None:

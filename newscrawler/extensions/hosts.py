@@ -11,7 +11,7 @@ from scrapy.http import Response
 from w3lib.url import safe_url_string
 
 from newscrawler.core.seeds import Seed
-from newscrawler.core.server_time import CheckedClock, http_date
+from newscrawler.core.server_time import CheckedClock, http_date, retry_after
 from newscrawler.core.sites import site_of
 from newscrawler.core.urls import ascii_host, host_of
 from newscrawler.errors import Failed
@@ -86,15 +86,6 @@ def _pause_asked(response: Response) -> float | None:
         return None
     asked = retry_after(response.headers.get("Retry-After"), response.headers.get("Date"))
     return PAUSE_AFTER_BARE_429 if asked is None and response.status == 429 else asked
-
-
-def retry_after(header: bytes | None, server_date: bytes | None) -> float | None:
-    """Seconds to wait. A date counts from the server's own clock, which may differ from ours."""
-    text = (header or b"").decode("latin-1").strip()
-    if text.replace(".", "", 1).isdecimal():
-        return float(text)
-    until, now = http_date(text), http_date((server_date or b"").decode("latin-1"))
-    return None if until is None else max(0, until - (now or time.time()))
 
 
 class Hosts:

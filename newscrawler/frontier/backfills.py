@@ -165,6 +165,8 @@ async def _take(walk: Walk, goal: Backfill, page: ListPage, entries: list[Entry]
     goal.is_oldest_first |= goal.is_at_end and walks.is_oldest_first(entries)
     stand_ins.learn_shapes(memory, page)
     crosses = walk.floor_position(entries, seen) is not None
+    if not (walk.joined or until):
+        visit.note_news(entries, seen)
     walk.joined |= bool(until) or crosses or all_settled(entries, seen)
     is_ahead = bool(until and await _is_ahead(visit, entries, until))
     asked = [e for e in entries if not (is_ahead or e.is_before(since) or e.is_after(until))]

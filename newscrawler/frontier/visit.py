@@ -40,6 +40,8 @@ class Visit:
     # How many links it has taken up again for being listed still.
     relisted: int = 0
     _answered: set[str] = field(default_factory=set)
+    _news: set[str] = field(default_factory=set)
+    _has_met_known: bool = False
 
     @property
     def since(self) -> date | None:
@@ -114,10 +116,26 @@ class Visit:
             return sighting.state == State.SKIPPED and bool(entry.time or not self.goal.since)
         return bool(self.goal) and sighting.is_open_to_backfill
 
+    def note_news(self, entries: Sequence[Entry], seen: dict[str, Sighting]) -> None:
+        """In a backfill, what stands above the known links has appeared since the last visit."""
+        known = [place for place, entry in enumerate(entries) if entry.url_id in seen]
+        if known or not self._has_met_known:
+            self._news = {entry.url_id for entry in entries[: max(known, default=None)]}
+        self._has_met_known |= bool(known)
+
     def queued_links(self, entries: Iterable[Entry], referrer: str) -> list[QueuedLink]:
         since, until, fresh = self.since, self.until, self.goal is None
         return [
-            QueuedLink(self.seed.id, e.url_id, e.link, referrer, since, fresh, until=until)
+            QueuedLink(
+                self.seed.id,
+                e.url_id,
+                e.link,
+                referrer,
+                since,
+                fresh,
+                until=until,
+                is_news=e.url_id in self._news,
+            )
             for e in entries
         ]
 

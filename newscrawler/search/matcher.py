@@ -1,11 +1,12 @@
 """Match one article against many queries in memory, with the results that a search gives."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 from newscrawler.search.conditions import ALWAYS, Mark, clauses, condition, holds
-from newscrawler.search.grammar import Query
+from newscrawler.search.grammar import Query, parse
 from newscrawler.search.terms import Terms, Text
 
 Key = TypeVar("Key", bound=Hashable)
@@ -58,3 +59,17 @@ class _Lookup:
             for number in self._needing[term]
         }
         return [number for number in sorted(candidates) if holds(self._conditions[number], terms)]
+
+
+def match_each(queries: tuple[str, ...], texts: Sequence[Text]) -> list[list[int]]:
+    """For each text, the numbers of the queries that it matches. An empty query matches all.
+
+    For a worker process, which reads the queries once for all the calls that bring the same.
+    """
+    matcher, always = _matcher_of(queries), [n for n, query in enumerate(queries) if not query]
+    return [matcher.matches(text) + always for text in texts]
+
+
+@lru_cache(maxsize=1)
+def _matcher_of(queries: tuple[str, ...]) -> Matcher[int]:
+    return Matcher({number: parse(query) for number, query in enumerate(queries) if query})

@@ -13,7 +13,7 @@ from newscrawler.core.entries import DAILY, DAY, Entry
 from newscrawler.core.models import Link, moment_from_iso
 from newscrawler.core.parameters import parameters_of
 from newscrawler.core.urls import url_id
-from newscrawler.storage import listings
+from newscrawler.storage import listings, news
 from newscrawler.storage.connection import Row, batches, upsert
 from newscrawler.storage.records import add_aliases, stored_among
 from newscrawler.storage.schema import aliases, articles, failures, links
@@ -49,6 +49,8 @@ class QueuedLink:
     fresh: bool = False
     attempts: int = 0
     until: date | None = None
+    # A backfill met it on the way down to the links that were known.
+    is_news: bool = False
 
     def without_text(self) -> "QueuedLink":
         """For keeping once its story is stored."""
@@ -106,6 +108,7 @@ def enqueue(connection: Connection, queued_links: Sequence[QueuedLink], settled:
                 "url_id": queued.url_id,
                 "state": int(State.FRESH if queued.fresh else State.BACKFILL),
                 "settled": settled,
+                "appeared_at": time.time() if queued.fresh or queued.is_news else None,
                 "lead": queued_text(queued),
                 "address": _address(queued.link),
             }
@@ -228,8 +231,9 @@ def close(connection: Connection, endings: Sequence[tuple[QueuedLink, State]]) -
     ]
     # For one that has failed: the soonest that `retry_listed` lets it be tried again.
     connection.execute(_ONE_LINK.values(due_at=time.time() + DAILY), rows)
-    done = ((queued.seed_id, queued.url_id) for queued, state in endings if state == State.DONE)
+    done = [(queued.seed_id, queued.url_id) for queued, state in endings if state == State.DONE]
     listings.list_linked(connection, done)
+    news.note_linked(connection, done)
     # One that lay outside a backfill's days may be news to a later visit.
     for queued, state in endings:
         if queued.until and state == State.SKIPPED:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Select, bindparam, exists, func, literal, select
 
-from newscrawler.storage import counts
+from newscrawler.storage import counts, news
 from newscrawler.storage.connection import Row, batches
 from newscrawler.storage.counts import WHOLE_ARCHIVE, Stored
 from newscrawler.storage.ordering import seed_id, take_turn
@@ -46,6 +46,7 @@ def list_new(connection: Connection, rows: Sequence[Row]) -> None:
         for row in [by_id[url_id]]
     ]
     _add(connection, new, [(WHOLE_ARCHIVE, listing.sort_time) for listing in new])
+    news.note_stored(connection, [listing.article_id for listing in new])
 
 
 def list_linked(connection: Connection, finished: Iterable[tuple[str, str]]) -> None:

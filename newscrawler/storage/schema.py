@@ -339,6 +339,8 @@ links = _table(
     # Its URL, if that has parameters: one of them may turn out to mean nothing.
     Column("address", _TEXT),
     Column("first_failed_at", Double),
+    # When it appeared on its list. Null if it was there before a first visit or a backfill.
+    Column("appeared_at", Double),
     # What its row last showed: a checksum of the title, and the time.
     Column("row_title", BigInteger),
     Column("row_time", Double),
@@ -512,7 +514,7 @@ visits = _table(
     *(Column(name, BigInteger, nullable=False) for name in ("stored", "known", "failed")),
 )
 
-# What the webhook has yet to be told.
+# What has yet to be sent: of seeds' health, and of saved searches.
 alerts = _table(
     "alerts",
     Column("id", _SERIAL, primary_key=True),
@@ -520,7 +522,68 @@ alerts = _table(
     Column("created_at", Double, nullable=False),
     Column("due_at", Double, nullable=False, default=0),
     Column("attempts", Integer, nullable=False, default=0),
-    # The run that is sending it.
-    Column("sender", _MD5),
+    # Null for WEBHOOK_URL, which is never stored.
+    Column("receiver_id", _MD5, index=True),
+    Column("search_id", BigInteger),
+    Column("tried_at", Double),
+    # Its receiver takes others, or may, so they do not wait for this one.
+    Column("is_refused", Boolean),
     sqlite_autoincrement=True,
+)
+
+# Where alerts go. One run at a time sends to each, and none before `free_at`.
+receivers = _table(
+    "receivers",
+    Column("id", _MD5, primary_key=True),
+    Column("url", _TEXT),
+    Column("format", String(20)),
+    Column("language", String(10)),
+    # How many bytes of text a message can have.
+    Column("room", Integer),
+    Column("sender", _MD5),
+    Column("turn", BigInteger, nullable=False, default=0),
+    Column("free_at", Double, nullable=False, default=0),
+    Column("problem", _TEXT),
+)
+
+saved_searches = _table(
+    "saved_searches",
+    Column("id", _SERIAL, primary_key=True),
+    Column("name_key", _MD5, nullable=False, unique=True),
+    Column("name", _TEXT, nullable=False),
+    # The arguments of `Filters.parse`.
+    Column("filters", JSON, nullable=False),
+    Column("receiver_id", _MD5, nullable=False, index=True),
+    Column("created_at", Double, nullable=False),
+    Column("changed_at", Double, nullable=False),
+    # The last article that was stored before it.
+    Column("after_id", BigInteger, nullable=False),
+    # For a digest: the seconds between two, and when the next is due.
+    Column("every", Integer),
+    Column("digest_at", Double, index=True),
+    Column("told", BigInteger, nullable=False, default=0),
+    Column("reprints", BigInteger, nullable=False, default=0),
+    # Those that no message has counted yet.
+    Column("new_reprints", BigInteger, nullable=False, default=0),
+    sqlite_autoincrement=True,
+)
+
+# See news.py.
+unmatched_news = _table(
+    "unmatched_news",
+    Column("id", _SERIAL, primary_key=True),
+    Column("article_id", BigInteger, nullable=False),
+    Column("new_at", Double, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# Kept once it is told, so that a story that comes again under another seed is not told again.
+search_matches = _table(
+    "search_matches",
+    Column("search_id", BigInteger, primary_key=True, autoincrement=False),
+    Column("article_id", BigInteger, primary_key=True, autoincrement=False),
+    # Null once it is in a message, or counted as a reprint.
+    Column("waiting_since", Double),
+    Index("ix_search_matches_waiting", "waiting_since", "search_id"),
+    sqlite_with_rowid=False,
 )

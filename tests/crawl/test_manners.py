@@ -10,8 +10,9 @@ from unittest.mock import Mock
 import pytest
 from scrapy.http import Response
 
+from newscrawler.core.server_time import retry_after
 from newscrawler.errors import Failed
-from newscrawler.extensions.hosts import Host, retry_after
+from newscrawler.extensions.hosts import Host
 from tests.support.server import Reply, Site
 from tests.support.sites import Desk, story_page
 from tests.support.tls import tls_site

@@ -9,7 +9,8 @@ import subprocess
 import pytest
 
 from newscrawler.core.seed_urls import read_seeds
-from newscrawler.monitor.health.webhook import Webhook
+from newscrawler.monitor.alerts.delivery import deliver_alone
+from newscrawler.monitor.alerts.destinations import Destination
 from tests.support.repositories import Repository
 from tests.support.runner import ROOT, story_urls
 from tests.support.server import Reply, Site, png, redirect
@@ -52,9 +53,11 @@ def test_a_webhook_and_a_seeds_url_get_no_default_login_and_no_proxy(proxy, monk
     netrc.write_text(f"machine {named.host} login me password mine\ndefault login a password b\n")
     monkeypatch.setenv("NETRC", str(netrc))
     read_seeds(f"{named.origin}/seeds", "news")
-    asyncio.run(Webhook.parse(f"{other.origin}/hook", None, "en").post(EVENT))
+    for url in (other.origin, other.origin.replace("http", "json")):  # ours, and Apprise's
+        to = Destination.parse(f"{url}/hook", None, "en", ())
+        assert asyncio.run(deliver_alone(EVENT, to)) is None
     assert named.hits[0].headers["Authorization"] == basic("me:mine")
-    assert [hit.headers["Authorization"] for hit in other.hits] == [None, None]
+    assert [hit.headers["Authorization"] for hit in other.hits] == [None] * 3
     assert not proxy.hits
 
 

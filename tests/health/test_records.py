@@ -7,8 +7,7 @@ import pytest
 from sqlalchemy import select
 
 from newscrawler.core.seeds import Seed
-from newscrawler.errors import Failed
-from newscrawler.monitor.health import alerts, recording, reports
+from newscrawler.monitor.health import announcing, recording, reports
 from newscrawler.monitor.health.observations import Reporter, Shape
 from newscrawler.monitor.health.pending import PendingObservations
 from newscrawler.storage import memories, records, runs, schema
@@ -39,9 +38,9 @@ def verdict(db, notes=None):
 
 def sent(db):
     events = []
-    while alert := alerts.claim(db, "a" * 32, False):
+    for alert in db.execute(schema.alerts.select().order_by(schema.alerts.c.id)):
         events.append(alert.event["event"])
-        alerts.settle(db, alert)
+    db.execute(schema.alerts.delete())
     return events
 
 
@@ -126,7 +125,7 @@ def test_the_seeds_of_a_dead_watch_become_overdue(db, notes):
     notes.visited(DESK, None, 0, None)
     assert verdict(db, notes).code == "watch_died"
     for _ in range(2):
-        alerts.announce_overdue(db)
+        announcing.announce_overdue(db)
     assert sent(db) == ["trouble"]
     begin(db, "3")
     assert verdict(db).state == "healthy"
@@ -134,19 +133,6 @@ def test_the_seeds_of_a_dead_watch_become_overdue(db, notes):
     notes.visited(DESK, None, 0, time.time() + 60)
     recording.record(db, notes.take())
     assert sent(db) == ["recovery"]
-
-
-def test_an_alert_has_one_sender_and_keeps_its_place(db, notes):
-    for failure in (Failed("HTTP 403", 403), Failed("HTTP 404", 404), None):
-        notes.visited(DESK, failure, 0, None)
-        recording.record(db, notes.take())
-    first = alerts.claim(db, "b" * 32, True)
-    assert alerts.claim(db, "c" * 32, True) is None
-    alerts.put_off(db, first, 100)
-    assert sent(db) == []
-    assert alerts.claim(db, "c" * 32, True).event == first.event
-    db.execute(schema.alerts.update().values(due_at=0))  # its sender has died
-    assert sent(db) == ["trouble", "recovery"]
 
 
 def test_only_its_own_file_retires_a_seed(db, notes):

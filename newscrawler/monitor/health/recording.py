@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import Connection, select
 
 from newscrawler.core.seeds import Seed
-from newscrawler.monitor.health.alerts import announce
+from newscrawler.monitor.health.announcing import announce
 from newscrawler.monitor.health.evidence import LINKS_WEIGHED, Evidence
 from newscrawler.monitor.health.habit import DAY
 from newscrawler.monitor.health.observations import Observation, Reporter, Shape

@@ -1,0 +1,108 @@
+"""The saved searches. Only the database has them, since a destination belongs in no shared file."""
+
+import hashlib
+import unicodedata
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, exists, func, select
+
+from newscrawler.monitor.alerts.destinations import Destination
+from newscrawler.monitor.alerts.queue import WEBHOOK, destination_of
+from newscrawler.storage.connection import Row, upsert
+from newscrawler.storage.runs import clock
+from newscrawler.storage.schema import (
+    alerts,
+    articles,
+    receivers,
+    saved_searches,
+    search_matches,
+)
+
+
+@dataclass(frozen=True)
+class SavedSearch:
+    id: int
+    name: str
+    # The arguments of `Filters.parse`, which are also the monitor's parameters.
+    filters: Row
+    destination: Destination
+    every: int | None
+    told: int
+    reprints: int
+    unsent: int
+    # Why its receiver did not take the last message.
+    problem: str | None
+
+
+def _digest(*texts: str) -> str:
+    return hashlib.sha256("\n".join(texts).encode(errors="replace")).hexdigest()[:32]
+
+
+def _key(name: str) -> str:
+    return _digest(unicodedata.normalize("NFKC", name).strip().casefold())
+
+
+def save(
+    connection: Connection, name: str, filters: Row, to: Destination, every: int | None
+) -> bool:
+    """True if it replaces one of that name, whose waiting alerts go to the new destination."""
+    table, now = saved_searches, clock(connection)
+    receiver_id = _digest(to.url, to.format, to.language)
+    _overwrite_what_is_deleted(connection)
+    upsert(connection, receivers, [{"id": receiver_id, **vars(to)}], ["id"], ["room"])
+    values = {"name": name, "filters": filters, "receiver_id": receiver_id, "every": every}
+    values |= {"changed_at": now, "digest_at": every and now + every}
+    old = connection.execute(select(table).where(table.c.name_key == _key(name))).first()
+    if not old:
+        last = connection.scalar(select(func.max(articles.c.id))) or 0
+        first = {"name_key": _key(name), "created_at": now, "after_id": last}
+        connection.execute(table.insert().values(values | first))
+        return False
+    if old.every == every:
+        del values["digest_at"]
+    connection.execute(table.update().where(table.c.id == old.id).values(values))
+    moved = alerts.update().where(alerts.c.search_id == old.id)
+    connection.execute(moved.values(receiver_id=receiver_id, due_at=0))
+    _forget_unused_receivers(connection)
+    return True
+
+
+def remove(connection: Connection, search_id: int) -> None:
+    _overwrite_what_is_deleted(connection)
+    for column in (saved_searches.c.id, search_matches.c.search_id, alerts.c.search_id):
+        connection.execute(column.table.delete().where(column == search_id))
+    _forget_unused_receivers(connection)
+
+
+def _overwrite_what_is_deleted(connection: Connection) -> None:
+    """So that a file that is passed on holds no trace of a destination that was removed."""
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql("PRAGMA secure_delete = ON")
+
+
+def _forget_unused_receivers(connection: Connection) -> None:
+    is_used = exists().where(saved_searches.c.receiver_id == receivers.c.id)
+    connection.execute(receivers.delete().where(receivers.c.id != WEBHOOK, ~is_used))
+
+
+def stored(connection: Connection, name: str | None = None) -> list[SavedSearch]:
+    """All, by name, or the one of this name."""
+    table = saved_searches
+    query = select(table, *receivers.c["url", "format", "language", "room", "problem"])
+    query = query.join(receivers, receivers.c.id == table.c.receiver_id)
+    if name is not None:
+        query = query.where(table.c.name_key == _key(name))
+    counts = select(alerts.c.search_id, func.count()).group_by(alerts.c.search_id)
+    unsent: dict[Any, int] = dict(connection.execute(counts).all())
+    found = [
+        SavedSearch(
+            destination=destination_of(dict(row)),
+            unsent=unsent.get(row["id"], 0),
+            **{
+                k: row[k] for k in ("id", "name", "filters", "every", "told", "reprints", "problem")
+            },
+        )
+        for row in connection.execute(query).mappings()
+    ]
+    return sorted(found, key=lambda search: search.name.casefold())

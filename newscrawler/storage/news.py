@@ -1,0 +1,72 @@
+"""Which articles are news, and so wait to be tried against the saved searches.
+
+One is noted in the transaction that stores it or closes its link, with the time at which it was
+new: a search that was saved later is not told of it.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Select, bindparam, func, select
+
+from newscrawler.core.entries import DAY
+from newscrawler.storage.connection import Row, batches
+from newscrawler.storage.schema import aliases, articles, links, saved_searches, unmatched_news
+
+# What a first visit, a backfill or an import finds is news only by its date, and for so long.
+DATED_SECONDS = 2 * DAY
+# A link that appears on a list is news, unless its story was this old by then.
+BACKDATED_SECONDS = 7 * DAY
+# Most sites give no seconds.
+_ROUNDING = 60
+
+_ANY_SEARCH = select(saved_searches.c.id).limit(1)
+_DATES = select(articles.c.id, articles.c.sort_time, articles.c.published_at)
+_STORED = _DATES.where(articles.c.id.in_(bindparam("ids", expanding=True)))
+_LINKED: Select[Any] = (
+    _DATES.add_columns(links.c.appeared_at, links.c.first_failed_at)
+    .select_from(links.outerjoin(aliases, aliases.c.url_id == links.c.url_id))
+    .join(articles, articles.c.url_id == func.coalesce(aliases.c.article_url_id, links.c.url_id))
+    .where(
+        links.c.seed_id == bindparam("seed"), links.c.url_id.in_(bindparam("ids", expanding=True))
+    )
+)
+
+
+def note_stored(connection: Connection, article_ids: Sequence[int]) -> None:
+    if article_ids and connection.scalar(_ANY_SEARCH):
+        for batch in batches(article_ids):
+            _note(connection, _STORED, {"ids": batch})
+
+
+def note_linked(connection: Connection, finished: Sequence[tuple[str, str]]) -> None:
+    """Takes the `seed_id` and `url_id` of links that have led to an article."""
+    if finished and connection.scalar(_ANY_SEARCH):
+        by_seed = defaultdict(list)
+        for seed, url_id in finished:
+            by_seed[seed].append(url_id)
+        for seed, url_ids in by_seed.items():
+            for batch in batches(url_ids):
+                _note(connection, _LINKED, {"seed": seed, "ids": batch})
+
+
+def _note(connection: Connection, query: Select[Any], values: Row) -> None:
+    now = time.time()
+    rows = [
+        {"article_id": row["id"], "new_at": new_at}
+        for row in connection.execute(query, values).mappings()
+        if (new_at := _new_at(dict(row), now))
+    ]
+    if rows:
+        connection.execute(unmatched_news.insert(), rows)
+
+
+def _new_at(row: Row, now: float) -> float | None:
+    published, appeared_at = row["published_at"] and row["sort_time"], row.get("appeared_at")
+    if appeared_at and not (published and published < appeared_at - BACKDATED_SECONDS):
+        return now + _ROUNDING  # the database's clock may be ahead of this one
+    if published and published >= (row.get("first_failed_at") or now) - DATED_SECONDS:
+        return float(published + _ROUNDING)
+    return None
