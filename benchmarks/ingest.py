@@ -62,8 +62,20 @@ def _peers(sample: list[tuple[str, bytes]]) -> Run:
         return Run((time.monotonic() - began) / count, (time.process_time() - used) / count)
 
 
+def _sample(options: Namespace) -> dict[str, bytes]:
+    """A small corpus is repeated under other hosts, or start-up would be most of the time."""
+    count = options.pages or PAGES
+    loaded = pages.load(Namespace(**vars(options) | {"pages": count}))
+    copies = (
+        (url.replace("://", f"://copy{number}.", 1) if number else url, html)
+        for number in range(count)
+        for url, html in loaded.items()
+    )
+    return dict(islice(copies, count))
+
+
 def run(options: Namespace) -> Iterator[Figure]:
-    sample = pages.load(Namespace(**vars(options) | {"pages": options.pages or PAGES}))
+    sample = _sample(options)
     yield pages.describe(sample, options)
     own, stored, peaks = _ours(sample.items(), len(sample))
     peers = _peers(list(sample.items())[:: max(1, len(sample) // PEER_PAGES)])

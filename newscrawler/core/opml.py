@@ -18,7 +18,7 @@ class Subscription(NamedTuple):
 
 
 def is_opml(text: str) -> bool:
-    return bool(_START.match(text))
+    return bool(_START.match(text, 0, 2**13))
 
 
 def subscriptions(text: str) -> Iterator[Subscription]:

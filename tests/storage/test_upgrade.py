@@ -1,6 +1,7 @@
 """An archive that a released version wrote opens whole, and goes on."""
 
 import json
+from hashlib import sha256
 
 import pytest
 
@@ -49,6 +50,10 @@ def test_a_released_archive_opens_whole_and_goes_on(old, any_crawler):
     assert story_urls(sites[1])[-1] in [row["url"] for row in found]
     by_url = {row["url"]: row for row in new.table()}
     assert as_before([by_url[row["url"]] for row in articles], articles)
+    for row in by_url.values():
+        assert row["body_sha256"] == sha256(row["body"].encode()).hexdigest()
+        assert row["crawler_version"] == "0.1.0"
+    assert by_url[story_urls(sites[1])[-1]]["published_utc"].endswith("+00:00")
     assert as_before(new.table("jars"), jars) and new.table("jars")[0]["extra"] == {}
     assert sites[0].host in new.says("rules", "list")
     assert "8 unchanged" in new.says("replay", sites[0].host, "--dry-run")
