@@ -5,7 +5,7 @@ import json
 import re
 import shlex
 import unicodedata
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from scrapy.commands import ScrapyCommand
 
@@ -146,7 +146,7 @@ def _list(place: "SQLite | MySQL", as_json: bool) -> None:
         print(json.dumps([vars(search) for search in found], indent=2, default=str))
         return
     for search in found:
-        print(printable(f"{search.name}: {_as_typed(search.filters)}"))
+        print(printable(f"{search.name}: {search.as_typed}"))
         facts = [f"to {search.destination}"]
         facts += [f"every {_shown_span(search.every)}"] if search.every else []
         facts += [f"{search.told:,} told", f"{search.reprints:,} reprints"]
@@ -156,18 +156,6 @@ def _list(place: "SQLite | MySQL", as_json: bool) -> None:
         print(printable(f"  {', '.join(facts)}"))
     if not found:
         print("There are no alerts. To add one: scrapy alerts add NAME QUERY --to URL")
-
-
-def _as_typed(filters: dict[str, Any]) -> str:
-    words = []
-    for name, value in filters.items():
-        if name == "q":
-            words.append(value)
-        elif isinstance(value, list):
-            words += [f"--{name} {shlex.quote(each)}" for each in value]
-        else:
-            words.append(f"--{name}" if value == "true" else f"--no-{name}")
-    return " ".join(words)
 
 
 def _named(connection: "Connection", name: str) -> "SavedSearch":

@@ -189,7 +189,7 @@ def _summary(seeds: Sequence["SeedReport"], jobs: Sequence["Run"], hidden: int, 
     if hidden:
         text += f" --all lists {hidden:,} more."
     if unsent:
-        text += f" Alerts that the webhook has yet to take: {unsent:,}."
+        text += f" Alerts waiting to be sent: {unsent:,}."
     return text
 
 

@@ -14,11 +14,13 @@ from newscrawler.monitor import (
     feed,
     formats,
     listings,
+    mentions,
     metrics,
     overview,
     parameters,
     pictures,
     preferences,
+    saved_searches,
     story,
 )
 from newscrawler.monitor.archive import Archive, NoArchive
@@ -48,7 +50,19 @@ def create_app(archive: Archive, guard: Guard) -> Flask:
     app.before_request(guard.check)
     app.after_request(restrict)
     app.register_error_handler(HTTPException, _explain)
-    for module in (overview, articles, story, attachments, listings, pictures, api, feed, metrics):
+    for module in (
+        overview,
+        articles,
+        mentions,
+        saved_searches,
+        story,
+        attachments,
+        listings,
+        pictures,
+        api,
+        feed,
+        metrics,
+    ):
         app.register_blueprint(module.routes)
     _add_assets(app)
     return app

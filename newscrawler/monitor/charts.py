@@ -1,7 +1,7 @@
 """What the charts show. The templates draw it as SVG."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from itertools import count, pairwise
@@ -98,6 +98,19 @@ def timeline(period: Period, edges: Sequence[int], counts: Sequence[int]) -> Cha
         label = None if step % period.labelled else short
         bars.append(Bar(full, counts[place], label, first.isoformat(), last.isoformat()))
     return Chart(bars, _ticks(max(counts)))
+
+
+def by_day(counts: Mapping[date, int]) -> Chart:
+    """Up to the last day that has any: two weeks at least, and three months at most."""
+    last = max(counts)
+    length = min(max((last - min(counts)).days + 1, PERIODS["14d"].bars), PERIODS["90d"].bars)
+    labelled, bars = -(-length // 7), []
+    for back in reversed(range(length)):
+        day = datetime.combine(last - timedelta(back), time.min)
+        label = formats.day(day, False) if back % labelled == labelled // 2 else None
+        written = day.date().isoformat()
+        bars.append(Bar(formats.day(day), counts.get(day.date(), 0), label, written, written))
+    return Chart(bars, _ticks(max(bar.count for bar in bars)))
 
 
 def _ticks(highest: int) -> range:

@@ -101,7 +101,7 @@ def _of_seeds(connection: Connection) -> Iterator[Metric]:
     gaps = {key: len(seed.gaps) for key, seed in active.items()}
     yield _gauge("seed_gaps", "Unread stretches of the seed's lists.", gaps, "spider", "seed")
     unsent = reports.unsent_alerts(connection)
-    yield _gauge("unsent_alerts", "Alerts that the webhook has yet to take.", {(): unsent})
+    yield _gauge("unsent_alerts", "Alerts that are waiting to be sent.", {(): unsent})
 
 
 def _of_runs(connection: Connection) -> Iterator[Metric]:

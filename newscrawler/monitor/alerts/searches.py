@@ -1,6 +1,7 @@
 """The saved searches. Only the database has them, since a destination belongs in no shared file."""
 
 import hashlib
+import shlex
 import unicodedata
 from dataclasses import dataclass
 from typing import Any
@@ -33,6 +34,18 @@ class SavedSearch:
     unsent: int
     # Why its receiver did not take the last message.
     problem: str | None
+
+    @property
+    def as_typed(self) -> str:
+        words = []
+        for name, value in self.filters.items():
+            if name == "q":
+                words.append(value)
+            elif isinstance(value, list):
+                words += [f"--{name} {shlex.quote(each)}" for each in value]
+            else:
+                words.append(f"--{name}" if value == "true" else f"--no-{name}")
+        return " ".join(sorted(words, key=lambda word: word != self.filters.get("q")))
 
 
 def _digest(*texts: str) -> str:

@@ -4,7 +4,8 @@ import codecs
 import csv
 import json
 import re
-from typing import BinaryIO
+from collections.abc import Iterable, Sequence
+from typing import Any, BinaryIO
 
 from sqlalchemy import Integer, func, or_
 
@@ -20,9 +21,7 @@ _FORMULA = re.compile(r"[\t\r\n]|[\s\ufeff\u200b]*[=+\-@＝＋－＠]")
 
 def write(selection: Selection, file: BinaryIO) -> None:
     widths = _widths(selection)
-    # Without the byte order mark, Excel reads the file in the system's old code page.
-    file.write(codecs.BOM_UTF8)
-    rows = csv.writer(codecs.getwriter("utf-8")(file), quoting=csv.QUOTE_NONNUMERIC)
+    rows = _begin(file)
     rows.writerow(
         name if part == 1 else f"{name}_{part}"
         for name, width in widths.items()
@@ -36,6 +35,17 @@ def write(selection: Selection, file: BinaryIO) -> None:
                 raise Fatal("A record grew while it was being exported: export again.")
             row += parts + [""] * (width - len(parts))
         rows.writerow(row)
+
+
+def write_rows(head: Sequence[str], rows: Iterable[Sequence[object]], file: BinaryIO) -> None:
+    """For a table of figures and short names."""
+    _begin(file).writerows([head, *([cells(value)[0] for value in row] for row in rows)])
+
+
+def _begin(file: BinaryIO) -> Any:
+    # Without the byte order mark, Excel reads the file in the system's old code page.
+    file.write(codecs.BOM_UTF8)
+    return csv.writer(codecs.getwriter("utf-8")(file), quoting=csv.QUOTE_NONNUMERIC)
 
 
 def _widths(selection: Selection) -> dict[str, int]:
