@@ -18,7 +18,7 @@ def decode(body: bytes | str, url: str, content_type: str | None = None) -> str:
 def parse(body: bytes | str, url: str, content_type: str | None = None) -> turbohtml.Document:
     text = decode(body, url, content_type)
     document = turbohtml.parse(text, positions=False, allow_declarative_shadow_roots=False)
-    templates = reversed(list(document.iter_elements("template")))
+    templates = reversed(document.select("template"))
     # A host has one shadow root: the first.
     roots = {x.parent: x for x in templates if x.matches("[shadowrootmode], [shadowroot]")}
     for template in roots.values():

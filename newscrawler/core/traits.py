@@ -18,7 +18,7 @@ TOP_LINES, FOOT_LINES = 3, 5
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _TERM = re.compile(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)")
 # A time, a request's id or the address asked for is all that tells a notice's copies apart.
-_VARIABLE = re.compile(r"[!-~]*[\d/][!-~]*", re.ASCII)
+_VARIABLE = re.compile(r"(?<![!-~])[!-~]*[\d/][!-~]*", re.ASCII)
 _MEDIA = re.compile(r"\b(?:src|href)=\"([^\"]*)")
 _READ = 3000
 

@@ -15,8 +15,12 @@ _SPOILING_STYLE = re.compile(
     r"|color\s*:\s*transparent)\s*(?:[;!]|$)|(?<![\w-])clip\s*:\s*rect\(\s*[01]"
     r"|(?<![\w-])color\s*:\s*(#\w+|white)\s*;\s*background(?:-color)?\s*:\s*\1\b"
     r"|(?:left|right|top|text-indent)\s*:\s*-(?:\d{4}|999)"
-    r"|^(?=.*overflow\s*:\s*hidden).*(?<![\w-])(?:height|width)\s*:\s*[01](?:px)?\s*(?:[;!]|$)",
-    re.IGNORECASE,
+    r"|^(?=.*overflow\s*:\s*hidden).*(?<![\w-])(?:height|width)\s*:\s*[01](?:px)?\s*(?:[;!]|$)"
+)
+# Each of those has one of these, which are much quicker to look for.
+_SPOILING_VALUE = re.compile(
+    r":(?:(?<=font-size:)\s*(?:[.0]|1px)|(?<=opacity:)|(?<=\s:)|\s*(?:-|transparent|rect|hidden)"
+    r"|\s*(?:#\w+|white)\s*;\s*background)"
 )
 _HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "undis"})
 _SHOWN_AGAIN = re.compile(r"(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table)")
@@ -35,12 +39,16 @@ def is_hidden(element: Element) -> bool:
 
 
 def is_hidden_by_attribute(element: Element) -> bool:
-    return "hidden" in element.attrs or bool(_HIDING_STYLE.search(element.attr("style") or ""))
+    style = element.attr("style")
+    return element.attr("hidden") is not None or bool(style and _HIDING_STYLE.search(style))
 
 
 def spoils_text(style: str) -> bool:
     """Whether a style attribute makes text too small, too faint or too far off to be read."""
-    return bool(_SPOILING_STYLE.search(style[:500])) and "background-clip" not in style
+    start = style[:500].lower()
+    return bool(_SPOILING_VALUE.search(start) and _SPOILING_STYLE.search(start)) and (
+        "background-clip" not in style
+    )
 
 
 def is_hidden_by_class(classes: str) -> bool:

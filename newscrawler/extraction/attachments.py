@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, takewhile
 
-from turbohtml import Element, Node, Text
+from turbohtml import Axis, Element, Node, Text
 
 from newscrawler.core.documents import ending_of, file_name, name_in_url
 from newscrawler.core.models import Attachment
@@ -70,7 +70,7 @@ def _holders(page: Page, story: "_Story") -> set[Element]:
     """The elements that may lead to a file of the story. Most pages have none, and end here."""
     return {
         element
-        for element in filter(may_lead_to_a_file, story.surroundings().select(_HOLDERS))
+        for element in filter(may_lead_to_a_file, story.ahead(_HOLDERS))
         if (not element.closest("nav, footer") or element.closest("article, main"))
         and file_links(element, page.base_url, is_labelled=True)
     }
@@ -92,15 +92,19 @@ class _Story:
         # The last text, if it is a file's name: a table may have "download" in the next cell.
         self._name: str | None = None
 
-    def surroundings(self) -> Element:
+    def ahead(self, selector: str) -> list[Element]:
+        """What matches in the story's surroundings, after the last link above its headline."""
         boxes = [self._box, *islice(self._box.ancestors, 3 if self._has_text else None)]
-        return [box for box in boxes if isinstance(box, Element)][-1]
+        found = [box for box in boxes if isinstance(box, Element)][-1].select(selector)
+        above = self._start.find("a", axis=Axis.PRECEDING)
+        return found[found.index(above) + 1 :] if above in found else found
 
     def files_among(self, holders: set[Element]) -> Iterator[Attachment]:
         lines = self._body.lines
         edges = " ".join(line.text[-1500:] for line in lines[:2] + lines[-3:])
         nodes = iter(self._page.document.descendants)
-        next((node for node in nodes if node == self._start), None)
+        if self._start not in nodes:  # which leaves the walk just past it
+            return
         left = len(holders)
         for node in nodes:
             if type(node) is Text:

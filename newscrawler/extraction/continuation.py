@@ -18,7 +18,7 @@ from newscrawler.extraction.page import Page
 _REACH = 30
 _MOST_OFFERS = 200
 # A page's number ends the path, or is a field's value.
-_NUMBERED = re.compile(r"(?<!\d)\d{1,3}(?:\.[a-z]{3,5}|/)?\s*(?:[?&#;]|$)")
+_NUMBERED = re.compile(r"\d(?<!\d\d)\d{0,2}(?:\.[a-z]{3,5}|/)?\s*(?:[?&#;]|$)")
 _EXTENSION = re.compile(r"\.[a-z]{3,5}$|/$")
 _SUFFIX = re.compile(rf"[-_/,.](?P<word>(?:{PAGE_WORD}|p)[-_/]?)?(?P<number>\d{{1,3}})$")
 _WRITTEN_LINK = re.compile(
@@ -92,8 +92,8 @@ def _offers(layout: Layout, body: Body) -> Iterator[tuple[str, str]]:
                 yield picture.style.href, label
     for line in layout.lines[near.start : near.stop]:
         for text, style in line.runs if line.link_share else ():
-            href = style.href or ""
-            if _NUMBERED.search(href) and _is_pager_label(label := text.strip().lower()):
+            href = style.href
+            if href and _NUMBERED.search(href) and _is_pager_label(label := text.strip().lower()):
                 yield href, label
 
 

@@ -146,12 +146,14 @@ def _is_block(element: Element) -> bool:
 
 def _is_gate(block: Element, *, likely: bool) -> bool:
     """Metered sites carry a hidden gate on every page, so only one that shows counts."""
-    text = " ".join(islice(block.stripped_strings, 20))[:600].lower()
     named = bool(_GATE_NAME.search(f"{block.attr('class')} {block.attr('id')}"[:400]))
+    if not (named or likely):
+        return False
+    text = " ".join(islice(block.stripped_strings, 20))[:600].lower()
     offers = _SUBSCRIPTION.search(text) or _SIGN_IN.search(text) or (named and _sells(block))
     if not offers or is_hidden(block):
         return False
     # A teaser's "read on" is a link to another story.
     teasers = len(block.find_all(["article", "li", "img"], limit=3)) == 3
     told = bool(re.search(_READ_ON, text)) and (named or not teasers)
-    return (told and named) or (likely and (told or named))
+    return told or (named and likely)

@@ -40,7 +40,7 @@ def paragraphs(text: str) -> str:
 def scripted_markup(page: Page) -> str:
     """The string in the page's scripts that has the most paragraphs of HTML."""
     best, most = "", 1
-    for script in page.document.iter_elements("script"):
+    for script in page.document.select("script"):
         code = script.text
         if not _PARAGRAPH_END.search(code):
             continue

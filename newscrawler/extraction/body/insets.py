@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import cached_property
 
 from newscrawler.core.wordlists import words
 from newscrawler.extraction.body.blocks import Box, Layout, Line
@@ -63,11 +64,20 @@ class _Judge:
         self.linked = Totals([line.size * line.link_share for line in lines])
         self.prose = Totals(place.prose)
         self.native = Totals([line.size * place.native[line.index] for line in lines])
-        self.count = Counter(box.path for box in layout.boxes)
-        self.pictured = _with_ancestors([picture.box for picture in layout.pictures])
-        self.structured = _with_ancestors(
-            [box for box in layout.boxes if box.tag in ("blockquote", "pre", "th") or _is_row(box)]
-        )
+
+    @cached_property
+    def count(self) -> Counter[int]:
+        return Counter([box.path for box in self.layout.boxes])
+
+    @cached_property
+    def pictured(self) -> set[Box]:
+        return _with_ancestors([picture.box for picture in self.layout.pictures])
+
+    @cached_property
+    def structured(self) -> set[Box]:
+        boxes = [box for box in self.layout.boxes if box.tag in ("blockquote", "pre", "th", "tr")]
+        # A row of data, unlike the one-cell rows that set a caption under a picture.
+        return _with_ancestors([box for box in boxes if box.tag != "tr" or box.end - box.start > 1])
 
     def fault(self, box: Box) -> str | None:
         if box in self.spine or (box.tag, box.classes, box.role) in self.wrappers:
@@ -207,11 +217,6 @@ def _has_columns(table: Box) -> bool:
     if rows < 2 or len(cells) < 2 * rows or element.select_one("table"):
         return False
     return bool(element.select_one("th")) or sum(len(x.text) for x in cells) < 20 * len(cells)
-
-
-def _is_row(box: Box) -> bool:
-    """A row of data, unlike the one-cell rows that set a caption under a picture."""
-    return box.tag == "tr" and box.end - box.start > 1
 
 
 def _with_ancestors(boxes: list[Box]) -> set[Box]:

@@ -18,6 +18,7 @@ _COMMENTS = '[class*="comment"], [id*="comment"]'
 # A story's pager is among the first links after it.
 _PAGER_REACH = 40
 _CONTENT = "p + p, figure, blockquote, header > :is(h2, h3, h4), ol > li, th, video, audio, iframe"
+_RUNNING_TEXT = "p + p, blockquote, th"
 # Letters: no paragraph is shorter than a scrap, and a list of teasers has no more for each link.
 _SCRAP = 40
 _TEASER = 80
@@ -58,13 +59,13 @@ class Skipper:
         if text is None:
             return False
         links = len(element.find_all("a", limit=500))
-        if links and (element.matches(_PAGER) or element.select_one(_PAGER)):
-            return False
         if len(text) < _SCRAP and width(text) < _SCRAP:
-            return not (links and _PAGE_NUMBERS.search(text)) and not element.select_one(_CONTENT)
-        if links >= 3:
-            return len(text) < _TEASER * links and not element.select_one("p + p, blockquote, th")
-        return len(text) < _SCRAP * links and not element.select_one(_CONTENT)
+            is_bare = not ((links and _PAGE_NUMBERS.search(text)) or element.select_one(_CONTENT))
+        elif links >= 3:
+            is_bare = len(text) < _TEASER * links and not element.select_one(_RUNNING_TEXT)
+        else:
+            is_bare = len(text) < _SCRAP * links and not element.select_one(_CONTENT)
+        return is_bare and not (links and (element.matches(_PAGER) or element.select_one(_PAGER)))
 
     def _text(self, element: Element) -> str | None:
         if self.allowance < 0 or element in self.around_headline:
@@ -77,15 +78,13 @@ class Skipper:
 def story_section(document: Document, headline: Element) -> Element | None:
     """The box around the headline that holds most of the page's paragraphs: over half if it is
     an article or main element, else nearly all."""
-    sizes = {paragraph: len(paragraph.text.strip()) for paragraph in document.iter_elements("p")}
+    sizes = {paragraph: len(paragraph.text.strip()) for paragraph in document.select("p")}
     total = sum(sizes.values())
     if total <= _FULL_STORY:
         return None
     for box in islice(headline.ancestors, _LEVELS_TRIED):
         if type(box) is Element:
             share = 0.5 if box.matches(_SECTIONS) else 0.85
-            if sum(map(sizes.__getitem__, box.iter_elements("p"))) > max(
-                _FULL_STORY, share * total
-            ):
+            if sum(map(sizes.__getitem__, box.select("p"))) > max(_FULL_STORY, share * total):
                 return box
     return None

@@ -37,10 +37,12 @@ class Sheets:
 
     @cached_property
     def css(self) -> str:
-        return "\n".join([x.text for x in self.document.iter_elements("style") if _is_for_all(x)])
+        return "\n".join([x.text for x in self.document.select("style") if _is_for_all(x)])
 
     def hide(self, element: Element, classes: str) -> bool:
-        parent = element.parent
+        text, parent = element.text, element.parent
+        if len(text) >= _LONGEST_HIDDEN or not (text.strip() or element.select_one("img")):
+            return False
         if not classes and isinstance(parent, Element) and parent.tag in _TERMS:
             classes = parent.attr("class") or ""
         names = [f".{name}" for name in classes.split()[:5]]
@@ -49,9 +51,8 @@ class Sheets:
         for name in names:
             if name not in self.selectors and len(self.selectors) < _MOST_NAMES:
                 self.selectors[name] = self._hiding(name)
-            for selector in self.selectors.get(name, ()):
-                if element.matches(selector) and len(element.text) < _LONGEST_HIDDEN:
-                    return True
+            if any(map(element.matches, self.selectors.get(name, ()))):
+                return True
         return False
 
     def _hiding(self, name: str) -> list[str]:

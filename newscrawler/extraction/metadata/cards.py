@@ -22,8 +22,8 @@ from newscrawler.extraction.metadata.reporters import labelled_authors
 from newscrawler.extraction.page import Page
 
 _MARKED = (
-    "[class*=author i], [class*=byline i], [class*=autor i], [class*=auteur i], [rel~=author], "
-    "a[href*='/author/'], a[href*='/authors/']"
+    "[class*=aut i]:is([class*=author i], [class*=autor i], [class*=auteur i]), [class*=byline i], "
+    "[rel~=author], a[href*='/author']:is([href*='/author/'], [href*='/authors/'])"
 )
 # A directory of writers gives each one's number of posts.
 _COUNTED = re.compile(r"[(（]\d+[)）]$")

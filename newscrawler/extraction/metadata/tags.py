@@ -68,7 +68,7 @@ def _shown_tags(page: Page, places: Places) -> list[str]:
     links = page.document.select("a:is([href*=tag], [rel~=tag])")[:150]
     if tags := _nearest_row(links, places):
         return tags
-    lists = page.document.select("[class*=tags i], [class*=tag-list]")[:10]
+    lists = page.document.select("[class*=tag i]:is([class*=tags i], [class*=tag-list])")[:10]
     listed = [it for each in lists for it in each.children[:60] if isinstance(it, Element)]
     return _nearest_row(listed, places)
 
