@@ -17,7 +17,9 @@ from newscrawler.core.wordlists import wording
 
 _ENDING = rf"\.(?:{'|'.join(ENDINGS)})(?![a-z\d])"
 _ANY_ENDING = re.compile(_ENDING)
-_HINT = re.compile(r"down|attach|file|annex|fujian")
+_HINT = re.compile(r"down|attach|file(?<!profile)|annex|fujian")
+# A viewer may take a file's address in base64.
+_FRAMED_HINT = re.compile(rf"{_HINT.pattern}|pdf|application/|ahr0c")
 _NAME = re.compile(rf".*\S{_ENDING}", re.IGNORECASE)
 _STATED_TYPE = re.compile(r"[(\[（]\s*(?:pdf|docx?|xlsx?|word|excel|zip)\b[^()]{0,30}[)\]）]", re.I)
 _SERVING = re.compile(r"download|downfile|attach|annex|fujian|get_?file|(?:^|/)(?:down|files?)[./]")
@@ -62,6 +64,9 @@ def may_lead_to_a_file(element: Element) -> bool:
     if tag == "script":
         source = element.text
         return len(source) <= _LONGEST_SCRIPT and bool(_ANY_ENDING.search(source.lower()))
+    if tag == "iframe":  # mostly an advert or a player
+        said = unquote(" ".join(filter(None, map(element.attr, (*_SOURCES, "type"))))).lower()
+        return bool(_ANY_ENDING.search(said) or _FRAMED_HINT.search(said))
     return True
 
 

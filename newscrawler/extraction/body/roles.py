@@ -1,9 +1,7 @@
 """What an element's tag and names say it is for."""
 
 import re
-from collections.abc import Iterable
-from functools import lru_cache
-from operator import add
+from functools import lru_cache, reduce
 from typing import Literal
 
 from turbohtml import Element
@@ -97,7 +95,9 @@ _STORY = wording(
     |(?:.*-)?body-?(?:text|copy)|trs-u?editor.*|(?:vsb-|ucap-)content(?:-\d+)?
     |(?:font-?)?zoom|content-body)"""
 )
-_STORY_HINT = re.compile("body|con|xt|copy|trs|zoom")
+# Every name above ends or starts so, which is much quicker to see.
+_STORY_ENDS = tuple(words("body content xt copy con cont zoom wrap wrapper container inner"))
+_STORY_STARTS = ("trs-", "vsb-", "ucap-")
 # Only as a whole name: "border-bottom" is none.
 _FOOTERS = words("bottom dibu banquan")
 # Names that tell of a state, a layout or a post's own tags, not of what the element is.
@@ -140,13 +140,13 @@ def by_attributes(element: Element, by_name: Role | None) -> Role | None:
         return "story" if by_name == "story" else "hidden"
     if (style := element.attr("style")) and _is_spoilt(element, style):
         return "hidden"
-    found = [by_name, _BY_ARIA.get(element.attr("role") or "")]
+    role = _stronger(by_name, _BY_ARIA.get(element.attr("role") or ""))
     # A subheading's id is an anchor, made of the subheading's own words.
     if element.tag not in ("h2", "h3", "h4"):
         for value in filter(None, map(element.attr, _NAMING_ATTRIBUTES)):
             if value.count("-") < 4:
-                found.append(_role_of_names(value[:LONGEST_NAMES].split()))
-    return _strongest(found) if any(found) else None
+                role = _role_of_names(value[:LONGEST_NAMES].split(), role)
+    return role
 
 
 def _is_spoilt(element: Element, style: str) -> bool:
@@ -162,12 +162,15 @@ def _is_spoilt(element: Element, style: str) -> bool:
 _spoils_text = lru_cache(maxsize=1024)(spoils_text)
 
 
-def _strongest(found: Iterable[Role | None]) -> Role | None:
-    return min(filter(None, found), key=_RANKED.index, default=None)
+def _stronger(one: Role | None, other: Role | None) -> Role | None:
+    return one if one and (not other or _RANKED.index(one) < _RANKED.index(other)) else other
 
 
-def _role_of_names(names: list[str]) -> Role | None:
-    return _role_of_name(names[0]) if len(names) == 1 else _strongest(map(_role_of_name, names))
+def _role_of_names(names: list[str], role: Role | None = None) -> Role | None:
+    for name in names:
+        if found := _role_of_name(name):
+            role = _stronger(role, found)
+    return role
 
 
 @lru_cache(maxsize=16384)
@@ -175,16 +178,20 @@ def _role_of_name(written: str) -> Role | None:
     if ":" in written or "[" in written:  # a utility class
         return None
     written = written.partition("--")[0]
-    plain = written.islower() and written.isascii() and written.replace("-", "").isalpha()
-    name = written.strip("-") if plain else "-".join(_NAME_PART.findall(written)).lower()
+    name = written.replace("__", "-").replace("_", "-").strip("-")
+    if not (name.islower() and name.isascii() and name.replace("-", "").isalpha()):
+        name = "-".join(_NAME_PART.findall(written)).lower()
     if name in _FOOTERS:
         return "vague" if name == "bottom" else "extra"
-    parts = name.split("-")
-    known = [*filter(None, map(_role_of_word, parts))]
-    if len(parts) > 1:
-        known += filter(None, map(_ROLE_OF_WORD.get, map(add, parts, parts[1:])))
-    role = min(known, key=_RANKED.index) if known else None
-    if role in (None, "lead") and _STORY_HINT.search(name) and _STORY.fullmatch(name):
+    role, before = None, ""
+    for word in name.split("-"):
+        if found := _role_of_word(word):
+            role = _stronger(role, found)
+        if before and (found := _ROLE_OF_WORD.get(before + word)):
+            role = _stronger(role, found)
+        before = word
+    may_be_story = name.endswith(_STORY_ENDS) or name.startswith(_STORY_STARTS)
+    if may_be_story and role in (None, "lead") and _STORY.fullmatch(name):
         role = "story"
     return None if role and _DESCRIPTIVE.match(name) else role
 
@@ -192,5 +199,4 @@ def _role_of_name(written: str) -> Role | None:
 @lru_cache(maxsize=8192)
 def _role_of_word(word: str) -> Role | None:
     stems = _STEM.findall(word) if len(word) >= _SHORTEST_STEM else ()
-    role = _ROLE_OF_WORD.get(word)
-    return _strongest({role, *map(_ROLE_OF_STEM.get, stems)}) if stems else role
+    return reduce(_stronger, map(_ROLE_OF_STEM.get, stems), _ROLE_OF_WORD.get(word))

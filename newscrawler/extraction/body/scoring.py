@@ -43,7 +43,8 @@ class LineScores:
         holders: dict[Box | None, Box] = {}
         for box in layout.boxes:
             outer = self.trust[box.parent]
-            self.trust[box] = self._trust_in(box, outer) if box.role or self.cards else outer
+            is_marked = box.role or box in self.cards
+            self.trust[box] = self._trust_in(box, outer) if is_marked else outer
             is_part = box.tag in _PARTS or (box.end - box.start < 2 and box.role in (None, "lead"))
             holders[box] = holders.get(box.parent, box) if is_part else box
         self.weights = [self.prose[line.index] * self.trust[line.box] for line in lines]

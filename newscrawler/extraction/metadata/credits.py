@@ -13,7 +13,8 @@ OTHER_LABEL = (
 )
 _COLON = r"[ \t]?[:：︰]"
 _LABEL = re.compile(
-    rf"""(?P<other>(?:图片|圖片|图|视频|数据|资料|資料|封面|题图)[来來]源{_COLON}
+    rf"""(?![ \t])(?!(?<=[a-zA-Z])[a-zA-Z])  # passes quickly over most of a text
+    (?:(?P<other>(?:图片|圖片|图|视频|数据|资料|資料|封面|题图)[来來]源{_COLON}
             |\b(?i:(?:image|data)\ source|(?:ph|f)otos?|pictures?|bild){_COLON}
             |\b(?i:(?:photo(?:graph)?|picture|image|illustration)s?\ by)\b)
         |(?P<source>(?:文章|信息|稿件|内容|新闻|消息|本文)?
@@ -30,7 +31,7 @@ _LABEL = re.compile(
             |\b(?i:tags?|tagged(?:\ with)?|topics?|keywords|schlagw\w+|[eé]tiquet\w+){_COLON})
         |(?:(?:发布|发表|更新|添加|录入|发稿|發[布佈])?(?:时间|時間|日期)|(?:浏览|点击|阅读|访问)(?:次数|量|数|率)?
             |(?:摄影|审核|校对|供稿|字体|字号|分享|栏目|录入|发布)[人者]?
-            |(?<!\w)(?![^:：]{{0,10}}(?:[来來]源|时间|日期|作者|编辑))\w{{1,12}}){_COLON}(?!//)""",
+            |(?<!\w)(?![^:：]{{0,10}}(?:[来來]源|时间|日期|作者|编辑))\w{{1,12}}){_COLON}(?!//))""",
     re.VERBOSE,
 )
 # Much quicker to look for than the labels themselves. The colon of a clock ends no label.

@@ -9,31 +9,16 @@ from itertools import chain, islice, pairwise, takewhile
 from turbohtml import Element, Node, Text
 
 from newscrawler.core.plain_text import tidy, width
+from newscrawler.core.wordlists import words
 from newscrawler.extraction.metadata.candidates import letters
 
-_INLINE = frozenset(
-    {"a", "abbr", "b", "bdi", "cite", "em", "font", "i", "img", "label", "mark", "nobr", "small"}
-    | {"span", "strong", "sub", "sup", "time", "u", "wbr", "meta", "td", "th", "dd"}
-    | {
-        "bdo",
-        "big",
-        "code",
-        "data",
-        "del",
-        "dfn",
-        "ins",
-        "kbd",
-        "q",
-        "rb",
-        "ruby",
-        "s",
-        "tt",
-        "var",
-    }
+_INLINE = words(
+    """a abbr b bdi bdo big cite code data dd del dfn em font i img ins kbd label mark meta nobr q
+    rb ruby s small span strong sub sup td th time tt u var wbr"""
 )
-_UNSEEN = frozenset(
-    {"head", "title", "script", "style", "noscript", "template", "svg", "select", "textarea"}
-    | {"button", "nav", "iframe", "video", "audio", "blockquote", "rt", "rp"}
+_UNSEEN = words(
+    """head title script style noscript template svg select textarea button nav iframe video audio
+    blockquote rt rp"""
 )
 _NO_TEXT = _UNSEEN | {"figcaption"}
 _CONTAINERS = frozenset({"aside", "figcaption", "div", "section", "ul", "ol"})
@@ -54,6 +39,7 @@ STORY_MARK = re.compile(r"article|post|entry|story|news|content|detail")
 _SENTENCE = re.compile(r"[。！？.!?।](?:(?<=[。！？])|(?<=[^\W\d]{3}.)[\"”’»]?(?: |$))")
 _ITEM = re.compile(r"(.*[^/.]\b(?<!\.\w\w)(?<!\.\w\w\w)[/=])([^/=]+)(?:/|/index\.html)?")
 _LONGEST_PIECE = 500
+_MOST_PIECES = 60
 # So many lines with no paragraph among them mean that the story is over.
 _LONGEST_GAP = 30
 
@@ -108,7 +94,7 @@ class Surroundings:
     ) -> None:
         self._headline = headline
         self._title = letters(title or "")
-        self._onward = _lines(_pieces(_onward(headline) if headline else iter([body]), most_nodes))
+        self._onward = _lines(_onward(headline) if headline else iter([body]), most_nodes)
 
     @cached_property
     def below(self) -> list[Line]:
@@ -133,8 +119,8 @@ class Surroundings:
         """Up from the headline, stopping short of the site's own header."""
         if self._headline is None:
             return []
-        pieces = _pieces(_backward(self._headline), 300, backward=True)
-        lines = (Line(line.pieces[::-1]) for line in islice(_lines(pieces), 6))
+        upward = _lines(_backward(self._headline), 300, backward=True)
+        lines = (Line(line.pieces[::-1]) for line in islice(upward, 6))
         return list(takewhile(lambda line: not line.is_prose, lines))
 
     @cached_property
@@ -185,7 +171,7 @@ def are_twins(one: Element, other: Element) -> bool:
 
 def lines_in(element: Element, *, even_aside: bool = False) -> list[Line]:
     """The first lines of an element. A sidebar has none, unless it is asked for."""
-    return list(_lines(_pieces(iter(element if even_aside else [element]), 100)))
+    return list(_lines(iter(element if even_aside else [element]), 100))
 
 
 def short_text(element: Node, limit: int = 60) -> list[str] | None:
@@ -277,45 +263,38 @@ def is_masthead(element: Element) -> bool:
     return bool(marked) and not STORY_MARK.search(named)
 
 
-def _pieces(
-    roots: Iterator[Node | None], budget: int, *, backward: bool = False
-) -> Iterator[Piece | None]:
-    """The visible text under each root, with None at each line break."""
+def _lines(roots: Iterator[Node | None], budget: int, *, backward: bool = False) -> Iterator[Line]:
+    """The visible text under each root. None among the roots breaks the line."""
     stack: list[tuple[Iterator[Node | None], bool]] = [(roots, True)]
+    pieces: list[Piece] = []
     while stack and budget:
+        breaks = False
         for node in stack[-1][0]:
             if not (budget := budget - 1):
                 break
             if type(node) is Text:
-                if not (text := node.data).isspace() and isinstance(parent := node.parent, Element):
-                    yield Piece(tidy(text.strip()[:_LONGEST_PIECE]), parent)
+                if not (text := node.data).isspace() and type(parent := node.parent) is Element:
+                    pieces.append(Piece(tidy(text.strip()[:_LONGEST_PIECE]), parent))
             elif type(node) is Element:
                 if (tag := node.tag) in _UNSEEN or (tag in _CONTAINERS and _is_aside(node, tag)):
                     continue
-                block = tag not in _INLINE
-                if block or tag == "time":
-                    # A script may be left to fill a time element, which then has only attributes.
-                    yield None if block else Piece("", node)
-                stack.append((reversed(node.children) if backward else iter(node), block))
+                if tag == "time":  # a script may be left to fill it, from its attributes
+                    pieces.append(Piece("", node))
+                breaks = tag not in _INLINE
+                stack.append((reversed(node.children) if backward else iter(node), breaks))
                 break
-            elif node is None:
-                yield None
+            elif breaks := node is None:
+                break
         else:
-            if stack.pop()[1]:
-                yield None
+            breaks = stack.pop()[1]
+        while pieces and (breaks or len(pieces) > _MOST_PIECES):
+            yield Line(pieces[:_MOST_PIECES])
+            pieces = pieces[_MOST_PIECES:]
+    if pieces:
+        yield Line(pieces)
 
 
 def _is_aside(element: Element, tag: str) -> bool:
     if tag == "figcaption":  # but the one beside an author's portrait is the byline
         return element.select_one("address, [rel~=author]") is None
     return element.closest("article") is None if tag == "aside" else is_elsewhere(element)
-
-
-def _lines(pieces: Iterator[Piece | None]) -> Iterator[Line]:
-    line: list[Piece] = []
-    for piece in chain(pieces, [None]):
-        if piece and len(line) < 60:
-            line.append(piece)
-        elif line:
-            yield Line(line)
-            line = [piece] if piece else []
