@@ -9,7 +9,7 @@ from tests.rules.samples import NOW, URL, paragraphs, rule, story
 
 HEAD = """<script type="application/ld+json">{"@type": "NewsArticle", "author": "Bo Ek",
     "datePublished": "2024-05-02T09:00:00+02:00", "keywords": "roads"}</script>
-    <meta name="keywords" content="news"><link rel="canonical" href="/">"""
+    <meta name="keywords" content="bridge"><link rel="canonical" href="/">"""
 FIGURE = '<figure><img src="/photos/bridge.jpg"><figcaption>The bridge.</figcaption></figure>'
 SECTION = f"{SITE}/city/"
 
@@ -41,7 +41,7 @@ def test_each_field_has_its_origin_and_its_losers():
         "title": "More from us",
         "published_at": "2024-05-03T10:20:00",
         "authors": ["Ann Lee"],
-        "tags": ["news"],
+        "tags": ["bridge"],
         "canonical_url": f"{SITE}/",
     }
     for key, value in losers.items():
