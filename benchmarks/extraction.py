@@ -55,4 +55,4 @@ def run(options: Namespace) -> Iterator[Figure]:
     yield at_least("pages read", read / len(sample), 0.97, "{:.1%}")
     yield Figure(f"newscrawler, best of {options.repeats}", f"{own:.1f} ms")
     yield Figure(f"trafilatura, best of {options.repeats}", f"{peers:.1f} ms")
-    yield at_most("share of trafilatura's time", own / peers, 0.2, "{:.3f}")
+    yield at_most("share of trafilatura's time", own / peers, 0.1, "{:.3f}")
