@@ -69,6 +69,8 @@ class DateHabits:
     orders: tuple[Order, ...] = ()
     # Publication times with an offset that the page gave.
     stamps: tuple[datetime, ...] = ()
+    # Those of the pages that gave them. An edition in another language may keep another clock.
+    languages: tuple[str, ...] = ()
 
 
 class RawValue(NamedTuple):

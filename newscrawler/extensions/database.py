@@ -20,6 +20,7 @@ from newscrawler.errors import Fatal, Refused
 from newscrawler.extensions.config import database_place
 from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.storage.connection import (
+    MySQL,
     SQLite,
     cause,
     is_bad_row,
@@ -27,7 +28,8 @@ from newscrawler.storage.connection import (
     open_engine,
     unusable,
 )
-from newscrawler.storage.migrations import migrate
+from newscrawler.storage.migrations import current_version, migrate, stored_version
+from newscrawler.storage.reading import open_archive
 
 logger = logging.getLogger(__name__)
 
@@ -95,7 +97,7 @@ class Database(adbapi.ConnectionPool):
         try:
             if isinstance(self.place, SQLite):
                 self.place.path.parent.mkdir(parents=True, exist_ok=True)
-            await self._attempt(_prepare)
+            await self._attempt(_prepare, self.place)
             self._is_open = True
         except OSError as error:
             raise self._lifecycle.abort(Fatal.cannot_write(self.place, error)) from error
@@ -224,7 +226,13 @@ def _transaction(connection: Connection, work: Callable[..., T], *args: Any, **k
     return result
 
 
-def _prepare(connection: Connection) -> None:
+def _prepare(connection: Connection, place: SQLite | MySQL) -> None:
+    if isinstance(place, MySQL) and 0 < stored_version(connection) < current_version():
+        # An upgrade outlasts the time-outs of the crawl's own connection.
+        connection.invalidate()
+        connection.rollback()
+        with open_archive(place):
+            pass
     migrate(connection)
     if connection.dialect.name == "sqlite":
         # From here on a lock is waited out in the open, and a stop need not wait for it.

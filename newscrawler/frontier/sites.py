@@ -163,6 +163,7 @@ class Site:
             habits = learn(self.memory.date_habits, shown)
             self.memory.date_orders = list(habits.orders)
             self.memory.date_stamps = [stamp.isoformat() for stamp in habits.stamps]
+            self.memory.date_languages = list(habits.languages)
 
     def note_notice(self, wording_key: str) -> None:
         self.memory.samples.pop(wording_key, None)

@@ -151,6 +151,7 @@ def _alone(connection: Connection) -> Iterator[None]:
         yield
         connection.commit()
         connection.exec_driver_sql(f"PRAGMA cache_size = {usual:d}")
+        connection.commit()
         return
     name = func.concat("newscrawler ", func.left(func.database(), 50))
     while not connection.scalar(select(func.get_lock(name, 5))):

@@ -13,8 +13,8 @@ from newscrawler.errors import Fatal, NoArchive
 from newscrawler.storage.connection import MySQL, SQLite, open_engine, unusable
 from newscrawler.storage.migrations import migrate, stored_version
 
-# A search for a common word in a large archive may outlast what a crawl's statements are allowed.
-_PATIENCE_SECONDS = 600
+# A search or an upgrade of a large archive may outlast what a crawl's statements are allowed.
+_PATIENCE_SECONDS = 3600
 # MySQL's codes for: no right on the database, the table or the column; a read-only table, server,
 # transaction or storage engine.
 _READ_ONLY_CODES = {1044, 1142, 1143, 1036, 1290, 1792, 1836}

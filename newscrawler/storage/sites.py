@@ -55,11 +55,12 @@ class SiteMemory:
     # Its `date_habits`, as JSON has them.
     date_orders: list[Order] = field(default_factory=list)
     date_stamps: list[str] = field(default_factory=list)
+    date_languages: list[str] = field(default_factory=list)
 
     @property
     def date_habits(self) -> DateHabits:
         stamps = map(datetime.fromisoformat, self.date_stamps)
-        return DateHabits(tuple(self.date_orders), tuple(stamps))
+        return DateHabits(tuple(self.date_orders), tuple(stamps), tuple(self.date_languages))
 
 
 def load(connection: Connection, key: str) -> SiteMemory:

@@ -347,8 +347,15 @@ def test_a_sites_zone_is_learnt_only_as_far_as_its_stamps_settle_it():
     assert when(story("2024-02-20 09:30"), habits=habits_of(summer)) == "2024-02-20T09:30:00"
     habits = habits_of(summer, winter)
     assert when(story("2024-02-20 09:30"), habits=habits) == "2024-02-20T09:30:00-06:00"
-    assert when(story("2024-02-20 09:30", chinese=True), habits=habits).endswith("-06:00")
-    assert when(story("2024-02-20 09:30", chinese=True), habits=habits_of(winter))[-6:] == "+08:00"
+    # An edition in another language may keep another clock.
+    chinese = story("2024-02-20 09:30", chinese=True)
+    assert when(chinese, habits=habits).endswith("+08:00")
+    abroad = [
+        story(stamp, chinese=True)
+        for stamp in ("2023-07-03T10:00:00-05:00", "2024-01-08T10:00:00-06:00")
+    ]
+    assert when(chinese, habits=habits_of(*abroad)).endswith("-06:00")
+    assert when(chinese, habits=habits_of(abroad[1])).endswith("+08:00")
     assert habits_of(story("2024-01-08T10:00:00Z"), story("2024-01-08 10:00")) == DateHabits()
 
 

@@ -15,7 +15,8 @@ def learn(known: DateHabits, shown: DateHabits) -> DateHabits:
     for stamp in (*known.stamps, *shown.stamps):
         kept.setdefault((stamp.year, stamp.month, stamp.utcoffset()), stamp)
     stamps = sorted(kept.values())[-_MONTHS_KEPT:]
-    return DateHabits((*known.orders, *shown.orders)[-_ORDERS_KEPT:], tuple(stamps))
+    languages = tuple(dict.fromkeys((*known.languages, *shown.languages)))[-_MONTHS_KEPT:]
+    return DateHabits((*known.orders, *shown.orders)[-_ORDERS_KEPT:], tuple(stamps), languages)
 
 
 def usual_order(habits: DateHabits) -> Order | None:

@@ -122,7 +122,7 @@ def read_metadata(
         authors=best(authors) or [],
         language=language,
         source=best(sources),
-        tags=next((it.value for it in tags), []),
+        tags=next((it.value for it in tags if it.weight), []),
         canonical_url=next((it.value for it in addresses if it.weight), None),
         clock=clock,
         from_list=_from_list(title, ruled_titles + titles, ruled_times + times),

@@ -23,6 +23,9 @@ class SiteClock:
         habits: DateHabits,
     ) -> None:
         self._page = page
+        self._language = (language or "").partition("-")[0]
+        if habits.languages and self._language not in habits.languages:
+            habits = DateHabits(habits.orders)
         self._habits = habits
         self._has_asked_page = False
         implied = implied_zone(language, page.url)
@@ -71,7 +74,8 @@ class SiteClock:
         order = order_in(texts, [day] if in_iso else [])
         order = order or (self._order_on_page if self._has_asked_page else None)
         stamp = _local_stamp(published, [it.value for it in candidates])
-        return DateHabits((order,) if order else (), (stamp,) if stamp else ())
+        orders = (order,) if order else ()
+        return DateHabits(orders, (stamp,), (self._language,)) if stamp else DateHabits(orders)
 
     @cached_property
     def _order_on_page(self) -> Order | None:

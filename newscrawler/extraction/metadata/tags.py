@@ -54,6 +54,8 @@ def _written(
     yield "tag links", _shown_tags(page, places)
     yield "labelled tags", _labelled_tags(around, places)
     yield "meta keywords", _own_keywords(page, places)
+    # With no weight, for an explanation.
+    yield "meta keywords that the story does not mention", page.metas.get("keywords", [])[:1]
 
 
 def _own_keywords(page: Page, places: Places) -> list[str]:
