@@ -21,6 +21,7 @@ NAMES = (
     "images",
     "search",
     "reprints",
+    "alerts",
     "monitor",
     "nodes",
     "sizing",

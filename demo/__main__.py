@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -19,7 +20,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-from demo import drawn, site
+from demo import alert, drawn, site
 from newscrawler.downloads.browser import installed
 from newscrawler.errors import Fatal
 from newscrawler.extensions.config import FROM_ENVIRONMENT
@@ -36,8 +37,8 @@ SHOWN_OF_A_SEED = 5
 
 
 @contextmanager
-def serving() -> Iterator[str]:
-    """Yields the site's origin."""
+def serving(files: site.Files, alerts: list[str]) -> Iterator[str]:
+    """Yields the site's origin. It is also the webhook, and keeps the text of each alert."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
@@ -51,12 +52,16 @@ def serving() -> Iterator[str]:
             self.end_headers()
             self.wfile.write(content)
 
+        def do_POST(self) -> None:
+            alerts.append(json.loads(self.rfile.read(int(self.headers["Content-Length"])))["text"])
+            self.send_response(204)
+            self.end_headers()
+
         def log_message(self, format: str, *args: Any) -> None:
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         origin = f"http://127.0.0.1:{server.server_port}"
-        files = site.build(origin, datetime.now(UTC))
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
             yield origin
@@ -64,16 +69,18 @@ def serving() -> Iterator[str]:
             server.shutdown()
 
 
-def crawl(folder: Path, spider: str) -> int:
-    """The crawl's exit status. None of the user's settings reach it."""
+def scrapy(console: Console, folder: Path, *words: str) -> None:
+    """None of the user's settings reach the command. The demo ends if it fails."""
+    console.out(f"\n$ scrapy {shlex.join(words)}")
     environment = {
         name: value
         for name, value in os.environ.items()
         if name not in FROM_ENVIRONMENT and not name.lower().endswith("_proxy")
     }
     environment["SCRAPY_SETTINGS_MODULE"] = "newscrawler.settings"
-    command = [sys.executable, "-m", "scrapy", "crawl", spider, *(f"-s{s}" for s in SETTINGS)]
-    return subprocess.run(command, cwd=folder, env=environment).returncode
+    command = [sys.executable, "-m", "scrapy", *words, *(f"-s{s}" for s in SETTINGS)]
+    if status := subprocess.run(command, cwd=folder, env=environment).returncode:
+        sys.exit(status)
 
 
 def table_of(articles: list[dict[str, Any]]) -> Table:
@@ -107,7 +114,6 @@ def show(console: Console, folder: Path) -> None:
     console.out("One whole record:")
     console.print_json(data=articles[0], highlight=console.is_terminal)
     show_reprints(console, folder)
-    console.out(f"\nThe seed file, articles, database and pictures are in {folder}")
 
 
 def show_reprints(console: Console, folder: Path) -> None:
@@ -134,7 +140,11 @@ def main() -> None:
     options = server.Options.of(os.environ)
     console = Console(markup=False, highlight=False)
     folder = Path(tempfile.mkdtemp(prefix="newscrawler-demo-"))
-    with serving() as origin:
+    files: site.Files = {}
+    alerts: list[str] = []
+    with serving(files, alerts) as origin:
+        began = datetime.now(UTC)
+        files |= site.build(origin, began)
         listed = site.SEEDS | (drawn.SEED if installed.is_at_hand() else {})
         seeds = "".join(f"{title}    {origin}{path}\n" for title, path in listed.items())
         seeds += f"\n[images]\nHarbour pictures    {origin}/harbour/\n"
@@ -142,10 +152,16 @@ def main() -> None:
         console.out("A fictional site is up on this machine, with one dead link and one section")
         console.out(f"that turns crawlers away. seeds.txt:\n\n{seeds}", end="")
         for spider in ("images", "news"):
-            console.out(f"\n$ scrapy crawl {spider}")
-            if status := crawl(folder, spider):
-                sys.exit(status)
+            scrapy(console, folder, "crawl", spider)
         show(console, folder)
+        scrapy(
+            console, folder, "alerts", "add", alert.NAME, alert.QUERY, "--to", origin + alert.HOOK
+        )
+        console.out("\nMeanwhile, the site publishes a story.")
+        files |= site.build(origin, began, alert.breaking(datetime.now(UTC)))
+        scrapy(console, folder, "crawl", "news")
+        console.out("\nThe webhook has received:\n", *alerts, sep="\n")
+        console.out(f"\nThe seed file, articles, database and pictures are in {folder}")
         # The site stays up meanwhile, for the links to the originals.
         if sys.stdin.isatty() and sys.stdout.isatty():
             console.out("\n$ scrapy monitor")

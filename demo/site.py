@@ -88,8 +88,8 @@ def _story(section: str, now: datetime, minutes_ago: int, **fields: Any) -> Stor
     return Story(section, time=time, **fields)
 
 
-def build(origin: str, now: datetime) -> Files:
-    everything = stories(now)
+def build(origin: str, now: datetime, *latest: Story) -> Files:
+    everything = [*latest, *stories(now)]
     harbour, weather, shipping, chinese = (
         [story for story in everything if story.section == section]
         for section in ("harbour", "weather", "shipping", "xinwen")

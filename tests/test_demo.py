@@ -56,7 +56,7 @@ def test_the_demo_collects_its_site_and_leaves_the_users_setup_alone(tmp_path):
     assert timedelta(0) <= lag <= timedelta(seconds=2 * PATIENCE)
     has_browser = installed.is_at_hand()
     stories = [s for s in site.stories(now - lag) if has_browser or s.section != "night"]
-    assert len(crawler.lines()) == len(stories) == 61 + 3 * has_browser
+    assert len(crawler.lines()) - 1 == len(stories) == 61 + 3 * has_browser
     for story in stories:
         row = stored[story.title]
         assert row["url"].endswith(story.path)
@@ -76,6 +76,7 @@ def test_the_demo_collects_its_site_and_leaves_the_users_setup_alone(tmp_path):
         assert f"{story.time:%Y-%m-%d %H:%M}" in shown
     assert done.stdout.count("A reprint: ") == 1  # and none among the notices, which share a form
     assert "ran first as “Lighthouse keeps its red stripes" in done.stdout
+    assert "newscrawler [seal] 1 new story\n• Seal wakes up" in done.stdout
     failures = {row["url"].split("/")[-1]: row["status"] for row in crawler.table("failures")}
     assert failures == {"pier-repairs.html": 404, "": 403}
     assert crawler.lines("images")

@@ -14,7 +14,7 @@ from newscrawler.errors import Refused, Stopped
 from newscrawler.extensions.database import Database
 from newscrawler.frontier.cluster.node import nap
 from newscrawler.monitor.alerts import delivery, queue, telling
-from newscrawler.monitor.alerts.destinations import APPRISE, Destination
+from newscrawler.monitor.alerts.destinations import APPRISE, Blame, Destination, Failure
 from newscrawler.monitor.health.announcing import announce_overdue
 from newscrawler.storage.runs import clock
 from newscrawler.storage.schema import saved_searches, unmatched_news
@@ -36,6 +36,8 @@ MATCHING_SECONDS = 300
 MOST_POSTS, MOST_PROCESSES = 16, 3
 # Few, since the crawl's own writes wait meanwhile.
 SEARCHES_AT_ONCE = 50
+PAUSE_AFTER_ERROR_SECONDS = 60
+_FAILED = "Alerts have failed; they wait for later, and the crawl goes on"
 
 
 class Alerting:
@@ -46,6 +48,8 @@ class Alerting:
         self._sender = queue.Sender(run_id, 0)
         self._watching = watching
         self._ends_at = float("inf")
+        # Not at once: this run may be about to visit what is overdue.
+        self._swept_at = time.monotonic()
         self._searches: Searches | None = None
         # The crawl's own workers have ended before its last stories are matched. A pool starts
         # no process until it has a job.
@@ -77,26 +81,39 @@ class Alerting:
 
     async def _run(self) -> None:
         self._sender = self._sender._replace(began_at=await self._database.run(clock))
-        # Not at once: this run may be about to visit what is overdue.
-        swept_at = time.monotonic()
         while True:
             is_last = self._closing.is_set()
-            if self._webhook and (is_last or time.monotonic() - swept_at > SWEEP_SECONDS):
-                swept_at = time.monotonic()
-                await self._database.run(announce_overdue)
-            has_searches, has_news = await self._database.run(_look)
-            while has_news and await self._match_batch():
-                pass
-            if has_searches:
-                await self._tell(is_last)
+            try:
+                is_in_use = await self._round(is_last)
+                pause = GATHERING_SECONDS if is_in_use else LOOK_SECONDS
+            except Stopped:
+                raise
+            except Exception:
+                logger.exception(_FAILED)
+                is_in_use, pause = False, PAUSE_AFTER_ERROR_SECONDS
             if is_last:
                 return
-            if is_in_use := bool(has_searches or self._webhook):
-                await self._start_sending()
+            if is_in_use:
                 await nap(self.wake, LOOK_SECONDS)
             with suppress(TimeoutError):
-                pause = GATHERING_SECONDS if is_in_use else LOOK_SECONDS
                 await asyncio.wait_for(self._closing.wait(), pause)
+
+    async def _round(self, is_last: bool) -> bool:
+        """False if there is neither a saved search nor a webhook."""
+        if self._webhook and (is_last or time.monotonic() - self._swept_at > SWEEP_SECONDS):
+            self._swept_at = time.monotonic()
+            await self._database.run(announce_overdue)
+        has_searches, has_news = await self._database.run(_look)
+        if not (has_searches or has_news or self._webhook):
+            return False
+        while True:
+            has_news = has_news and await self._match_batch()
+            # Also between batches, so that a steady flow of stories holds up no alert.
+            if has_searches and not (is_last and has_news):
+                await self._tell(is_last)
+            await self._start_sending()
+            if not has_news:
+                return True
 
     async def _match_batch(self) -> bool:
         """False unless more may be waiting."""
@@ -161,6 +178,9 @@ class Alerting:
         except asyncio.CancelledError:
             await run(queue.release, *turn)
             raise
+        except Exception as error:
+            # Such as an event from a newer release on another node. Its words may quote the URL.
+            failure = Failure(type(error).__name__, Blame.MESSAGE)
         if not failure:
             await asyncio.shield(run(queue.settle, *turn))
             return
@@ -182,4 +202,4 @@ async def _logged(work: Coroutine[Any, Any, None]) -> None:
     except Stopped:
         pass
     except Exception:
-        logger.exception("Alerts have failed; they wait for later, and the crawl goes on")
+        logger.exception(_FAILED)

@@ -17,7 +17,7 @@ from newscrawler.storage.schema import aliases, articles, links, saved_searches,
 
 # What a first visit, a backfill or an import finds is news only by its date, and for so long.
 DATED_SECONDS = 2 * DAY
-# A link that appears on a list is news, unless its story was this old by then.
+# A link that appears on a list is new from then, or from its date if its story is older than this.
 BACKDATED_SECONDS = 7 * DAY
 # Most sites give no seconds.
 _ROUNDING = 60
@@ -67,6 +67,7 @@ def _new_at(row: Row, now: float) -> float | None:
     published, appeared_at = row["published_at"] and row["sort_time"], row.get("appeared_at")
     if appeared_at and not (published and published < appeared_at - BACKDATED_SECONDS):
         return now + _ROUNDING  # the database's clock may be ahead of this one
-    if published and published >= (row.get("first_failed_at") or now) - DATED_SECONDS:
+    recent = (row.get("first_failed_at") or now) - DATED_SECONDS
+    if published and (appeared_at or published >= recent):
         return float(published + _ROUNDING)
     return None

@@ -77,6 +77,25 @@ def test_a_backfill_tells_of_an_undated_story_at_the_top_of_its_list(crawler, re
     assert told(receiver) == [new]
 
 
+def test_a_users_own_spider_tells_of_its_dated_stories(crawler, receiver):
+    site = Blog(1)
+    crawler.says("alerts", "add", "otters", "otter", "--to", receiver.url)
+    url = site.origin + site.publish().path
+    (crawler.folder / "mine.py").write_text(f"""
+import scrapy
+from newscrawler.items import ArticleItem
+
+class Mine(scrapy.Spider):
+    name, start_urls = "mine", [{url!r}]
+
+    def parse(self, response):
+        when = {clock.now().isoformat()!r}
+        yield ArticleItem(url=response.url, title="An otter", published_at=when)
+""")
+    crawler.says("runspider", "mine.py")
+    assert told(receiver) == [url]
+
+
 def test_reprints_are_counted_and_not_repeated(any_crawler, receiver):
     crawler, sites = any_crawler, [Desk(), Desk(), Desk()]
     texts = [text for story in Blog(2).stories for text in story.paragraphs]

@@ -88,8 +88,10 @@ class Destination:
 
     @property
     def pause(self) -> float:
-        pause = FORMATS[self.service].pause if self.service in FORMATS else 0
-        return max(pause, _APPRISE_PAUSE) if self.format == APPRISE else pause
+        if self.format == APPRISE:
+            return max(FORMATS.get(self.service, FORMATS["json"]).pause, _APPRISE_PAUSE)
+        hosts_own = _HOSTS.get(urlsplit(self.url).hostname or "", "json")
+        return max(FORMATS[self.format].pause, FORMATS[hosts_own].pause)
 
     def __str__(self) -> str:
         """With Apprise the token may stand in the host's place, and some webhooks have it there."""
