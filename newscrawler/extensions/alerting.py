@@ -192,8 +192,8 @@ class Alerting:
 
 def _look(connection: Connection) -> tuple[bool, bool]:
     tables = saved_searches, unmatched_news
-    searches, news = connection.execute(select(*(exists().select_from(t) for t in tables))).one()
-    return bool(searches), bool(news)
+    found = connection.execute(select(*(exists().select_from(t) for t in tables))).one()
+    return bool(found[0]), bool(found[1])
 
 
 async def _logged(work: Coroutine[Any, Any, None]) -> None:

@@ -48,4 +48,5 @@ class Mentions:
         if self._ids is None:
             yield self._scope.by_id()
         else:
-            yield from ([articles.c.id.in_(list(ids))] for ids in batches(self._ids))
+            for ids in batches(self._ids):
+                yield [articles.c.id.in_(list(ids))]

@@ -77,7 +77,10 @@ def _searches(connection: Connection, known: Searches) -> Searches:
     return Searches(
         version,
         tuple(row.filters.get("q", "") for row in rows),
-        [_Search(*row[:3], json.dumps(scope)) for row, scope in zip(rows, scopes, strict=True)],
+        [
+            _Search(row.id, row.created_at, row.after_id, json.dumps(scope))
+            for row, scope in zip(rows, scopes, strict=True)
+        ],
     )
 
 

@@ -78,15 +78,15 @@ def claim(connection: Connection, receiver_id: str, sender: Sender) -> Alert | f
 
 
 def release(
-    connection: Connection, alert: Alert, sender: Sender, pause: float, **more: object
+    connection: Connection, alert: Alert, sender: Sender, pause: float, more: Row | None = None
 ) -> None:
     mine = receivers.c.id == alert.receiver_id, receivers.c.sender == sender.run_id
     freed = {"sender": None, "free_at": clock(connection) + pause, "turn": receivers.c.turn + 1}
-    connection.execute(receivers.update().where(*mine).values(freed | more))
+    connection.execute(receivers.update().where(*mine).values(freed | (more or {})))
 
 
 def settle(connection: Connection, alert: Alert, sender: Sender, pause: float) -> None:
-    release(connection, alert, sender, pause, problem=None)
+    release(connection, alert, sender, pause, {"problem": None})
     done = [alert.id]
     if alert.receiver_id == WEBHOOK:
         # Or word of a seed's trouble, once refused, could arrive after that of its recovery.
@@ -105,7 +105,7 @@ def put_off(
     connection: Connection, alert: Alert, sender: Sender, pause: float, failure: Failure
 ) -> int:
     """Returns how many of this receiver's alerts have now waited too long, and are given up."""
-    release(connection, alert, sender, max(pause, failure.wait), problem=failure.reason)
+    release(connection, alert, sender, max(pause, failure.wait), {"problem": failure.reason})
     now = clock(connection)
     backoff = min(FIRST_PAUSE * 2 ** min(alert.attempts - 1, 16), LONGEST_PAUSE)
     is_suspect = failure.blame is Blame.EITHER and alert.attempts >= _SUSPECT_ATTEMPT

@@ -64,7 +64,7 @@ def save(
     receiver_id = _digest(to.url, to.format, to.language)
     _overwrite_what_is_deleted(connection)
     upsert(connection, receivers, [{"id": receiver_id, **vars(to)}], ["id"], ["room"])
-    values = {"name": name, "filters": filters, "receiver_id": receiver_id, "every": every}
+    values: Row = {"name": name, "filters": filters, "receiver_id": receiver_id, "every": every}
     values |= {"changed_at": now, "digest_at": every and now + every}
     old = connection.execute(select(table).where(table.c.name_key == _key(name))).first()
     if not old:
