@@ -15,6 +15,8 @@ from newscrawler.storage import runs, schema
 from tests.support import clock
 from tests.support.archive import connected
 from tests.support.mysql import free_port
+from tests.support.server import Reply
+from tests.support.tls import tls_site
 
 EVENT = {"id": "1", "url": "http://a.example/", "title": "<!channel>", "state": "failing"}
 EVENT |= {"code": "dns", "values": {}}
@@ -141,6 +143,15 @@ def test_answers_are_read_behind_apprise_too(receiver, monkeypatch):
     assert services.notify(to, "newscrawler", "text").reason == "error code 310000"
     receiver.reply = lambda body: (429, {"Retry-After": "7"}, b"")
     assert services.notify(to, "newscrawler", "text").wait == 7
+
+
+def test_apprise_verifies_a_certificate_by_the_crawls_authorities(tmp_path, monkeypatch):
+    site, authority = tls_site(tmp_path)
+    site.routes["/hook"] = Reply()
+    to = destination(site.origin.replace("https", "jsons") + "/hook")
+    assert services.notify(to, "newscrawler", "text").reason == "SSLError"
+    monkeypatch.setenv("SSL_CERT_FILE", str(authority))
+    assert services.notify(to, "newscrawler", "text") is None
 
 
 def test_neither_a_failure_nor_a_destination_shows_the_secret():

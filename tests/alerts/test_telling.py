@@ -8,7 +8,7 @@ from email import message_from_bytes, policy
 import pytest
 from aiosmtpd.controller import Controller
 
-from tests.support import clock
+from tests.support import archive, clock
 from tests.support.mysql import free_port
 from tests.support.server import Reply, redirect
 from tests.support.sites import Blog, Desk, story_page
@@ -67,6 +67,17 @@ def test_a_first_visit_and_a_backfill_tell_only_of_what_is_new(crawler, receiver
     crawler.crawl("images=false", "max_pages=0")
     assert len(crawler.lines()) == 28
     assert told(receiver) == [site.origin + new.path]
+
+
+def test_an_import_tells_only_of_what_its_date_shows_to_be_new(crawler, receiver):
+    watching_for_otters(crawler, receiver)
+    times = None, (clock.now() - timedelta(days=30)).isoformat(), clock.now().isoformat()
+    stored_at = clock.now().isoformat(timespec="seconds")
+    stories = [archive.story("An otter", published_at=at, stored_at=stored_at) for at in times]
+    with archive.connected(crawler) as connection:
+        *_, new = archive.store(connection, *stories)
+    crawler.crawl("images=false")
+    assert told(receiver) == [new]
 
 
 def test_a_backfill_tells_of_an_undated_story_at_the_top_of_its_list(crawler, receiver):
