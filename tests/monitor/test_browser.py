@@ -34,7 +34,7 @@ def test_searching_and_reading_by_keyboard_on_a_phone(chromium, crawler):
         chromium.press(TAB)
         assert chromium.evaluate(f"{FOCUS}.innerText") == "Skip to the content"
         assert chromium.evaluate(f"getComputedStyle({FOCUS}).outlineStyle") == "solid"
-        chromium.press(TAB * 7 + "北京" + ENTER)
+        chromium.press(TAB * 8 + "北京" + ENTER)
         arrive(chromium, "q=北京")
         assert chromium.texts("mark") == ["北京", "北京"]
         wait_until(
@@ -52,6 +52,8 @@ def test_searching_and_reading_by_keyboard_on_a_phone(chromium, crawler):
             chromium.emulate(360, 700, scheme)
             for path in (
                 "",
+                "alerts",
+                "mentions",
                 "failures",
                 "jars",
                 "pictures",
