@@ -85,6 +85,9 @@ class MavenClient:
         response = await self._optional(f"{url}.{algorithm}", is_guess)
         return read_checksum(response.body, algorithm) if response else None
 
+    async def exists(self, url: str) -> bool:
+        return await self._optional(url, False, "HEAD") is not None
+
     async def stream(self, url: str, stream: Stream) -> None:
         self._streams.add(stream)
         try:
@@ -105,19 +108,22 @@ class MavenClient:
             assert response.request
             raise failure_of(error, response.request) from None
 
-    async def _optional(self, url: str, is_guess: bool) -> Response | None:
+    async def _optional(self, url: str, is_guess: bool, method: str = "GET") -> Response | None:
         """None if there is no such file. A 403 for a file that no listing showed is no ban."""
+        meta = {"may_be_hidden": is_guess or self.hides_files}
         try:
-            return await self._download(url, {"may_be_hidden": is_guess or self.hides_files}, {})
+            return await self._download(url, meta, {}, method)
         except Failed as failure:
             if self.halt or failure.status not in (400, 403, 404, 410):
                 raise
             return None
 
-    async def _download(self, url: str, meta: dict[str, Any], headers: dict[str, str]) -> Response:
+    async def _download(
+        self, url: str, meta: dict[str, Any], headers: dict[str, str], method: str = "GET"
+    ) -> Response:
         limit = self._crawler.settings.getint("DOWNLOAD_MAXSIZE")
         options = {"meta": meta | {"expects_text": False}, "headers": {"Accept": "*/*"} | headers}
-        request = page_request(url, None, limit, callback=NO_CALLBACK, **options)
+        request = page_request(url, None, limit, method=method, callback=NO_CALLBACK, **options)
         async with self._turns:
             self._check_open()
             if self.halt:

@@ -19,6 +19,8 @@ class Client(Protocol):
 
     async def checksum(self, url: str, algorithm: str) -> Checksum | None: ...
 
+    async def exists(self, url: str) -> bool: ...
+
     def visited(self, failure: Failed | None) -> None:
         """The seed's own folder has been read, or cannot be."""
 

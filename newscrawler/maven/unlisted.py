@@ -1,6 +1,6 @@
 """Find jars on a server that lists no folders, from maven-metadata.xml and checksum files."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from newscrawler.errors import Failed
 from newscrawler.maven.coordinates import SNAPSHOT, is_name
@@ -17,7 +17,8 @@ _ALWAYS_PUBLISHED = ("sha1", "md5")
 async def jars_of_versions(client: Client, folder: str, versions: Sequence[str]) -> list[Jar]:
     """A version may be a POM or a WAR alone. Its jar's checksum file shows that it is not."""
     jars: list[Jar] = []
-    unproven, has_checksums = [], False
+    unproven: dict[str, str] = {}
+    has_checksums = False
     for version in versions:
         place = child(folder, version) + "/"
         try:
@@ -32,10 +33,23 @@ async def jars_of_versions(client: Client, folder: str, versions: Sequence[str])
         jars += found
         has_checksums |= any(jar.checksums for jar in found)
         if not found and not (build and build.names_files):
-            unproven.append(Jar(f"{_stem(place, build)}.jar"))
-    # Where no checksums are published at all, the metadata's word is all there is.
+            unproven[place] = f"{_stem(place, build)}.jar"
     if unproven and not has_checksums and not await _algorithm(client, folder + METADATA):
-        jars += unproven
+        jars += await _existing(client, unproven, folder + METADATA)
+    return jars
+
+
+async def _existing(client: Client, urls: Mapping[str, str], referrer: str) -> list[Jar]:
+    """Where no checksums are published at all, only asking for each folder's jar can tell."""
+    jars = []
+    for place, url in urls.items():
+        try:
+            if await client.exists(url):
+                jars.append(Jar(url))
+        except Failed as failure:
+            await client.missed(place, failure, referrer)
+            if client.halt:
+                break
     return jars
 
 

@@ -88,7 +88,7 @@ def test_without_listings_the_metadata_is_used(crawler):
     version, unsummed, group = Repository(), Repository(), Repository()
     for other in (version, unsummed, group):
         other.no_listing = NOT_FOUND
-        other.describe("org.acme", "kiln", "1.0")
+        other.describe("org.acme", "kiln", "1.0", "2.0-pom-only")
         expected.add(other.add(KILN, checksum=None if other is unsummed else "md5"))
     plugins = "<plugins><plugin><artifactId>kiln</artifactId></plugin></plugins>"
     group.files["org/acme/maven-metadata.xml"] = f"<metadata>{plugins}</metadata>".encode()
@@ -98,7 +98,8 @@ def test_without_listings_the_metadata_is_used(crawler):
     assert set(crawler.urls("jars")) == expected
     assert {row["group_id"] for row in crawler.lines("jars")} == {"org.acme"}
     assert not crawler.failures()
-    assert not any(each.jar_requests() for each in (site, version, unsummed, group))
+    assert not any(each.jar_requests() for each in (site, version, group))
+    assert len(unsummed.jar_requests()) == 2
 
 
 def test_folders_that_fail_or_loop_are_recorded_until_they_mend(crawler):
