@@ -22,7 +22,7 @@ PRIVATE = "a private address, on a host that no seed names"
 
 
 def with_picture(url):
-    return story_page("A story with a picture", f'<meta property="og:image" content="{url}">')
+    return story_page(f"A story with {url}", f'<meta property="og:image" content="{url}">')
 
 
 def sitemap(*urls, tag="url"):
