@@ -75,4 +75,4 @@ def run(options: Namespace) -> Iterator[Figure]:
     for name, elapsed in (("newscrawler", seconds), ("bare Scrapy", bare_seconds)):
         yield Figure(f"{name}, with start-up", f"{len(urls) / elapsed:.0f}/s")
     yield Figure("share by processor time, workers included", f"{bare_processor / processor:.0%}")
-    yield at_least("share of the bare request rate", bare_seconds / seconds, 0.7, "{:.0%}")
+    yield at_least("share of the bare request rate", bare_seconds / seconds, 0.75, "{:.0%}")

@@ -103,4 +103,4 @@ def run(options: Namespace) -> Iterator[Figure]:
     yield Figure("newscrawler, with start-up", f"{len(urls) / seconds:.0f}/s")
     yield Figure("bare Scrapy, with start-up", f"{len(urls) / bare_seconds:.0f}/s")
     yield Figure("share by processor time", f"{bare_processor / processor:.0%}")
-    yield at_least("share of the bare request rate", bare_seconds / seconds, 0.7, "{:.0%}")
+    yield at_least("share of the bare request rate", bare_seconds / seconds, 0.75, "{:.0%}")

@@ -10,6 +10,8 @@ from scrapy.http import Response
 
 class Bare(Spider):
     name = "bare"
+    # As newscrawler has it. Scrapy's default starts 100 tasks for each response, at half the speed.
+    custom_settings = {"CONCURRENT_ITEMS": 1}  # noqa: RUF012
 
     def __init__(self, urls: str, **others: Any) -> None:
         super().__init__(**others)

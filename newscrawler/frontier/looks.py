@@ -11,7 +11,7 @@ from newscrawler.storage.rows import MOST_LOOKS
 # Between the two looks that must agree that a story is gone.
 A_DAY_APART = DAY - HOUR
 _OLD = 7 * DAY
-_MENDING_DAYS = 14
+_MENDING = 14 * DAY
 
 
 def first_look(article_id: str, queued: QueuedLink, article: Article) -> Watch:
@@ -25,9 +25,12 @@ def plan(watch: Watch, *, is_settled: bool = True, is_removed: bool = False) -> 
     """Set the time of the next look. `is_settled` unless the last one showed nothing."""
     now = watch.looked_at
     is_unfinished = watch.is_suspect or watch.is_from_feed or watch.missing_page
-    if is_unfinished and now < watch.stored_at + _MENDING_DAYS * DAY:
+    if is_unfinished and now < watch.stored_at + _MENDING:
         # The story itself is still owed, so it is tried as often as a link that has failed.
         watch.due_at = now + CALENDAR[now - watch.stored_at > 3 * HOUR]
+        return
+    if is_removed and watch.is_still_listed and now < (watch.missing_since or 0) + _MENDING:
+        watch.due_at = now + CALENDAR[1]  # as for any dead link that is still listed
         return
     stages = [watch.first_at + after for after in CALENDAR] if watch.first_at else []
     ahead = [at for at in stages if at > now + HOUR / 2]

@@ -256,6 +256,7 @@ class Recheck(Story):
     async def _note_presence(self) -> None:
         watch, was_missing = self.watch, self.watch.missing_page
         watch.missing_since, watch.unconfirmed = None, self._unconfirmed
+        watch.is_still_listed = False
         watch.outcome = {"revision": "edited", "correction": "completed"}.get(
             self._kind or "", "unchanged"
         )

@@ -27,6 +27,7 @@ from newscrawler.frontier.tasks import Ending
 from newscrawler.storage.links import QueuedLink
 from newscrawler.storage.pages import KeptStory
 from newscrawler.storage.rechecks import Watch
+from newscrawler.storage.stories import stored_id
 from newscrawler.workers import jobs
 from newscrawler.workers.jobs import Fetched
 
@@ -165,11 +166,8 @@ class Story:
             is_another = not self._is_paged_by_rule() and is_another_story(
                 self.pages[0], article, traits
             )
-            if (
-                is_another
-                and page.redirects
-                and not are_kin(page.url, self.pages[-1].next_page or "")
-            ):
+            is_led_away = page.redirects and not are_kin(page.url, self.pages[-1].next_page or "")
+            if is_led_away and (is_another or await self._is_known_as_another(page.url)):
                 raise Failed("a redirect to another story", transient=True)
             if is_another or any(article.body == earlier.body for earlier in self.pages):
                 self._end_before_later_page()
@@ -183,6 +181,14 @@ class Story:
             return
         self.site.note_page(key, traits)
         self.pages.append(article)
+
+    async def _is_known_as_another(self, url: str) -> bool:
+        """Stories that came out in the same minute would otherwise pass for one another's pages."""
+        key, own = url_id(url), url_id(self.pages[0].url)
+        if key in (own, self.queued.url_id):
+            return False
+        theirs, ours = [await self.tools.store.run(stored_id, each) for each in (key, own)]
+        return theirs != ours if theirs else key in self.site.peers
 
     def _end_before_later_page(self) -> None:
         """What was linked as its next page is none."""

@@ -56,6 +56,8 @@ class Watch:
     # Since when its address has said that it is not there, and how.
     missing_since: float | None = None
     gone_as: str | None = None
+    # A list has shown it since it was marked as removed, so that may be wrong.
+    is_still_listed: bool = False
     # The key of a change that counts only if the next look finds it too.
     unconfirmed: str | None = None
 

@@ -58,11 +58,13 @@ def compare(connection: Connection, seed_id: str, entries: Sequence[Entry]) -> i
             query.where(links.c.seed_id == seed_id, links.c.url_id.in_(batch))
         )
     }
-    retitled, redated, noted = [], [], []
+    relisted, retitled, redated, noted = [], [], [], []
     for entry in entries:
         old, (title, at) = before[entry.url_id], _shown(entry.link)
         slack = 0 if entry.link.modified_at else _ROUGH
-        if old.row_title not in (None, title) and (title or old.row_title == _GONE):
+        if old.row_title == _GONE:
+            relisted.append(entry)
+        elif old.row_title not in (None, title) and title:
             retitled.append(entry)
         elif at and old.row_time and at > old.row_time + slack:
             redated.append(entry)
@@ -73,14 +75,18 @@ def compare(connection: Connection, seed_id: str, entries: Sequence[Entry]) -> i
     # Most of a list at once is a redesign, a new rule, or a sitemap that dates everything today.
     most = max(3, len(entries) // 2)
     changed = [entry for some in (retitled, redated) if len(some) <= most for entry in some]
-    return sum(_bring_forward(connection, seed_id, entry) for entry in changed)
+    due = sum(_bring_forward(connection, seed_id, entry) for entry in changed)
+    return due + sum(_bring_forward(connection, seed_id, entry, True) for entry in relisted)
 
 
-def _bring_forward(connection: Connection, seed_id: str, entry: Entry) -> bool:
+def _bring_forward(
+    connection: Connection, seed_id: str, entry: Entry, was_removed: bool = False
+) -> bool:
     article_id = stories.stored_id(connection, entry.url_id)
     if not article_id or not (watch := rechecks.load(connection, [article_id]).get(article_id)):
         return False
-    if not _has_a_look_left(watch, entry):
+    watch.is_still_listed |= was_removed
+    if not (was_removed or _has_a_look_left(watch, entry)):
         return False
     queued = replace(watch.queued, seed_id=seed_id, url_id=entry.url_id, link=entry.link)
     rechecks.save(connection, [replace(watch, queued=queued, due_at=time.time())])

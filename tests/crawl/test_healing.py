@@ -225,6 +225,38 @@ def test_a_story_is_removed_after_two_looks_a_day_apart_and_may_return(crawler, 
     assert not faults(crawler.table(), [site])
 
 
+def test_a_listed_story_that_is_missing_for_days_comes_back_after_its_five_looks(crawler):
+    site = Newsroom(8)
+    story = site.stories[-1]
+    visit(crawler.seeds(site), 0)
+    site.trouble = lambda path: path == story.path and NOT_FOUND
+    for _ in range(9):
+        site.publish()
+        visit(crawler, 24)
+    assert row_of(crawler, site, story)["removed_at"]
+    site.trouble = lambda path: None
+    visit(crawler, 24)
+    assert not faults(crawler.table(), [site])
+
+
+def test_a_second_page_that_leads_to_a_story_of_the_same_minute_is_not_taken(crawler):
+    site = Newsroom(0)
+    stories = [site.publish(clock.now(site.zone).replace(microsecond=0)) for _ in range(8)]
+    for story in stories:
+        story.published_at = stories[0].published_at.replace(second=0)
+    paged = next(story for story in stories if story.number % 6 == 0)
+    other = next(story for story in stories if story is not paged)
+    visit(crawler.seeds(site), 0)
+    site.correct(paged)
+    paged.revision = 2
+    site.trouble = lambda path: "_2" in path and redirect(other.path)
+    visit(crawler, 1)
+    assert other.paragraphs[0] not in row_of(crawler, site, paged)["body"]
+    site.trouble = lambda path: None
+    visit(crawler, 24)
+    assert not faults(crawler.table(), [site])
+
+
 def test_a_rebuilt_database_has_the_edits_removals_corrections_and_rules(crawler):
     site = Newsroom(8)
     visit(crawler.seeds(site), 0)
