@@ -20,7 +20,7 @@ from newscrawler.frontier import doubts, looks
 from newscrawler.frontier.cluster.node import digest
 from newscrawler.frontier.stories import Result, Story
 from newscrawler.frontier.tasks import Ending
-from newscrawler.storage import changes, links, pages, rechecks, records, rows
+from newscrawler.storage import changes, links, pages, rechecks, records, rows, stories
 from newscrawler.storage.connection import Row
 from newscrawler.storage.rechecks import Watch
 from newscrawler.workers import jobs
@@ -310,11 +310,12 @@ class Recheck(Story):
     async def _move_on(self) -> None:
         """The link is followed anew. What it first led to stays, unless that was no story."""
         self.tools.reporter.rechecked(self.seed, "moved")
-        if self._was_junk:
+        stored = await self.tools.store.run(stories.find, self.watch.article_id)
+        # What a list names under its own address is a story, whatever else was sent to it.
+        is_junk = self._was_junk and not (stored and stored["is_listed"])
+        if is_junk:
             await self._change("deletion")
-        await self.tools.store.run(
-            _set_free, self.watch, None if self._was_junk else self.stored["url"]
-        )
+        await self.tools.store.run(_set_free, self.watch, None if is_junk else self.stored["url"])
 
     async def _change(self, kind: changes.Kind, **fields: object) -> None:
         entry = changes.change(kind, self.stored["url"], self.watch.article_id, fields)

@@ -171,6 +171,8 @@ class Story:
                 raise Failed("a redirect to another story", transient=True)
             if is_another or any(article.body == earlier.body for earlier in self.pages):
                 self._end_before_later_page()
+                # Sent back to a page that it has: only another look can tell that this lasts.
+                self.is_suspect |= bool(is_led_away)
                 return
             self._require_whole(page, traits, key)
             if reason := self._doubt_of_later_page(key, article, traits):

@@ -257,6 +257,26 @@ def test_a_second_page_that_leads_to_a_story_of_the_same_minute_is_not_taken(cra
     assert not faults(crawler.table(), [site])
 
 
+def test_a_story_that_other_links_were_sent_to_is_not_deleted_as_a_stand_in(crawler):
+    site = Newsroom(9)
+    target, sent = site.stories[2], site.stories[-1]
+    sent.title = " ".join(target.paragraphs[0].split()[:8])
+    site.trouble = lambda path: path == sent.path and redirect(target.path, 301)
+    listed, site.stories = site.stories, [each for each in site.stories if each is not target]
+    site.routes[target.path] = site.article(target)
+    visit(crawler.seeds(site), 0)
+    site.stories = listed
+    site.trouble = lambda path: (
+        path.startswith("/a/") and path != target.path and redirect(target.path, 301)
+    )
+    for _ in range(3):
+        site.publish()
+    visit(crawler, 25)
+    site.trouble = lambda path: None
+    visit(crawler, 24, 24 * 6, 24)
+    assert not faults(crawler.table(), [site])
+
+
 def test_a_rebuilt_database_has_the_edits_removals_corrections_and_rules(crawler):
     site = Newsroom(8)
     visit(crawler.seeds(site), 0)
