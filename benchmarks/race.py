@@ -46,4 +46,4 @@ def run(options: Namespace) -> Iterator[Figure]:
     yield Figure("stock Scrapy with trafilatura", f"{stock:.1f}/s")
     yield Figure("downloading alone", f"{download:.1f}/s")
     yield Figure("share of downloading alone", f"{own / download:.0%}")
-    yield at_least("times stock", own / stock, 4, "{:.2f}")
+    yield at_least("times stock", own / stock, 5, "{:.2f}")

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from html import unescape
+from itertools import chain
 
 from newscrawler.core.models import Article
 from newscrawler.core.plain_text import tidy
@@ -20,7 +21,7 @@ _TAG = re.compile(r"<[^>]*>")
 def recurring_lines(edges: Sequence[Collection[int]]) -> frozenset[int]:
     """`edges` has the keys of the first and last lines of a site's latest stories."""
     least = max(_LEAST_STORIES, _LEAST_SHARE * len(edges))
-    counts = Counter(key for story in edges for key in story)
+    counts = Counter(chain.from_iterable(edges))
     return frozenset(key for key, count in counts.items() if count >= least)
 
 

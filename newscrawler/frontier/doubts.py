@@ -100,14 +100,21 @@ def _is_substantial(traits: Traits) -> bool:
 
 def _sharers(link_id: str, urls: Sequence[str], traits: Traits, site: Site) -> int:
     """How many other links gave this page. Another spelling of its address does not count."""
-    others: dict[str, Doubt | Traits] = dict(site.memory.doubts)
-    for key, peer in site.peers.items():
-        others[key] = peer.traits
-        if _is_same_page(traits, peer.traits) and _is_same_link(
-            urls, traits, peer.url, peer.traits
-        ):
-            del others[key]
-    return sum(key != link_id and _is_same_page(traits, other) for key, other in others.items())
+    wording, title = traits.wording_key, traits.title_key
+    sharers = {
+        key
+        for key, doubt in site.memory.doubts.items()
+        if key not in site.peers and _is_same_page(traits, doubt)
+    }
+    sharers.update(
+        key
+        for key, peer in site.peers.items()
+        # Nearly all differ in both keys, and are spared the call.
+        if peer.traits.wording_key == wording or peer.traits.title_key == title
+        if _is_same_page(traits, peer.traits)
+        and not _is_same_link(urls, traits, peer.url, peer.traits)
+    )
+    return len(sharers - {link_id})
 
 
 def _is_same_link(urls: Sequence[str], traits: Traits, other_url: str, other: Traits) -> bool:

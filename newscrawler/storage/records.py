@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from sqlalchemy import Connection, Table, literal_column, select, text
@@ -44,11 +44,16 @@ def all_fields(table: Table, is_folded: bool | None = None) -> tuple[str, ...]:
 
 def derived(article: Mapping[str, Any]) -> Row:
     utc = published_utc(article["published_at"])
-    content = (article["body"] or "").encode(errors="replace")
     return {
         "published_utc": utc and utc.isoformat(timespec="seconds"),
-        "body_sha256": hashlib.sha256(content).hexdigest(),
+        "body_sha256": _digest(article["body"] or ""),
     }
+
+
+@lru_cache(maxsize=32)
+def _digest(body: str) -> str:
+    """The loader and each pipeline ask for it."""
+    return hashlib.sha256(body.encode(errors="replace")).hexdigest()
 
 
 def as_record(table: Table, row: Mapping[str, Any], is_folded: bool | None = None) -> Row:
