@@ -7,7 +7,14 @@ from functools import partial
 from urllib.parse import urlsplit
 
 from newscrawler.core.documents import ending_of
-from newscrawler.core.identity import are_kin, are_siblings, canonical_of, comparable, is_same_story
+from newscrawler.core.identity import (
+    are_kin,
+    are_siblings,
+    canonical_of,
+    comparable,
+    is_same_story,
+    site_key,
+)
 from newscrawler.core.models import Article
 from newscrawler.core.traits import Fit, traits_of
 from newscrawler.core.urls import clean_url, url_id
@@ -139,6 +146,8 @@ class NewStory(Story):
         text_key, title_key = self.site.keys_of(traits)
         same = claim.holder
         for other in claim.look_alikes:
+            if site_key(other["url"]) != site_key(article.url):
+                continue  # a reprint: one host's links may be redirected to many publishers
             same_title = other["title"] == comparable(article)["title"]
             if other["text_key"] != text_key:
                 is_kin = are_kin(article.url, other["url"]) or are_kin(link.link.url, other["url"])

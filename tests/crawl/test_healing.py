@@ -277,6 +277,17 @@ def test_a_story_that_other_links_were_sent_to_is_not_deleted_as_a_stand_in(craw
     assert not faults(crawler.table(), [site])
 
 
+def test_reprints_behind_one_redirecting_host_are_each_stored(crawler):
+    aggregator, publishers = Desk(), [Desk(), Desk()]
+    stories = [f"{site.origin}/wire" for site in publishers]
+    for number, site in enumerate(publishers):
+        site.routes["/wire"] = story_page("A story from the wire")
+        aggregator.add(f"/go/{number}", redirect(stories[number]))
+    # Only a seed lets the crawler reach a loopback address.
+    crawler.seeds(aggregator, *publishers).attempt()
+    assert crawler.urls() == sorted(stories)
+
+
 def test_a_rebuilt_database_has_the_edits_removals_corrections_and_rules(crawler):
     site = Newsroom(8)
     visit(crawler.seeds(site), 0)
