@@ -82,7 +82,7 @@ class AttachmentsPipeline:
 
     async def _add_files(self, item: ArticleItem) -> None:
         files = item["attachments"]
-        names = {file["url"]: file["name"] for file in files[: self._most] if not file["path"]}
+        names = self._unsaved_names(files)
         download: Download = partial(self._download, item["url"], names)
         if self._debts.can_owe(item):
             download = partial(self._patience.unless_late, download)
@@ -97,9 +97,12 @@ class AttachmentsPipeline:
         item["attachments"] = _with_saved(files, search)
         await self._texts.read(item.get("url_id") or url_id(item["url"]), item["attachments"])
 
+    def _unsaved_names(self, files: list[Row]) -> dict[str, str | None]:
+        """By URL, of the files within the limit."""
+        return {file["url"]: file["name"] for file in files[: self._most] if not file["path"]}
+
     async def _search_again(self, owed: debts.Owed) -> Search:
-        listed = await self._listed(owed)
-        names = {f["url"]: f["name"] for f in listed[: self._most] if not f["path"]}
+        names = self._unsaved_names(await self._listed(owed))
         # A late file's first download counts. One that has failed before is tried afresh.
         download = partial(self._download, owed.article_url, names, afresh=owed.attempts > 0)
         return await all_of([url for url in owed.urls if url in names], download)
