@@ -7,19 +7,8 @@ from hypothesis import strategies as st
 
 from newscrawler.errors import NotAnArticle, Refused
 from newscrawler.extraction import extract_article, read_article
+from tests.extraction.stories import TEXT, TITLE, URL
 
-URL = "https://courier.example/2024/05/harbour-ferry-returns/"
-TITLE = "Harbour ferry returns after two years"
-TEXT = [
-    "The harbour ferry carried its first passengers in two years on Monday, after a refit that"
-    " cost twice what the council had set aside.",
-    "Crowds lined the north quay from dawn, and the first three crossings sold out within"
-    " minutes of the ticket office opening.",
-    "The operator expects to add an evening service in June, once a second crew has finished"
-    " training on the new engines.",
-    "Shopkeepers on the south bank, who lost a third of their trade during the closure, said"
-    " that they had already noticed the difference.",
-]
 OTHER = (
     "A wholly different matter fills this paragraph, which runs on for long enough to be taken"
     " for a part of any story by a careless reader."
