@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from datetime import date
+from functools import cache
 from typing import Any
 
 from itemloaders.processors import Compose, Identity, Join, MapCompose, TakeFirst
+from itemloaders.utils import arg_to_iter
 from scrapy.loader import ItemLoader
 
 import newscrawler
@@ -22,10 +24,17 @@ from newscrawler.maven.jars import Jar
 from newscrawler.rules.values import convert
 from newscrawler.storage.records import derived, now_text
 
+_NOTHING: tuple[object, ...] = (None, [], {})
+
 
 def plain_line(value: object) -> object:
     """Text on one line. Numbers and the like stay as they are."""
     return one_line(value) if isinstance(value, str) else value
+
+
+def plain_lines(values: Iterable[object]) -> list[object]:
+    """`MapCompose(plain_line)`, at a third of its cost."""
+    return [line for value in values for line in arg_to_iter(plain_line(value))]
 
 
 def paragraph(text: str) -> str | None:
@@ -68,7 +77,7 @@ def extra_fields(found: Mapping[str, object]) -> list[tuple[str, object]]:
 
 
 class RecordLoader(ItemLoader):
-    default_input_processor = MapCompose(plain_line)
+    default_input_processor = staticmethod(plain_lines)
     default_output_processor = TakeFirst()
 
     url_in = url_id_in = seed_url_in = stored_at_in = Identity()
@@ -77,20 +86,38 @@ class RecordLoader(ItemLoader):
 
     @classmethod
     def load(cls, url: str, seed: Seed, **values: object) -> Any:
-        loader, shared = cls(), {"url": url, "seed_title": seed.title, "seed_url": seed.url}
-        for name, value in (shared | values).items():
-            if value not in (None, [], {}):
-                loader.add_value(name, value)
-        return loader.load_item()
+        """As `add_value` for each and then `load_item`, which spend most time on look-ups."""
+        loader, processors = _prepared(cls)
+        values = {"url": url, "seed_title": seed.title, "seed_url": seed.url} | values
+        item = cls.default_item_class()
+        for name in values | dict.fromkeys(processors):
+            given, (tidy, choose) = values.get(name), processors[name]
+            if given or name != "change":
+                item[name] = choose(tidy(arg_to_iter(given)) if given not in _NOTHING else [])
+        return loader.completed(item)
 
     def load_item(self) -> Any:
         """An item with every field: those with no value are None, or empty."""
         item = super().load_item()
         for name in item.fields.keys() - item.keys() - {"change"}:
             item[name] = self.get_output_value(name)
+        return self.completed(item)
+
+    def completed(self, item: Any) -> Any:
+        """With the fields that follow from the others."""
         item["url_id"] = url_id(item["url"]) if item["url"] else None
         item["stored_at"] = item["stored_at"] or now_text()
         return item
+
+
+@cache
+def _prepared(kind: type[RecordLoader]) -> tuple[RecordLoader, dict[str, tuple[Any, Any]]]:
+    """A loader, and the input and output processor of each field."""
+    loader = kind()
+    return loader, {
+        name: (loader.get_input_processor(name), loader.get_output_processor(name))
+        for name in loader.item.fields
+    }
 
 
 class ExtractedArticleLoader(RecordLoader):
@@ -106,9 +133,8 @@ class ExtractedArticleLoader(RecordLoader):
     attachments_out = staticmethod(distinct_files)
     revision_out = Compose(TakeFirst(), lambda given: given or 1, stop_on_none=False)
 
-    def load_item(self) -> Any:
-        item = super().load_item()
-        self._tidy(item)
+    def completed(self, item: Any) -> Any:
+        self._tidy(super().completed(item))
         item.update(derived(item), crawler_version=newscrawler.__version__)
         return item
 

@@ -31,6 +31,7 @@ _PLAIN_NAME = re.compile(r"(?:(?!xn--)[a-z0-9-]{1,63}\.){1,3}[a-z]{2,20}")
 # Ends a fragment that names one of a page's several stories. Browsers ignore it, as they do all
 # from there on, and go to the element.
 _STORY_MARK = ":~:"
+_ORIGIN = re.compile(r"[^/?#]*//[^/?#]*")
 _DEFAULT_PORTS = {None, 80, 443}
 # Any valid base will do for a link that needs none, and this one makes all others fail.
 _NO_BASE = "about:blank"
@@ -147,6 +148,12 @@ def host_of(url: str) -> str:
     return (urlsplit(url).hostname or "").removeprefix("www.")
 
 
+def origin_of(url: str) -> str:
+    """Its scheme and host as they are written. Several times quicker than `urlsplit`."""
+    return found[0] if (found := _ORIGIN.match(url)) else ""
+
+
+@lru_cache(maxsize=1024)
 def url_id(url: str) -> str:
     """The md5 that all spellings of a page share: http or https, with `www.` or without."""
     return md5(url_key(url))

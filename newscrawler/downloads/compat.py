@@ -5,10 +5,12 @@ tests/downloads/test_compat.py lists them, and says which one has moved in a new
 
 import sys
 from collections.abc import Callable, Coroutine
+from functools import lru_cache
 from types import SimpleNamespace
 from typing import Any, Protocol
 
 from scrapy import Request
+from scrapy.core import scraper
 from scrapy.core.downloader import Downloader, Slot
 from scrapy.core.downloader.handlers.http11 import (
     HTTP11DownloadHandler,
@@ -22,6 +24,7 @@ from scrapy.pipelines.images import ImagesPipeline
 from scrapy.utils._download_handlers import wrap_twisted_exceptions
 from twisted.internet._sslverify import ClientTLSOptions, IOpenSSLTrustRoot
 from twisted.internet.defer import Deferred
+from twisted.internet.endpoints import HostnameEndpoint
 from twisted.internet.ssl import CertificateOptions
 from zope.interface import implementer
 
@@ -47,6 +50,19 @@ class StrictDownloader(Downloader):
         # Scrapy 2.19 counts a request once its task runs, and by then has let the whole queue go.
         slot.transferring.add(request)
         return super()._wait_for_download(slot, request, queue_dfd)
+
+
+def hand_on_outputs_with(hand_on: Callable[..., Coroutine[Any, Any, None]]) -> None:
+    """It gets a callback's output, CONCURRENT_ITEMS, what to call for each, and its arguments."""
+    scraper._parallel_asyncio = hand_on  # type: ignore[attr-defined]
+
+
+_spell_host = lru_cache(1024)(HostnameEndpoint._hostAsBytesAndText)
+
+
+def remember_host_spellings() -> None:
+    """Twisted checks a name against IDNA for each request, also on a connection that is open."""
+    HostnameEndpoint._hostAsBytesAndText = staticmethod(_spell_host)  # type: ignore[method-assign]
 
 
 def split_cookie_domains_with(split: Callable[[str], Any]) -> None:

@@ -28,7 +28,11 @@ from newscrawler.core.sites import is_same_site
 from newscrawler.core.urls import host_of
 from newscrawler.downloads.addresses import PublicOnlyResolver
 from newscrawler.downloads.causes import UNTRUSTED, tls_problem
-from newscrawler.downloads.compat import HttpHandler, drop_environments_proxy
+from newscrawler.downloads.compat import (
+    HttpHandler,
+    drop_environments_proxy,
+    remember_host_spellings,
+)
 from newscrawler.downloads.leniency import read_responses_leniently
 from newscrawler.downloads.responses import content_type
 from newscrawler.downloads.rule_options import with_rule_options
@@ -58,6 +62,7 @@ class GuardedHandler(HttpHandler):
         # A page in one or two reads, in place of a turn of the reactor for each 64 kB.
         tcp.Client.bufferSize = 2**18
         read_responses_leniently()
+        remember_host_spellings()
         self._trust = TrustPolicy(self.tls_policy)
         if crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
             self.tls_policy = self._trust

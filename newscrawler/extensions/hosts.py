@@ -13,7 +13,7 @@ from w3lib.url import safe_url_string
 from newscrawler.core.seeds import Seed
 from newscrawler.core.server_time import CheckedClock, http_date, retry_after
 from newscrawler.core.sites import site_of
-from newscrawler.core.urls import ascii_host, host_of
+from newscrawler.core.urls import ascii_host, host_of, origin_of
 from newscrawler.errors import Failed
 
 # A longer wait is not sat out: the URL stays queued for a later visit.
@@ -101,7 +101,8 @@ class Hosts:
         headers = response.headers
         if date := http_date((headers.get("Date") or b"").decode("latin-1")):
             age = (headers.get("Age") or b"")[:10]
-            self._clock.note(site_of(host_of(response.url)), date, int(age) if age.isdigit() else 0)
+            site = site_of(host_of(origin_of(response.url)))
+            self._clock.note(site, date, int(age) if age.isdigit() else 0)
             self._has_heard.set()
         return self._clock.now()
 
@@ -113,7 +114,7 @@ class Hosts:
         return reached
 
     def of(self, url: str) -> Host:
-        key = urlsplit(url).netloc.lower()
+        key = origin_of(url).partition("//")[2].lower()
         if key not in self._hosts:
             self._hosts[key] = Host()
         return self._hosts[key]

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Self, TypeVar
 
 from scrapy import signals
@@ -91,16 +92,24 @@ class Lifecycle:
 
     async def unless_stopped(self, work: Awaitable[T]) -> T:
         """Await `work`, but cancel it and raise `Stopped` if the crawl stops first."""
-        task = asyncio.ensure_future(work)
-        self._on_stop.add(task.cancel)
         if self.stopping:
-            self.stop()
+            asyncio.ensure_future(work).cancel()
+            raise Stopped
+        # A time limit that only a stop sets, so that the work needs no task of its own.
+        limit = asyncio.timeout(None)
+        interrupt = partial(limit.reschedule, 0)
+        self._on_stop.add(interrupt)
         try:
-            return await task
+            async with limit:
+                return await work
+        except TimeoutError:
+            if limit.expired():
+                raise Stopped from None
+            raise
         except asyncio.CancelledError:
             caller = asyncio.current_task()
             if caller and caller.cancelling():
                 raise
             raise Stopped from None
         finally:
-            self._on_stop.discard(task.cancel)
+            self._on_stop.discard(interrupt)

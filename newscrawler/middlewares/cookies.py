@@ -1,6 +1,8 @@
 """Scrapy's cookies, without its download of the public suffix list."""
 
+from scrapy import Request
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
+from scrapy.http import Response
 from tldextract import TLDExtract
 
 from newscrawler.downloads import compat
@@ -14,3 +16,8 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
         compat.split_cookie_domains_with(
             TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
         )
+
+    def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
+        if b"Set-Cookie" not in response.headers:
+            return response
+        return super().process_response(request, response)

@@ -8,7 +8,6 @@ import re
 import time
 from dataclasses import dataclass
 from typing import Self
-from urllib.parse import urlsplit
 
 from cachetools import LRUCache
 from protego import Protego
@@ -16,7 +15,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http.request import NO_CALLBACK
 
-from newscrawler.core.urls import absolute_url
+from newscrawler.core.urls import absolute_url, origin_of
 from newscrawler.downloads.causes import failure_of, status_failure
 from newscrawler.errors import Failed, Refused, Stopped
 from newscrawler.extensions.hosts import Hosts
@@ -86,8 +85,7 @@ class RobotsMiddleware:
         return [found for sitemap in listed if (found := absolute_url(url, sitemap))]
 
     async def _rules(self, url: str, on_page: str | None = None) -> _Rules:
-        parts = urlsplit(url)
-        origin = f"{parts.scheme}://{parts.netloc}"
+        origin = origin_of(url)
         reading = self._readings.get(origin)
         if not reading or reading.expires_at < time.monotonic():
             reading = self._readings[origin] = _Reading(

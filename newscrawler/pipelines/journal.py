@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections.abc import Awaitable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -98,14 +99,15 @@ class Journal:
         except Fatal as error:
             raise self._lifecycle.abort(error) from error
 
-    async def settle(self, key: str) -> None:
+    def settle(self, key: str) -> Awaitable[None] | None:
         """The record has left the pipelines, so the database has it or never will."""
         self._ahead.pop(key, None)
         if self._end and time.monotonic() - self._checkpoint_at > CHECKPOINT_SECONDS:
-            await self._save_checkpoint()
+            self._checkpoint_at = time.monotonic()
+            return self._save_checkpoint()
+        return None
 
     async def _save_checkpoint(self) -> None:
-        self._checkpoint_at = time.monotonic()
         position = min(self._ahead.values(), default=self._end)
         # Without it, the next run only goes over more lines than it needs to.
         with suppress(Stopped):

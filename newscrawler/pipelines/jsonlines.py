@@ -1,6 +1,7 @@
 """Append each new record to its JSON-lines file, which is also the database's write-ahead log."""
 
 import asyncio
+from collections.abc import Awaitable
 from typing import Any, Self
 
 from scrapy import signals
@@ -63,14 +64,15 @@ class JsonLinesPipeline:
         self._outcomes.known_items.add(item)
         return item
 
-    async def _scraped(self, item: Any) -> None:
+    def _scraped(self, item: Any) -> Awaitable[None] | None:
         table = table_of(item, self._crawler.spider)
         if table is not None and table in self._journals and not self._outcomes.is_known(item):
-            await self._journals[table].settle(item.get("url_id"))
+            return self._journals[table].settle(item.get("url_id"))
+        return None
 
-    async def _dropped(self, item: Any, exception: DropItem) -> None:
-        if not isinstance(exception.__cause__, Stopped | AlreadyStored):
-            await self._scraped(item)
+    def _dropped(self, item: Any, exception: DropItem) -> Awaitable[None] | None:
+        is_unsettled = isinstance(exception.__cause__, Stopped | AlreadyStored)
+        return None if is_unsettled else self._scraped(item)
 
     async def close_spider(self) -> None:
         for journal in self._journals.values():

@@ -31,11 +31,12 @@ _ENCODER = ScrapyJSONEncoder()
 
 def record_of(item: Any, table: Table) -> Row:
     """The table's fields, with any others under `extra`, all as JSON can hold them."""
-    record = {name: item.get(name) for name in records.all_fields(table)}
-    others = {name: item[name] for name in item if not (name in record or name in _PASSING)}
+    values = dict(item)
+    record = {name: values.pop(name, None) for name in records.all_fields(table)}
+    others = {name: value for name, value in values.items() if name not in _PASSING}
     record["extra"] = {**(record["extra"] or {}), **others}
     for name, value in record.items():
-        if value and not _is_plain(value):
+        if value and type(value) is not str and not _is_plain(value):
             record[name] = json.loads(_ENCODER.encode(value))
     return records.with_derived(table, record)
 

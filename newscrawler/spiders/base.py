@@ -13,6 +13,7 @@ from sqlalchemy import Connection, Table
 
 from newscrawler.core.seeds import Seed
 from newscrawler.downloads import compat
+from newscrawler.downloads.dispatching import Signals, hand_on
 from newscrawler.downloads.requests import page_request
 from newscrawler.errors import Failed, Fatal, Stopped
 from newscrawler.extensions.cluster import Cluster
@@ -72,6 +73,8 @@ class SeedSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         """`args` are the seeds, if they were read before the reactor started."""
+        crawler.signals = Signals(crawler)
+        compat.hand_on_outputs_with(hand_on)
         spider = super().from_crawler(crawler, **kwargs)
         spider.seeds = list(args) or spider.arguments.read_seeds(spider.name)
         crawler.signals.connect(spider.join_crawl, signals.spider_opened)

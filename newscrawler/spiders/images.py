@@ -36,8 +36,8 @@ class ImagesSpider(SeedSpider):
     Arguments = ImagesArguments
     arguments: ImagesArguments
     table = schema.images
-    # A response has one item at most, and is let go sooner if that is committed sooner.
-    custom_settings = {"CONCURRENT_ITEMS": 1, "DATABASE_FLUSH_INTERVAL": 0.02}  # noqa: RUF012
+    # A response is let go sooner if its item is committed sooner.
+    custom_settings = {"DATABASE_FLUSH_INTERVAL": 0.02}  # noqa: RUF012
     # For PerHostDownloader. A picture is held until it is checked and its item is committed.
     response_backlog = 16
 

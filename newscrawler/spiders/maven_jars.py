@@ -40,8 +40,6 @@ class MavenSpider(SeedSpider):
     custom_settings = {  # noqa: RUF012
         "METAREFRESH_ENABLED": False,
         "MAVEN_ENABLED": True,
-        # So that a version's jars share a commit. Scrapy starts this many tasks a response.
-        "CONCURRENT_ITEMS": 8,
     }
     # For PerHostDownloader. A listing is held until its jars are committed.
     response_backlog = 16

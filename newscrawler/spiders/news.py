@@ -68,8 +68,6 @@ class NewsSpider(SeedSpider):
     worker_modules = ("newscrawler.discovery", "newscrawler.extraction")
     # For each download that a host is allowed: a page may wait for others to be compared with.
     response_backlog = 8
-    # Scrapy starts this many tasks for every response, and each has one item at most.
-    custom_settings = {"CONCURRENT_ITEMS": 1}  # noqa: RUF012
 
     def __init__(self, **given: Any) -> None:
         super().__init__(**given)

@@ -92,6 +92,10 @@ def open_engine(
         options = {"check_same_thread": False, "timeout": _BUSY_SECONDS}
         engine = create(URL.create("sqlite", database=str(place.path)), connect_args=options)
         event.listen(engine, "connect", _prepare_sqlite)
+        # Many rows to a statement. After each one the thread has to win the interpreter back from
+        # a busy reactor, which takes far longer than the insert.
+        engine.dialect.use_insertmanyvalues_wo_returning = True
+        engine.dialect.insertmanyvalues_page_size = 32
         return engine
     # The driver takes "localhost" to mean its default socket, and would ignore the port.
     host = "127.0.0.1" if place.host == "localhost" and place.port else place.host

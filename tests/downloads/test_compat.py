@@ -25,6 +25,7 @@ CALLED = {
     f"{POLICY}._get_cert_options_kwargs": "self",
     "scrapy.utils._download_handlers:wrap_twisted_exceptions": "",
     "twisted.internet._sslverify:OpenSSLDefaultPaths._addCACertsToContext": "self context",
+    "twisted.internet.endpoints:HostnameEndpoint._hostAsBytesAndText": "host",
     "twisted.internet._sslverify:ClientTLSOptions": "createConnection hostname",
 }
 # With their parameters (`*` for any that are just passed on), and the method that calls them.
@@ -44,6 +45,8 @@ USED = [
     (f"{HTTP}:_ResponseReader", "self._bodybuf.write(data)"),
     (f"{HTTP}:_LenientHTTPClientParser", "self.headerReceived(name, value.strip())"),
     (f"{HTTP}:_ResponseReader", "self._finished.cancel()"),
+    ("scrapy.core.scraper", "await _parallel_asyncio("),
+    ("scrapy.core.scraper", "it, self.concurrent_items, self._process_spidermw_output_async, "),
     ("scrapy.downloadermiddlewares.httpproxy", 'request.meta["_scheme_proxy"] = True'),
     ("scrapy.downloadermiddlewares.cookies", "_split_domain(domain)"),
 ]
