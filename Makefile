@@ -8,9 +8,9 @@ MYSQL_HEADERS := $(shell command -v cc >/dev/null && for name in mysqlclient mar
 	do pkg-config --exists $$name 2>/dev/null && echo yes && break; done)
 
 # Read from the environment in the recipe, so that no character in a path is special.
-export SEEDS
+export SEEDS NODE
 
-.PHONY: setup crawl demo scrapyd test quick lint bench
+.PHONY: setup crawl demo scrapyd deploy test quick lint bench
 .DEFAULT_GOAL := setup
 
 setup: .venv/installed $(if $(MYSQL_HEADERS),.venv/installed-mysql)
@@ -34,6 +34,10 @@ demo: setup
 
 scrapyd: setup
 	@$(BIN)/python -m deploy.local --port $(PORT)
+
+# scrapyd-deploy would hand the node's password to a proxy in http_proxy.
+deploy: setup
+	@http_proxy= HTTP_PROXY= all_proxy= ALL_PROXY= $(BIN)/scrapyd-deploy $(if $(NODE),"$$NODE")
 
 test: setup
 	$(BIN)/pytest -n auto --dist worksteal

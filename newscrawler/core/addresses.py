@@ -6,6 +6,10 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 _NAT64 = ip_network("64:ff9b::/96")
 # Reserved for benchmarks. Clash, Surge and their like give every public name an address in it.
 _PROXIED = ip_network("198.18.0.0/15")
+# Reserved for private use, or so common there that they are kept out of the public DNS.
+_LOCAL_DOMAINS = set(
+    "localhost localdomain local internal arpa lan home corp intranet private".split()
+)
 
 
 def is_public(address: IPv4Address | IPv6Address) -> bool:
@@ -19,10 +23,19 @@ def is_public(address: IPv4Address | IPv6Address) -> bool:
 
 
 def is_plainly_private(host: str) -> bool:
-    """What can be told with no look-up, which is all there is when a proxy does the look-up."""
+    """What can be told with no look-up."""
     host = host.rstrip(".")
     try:
         # inet_aton also reads the forms 2130706433, 0x7f.1 and 0177.0.0.1, as resolvers do.
         return not is_public(ip_address(host if ":" in host else socket.inet_aton(host)))
     except (OSError, ValueError):
-        return "." not in host or host.endswith((".localhost", ".local", ".internal"))
+        return "." not in host or host.rpartition(".")[2] in _LOCAL_DOMAINS
+
+
+def resolves_privately(host: str) -> bool:
+    """Whether this machine knows the name, and only by private addresses. It blocks."""
+    try:
+        found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    except (OSError, ValueError):
+        return False
+    return not any(is_public(ip_address(address[0])) for *_, address in found)

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
-from newscrawler.core.addresses import is_plainly_private
+from newscrawler.core.addresses import is_plainly_private, resolves_privately
 
 logger = logging.getLogger(__name__)
 
@@ -15,10 +15,12 @@ logger = logging.getLogger(__name__)
 def must_bypass_proxy(url: str) -> bool:
     """Whether a secret for this URL is to be kept from the environment's proxy.
 
-    The proxy could read it, and is not needed to reach this machine or its network.
+    The proxy could read it, and is not needed to reach this machine or its network. It blocks.
     """
     parts = urlsplit(url)
-    return parts.scheme == "http" and is_plainly_private(parts.hostname or "")
+    if parts.scheme != "http" or "http" not in getproxies():
+        return False
+    return is_plainly_private(host := parts.hostname or "") or resolves_privately(host)
 
 
 def proxy_for_secret(url: str) -> str | None:

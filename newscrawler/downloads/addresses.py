@@ -7,11 +7,15 @@ from dataclasses import dataclass
 from ipaddress import ip_address
 from typing import Any
 
+from cachetools import TTLCache
 from twisted.internet.interfaces import IHostnameResolver, IResolutionReceiver
 from zope.interface import implementer
 
 from newscrawler.core.addresses import is_public
 from newscrawler.core.urls import ascii_host
+
+# Where only a proxy leads outside, a look-up may never be answered.
+_LOOKUP_SECONDS, _ANSWERS_KEPT_SECONDS = 10, 300
 
 
 @dataclass
@@ -30,6 +34,7 @@ class PublicOnlyResolver:
     def __init__(self, inner: Any) -> None:
         self._inner = inner
         self._guards: dict[tuple[str, int], Guard] = {}
+        self._answers: TTLCache[str, _Answer] = TTLCache(10_000, _ANSWERS_KEPT_SECONDS)
 
     @classmethod
     def installed(cls) -> "PublicOnlyResolver":
@@ -54,12 +59,14 @@ class PublicOnlyResolver:
             if not guard.downloads:
                 del self._guards[key]
 
-    async def is_private(self, host: str) -> bool:
-        """For a host that is not guarded, and may have a connection open already."""
-        guard, ended = Guard(), asyncio.Event()
-        self._inner.resolveHostName(_PublicOnlyReceiver(_Completion(ended), guard), host)
-        await ended.wait()
-        return guard.refused
+    async def is_private(self, host: str) -> bool | None:
+        """For a host that `guarding` cannot cover. None if this machine does not know the name."""
+        if not (answer := self._answers.get(host)):
+            answer = self._answers[host] = _Answer()
+            asyncio.get_running_loop().call_later(_LOOKUP_SECONDS, answer.ended.set)
+            self._inner.resolveHostName(answer, host)
+        await answer.ended.wait()
+        return answer.is_private
 
     def resolveHostName(
         self, resolutionReceiver: Any, hostName: str, portNumber: int = 0, *args: Any, **kwargs: Any
@@ -94,15 +101,17 @@ class _PublicOnlyReceiver:
         self._inner.resolutionComplete()
 
 
-@dataclass
-class _Completion:
-    ended: asyncio.Event
+@implementer(IResolutionReceiver)
+class _Answer:
+    def __init__(self) -> None:
+        self.ended = asyncio.Event()
+        self.is_private: bool | None = None
 
     def resolutionBegan(self, resolutionInProgress: Any) -> None:
         pass
 
     def addressResolved(self, address: Any) -> None:
-        pass
+        self.is_private = self.is_private or not is_public(ip_address(address.host))
 
     def resolutionComplete(self) -> None:
         self.ended.set()

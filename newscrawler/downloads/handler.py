@@ -8,6 +8,7 @@ import logging
 import time
 from contextlib import nullcontext
 from functools import cached_property
+from urllib.parse import ParseResult
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -22,7 +23,6 @@ from scrapy.utils.httpobj import urlparse_cached
 from twisted.internet import tcp
 
 from newscrawler.core.addresses import is_plainly_private
-from newscrawler.core.credentials import must_bypass_proxy
 from newscrawler.core.documents import MEDIA_TYPES, is_declared_document
 from newscrawler.core.sites import is_same_site
 from newscrawler.core.urls import host_of
@@ -51,6 +51,7 @@ from newscrawler.rules.requesting import (
 )
 
 _PRIVATE = "a private address, on a host that no seed names"
+_UNKNOWN = "a name that only the proxy could resolve, which may be a private address"
 _NOT_TEXT = ("audio/", "video/", "image/", "font/", *MEDIA_TYPES)
 
 
@@ -97,7 +98,8 @@ class GuardedHandler(HttpHandler):
             name = urlparse_cached(request).hostname or ""
             self._trust.trust(name, options and options.ca_certificate)
             has_secret = "Authorization" in request.headers or (options and options.has_secret)
-            if has_secret and must_bypass_proxy(request.url):
+            is_in_the_clear = has_secret and request.url.startswith("http:")
+            if is_in_the_clear and "proxy" in request.meta and await self._is_private(name):
                 drop_environments_proxy(request)
             with with_rule_options(request, options) if options else nullcontext():
                 return await self._download_and_note(request, host)
@@ -146,8 +148,7 @@ class GuardedHandler(HttpHandler):
                 raise Refused("a private address, which another site's script asked for")
             return await self._send(request)
         if request.meta.get("proxy"):
-            if is_plainly_private(name):
-                raise Refused(_PRIVATE)
+            await self._judge_for_proxy(url)
             return await self._send(request)
         with self._resolver.guarding(
             name, url.port or (443 if url.scheme == "https" else 80)
@@ -164,9 +165,25 @@ class GuardedHandler(HttpHandler):
         page_url, name = _strangers_page(request), urlparse_cached(request).hostname or ""
         if not page_url or "read_for" in request.meta or is_plainly_private(host_of(page_url)):
             return False
-        if is_plainly_private(name) or request.meta.get("proxy"):
-            return is_plainly_private(name)
-        return await self._resolver.is_private(name)
+        return await self._is_private(name)
+
+    async def _is_private(self, name: str) -> bool:
+        return is_plainly_private(name) or bool(await self._resolver.is_private(name))
+
+    async def _judge_for_proxy(self, url: ParseResult) -> None:
+        """The proxy resolves the name for itself, so this machine's answer is the evidence."""
+        name = url.hostname or ""
+        if await self._is_private(name):
+            raise Refused(_PRIVATE)
+        if await self._resolver.is_private(name) is not None:
+            return
+        # No server inside has a certificate for a stranger's name.
+        if url.scheme == "https" and self.tls_policy is self._trust:
+            return
+        # Only where this machine knows no seed either is the proxy its one way to the web.
+        seed = self._hosts.a_seeds_name
+        if url.port not in (None, 80) or (seed and await self._resolver.is_private(seed) is False):
+            raise Failed(_UNKNOWN, transient=True)
 
     async def _send(self, request: Request) -> Response:
         if "stream" in request.meta:

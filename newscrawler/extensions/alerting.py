@@ -33,8 +33,6 @@ SWEEP_SECONDS = 60
 # For sending, once the crawl has ended by itself or has been told to stop.
 LAST_SECONDS, HURRIED_SECONDS = 3 * delivery.TIMEOUT_SECONDS, 3
 MATCHING_SECONDS = 300
-# So many receivers are served at once, and so many of them by Apprise, each in a process.
-MOST_POSTS, MOST_PROCESSES = 16, 3
 # Few, since the crawl's own writes wait meanwhile.
 SEARCHES_AT_ONCE = 50
 PAUSE_AFTER_ERROR_SECONDS = 60
@@ -57,9 +55,10 @@ class Alerting:
         # The crawl's own workers have ended before its last stories are matched. A pool starts
         # no process until it has a job.
         self._matcher = WorkerPool(1, MATCHING_SECONDS)
-        self._apprise = WorkerPool(MOST_PROCESSES, delivery.APPRISE_SECONDS)
-        self._posts = asyncio.Semaphore(MOST_POSTS)
-        self._processes = asyncio.Semaphore(MOST_PROCESSES)
+        # By whether they go through Apprise.
+        self._couriers: dict[bool, delivery.Couriers] = {}
+        self._tries: set[asyncio.Task[float | None]] = set()
+        self._unnoted = 0
         self._sending: dict[str, asyncio.Task[None]] = {}
         self.wake = asyncio.Event()
         self._closing = asyncio.Event()
@@ -80,7 +79,11 @@ class Alerting:
             for task in self._sending.values():
                 task.cancel()
             await asyncio.gather(*self._sending.values(), return_exceptions=True)
-            await asyncio.gather(self._matcher.close(), self._apprise.close())
+            # A send that is cut short would have to be repeated.
+            await asyncio.gather(*self._tries, return_exceptions=True)
+            # If the database has not taken an outcome, the couriers note it as this process ends.
+            idle = () if self._unnoted else self._couriers.values()
+            await asyncio.gather(self._matcher.close(), *(each.close() for each in idle))
 
     async def _run(self) -> None:
         self._sender = self._sender._replace(began_at=await self._database.run(clock))
@@ -169,34 +172,44 @@ class Alerting:
             await asyncio.gather(*self._sending.values())
 
     async def _send_all(self, receiver_id: str, to: Destination) -> None:
+        if (kind := to.format == APPRISE) not in self._couriers:
+            self._couriers[kind] = delivery.Couriers(to)
         while True:
-            async with self._processes if to.format == APPRISE else self._posts:
-                next_up = await self._database.run(queue.claim, receiver_id, self._sender)
-                if isinstance(next_up, queue.Alert):
-                    await self._send(next_up, to)
-                    continue
+            async with self._couriers[kind].reserved():
+                attempt = asyncio.create_task(self._try(receiver_id, to, self._couriers[kind]))
+                self._tries.add(attempt)
+                attempt.add_done_callback(self._tries.discard)
+                pause = await asyncio.shield(attempt)
             # A longer wait is left to a later look, so that it does not hold up the run's end.
-            if next_up is None or next_up > min(LAST_SECONDS / 2, self._ends_at - time.monotonic()):
+            if pause is None or pause > min(LAST_SECONDS / 2, self._ends_at - time.monotonic()):
                 return
-            await asyncio.sleep(next_up)
+            await asyncio.sleep(pause)
 
-    async def _send(self, alert: queue.Alert, to: Destination) -> None:
-        run, turn = self._database.run, (alert, self._sender, to.pause)
+    async def _try(
+        self, receiver_id: str, to: Destination, couriers: delivery.Couriers
+    ) -> float | None:
+        """Send the next alert, if it is due. Returns the pause before another, as `claim` does."""
+        run = self._database.run
+        alert = await run(queue.claim, receiver_id, self._sender, delivery.longest(to))
+        if not isinstance(alert, queue.Alert):
+            return alert
+        self._unnoted += 1
+        note = partial(queue.note_alone, self._database.place, alert, to.pause)
         try:
-            failure = await delivery.deliver(alert.event, to, self._apprise)
-        except asyncio.CancelledError:
-            await run(queue.release, *turn)
-            raise
+            failure = await couriers.deliver(alert.event, to, note)
         except Exception as error:
             # Such as an event from a newer release on another node. Its words may quote the URL.
             failure = Failure(type(error).__name__, Blame.MESSAGE)
-        if not failure:
-            await asyncio.shield(run(queue.settle, *turn))
-            return
-        who = "The webhook" if alert.receiver_id == queue.WEBHOOK else to
-        logger.warning("%s did not take an alert (%s); it is kept for later.", who, failure.reason)
-        if expired := await asyncio.shield(run(queue.put_off, *turn, failure)):
+        expired = await run(queue.note, alert, to.pause, failure)
+        self._unnoted -= 1
+        who = "The webhook" if receiver_id == queue.WEBHOOK else to
+        if failure:
+            logger.warning(
+                "%s did not take an alert (%s); it is kept for later.", who, failure.reason
+            )
+        if expired:
             logger.error("%s has not taken %d alerts in 14 days; they are given up.", who, expired)
+        return 0
 
 
 def _look(connection: Connection) -> tuple[bool, bool]:

@@ -30,6 +30,7 @@ from newscrawler.storage.connection import (
 )
 from newscrawler.storage.files import GroupSync
 from newscrawler.storage.migrations import current_version, migrate, stored_version
+from newscrawler.storage.mounts import require_mounted
 from newscrawler.storage.reading import open_archive
 
 logger = logging.getLogger(__name__)
@@ -45,6 +46,10 @@ _LONGEST_RETRY_PAUSE = 5.0
 _REMINDER_SECONDS = 60.0
 
 
+class RowRefused(Refused):
+    """By the database, and not by a step before it."""
+
+
 class _PutOff(Exception):
     """The work was not tried, since the database is known to be away."""
 
@@ -53,6 +58,7 @@ class Database(adbapi.ConnectionPool):
     """One thread, whose connection takes SQLAlchemy Core statements and reopens by itself."""
 
     def __init__(self, crawler: Crawler, *, quiet: bool = False) -> None:
+        require_mounted(data_dir(crawler.settings))  # before anything is written there
         self.place = database_place(crawler.settings)
         engine = open_engine(self.place, SILENT_SECONDS)
         super().__init__(engine.dialect.loaded_dbapi.__name__, cp_min=1, cp_max=1)
@@ -205,7 +211,7 @@ class Database(adbapi.ConnectionPool):
                 for write in writes:
                     await self._commit([write])
                 return
-            refusal = Refused(f"the database refused it: {cause(error)}")
+            refusal = RowRefused(f"the database refused it: {cause(error)}")
             failure = refusal if is_bad_row(error) else error
         for _, _, committed in writes:
             if committed.done():

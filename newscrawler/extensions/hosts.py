@@ -4,12 +4,14 @@ import asyncio
 import math
 import time
 from collections.abc import Sequence
+from itertools import filterfalse
 from urllib.parse import urlsplit
 
 from cachetools import LRUCache
 from scrapy.http import Response
 from w3lib.url import safe_url_string
 
+from newscrawler.core.addresses import is_plainly_private
 from newscrawler.core.seeds import Seed
 from newscrawler.core.server_time import CheckedClock, http_date, retry_after
 from newscrawler.core.sites import site_of
@@ -134,6 +136,12 @@ class Hosts:
     def may_get_secrets(self, url: str) -> bool:
         """A link or a redirect must not bring a secret into the clear."""
         return url.startswith("https:") or host_of(url) in self._plain_sites
+
+    @property
+    def a_seeds_name(self) -> str | None:
+        """One that the public DNS should know."""
+        names = (name for name in self._seed_hosts if not name[-1:].isdigit())
+        return next(filterfalse(is_plainly_private, names), None)
 
     def is_named_by_a_seed(self, name: str) -> bool:
         return ascii_host(name) in self._seed_hosts

@@ -9,9 +9,11 @@ import time
 from dataclasses import dataclass, field
 
 from cachetools import TTLCache
-from flask import Response, request
+from flask import Response, g, request
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import BadRequest, Forbidden, HTTPException, TooManyRequests, Unauthorized
+
+from newscrawler.monitor.peers import Address, is_a_service
 
 POLICY = (
     "default-src 'none'; img-src 'self'; style-src 'self'; script-src 'self'; connect-src 'self'; "
@@ -93,6 +95,7 @@ class Guard:
     is_public: bool = False
     # Those of `names` that are not its own.
     proxy_names: frozenset[str] = frozenset()
+    listener: Address | None = None
     guesses: Guesses = field(default_factory=Guesses, repr=False)
 
     def check(self) -> None:
@@ -102,15 +105,24 @@ class Guard:
                 "The monitor does not answer to this host name: list it in MONITOR_ALLOWED_HOSTS."
             )
         if not self.password:
-            if name in self.proxy_names or _has_passed_a_proxy():
+            # Prometheus is a service too. It gets the numbers, without the seeds' addresses.
+            g.is_stranger = self._is_from_a_service()
+            is_unseen = g.is_stranger and request.path != "/metrics"
+            if name in self.proxy_names or _has_passed_a_proxy() or is_unseen:
                 raise Unguarded(
-                    "Behind a proxy the monitor needs a password: set MONITOR_PASSWORD."
+                    "For a proxy or another service the monitor needs a password: "
+                    "set MONITOR_PASSWORD."
                 )
             return
         offered = _offered()
         if not (offered and self.guesses.is_right(_client(), offered, self.password)):
             challenge = WWWAuthenticate("basic", {"realm": "newscrawler", "charset": "UTF-8"})
             raise NoPassword("Give the monitor's password, with any user name.", None, challenge)
+
+    def _is_from_a_service(self) -> bool:
+        """A proxy may leave no trace in a request, but it runs under an account of its own."""
+        peer = request.remote_addr or "", int(request.environ.get("REMOTE_PORT", 0))
+        return self.listener is not None and is_a_service(peer, self.listener)
 
     def _answers_to(self, name: str | None) -> bool:
         """A site can point a name of its own at this machine, but it cannot own an address."""

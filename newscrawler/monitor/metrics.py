@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from flask import Blueprint, Response
+from flask import Blueprint, Response, g
 from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
 from sqlalchemy import Connection
@@ -94,7 +94,8 @@ def _of_seeds(connection: Connection) -> Iterator[Metric]:
     yield _gauge("seeds", "Seeds in each state.", counts, "spider", "state")
     troubled = sum(seed.verdict.needs_attention for seed in seeds)
     yield _gauge("seeds_needing_attention", "Seeds that are in trouble.", {(): troubled})
-    active = {(seed.spider, seed.url): seed for seed in seeds if seed.verdict.state != "retired"}
+    named = [] if g.get("is_stranger") else seeds
+    active = {(seed.spider, seed.url): seed for seed in named if seed.verdict.state != "retired"}
     for name, meaning in _OUTCOMES.items():
         numbers = {key: getattr(seed.counts, name) for key, seed in active.items()}
         yield _gauge(f"seed_{name}", meaning, numbers, "spider", "seed")

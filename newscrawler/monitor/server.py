@@ -72,16 +72,16 @@ def serve(archive: Archive, options: Options) -> None:
     if options.is_public:
         names.add(socket.gethostname().lower())
     proxy_names = frozenset(options.allowed_hosts) - {options.host.lower(), "localhost"}
-    guard = Guard(options.password, frozenset(names), options.is_public, proxy_names)
-    app = create_app(archive, guard)
     note = _look_at(archive)
     # Requests that wait their turn are no cause for a warning.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     # Only the scheme is taken from a proxy, for the links in the feed.
     proxy: dict[str, Any] = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-proto"}
     with _listen(family, address) as listener, suppress(KeyboardInterrupt):
+        here = listener.getsockname()[:2]
+        guard = Guard(options.password, frozenset(names), options.is_public, proxy_names, here)
         server = create_server(
-            app,
+            create_app(archive, guard),
             sockets=[listener],
             threads=_THREADS,
             ident="newscrawler",

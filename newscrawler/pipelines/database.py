@@ -4,7 +4,6 @@ from typing import Any, Self
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
-from sqlalchemy import Table
 
 from newscrawler.errors import Refused, Stopped
 from newscrawler.extensions.database import Database
@@ -13,7 +12,6 @@ from newscrawler.extensions.outcomes import Outcomes
 from newscrawler.items import table_of
 from newscrawler.pipelines.records import change_of, record_of
 from newscrawler.storage import changes, records
-from newscrawler.storage.connection import Row
 
 
 class DatabasePipeline:
@@ -37,18 +35,7 @@ class DatabasePipeline:
             if change := change_of(item, record):
                 await self.dbpool.write(changes.apply, change)
             else:
-                await insert(self.dbpool, table, record)
+                await self.dbpool.write(records.adder(table), record)
         except (Refused, Stopped) as error:
             raise DropItem(str(error)) from error
         return item
-
-
-async def insert(dbpool: Database, table: Table, record: Row) -> None:
-    """With the pool's next batch. A record that is there already stays as it is."""
-    try:
-        await dbpool.write(records.adder(table), record)
-    except Refused:
-        # It is in the JSON-lines file. Mark it as known, or a retry would write it there again.
-        alias = {"url_id": record["url_id"], "article_url_id": record["url_id"]}
-        await dbpool.write(records.add_aliases, alias)
-        raise

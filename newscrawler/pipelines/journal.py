@@ -6,17 +6,17 @@ import time
 from collections.abc import Awaitable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import product
 
 from scrapy.crawler import Crawler
 from sqlalchemy import Table
 
 from newscrawler.errors import Fatal, Refused, Stopped
 from newscrawler.extensions.config import records_file
-from newscrawler.extensions.database import Database
+from newscrawler.extensions.database import BatchWork, Database
 from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.frontier.batching import Batcher
-from newscrawler.pipelines.database import insert
-from newscrawler.storage import changes, journal, records
+from newscrawler.storage import changes, journal, records, refused
 from newscrawler.storage.connection import Row
 from newscrawler.storage.schema import articles
 
@@ -37,6 +37,8 @@ class Journal:
         self._arriving: set[str] = set()
         # Where each line starts that is in the file but not yet in the database.
         self._ahead: dict[str, int] = {}
+        # Those that are in the file, and that the database has refused.
+        self._refused: set[str] = set()
         self._end = 0
         self._checkpoint_at = time.monotonic()
 
@@ -46,6 +48,7 @@ class Journal:
             await asyncio.to_thread(journal.take_over, self._path, self._lock)
         except Fatal as error:
             raise self._lifecycle.abort(error) from error
+        await self._offer_again()
         position = await self._database.run(journal.stored_up_to, self._path)
         while lines := await asyncio.to_thread(journal.read_lines, self._path, position):
             await asyncio.gather(*map(self._replay, lines))
@@ -57,17 +60,47 @@ class Journal:
             pass
 
     async def _replay(self, line: bytes) -> None:
+        if record := journal.parse_line(line):
+            await self._store(records.adder(self._table), record)
+        elif line.strip():
+            logger.warning("Left out a line of %s, %r: it is not a record.", self._path, line[:80])
+
+    async def _store(self, work: BatchWork, line: Row) -> bool:
         try:
-            if record := journal.parse_line(line):
-                await insert(self._database, self._table, record)
-            elif line.strip():
-                raise Refused("it is not a record")
+            await self._database.write(work, line)
         except Refused as refusal:
-            logger.warning("Left out a line of %s, %r: %s.", self._path, line[:80], refusal)
+            logger.warning("Left out a line of %s, %r: %s.", self._path, line["url"], refusal)
+            await self.note_refusal(line["url_id"])
+            return False
+        return True
+
+    async def _offer_again(self) -> None:
+        """Store what was refused by a server that has more room now, with its later changes."""
+        run = self._database.run
+        waiting = await run(refused.of_file, self._path)
+        self._refused = set(waiting)
+        if not (due := {key for key, has_room in waiting.items() if has_room}):
+            return
+        firsts, later = [
+            await asyncio.to_thread(refused.lines_about, path, due)
+            for path in (self._path, self._path.with_name(changes.FILE))
+        ]
+        for key in due:
+            edits = await run(refused.still_due, [it for it in later if it["url_id"] == key])
+            steps = [(records.adder(self._table), it) for it in firsts if it["url_id"] == key]
+            if all([await self._store(*it) for it in (*steps, *product([changes.apply], edits))]):
+                await run(refused.settle, key)
+                self._refused.remove(key)
+
+    async def note_refusal(self, key: str) -> None:
+        await self._database.run(refused.note, self._path, key)
+        self._refused.add(key)
 
     async def add(self, record: Row, *, may_be_stored: bool) -> bool:
         """False for a record that the archive has, or is about to have."""
         key = record["url_id"]
+        if key in self._refused:
+            return True  # for the database to take it now, or to say again why not
         if key in self._arriving or key in self._ahead:
             return False
         self._arriving.add(key)

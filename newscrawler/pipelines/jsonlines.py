@@ -1,7 +1,11 @@
 """Append each new record to its JSON-lines file, which is also the database's write-ahead log."""
 
 import asyncio
+<<<<<<< Updated upstream
 from collections.abc import Awaitable
+=======
+from contextlib import suppress
+>>>>>>> Stashed changes
 from typing import Any, Self
 
 from scrapy import signals
@@ -11,6 +15,7 @@ from sqlalchemy import Table
 
 from newscrawler.errors import AlreadyStored, Stopped
 from newscrawler.extensions.cluster import Cluster
+from newscrawler.extensions.database import RowRefused
 from newscrawler.extensions.lifecycle import extension
 from newscrawler.extensions.outcomes import Outcomes
 from newscrawler.items import table_of
@@ -64,6 +69,7 @@ class JsonLinesPipeline:
         self._outcomes.known_items.add(item)
         return item
 
+<<<<<<< Updated upstream
     def _scraped(self, item: Any) -> Awaitable[None] | None:
         table = table_of(item, self._crawler.spider)
         if table is not None and table in self._journals and not self._outcomes.is_known(item):
@@ -73,6 +79,21 @@ class JsonLinesPipeline:
     def _dropped(self, item: Any, exception: DropItem) -> Awaitable[None] | None:
         is_unsettled = isinstance(exception.__cause__, Stopped | AlreadyStored)
         return None if is_unsettled else self._scraped(item)
+=======
+    async def _scraped(self, item: Any, *, is_refused: bool = False) -> None:
+        table = table_of(item, self._crawler.spider)
+        if table is not None and table in self._journals and not self._outcomes.is_known(item):
+            journal, key = self._journals[table], item.get("url_id")
+            # With the database away its line stays ahead, for the next run to go over.
+            with suppress(Stopped):
+                if is_refused:
+                    await journal.note_refusal(key)
+                await journal.settle(key)
+
+    async def _dropped(self, item: Any, exception: DropItem) -> None:
+        if not isinstance(exception.__cause__, Stopped | AlreadyStored):
+            await self._scraped(item, is_refused=isinstance(exception.__cause__, RowRefused))
+>>>>>>> Stashed changes
 
     async def close_spider(self) -> None:
         for journal in self._journals.values():

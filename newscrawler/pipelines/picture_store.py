@@ -22,12 +22,14 @@ from w3lib.url import safe_url_string
 
 from newscrawler.core.redaction import without_login
 from newscrawler.core.utils import md5
-from newscrawler.errors import Fatal, Refused, printable
+from newscrawler.errors import Fatal, Refused, Stopped, printable
 from newscrawler.extensions.config import data_dir, images_store
+from newscrawler.extensions.database import Database
 from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.extensions.workers import Workers
 from newscrawler.gallery.pictures import Picture
 from newscrawler.pipelines.buckets import suit_other_vendors
+from newscrawler.storage import mounts
 from newscrawler.storage.files import remove_drafts, sync
 from newscrawler.workers.picture_jobs import Kept, keep_pictures
 
@@ -66,7 +68,9 @@ class PictureStore:
         self._filling: dict[str, _Batch] = {}
         self._trips: set[asyncio.Task[None]] = set()
         self._has_uploaded = False
-        self._retrying = asyncio.Lock()
+        self._retrying, self._looking = asyncio.Lock(), asyncio.Lock()
+        self._has_looked = False
+        self._mount_point: str | None = None
 
     @cached_property
     def _workers(self) -> Workers:
@@ -110,7 +114,12 @@ class PictureStore:
             trip.add_done_callback(self._trips.discard)
 
     async def _hand_out(self, batch: _Batch) -> None:
-        results = await self._in_worker(batch.contents, batch.url)
+        results: list[Kept | Exception]
+        try:
+            await self._require_mounted()
+            results = await self._in_worker(batch.contents, batch.url)
+        except Stopped as stop:
+            results = [stop] * len(batch.contents)
         if self.folder and (paths := [it.path for it in results if isinstance(it, Picture)]):
             try:  # here, so that no worker stands idle while the disk works
                 await asyncio.to_thread(sync, self.folder, paths)
@@ -119,6 +128,25 @@ class PictureStore:
         for waiting, result in zip(batch.results, results, strict=True):
             if not waiting.done():
                 waiting.set_result(result)
+
+    async def _require_mounted(self) -> None:
+        """For each batch, since a share may go away under a watch. Raises `Stopped`."""
+        if not self.folder:
+            return
+        database = extension(self._crawler, Database)
+        async with self._looking:
+            try:
+                if not self._has_looked:
+                    last = await database.run(mounts.last_point, self.folder)
+                    await asyncio.to_thread(mounts.require_mounted, self.folder, last)
+                    self._mount_point = await asyncio.to_thread(mounts.point_of, self.folder)
+                    if self._mount_point != last:
+                        await database.run(mounts.note_point, self.folder, self._mount_point)
+                    self._has_looked = True
+                elif self._mount_point:
+                    await asyncio.to_thread(mounts.require_mounted, self.folder, self._mount_point)
+            except Fatal as error:
+                raise extension(self._crawler, Lifecycle).abort(error) from error
 
     async def _in_worker(self, contents: list[bytes], url: str) -> list[Kept | Exception]:
         job = partial(keep_pictures, contents, self._least_size, self.folder, self.writer_id)

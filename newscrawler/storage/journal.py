@@ -7,6 +7,7 @@ storing what lies past it.
 
 import json
 import os
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from itertools import accumulate
 from pathlib import Path
@@ -136,11 +137,15 @@ def checkpoint_at(path: Path, position: int) -> Checkpoint | None:
     return Checkpoint(md5(first), position, md5(before))
 
 
+def file_id(path: Path) -> str:
+    with suppress(FileNotFoundError), path.open("rb") as file:
+        return md5(file.readline())
+    return md5(b"")
+
+
 def stored_up_to(connection: Connection, path: Path) -> int:
     """The position up to which the database holds the file; 0 for a file that it does not know."""
-    with path.open("rb") as file:
-        file_id = md5(file.readline())
-    query = select(checkpoints).where(checkpoints.c.file_id == file_id)
+    query = select(checkpoints).where(checkpoints.c.file_id == file_id(path))
     row = connection.execute(query).mappings().first()
     if row and checkpoint_at(path, row["position"]) == Checkpoint(**row):
         return int(row["position"])

@@ -118,7 +118,7 @@ def check_size(connection: Connection, row: Row) -> None:
     content = "".join(map(str, row.values())).encode()
     escapes = sum(content.count(byte) for byte in b"\0\n\r\\'\"\x1a")
     if len(content) + escapes > largest_statement(connection):
-        raise ValueError("larger than the server's max_allowed_packet")
+        raise ValueError("larger than the server's max_allowed_packet: raise that, and crawl again")
 
 
 def update_article(connection: Connection, article_id: int, changes: Row) -> None:

@@ -479,6 +479,18 @@ checkpoints = _table(
     Column("digest", _MD5, nullable=False),
 )
 
+# See refused.py.
+refused_records = _table(
+    "refused_records",
+    Column("file_id", _MD5, primary_key=True),
+    Column("url_id", _MD5, primary_key=True),
+    # The largest statement that the server then took.
+    Column("room", BigInteger, nullable=False),
+)
+
+# For a machine's folder of files, where its file system was last seen to be mounted.
+mounts = _table("mounts", Column("id", _MD5, primary_key=True), Column("point", _TEXT))
+
 # The latest runs. Times here and below are seconds since 1970.
 runs = _table(
     "runs",
@@ -553,6 +565,8 @@ alerts = _table(
     Column("tried_at", Double),
     # Its receiver takes others, or may, so they do not wait for this one.
     Column("is_refused", Boolean),
+    # Its receiver may have it already, since the answer to a try was lost.
+    Column("is_in_doubt", Boolean),
     sqlite_autoincrement=True,
 )
 
@@ -566,6 +580,8 @@ receivers = _table(
     # How many bytes of text a message can have.
     Column("room", Integer),
     Column("sender", _MD5),
+    # The alert that the sender has taken.
+    Column("alert_id", BigInteger),
     Column("turn", BigInteger, nullable=False, default=0),
     Column("free_at", Double, nullable=False, default=0),
     Column("problem", _TEXT),

@@ -8,11 +8,14 @@ import signal
 import sys
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
+from math import ceil
 from pathlib import Path
 from typing import Any
 
 from newscrawler.errors import Refused
+from newscrawler.workers import wills
 from newscrawler.workers.memory import reuse_freed_memory
 
 # The call's result or its error, and whether the worker is fit for another.
@@ -22,19 +25,21 @@ MAX_BYTES = 360 * 2**20
 # Python seldom gives memory back, so a worker that has grown to this is replaced.
 _RETIRING_BYTES = 150 * 2**20
 _PR_SET_PDEATHSIG = 1
+_WILLS_SECONDS = 40
 
 
-def serve(parent_id: int) -> None:
+def serve(parent_id: int, outliving_seconds: float) -> None:
     # Ctrl-C and a service manager signal the whole group. The crawl decides when its workers end.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     if sys.platform == "linux":
         import resource
 
-        # The end of the input is only noticed between calls; this also ends a call that hangs.
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-        if os.getppid() != parent_id:
-            return
+        if not outliving_seconds:
+            # The end of the input is only noticed between calls; this also ends a call that hangs.
+            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+            if os.getppid() != parent_id:
+                return
         if resource.getrlimit(resource.RLIMIT_DATA)[0] == resource.RLIM_INFINITY:
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_BYTES, MAX_BYTES))
     # Reading a page makes tens of thousands of objects, which die together at its end.
@@ -43,14 +48,23 @@ def serve(parent_id: int) -> None:
     # A library that prints must not write into the replies.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    while True:
-        try:
+    with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError), replies:
+        while True:
             call = pickle.load(sys.stdin.buffer)
-        except (EOFError, pickle.UnpicklingError):
-            return
-        replies.write(_answer(call))
-        replies.flush()
-        del call
+            _end_in(outliving_seconds)
+            replies.write(_answer(call))
+            replies.flush()
+            _end_in(0)
+            del call
+    _end_in(_WILLS_SECONDS)
+    while wills.left:
+        wills.left.pop()()
+
+
+def _end_in(seconds: float) -> None:
+    """With no crawl left to end a call that hangs, the worker does. 0 is never."""
+    if sys.platform != "win32":
+        signal.alarm(ceil(seconds))
 
 
 def _answer(call: Callable[[], object]) -> bytes:
@@ -78,4 +92,4 @@ def _is_lean() -> bool:
 
 
 if __name__ == "__main__":
-    serve(int(sys.argv[1]))
+    serve(int(sys.argv[1]), float(sys.argv[2]))

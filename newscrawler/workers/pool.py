@@ -31,10 +31,13 @@ def _default_size() -> int:
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, outliving_seconds: float) -> None:
+        arguments = map(str, (os.getpid(), outliving_seconds))
         # The path is handed down whole, since the project may be running from a zipped egg.
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "newscrawler.workers.child", str(os.getpid())],
+            [sys.executable, "-P", "-m", "newscrawler.workers.child", *arguments],
+            # Or a kill of the crawl's process group would be its end too.
+            start_new_session=bool(outliving_seconds),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
@@ -90,8 +93,12 @@ class _Call:
 
 
 class WorkerPool:
-    def __init__(self, size: int, timeout: float) -> None:
-        """A size of 0 suits the machine."""
+    def __init__(self, size: int, timeout: float, *, outlives: bool = False) -> None:
+        """A size of 0 suits the machine.
+
+        With `outlives`, a worker whose crawl is killed ends its call and carries out its wills.
+        """
+        self._outliving_seconds = timeout if outlives else 0
         self._size = size or _default_size()
         self._timeout = timeout
         self._shares: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
@@ -136,7 +143,9 @@ class WorkerPool:
         worker = self._workers.get(thread)
         if worker and worker.process.poll() is not None:
             self._workers.pop(thread).end()
-        worker = self._workers[thread] = self._workers.get(thread) or _Worker()
+        worker = self._workers[thread] = self._workers.get(thread) or _Worker(
+            self._outliving_seconds
+        )
         if not call.pass_to(worker):
             return None
         reply = None

@@ -2,12 +2,13 @@
 
 import asyncio
 import re
+import threading
 import time
 from random import Random
 
 import pytest
 
-from newscrawler.monitor.alerts import messages, queue, services, telling
+from newscrawler.monitor.alerts import messages, posting, queue, services, telling
 from newscrawler.monitor.alerts.delivery import deliver_alone
 from newscrawler.monitor.alerts.destinations import Blame, Destination, Failure
 from newscrawler.storage import runs, schema
@@ -45,7 +46,7 @@ def sent(db, by):
     events = []
     while alert := queue.claim(db, queue.WEBHOOK, by):
         events.append(alert.event["event"])
-        queue.settle(db, alert, by, 0)
+        queue.note(db, alert, 0, None)
     return events
 
 
@@ -53,7 +54,7 @@ def test_an_alert_has_one_sender_and_keeps_its_place(db):
     one, other = sender(db, "a"), sender(db, "b")
     first = queue.claim(db, queue.WEBHOOK, one)
     assert sent(db, other) == []
-    queue.put_off(db, first, one, 0, DOWN)
+    queue.note(db, first, 0, DOWN)
     assert sent(db, other) == []
     assert queue.claim(db, queue.WEBHOOK, sender(db, "c")).event == first.event
     clock.jump(queue.CLAIM_SECONDS)  # its sender has died
@@ -69,15 +70,35 @@ def test_a_refused_trouble_is_passed_and_never_follows_its_recovery(db, failure,
         clock.jump(hours=1)
         alert = queue.claim(db, queue.WEBHOOK, one)
         assert alert.event["event"] == "trouble"
-        queue.put_off(db, alert, one, 0, failure)
+        queue.note(db, alert, 0, failure)
     assert sent(db, one) == ["other", "recovery"]
     assert not queue.waiting(db)
+
+
+def test_a_late_couriers_note_undoes_nothing(db):
+    one = sender(db, "a")
+    first = queue.claim(db, queue.WEBHOOK, one)
+    queue.note(db, first, 0, DOWN)
+    clock.jump(hours=1)
+    again = queue.claim(db, queue.WEBHOOK, one)
+    queue.note(db, first, 0, DOWN)
+    assert "may_be_repeat" not in again.event
+    assert sent(db, sender(db, "b")) == []
+
+
+def test_an_answer_that_was_lost_is_told_from_a_request_that_was_never_sent(receiver):
+    closed = destination(f"http://127.0.0.1:{free_port()}/")
+    assert not posting.post(closed, "1", {}, 5).may_have_arrived
+    released = threading.Event()
+    receiver.reply = lambda body: released.wait() and None
+    assert posting.post(destination(receiver.url), "1", {}, 0.1).may_have_arrived
+    released.set()
 
 
 def test_alerts_are_given_up_after_14_days(db):
     clock.jump(days=14, seconds=1)
     one = sender(db, "a")
-    assert queue.put_off(db, queue.claim(db, queue.WEBHOOK, one), one, 0, DOWN) == 3
+    assert queue.note(db, queue.claim(db, queue.WEBHOOK, one), 0, DOWN) == 3
 
 
 @pytest.mark.parametrize(
@@ -121,7 +142,7 @@ def test_a_sites_words_mention_nobody_and_add_no_markup():
 )
 def test_a_plain_addresss_answers(receiver, reply, blame):
     receiver.reply = lambda body: reply
-    failure = asyncio.run(deliver_alone(EVENT, destination(receiver.url)))
+    failure = posting.post(destination(receiver.url), "1", {}, 60)
     assert (failure.blame, len(receiver.tries)) == (blame, 1)
 
 

@@ -1,6 +1,5 @@
 """Each chat service as its documentation has it, reached by its webhook and through Apprise."""
 
-import asyncio
 import json
 from collections.abc import Callable
 from html import unescape
@@ -10,8 +9,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from newscrawler.monitor.alerts import messages, services, telling
-from newscrawler.monitor.alerts.delivery import deliver_alone
+from newscrawler.monitor.alerts import messages, posting, services, telling
 from newscrawler.monitor.alerts.destinations import APPRISE, Blame, Destination
 
 RECEIVER, MESSAGE, EITHER = Blame
@@ -150,7 +148,7 @@ def chat(request, receiver, monkeypatch):
 def send(event, to):
     if to.format == APPRISE:
         return services.notify(to, event["id"], *messages.text_of(event, to))
-    return asyncio.run(deliver_alone(event, to))
+    return posting.post(to, event["id"], messages.payload(event, to), 60)
 
 
 def test_a_service_gets_what_it_takes_and_its_answers_are_understood(chat, receiver):
@@ -172,5 +170,5 @@ def test_a_service_gets_what_it_takes_and_its_answers_are_understood(chat, recei
     assert query.get("requestId") == ([events[0]["id"]] if to.service == "googlechat" else None)
     for reply, blame, wait in service.refusals:
         receiver.reply, tries = lambda body, reply=reply: reply, len(receiver.tries)
-        assert send(events[0], to)[1:] == (blame, wait), reply
+        assert send(events[0], to)[1:3] == (blame, wait), reply
         assert len(receiver.tries) == tries + 1

@@ -1,13 +1,18 @@
 """Saved searches through real crawls: what is told, once, and what is not."""
 
 import json
+import os
 import signal
+import threading
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 
+from newscrawler.extensions import alerting
 from tests.support import archive, clock
 from tests.support.receivers import Mailbox
+from tests.support.runner import child_ids, is_running, wait_until
 from tests.support.server import Reply, redirect
 from tests.support.sites import Blog, Desk, story_page
 from tests.support.warm import WarmRunner, hurry_until
@@ -194,7 +199,42 @@ def test_nodes_tell_once_also_when_one_is_killed(tmp_path, mysql_server, receive
     assert sorted(told(receiver)) == sorted(urls)
 
 
-def test_a_sender_killed_in_mid_send_loses_nothing_and_repeats_one_id(any_crawler, receiver):
+@pytest.mark.process
+@pytest.mark.parametrize(
+    ("any_crawler", "stop", "way"),
+    [("sqlite", "SIGKILL", "http"), ("mysql", "SIGKILL", "json"), ("sqlite", "SIGTERM", "http")],
+    indirect=["any_crawler"],
+)
+def test_a_crawl_that_is_ended_in_mid_send_repeats_nothing(any_crawler, receiver, stop, way):
+    crawler, warm = any_crawler, WarmRunner(any_crawler.folder, any_crawler.environment)
+    to = SimpleNamespace(url=receiver.url.replace("http", way))
+    site = watching_for_otters(warm, to, *["--to-format", "slack"] * (way == "http"))
+    url, answer = otter(site, "upper"), threading.Event()
+    receiver.reply = lambda body: answer.wait() and None
+    try:
+        start = crawler.running if stop == "SIGKILL" else crawler.watching
+        with start("images=false") as sender:
+            wait_until(lambda: receiver.tries)
+            workers = child_ids(sender.pid)
+            os.killpg(sender.pid, signal.Signals[stop])
+            if stop == "SIGTERM":
+                threading.Timer(alerting.HURRIED_SECONDS + 1, answer.set).start()
+            assert sender.wait() == (-signal.SIGKILL if stop == "SIGKILL" else 0)
+        site.hits.clear()
+        with warm.running("images=false") as following:
+            # It finds the courier still waiting for its answer.
+            wait_until(lambda: site.hits)
+            threading.Timer(0.5, answer.set).start()
+            assert following.wait() == 0
+    finally:
+        answer.set()
+    wait_until(lambda: not any(map(is_running, workers)))
+    assert [url in request.raw.decode() for request in receiver.requests] == [True]
+    assert "unsent" not in warm.says("alerts", "list")
+
+
+def test_a_power_cut_in_mid_send_loses_nothing_and_the_repeat_says_so(any_crawler, receiver):
+    """Here the workers are threads, and so die with their crawl."""
     crawler, to = any_crawler, ("--to", receiver.url)
     site = watching_for_otters(crawler, receiver)
     crawler.says("alerts", "add", "weirs", "weir", *to)
@@ -206,13 +246,15 @@ def test_a_sender_killed_in_mid_send_loses_nothing_and_repeats_one_id(any_crawle
     for _ in range(2):
         crawler.crawl("images=false")
     first, again, other = receiver.taken
-    assert (again, {first["alert"], other["alert"]}) == (first, {"otters", "weirs"})
+    assert {first["alert"], other["alert"]} == {"otters", "weirs"}
+    assert again == first | {"may_be_repeat": True, "text": again["text"]}
+    assert ["may be a repeat" in each["text"] for each in receiver.taken] == [False, True, False]
     assert told(receiver) == [url] * 3
     keys = [request.headers["Idempotency-Key"] for request in receiver.requests]
     assert keys == [first["id"], first["id"], other["id"]] != [first["id"]] * 3
 
 
-def test_a_mail_whose_sender_was_killed_comes_again_with_its_message_id(crawler):
+def test_a_mail_that_a_power_cut_left_unnoted_comes_again_with_its_message_id(crawler):
     server = Mailbox()
     server.start()
     try:
@@ -223,6 +265,7 @@ def test_a_mail_whose_sender_was_killed_comes_again_with_its_message_id(crawler)
             assert sender.wait() == -signal.SIGKILL
         server.before_answer = lambda: None
         otter(site, "lower")
+        clock.jump(minutes=1)
         crawler.crawl("images=false")
     finally:
         server.stop()

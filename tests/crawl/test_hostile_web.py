@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from newscrawler.core.addresses import is_plainly_private, is_public
+from newscrawler.downloads import addresses
 from tests.support.runner import child_ids, is_running, wait_until
 from tests.support.server import Reply, png, redirect
 from tests.support.sites import SITEMAP_NS, Desk, story_page
@@ -64,11 +65,36 @@ def test_a_name_is_judged_by_the_address_that_it_resolves_to(crawler):
     assert crawler.urls() == [f"http://named.test:{site.port}/story"]
 
 
-def test_a_configured_proxy_keeps_working(crawler):
-    class Proxy(Desk):
-        def _reply(self, url):
-            return super()._reply(urlsplit(url).path)
+class Proxy(Desk):
+    def _reply(self, url):
+        return super()._reply(urlsplit(url).path)
 
+
+@pytest.mark.parametrize("knows_seed", [False, True])
+def test_behind_a_proxy_a_name_is_judged_by_this_machines_answer(crawler, monkeypatch, knows_seed):
+    proxy, inside = Proxy(), Desk()
+    # The proxy's own address stands for the public web.
+    monkeypatch.setattr(addresses, "is_public", lambda address: str(address) == proxy.host)
+    hosts = "public.test", "unknown.test", "unknown.test:8080", "innocent.test", "nas.lan"
+    for n in range(len(hosts)):
+        proxy.routes[f"/{n}"] = story_page(f"By way of the proxy to {hosts[n]}")
+    public, unknown, port, *private = (proxy.add(f"http://{h}/{n}") for n, h in enumerate(hosts))
+    known = f"{proxy.host}={proxy.host} public.test={proxy.host} innocent.test={inside.host}"
+    known += f" news.test={proxy.host}" * knows_seed
+    crawler.environment |= {"http_proxy": proxy.origin, "FAKE_DNS": known}
+    crawler.crawl(
+        "url=http://news.test/feed.xml", TWISTED_DNS_RESOLVER="tests.support.resolver.FakeResolver"
+    )
+
+    assert crawler.urls() == [public] + [unknown] * (not knows_seed)
+    reasons, unjudged = crawler.reasons(), [port] + [unknown] * knows_seed
+    assert [reasons.pop(url) for url in private] == [PRIVATE] * 2
+    assert all("only the proxy could resolve" in reasons[url] for url in unjudged)
+    asked = {urlsplit(path).netloc for path in proxy.paths()}
+    assert not asked & {urlsplit(url).netloc for url in (*private, *unjudged)}
+
+
+def test_a_configured_proxy_keeps_working(crawler):
     proxy, inside = Proxy(), Desk()
     proxy.routes["/story"] = story_page("By way of the proxy")
     story, secret = proxy.add("http://elsewhere.test/story"), proxy.add(inside.add("/secret"))

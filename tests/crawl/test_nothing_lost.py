@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from tests.support import clock
 from tests.support.runner import story_urls, wait_until
 from tests.support.server import png
 from tests.support.sites import Blog, Desk, Portal, Shell, story_page
@@ -119,7 +120,7 @@ def test_one_bad_row_does_not_lose_its_batch(crawler):
     assert sorted(row["url"] for row in crawler.table()) == urls
 
 
-def test_a_row_too_large_for_mysql_is_refused_and_not_taken_for_an_outage(
+def test_a_row_too_large_for_mysql_is_a_failure_until_the_server_has_room(
     mysql_crawler, mysql_server
 ):
     site = Desk()
@@ -127,11 +128,17 @@ def test_a_row_too_large_for_mysql_is_refused_and_not_taken_for_an_outage(
     small, large = site.add("/small"), site.add("/large", story_page("A long report", texts=texts))
     mysql_server.execute("SET GLOBAL max_allowed_packet = 1048576")
     try:
-        mysql_crawler.seeds(site).crawl()
+        for _ in range(2):  # its link is tried again, and does not pass for stored
+            mysql_crawler.seeds(site).attempt("recheck=false")
+            assert [row["url"] for row in mysql_crawler.table()] == [small]
+            assert "max_allowed_packet" in mysql_crawler.reasons()[large]
+            clock.jump(hours=2)
     finally:
         mysql_server.execute("SET GLOBAL max_allowed_packet = 16777216")
-    assert [row["url"] for row in mysql_crawler.table()] == [small]
-    assert "max_allowed_packet" in mysql_crawler.reasons()[large]
+    del site.routes["/large"], site.items[1]
+    mysql_crawler.crawl("recheck=false")
+    mysql_crawler.assert_holds([small, large])
+    assert not mysql_crawler.reasons()
 
 
 def test_a_run_waits_while_mysql_is_away_and_carries_on(mysql_crawler, mysql_server):

@@ -4,11 +4,13 @@ import asyncio
 import base64
 import os
 import shutil
+import socket
 import subprocess
 
 import pytest
 
 from newscrawler.core.seed_urls import read_seeds
+from newscrawler.monitor.alerts import posting
 from newscrawler.monitor.alerts.delivery import deliver_alone
 from newscrawler.monitor.alerts.destinations import Destination
 from tests.support.repositories import Repository
@@ -59,6 +61,16 @@ def test_a_webhook_and_a_seeds_url_get_no_default_login_and_no_proxy(proxy, monk
     assert named.hits[0].headers["Authorization"] == basic("me:mine")
     assert [hit.headers["Authorization"] for hit in other.hits] == [None] * 3
     assert not proxy.hits
+
+
+def test_a_secret_for_a_name_with_a_private_address_goes_past_the_proxy(proxy, monkeypatch):
+    inside, real = Site(), socket.getaddrinfo
+    inside.routes |= {"/seeds": SEEDS, "/hook": Reply()}
+    monkeypatch.setattr(socket, "getaddrinfo", lambda _, *a, **k: real(inside.host, *a, **k))
+    assert read_seeds(f"http://tools.example:{inside.port}/seeds", "news")
+    to = Destination.parse(f"http://tools.example:{inside.port}/hook", None, "en", ())
+    assert posting.post(to, "1", {}, 60) is None
+    assert inside.paths() == ["/seeds", "/hook"]
 
 
 def test_a_public_seeds_url_still_goes_through_the_proxy(proxy):

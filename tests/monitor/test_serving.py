@@ -17,6 +17,7 @@ from tests.support import clock
 from tests.support.archive import connected, record, store, story
 from tests.support.monitor import monitoring
 from tests.support.runner import PATIENCE, ROOT
+from tests.support.sites import Desk
 
 PAGES = ("/", "/articles", "/failures", "/jars", "/pictures")
 OUTPUTS = ("/api/articles", "/feed.xml", "/metrics")
@@ -118,6 +119,32 @@ def test_with_no_password_nothing_is_served_through_a_proxy(crawler):
         with socket.create_connection(("127.0.0.1", urlsplit(monitor.origin).port)) as nginx:
             nginx.sendall(b"GET / HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n")
             assert nginx.recv(12) == b"HTTP/1.0 403"
+
+
+def test_with_no_password_a_proxy_that_leaves_no_trace_is_known_by_its_account(crawler):
+    if os.geteuid():  # who cannot become another user
+        crawler.constants["newscrawler.monitor.peers.SERVICE_ACCOUNTS"] = [os.geteuid()]
+        crawler.constants["os.geteuid"] = int
+    crawler.seeds(site := Desk()).attempt()
+
+    def as_www_data(*request):
+        usual = os.geteuid()
+        os.seteuid(usual or 33)
+        try:
+            return monitor.get(*request)
+        finally:
+            os.seteuid(usual)
+
+    with monitoring(crawler) as monitor:
+        assert os.geteuid() or site.seed in monitor.get("/metrics").text
+        for path in (*PAGES, "/api/articles", "/feed.xml"):
+            refusal = as_www_data(path)
+            assert (refusal.status, "set MONITOR_PASSWORD" in refusal.text) == (403, True)
+        numbers = as_www_data("/metrics").text
+        assert "newscrawler_archive_up 1" in numbers
+        assert site.seed not in numbers
+    with monitoring(crawler, "again.log", MONITOR_PASSWORD="right") as monitor:
+        assert site.seed in as_www_data("/metrics", basic("right")).text
 
 
 def test_guessing_the_password_is_limited_and_refusals_are_in_the_readers_language(crawler):

@@ -37,7 +37,9 @@ class ThreadWorker:
 
     _turn = threading.Lock()
 
-    def __init__(self):
+    def __init__(self, outliving_seconds):
+        # A courier waits for its receiver, and must not keep the others waiting.
+        self._turn = threading.Lock() if outliving_seconds else self._turn
         self.process = Mock(**{"poll.return_value": None})
 
     def call(self, job):

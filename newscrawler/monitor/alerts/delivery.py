@@ -1,72 +1,71 @@
 """Hand one event to its receiver: a web address gets a POST, and any other goes to Apprise."""
 
-from asyncio import IncompleteReadError
+import asyncio
+import pickle
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from functools import partial
 
 from newscrawler.errors import Refused
-from newscrawler.monitor.alerts import messages
-from newscrawler.monitor.alerts.destinations import (
-    APPRISE,
-    ROBOTS,
-    Blame,
-    Destination,
-    Failure,
-    judge,
-)
+from newscrawler.monitor.alerts import couriers, messages
+from newscrawler.monitor.alerts.destinations import APPRISE, Blame, Destination, Failure
 from newscrawler.storage.connection import Row
 from newscrawler.workers.pool import WorkerPool
 
 TIMEOUT_SECONDS = 10
-APPRISE_SECONDS = 45
-_LONGEST_ANSWER = 4096
+# For a courier to start and send.
+_POST_SECONDS, _APPRISE_SECONDS = TIMEOUT_SECONDS + 5, 45
+_MOST_POSTS, _MOST_BY_APPRISE = 16, 3
+_QUEUEING_SECONDS = 2
 
 
-async def deliver(event: Row, to: Destination, pool: WorkerPool) -> Failure | None:
-    """None once the receiver has taken it."""
-    if to.format != APPRISE:
-        return await _post(event, to)
-    try:
-        return await pool.run(
-            partial(_notify, to, event["id"], *messages.text_of(event, to)), host=to.url
-        )
-    except Refused:
-        return Failure("Apprise gave no answer", Blame.RECEIVER)
+def longest(to: Destination) -> float:
+    return _APPRISE_SECONDS if to.format == APPRISE else _POST_SECONDS
+
+
+class Couriers:
+    """For one kind of destination. One process serves all, until slow ones keep others waiting."""
+
+    def __init__(self, to: Destination) -> None:
+        size = _MOST_BY_APPRISE if to.format == APPRISE else _MOST_POSTS
+        self._pool = WorkerPool(size, longest(to), outlives=True)
+        self._free, self._spare = asyncio.Semaphore(1), size - 1
+        self.close = self._pool.close
+
+    @asynccontextmanager
+    async def reserved(self) -> AsyncIterator[None]:
+        try:
+            async with asyncio.timeout(_QUEUEING_SECONDS):
+                await self._free.acquire()
+        except TimeoutError:
+            if self._spare:
+                self._spare -= 1
+            else:
+                await self._free.acquire()
+        try:
+            yield
+        finally:
+            self._free.release()
+
+    async def deliver(
+        self, event: Row, to: Destination, note: Callable[[Failure | None], object] = bool
+    ) -> Failure | None:
+        """None once the receiver has taken it. The courier calls `note` if this process dies."""
+        if to.format == APPRISE:
+            send = partial(couriers.notify, to, event["id"], *messages.text_of(event, to))
+        else:
+            body = messages.payload(event, to)
+            send = partial(couriers.post, to, event["id"], body, TIMEOUT_SECONDS)
+        try:
+            job = partial(couriers.carry, send, pickle.dumps(note))
+            return await self._pool.run(job, host=to.url)
+        except Refused:
+            return Failure("it gave no answer", Blame.RECEIVER, may_have_arrived=True)
 
 
 async def deliver_alone(event: Row, to: Destination) -> Failure | None:
-    pool = WorkerPool(1, APPRISE_SECONDS)
+    own = Couriers(to)
     try:
-        return await deliver(event, to, pool)
+        return await own.deliver(event, to)
     finally:
-        await pool.close()
-
-
-def _notify(to: Destination, message_id: str, heading: str, text: str) -> Failure | None:
-    from newscrawler.monitor.alerts import services
-
-    return services.notify(to, message_id, heading, text)
-
-
-async def _post(event: Row, to: Destination) -> Failure | None:
-    import aiohttp
-
-    from newscrawler.core.http_client import client_session
-
-    headers = {"Idempotency-Key": event["id"], "User-Agent": "newscrawler"}
-    body = messages.payload(event, to)
-    try:
-        async with (
-            client_session(TIMEOUT_SECONDS, headers) as session,
-            session.post(
-                to.for_message(to.url, event["id"]), json=body, allow_redirects=False
-            ) as answer,
-        ):
-            content = b""
-            if to.format in ROBOTS or answer.status == 429:
-                try:
-                    content = await answer.content.readexactly(_LONGEST_ANSWER)
-                except IncompleteReadError as whole:
-                    content = whole.partial
-            return judge(answer.status, answer.headers, content, to.format)
-    except (aiohttp.ClientError, OSError, ValueError) as error:
-        return Failure(type(error).__name__, Blame.RECEIVER)
+        await own.close()

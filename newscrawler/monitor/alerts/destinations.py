@@ -156,6 +156,7 @@ class Failure(NamedTuple):
     blame: Blame
     # Seconds for which the receiver asks to be left alone.
     wait: float = 0
+    may_have_arrived: bool = False
 
 
 def judge(status: int, headers: Mapping[str, str], body: bytes, service: str) -> Failure | None:
@@ -175,7 +176,9 @@ def judge(status: int, headers: Mapping[str, str], body: bytes, service: str) ->
     if status in (403, 500):
         return Failure(reason, Blame.EITHER)
     is_refusal = 400 <= status < 500 and status not in (401, 404, 405, 407, 408, 410, 429)
-    return Failure(reason, Blame.MESSAGE if is_refusal else Blame.RECEIVER)
+    # A gateway that has given up waiting does not know what became of the message.
+    is_open = status in (502, 504)
+    return Failure(reason, Blame.MESSAGE if is_refusal else Blame.RECEIVER, 0, is_open)
 
 
 def _number_in(body: bytes, name: str) -> float:

@@ -13,7 +13,7 @@ from newscrawler.monitor.translations import catalogue
 from newscrawler.storage.connection import Row
 
 MOST_STORIES = 100
-# For the heading and the closing line.
+# For the heading, the word of a repeat and the closing line.
 _FRAME_BYTES = 400
 
 # Chats differ in their escapes, and some have none, so these give way to their look-alikes.
@@ -83,6 +83,9 @@ def _lines(event: Row, language: str) -> list[str]:
 def text_of(event: Row, to: Destination) -> tuple[str, str]:
     """The heading, and the rest."""
     heading, *lines = _lines(event, to.language)
+    if event.get("may_be_repeat"):
+        _ = catalogue(to.language).gettext
+        lines.insert(0, _("This may be a repeat."))
     room = max(0, to.room - len(heading.encode()) - 2)
     return heading, "\n".join(lines).encode()[:room].decode(errors="ignore")
 

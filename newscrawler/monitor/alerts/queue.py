@@ -6,7 +6,8 @@ from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
 from newscrawler.core.entries import DAY
 from newscrawler.monitor.alerts.destinations import Blame, Destination, Failure
-from newscrawler.storage.connection import Row, upsert
+from newscrawler.storage.connection import MySQL, Row, SQLite, upsert
+from newscrawler.storage.reading import open_archive
 from newscrawler.storage.runs import clock
 from newscrawler.storage.schema import alerts, receivers, runs
 
@@ -15,6 +16,8 @@ WEBHOOK = "0" * 32
 # Longer than a delivery can take, so that only a dead sender's turn is taken over.
 CLAIM_SECONDS = 60
 KEPT_SECONDS = 14 * DAY
+# For a courier to note an outcome, and between two looks at whether it has.
+_NOTING_SECONDS, _LOOK_SECONDS = 5, 0.25
 FIRST_PAUSE, LONGEST_PAUSE = 5, 900
 # From this attempt on, an answer that may mean either is taken to be about the message.
 _SUSPECT_ATTEMPT = 4
@@ -23,8 +26,7 @@ _SUSPECT_ATTEMPT = 4
 _THIS = receivers.c.id == bindparam("key")
 _RECEIVER = select(receivers).where(_THIS)
 _NEXT_TURN = receivers.update().where(_THIS).values(turn=receivers.c.turn + 1)
-_TAKE_TURN = _NEXT_TURN.where(receivers.c.turn == bindparam("seen"))
-_END_TURN = _NEXT_TURN.where(receivers.c.sender == bindparam("holder"))
+_PASS_TURN = _NEXT_TURN.where(receivers.c.turn == bindparam("seen"))
 _IS_DUE = (alerts.c.due_at <= bindparam("now")) | (
     func.coalesce(alerts.c.tried_at, 0) < bindparam("began_at")
 )
@@ -48,6 +50,8 @@ class Alert(NamedTuple):
     receiver_id: str
     event: Row
     attempts: int
+    # Its sender's, in `receivers`.
+    turn: int
 
 
 def destination_of(row: Row) -> Destination:
@@ -72,8 +76,10 @@ def waiting(connection: Connection) -> dict[str, Destination | None]:
     return found
 
 
-def claim(connection: Connection, receiver_id: str, sender: Sender) -> Alert | float | None:
-    """The next alert, or the seconds that its receiver needs first. None if none is ours now."""
+def claim(
+    connection: Connection, receiver_id: str, sender: Sender, sending_seconds: float = 0
+) -> Alert | float | None:
+    """The next alert, or the seconds to wait before asking again. None if none is ours now."""
     now, this = clock(connection), {"key": receiver_id}
     if not (receiver := connection.execute(_RECEIVER, this).first()):
         if receiver_id != WEBHOOK:
@@ -89,22 +95,43 @@ def claim(connection: Connection, receiver_id: str, sender: Sender) -> Alert | f
         state = connection.scalar(select(runs.c.state).where(runs.c.id == receiver.sender))
         if receiver.sender != sender.run_id and state in (None, "running"):
             return None
-    mine = {"sender": sender.run_id, "free_at": now + CLAIM_SECONDS, "seen": receiver.turn}
-    if not connection.execute(_TAKE_TURN, this | mine).rowcount:
+        # Its run is over, but a courier may still be at work.
+        taken_at = receiver.free_at - CLAIM_SECONDS
+        if now < taken_at + sending_seconds + _NOTING_SECONDS:
+            return _LOOK_SECONDS
+    mine = {"sender": sender.run_id, "alert_id": first.id, "free_at": now + CLAIM_SECONDS}
+    if not connection.execute(_PASS_TURN, this | mine | {"seen": receiver.turn}).rowcount:
         return None
-    return Alert(first.id, receiver_id, first.event, first.attempts + 1)
+    lost = receiver.alert_id if receiver.sender else None
+    if lost:
+        connection.execute(alerts.update().where(alerts.c.id == lost).values(is_in_doubt=True))
+    doubt = {"may_be_repeat": True} if first.is_in_doubt or first.id == lost else {}
+    return Alert(first.id, receiver_id, first.event | doubt, first.attempts + 1, receiver.turn + 1)
 
 
-def release(
-    connection: Connection, alert: Alert, sender: Sender, pause: float, more: Row | None = None
-) -> None:
-    mine = {"key": alert.receiver_id, "holder": sender.run_id}
-    freed = {"sender": None, "free_at": clock(connection) + pause}
-    connection.execute(_END_TURN, mine | freed | (more or {}))
+def note(connection: Connection, alert: Alert, pause: float, failure: Failure | None) -> int:
+    """The outcome of a try; a second time it does nothing. Returns how many alerts are given up."""
+    freed = {
+        "key": alert.receiver_id,
+        "seen": alert.turn,
+        "sender": None,
+        "free_at": clock(connection) + max(pause, failure.wait if failure else 0),
+        "problem": failure and failure.reason,
+    }
+    is_news = connection.execute(_PASS_TURN, freed).rowcount
+    if not failure:
+        _settle(connection, alert)
+    return _put_off(connection, alert, failure) if failure and is_news else 0
 
 
-def settle(connection: Connection, alert: Alert, sender: Sender, pause: float) -> None:
-    release(connection, alert, sender, pause, {"problem": None})
+def note_alone(place: SQLite | MySQL, alert: Alert, pause: float, failure: Failure | None) -> None:
+    """For a courier whose crawl has died."""
+    with open_archive(place) as connection:
+        note(connection, alert, pause, failure)
+        connection.commit()
+
+
+def _settle(connection: Connection, alert: Alert) -> None:
     done = [alert.id]
     if alert.receiver_id == WEBHOOK:
         # Or word of a seed's trouble, once refused, could arrive after that of its recovery.
@@ -119,11 +146,7 @@ def _same_seed(one: Row, other: Row) -> bool:
     return all(one.get(name) == other.get(name) for name in ("spider", "url"))
 
 
-def put_off(
-    connection: Connection, alert: Alert, sender: Sender, pause: float, failure: Failure
-) -> int:
-    """Returns how many of this receiver's alerts have now waited too long, and are given up."""
-    release(connection, alert, sender, max(pause, failure.wait), {"problem": failure.reason})
+def _put_off(connection: Connection, alert: Alert, failure: Failure) -> int:
     now = clock(connection)
     backoff = min(FIRST_PAUSE * 2 ** min(alert.attempts - 1, 16), LONGEST_PAUSE)
     is_suspect = failure.blame is Blame.EITHER and alert.attempts >= _SUSPECT_ATTEMPT
@@ -132,6 +155,7 @@ def put_off(
         "tried_at": now,
         "due_at": now if failure.wait else now + backoff,
         "is_refused": failure.blame is Blame.MESSAGE or is_suspect,
+        "is_in_doubt": failure.may_have_arrived or "may_be_repeat" in alert.event,
     }
     connection.execute(alerts.update().where(alerts.c.id == alert.id).values(later))
     expired = _for(alert.receiver_id), alerts.c.created_at < now - KEPT_SECONDS

@@ -1,20 +1,16 @@
 """Send through Apprise. These run in a worker process, since its calls block."""
 
-import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from types import ModuleType
 from typing import Any
-from urllib.parse import urlsplit
 
 import requests
 from apprise import Apprise, AppriseAsset, NotifyFormat
 from apprise.logger import quiet_logs
 from apprise.plugins.email import base as mail
-from requests.adapters import HTTPAdapter
 
-from newscrawler.core.credentials import proxy_for_secret, read_netrc
-from newscrawler.core.trust import client_context
+from newscrawler.monitor.alerts import posting
 from newscrawler.monitor.alerts.destinations import ROBOTS, Blame, Destination, Failure, judge
 
 # Apprise's schemes that make one request of a message.
@@ -59,46 +55,30 @@ def notify(to: Destination, message_id: str, heading: str, text: str) -> Failure
         except Exception as error:
             return Failure(type(error).__name__, Blame.EITHER)
     if not is_sent:
-        return next(filter(None, reversed(failures)), Failure("it was not taken", Blame.EITHER))
+        failure = next(filter(None, reversed(failures)), Failure("it was not taken", Blame.EITHER))
+        # Some of its recipients may have it.
+        is_partly_sent = len(service) > 1 and (None in failures or not failures)
+        return failure._replace(may_have_arrived=failure.may_have_arrived or is_partly_sent)
     # Apprise overlooks the error codes that some robots answer with under HTTP 200.
     last = failures[-1] if failures else None
     return last if last and to.service in ROBOTS else None
-
-
-class _Trusting(HTTPAdapter):
-    def build_connection_pool_key_attributes(
-        self, request: requests.PreparedRequest, verify: Any, cert: Any = None
-    ) -> Any:
-        host, options = super().build_connection_pool_key_attributes(request, verify, cert)
-        return host, {**options, "ssl_context": client_context()} if verify is True else options
 
 
 @contextmanager
 def _guarded_requests(
     to: Destination, message_id: str, failures: list[Failure | None]
 ) -> Iterator[None]:
-    """Apprise takes no session of ours, and the usual one gives away a netrc's `default` login."""
+    """Apprise takes no session of ours."""
 
-    class Session(requests.Session):
-        def __init__(self) -> None:
-            super().__init__()
-            self.trust_env = False
-            self.mount("https://", _Trusting())
-
+    class Session(posting.Session):
         def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
-            url = request.url = to.for_message(request.url or "", message_id)
+            request.url = to.for_message(request.url or "", message_id)
             if to.service.removesuffix("s") in _PLAIN_POSTS:
                 request.headers["Idempotency-Key"] = message_id
-            login = read_netrc(os.environ).get(urlsplit(url).hostname or "")
-            if login and "Authorization" not in request.headers:
-                request.prepare_auth(login)
-            proxy = proxy_for_secret(url)
             try:
-                answer = super().send(
-                    request, **options | {"proxies": {"all": proxy} if proxy else {}}
-                )
+                answer = super().send(request, **options)
             except requests.RequestException as error:
-                failures.append(Failure(type(error).__name__, Blame.RECEIVER))
+                failures.append(posting.no_answer(error))
                 raise
             failures.append(judge(answer.status_code, answer.headers, answer.content, to.service))
             if failures[-1] and failures[-1].wait:
