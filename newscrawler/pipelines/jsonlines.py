@@ -1,11 +1,8 @@
 """Append each new record to its JSON-lines file, which is also the database's write-ahead log."""
 
 import asyncio
-<<<<<<< Updated upstream
 from collections.abc import Awaitable
-=======
 from contextlib import suppress
->>>>>>> Stashed changes
 from typing import Any, Self
 
 from scrapy import signals
@@ -69,7 +66,6 @@ class JsonLinesPipeline:
         self._outcomes.known_items.add(item)
         return item
 
-<<<<<<< Updated upstream
     def _scraped(self, item: Any) -> Awaitable[None] | None:
         table = table_of(item, self._crawler.spider)
         if table is not None and table in self._journals and not self._outcomes.is_known(item):
@@ -77,23 +73,18 @@ class JsonLinesPipeline:
         return None
 
     def _dropped(self, item: Any, exception: DropItem) -> Awaitable[None] | None:
+        if isinstance(exception.__cause__, RowRefused):
+            return self._refused(item)
         is_unsettled = isinstance(exception.__cause__, Stopped | AlreadyStored)
         return None if is_unsettled else self._scraped(item)
-=======
-    async def _scraped(self, item: Any, *, is_refused: bool = False) -> None:
-        table = table_of(item, self._crawler.spider)
-        if table is not None and table in self._journals and not self._outcomes.is_known(item):
-            journal, key = self._journals[table], item.get("url_id")
-            # With the database away its line stays ahead, for the next run to go over.
-            with suppress(Stopped):
-                if is_refused:
-                    await journal.note_refusal(key)
-                await journal.settle(key)
 
-    async def _dropped(self, item: Any, exception: DropItem) -> None:
-        if not isinstance(exception.__cause__, Stopped | AlreadyStored):
-            await self._scraped(item, is_refused=isinstance(exception.__cause__, RowRefused))
->>>>>>> Stashed changes
+    async def _refused(self, item: Any) -> None:
+        # With the database away its line stays ahead, for the next run to go over.
+        with suppress(Stopped):
+            if (table := table_of(item, self._crawler.spider)) is not None:
+                await self._journals[table].note_refusal(item["url_id"])
+            if settling := self._scraped(item):
+                await settling
 
     async def close_spider(self) -> None:
         for journal in self._journals.values():
