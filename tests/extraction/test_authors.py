@@ -328,3 +328,40 @@ def test_two_authors(place):
 def test_a_byline_at_the_foot():
     assert read(text=f"{TEXT * 6}<p>Posted by Ann Reed on 6 May 2024</p>").authors == ["Ann Reed"]
     assert read(text=f"{TEXT * 6}<p>Photo by Tom Okafor</p>").authors == []
+
+
+@pytest.mark.parametrize(
+    ("under", "names"),
+    [
+        ("<p>By Ann Reed and Tom O'Neill</p>", ["Ann Reed", "Tom O'Neill"]),
+        ("<p>By Ann Reed, Courier Staff</p>", ["Ann Reed"]),
+        ("<p>By Tom Okafor and Li Wei</p>", ["Ann Reed"]),
+    ],
+)
+def test_the_byline_completes_data_that_name_only_the_first_author(under, names):
+    assert read(under, head=json_ld({"name": "Ann Reed"})).authors == names
+
+
+@pytest.mark.parametrize(
+    "under",
+    [
+        '<span class="x1" data-testid="byline-name">Ann Reed</span>',
+        '<div><a href="https://letters.example/@ann">Ann Reed</a></div><div>May 6, 2024</div>',
+        '<a href="/author/ann"><span>Ann</span> <span>Reed</span></a>',
+        '<a href="/author/ann">Ann Ree<span>d</span></a>',
+        "<p>Text von Ann Reed Illustration von Jan Berg</p>",
+        "<p>Eingestellt von Ann Reed</p>",
+    ],
+)
+def test_bylines_of_other_makes(under):
+    assert read(under).authors == ["Ann Reed"]
+
+
+def test_authors_without_a_page_follow_those_with_one():
+    under = '<p>By <a href="/a">Ann Reed</a>, Tom Okafor and Li Wei</p>'
+    assert read(under).authors == ["Ann Reed", "Tom Okafor", "Li Wei"]
+
+
+def test_a_credit_after_the_story_beats_the_company_in_a_meta_tag():
+    head = '<meta name="author" content="Harbour Trust">'
+    assert read(head=head, text=f"{TEXT * 4}<p>Author: Ann Reed</p>").authors == ["Ann Reed"]

@@ -205,3 +205,27 @@ def test_signs_and_readings_are_no_part_of_a_short_title(heading, expected):
         <p>{"The crossing was closed for most of the winter. " * 5}</p></main>"""
     url = "https://example.org/story/1234"
     assert read_metadata(Page(parse(html, url), url)).title == expected
+
+
+def test_a_logo_that_is_described_by_the_pages_title():
+    logo = f'<a href="/"><img src="/logo.png" alt="{TITLE}"></a>'
+    assert read(f"<title>{TITLE}</title>", f"{logo}<h1>{TITLE}</h1>{TEXT}").title == TITLE
+
+
+def test_the_storys_own_teaser_is_not_its_headline():
+    card = '<div class="card"><div class="title">{}</div><p>6 May 2024</p></div>'
+    cards = card.format(TITLE) + card.format("Cranes come down at last")
+    found = read(
+        og(TITLE), f"<div><h2>{TITLE}</h2></div><div>{'<p>Ferry</p>' * 3}{TEXT}</div>{cards}"
+    )
+    assert found.headline.tag == "h2"
+
+
+def test_a_box_that_shares_words_with_a_short_title_is_not_the_headline():
+    body = f'<h1>HERON</h1><div class="title">Other ferry routes</div>{TEXT}'
+    assert read(og("Heron ferry route"), body).title == "Heron ferry route"
+
+
+def test_a_headline_that_shares_its_heading_still_marks_the_storys_top():
+    found = read(og(TITLE), f"<h2><b>{'Jun 17 ' * 2}</b>{TITLE}</h2>{TEXT}")
+    assert (found.title, found.headline.tag) == (TITLE, "h2")

@@ -5,7 +5,7 @@ import turbohtml
 
 from newscrawler.core.safe_html import sanitised
 from newscrawler.extraction import read_article
-from tests.extraction.stories import TEXT, URL, around, between, page, paragraphs
+from tests.extraction.stories import TEXT, TITLE, URL, around, between, page, paragraphs
 
 BODY = f'<div class="story-body">{paragraphs(TEXT)}</div>'
 MORE = "Tickets bought before the closure will be honoured until the end of the year at both quays."
@@ -360,3 +360,91 @@ def test_the_links_of_pictures_make_no_list_of_an_undated_story():
     figure = '<figure><img src="/{0}.jpg"><div><a href="/{0}.jpg">Full size</a></div></figure>'
     text = "".join(f"<p>{text}</p>{figure.format(at)}" for at, text in enumerate(TEXT))
     assert read_article(page(f"<div>{text}</div>", dated=False), URL).body.split("\n") == TEXT
+
+
+def test_slides_that_wait_for_their_turn():
+    slide = '<div class="slide {}"><h2>Stop {}</h2>{}</div>'
+    said = [[f"At stop {at}: {text}" for text in TEXT[:2]] for at in range(5)]
+    slides = [slide.format("hidden" * bool(at), at, paragraphs(x)) for at, x in enumerate(said)]
+    found = lines(f"<div>{''.join(slides)}</div>")
+    assert found == [line for at, texts in enumerate(said) for line in (f"Stop {at}", *texts)]
+
+
+def test_a_paragraph_that_opens_with_a_credit():
+    told = "【供稿/图书馆】新馆位于城东，设有阅览座位八百个，今日起向全市读者免费开放。"
+    assert between(f"<p>{told}</p><p>【供稿/图书馆】</p>") == [told]
+
+
+def test_code_in_a_box_with_a_toolbar():
+    assert between('<div class="code-toolbar"><pre>ferry --help</pre></div>') == ["ferry --help"]
+
+
+def test_a_lead_that_is_named_a_teaser():
+    head = f"<h1>{TITLE}</h1><p>6 May 2024</p>"
+    lead = f'<div class="teaser-text"><p>{MORE}</p></div>'
+    html = f"<title>{TITLE}</title><div>{head}</div><div><div><div>{lead}</div></div></div>"
+    assert read_article(f"{html}<div>{BODY}</div>", URL).body.split("\n") == [MORE, *TEXT]
+
+
+def test_paragraphs_beside_a_video_that_are_set_as_the_rest():
+    beside = f'<div class="video-text"><div class="words"><p>{MORE}</p></div></div>'
+    rest = f'<section><div class="words">{paragraphs(TEXT)}</div></section>'
+    assert lines(f"<div>{beside}{rest}</div>") == [MORE, *TEXT]
+
+
+def test_the_items_of_a_list_go_on_past_the_box_of_its_opening():
+    item = '<div class="item"><p class="copy">{}</p></div>'
+    said = [f"Number {at} is this. {MORE}" for at in range(6)]
+    early = "".join(map(item.format, said[:2]))
+    first = f'<div class="entry-content"><div>{paragraphs(TEXT)}</div>{early}</div>'
+    late = "".join(f"<div><h2>Next</h2>{item.format(text)}</div>" for text in said[2:])
+    rest = f"<section>{late}</section>"
+    assert [x for x in lines(f"<div>{first}{rest}</div>") if x != "Next"] == [*TEXT, *said]
+
+
+@pytest.mark.parametrize(
+    ("inset", "kept"),
+    [
+        (
+            '<div class="faq"><div class="box"><h4>And dogs?</h4><p>On deck.</p></div></div>',
+            ["And dogs?", "On deck."],
+        ),
+        (
+            "<div><ol><li>Buy a ticket at the quay.<li>Wait behind the line."
+            "<li>Board by the ramp.</ol><input></div>",
+            ["Buy a ticket at the quay.", "Wait behind the line.", "Board by the ramp."],
+        ),
+        (
+            '<div class="box"><h3>In short</h3><ul><li>Cheap<li>Slow</ul></div>' * 3,
+            ["In short", "Cheap", "Slow"] * 3,
+        ),
+    ],
+)
+def test_answers_steps_and_summaries_are_no_panels(inset, kept):
+    assert between(inset) == kept
+
+
+def test_a_lists_last_item_does_not_announce_the_links_after_it():
+    shops = "".join(f'<li><a href="/shop/{at}">Tickets from shop {at}</a>' for at in range(2))
+    assert between(f"<ul><li><p>Quick</p><li><p>Windy</p></ul><ul>{shops}</ul>") == [
+        "Quick",
+        "Windy",
+    ]
+
+
+def test_an_event_to_register_for_is_no_appeal():
+    event = "A tour of the engine room starts at noon. Register for it at {}."
+    link = '<a href="https://quay.example">the quay</a>'
+    assert between(f"<p>{event.format(link)}</p>") == [event.format("the quay")]
+
+
+def test_a_closing_answer_may_speak_to_the_reader():
+    answer = f"We suggest that you take the first boat of the day. {MORE} {TEXT[0][::-1]}."
+    long = [f"{text} {at}." for at in range(4) for text in TEXT]
+    faq = f'<section><h3>Which boat is best?</h3><p class="answer">{answer}</p></section>'
+    assert lines(f'<div class="story-body">{paragraphs(long)}{faq}</div>')[-1] == answer
+
+
+def test_an_embed_of_another_story_of_the_site_is_left_out():
+    link = '<a href="/2024/04/cranes/">Cranes come down at last on the north quay</a>'
+    assert between(f'<blockquote class="wp-embedded-content"><p>{link}</p></blockquote>') == []

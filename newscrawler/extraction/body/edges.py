@@ -1,5 +1,7 @@
 """The story's first and last paragraphs, where they stand apart from the box that has the rest."""
 
+from itertools import islice
+
 from newscrawler.extraction.body import phrases
 from newscrawler.extraction.body.blocks import Box, Layout, Line
 from newscrawler.extraction.body.locating import Place
@@ -19,10 +21,10 @@ def opening(layout: Layout, place: Place, first: Line) -> list[Line]:
     def is_lead(line: Line) -> bool:
         if line.size < PARAGRAPH / 2 or line.link_share > 0.5 or line.box.tag == "li":
             return False
-        named = any(
-            box.role == "lead" for box, _ in zip(line.box.lineage(), range(3), strict=False)
+        named = (line.box.tag == "p" and line.index == headline + 1) or any(
+            box.role == "lead" or ("teaser" in box.classes.lower() and not box.holds(headline))
+            for box in islice(line.box.lineage(), 3)
         )
-        named = named or (line.box.tag == "p" and line.index == headline + 1)
         if place.trusts[line.box] < TRUST["lead"] and not (
             named and _is_teaser(line.box, headline)
         ):

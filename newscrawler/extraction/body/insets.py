@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import cached_property
+from itertools import islice
 
 from newscrawler.core.wordlists import words
 from newscrawler.extraction.body.blocks import Box, Layout, Line
@@ -70,6 +71,11 @@ class _Judge:
         return Counter([box.path for box in self.layout.boxes])
 
     @cached_property
+    def alike(self) -> Counter[tuple[Box | None, str]]:
+        root = self.place.root
+        return Counter([(x.parent, x.classes) for x in self.layout.boxes if root.holds(x.start)])
+
+    @cached_property
     def pictured(self) -> set[Box]:
         return _with_ancestors([picture.box for picture in self.layout.pictures])
 
@@ -103,6 +109,9 @@ class _Judge:
         """Whether a list or table of links is the story's data, and no way to other stories."""
         if box.tag == "blockquote":
             quoted = self.lines[box.start : box.end]
+            if len(quoted) == 1 and not leaves_site(self.url, first_link(quoted[0])):
+                # What is embedded is another of the site's stories.
+                return is_linked_sentence(quoted[0])
             return box.element.matches(_POST) or any(map(is_linked_sentence, quoted))
         if box.tag == "table" and _has_columns(box):
             return True
@@ -133,6 +142,8 @@ class _Judge:
         size, native = self.size.within(box), self.native.within(box)
         if native > 0.5 * self.native.within(self.place.root):
             return True
+        if box.role == "hidden" and native > max(0.6 * size, 1.5 * PARAGRAPH) and box.tag != "p":
+            return True  # a slide that waits for its turn
         if box.role == "caption" and box.tag != "p":
             # Set as the story's paragraphs are, or far too long for a caption.
             told = self.prose.within(box)
@@ -146,7 +157,7 @@ class _Judge:
         ):
             return not self.is_appeal(box)
         framed = box.role == "extra" and box in self.structured
-        if framed and ("embed" in box.classes or box.element.select_one(_POST)):
+        if framed and ("embed" in box.classes or box.element.select_one(f"{_POST}, pre")):
             return True
         if box.role == "extra" and box.tag in _STRUCTURES and not self.linked.within(box):
             is_told = self.prose.within(box) > 0.8 * size
@@ -175,6 +186,18 @@ class _Judge:
             len(lines) == 1 and lines[0].box.tag == "p" and size > 250
         )
 
+    def instructs(self, box: Box, size: float) -> bool:
+        """Steps to follow, answers to questions, or the summary that closes each section."""
+        if any("faq" in outer.classes for outer in islice(box.lineage(), 2)):
+            return True
+        if "recipe" in box.classes and box.element.select_one("li + li"):
+            return True
+        if box.end - box.start < 3 or self.linked.within(box) > 0.2 * size:
+            return False
+        if self.prose.within(box) > 0.7 * size and box.element.select_one("ol > li + li"):
+            return True
+        return self.lines[box.start].box.is_heading and self.alike[box.parent, box.classes] >= 3
+
     def fault_by_content(self, box: Box, size: float) -> str | None:
         if self.linked.within(box) > 0.5 * size and box not in self.structured:
             if box.end - box.start == 1:
@@ -186,7 +209,7 @@ class _Judge:
             return "caption"
         minor = size < self.native.within(self.place.root)
         may_be_panel = minor and (size < 2 * _SHORT or "box" in box.classes)
-        if "recipe" in box.classes and box.element.select_one("li + li"):
+        if self.instructs(box, size):
             return None
         if may_be_panel and (box.tag == "article" or _PANEL.search(box.classes[:400])):
             return "panel" if box.end - box.start > 1 or box.end == self.place.root.end else None

@@ -15,7 +15,7 @@ _POINTER = wording(
     |you (?:may|might) (?:also )?(?:like|be interested in)|up next|trending|further reading
     |(?:previous|next) (?:post|article|story)|tags?|tagged|filed under|topics
     |lesen sie (?:auch|mehr|hier|dazu)(?: \w+)?|auch (?:interessant|spannend|lesen)
-    |mehr (?:zum thema|dazu|lesen)|lesetipp|weiterlesen|zum thema|lies auch
+    |mehr (?:zum thema|dazu|lesen)|lesetipp|weiterlesen|zum thema|lies auch|schon gelesen
     |das könnte (?:sie|dich) auch interessieren|passend dazu|(?:[àa] )?(?:lire|voir) (?:aussi
     |également)|sur le même sujet|(?:lee|lea|leer|ver|vea) (?:también|más|además)
     |(?:también )?(?:te|le) puede interesar|más información|(?:leia|veja|saiba) (?:também|mais)
@@ -38,7 +38,8 @@ _ADVERT = wording(
     r"""\W*(?:advert(?:isement|ising)?s?|ads?|sponsored(?: \w+)?|anzeige|werbung|publicit[ée]
     |publicidade?|pubblicità|reklama?|annonse?|advertentie|реклама|[广廣]告|広告|광고
     |(?:story|article|content) continues[\w ]{0,30}|(?:advertisement\W+)?scroll to[\w ]{0,30}
-    |continue reading[\w ]{0,25}|continua (?:após|depois) d?a publicidade)\W*"""
+    |continue reading[\w ]{0,25}|continua (?:após|depois) d?a publicidade
+    |продолжение после рекламы)\W*"""
 )
 # A control or a label, where it is the whole line.
 _LABEL = wording(
@@ -59,8 +60,10 @@ _CREDIT = wording(
     |原[标標][题題]|发布(?:时间|日期|人)|[浏阅][览读](?:次数|量)?|点击(?:次?数|量))\s*[:：/|丨｜]
     |(?:(?:featured? |lead |top |header )?(?:photos?|images?|pictures?|illustration|fotos?
     |bild)(?: (?:credits?|source))?|credit|фото)\s*[:/©]|(?:photo|image|photograph) (?:by|courtesy
-    |via)\b|(?:crédits? photos?|image illustrative|bildquelle|titelbild|beitragsbild)\s*:)"""
+    |via)\b|(?:crédits? photos?|image illustrative|(?:bild|text)?quelle|titelbild
+    |beitragsbild)\s*:)"""
 )
+_RUNS_ON = re.compile(r"[【\[（(].{1,40}?[】\]）)].{20,}[。！？]")
 
 # Legal notices and the site's appeals to its reader: at the start of a line, at the start of a
 # sentence, at the start of any word, and in the scripts that set no spaces between words.
@@ -77,7 +80,8 @@ _NOTICE_OPENING = wording(
 _CALL = r"""\W*(?:(?:please )?(?:sign up|subscribe|register) (?:for|to|here|now|today)
     |(?:click|tap) here)\b"""
 _OPENING_CALL = wording(_CALL)
-_LATER_CALL = wording(rf"[.!?] {_CALL}")
+# After other sentences, to register is how one attends what they announce.
+_LATER_CALL = wording(rf"[.!?] (?!(?:please )?register){_CALL}")
 _NOTICE = wording(
     r"""\b(?:all rights reserved|may not be (?:published|reproduced)
     |alle rechte vorbehalten|derechos reservados|tous droits réservés|riproduzione riservata
@@ -191,7 +195,8 @@ def addresses_reader(text: str) -> bool:
 
 
 def is_credit(text: str) -> bool:
-    return len(text) < 150 and bool(_CREDIT.match(text.lower()))
+    """Not a paragraph that only opens with one, in brackets."""
+    return len(text) < 150 and bool(_CREDIT.match(text.lower())) and not _RUNS_ON.match(text)
 
 
 def is_notice(text: str) -> bool:

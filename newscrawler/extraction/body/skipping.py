@@ -17,7 +17,9 @@ _PAGE_LINK = re.compile(
 _COMMENTS = '[class*="comment"], [id*="comment"]'
 # A story's pager is among the first links after it.
 _PAGER_REACH = 40
-_CONTENT = "p + p, figure, blockquote, header > :is(h2, h3, h4), ol > li, th, video, audio, iframe"
+_CONTENT = (
+    "p + p, figure, blockquote, header > :is(h2, h3, h4), ol > li, th, pre, video, audio, iframe"
+)
 _RUNNING_TEXT = "p + p, blockquote, th"
 # Letters: no paragraph is shorter than a scrap, and a list of teasers has no more for each link.
 _SCRAP = 40

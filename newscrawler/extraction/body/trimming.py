@@ -162,7 +162,7 @@ class Trimmer:
         """A heading or a short lead-in goes with the links that it announces."""
         for line in lines:
             announces = self.dropped.get(line.index + 1) in ("link", "links")
-            announces = announces and line.box.tag not in ("li", "td")
+            announces = announces and not _is_item(line.box)
             if announces and line.size < 100 and not phrases.is_whole_sentence(line.text):
                 several = self.dropped.get(line.index + 2) in ("link", "links")
                 if several or line.text.endswith((":", "：")):
@@ -198,7 +198,7 @@ class Trimmer:
                 end = at
                 continue
             allowance -= amount
-            plain = self.place.native[line.index] and not line.link_share
+            plain = self.place.native[line.index] and line.link_share < 0.15
             if allowance < 0 or (plain and amount > 2 * PARAGRAPH):
                 break
             if self.dropped.get(line.index - 1) == "pointer" and amount < PARAGRAPH:
@@ -209,6 +209,9 @@ class Trimmer:
         """The site's own voice, in a line that is set apart from the story's."""
         apart = not self.place.native[line.index] and line.box.tag in ("p", "div")
         if not (apart or is_italic(line)) or _is_quote(line.box):
+            return False
+        is_answer = self.layout.lines[line.index - 1].text.endswith("?")
+        if is_answer and line.size > 5 * PARAGRAPH and not is_italic(line):
             return False
         return phrases.addresses_reader(line.text) or phrases.is_disclaimer(line.text)
 
@@ -296,6 +299,10 @@ def _is_appeal(line: Line) -> bool:
         and any(style.href and _APPEAL.search(style.href) for _, style in line.runs)
         and not phrases.is_reported(line.text)
     )
+
+
+def _is_item(box: Box) -> bool:
+    return box.tag in ("li", "td") or (box.parent is not None and box.parent.tag == "li")
 
 
 def _is_quote(box: Box) -> bool:

@@ -11,6 +11,8 @@ from newscrawler.extraction.body.scoring import (
     LineScores,
 )
 
+_Look = tuple[str, str, str]
+
 
 def set_like(scores: LineScores, core: Box) -> list[bool]:
     """For each line of the page, whether it is marked up like the core's own paragraphs."""
@@ -32,6 +34,9 @@ def widen(scores: LineScores, core: Box, native: list[bool]) -> Box:
     total = sum(scores.prose[line.index] for line in scores.held[core])
     alike = other = clutter = 0.0
     named: Box | None = None
+    # How the paragraphs of another make are set. Once they are taken in, so is their like.
+    met: set[_Look | None] = set()
+    taken: set[_Look | None] = set()
     for box in core.lineage():
         # Past a box that is named as the story, or that has the headline, only likeness counts.
         closed = named is not None or inner.holds(headline)
@@ -39,12 +44,14 @@ def widen(scores: LineScores, core: Box, native: list[bool]) -> Box:
             lines[max(box.start, start) : inner.start] + lines[inner.end : min(box.end, end)]
         ):
             trust, amount = scores.trust[line.box], scores.prose[line.index]
-            if trust < 0.5 * scores.trust[core]:
+            is_slide = native[line.index] and trust in (TRUST["hidden"], TRUST["caption"])
+            if trust < 0.5 * scores.trust[core] and not is_slide:
                 clutter += line.size if trust == TRUST_IN_CARDS and closed else 0
-            elif native[line.index] or _named_alike(line.box, named):
+            elif native[line.index] or _named_alike(line.box, named) or _look(line.box) in taken:
                 alike += amount
             elif not closed and _may_go_on(scores, line, core):
                 other += amount if line.box.tag == "p" else amount / 2
+                met.add(_look(line.box))
             else:
                 clutter += line.size
         if (alike > PARAGRAPH and alike > 0.15 * clutter) or other > _enough(
@@ -52,6 +59,7 @@ def widen(scores: LineScores, core: Box, native: list[bool]) -> Box:
         ):
             root, total = box, total + alike + other
             alike = other = clutter = 0.0
+            taken = met - {None}
         inner, named = box, named or (box if box.role == "story" else None)
         if box.holds(headline) and (box.tag == "article" or clutter > total):
             break
@@ -113,8 +121,9 @@ def _within(box: Box, role: Role) -> bool:
     return box.role == role or (box.parent is not None and box.parent.role == role)
 
 
-def _look(box: Box) -> tuple[str, str, str] | None:
+def _look(box: Box) -> _Look | None:
     """What tells a paragraph of the story at whatever depth it stands."""
-    if box.parent and box.parent.classes and (box.classes or box.parent.role == "story"):
-        return box.tag, box.classes, box.parent.classes
+    holder = box.parent
+    if holder and holder.classes and (box.classes or box.tag == "p" or holder.role == "story"):
+        return box.tag, box.classes, holder.classes
     return None

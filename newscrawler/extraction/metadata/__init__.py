@@ -9,7 +9,7 @@ from datetime import datetime, tzinfo
 from itertools import chain
 from typing import Any
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from newscrawler.core.locales import page_language
 from newscrawler.core.models import DateHabits, Link, Moment, Unsettled
@@ -113,7 +113,7 @@ def read_metadata(
         )
     return Metadata(
         title=text,
-        headline=headline if isinstance(headline, Element) else None,
+        headline=_element(headline),
         published_at=published_at,
         updated_at=clock.with_usual_zone(update_time(page, headline, around, clock, published_at)),
         unsettled=clock.unsettled(published_at),
@@ -127,6 +127,13 @@ def read_metadata(
         clock=clock,
         from_list=_from_list(title, ruled_titles + titles, ruled_times + times),
     )
+
+
+def _element(headline: Node | None) -> Element | None:
+    """A bare run of text has no element of its own, unless it is part of a heading."""
+    if headline is None or isinstance(headline, Element):
+        return headline
+    return headline.parent.closest("h1, h2, h3") if headline.parent else None
 
 
 def _from_list(

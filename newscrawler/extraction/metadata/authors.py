@@ -10,6 +10,7 @@ from turbohtml import Node
 from newscrawler.core.json_ld import JsonObject, as_list
 from newscrawler.core.urls import host_of
 from newscrawler.extraction.metadata.bylines import (
+    JOINT,
     Authors,
     closing_credits,
     is_personal_name,
@@ -17,12 +18,17 @@ from newscrawler.extraction.metadata.bylines import (
     name_by_dateline,
     unlabelled_bylines,
 )
-from newscrawler.extraction.metadata.candidates import Candidate, declared_text, letters
+from newscrawler.extraction.metadata.candidates import Candidate, best, declared_text, letters
 from newscrawler.extraction.metadata.cards import byline_at_foot, carded_authors
 from newscrawler.extraction.metadata.credits import credits
 from newscrawler.extraction.metadata.lines import Surroundings
 from newscrawler.extraction.metadata.microdata import own_properties, property_value
-from newscrawler.extraction.metadata.names import looks_like_name, split_names, unique
+from newscrawler.extraction.metadata.names import (
+    looks_like_name,
+    split_names,
+    unique,
+    without_roles,
+)
 from newscrawler.extraction.metadata.places import Places
 from newscrawler.extraction.metadata.source import SOURCE_TAGS
 from newscrawler.extraction.page import Page
@@ -48,14 +54,15 @@ def author_candidates(
         (labelled_byline(around), 5.0),
         (_in_meta_tags(page, around if language == "zh" else None), 5.0),
         (unlabelled_bylines(around), 4.5),
-        (closing_credits(around, language), 3.0),
+        (closing_credits(around, language), 3.45),
         (carded_authors(page, places), 2.6),
         (byline_at_foot(around, places), 2.6),
         (name_by_dateline(around, language), 2.4),
     )
     found: list[Authors] = []
     for candidates, enough in sources:
-        if not thorough and any(candidate.weight >= enough for candidate in found):
+        is_settled = not thorough and any(candidate.weight >= enough for candidate in found)
+        if is_settled and not (enough >= 4.5 and _is_shared(found, around)):
             break
         for candidate in candidates:
             people = [name for name in candidate.value if letters(name) not in site]
@@ -69,6 +76,27 @@ def author_candidates(
             # A personal site goes by its writer's name.
             elif is_personal_name(candidate.value[0]):
                 found.append(replace(candidate, weight=1.5))
+    return _fullest_first(found)
+
+
+def _is_shared(found: list[Authors], around: Surroundings) -> bool:
+    """Whether the page shows a sole author's name with another's joined to it."""
+    names = best(found) or []
+    lines = around.below[:8] if len(names) == 1 else []
+    return any(names[0] in it.text and JOINT.search(it.text) for it in lines if not it.is_prose)
+
+
+def _fullest_first(found: list[Authors]) -> list[Authors]:
+    """Templates often declare only the first author, or only a first name."""
+    if len(found) < 2:
+        return found
+    top = max(found, key=lambda candidate: candidate.weight)
+    said = set(" ".join(top.value).split())
+    for at, candidate in enumerate(found):
+        added = [name for name in candidate.value if name not in top.value]
+        is_fuller = said < set(" ".join(candidate.value).split()) and candidate.weight >= 2.6
+        if is_fuller and [x for x in without_roles(added) if is_personal_name(x.title())] == added:
+            found[at] = replace(candidate, weight=top.weight + 0.1)
     return found
 
 

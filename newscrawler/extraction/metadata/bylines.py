@@ -23,10 +23,10 @@ _NOT_THE_NAME = re.compile(
     r"bio|desc|role|job|title|position|date|time|social|follow|photo|credit|image|quote"
     r"|foto|bild|avatar-|categ"
 )
-_NAME_MARK = re.compile(r"author[-_]*name")
+_NAME_MARK = re.compile(r"(?:author|byline)[-_]*name")
 _NOT_THE_STORY = re.compile(r"image|img|photo|quote")
 _AND = ("and", "&", "und", "et", "y", "e")
-_JOINT = re.compile(r"[,&、，;]|\b(?:and|und|et|y|e|og|och|en|with)\b")
+JOINT = re.compile(r"[,&、，;]|\b(?:and|und|et|y|e|og|och|en|with)\b")
 _BUTTON = "label, [role=button], [href^=javascript]"
 _CONTROL = re.compile(r"follow|subscri|alert|share|bookmark")
 _WEEKDAY = re.compile(r"\b(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?\W{0,3}$")
@@ -39,7 +39,7 @@ AUTHOR_PAGE = re.compile(
     r"|profile|people|staff|redaktion|writers?|by|reporters?|columnists?"
     r"|contributors?)/.|^/users?/."
 )
-_PLAIN_NAME = re.compile(r"[^\W\d_]{2,}(?:[ '’-](?:[^\W\d_]{2,}|[A-Z]\.)){1,4}")
+_PLAIN_NAME = re.compile(r"[^\W\d_]{2,}(?:[ '’-](?:(?:[OD]['’])?[^\W\d_]{2,}|[A-Z]\.)){1,4}")
 _PARTS = re.compile(r" ?[|•·] ?| [/–-] ")
 _OTHER_LABEL = re.compile(rf"(?:{OTHER_LABEL}):?", re.IGNORECASE)
 # Sections, places and desks are also set in capitals beside the date.
@@ -48,7 +48,7 @@ _NOT_A_PERSON = re.compile(
     r"\b(?:New|San|Santa|São|Los|Las|La|El|Le|Saint|North|South|East|West|United|Local|National"
     r"|World|City|County|Daily|Times|Post|Courier|Herald|Journal|Magazine|Blog|Notes|Media"
     r"|Sports?|League|Business|Politics|Opinion|Last|Breaking|Live|Special|Report|Office"
-    r"|Department|University|And|Of|In|On|For|Der|Die|Das)\b"
+    r"|Staff|Team|Desk|Department|University|And|Of|In|On|For|Der|Die|Das)\b"
 )
 
 
@@ -110,7 +110,7 @@ def name_by_dateline(around: Surroundings, language: str) -> Iterator[Authors]:
 def _is_unmarked(element: Element) -> bool:
     """A link, a heading, a definition or a class would say that this is something else."""
     names = (class_and_id(it) for it in (element, element.parent) if isinstance(it, Element))
-    return not element.closest("a[href], h1, h2, h3, li, dd") and not any(
+    return not element.closest("a[href]:not([href*='/@']), h1, h2, h3, li, dd") and not any(
         _NOT_A_PERSON_MARK.search(named) or _NOT_THE_NAME.search(named) for named in names
     )
 
@@ -167,6 +167,8 @@ def signed_names(line: Line, following: str = "") -> list[str]:
     if not (found := _BYLINE.search(text[:200])):
         return []
     byline = _without_times(text[found.end() : 300])
+    # Some names in a row may have no page to link to.
+    byline = re.sub(r"\t(?=, [^\t]* and |and )", " ", byline)
     byline = re.sub(r"\t(,|and|und|et|y|e|&|og)\t", r" \1 ", byline).partition("\t")[0]
     names = split_names(re.split(r" [|•·] ", byline)[0])
     plain = re.match(r"(?i:(?:\w+ )?by|von|par|por|door)\b", found[0].strip())
@@ -188,7 +190,8 @@ def marked_names(line: Line) -> list[str]:
     names: list[str] = []
     last: Piece | None = None
     for marking, piece in rated:
-        found = split_names(_without_times(piece.text))
+        text = _whole_name(piece, line) if marking == 2 else piece.text
+        found = split_names(_without_times(text))
         if marking == 1:
             # Only some of several authors may have a page to link to.
             is_wanted = surest == 1 or any(it.text in _AND for it in line.pieces)
@@ -196,6 +199,16 @@ def marked_names(line: Line) -> list[str]:
         if found and not _is_control(piece.element) and (not last or _goes_on(line, last, piece)):
             names, last = names + found, piece
     return names
+
+
+def _whole_name(piece: Piece, line: Line) -> str:
+    """A link may set the surname, or only a last letter, in an element of its own."""
+    link = piece.element.closest("a")
+    parts = [it.text for it in line.pieces[:20] if link and it.element.closest("a") == link]
+    if link is None or len(parts) != 2 or not without_roles(parts[1:]) or " " in parts[1]:
+        return piece.text
+    whole = ("" if parts[1].islower() else " ").join(parts)
+    return whole if is_personal_name(whole) else piece.text
 
 
 def _may_be_name(text: str) -> bool:
@@ -215,7 +228,7 @@ def _goes_on(line: Line, last: Piece, piece: Piece) -> bool:
     between = [
         it.text for it in line.pieces[line.pieces.index(last) : line.pieces.index(piece) + 1]
     ]
-    if _JOINT.search(" ".join([between[0][-4:], *between[1:-1], between[-1][:4]])):
+    if JOINT.search(" ".join([between[0][-4:], *between[1:-1], between[-1][:4]])):
         return True
     one, other = last.element, piece.element
     if one.closest("a[href]") and other.closest("a[href]"):
@@ -231,7 +244,7 @@ def _marking(piece: Piece) -> int:
     for element in (piece.element, *islice(piece.element.ancestors, 2)):
         if not isinstance(element, Element) or element.tag in ("article", "body", "time"):
             break
-        named = class_and_id(element)
+        named = f"{class_and_id(element)} {(element.attr('data-testid') or '')[:80].lower()}"
         if _NOT_THE_NAME.search(named):
             break
         if _AUTHOR_MARK.search(named) or element.tag == "address":

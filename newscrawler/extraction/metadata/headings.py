@@ -87,7 +87,23 @@ def doubt_about(page: Page, element: Element) -> float:
         doubt += 1.0
     if any(map(_is_not_for_display, near)):
         doubt += 1.2
+    if (element.tag != "h1" or link) and _is_one_of_many(element, near):
+        doubt += 1.5
     return doubt
+
+
+def _is_one_of_many(element: Element, near: list[Element]) -> bool:
+    """Whether the box beside its own has the like of it, as among teasers and captions."""
+    if not (kind := element.attr("class")):
+        return False
+    for box in near[1:]:
+        for side in (box.previous_siblings, box.next_siblings):
+            other = next((it for it in side if isinstance(it, Element)), None)
+            if other and (other.tag, other.attr("class")) == (box.tag, box.attr("class")):
+                inside = other.find_all(element.tag, limit=8)
+                if any(it.attr("class") == kind for it in inside):
+                    return True
+    return False
 
 
 def _is_not_for_display(element: Element) -> bool:

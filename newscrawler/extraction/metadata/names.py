@@ -9,7 +9,8 @@ BY = (
     r"(?:(?:written|posted|published|story|words|text|report(?:ing|ed)|analysis|opinion|review"
     r"|article|interview|(?:guest )?post)(?: (?:and|&) \w+)? )?by"
     r"|(?:(?:eine? )?(?:\w{0,6} ?beitrag|artikel|kolumne|kommentar|bericht|interview|text"
-    r"|geschrieben|verfasst|veröffentlicht) )?von|(?:escrito|publicado|écrit|publié) p[oa]r"
+    r"|geschrieben|verfasst|eingestellt|gepostet|erstellt|veröffentlicht) )?von"
+    r"|(?:escrito|publicado|écrit|publié) p[oa]r"
     r"|par|por|door|di|av|af|oleh|bởi|przez|بقلم|מאת|كتبت?"
 )
 AUTHOR_LABEL = (
@@ -23,9 +24,10 @@ _ADDRESS = re.compile(r"(?<!\S)(?:\S*@|https?:|www\.)\S*|[(（\[<][^()（）\[\]
 _DEGREE = re.compile(r",? (?:Ph\.?D|M\.?D|MBA|MPH|MSc|CPA|CFA|CFP|RDN?|RN|Esq)\b[.®]?(?=,| and|$)")
 _MAILBOX = re.compile(r"^[^\s@]+@\S+ \((.+)\)$")
 _BREAK = re.compile(r" ?[,;/|•·、，；｜\t] ?| [-–—] |\. (?=\w+ by )")
-_AND = re.compile(r" (?:and|AND|&|und|et|y|e|og|och|en|ve|dan|и|і|та|i|a|ja|és|with|mit|avec) ")
+_AND = re.compile(r" (?:and|And|AND|&|und|et|y|e|og|och|en|ve|dan|и|і|та|i|a|ja|és|with|mit|avec) ")
 _TAIL = re.compile(
-    r" (?:[Ff]or|FOR|in|at|on|für|aus|pour|à|am|under|para|em|[Uu]pdated|[Pp]ublished)(?: .*|$)"
+    r" (?:[Ff]or|FOR|in|at|on|für|aus|pour|à|am|under|para|em|[Uu]pdated|[Pp]ublished"
+    r"|(?:Photo|Foto|Illustration|Bild)\w* (?:by|von|par|por))(?: .*|$)"
 )
 _AGENCY = re.compile(
     r"(?:the )?(?:reuters|ap|afp|dpa|efe|ansa|pti|ani|ians|aap|sda|apa|ntb|tt|pap|anp|lusa|belga"

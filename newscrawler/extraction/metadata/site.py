@@ -40,7 +40,17 @@ def _home_link_texts(page: Page) -> Iterator[str | None]:
     links = ", ".join(f'a[href="{home}"]' for home in homes)
     for link in page.document.select(f"{links}, a[rel=home]")[:3]:
         picture = link.select_one("img")
-        yield picture.attr("alt") if picture else "".join(short_text(link) or ())
+        name = picture.attr("alt") if picture else "".join(short_text(link) or ())
+        # Some templates describe every picture by the page's title.
+        yield None if name and name.count(" ") > 3 and _is_headline(name, page) else name
+
+
+def _is_headline(text: str, page: Page) -> bool:
+    title = page.document.select_one("title")
+    if title is None or not (text in title.text and len(text) * 2 > len(title.text.strip())):
+        return False
+    headings = page.document.select("h1")[:3]
+    return any(heading_text(it) == text and not it.select_one("a, img") for it in headings)
 
 
 def _beside_short_heading(page: Page) -> str | None:

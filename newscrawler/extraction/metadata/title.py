@@ -126,7 +126,8 @@ def _weigh(
                 weight += dateline_bonus(node, text)
             # A standfirst or a teaser may share many words with a well declared title.
             unmarked = element.tag not in _TAG_WEIGHTS and agreement < 0.7
-            if distinctive and agreement < 0.9 and element.tag != "h1":
+            is_rivalled = distinctive or (well_declared and agreement > 0)
+            if is_rivalled and agreement < 0.9 and element.tag != "h1":
                 weight = min(weight, _FAIR + weight / 20) if well_declared else weight
                 weight = weight / 2 if unmarked and text.count(" ") > 5 else weight
             if weight > 0:
