@@ -1,7 +1,7 @@
 """A page's fetched bytes, compressed for keeping."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
 
@@ -37,7 +37,7 @@ class Dictionary:
 
     id: str
     made_at: float
-    packed: bytes
+    packed: bytes = field(compare=False)
 
 
 @lru_cache(maxsize=16)

@@ -9,6 +9,8 @@ MOST_TAGS = 100_000
 # The parser adds elements of its own, to repair misnested markup.
 MOST_ELEMENTS = 100_000
 LONGEST_BODY = 2_000_000
+# A page of up to this many characters is quickly parsed, whatever it holds.
+_UNCOUNTED = 1_500_000
 
 
 def is_binary(html: bytes | str) -> bool:
@@ -22,7 +24,7 @@ def is_binary(html: bytes | str) -> bool:
 def parse_within_limits(html: bytes | str, url: str, content_type: str | None = None) -> Document:
     """Depth needs no limit here: like a browser, the parser nests no deeper than 512."""
     text = decode(html, url, content_type)
-    if len(text) > len("<b>") * MOST_TAGS and text.count("<") > MOST_TAGS:
+    if len(text) > _UNCOUNTED and text.count("<") > MOST_TAGS:
         raise Refused(f"more than {MOST_TAGS:,} tags")
     document = parse(text, url)
     if document.xpath(f"count(//*) > {MOST_ELEMENTS}"):

@@ -8,7 +8,7 @@ _TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8
 
 def reuse_freed_memory() -> None:
     """Or it hands each page's memory back to the system, only to ask for it again."""
-    _call("mallopt", _TRIM_THRESHOLD, 2**24)
+    _call("mallopt", _TRIM_THRESHOLD, 2**26)
     _call("mallopt", _MMAP_THRESHOLD, 2**24)
     # Or each thread would keep as much for itself.
     _call("mallopt", _ARENA_MAX, 1)

@@ -40,15 +40,18 @@ class _Worker:
             start_new_session=bool(outliving_seconds),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            # Each read and write waits its turn at the interpreter, so they should be few.
+            bufsize=2**18,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         )
         if sys.platform == "linux":
             import fcntl
 
-            # A page then goes in at one write. A user's pipes may be over their allowance already.
+            # A page then passes at one write. A user's pipes may be over their allowance already.
             with suppress(PermissionError):
-                assert self.process.stdin
+                assert self.process.stdin and self.process.stdout
                 fcntl.fcntl(self.process.stdin, fcntl.F_SETPIPE_SZ, 2**20)
+                fcntl.fcntl(self.process.stdout, fcntl.F_SETPIPE_SZ, 2**18)
 
     def call(self, job: Callable[[], Any]) -> Reply:
         assert self.process.stdin and self.process.stdout

@@ -1,7 +1,9 @@
 """Text that a reader never sees, and text that is only folded away until it is asked for."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 from turbohtml import Document, Element, Text
 
@@ -20,6 +22,7 @@ _TERMS = frozenset({"a", "abbr", "dfn", "span"})
 _GLOSS = re.compile(r"tool-?tip|pop-?(?:up|over)|bubble|(?<![a-z])tip(?![a-z])", re.IGNORECASE)
 _MOST_NAMES = 40
 _MOST_RULES = 20
+_MOST_SHEETS = 500
 # No tooltip is longer.
 _LONGEST_HIDDEN = 300
 _FOLDS = ", ".join(
@@ -35,8 +38,9 @@ class Sheets:
         self.selectors: dict[str, list[str]] = {}
 
     @cached_property
-    def css(self) -> str:
-        return "\n".join([x.text for x in self.document.select("style") if _is_for_all(x)])
+    def sheets(self) -> list[str]:
+        styles = self.document.select("style")[:_MOST_SHEETS]
+        return [style.text for style in styles if _is_for_all(style)]
 
     def hide(self, element: Element, classes: str) -> bool:
         text, parent = element.text, element.parent
@@ -57,29 +61,33 @@ class Sheets:
     def _hiding(self, name: str) -> list[str]:
         """The selectors with this class or id that hide. One does not hold if another rule shows
         the same again, unless only while the pointer passes."""
-        css, found, shown, at = self.css, [], set(), 0
-        for _ in range(_MOST_RULES):
-            if not (at := css.find(name, at) + 1):
-                break
-            end = at - 1 + len(name)
+        found, shown = [], set()
+        for css, end in islice(self._mentions(name), _MOST_RULES):
             if not (rule := _RULE_END.match(css, end)):
                 continue
-            start = _SELECTOR_START.split(css[max(at - 200, 0) : end])[-1].lstrip()
+            start = _SELECTOR_START.split(css[max(end - len(name) - 200, 0) : end])[-1].lstrip()
             rest = rule[1].partition(",")[0].rstrip()
             if HIDING_STYLE.search(rule[2]):
-                found.append((start, rest, "", at))
+                found.append((start, rest, "", css, end))
             elif spoils_text(rule[2].strip()) and "opacity" not in rule[2]:
-                found.append((start, rest, ":not(:has(*))", at))
+                found.append((start, rest, ":not(:has(*))", css, end))
             elif _SHOWING.search(rule[2]) and not _PASSING.search(start + rest):
                 shown.add(rest)
         return [
             start + rest + condition
-            for start, rest, condition, at in found[:3]
+            for start, rest, condition, css, end in found[:3]
             if rest not in shown
             and _SIMPLE.fullmatch(start + rest)
             # Not under a media query.
-            and css.count("{", 0, at) == css.count("}", 0, at)
+            and css.count("{", 0, end) == css.count("}", 0, end)
         ]
+
+    def _mentions(self, name: str) -> Iterator[tuple[str, int]]:
+        """Each with its sheet, and where in that it ends."""
+        for css in self.sheets:
+            end = 0
+            while (start := css.find(name, end)) >= 0:
+                yield css, (end := start + len(name))
 
 
 def _is_for_all(style: Element) -> bool:

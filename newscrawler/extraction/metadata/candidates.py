@@ -16,7 +16,7 @@ _ENTITY = re.compile(r"&#?\w{1,10};")
 _NOT_WORD = re.compile(r"[\W_]+")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Candidate(Generic[Value]):
     value: Value
     # For people: "JSON-LD datePublished", "meta og:title", "list page".
