@@ -1,12 +1,13 @@
 """The commands that the project adds to Scrapy's, and `newscrawler`, which runs them anywhere."""
 
-import gc
 import os
+
+from newscrawler.commands.collector import put_off_collection
 
 
 def main() -> None:
     os.environ["SCRAPY_SETTINGS_MODULE"] = "newscrawler.settings"
-    gc.set_threshold(50_000)  # importing Scrapy makes no garbage to look for
+    put_off_collection()
     from scrapy.cmdline import execute
 
     execute()

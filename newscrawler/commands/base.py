@@ -1,12 +1,11 @@
 """The base of the project's commands."""
 
 import argparse
-import atexit
-import gc
 from typing import TYPE_CHECKING
 
 from scrapy.commands import ScrapyCommand
 
+from newscrawler.commands.collector import put_off_collection
 from newscrawler.errors import Fatal
 from newscrawler.extensions.addon import apply_user_settings
 from newscrawler.extensions.setting_checks import check_settings, check_table_flags
@@ -23,7 +22,7 @@ class ConfiguredCommand(_Base):
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         assert self.settings
-        _spare_the_collector()
+        put_off_collection()
         try:
             # Scrapy runs add-ons only for a crawl, and only after it has read `-o`.
             apply_user_settings(self.settings)
@@ -36,13 +35,6 @@ class ConfiguredCommand(_Base):
     def check_options(self, opts: argparse.Namespace) -> None:
         assert self.settings
         check_settings(self.settings)
-
-
-def _spare_the_collector() -> None:
-    """Modules stay for good, and most else is freed without it. It was a sixth of a short run."""
-    gc.freeze()
-    gc.set_threshold(50_000, 5, 5)
-    atexit.register(gc.freeze)
 
 
 class PlainCommand(ConfiguredCommand):

@@ -1,18 +1,18 @@
 """What `crawl` and `runspider` share: an exit status that says whether the run worked."""
 
 import argparse
-import gc
 import logging
 import pprint
 import signal
 import sys
 from typing import Any, ClassVar
 
-from scrapy import Spider
+from scrapy import Spider, signals
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import BaseSettings, overridden_settings
 
 from newscrawler.commands.base import PlainCommand
+from newscrawler.commands.collector import end_imports
 from newscrawler.core.redaction import shown_setting
 from newscrawler.core.seeds import Seed
 from newscrawler.errors import Fatal
@@ -49,6 +49,7 @@ class RunningCommand(PlainCommand):
         _leave_out_listeners(process.settings)
         crawler = process.create_crawler(spider)
         _log_no_secrets(crawler)
+        crawler.signals.connect(end_imports, signals.engine_started)
         crawl = process.crawl(crawler, *_read_seeds(crawler, arguments), **arguments)
         _tune_interpreter(crawler.settings["LOG_LEVEL"])
         process.start()
@@ -68,8 +69,6 @@ def _leave_out_listeners(settings: BaseSettings) -> None:
 
 
 def _tune_interpreter(log_level: str) -> None:
-    gc.freeze()  # the spider's modules too
-    gc.set_threshold(20_000, 5, 5)  # a response that is caught in a cycle holds its page
     reuse_freed_memory()
     # The threads that feed the workers and the database need the interpreter often, and briefly.
     sys.setswitchinterval(0.001)

@@ -3,10 +3,28 @@
 tests/downloads/test_compat.py lists them, and says which one has moved in a new release.
 """
 
+# ruff: noqa: E402
+import inspect
 import sys
+from importlib import import_module
+from types import SimpleNamespace
+
+from scrapy.utils import deprecate
+
+# To name the module of each deprecated class, Scrapy looks up the source of the whole stack, and
+# the real path of every module. That is a tenth of a short crawl, and the frame knows the name.
+_by_frame = {
+    "stack": lambda: [None, [sys._getframe(2)]],
+    "getmodule": lambda frame: sys.modules[frame.f_globals["__name__"]],
+}
+vars(deprecate)["inspect"] = SimpleNamespace(**vars(inspect) | _by_frame)
+try:
+    import_module("scrapy.core.downloader.contextfactory")
+finally:
+    vars(deprecate)["inspect"] = inspect
+
 from collections.abc import Callable, Coroutine
 from functools import lru_cache
-from types import SimpleNamespace
 from typing import Any, Protocol
 
 from scrapy import Request

@@ -4,8 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from packageurl import PackageURL
-
 SNAPSHOT = "SNAPSHOT"
 
 _GROUP_PART = re.compile(r"[\w+~$@-]+")
@@ -29,6 +27,8 @@ class Coordinates:
             f"{self.group_id}{self.artifact_id}{self.version}{self.classifier or ''}"
         ):
             return f"{plain}?classifier={self.classifier}" if self.classifier else plain
+        from packageurl import PackageURL  # late: few jars need it
+
         qualifiers = {"classifier": self.classifier} if self.classifier else None
         return PackageURL(
             "maven", self.group_id, self.artifact_id, self.version, qualifiers

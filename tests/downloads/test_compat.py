@@ -45,6 +45,8 @@ USED = [
     (f"{HTTP}:_ResponseReader", "self._bodybuf.write(data)"),
     (f"{HTTP}:_LenientHTTPClientParser", "self.headerReceived(name, value.strip())"),
     (f"{HTTP}:_ResponseReader", "self._finished.cancel()"),
+    ("scrapy.utils.deprecate", "frm = inspect.stack()[1]"),
+    ("scrapy.utils.deprecate", "inspect.getmodule(frm[0])"),
     ("scrapy.core.scraper", "await _parallel_asyncio("),
     ("scrapy.core.scraper", "it, self.concurrent_items, self._process_spidermw_output_async, "),
     ("scrapy.downloadermiddlewares.httpproxy", 'request.meta["_scheme_proxy"] = True'),
