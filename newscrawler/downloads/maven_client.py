@@ -3,10 +3,9 @@
 They go straight to the downloader, as robots.txt and the files of Scrapy's media pipelines do.
 """
 
-import asyncio
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 from urllib.parse import urlsplit
 
 from scrapy.crawler import Crawler
@@ -18,6 +17,7 @@ from newscrawler.core.urls import url_id
 from newscrawler.downloads.causes import failure_of, status_failure
 from newscrawler.downloads.requests import page_request
 from newscrawler.downloads.responses import content_type
+from newscrawler.downloads.slots import PerHostDownloader
 from newscrawler.downloads.streaming import Stream
 from newscrawler.errors import Failed, Refused, Stopped
 from newscrawler.extensions.database import Database
@@ -45,8 +45,6 @@ class MavenClient:
         self._crawler, self._has_banned = crawler, has_banned
         self._database = extension(crawler, Database)
         self._outcomes = extension(crawler, Outcomes)
-        # A request that waits in the downloader would still be sent after a ban.
-        self._turns = asyncio.Semaphore(crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"))
         self._streams: set[Stream] = set()
         self._is_closed = False
         self._failed_before: set[str] = set()
@@ -124,17 +122,19 @@ class MavenClient:
         limit = self._crawler.settings.getint("DOWNLOAD_MAXSIZE")
         options = {"meta": meta | {"expects_text": False}, "headers": {"Accept": "*/*"} | headers}
         request = page_request(url, None, limit, method=method, callback=NO_CALLBACK, **options)
-        async with self._turns:
+        engine = self._crawler.engine
+        # A request that waits inside the downloader would still be sent after a ban.
+        await cast(PerHostDownloader, engine.downloader).wait_for_room(request)
+        self._check_open()
+        if self.halt:
+            raise self.halt.detached()
+        try:
+            response = await engine.download_async(request)
+        except Stopped:
+            raise
+        except Exception as error:
             self._check_open()
-            if self.halt:
-                raise self.halt.detached()
-            try:
-                response = await self._crawler.engine.download_async(request)
-            except Stopped:
-                raise
-            except Exception as error:
-                self._check_open()
-                raise self.noted(url, failure_of(error, request).detached()) from None
+            raise self.noted(url, failure_of(error, request).detached()) from None
         self._check_open()
         if not 200 <= response.status < 300:
             raise self.noted(url, status_failure(response))

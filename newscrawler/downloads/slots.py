@@ -1,7 +1,9 @@
 """The one place that says how many requests a host may have under way."""
 
+import asyncio
 from collections import Counter
 from typing import Any
+from weakref import WeakValueDictionary
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -39,6 +41,8 @@ class PerHostDownloader(StrictDownloader):
         self._full: set[str] = set()
         # So many responses may yet come before any host's pile up and need counting again.
         self._room = 0
+        self._lines: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._freed: dict[str, asyncio.Event] = {}
 
     def fetch(self, request: Request) -> Deferred[Response | Request]:  # type: ignore[override]
         host, is_unscheduled = self.get_slot_key(request), request.callback is NO_CALLBACK
@@ -49,9 +53,9 @@ class PerHostDownloader(StrictDownloader):
             return result
 
         self._count(host, is_unscheduled, 1)
-        fetching = super().fetch(request).addBoth(leave)
-        return fetching.addErrback(deferred_f_from_coro_f(self._fail), request)
+        return super().fetch(request).addBoth(leave).addErrback(self._fail, request)
 
+    @deferred_f_from_coro_f
     async def _fail(self, failure: Failure, request: Request) -> Response:
         error = failure.value
         assert error
@@ -59,6 +63,13 @@ class PerHostDownloader(StrictDownloader):
             download_failed, request=request, exception=error
         )
         raise next((instead for _, instead in told if isinstance(instead, IgnoreRequest)), error)
+
+    async def wait_for_room(self, request: Request) -> None:
+        """For one that bypasses the scheduler, and that its sender may yet want to hold back."""
+        host = self.get_slot_key(request)
+        async with self._lines.setdefault(host, asyncio.Lock()):
+            while host in self._full:
+                await self._freed.setdefault(host, asyncio.Event()).wait()
 
     def needs_backout(self) -> bool:
         return 0 < self._places <= len(self.active) - self._uncounted or super().needs_backout()
@@ -85,6 +96,8 @@ class PerHostDownloader(StrictDownloader):
             self._full.add(host)
         else:
             self._full.discard(host)
+            if freed := self._freed.pop(host, None):
+                freed.set()
         if not self._requests[host]:
             del self._requests[host], self._unscheduled[host]
 

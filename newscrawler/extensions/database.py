@@ -28,7 +28,7 @@ from newscrawler.storage.connection import (
     open_engine,
     unusable,
 )
-from newscrawler.storage.files import GroupSync
+from newscrawler.storage.files import sync
 from newscrawler.storage.migrations import current_version, migrate, stored_version
 from newscrawler.storage.mounts import require_mounted
 from newscrawler.storage.reading import open_archive
@@ -76,7 +76,8 @@ class Database(adbapi.ConnectionPool):
         self._timer: asyncio.TimerHandle | None = None
         self._flushes: set[asyncio.Task[None]] = set()
         # The write-ahead logs that have grown. One sync serves all the lines of a batch.
-        self.logs = GroupSync(data_dir(crawler.settings))
+        self.logs: set[str] = set()
+        self._syncing = asyncio.Lock()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -146,11 +147,14 @@ class Database(adbapi.ConnectionPool):
         await committed
 
     async def _sync_logs(self) -> None:
-        try:
-            await self.logs.wait()
-        except OSError as error:
-            unwritable = Fatal.cannot_write(data_dir(self._crawler.settings), error)
-            raise self._lifecycle.abort(unwritable) from error
+        async with self._syncing:
+            folder, grown, self.logs = data_dir(self._crawler.settings), self.logs, set()
+            try:
+                if grown:
+                    await asyncio.to_thread(sync, folder, grown)
+            except OSError as error:
+                self.logs |= grown
+                raise self._lifecycle.abort(Fatal.cannot_write(folder, error)) from error
 
     async def _attempt(self, work: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
         done: Deferred[T] = self.runWithConnection(_transaction, work, *args, **kwargs)

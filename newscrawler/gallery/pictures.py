@@ -7,6 +7,7 @@ from io import BytesIO
 from xml.parsers import expat
 
 from newscrawler.errors import Refused
+from newscrawler.gallery.jpeg import without_scan_data
 
 MAX_PIXELS = 64_000_000
 NOT_A_PICTURE = "not a picture"
@@ -55,7 +56,7 @@ def _inspect_raster(content: bytes, digest: str) -> Picture:
     AvifImagePlugin.DEFAULT_MAX_THREADS = 1
     blank = False
     try:
-        with Image.open(BytesIO(content), formats=FORMATS) as image:
+        with Image.open(BytesIO(without_scan_data(content)), formats=FORMATS) as image:
             width, height = image.size
             # A JPEG with further frames, as cameras write them, opens as MPO.
             kind = "jpeg" if image.format == "MPO" else str(image.format).lower()

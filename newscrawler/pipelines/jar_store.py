@@ -4,6 +4,7 @@ import asyncio
 import errno
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -19,12 +20,13 @@ from newscrawler.errors import Failed, Fatal, Refused
 from newscrawler.extensions.config import data_dir
 from newscrawler.extensions.database import Database
 from newscrawler.extensions.lifecycle import Lifecycle, extension
+from newscrawler.frontier.batching import Batcher
 from newscrawler.maven.checksums import MOST_USUAL_FIRST, Checksum
 from newscrawler.maven.coordinates import SNAPSHOT
 from newscrawler.maven.jars import Jar
 from newscrawler.maven.local import LocalRepository, files_around, local_path
 from newscrawler.storage.connection import Row
-from newscrawler.storage.files import GroupSync
+from newscrawler.storage.files import sync
 from newscrawler.storage.jars import other_jar_at
 
 T = TypeVar("T")
@@ -43,7 +45,9 @@ class JarStore:
         # The URL and the fields of the jars last saved, which the database may not have yet.
         self._recent: LRUCache[str, tuple[str, Row]] = LRUCache(2000)
         self.repository = LocalRepository(data_dir(crawler.settings) / "repository")
-        self._unsynced = GroupSync(self.repository.folder)
+        self._syncs = Batcher[str, None](
+            partial(asyncio.to_thread, sync, self.repository.folder), 0
+        )
         self.count = 0
         self._disk.submit(self.repository.remove_drafts)
 
@@ -79,8 +83,7 @@ class JarStore:
             if not (published and await self._is_saved(jar, path, published)):
                 await self._download(client, jar, path, published)
             size = await self._on_disk(self.repository.index, path, jar.coordinates, published)
-            self._unsynced.add(*files_around(path))
-            await self._unsynced.wait()
+            await self._syncs.ask(files_around(path))
         except TooLarge:
             raise Failed(str(too_large(self._max_size, "JARS_MAXSIZE"))) from None
         except Refused as refusal:

@@ -1,6 +1,5 @@
 """Write a file whole or not at all, and make it outlast a power cut."""
 
-import asyncio
 import errno
 import os
 from collections.abc import Iterable, Iterator
@@ -62,30 +61,3 @@ def remove_drafts(folder: Path, writer_id: str) -> None:
     """Clear away what this writer was in the middle of when it was killed."""
     for draft in folder.glob(f".{writer_id}-*.part"):
         draft.unlink(missing_ok=True)
-
-
-class GroupSync:
-    """Syncs in a thread. What is added while one sync runs shares the next."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._names: set[str] = set()
-        self._added = self._synced = 0
-        self._turn = asyncio.Lock()
-
-    def add(self, *names: str) -> None:
-        self._names.update(names)
-        self._added += 1
-
-    async def wait(self) -> None:
-        """Until the disk has all that has been added. Raises `OSError`."""
-        wanted = self._added
-        async with self._turn:
-            if self._synced < wanted:
-                names, self._names, added = self._names, set(), self._added
-                try:
-                    await asyncio.to_thread(sync, self._folder, names)
-                except BaseException:
-                    self._names |= names
-                    raise
-                self._synced = added
