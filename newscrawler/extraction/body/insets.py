@@ -180,8 +180,6 @@ class _Judge:
         lines = self.lines[box.start : box.end]
         if lines[0].box.is_heading and self.count[box.path] >= 3:
             return False
-        if self.prose.within(box) < 0.5 * size:
-            return True
         return bool(box.classes) and not (
             len(lines) == 1 and lines[0].box.tag == "p" and size > 250
         )
