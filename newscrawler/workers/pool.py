@@ -16,10 +16,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
-from weakref import WeakValueDictionary
 
 from newscrawler.errors import Refused
 from newscrawler.workers.child import Reply, load
+from newscrawler.workers.turns import Turns
 
 T = TypeVar("T")
 
@@ -76,23 +76,26 @@ class _Call:
         self.job = job
         self.started_at: float | None = None
         self._worker: _Worker | None = None
-        self._is_given_up = False
+        self.is_given_up = False
         self._lock = threading.Lock()
 
     def pass_to(self, worker: _Worker | None) -> bool:
         """With None, it is over. False if it has been given up."""
         with self._lock:
             self._worker, self.started_at = worker, time.monotonic()
-            return not self._is_given_up
+            return not self.is_given_up
 
     def give_up(self) -> None:
         with self._lock:
-            self._is_given_up = True
+            self.is_given_up = True
             if self._worker:
                 self._worker.process.kill()
 
     def seconds_left(self, allowed: float) -> float:
         return allowed - (time.monotonic() - self.started_at if self.started_at else 0)
+
+
+_Asked = tuple[_Call, asyncio.Future[Reply | None]]
 
 
 class WorkerPool:
@@ -104,9 +107,8 @@ class WorkerPool:
         self._outliving_seconds = timeout if outlives else 0
         self._size = size or _default_size()
         self._timeout = timeout
-        self._shares: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
-        # Each thread starts and feeds one worker, which so never waits for a busy reactor to hand
-        # it the next job. Linux ties a worker's life to the thread that started it.
+        self._turns: Turns[_Asked] = Turns(self._size)
+        # Each thread starts and feeds one worker: Linux ties a worker's life to that thread.
         self._threads = ThreadPoolExecutor(self._size, "worker")
         self._workers: dict[int, _Worker] = {}
         self._calls: set[_Call] = set()
@@ -118,28 +120,36 @@ class WorkerPool:
 
     async def run(self, job: Callable[[], T], *, host: str) -> T:
         """Call `job` in a worker. No host gets all the workers, so none can stall the others."""
-        async with self._shares.setdefault(host, asyncio.Semaphore(max(1, self._size - 1))):
-            reply = await self._reply_to(_Call(job))
-        if not reply:
+        loop = asyncio.get_running_loop()
+        call, answer = _Call(job), loop.create_future()
+        self._calls.add(call)
+        try:
+            if self._turns.add(host, (call, answer)):
+                loop.run_in_executor(self._threads, self._take_turns, host, (call, answer))
+            while not answer.done():
+                if (seconds := call.seconds_left(self._timeout)) <= 0:
+                    raise Refused(f"reading it took more than {self._timeout:g} s")
+                await asyncio.wait([answer], timeout=seconds)
+        finally:
+            self._calls.remove(call)
+            call.give_up()
+        if not (reply := answer.result()):
             raise Refused("the worker process died while reading it")
         result, error, _ = reply
         if error:
             raise error
         return result  # type: ignore[no-any-return]
 
-    async def _reply_to(self, call: _Call) -> Reply | None:
-        answer = asyncio.get_running_loop().run_in_executor(self._threads, self._perform, call)
-        self._calls.add(call)
-        try:
-            while not answer.done():
-                if (seconds := call.seconds_left(self._timeout)) <= 0:
-                    raise Refused(f"reading it took more than {self._timeout:g} s")
-                await asyncio.wait([answer], timeout=seconds)
-            return answer.result()
-        finally:
-            self._calls.remove(call)
-            call.give_up()
-            answer.cancel()
+    def _take_turns(self, host: str, first: _Asked) -> None:
+        turn: tuple[str, _Asked] | None = host, first
+        while turn:
+            host, (call, answer) = turn
+            try:
+                reply = None if call.is_given_up else self._perform(call)
+            except Exception as error:  # no process could be started, or the job not be pickled
+                reply = None, error, True
+            answer.get_loop().call_soon_threadsafe(answer.set_result, reply)
+            turn = self._turns.after(host)
 
     def _perform(self, call: _Call) -> Reply | None:
         thread = threading.get_ident()
