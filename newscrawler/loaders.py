@@ -87,7 +87,7 @@ class RecordLoader(ItemLoader):
     @classmethod
     def load(cls, url: str, seed: Seed, **values: object) -> Any:
         """As `add_value` for each and then `load_item`, which spend most time on look-ups."""
-        loader, processors = _prepared(cls)
+        loader, processors = cls._prepared()
         values = {"url": url, "seed_title": seed.title, "seed_url": seed.url} | values
         item = cls.default_item_class()
         for name in values | dict.fromkeys(processors):
@@ -95,6 +95,16 @@ class RecordLoader(ItemLoader):
             if given or name != "change":
                 item[name] = choose(tidy(arg_to_iter(given)) if given not in _NOTHING else [])
         return loader.completed(item)
+
+    @classmethod
+    @cache
+    def _prepared(cls) -> tuple["RecordLoader", dict[str, tuple[Any, Any]]]:
+        """A loader, and the input and output processor of each field."""
+        loader = cls()
+        return loader, {
+            name: (loader.get_input_processor(name), loader.get_output_processor(name))
+            for name in loader.item.fields
+        }
 
     def load_item(self) -> Any:
         """An item with every field: those with no value are None, or empty."""
@@ -108,16 +118,6 @@ class RecordLoader(ItemLoader):
         item["url_id"] = url_id(item["url"]) if item["url"] else None
         item["stored_at"] = item["stored_at"] or now_text()
         return item
-
-
-@cache
-def _prepared(kind: type[RecordLoader]) -> tuple[RecordLoader, dict[str, tuple[Any, Any]]]:
-    """A loader, and the input and output processor of each field."""
-    loader = kind()
-    return loader, {
-        name: (loader.get_input_processor(name), loader.get_output_processor(name))
-        for name in loader.item.fields
-    }
 
 
 class ExtractedArticleLoader(RecordLoader):

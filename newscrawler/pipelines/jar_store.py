@@ -4,7 +4,6 @@ import asyncio
 import errno
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -46,7 +45,7 @@ class JarStore:
         self._recent: LRUCache[str, tuple[str, Row]] = LRUCache(2000)
         self.repository = LocalRepository(data_dir(crawler.settings) / "repository")
         self._syncs = Batcher[str, None](
-            partial(asyncio.to_thread, sync, self.repository.folder), 0
+            lambda paths: asyncio.to_thread(sync, self.repository.folder, paths), 0
         )
         self.count = 0
         self._disk.submit(self.repository.remove_drafts)
