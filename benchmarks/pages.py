@@ -20,12 +20,13 @@ _ORIGIN = re.compile(rb"(?:https?:)?(?:\\?/){2}(?!(?:www\.)?(?:schema|w3)\.org)[
 
 
 def load(options: Namespace) -> dict[str, bytes]:
-    """Pages by their URL."""
+    """Pages by their URL, without those that are labelled as holding no story."""
     if not options.corpus:
         numbers = range(options.pages or _GENERATED)
         return {generated.url_of(n): generated.page(n) for n in numbers}
     with (options.corpus / "cases.jsonl").open("rb") as lines:
         cases = [case for case in map(json.loads, lines) if options.set in (None, case.get("set"))]
+    cases = [case for case in cases if case.get("set") != "not-article"]
     if not cases:
         sys.exit(f"There are no such cases in {options.corpus}.")
     return {
