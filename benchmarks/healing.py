@@ -4,13 +4,8 @@ import tempfile
 from argparse import Namespace
 from collections.abc import Iterator
 from multiprocessing import get_context
-from typing import Any
 
 from benchmarks.figures import Figure, at_most
-
-
-def _requests(sites: list[Any]) -> dict[str, int]:
-    return {site.url(story): site.own_requests(story) for site in sites for story in site.stories}
 
 
 def two_weeks(has_mishaps: bool) -> tuple[int, ...]:
@@ -22,22 +17,11 @@ def two_weeks(has_mishaps: bool) -> tuple[int, ...]:
         newsroom.Newsroom.go_wrong = lambda site, random: None
     with tempfile.TemporaryDirectory() as folder:
         crawler = WarmRunner(folder)
-        # By URL, the requests that it took to store the story.
-        to_store: dict[str, int] = {}
-
-        def crawl(_: bool, sites: list[Any]) -> None:
-            crawler.attempt()
-            so_far = _requests(sites)
-            for url in so_far.keys() & crawler.urls():
-                to_store.setdefault(url, so_far[url])
-
-        sites = newsroom.live_through(crawler, "benchmark", crawl)
+        sites, most = newsroom.live_through(crawler, "benchmark", lambda *_: crawler.attempt())
         faults = newsroom.faults(crawler.table(), sites)
     firsts = [hit for site in sites for hit in site.hits if hit.path in site.by_path]
     lists = sum(hit.path.startswith(site.seed_path) for site in sites for hit in site.hits)
     stories = sum(len(site.stories) for site in sites)
-    so_far = _requests(sites)
-    most = max(so_far[url] - before for url, before in to_store.items())
     unchanged = sum(hit.status == 304 for hit in firsts)
     return stories, len(firsts), unchanged, lists, len(faults), most
 

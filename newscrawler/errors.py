@@ -54,6 +54,8 @@ class Failed(Exception):
 
     # The site answered, but the page is not believed yet.
     is_doubt = False
+    # The seconds after which another look could settle that.
+    settles_in: float | None = None
 
     def __init__(
         self, reason: str, status: int | None = None, *, transient: bool = False, wait: float = 0

@@ -3,8 +3,10 @@
 import re
 import zlib
 from dataclasses import dataclass
+from datetime import datetime, time
 from enum import Enum
 
+from newscrawler.core import excuses
 from newscrawler.core.dates import day_of
 from newscrawler.core.models import Article, Link
 from newscrawler.core.plain_text import width
@@ -21,6 +23,10 @@ _TERM = re.compile(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)")
 _VARIABLE = re.compile(r"(?<![!-~])[!-~]*[\d/][!-~]*", re.ASCII)
 _MEDIA = re.compile(r"\b(?:src|href)=\"([^\"]*)")
 _READ = 3000
+# What a text has beside its headline is more than a dateline or a credit from this width on.
+_A_SENTENCE = 25
+# An excuse has one of its words in so many letters.
+_LETTERS_A_CUE = 50
 
 
 class Fit(Enum):
@@ -36,7 +42,7 @@ class Fit(Enum):
 @dataclass(frozen=True, slots=True)
 class Traits:
     text_key: str
-    # The same for texts that differ only in numbers and addresses.
+    # The same for texts that differ only in numbers, addresses and the headline that they repeat.
     wording_key: str
     # Of its own title, with its day.
     title_key: str | None
@@ -48,6 +54,16 @@ class Traits:
     fit: Fit
     edges: tuple[int, ...]
     has_files: bool = False
+    # It repeats its headline, and the rest has nothing to do with that.
+    only_echoes: bool = False
+    # Much of its text is in the words of a notice or a placeholder.
+    is_excuse: bool = False
+    # It has its row's time, to the minute.
+    is_timed_as_listed: bool = False
+
+    @property
+    def has_own_subject(self) -> bool:
+        return self.is_on_topic and not self.only_echoes
 
     @property
     def is_short(self) -> bool:
@@ -63,6 +79,10 @@ def terms(text: str) -> set[str]:
         else:
             found.add(word[:6])
     return found
+
+
+_CUES = frozenset(terms(excuses.WORDS))
+_ASIDES = _CUES | terms(excuses.ASIDES)
 
 
 def _share_in(title: str, text: str) -> float:
@@ -91,7 +111,7 @@ def own_title(article: Article) -> str | None:
 
 def traits_of(article: Article, row: Link | None) -> Traits:
     title, body = own_title(article), article.body
-    is_dated = bool(article.published_at) and "published_at" not in article.from_list
+    is_dated = _is_dated(article)
     day = day_of(article.published_at) if is_dated and article.published_at else ""
     # A first page is no measure of its story.
     size = max(width(body), SHORT if article.next_page else 0)
@@ -104,10 +124,15 @@ def traits_of(article: Article, row: Link | None) -> Traits:
     unsure = [file.url for file in article.attachments if not file.is_certain]
     edges = lines[:TOP_LINES] + lines[-FOOT_LINES:] + unsure[-FOOT_LINES:]
     subject = title or article.title
+    may_stand_in = size < 4 * SHORT
+    said = _beside_headline(article) if may_stand_in else body
+    is_echo = len(said) < len(body) and width(said) >= _A_SENTENCE
+    is_excuse = may_stand_in and _is_excuse(said)
+    wording = said if is_echo or is_excuse else body
     return Traits(
         text_key=_key(body, media),
         wording_key=_key(
-            _VARIABLE.sub("", body) if size < 4 * SHORT or not is_dated else body, media
+            _VARIABLE.sub("", wording) if may_stand_in or not is_dated else body, media
         ),
         title_key=_key(title, str(day)) if title else None,
         size=size,
@@ -117,7 +142,46 @@ def traits_of(article: Article, row: Link | None) -> Traits:
         fit=Fit.SAME_TITLE if article.is_file else _fit(row.title if row else None, title, start),
         edges=tuple({line_key(line) for line in edges}),
         has_files=bool(files),
+        only_echoes=len(wording) < len(body) and _share_in(subject or "", said) < 0.3,
+        is_excuse=is_excuse,
+        is_timed_as_listed=is_dated and _is_same_minute(article, row),
     )
+
+
+def _is_dated(article: Article) -> bool:
+    return bool(article.published_at) and "published_at" not in article.from_list
+
+
+def _beside_headline(article: Article) -> str:
+    return article.body.replace(article.title, "") if article.title else article.body
+
+
+def _is_excuse(text: str) -> bool:
+    cues, size = len(terms(text) & _CUES), width(text)
+    return cues >= 1 + (size >= _A_SENTENCE) and cues * _LETTERS_A_CUE >= size
+
+
+def _is_same_minute(article: Article, row: Link | None) -> bool:
+    own, listed = article.published_at, row and row.published_at
+    if not (isinstance(own, datetime) and isinstance(listed, datetime)) or own.time() == time():
+        return False
+    return own.timestamp() // 60 == listed.timestamp() // 60
+
+
+def said_nothing(old: Article, traits: Traits, new: Article) -> bool:
+    """Whether an earlier text only held the place of this one. A brief's words come again."""
+    said = _beside_headline(old)[:_READ]
+    carried = _share_in(said, f"{new.title} {new.body[: 5 * _READ]}")
+    if traits.is_excuse:
+        return carried < 0.6
+    is_terse = traits.is_short and not traits.has_media and width(new.body) > 2 * traits.size
+    if is_terse and len(said) < len(old.body) and width(said) < _A_SENTENCE:
+        return carried < 0.5  # nothing but its headline
+    if not is_terse or traits.has_own_subject:
+        return False
+    lacks_date = _is_dated(new) and not traits.is_dated
+    is_aside = len((terms(said) | set(said)) & _ASIDES) >= 2
+    return carried < 0.5 and (traits.only_echoes or is_aside or lacks_date)
 
 
 def _key(*texts: str) -> str:

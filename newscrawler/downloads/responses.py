@@ -1,18 +1,12 @@
 """What a worker needs to know of a response."""
 
-import re
 from datetime import UTC, datetime, tzinfo
 
 from scrapy.http import Headers, Response
 
 from newscrawler.core.kept import HEADERS
 from newscrawler.core.urls import story_fragment
-from newscrawler.workers.jobs import Fetched, lacks_its_end
-
-_MARKUP = re.compile(rb"(?:\xef\xbb\xbf|\s)*<")
-_CLOSED = re.compile(rb"(?:</\w+\s*>|-->)\s*$")
-_FOOTER = re.compile(rb"</footer>|<div [^<>]{0,200}footer", re.IGNORECASE)
-_FRAME = re.compile(rb"<(/?body|/html)\b", re.IGNORECASE)
+from newscrawler.workers.jobs import Fetched
 
 
 def content_type(headers: Headers) -> str:
@@ -29,17 +23,5 @@ def fetched(response: Response, zone: tzinfo | None) -> Fetched:
     body, url, status = response.body, response.url, response.status
     if response.request and "#" not in url:
         url += story_fragment(response.request.url)
-    return Fetched(body, url, kind, zone, at, status, headers, redirects, _is_cut_off(response))
-
-
-def _is_cut_off(response: Response) -> bool:
-    body = response.body
-    if "partial" in response.flags:
-        return bool(_MARKUP.match(body)) and lacks_its_end(body)
-    # The transfer was whole, but a script may have died, or a proxy passed on what it had.
-    if _CLOSED.search(body[-100:]) or not _MARKUP.match(body):
-        return False
-    if _FOOTER.search(body, max(0, len(body) - 2**14)):  # what is lost comes after the story
-        return False
-    tags = {tag.lower() for tag in _FRAME.findall(body)}
-    return tags == {b"body"}
+    has_length = "partial" not in response.flags
+    return Fetched(body, url, kind, zone, at, status, headers, redirects, has_length)

@@ -16,6 +16,8 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
+from newscrawler.core.identity import comparable
+from newscrawler.core.models import Article
 from newscrawler.core.seeds import Seed
 from newscrawler.core.text import writable
 from newscrawler.core.urls import url_id
@@ -24,6 +26,7 @@ from newscrawler.extensions.database import Database
 from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.frontier.tasks import Ending
 from newscrawler.items import RecordItem, is_change, table_of
+from newscrawler.monitor.health.observations import Shape, Story
 from newscrawler.monitor.health.pending import PendingObservations
 from newscrawler.storage import records
 
@@ -172,6 +175,10 @@ class Outcomes:
         tally.removed += outcome == "removed"
         is_counted = outcome in ("unchanged", "edited", "completed", "removed", "moved")
         self._crawler.stats.inc_value(f"rechecks/{outcome if is_counted else 'unsettled'}")
+
+    def completed(self, seed: Seed, url_id: str, article: Article) -> None:
+        """It takes the place of what stood in for it, in the seed's health too."""
+        self.observations.page(seed).stories.append(Story(url_id, Shape.of(comparable(article))))
 
     def dropped(self, seed: Seed) -> None:
         self.tally(seed).dropped += 1

@@ -112,7 +112,11 @@ class NewStory(Story):
         watch = looks.first_look(claim.url_id, self.queued, article)
         await self.note_reading(watch)
         watch.is_from_feed = self._is_from_feed
-        looks.plan(watch)
+        watch.is_shared = self.is_suspect and self._outlasted in (
+            doubts.SHARED_TEXT,
+            doubts.A_DETOUR,
+        )
+        looks.plan(watch, has_waited=self.is_suspect and bool(self._outlasted))
         # Not waited for here, so that they share the article's transaction.
         saving = asyncio.create_task(self.tools.store.write(rechecks.save, watch))
         self._writes = [self._keep_pages(claim.url_id), saving]
@@ -152,8 +156,7 @@ class NewStory(Story):
             if is_copy(other, article, (text_key, title_key), link.link.url):
                 same = other
             elif other["text_key"] == text_key and (traits.is_short or not title_key):
-                self._doubt(doubts.shared(traits), traits, link.url_id)
-                self.is_suspect = True
+                self._outlast(doubts.shared(traits))
         if same and not self._is_surely(same, claim, article):
             self._doubt(doubts.A_COPY, traits, link.url_id)
         return same["url_id"] if same else None

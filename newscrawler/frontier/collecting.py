@@ -10,6 +10,7 @@ from newscrawler.core.entries import Entry
 from newscrawler.core.models import Link
 from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import url_id
+from newscrawler.frontier import looks
 from newscrawler.frontier.arrivals import NewStory
 from newscrawler.frontier.audit import Audit
 from newscrawler.frontier.claims import Claims
@@ -73,14 +74,17 @@ class Collector:
         began, has_queued = time.time(), False
         while due := await self._tools.store.run(rechecks.due, seed.id, began, at_once):
             async with asyncio.TaskGroup() as tasks:
-                looks = [tasks.create_task(self._recheck(seed, *each)) for each in due]
-            has_queued |= any(look.result() for look in looks)
+                running = [tasks.create_task(self._recheck(seed, *each)) for each in due]
+            has_queued |= any(look.result() for look in running)
         return has_queued
 
     async def _recheck(self, seed: Seed, watch: Watch, stored: Row) -> bool:
         queued = watch.queued
         async with self._sites.using(queued.link.url, queued.url_id) as site:
             story = Recheck(seed, queued, self._tools, site, watch=watch, stored=stored)
+            if looks.is_back_unseen(watch):
+                await story.take_its_rows_word()
+                return False
             await self._fetch(story)
             await story.conclude()
             return story.has_moved_on

@@ -1,23 +1,43 @@
 """Whether a page is the story that was linked to. A site's answer is evidence, and not truth."""
 
+import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
 
 from newscrawler.core.entries import DAY
 from newscrawler.core.identity import are_kin
 from newscrawler.core.traits import SHORT, Fit, Traits
 from newscrawler.errors import Failed
-from newscrawler.frontier.sites import ENOUGH_PAGES, Site
+from newscrawler.frontier.sites import APART, ENOUGH_PAGES, Site
 from newscrawler.storage.sites import Doubt, Sample
 
 HOUR = 3600
+
+# A page is believed after all once it has stayed the same for so many looks and seconds.
+Patience = Sequence[tuple[int, float]]
+_AT_ONCE: Patience = ((1, 0),)
+_AN_HOUR: Patience = ((2, 0.75 * HOUR),)
+_A_DAY: Patience = ((2, 20 * HOUR),)
+_SEVERAL_LOOKS: Patience = ((3, 20 * HOUR), (2, 44 * HOUR))
+_THREE_DAYS: Patience = ((3, 3 * DAY - HOUR),)
 
 
 @dataclass(frozen=True)
 class Reason:
     text: str
-    # The page is believed after all once it has stayed the same for so many looks and seconds.
-    patience: Sequence[tuple[int, float]] = ((3, 20 * HOUR), (2, 44 * HOUR))
+    patience: Patience = field(default=_SEVERAL_LOOKS, compare=False)
+
+    @property
+    def is_slight(self) -> bool:
+        """Whether all else about the page speaks for a story."""
+        return self.patience in (_AT_ONCE, _AN_HOUR)
+
+    def settles_in(self, doubt: Doubt) -> float | None:
+        """The seconds after which one more look that finds the same would be enough."""
+        waits = (seconds for looks, seconds in self.patience if looks <= doubt.looks + 1)
+        wait = min(waits, default=None)
+        return None if wait is None else max(APART, doubt.first_at + wait - time.time())
 
     def is_outlasted(self, doubt: Doubt) -> bool:
         lasted = doubt.last_at - doubt.first_at
@@ -30,12 +50,12 @@ LEFT_OPEN = Reason("the page seems to be cut off", ((2, 0),))
 A_NOTICE = Reason("a notice that has stood in for other stories", ())
 UNLIKE_ITS_ROW = Reason("the page is not the story that the list named")
 UNLIKE_ITS_SITE = Reason("the page is unlike the site's stories")
-A_DETOUR = Reason("a temporary redirect to what seems to be a notice", ((3, 3 * DAY - HOUR),))
+A_DETOUR = Reason("a temporary redirect to what seems to be a notice", _THREE_DAYS)
 SHARED = Reason("the same page as at other addresses", ())
 # With a headline or a date of its own it may yet be a story, if a terse one.
-SHARED_TEXT = Reason("the same text as at other addresses", ((3, 3 * DAY - HOUR),))
+SHARED_TEXT = Reason("the same text as at other addresses", _THREE_DAYS)
 NO_CONTINUATION = Reason("the page does not go on with the story")
-A_COPY = Reason("the same story as at another address", ((2, 20 * HOUR),))
+A_COPY = Reason("the same story as at another address", _A_DAY)
 # These say nothing of whether a stored story is still there.
 PASSING = (CUT_OFF, LEFT_OPEN, A_NOTICE)
 
@@ -43,12 +63,12 @@ PASSING = (CUT_OFF, LEFT_OPEN, A_NOTICE)
 class Doubted(Failed):
     is_doubt = True
 
-    def __init__(self, cause: Reason) -> None:
+    def __init__(self, cause: Reason, settles_in: float | None = None) -> None:
         super().__init__(cause.text, transient=True)
-        self.cause = cause
+        self.cause, self.settles_in = cause, settles_in
 
     def detached(self) -> "Doubted":
-        return Doubted(self.cause)
+        return Doubted(self.cause, self.settles_in)
 
 
 def is_plain(traits: Traits, site: Site) -> bool:
@@ -62,7 +82,7 @@ def is_plain(traits: Traits, site: Site) -> bool:
 
 def _may_be_filler(traits: Traits) -> bool:
     """Whether a long text could be a notice or a paywall that stands under the story's headline."""
-    return not (traits.is_on_topic or traits.has_files) and traits.size < 4 * SHORT
+    return not (traits.has_own_subject or traits.has_files) and traits.size < 4 * SHORT
 
 
 def is_thin(traits: Traits) -> bool:
@@ -71,17 +91,63 @@ def is_thin(traits: Traits) -> bool:
 
 def doubt_of(link_id: str, urls: Sequence[str], traits: Traits, site: Site) -> Reason | None:
     """`urls` are the one that was linked to, and the one that answered."""
-    if traits.fit is Fit.SAME_TITLE and (traits.has_files or not traits.is_short):
-        is_filler = _may_be_filler(traits) and _other_headlines(traits, site) >= 2
-        return SHARED_TEXT if is_filler else None
+    is_named = traits.fit is Fit.SAME_TITLE
+    if is_named and not _may_be_filler(traits) and (traits.has_files or not traits.is_short):
+        return None
     if traits.wording_key in site.memory.notices and not _is_substantial(traits):
         return A_NOTICE
-    if _sharers(link_id, urls, traits, site) >= (2 if _is_substantial(traits) else 1):
+    if is_named and not traits.is_short:
+        if other_headlines(traits, site) >= 2:
+            return SHARED_TEXT
+        return _doubt_of_placeholder(traits, site, site.samples()) if traits.is_excuse else None
+    sharers = _sharers(link_id, urls, traits, site)
+    if sharers >= (2 if _is_substantial(traits) else 1):
         return shared(traits)
     samples = site.samples()
     if traits.fit is Fit.OTHER and not _rows_mislead(traits, samples):
-        return UNLIKE_ITS_ROW
-    return UNLIKE_ITS_SITE if _is_out_of_place(traits, samples, site.has_a_past) else None
+        reason = UNLIKE_ITS_ROW
+    elif placeholder := _doubt_of_placeholder(traits, site, samples):
+        return placeholder
+    elif _is_out_of_place(traits, samples, site.has_a_past):
+        reason = UNLIKE_ITS_SITE
+    else:
+        return None
+    # A redirect or a cache may hand out a sound story that is another link's.
+    is_its_own = not sharers and (urls[0] == urls[-1] or are_kin(urls[0], urls[-1]))
+    return replace(reason, patience=_patience(traits, samples)) if is_its_own else reason
+
+
+def _patience(traits: Traits, samples: Sequence[Sample]) -> Patience:
+    """The more that speaks for an odd page, the sooner it is believed."""
+    if traits.is_excuse:
+        return _SEVERAL_LOOKS if traits.fit is Fit.UNKNOWN else _THREE_DAYS
+    if traits.fit is Fit.SAME_TITLE and traits.has_own_subject:
+        return _AN_HOUR
+    if _lacks_date(traits, samples):
+        return _SEVERAL_LOOKS
+    is_full = traits.size >= (SHORT if traits.has_own_subject else 2.5 * SHORT)
+    if traits.is_timed_as_listed and is_full:
+        return _AT_ONCE
+    is_likely = traits.has_own_subject and (traits.is_timed_as_listed or traits.size >= 2 * SHORT)
+    return _AN_HOUR if is_likely or traits.size >= 4 * SHORT else _A_DAY
+
+
+def _doubt_of_placeholder(traits: Traits, site: Site, samples: Sequence[Sample]) -> Reason | None:
+    """It takes two signs: a brief may be short, or worded like another, or about an outage."""
+    is_vouched_for = traits.has_own_subject and (
+        traits.fit is Fit.SAME_TITLE or not traits.is_excuse
+    )
+    if is_vouched_for or traits.has_media or traits.has_files:
+        return None
+    is_repeated = other_headlines(traits, site) > 0
+    is_far_shorter = len(samples) >= 3 and _share_far_longer(samples, traits) >= 0.6
+    if is_repeated + is_far_shorter + traits.is_excuse < 2:
+        return None
+    return (
+        SHARED_TEXT
+        if is_repeated
+        else replace(UNLIKE_ITS_SITE, patience=_patience(traits, samples))
+    )
 
 
 def has_stood_in(key: str, traits: Traits, site: Site) -> bool:
@@ -92,6 +158,8 @@ def has_stood_in(key: str, traits: Traits, site: Site) -> bool:
 
 
 def shared(traits: Traits) -> Reason:
+    if traits.fit is Fit.SAME_TITLE and traits.has_own_subject and not traits.is_excuse:
+        return replace(SHARED_TEXT, patience=_AN_HOUR)  # such as the same warning on two days
     may_be_a_story = traits.fit is Fit.SAME_TITLE or (
         (traits.is_dated or traits.size >= 4 * SHORT) and traits.fit is not Fit.OTHER
     )
@@ -99,7 +167,7 @@ def shared(traits: Traits) -> Reason:
 
 
 def _is_substantial(traits: Traits) -> bool:
-    has_its_subject = traits.is_on_topic or traits.size >= 2.5 * SHORT
+    has_its_subject = traits.has_own_subject or traits.size >= 2.5 * SHORT
     is_titled = traits.title_key is not None and traits.fit is not Fit.OTHER
     return is_titled and has_its_subject and not traits.is_short
 
@@ -123,13 +191,12 @@ def _sharers(link_id: str, urls: Sequence[str], traits: Traits, site: Site) -> i
     return len(sharers - {link_id})
 
 
-def _other_headlines(traits: Traits, site: Site) -> int:
-    """Under how many this very text has stood."""
+def other_headlines(traits: Traits, site: Site) -> int:
+    """Under how many this text has stood. Prices and forecasts differ only in their numbers."""
+    key = attrgetter("wording_key" if traits.only_echoes or traits.is_excuse else "text_key")
     pages: list[Doubt | Traits] = [peer.traits for peer in site.peers.values()]
     pages += site.memory.doubts.values()
-    return len(
-        {it.title_key for it in pages if it.text_key == traits.text_key} - {traits.title_key}
-    )
+    return len({it.title_key for it in pages if key(it) == key(traits)} - {traits.title_key})
 
 
 def _is_same_link(urls: Sequence[str], traits: Traits, other_url: str, other: Traits) -> bool:
@@ -155,6 +222,17 @@ def _share(samples: Sequence[Sample], holds: Callable[[Sample], bool]) -> float:
     return sum(map(holds, samples)) / max(1, len(samples))
 
 
+def _lacks_date(traits: Traits, samples: Sequence[Sample]) -> bool:
+    """On a site whose stories have one, or that has yet to show any."""
+    return not traits.is_dated and (
+        len(samples) < 3 or _share(samples, lambda s: s.is_dated) >= 0.4
+    )
+
+
+def _share_far_longer(samples: Sequence[Sample], traits: Traits) -> float:
+    return _share(samples, lambda s: s.size >= max(SHORT, 2.5 * traits.size))
+
+
 def _rows_mislead(traits: Traits, samples: Sequence[Sample]) -> bool:
     """Whether this site's rows are often worded unlike stories such as this one."""
     if traits.is_dated and not traits.is_short:
@@ -166,8 +244,8 @@ def _rows_mislead(traits: Traits, samples: Sequence[Sample]) -> bool:
 def _is_out_of_place(traits: Traits, samples: Sequence[Sample], has_a_past: bool) -> bool:
     if len(samples) < 3 or traits.has_files:
         return False
-    lacks_date = not traits.is_dated and _share(samples, lambda s: s.is_dated) >= 0.4
-    longer = _share(samples, lambda s: s.size >= max(SHORT, 2.5 * traits.size))
+    lacks_date = _lacks_date(traits, samples)
+    longer = _share_far_longer(samples, traits)
     is_terse = traits.is_short and not traits.has_media
     if traits.fit is Fit.SAME_TITLE:
         # A placeholder under the story's own headline, or a real brief.

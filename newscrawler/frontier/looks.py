@@ -4,6 +4,7 @@ import time
 
 from newscrawler.core.entries import DAY, epoch
 from newscrawler.core.models import Article
+from newscrawler.errors import Failed
 from newscrawler.storage.links import QueuedLink
 from newscrawler.storage.rechecks import CALENDAR, HOUR, MOST_LOOKS, Watch
 
@@ -21,23 +22,51 @@ def first_look(article_id: str, queued: QueuedLink, article: Article) -> Watch:
     return Watch(article_id, queued, None, now if is_recent else None, stored_at=now, looked_at=now)
 
 
-def plan(watch: Watch, *, is_open: bool = False, is_removed: bool = False) -> None:
-    """Set the time of the next look. `is_open` if the last one has settled nothing."""
+def count(watch: Watch, failure: Failed | None) -> None:
+    """A failed request for another story that its row names is a try of that one's link."""
+    watch.looked_at = time.time()
+    is_awaited = watch.looked_at < (watch.awaited_since or 0) + _AT_LAST
+    may_be_removal = failure and failure.status in (404, 410) and watch.looks < MOST_LOOKS
+    if not (failure and is_awaited) or may_be_removal:
+        watch.looks, watch.awaited_since = watch.looks + 1, None
+
+
+def is_back_unseen(watch: Watch) -> bool:
+    """Of one that is due: its row has come back, and no look is left to see for itself."""
+    return watch.is_unlisted and watch.looks >= MOST_LOOKS and not watch.awaited_since
+
+
+def plan(
+    watch: Watch, *, is_open: bool = False, is_removed: bool = False, has_waited: bool = False
+) -> None:
+    """Set the time of the next look.
+
+    `is_open` if the last one has settled nothing, and `has_waited` if the story had its first
+    hour before it was stored. The last look is kept to confirm a removal, unless the story would
+    otherwise stay unfinished, or unseen at the end of its week.
+    """
     now, left = watch.looked_at, MOST_LOOKS - watch.looks
     is_unfinished = bool(watch.is_suspect or watch.is_from_feed or watch.missing_page)
     start = watch.first_at or (watch.stored_at if is_unfinished else None)
-    stages = [start + after for after in CALENDAR] if start else []
+    stages = [start + after for after in CALENDAR[has_waited:]] if start else []
     if is_removed and watch.missing_since:
         stages.append(watch.missing_since + _AT_LAST)
         stages += [] if watch.is_unlisted else [watch.missing_since + _SOON]
     elif is_unfinished:
         stages += [watch.stored_at + _SOON, watch.stored_at + _AT_LAST]
     ahead = sorted(at for at in stages if at > now + HOUR / 2)
-    if left <= 0 or (left == 1 and not (is_open or is_unfinished)):
+    week = start + CALENDAR[-1] if start and start + CALENDAR[-1] in ahead else None
+    # That of a story which has left its list waits for its row to come back.
+    is_last_kept = (is_removed and watch.is_unlisted) or not (
+        watch.missing_since or is_open or is_unfinished or week
+    )
+    if watch.awaited_since:
+        is_first_try = now < watch.awaited_since + CALENDAR[0]
+        watch.due_at = now + (CALENDAR[0] if is_first_try else A_DAY_APART)
+    elif left <= is_last_kept:
         watch.due_at = None
-    elif left <= 2 and start and start + CALENDAR[-1] in ahead:
-        # Kept for the end of the week, so that the reserve can confirm what that look finds.
-        watch.due_at = start + CALENDAR[-1]
+    elif week and (left == 2 or (left == 1 and not watch.missing_since)):
+        watch.due_at = week
     elif watch.missing_since and not is_removed:
         watch.due_at = now + A_DAY_APART
         if now < watch.missing_since + A_DAY_APART:

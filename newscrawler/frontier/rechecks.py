@@ -14,7 +14,7 @@ from newscrawler.core.identity import TO_THE_LIST, are_kin, as_article, canonica
 from newscrawler.core.models import Article, Link
 from newscrawler.core.plain_text import width
 from newscrawler.core.text import iso_text
-from newscrawler.core.traits import SHORT, Fit, line_key
+from newscrawler.core.traits import SHORT, Fit, line_key, own_title
 from newscrawler.core.urls import url_id
 from newscrawler.core.validators import conditions
 from newscrawler.errors import A_LIST, Failed, Refused
@@ -71,7 +71,7 @@ class Recheck(Story):
     async def _weigh(self, page: Fetched, article: Article) -> None:
         if article.is_file != self._as_it_is_stored().is_file:
             raise Failed("not a web page" if article.is_file else NOT_THE_FILE)
-        self._require_whole(page, self.traits, self.queued.url_id)
+        self._require_whole(self.traits, self.queued.url_id)
         is_same_text = self.site.keys_of(self.traits)[0] == self.watch.text_key
         if self.watch.is_from_feed:
             await self._require_belief(page, article)
@@ -81,7 +81,12 @@ class Recheck(Story):
                 self.site.note_page(self.queued.url_id, self.traits)
             return
         self._is_replaced = True
-        await self._require_belief(page, article)
+        has_its_headline = own_title(article) == self.stored["title"] and not self.traits.is_excuse
+        if has_its_headline and self.traits.has_own_subject and not self.watch.is_suspect:
+            # That has been believed of it before, whatever its row says.
+            self._first = page.headers, replace(self.traits, fit=Fit.SAME_TITLE)
+        if not (has_its_headline and self._is_a_brief_again()):
+            await self._require_belief(page, article)
         if self._is_a_notice(article):
             raise doubts.Doubted(doubts.UNLIKE_ITS_SITE)
         addresses = {url_id(url) for url in (article.url, canonical_of(article)) if url}
@@ -101,6 +106,12 @@ class Recheck(Story):
                 raise Failed(removals.ELSEWHERE)
             self.has_moved_on = False
 
+    def _is_a_brief_again(self) -> bool:
+        """And no terser than the stored one, so that the site's long stories are no measure."""
+        traits = self.traits
+        is_alike = width(self.stored["body"]) < min(SHORT, 2 * traits.size)
+        return is_alike and traits.wording_key not in self.site.memory.notices
+
     def _is_a_notice(self, article: Article) -> bool:
         """In place of a sound story. However long it stays the same, it is no edit."""
         watch, traits = self.watch, self.traits
@@ -110,7 +121,11 @@ class Recheck(Story):
         if traits.is_short and width(self.stored["body"]) > 3 * traits.size:
             return True
         is_thin = traits.size < 2.5 * SHORT or not traits.is_dated or self._is_under_its_headline
-        return self.is_suspect and is_thin and not self._is_dated_later(article)
+        return (
+            bool(self.is_suspect or self._outlasted)
+            and is_thin
+            and not self._is_dated_later(article)
+        )
 
     @property
     def _is_under_its_headline(self) -> bool:
@@ -186,20 +201,29 @@ class Recheck(Story):
         return comparison
 
     def _stood_in(self, comparison: Comparison) -> bool:
-        """Whether what is stored was a notice or a placeholder, now that another text has come."""
-        old, new = comparison.old, self.traits
-        if self.watch.is_suspect or old.wording_key in self.site.memory.notices:
+        """Whether what is stored was a notice or a placeholder, now that another text has come.
+
+        That takes evidence, since its text leaves the archive. Without any, it was a story.
+        """
+        old, new, watch = comparison.old, self.traits, self.watch
+        if old.wording_key in self.site.memory.notices or comparison.is_set_right:
             return True
-        is_stray = old.fit is Fit.OTHER or (old.fit is Fit.UNKNOWN and not old.is_on_topic)
-        if is_stray and new.is_dated and not old.is_dated:
+        is_retitled = comparison.difference.is_retitled
+        if is_retitled and self._is_dated_later(self.pages[0]) and not old.is_excuse:
+            return False
+        if not old.has_own_subject and (watch.is_shared or doubts.other_headlines(old, self.site)):
             return True
-        is_unchecked = not self.watch.reader and not self._is_dated_later(self.pages[0])
-        if (old.fit is Fit.OTHER or is_unchecked) and old.size < min(
-            2.5 * SHORT, max(SHORT, new.size)
+        if (
+            comparison.said_nothing
+            or old.fit is Fit.SAME_TITLE
+            or (old.title_key and not is_retitled)
         ):
-            return True
-        is_terse = old.is_short and not old.has_media and new.size > 2 * old.size
-        return is_terse and not (old.is_on_topic and old.is_dated)
+            return comparison.said_nothing
+        # It had another headline, and no row spoke for it.
+        is_stray = old.fit is Fit.OTHER or (old.fit is Fit.UNKNOWN and not old.is_on_topic)
+        is_small = old.size < min(2.5 * SHORT, max(SHORT, new.size))
+        is_unchecked = is_small and not (watch.reader and (old.is_dated or not old.is_short))
+        return watch.is_suspect or is_unchecked or (is_stray and new.is_dated and not old.is_dated)
 
     async def _kind_of_change(
         self, article: Article, comparison: Comparison, key: str
@@ -207,6 +231,8 @@ class Recheck(Story):
         found, was_partial = comparison.difference, self.stored["partial"]
         if self._was_junk:
             self.site.note_notice(comparison.old.wording_key)
+        if self._is_edited_in_part(article, found):
+            return "revision"
         is_completed = (was_partial or self.watch.is_from_feed) and not article.partial
         if self._was_junk or found.was_cut_off or is_completed:
             return "correction"
@@ -216,7 +242,7 @@ class Recheck(Story):
         if self._is_replaced:
             # Under the old headline, a text about something else may be a passing notice.
             is_named = self._is_under_its_headline and (
-                found.is_retitled or self.traits.is_on_topic
+                found.is_retitled or self.traits.has_own_subject
             )
             is_later = self.traits.is_dated and self._is_dated_later(article)
             return "revision" if is_named or is_later or self._is_confirmed(key) else None
@@ -239,6 +265,19 @@ class Recheck(Story):
         if is_swap or is_shared or 2 * len(article.body) < len(self.stored["body"]):
             return "revision" if self._is_confirmed(digest(sorted(found.lines))) else None
         return "revision" if found.lines else None
+
+    def _is_edited_in_part(self, article: Article, found: Difference) -> bool:
+        """Whether the part that is stored of a story has been changed, and not just added to."""
+        watch = self.watch
+        if self._was_junk or not (self.stored["partial"] or watch.is_from_feed):
+            return False
+        if self._is_replaced and found.is_retitled and self._is_dated_later(article):
+            return True
+        found = found.without(self.site.own_lines())
+        is_comparable = (
+            watch.missing_page and len(self.pages) >= watch.pages and not self.is_suspect
+        )
+        return bool(is_comparable and (found.is_retitled or found.reworded))
 
     def _is_walled_off(self, article: Article, found: Difference) -> bool:
         """Whether much of the text has given way to lines that other stories have got too."""
@@ -296,7 +335,7 @@ class Recheck(Story):
             watch.due_at = time.time() + failure.wait
             await self.tools.store.write(rechecks.save, watch)
             return
-        watch.looks, watch.looked_at = watch.looks + 1, time.time()
+        looks.count(watch, failure)
         # A text that differs at every look, as with an advert in it, is no open question.
         is_open = bool(failure or (self._unconfirmed and not watch.unconfirmed))
         self.has_moved_on &= not failure
@@ -312,6 +351,15 @@ class Recheck(Story):
             watch = self.watch  # another story at the address has one of its own
         self.tools.reporter.rechecked(self.seed, watch.outcome or "")
         looks.plan(watch, is_open=is_open, is_removed=bool(self.stored["removed_at"]))
+        await self.tools.store.write(rechecks.save, watch)
+
+    async def take_its_rows_word(self) -> None:
+        """That it is back, in place of a look."""
+        watch = self.watch
+        watch.missing_since, watch.is_unlisted, watch.due_at = None, False, None
+        watch.outcome = "listed again"
+        if self.stored["removed_at"]:
+            await self._change("return", removed_at=None)
         await self.tools.store.write(rechecks.save, watch)
 
     async def _note_presence(self) -> None:
@@ -342,6 +390,8 @@ class Recheck(Story):
         if is_taken or not (await self.article()).partial or self._is_unchanged:
             await self.note_reading(watch)
             watch.is_from_feed = watch.is_audited = False
+        if is_taken and self._kind == "correction":
+            self.tools.reporter.completed(self.seed, self.queued.url_id, await self.article())
         if is_taken:
             self.site.note_story(self.queued.url_id, self.traits, watch.looked_at)
             await self._keep_pages(watch.article_id)
@@ -359,9 +409,10 @@ class Recheck(Story):
         watch.is_unlisted = await self.tools.store.run(rows.note_gone, self.queued)
         if self.stored["removed_at"]:
             return
-        if not watch.missing_since or said != watch.gone_as:
-            watch.missing_since, watch.gone_as = watch.looked_at, said
-        elif removals.is_confirmed(watch, failure, self.site.memory.worked_at):
+        if not removals.agrees(watch, said):
+            watch.missing_since = watch.looked_at
+        watch.gone_as = said
+        if removals.is_confirmed(watch, failure, self.site.memory.worked_at):
             await self._change("removal", removed_at=records.now_text())
             watch.outcome = "removed"
 

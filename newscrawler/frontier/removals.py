@@ -4,7 +4,7 @@ from newscrawler.core.identity import TO_THE_HOME_PAGE, TO_THE_LIST
 from newscrawler.errors import NO_TEXT, Failed
 from newscrawler.frontier.doubts import PASSING, UNLIKE_ITS_ROW, UNLIKE_ITS_SITE, Doubted
 from newscrawler.frontier.looks import A_DAY_APART
-from newscrawler.storage.rechecks import Watch
+from newscrawler.storage.rechecks import MOST_LOOKS, Watch
 
 ELSEWHERE = "it leads to another page"
 _NOT_FOUND = "not found"
@@ -21,6 +21,11 @@ def says_it_is_gone(failure: Failed, wording_key: str | None, *, is_read_alike: 
         return NO_TEXT
     is_stand_in = isinstance(failure, Doubted) and failure.cause not in PASSING
     return f"another page, {wording_key}" if is_stand_in else None
+
+
+def agrees(watch: Watch, said: str) -> bool:
+    """With the look that first found it gone. At the last look, the way may differ."""
+    return bool(watch.missing_since) and (said == watch.gone_as or watch.looks >= MOST_LOOKS)
 
 
 def is_confirmed(watch: Watch, failure: Failed, worked_at: float) -> bool:

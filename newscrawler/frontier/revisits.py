@@ -65,4 +65,6 @@ def retry_pause(failure: Failed, attempts: int, bounds: Bounds) -> float | None:
         return PERMANENT_PAUSES[attempts - 1] if attempts <= len(PERMANENT_PAUSES) else None
     if attempts >= MAX_TRANSIENT_ATTEMPTS:
         return None
-    return float(min(bounds.shortest * (2 ** (attempts - 1) - 1), DAILY))
+    return float(
+        min(bounds.shortest * (2 ** (attempts - 1) - 1), failure.settles_in or DAILY, DAILY)
+    )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Concatenate, Literal, ParamSpec, Protocol, Typ
 from sqlalchemy import Connection
 
 from newscrawler.core.entries import Entry, ListPage
-from newscrawler.core.models import Link, Moment
+from newscrawler.core.models import Article, Link, Moment
 from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed
 from newscrawler.rules import Rule
@@ -62,6 +62,8 @@ class Reporter(Protocol):
     def known(self, seed: Seed, count: int) -> None: ...
 
     def rechecked(self, seed: Seed, outcome: str) -> None: ...
+
+    def completed(self, seed: Seed, url_id: str, article: Article) -> None: ...
 
     def dropped(self, seed: Seed) -> None: ...
 

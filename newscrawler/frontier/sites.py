@@ -32,7 +32,7 @@ _MOST_HELD = 10 * 2**20
 _MOST_SAMPLES, _MOST_PEERS, _MOST_DOUBTS, _MOST_NOTICES, _MOST_LINES = 20, 100, 1000, 50, 200
 _STORIES_A_SAVE = 200
 # Looks closer together than this count as one.
-_APART = 1800
+APART = 1800
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,7 +160,7 @@ class Site:
         doubt = self.memory.doubts.get(link_id)
         if not doubt or doubt.wording_key != traits.wording_key:
             doubt = Doubt(traits.wording_key, traits.text_key, traits.title_key, now, now, 1)
-        elif now - doubt.last_at >= _APART:
+        elif now - doubt.last_at >= APART:
             doubt = doubt._replace(last_at=now, looks=doubt.looks + 1)
         _put(self.memory.doubts, link_id, doubt, _MOST_DOUBTS)
         return doubt

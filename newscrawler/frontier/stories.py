@@ -67,6 +67,10 @@ class Story:
     ending: Ending | Failed | None = None
     # Whether a page of it was believed only because it had stayed the same.
     is_suspect: bool = False
+    # The doubt that its first page has outlasted.
+    _outlasted: Reason | None = None
+    # Of the page that was read last.
+    _is_cut_off: bool = False
     _kept: list[KeptPage] = field(default_factory=list)
     # The headers and the traits of its first page.
     _first: tuple[dict[str, str], Traits] | None = None
@@ -127,7 +131,7 @@ class Story:
 
     async def _require_belief(self, page: Fetched, article: Article) -> None:
         link, traits = self.queued.link, self.traits
-        self._require_whole(page, traits, self.queued.url_id)
+        self._require_whole(traits, self.queued.url_id)
         if page.redirects or not doubts.is_plain(traits, self.site):
             await self.site.wait_for_peers(self._size, is_doubtful=doubts.is_thin(traits))
         reason = doubts.doubt_of(self.queued.url_id, (link.url, page.url), traits, self.site)
@@ -135,12 +139,17 @@ class Story:
         if not reason and is_temporary and traits.fit is Fit.UNKNOWN and is_detour(link, article):
             reason = doubts.A_DETOUR
         if reason:
-            self._doubt(reason, traits, self.queued.url_id)
-            self.is_suspect = True
+            self._outlast(reason)
 
-    def _require_whole(self, page: Fetched, traits: Traits, key: str) -> None:
+    def _outlast(self, reason: Reason) -> None:
+        """A doubt of its first page."""
+        self._doubt(reason, self.traits, self.queued.url_id)
+        self._outlasted = reason
+        self.is_suspect |= not reason.is_slight
+
+    def _require_whole(self, traits: Traits, key: str) -> None:
         memory = self.site.memory
-        if not page.is_cut_off:
+        if not self._is_cut_off:
             memory.ends_its_pages = True
         elif memory.ends_its_pages:
             self._doubt(doubts.CUT_OFF, traits, key)
@@ -151,8 +160,9 @@ class Story:
 
     def _doubt(self, reason: Reason, traits: Traits, key: str) -> None:
         """Raises `Failed`, unless the page has stayed the same for long enough."""
-        if not reason.is_outlasted(self.site.note_doubt(key, traits, time.time())):
-            raise doubts.Doubted(reason)
+        doubt = self.site.note_doubt(key, traits, time.time())
+        if not reason.is_outlasted(doubt):
+            raise doubts.Doubted(reason, reason.settles_in(doubt))
 
     async def later_page(self) -> str | None:
         """The address of the next page, while there is one to fetch."""
@@ -173,12 +183,12 @@ class Story:
                 self.pages[0], article, traits
             )
             is_led_away = page.redirects and not are_kin(page.url, self.pages[-1].next_page or "")
-            if is_led_away and (is_another or await self._is_known_as_another(page.url)):
+            if is_led_away and (is_another or await self._stands_apart(page.url, article)):
                 raise Failed("a redirect to another story", transient=True)
             if is_another or any(article.body == earlier.body for earlier in self.pages):
                 self._end_before_later_page(is_sent_back=bool(is_led_away))
                 return
-            self._require_whole(page, traits, key)
+            self._require_whole(traits, key)
             if reason := self._doubt_of_later_page(key, article, traits):
                 self._doubt(reason, traits, key)
                 self.is_suspect = True
@@ -188,11 +198,13 @@ class Story:
         self.site.note_page(key, traits)
         self.pages.append(article)
 
-    async def _is_known_as_another(self, url: str) -> bool:
+    async def _stands_apart(self, url: str, article: Article) -> bool:
         """Stories that came out in the same minute would otherwise pass for one another's pages."""
         key, own = url_id(url), url_id(self.pages[0].url)
         if key in (own, self.queued.url_id):
             return False
+        if self._has_another_headline(article) and not are_kin(url, self.pages[0].url):
+            return True
         theirs, ours = [await self.tools.store.run(stored_id, each) for each in (key, own)]
         return theirs != ours if theirs else key in self.site.peers
 
@@ -203,13 +215,16 @@ class Story:
         self.is_suspect |= is_sent_back
 
     def _doubt_of_later_page(self, key: str, article: Article, traits: Traits) -> Reason | None:
-        first, title = own_title(self.pages[0]), own_title(article)
         if doubts.has_stood_in(key, traits, self.site):
             return doubts.SHARED
-        is_foreign = first and title and not titles_agree(first, title)
+        is_foreign = self._has_another_headline(article)
         is_in_step = traits.is_dated and article.published_at == self.pages[0].published_at
         is_ruled = self._is_paged_by_rule() and not traits.is_short
         return doubts.NO_CONTINUATION if is_foreign and not (is_in_step or is_ruled) else None
+
+    def _has_another_headline(self, later: Article) -> bool:
+        first, title = own_title(self.pages[0]), own_title(later)
+        return bool(first and title and not titles_agree(first, title))
 
     def _is_paged_by_rule(self) -> bool:
         rule = self.tools.rules.for_reading(self.pages[0].url)
@@ -303,12 +318,13 @@ class Story:
             )
         except Refused as refusal:
             raise Failed(str(refusal)) from None
+        self._is_cut_off = reading.is_cut_off
         if reading.packed:
             self._kept.append(KeptPage(page.url, page.headers, page.at, reading.packed, dictionary))
         if not self._first:
             self._note_rule(reading.result.missed)
         if isinstance(reading.result, NotAnArticle):
-            raise Failed(str(reading.result), transient=page.is_cut_off)
+            raise Failed(str(reading.result), transient=reading.is_cut_off)
         assert reading.traits
         return page, reading.result, reading.traits
 

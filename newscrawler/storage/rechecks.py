@@ -19,7 +19,7 @@ from newscrawler.storage.schema import articles, rechecks
 HOUR = 3600
 # After it was stored. Each a little early, so that an hourly or daily run does not just miss it.
 CALENDAR = (0.9 * HOUR, DAY - HOUR, 7 * DAY - HOUR)
-# The look that stored it, and five more. The last is a reserve, for what the others leave open.
+# The look that stored it, and five more. The last is a reserve, above all to confirm a removal.
 MOST_LOOKS = 6
 
 
@@ -47,8 +47,10 @@ class Watch:
     looked_at: float = 0
     # What the last look found, in words.
     outcome: str | None = None
-    # It was believed only because it stayed the same, so what replaces it is no edit.
+    # It was believed only because it stayed the same, so it may yet give way to the story.
     is_suspect: bool = False
+    # The doubt was that other addresses gave its text, or were sent to it.
+    is_shared: bool = False
     # Its text is its feed's, since its page could not be had.
     is_from_feed: bool = False
     # The user has asked for today's text, whatever an earlier release made of the page.
@@ -60,6 +62,8 @@ class Watch:
     gone_as: str | None = None
     # No list showed it between the last two looks that found it gone.
     is_unlisted: bool = False
+    # Since when its row has named another story, which the address has yet to answer for.
+    awaited_since: float | None = None
     # The ids of a few links that an audit has parted from it, to be followed anew.
     parted_links: Sequence[str] = ()
     # The key of a change that counts only if the next look finds it too.

@@ -100,18 +100,20 @@ def _reschedule(
 
 def _look_for_change(watch: Watch, new: Link) -> float | None:
     """When a row that has changed gets its look, if it does."""
-    old, left = watch.queued.link, MOST_LOOKS - watch.looks
-    if left > 1 or watch.is_unlisted:
-        return time.time()
-    days = [epoch(link.published_at) if link.published_at else 0 for link in (old, new)]
+    old, now, left = watch.queued.link, time.time(), MOST_LOOKS - watch.looks
     is_retitled = _shown(old)[0] != _shown(new)[0]
-    is_another = days[1] - days[0] > _ROUGH or (
-        is_retitled and not titles_agree(old.title or "", new.title or "")
-    )
-    if not (is_another or watch.missing_since or (is_retitled and left > 0 and not watch.due_at)):
+    is_renamed = is_retitled and not titles_agree(old.title or "", new.title or "")
+    days = [epoch(link.published_at) for link in (old, new) if link.published_at]
+    is_later = len(days) == 2 and days[1] - days[0] > _ROUGH
+    # With its looks spent, only a row that has nothing left of it names another story.
+    is_another = is_renamed or is_later if left > 0 else is_renamed and (is_later or len(days) < 2)
+    if is_another:
+        watch.awaited_since = now
+    if left > 1 or watch.is_unlisted:
+        return now
+    if not (is_another or (left > 0 and not watch.due_at and (is_retitled or watch.missing_since))):
         return None
-    # A new story at the address, or one that is back, is owed a request. Each false alarm
-    # makes the next one wait longer.
+    # Each false alarm makes the next one wait longer.
     due_at = watch.looked_at + _ROUGH * 4.0 ** (1 - left)
     return min(due_at, watch.due_at or due_at)
 

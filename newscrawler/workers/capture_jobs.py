@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from typing import NamedTuple
 
+from newscrawler.core.cut_pages import lacks_its_end
 from newscrawler.core.kept import HEADERS, KeptPage, pack, zstd
 from newscrawler.core.models import Article, DateHabits
 from newscrawler.core.traits import Traits, traits_of
@@ -46,7 +47,7 @@ def read_capture(capture: Capture, rule: Rule | None, zone: tzinfo | None, large
     body, is_whole = decoded(capture, largest)
     headers = {name: value for name in HEADERS if (value := capture.headers.get(name.lower()))}
     kept = KeptPage(capture.url, headers, capture.at, pack(body))
-    is_cut_off = (capture.is_truncated or not is_whole) and jobs.lacks_its_end(body)
+    is_cut_off = (capture.is_truncated or not is_whole) and lacks_its_end(body)
     return _read(Page(kept, is_cut_off, ""), body, rule, zone, None, is_later=False)
 
 

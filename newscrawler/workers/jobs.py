@@ -8,13 +8,14 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from newscrawler.core.attached import added_files
+from newscrawler.core.cut_pages import is_cut_off
 from newscrawler.core.documents import format_of, is_declared_document
 from newscrawler.core.edits import Difference, difference
 from newscrawler.core.entries import DAY, Entry, ListPage, epoch
 from newscrawler.core.kept import Dictionary, KeptPage, pack
 from newscrawler.core.models import Article, Attachment, DateHabits, Link
 from newscrawler.core.server_time import http_date
-from newscrawler.core.traits import Traits, traits_of
+from newscrawler.core.traits import Fit, Traits, said_nothing, traits_of
 from newscrawler.core.urls import clean_url, story_anchor, url_id, with_story_fragment
 from newscrawler.errors import NotAnArticle
 from newscrawler.rules import ListRule, Rule
@@ -23,9 +24,6 @@ if TYPE_CHECKING:
     from newscrawler.discovery.pages import Reading as ListReading
     from newscrawler.discovery.shells import Scripted
 
-_END = re.compile(rb"</(?:\w+:)?(?:html|body|rss|rdf|feed|urlset|sitemapindex)\s*>", re.IGNORECASE)
-# Counters and comments often follow a page's end.
-_TAIL_BYTES = 16_384
 _MOUNT_POINT = re.compile(
     rb"""(?:\sid=["']?(?:app|root|__next|__nuxt)\b|<app-root)[^<>]{0,200}>\s*</"""
 )
@@ -43,8 +41,8 @@ class Fetched:
     headers: dict[str, str] = field(default_factory=dict)
     # The status of each redirect that led here, or another word for how it was asked for.
     redirects: tuple[int | str, ...] = ()
-    # Its markup lacks its end, and it came with no length or breaks off. Some sites write no end.
-    is_cut_off: bool = False
+    # False if only the closing of the connection ended it.
+    has_length: bool = True
 
 
 def read_list(page: Fetched, rule: Rule | None) -> ListPage:
@@ -57,7 +55,7 @@ def read_list(page: Fetched, rule: Rule | None) -> ListPage:
     found = formats.read_list(page.body, page.url, page.content_type, clock, rule, readings)
     entries, sitemaps = _entries(found.articles), _entries(found.sitemaps, are_stories=False)
     listed = ListPage(page.url, found.kind, entries, found.next_page, found.feeds, sitemaps)
-    listed.older_page, listed.is_cut_off = found.older_page, page.is_cut_off
+    listed.older_page, listed.is_cut_off = found.older_page, _is_cut_off(page)
     listed.is_detour = not {302, 303, 307}.isdisjoint(page.redirects)
     listed.is_shell = not entries and bool(_MOUNT_POINT.search(page.body))
     # A rule's selectors may take what no reading looked at.
@@ -117,8 +115,8 @@ def frames(page: Fetched) -> list[str]:
     return shells.frames(parse(page.body, page.url, page.content_type), page.url)
 
 
-def lacks_its_end(markup: bytes) -> bool:
-    return not _END.search(markup[-_TAIL_BYTES:])
+def _is_cut_off(page: Fetched) -> bool:
+    return is_cut_off(page.body, has_length=page.has_length)
 
 
 def is_home_page(url: str) -> bool:
@@ -132,6 +130,7 @@ class Reading:
     result: Article | NotAnArticle
     packed: bytes | None
     traits: Traits | None = None
+    is_cut_off: bool = False
 
 
 def read_story(
@@ -211,8 +210,8 @@ def read_and_pack(
     try:
         article = read(page)
     except NotAnArticle as refusal:
-        return Reading(refusal, packed)
-    return Reading(article, packed, traits_of(article, row))
+        return Reading(refusal, packed, None, _is_cut_off(page))
+    return Reading(article, packed, traits_of(article, row), _is_cut_off(page))
 
 
 def read_kept(
@@ -249,11 +248,21 @@ class Comparison(NamedTuple):
     old: Traits
     difference: Difference
     added_files: list[Attachment]
+    # Whether the new text is the story that the old one's row named, and the old one is not.
+    is_set_right: bool
+    # Whether the old text only held the new one's place.
+    said_nothing: bool
 
 
 def compare(old: Article, new: Article, old_row: Link | None) -> Comparison:
     files = added_files(new.attachments, old.attachments)
-    return Comparison(traits_of(old, old_row), difference(old, new), files)
+    before = traits_of(old, old_row)
+    is_set_right = (
+        traits_of(new, old_row).fit is Fit.SAME_TITLE and before.fit is not Fit.SAME_TITLE
+    )
+    return Comparison(
+        before, difference(old, new), files, is_set_right, said_nothing(old, before, new)
+    )
 
 
 def compare_with_kept(

@@ -26,8 +26,9 @@ def test_after_a_bad_week_every_story_is_there_once_and_right(any_crawler, week)
             wait_until(lambda: requests() >= enough or process.poll() is not None)
 
     seed = f"{week} {bool(any_crawler.environment.get('MYSQL_HOST'))}"
-    sites = live_through(any_crawler, seed, crawl)
+    sites, most_looks = live_through(any_crawler, seed, crawl)
     rows = any_crawler.table()
     assert not (found := faults(rows, sites)), "\n".join(found)
+    assert most_looks <= 5
     assert len(rows) > 30 and any(row["revision"] > 1 for row in rows)
     assert len(any_crawler.table("revisions")) == sum(row["revision"] - 1 for row in rows)

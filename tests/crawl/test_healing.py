@@ -3,13 +3,14 @@
 import json
 from dataclasses import replace
 from datetime import timedelta
+from itertools import repeat
 from random import Random
 
 import pytest
 
 from newscrawler.workers.jobs import read_story
 from tests.support import clock, prose, released
-from tests.support.newsroom import NOTICES, Newsroom, faults
+from tests.support.newsroom import FRESH_WORDS, NOTICES, Newsroom, faults
 from tests.support.server import NOT_FOUND, Reply, redirect
 from tests.support.sites import Desk, paragraphs, story_page
 
@@ -356,23 +357,88 @@ def test_the_last_look_is_kept_to_confirm_a_removal_and_a_row_that_is_back_undoe
     site.dead.clear()
     visit(crawler, 1, 24 * 30)
     assert not faults(crawler.table(), [site])
-    assert [story_requests(site, story) for story in stories] == [1 + 5 + 1, 1 + 5]
+    assert [story_requests(site, story) for story in stories] == [1 + 5, 1 + 5]
 
 
-def test_no_story_gets_more_than_five_later_looks(crawler):
-    site = Newsroom(9)
+def test_no_story_gets_more_than_five_later_looks_and_a_404_gets_its_second(crawler):
+    site = Newsroom(16)
     paged = next(story for story in site.stories if story.number % 6 == 0)
-    live, gone, busy = [story for story in site.stories if story.number % 6][:3]
+    plain = [story for story in site.stories if story.number % 6]
+    (*others, live, bumped, teased), busy = plain[1:], plain[0]
     site.trouble = lambda path: "_2" in path and Reply(status=403)
     visit(crawler.seeds(site), 0)
-    answers = {gone.path: NOT_FOUND, busy.path: Reply(status=503)}
-    site.trouble = lambda path: Reply(status=403) if "_2" in path else answers.get(path)
+    # These go after so many looks of one kind.
+    kinds = (Reply(status=503), site.notice(3, "dated"))
+    scripts = [[kind] * looks for kind in kinds for looks in (1, 3)]
+    scripts += [[], [None], [None] * 2, [site.frame("Gazette", "")] * 4]
+    answers = {it.path: iter(script) for it, script in zip(others, scripts, strict=False)}
+    gone = {site.origin + path for path in answers}
+    answers[busy.path] = repeat(Reply(status=503))
+    answers |= {it.path: repeat(site.article(it)) for it in (bumped, teased)}
+    site.trouble = lambda path: (
+        Reply(status=403) if "_2" in path else path in answers and next(answers[path], NOT_FOUND)
+    )
     title = live.title
-    for number, hours in enumerate([1, 1, 12, 12, 24, 24, 48, 48, 24, 24 * 6, 24, 24 * 30]):
+    for number, hours in enumerate([1, 12, 12, 24, 48, 72, 24, 24 * 7, 24 * 8, 24 * 30]):
         live.title = f"{title}, update {number}"
+        bumped.published_at, teased.title = clock.now(), FRESH_WORDS[number % 8] * 4
         visit(crawler, hours)
     assert row_of(crawler, site, paged)["partial"]
-    assert [story_requests(site, story) for story in (paged, live, gone, busy)] == [1 + 5] * 4
+    assert max(story_requests(site, story) for story in site.stories) == 1 + 5
+    assert {story_requests(site, it) for it in (paged, live, busy, bumped, teased)} == {1 + 5}
+    assert {row["url"] for row in crawler.table() if row["removed_at"]} == gone
+
+
+def test_a_story_whose_row_keeps_changing_is_still_seen_at_the_end_of_its_week(crawler):
+    site = Newsroom(3)
+    story = site.stories[-1]
+    visit(crawler.seeds(site), 0, 1, 23)
+    for _ in range(2):
+        story.title += " again"
+        visit(crawler, 12)
+    site.correct(story)
+    story.revision = 4
+    visit(crawler, 24 * 5)
+    assert not faults(crawler.table(), [site]) and story_requests(site, story) == 1 + 5
+
+
+def test_a_story_that_takes_over_an_address_is_tried_as_a_new_link_is(crawler):
+    site = Newsroom(3)
+    story = site.stories[-2]
+    visit(crawler.seeds(site), 0, 1, 23, 24 * 6)
+    site.reuse(story)
+    site.trouble = lambda path: path == story.path and Reply(status=503)
+    visit(crawler, 24, 1, 24)
+    site.trouble = lambda path: None
+    visit(crawler, 24)
+    assert not faults(crawler.table(), [site]) and len(crawler.table("revisions")) == 1
+
+
+def test_an_edit_to_a_partial_story_keeps_the_earlier_version(crawler):
+    site = Newsroom(6)
+    paged = next(story for story in site.stories if story.number % 6 == 0)
+    site.trouble = lambda path: "_2" in path and Reply(status=403)
+    visit(crawler.seeds(site), 0)
+    before, paged.revision = "\n".join(paged.paragraphs[:3]), 2
+    site.correct(paged)
+    site.trouble = lambda path: None
+    visit(crawler, 1)
+    assert not faults(crawler.table(), [site])
+    assert [row["body"] for row in crawler.table("revisions")] == [before]
+
+
+def test_placeholders_that_were_believed_heal_with_no_edit_and_no_alarm(crawler):
+    site = Newsroom(12)
+    visit(crawler.seeds(site), 0)
+    new = [site.publish() for _ in range(6)]
+    for story in new:  # each in words of its own, so that nothing gives it away
+        text = f"{story.title} (zzz{'z' * (story.number % 7)})."
+        site.routes[story.path] = site.article(replace(story, number=1, paragraphs=[text]))
+    visit(crawler, 2)
+    assert len(crawler.lines()) == 18 and "changed" in crawler.run("status").output
+    site.routes = {}
+    assert "edited" not in visit(crawler, 2)
+    assert not faults(crawler.table(), [site]) and "healthy" in crawler.says("status")
 
 
 def test_a_second_page_that_leads_to_a_story_of_the_same_minute_is_not_taken(crawler):
@@ -389,6 +455,20 @@ def test_a_second_page_that_leads_to_a_story_of_the_same_minute_is_not_taken(cra
     visit(crawler, 1)
     assert other.paragraphs[0] not in row_of(crawler, site, paged)["body"]
     site.trouble = lambda path: None
+    visit(crawler, 24)
+    assert not faults(crawler.table(), [site])
+
+
+def test_a_second_page_that_leads_to_a_story_not_yet_seen_does_not_swallow_it(crawler):
+    site = Newsroom(8)
+    for story in site.stories:
+        story.published_at = site.stories[0].published_at
+    other = next(story for story in site.stories if story.number % 6)
+    site.dead.add(other.path)
+    answers = {other.path: site.article(other)}
+    site.trouble = lambda path: redirect(other.path) if "_2" in path else answers.get(path)
+    visit(crawler.seeds(site), 0)
+    site.trouble, site.dead = lambda path: None, set()
     visit(crawler, 24)
     assert not faults(crawler.table(), [site])
 

@@ -1,7 +1,7 @@
 from random import Random
 
 from newscrawler.errors import Failed
-from newscrawler.frontier import revisits
+from newscrawler.frontier import doubts, revisits
 from newscrawler.storage.memories import VisitHistory
 
 BOUNDS = revisits.Bounds(60, 3600)
@@ -51,3 +51,4 @@ def test_the_pause_before_a_link_is_tried_again():
     transient = ladder(Failed("HTTP 503", transient=True))
     assert (transient[:4], transient[-2:]) == ([0, 60, 180, 420], [22 * 3600, None])
     assert ladder(Failed("HTTP 404"))[:3] == [3600, 22 * 3600, None]
+    assert max(ladder(doubts.Doubted(doubts.UNLIKE_ITS_ROW, settles_in=5000))[:-1]) == 5000

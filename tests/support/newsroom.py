@@ -23,6 +23,8 @@ NOTICES = [
 ]
 PLACEHOLDER = "We are still writing this one. Do look in again a little later today."
 
+FRESH_WORDS = ["quokka", "violin", "glacier", "lantern", "orchid", "pepper", "comet", "saddle"]
+
 
 class Newsroom(NewsSite):
     """`trouble` is a function of a path that returns what is sent in place of its page, or None."""
@@ -117,6 +119,18 @@ class Newsroom(NewsSite):
     def correct(self, story):
         story.paragraphs[1] = f"{story.paragraphs[1]} {prose.headline(Random(1), self.language)}."
 
+    def reuse(self, story):
+        """Another story takes its address, and goes to the top of the list."""
+        random = Random(f"{story.number} again")
+        story.title = "".join(random.choices("甲乙丙丁戊己庚辛壬癸", k=12))
+        if self.language == "en":
+            story.title = " ".join(random.sample(FRESH_WORDS, 6)).capitalize()
+        story.paragraphs = [prose.paragraph(random, self.language) for _ in range(5)]
+        story.paragraphs[0] = f"{story.title}: {story.paragraphs[0]}"
+        story.published_at = clock.now(self.zone).replace(second=0, microsecond=0)
+        story.revision, story.era = 2, 1
+        self.stories.append(self.stories.pop(self.stories.index(story)))
+
     def go_wrong(self, random):
         """One kind of trouble, on one part of the site, until `trouble` is set anew."""
         number, style = random.randrange(len(NOTICES)), random.choice(["bare", "framed", "dated"])
@@ -176,11 +190,45 @@ def faults(rows, sites):
     return found
 
 
+class Looks:
+    """Counts each story's requests from the crawl that stored it.
+
+    Those for a story that has taken over an address are its own first requests.
+    """
+
+    def __init__(self, sites):
+        self.sites, self.counts, self._before, self._held = sites, Counter(), Counter(), set()
+
+    def note(self, rows, is_killed):
+        """A killed run cannot note the looks that it had under way."""
+        by_url = {row["url"]: row for row in rows}
+        for site in self.sites:
+            for story in site.stories:
+                url, requests = site.url(story), site.own_requests(story)
+                key = url, getattr(story, "era", 0)
+                if key in self._held and not is_killed:
+                    self.counts[key] += requests - self._before[url]
+                self._before[url] = requests
+                row = by_url.get(url)
+                if row and (not key[1] or row["title"] == story.title):
+                    self._held.add(key)
+
+
 def live_through(crawler, seed, crawl, bad_days=7):
-    """A bad week on several sites, and then calm days. `crawl` takes whether to kill the run."""
+    """A bad week on several sites, and then calm days. `crawl` takes whether to kill the run.
+
+    Returns the sites, and the most looks that a stored story has had.
+    """
     random = Random(seed)
     sites = [Newsroom(9), Newsroom(9, language="zh"), Newsroom(8, "/map.xml")]
+    looks = Looks(sites)
     crawler.seeds(*sites)
+
+    def visit(is_killed=False):
+        crawl(is_killed, sites)
+        looks.note(rows := crawler.table() if crawler.lines() else [], is_killed)
+        return rows
+
     for hours in [each for _ in range(bad_days) for each in random.sample([2, 8, 14], 3)]:
         for site in sites:
             for _ in range(random.choice([0, 0, 1, 2, 8]) if random.random() < 0.5 else 0):
@@ -189,16 +237,30 @@ def live_through(crawler, seed, crawl, bad_days=7):
                 site.go_wrong(random)
             elif random.random() < 0.7:
                 site.trouble = lambda path: None
-        crawl(random.random() < 0.15, sites)
-        _edit_or_remove(random.choice(sites), crawler.table() if crawler.lines() else [], random)
+        _edit_or_remove(random.choice(sites), visit(random.random() < 0.15), random)
         clock.jump(hours=hours)
     for site in sites:
         site.trouble = lambda path: None
     for days in (0.1, 1, 1, 2, 2, 2, 1, 1):
-        crawl(False, sites)
+        rows = visit()
+        if days == 2:
+            _reuse_and_restore(random.choice(sites[:2]), rows)
         clock.jump(days=days)
-    crawl(False, sites)
-    return sites
+    visit()
+    return sites, max(looks.counts.values())
+
+
+def _reuse_and_restore(site, rows):
+    """Among the newest, where visits see their rows."""
+    removed = {row["url"] for row in rows if row["removed_at"]}
+    whole = {row["url"] for row in rows if not row["partial"] and PLACEHOLDER not in row["body"]}
+    for story in site.stories[-3 * PER_PAGE :]:
+        if site.url(story) in removed and story.path in site.dead:
+            site.dead.remove(story.path)
+            break
+    plain = (it for it in site.live()[::-1] if it.number % 6 and not hasattr(it, "revision"))
+    if story := next((it for it in plain if site.url(it) in whole), None):
+        site.reuse(story)
 
 
 def _edit_or_remove(site, rows, random):

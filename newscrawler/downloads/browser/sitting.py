@@ -52,5 +52,5 @@ class Sitting:
             content_type=kind,
             headers=headers | {"Content-Type": kind},
             redirects=(*page.redirects, *["script"] * has_moved),
-            is_cut_off=False,
+            has_length=True,
         )

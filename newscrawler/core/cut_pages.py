@@ -1,0 +1,28 @@
+"""Whether a page came whole."""
+
+import re
+
+_END = re.compile(rb"</(?:\w+:)?(?:html|body|rss|rdf|feed|urlset|sitemapindex)\s*>", re.IGNORECASE)
+# Counters and comments often follow a page's end.
+_TAIL_BYTES = 16_384
+_MARKUP = re.compile(rb"(?:\xef\xbb\xbf|\s)*<")
+_CLOSED = re.compile(rb"(?:</\w+\s*>|-->)\s*$")
+_FOOTER = re.compile(rb"</footer>|<div [^<>]{0,200}footer", re.IGNORECASE)
+_FRAME = re.compile(rb"<(/?body|/html)\b", re.IGNORECASE)
+
+
+def lacks_its_end(markup: bytes) -> bool:
+    return not _END.search(markup[-_TAIL_BYTES:])
+
+
+def is_cut_off(body: bytes, *, has_length: bool) -> bool:
+    """Its markup lacks its end, and it came with no length or breaks off. Some sites write none."""
+    if not _MARKUP.match(body):
+        return False
+    if not has_length:
+        return lacks_its_end(body)
+    # The transfer was whole, but a script may have died, or a proxy passed on what it had.
+    # What is lost after the footer comes after the story.
+    if _CLOSED.search(body[-100:]) or _FOOTER.search(body[-_TAIL_BYTES:]):
+        return False
+    return {tag.lower() for tag in _FRAME.findall(body)} == {b"body"}
