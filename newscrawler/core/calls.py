@@ -24,6 +24,12 @@ class Call:
         timeless = self.moved(time.time(), 0)
         return self.method, _RANDOM.sub("", timeless.url), timeless.body
 
+    @property
+    def is_for_events(self) -> bool:
+        """Whether it asks for a stream that may never end."""
+        accepted = (value for name, value in self.headers.items() if name.lower() == "accept")
+        return next(accepted, "").startswith("text/event-stream")
+
     def moved(self, made_at: float, now: float) -> "Call":
         """As it would be made at another time: many lists ask for what came `?before=` now."""
 

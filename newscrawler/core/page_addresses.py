@@ -7,7 +7,7 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from newscrawler.core.sites import site_of
-from newscrawler.core.urls import absolute_url, clean_url, is_route, is_tracking
+from newscrawler.core.urls import absolute_url, clean_url, is_route, is_tracking, split_row_url
 
 Shape = tuple[object, ...]
 
@@ -68,6 +68,7 @@ class Address:
 _EXTENSION = r"\.(?:[sxdj]?html?|php|aspx?|jspx?|do|action|cfm)"
 _LANGUAGE = r"(?:en|eng|de|fr|es|pt|ru|ja|jp|ko|ar|nl|zh|cn|tw|chs|cht)(?:[-_][a-z]{2,4})?"
 _HOME = re.compile(rf"(?i)(?:/{_LANGUAGE})?(?:/(?:index|default|home|main)(?:{_EXTENSION})?)?/?")
+_A_STORYS_ROUTE = "/story/100000"
 _HOME_ROUTES = {"", "/", "!", "!/", "/home", "/index"}
 _HOST = re.compile(r"\w++://(?:[^@]*+@)*+(\[.*?]|[^:]*+)")
 _DEFAULT_FILE = re.compile(rf"(?:index|default){_EXTENSION}", re.IGNORECASE)
@@ -156,7 +157,9 @@ def link_address(base: str, href: str | None) -> Address | None:
 
 def _routed(address: Address) -> Address:
     """The address as if the server, and not a script, read its fragment."""
-    path, _, query = unquote(address.fragment).lstrip("!/").partition("?")
+    # A row's name is a headline, whose words say nothing of the kind of page.
+    route = _A_STORYS_ROUTE if split_row_url(address.url)[1] else unquote(address.fragment)
+    path, _, query = route.lstrip("!/").partition("?")
     return Address(address.url, address.host, address.site, f"/{path}", query, address.key)
 
 

@@ -32,6 +32,8 @@ _PLAIN_NAME = re.compile(r"(?:(?!xn--)[a-z0-9-]{1,63}\.){1,3}[a-z]{2,20}")
 # from there on, and go to the element.
 _STORY_MARK = ":~:"
 _ORIGIN = re.compile(r"[^/?#]*//[^/?#]*")
+# After a list's own address, it names a row that shows its story in the list's page.
+_ROW_MARK = f"{_STORY_MARK}row="
 _DEFAULT_PORTS = {None, 80, 443}
 # Any valid base will do for a link that needs none, and this one makes all others fail.
 _NO_BASE = "about:blank"
@@ -89,7 +91,20 @@ def _is_address(netloc: str) -> bool:
 
 def is_route(fragment: str) -> bool:
     """Whether a script draws another page for it, as for `#/story/7` and `#!story/7`."""
-    return fragment.startswith(("/", "!")) and len(fragment) > 1 and fragment != "!/"
+    is_path = fragment.startswith(("/", "!")) and len(fragment) > 1 and fragment != "!/"
+    return is_path or _ROW_MARK in fragment
+
+
+def row_url_start(list_url: str) -> str:
+    """With a row's name, the address of a story that has none. Browsers open the list for it."""
+    page, _, fragment = list_url.partition("#")
+    return f"{page}#{fragment}{_ROW_MARK}"
+
+
+def split_row_url(url: str) -> tuple[str, str]:
+    """Its list's URL and its row's name, which is empty for any other kind of URL."""
+    list_url, _, name = url.partition(_ROW_MARK)
+    return (list_url.removesuffix("#"), unquote(name)) if name and "#" in list_url else (url, "")
 
 
 def story_fragment(url: str) -> str:

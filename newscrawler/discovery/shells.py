@@ -24,11 +24,13 @@ _SLOT_NAME = re.compile(
 )
 _TEMPLATES = (
     "[v-for], [v-html], [v-cloak], [ng-repeat], [ng-bind-html], [x-for], [x-html],"
-    " [hx-get][hx-trigger*=load], [data-hx-get][data-hx-trigger*=load], turbo-frame[src]"
+    " [hx-trigger*=load], [data-hx-trigger*=load], turbo-frame[src], [data-ng-repeat], [ms-for],"
+    " [ms-repeat], [data-bind*=foreach], [data-bind*='html:']"
 )
 _ASKS_FOR_DATA = re.compile(r"(?i)ajax|axios|fetch\(|XMLHttp|\$\.(?:get|post)|getJSON|\.load\(")
 _NAME = re.compile(r"""["'][#.]?([\w-]+)["' ]""")
 _SPACER = re.compile(r"(?i)clear|clr|blank|space|line|mask|overlay|\bads?\b")
+_SPLASH = re.compile(r"(?i)^(?:app|page|pre)?[-_]?(?:splash|loading|loader|spinner|skeleton)")
 _SCAN = re.compile(r"(?i)(?!.*(?:loading|loader|spin|logo|splash)).*\.(?:jpe?g|png)\b.*")
 _ENDLESS = re.compile(r"(?i)infinite[-_]?(?:scroll|load)|scroll[-_]?sentinel|endless")
 
@@ -63,6 +65,8 @@ def scripted(document: Document) -> Scripted:
     has_hole = has_hole or document.select_one(_TEMPLATES) is not None
     is_bare = len(text.encode()) < _BARE and not document.select_one("h1, h2, video, p, img")
     rooms = [slot for slot in slots if _is_room(slot)]
+    if len(text.encode()) < _BARE:  # a splash screen, or a custom element with nothing in it yet
+        has_hole = has_hole or any(map(_is_waiting, document.select("body *")))
     has_gap = any(_is_named(room, "class") or words.intersection(_names(room)) for room in rooms)
     has_gap = has_gap or any(map(_is_blank, document.select("h1[id], h2[id]")))
     return Scripted(is_bare, has_hole, has_gap, bool(rooms), _has_more(document))
@@ -84,6 +88,11 @@ def _names(element: Element) -> list[str]:
 
 def _is_room(element: Element) -> bool:
     return any(not _SPACER.search(name) for name in _names(element)) and _is_empty(element)
+
+
+def _is_waiting(element: Element) -> bool:
+    is_custom = "-" in element.tag and _is_blank(element)
+    return is_custom or any(map(_SPLASH.search, _names(element)))
 
 
 def _is_blank(element: Element) -> bool:

@@ -25,7 +25,7 @@ finally:
 
 from collections.abc import Callable, Coroutine
 from functools import lru_cache
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from scrapy import Request
 from scrapy.core import scraper
@@ -45,6 +45,8 @@ from twisted.internet.defer import Deferred
 from twisted.internet.endpoints import HostnameEndpoint
 from twisted.internet.ssl import CertificateOptions
 from zope.interface import implementer
+
+Agent = TypeVar("Agent", bound=_ScrapyAgent)
 
 # A context manager that turns Twisted's download errors into Scrapy's.
 as_scrapy_errors = wrap_twisted_exceptions
@@ -228,13 +230,20 @@ class HttpHandler(HTTP11DownloadHandler):
     def tls_policy(self, policy: Any) -> None:
         self._contextFactory = policy
 
-    def download_into(self, sink: Sink, request: Request) -> Deferred[Response]:
-        """Fails with Twisted's errors: see `as_scrapy_errors`."""
-        agent = _DivertingAgent(
+    def download_over(self, pool: Any, request: Request) -> Deferred[Response]:
+        """With other connections than the handler's. Fails as `download_into` does."""
+        return self._agent(_ScrapyAgent, pool).download_request(request)
+
+    def _agent(self, kind: type[Agent], pool: Any) -> Agent:
+        return kind(
             contextFactory=self._contextFactory,
             bindAddress=self._bind_address,
-            pool=self._pool,
+            pool=pool,
             crawler=self.crawler,
         )
+
+    def download_into(self, sink: Sink, request: Request) -> Deferred[Response]:
+        """Fails with Twisted's errors: see `as_scrapy_errors`."""
+        agent = self._agent(_DivertingAgent, self._pool)
         agent.sink = sink
         return agent.download_request(request)

@@ -6,8 +6,10 @@ Every request passes here just before it is sent: redirects, retries, pictures a
 import asyncio
 import logging
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
 from functools import cached_property
+from typing import cast
 from urllib.parse import ParseResult
 
 from scrapy import Request, signals
@@ -49,6 +51,9 @@ from newscrawler.rules.requesting import (
     request_options,
     without_secret_headers,
 )
+
+# In a request's meta as "sent_by": what sends it in another way, once it has passed the guards.
+SentBy = Callable[[HttpHandler, Request], Awaitable[Response]]
 
 _PRIVATE = "a private address, on a host that no seed names"
 _UNKNOWN = "a name that only the proxy could resolve, which may be a private address"
@@ -186,6 +191,8 @@ class GuardedHandler(HttpHandler):
             raise Failed(_UNKNOWN, transient=True)
 
     async def _send(self, request: Request) -> Response:
+        if sent_by := request.meta.get("sent_by"):
+            return await cast(SentBy, sent_by)(self, request)
         if "stream" in request.meta:
             return await download_to_stream(self, request)
         return await super().download_request(request)

@@ -49,7 +49,7 @@ async def as_a_crawl_sees_it(
         drawn, reading = await rendering.story(seed, page, SiteMemory(), read_story)
         if drawn is page or not isinstance(reading.result, NotAnArticle):
             return drawn
-        await rendering.browser.render_list(page.url, 1, given, read_list)
+        await rendering.browser.render_list(page.url, page.url, 1, given, read_list)
     except Refused:
         return page  # its explanation says why it cannot be read
     return snapshots[-1]

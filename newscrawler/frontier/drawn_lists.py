@@ -22,6 +22,7 @@ class DrawnList:
     """One reading of the list at `url`."""
 
     url: str
+    first_url: str
     tools: Tools
     read: Callable[[Fetched], Awaitable[ListPage]]
 
@@ -59,6 +60,10 @@ class DrawnList:
             site.memory.needs_browser |= has_helped
         return drawn if has_helped else plain
 
+    async def site_needs_browser(self) -> bool:
+        async with self.tools.sites.using(self.url) as site:
+            return site.memory.needs_browser
+
     async def first_page(self, shell: Fetched) -> ListPage:
         page = await self._draw(shell)
         async with self.tools.sites.using(self.url) as site:
@@ -71,7 +76,9 @@ class DrawnList:
             return shell
 
         began = time.time()
-        page, asked = await self.tools.rendering.browser.render_list(self.url, 1, given, self.read)
+        page, asked = await self.tools.rendering.browser.render_list(
+            self.url, self.first_url, 1, given, self.read
+        )
         own = Call(shell.url), Answer(200, list(shell.headers.items()), shell.body)
         titles = [entry.link.title for entry in page.entries if entry.link.title]
         job = partial(browser_jobs.probes, [own, *asked], titles)
@@ -89,7 +96,9 @@ class DrawnList:
         return plain
 
     async def later_page(self, number: int, shell: Callable[[], Awaitable[Fetched]]) -> ListPage:
-        page, _ = await self.tools.rendering.browser.render_list(self.url, number, shell, self.read)
+        page, _ = await self.tools.rendering.browser.render_list(
+            self.url, self.first_url, number, shell, self.read
+        )
         if number == 2:
             async with self.tools.sites.using(self.url) as site:
                 note_try(site.memory, f"more {url_id(self.url)}", bool(page.entries))

@@ -52,7 +52,8 @@ class ListReading:
     def _drawn(self) -> "DrawnList":
         from newscrawler.frontier.drawn_lists import DrawnList
 
-        return DrawnList(_TURNED.sub("", self.url), self.tools, self.read)
+        url = _TURNED.sub("", self.url)
+        return DrawnList(url, url if self.is_frame else self.seed.url, self.tools, self.read)
 
     async def page(self, unless: Source | None) -> ListPage | None:
         """None if it has not changed since `unless` was read."""
@@ -115,6 +116,7 @@ class ListReading:
                 or has_route(self.url)
             )
             is_shell = is_shell or bool(source and source.drawing)
+            is_shell = is_shell or (not is_first and await self._drawn.site_needs_browser())
             if not (is_shell or (is_first and signs.has_room)):
                 return plain
             if (source and source.feed) or (is_own and await self._has_feed(plain)):

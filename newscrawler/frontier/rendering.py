@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 from newscrawler.core.render_modes import RenderMode
 from newscrawler.core.seeds import Seed
 from newscrawler.core.traits import Fit
-from newscrawler.core.urls import is_route
+from newscrawler.core.urls import is_route, split_row_url
 from newscrawler.errors import A_LIST, NO_TEXT, Failed, NotAnArticle
 from newscrawler.frontier.stand_ins import is_home
 from newscrawler.workers import jobs
@@ -50,11 +50,15 @@ class Browser(Protocol):
     async def render_list(
         self,
         name: str,
+        first_url: str,
         number: int,
         shell: Callable[[], Awaitable[Fetched]],
         read: "Callable[[Fetched], Awaitable[ListPage]]",
     ) -> "tuple[ListPage, list[tuple[Call, Answer]]]":
-        """That page of a list, and what its scripts have asked for."""
+        """That page of a list, and what its scripts have asked for.
+
+        Stories that have no address are named after `first_url`, where their list begins.
+        """
 
     async def ask(self, call: "Call", page_url: str) -> "Answer | Failed":
         """Send what a page's script once sent. This starts no browser."""
@@ -101,7 +105,7 @@ class Rendering:
         """The page that is to count, as it came or as it was drawn, and its reading."""
         mode = self.mode_for(seed, page)
         # The home page says nothing of the routes in its fragment, however much text it has.
-        is_routed = has_route(page.url) and is_home(page.url)
+        is_routed = has_route(page.url) and (is_home(page.url) or split_row_url(page.url)[1])
         if mode == "always" or (mode == "auto" and is_routed):
             return await self._drawn(page, read)
         plain = await read(page)

@@ -12,6 +12,7 @@ from newscrawler.core.utils import md5
 from newscrawler.workers.jobs import Fetched
 
 _JSONP = re.compile(r"\s*[\w.$]+\((.*)\);?\s*", re.DOTALL)
+_EVENT = re.compile(r"^data: ?([\[{].*)", re.MULTILINE)
 _MOST_PROBES = 10
 _NAME = re.compile(r"\b(?=[a-zA-Z]{0,63}\d)[a-zA-Z\d]{4,64}\b")
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
@@ -84,7 +85,9 @@ def _letters(text: str) -> str:
 
 
 def _strings(text: str) -> Iterator[tuple[str, str]]:
-    """Of JSON or JSONP, with their keys."""
+    """Of JSON, JSONP or an event stream, with their keys."""
+    if events := _EVENT.findall(text):
+        text = f"[{','.join(events)}]"
     padded = _JSONP.fullmatch(text)
     try:
         stack = [("", json.loads(padded[1] if padded else text))]

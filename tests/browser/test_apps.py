@@ -1,28 +1,14 @@
 """Sites that scripts draw are collected with no rule."""
 
-from datetime import datetime
-
 import pytest
 
 from tests.support import clock
-from tests.support.apps import SOURCES, App, BuiltApp, PostingApp
+from tests.support.apps import SOURCES, App, BuiltApp, PostingApp, assert_collected
 from tests.support.runner import story_urls
 from tests.support.server import Reply
 from tests.support.sites import story_page
 
 pytestmark = [pytest.mark.usefixtures("browser"), pytest.mark.slow]
-
-
-def assert_collected(crawler, *sites):
-    rows = {row["url"]: row for row in crawler.lines()}
-    assert sorted(rows) == sorted(story_urls(*sites)), crawler.reasons()
-    for site in sites:
-        for story in site.stories:
-            row = rows[site.origin + story.path]
-            assert row["title"] == story.title
-            assert row["body"].split() == " ".join(story.paragraphs).split()
-            assert datetime.fromisoformat(row["published_at"]) == story.published_at
-    assert not crawler.reasons()
 
 
 @pytest.mark.parametrize("name", ["vue", "react", "vue-cards"])

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.processes import family
-from tests.support.apps import SOURCES, App
+from tests.support.apps import SOURCES, App, SocketApp
 from tests.support.runner import is_running, story_urls, wait_until
 from tests.support.server import Reply, Site, redirect
 
@@ -109,7 +109,7 @@ def test_a_script_gets_neither_another_sites_cookies_nor_its_private_address(cra
 
 
 def test_a_rules_proxy_carries_all_that_the_page_asks_for(crawler):
-    class Proxy(App):
+    class Proxy(SocketApp):
         def _reply(self, path):
             return super()._reply("/" + path.split("/", 3)[3])
 
@@ -122,7 +122,7 @@ def test_a_rules_proxy_carries_all_that_the_page_asks_for(crawler):
     crawler.seeds("http://app.example/").crawl(TWISTED_DNS_RESOLVER=FAKE_RESOLVER)
     assert crawler.urls() == ["http://app.example/story/1000"]
     agents = {hit.path: hit.headers["User-Agent"] for hit in proxy.hits}
-    assert agents["http://app.example/api/story/1000"] == "mine"
+    assert agents["http://app.example/live"] == agents["http://app.example/app.js"] == "mine"
     assert "mine" not in (agents[f"http://other.example/{it}"] for it in ("data", "robots.txt"))
 
 

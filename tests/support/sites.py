@@ -35,8 +35,8 @@ class NewsSite(Site):
     language = "en"
     zone = timezone(timedelta(hours=-5))
 
-    def __init__(self, count: int, salt: str = "") -> None:
-        super().__init__()
+    def __init__(self, count: int, salt: str = "", **options) -> None:
+        super().__init__(**options)
         self.salt = f"{type(self).__name__}{self.origin.rsplit(':', 1)[0]}{salt}"
         self.stories: list[Story] = []
         self.by_path: dict[str, Story] = {}

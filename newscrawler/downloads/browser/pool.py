@@ -79,7 +79,8 @@ class Pool:
         return tab
 
     def _keep(self, tab: Tab, use: Use) -> None:
-        tab.traffic, tab.pages_served = None, tab.pages_served + 1
+        tab.leave(stays_connected=bool(use.held_for))
+        tab.pages_served += 1
         if tab.pages_served >= _PAGES_A_TAB and not use.held_for:
             self._later(tab.close())
             return

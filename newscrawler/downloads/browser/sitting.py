@@ -25,6 +25,8 @@ class Rows:
     kinds: list[str] = field(default_factory=list)
     # Whether those are clicked too that give no sign of reacting.
     clicks_inert: bool = False
+    # Where rows of these kinds open their stories in the page: what their names are appended to.
+    opened_from: str | None = None
 
 
 @dataclass

@@ -6,15 +6,20 @@ Playwright's own routing lets redirects past, and switches Chromium's memory cac
 import asyncio
 import base64
 import json
+import re
+from collections.abc import Coroutine
 from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from typing import Any, Self, TypeVar
+from urllib.parse import urlsplit
 
-from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Page
+from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Page, WebSocketRoute
 from pydantic import TypeAdapter, ValidationError
 
 from newscrawler.core.calls import Call
+from newscrawler.downloads.browser.conversations import PROTOCOLS, Conversation
+from newscrawler.downloads.browser.sitting import STARE
 from newscrawler.downloads.browser.traffic import Traffic
 from newscrawler.errors import Broken, Failed
 
@@ -23,6 +28,8 @@ T = TypeVar("T")
 # How often a page that never comes to rest, as with a ticker, is given another half second.
 _RESTLESS_LOOKS = 4
 _COMPILING_SECONDS = 0.15
+# For a message or an event to reach the page.
+_MESSAGE_SECONDS = 0.05
 _NAVIGATED = ("context was destroyed", "navigated or closed", "find context", "execution context")
 
 
@@ -30,6 +37,7 @@ class Tab:
     def __init__(self, context: BrowserContext, page: Page, session: CDPSession) -> None:
         self._context, self._page, self._session = context, page, session
         self.traffic: Traffic | None = None
+        self._loaded: Traffic | None = None
         self.pages_served = 0
         self.timeout, self.max_characters = 0.0, 0
         self._frame = ""
@@ -48,6 +56,7 @@ class Tab:
             await context.add_init_script(_script())
             page = await context.new_page()
             tab = cls(context, page, await context.new_cdp_session(page))
+            await context.route_web_socket(re.compile(""), tab._connect)
         except Error:
             raise Broken("the browser crashed") from None
         # With no listener, Playwright dismisses dialogs by itself.
@@ -69,9 +78,16 @@ class Tab:
         with suppress(Error):  # it has closed itself
             await popup.close()
 
+    def leave(self, stays_connected: bool = False) -> None:
+        """Its page gets no more answers. A list keeps its WebSockets for the next press."""
+        self.traffic = None
+        if self._loaded and not stays_connected:
+            self._loaded.hang_up()
+            self._loaded = None
+
     async def close(self) -> None:
         self._note_gone(None)
-        self.traffic = None
+        self.leave()
         with suppress(Error):  # it went with the browser
             await self._context.close()
 
@@ -86,7 +102,7 @@ class Tab:
             with suppress(_Refusal):  # one that Chromium would not have taken from the site either
                 await self._send("Network.setCookie", name=name, value=value, url=url, path="/")
         self._cookies = set(cookies)
-        self.traffic = traffic
+        self.traffic = self._loaded = traffic
         traffic.begin_load()
         if problem := (await self._send("Page.navigate", url=url)).get("errorText"):
             raise Broken(f"the browser cannot show it: {problem}")
@@ -102,11 +118,13 @@ class Tab:
         traffic, restless, scripts = self.traffic, 0, 0
         assert traffic
         while restless < _RESTLESS_LOOKS:
-            await traffic.idle()
+            await traffic.idle(is_patient=quiet >= STARE)
             # The page cannot tell that a script has arrived and is being compiled.
             pause = _COMPILING_SECONDS if len(traffic.scripts) > scripts else 0
+            pause = pause or _MESSAGE_SECONDS * bool(traffic.conversations or quiet >= STARE)
             begun, scripts = traffic.begun, len(traffic.scripts)
             is_calm = await self.ask(bool, "settle", quiet * 1000, pause * 1000)
+            is_calm = is_calm and not (traffic.conversations and traffic.begun > begun)
             if traffic.is_idle and is_calm and scripts == len(traffic.scripts):
                 return
             restless = restless + 1 if begun == traffic.begun else 0
@@ -157,8 +175,36 @@ class Tab:
             sending.cancel()
 
     def _paused(self, event: dict[str, Any]) -> None:
-        self._serving.add(task := asyncio.create_task(self._serve(event)))
+        self._start(self._serve(event))
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+        self._serving.add(task := asyncio.create_task(work))
         task.add_done_callback(self._serving.discard)
+
+    async def _connect(self, route: WebSocketRoute) -> None:
+        """The page's end is open once this returns."""
+        if (traffic := self.traffic) and (talk := await self._conversation(traffic, route)):
+            route.on_message(lambda it: self._start(talk.say(it)) if self.traffic else None)
+            route.on_close(lambda *_: talk.close())
+            if await talk.open():
+                return
+        await route.close(code=1006)
+
+    async def _conversation(self, traffic: Traffic, route: WebSocketRoute) -> Conversation | None:
+        try:
+            cookies = await self._context.cookies(re.sub("^ws", "http", route.url))
+        except Error:  # the tab has gone
+            return None
+        page = urlsplit(traffic.page.url)
+        headers = {
+            "Origin": f"{page.scheme}://{page.netloc}",
+            "Cookie": "; ".join(f"{it['name']}={it['value']}" for it in cookies),
+            PROTOCOLS: ", ".join(route.protocols),
+        }
+        call = Call(route.url, headers={name: it for name, it in headers.items() if it})
+        if traffic is not self.traffic:
+            return None
+        return traffic.converse(call, route.send, lambda: self._start(route.close()))
 
     async def _serve(self, event: dict[str, Any]) -> None:
         asked, reply = event["request"], {"requestId": event["requestId"]}
@@ -189,7 +235,8 @@ class _Refusal(Broken):
 
 @cache
 def _script() -> str:
-    return (files(__package__) / "page.js").read_text("utf-8")
+    parts = (files(__package__) / f"{name}.js" for name in ("page", "rows", "overlays"))
+    return "(() => {\n" + "\n".join(part.read_text("utf-8") for part in parts) + "})();"
 
 
 _adapter = cache(TypeAdapter)

@@ -3,26 +3,34 @@
 import asyncio
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from urllib.parse import urlsplit
 
 from newscrawler.core.calls import Answer, Call
 from newscrawler.core.sites import is_same_site
+from newscrawler.downloads.browser.conversations import Conversation
 from newscrawler.downloads.browser.network import Network
+from newscrawler.downloads.handler import SentBy
+from newscrawler.downloads.websockets import Message
 from newscrawler.errors import Failed
 from newscrawler.workers.jobs import Fetched
+
+Answers = dict[object, tuple[Call, Answer]]
 
 # For a page's load, and again for each press.
 MAX_REQUESTS, MAX_BYTES = 300, 64 * 2**20
 
-# Chromium's names for them. Not pictures, media, fonts, beacons, prefetches or event streams.
+# Chromium's names for them. Not pictures, media, fonts, beacons or prefetches.
 _SHARED = ("Script", "Stylesheet")
-_KINDS = ("Document", "XHR", "Fetch", "Preflight", "Other", *_SHARED)
+_KINDS = ("Document", "XHR", "Fetch", "Preflight", "Other", "EventSource", "WebSocket", *_SHARED)
 _METHODS = ("GET", "HEAD", "POST", "OPTIONS")
 _NOT_NEEDED = re.compile(
     r"/favicon\.ico$|/cdn-cgi/challenge-platform/|_Incapsula_|/(?:re|h)?captcha[/.-]|/turnstile/"
 )
-_MAX_REPEATS = 3
+_MAX_REPEATS, _MAX_SOCKETS = 3, 10
+# For a reply over a WebSocket.
+_REPLY_SECONDS, _PATIENT_SECONDS = 0.5, 6
 # Leaves the page where it is, while a failed navigation would replace it with an error page.
 _STAY = Answer(204, [], b"")
 
@@ -33,8 +41,9 @@ class Traffic:
     def __init__(self, network: Network, page: Fetched) -> None:
         self._network, self.page = network, page
         # What scripts were told, which a second load of the page is told again.
-        self.answers: dict[object, tuple[Call, Answer]] = {}
+        self.answers: Answers = {}
         self.scripts: dict[str, tuple[Call, Answer]] = {}
+        self.conversations: list[Conversation] = []
         self.begun = self._pending = 0
         self._idle = asyncio.Event()
         self._idle.set()
@@ -45,6 +54,9 @@ class Traffic:
         self.begin_load()
 
     def begin_load(self) -> None:
+        self.hang_up()
+        self.conversations = []
+        self._streams: list[asyncio.Task[object]] = []
         self.begin_press()
         self._is_pressed, self._has_page = False, False
         self._earlier = dict(self.answers)
@@ -68,8 +80,47 @@ class Traffic:
     def cookies(self) -> list[tuple[str, str]]:
         return self._network.cookies(self.page.url)
 
-    async def idle(self) -> None:
+    def exchanges(self) -> list[tuple[Call, Answer]]:
+        said = (conversation.exchange() for conversation in self.conversations)
+        return [*self.answers.values(), *said, *self.scripts.values()]
+
+    async def idle(self, is_patient: bool) -> None:
+        """Most WebSockets and event streams bring nothing that a first look would miss."""
         await self._idle.wait()
+        for conversation in self.conversations:
+            await conversation.reply(_PATIENT_SECONDS if is_patient else _REPLY_SECONDS)
+        if is_patient and self._streams:
+            await asyncio.wait(self._streams)
+
+    def converse(
+        self, call: Call, tell: Callable[[Message], None], on_end: Callable[[], object]
+    ) -> Conversation | None:
+        """For a WebSocket that the page opens. None refuses it."""
+        if len(self.conversations) >= _MAX_SOCKETS:
+            return None
+
+        async def send(each: Call, sent_by: SentBy) -> bool:
+            return bool(await self._serve(each, "WebSocket", sent_by))
+
+        def hear(message: Message) -> None:
+            self._bytes += len(message)
+            if self._is_within_limits():
+                tell(message)
+            else:
+                conversation.close()
+
+        def end(failure: Failed | None) -> None:
+            if failure:
+                self._noted(call, "WebSocket", failure)
+            on_end()
+
+        conversation = Conversation(call, send, self._network.max_size, hear, end)
+        self.conversations.append(conversation)
+        return conversation
+
+    def hang_up(self) -> None:
+        for conversation in self.conversations:
+            conversation.close()
 
     async def answer(self, call: Call, kind: str, is_top: bool) -> Answer | None:
         """None refuses it."""
@@ -92,7 +143,7 @@ class Traffic:
         is_page = answer and "html" in (answer.header("content-type") or "html")
         return answer if answer and (is_page or 300 <= answer.status < 400) else _STAY
 
-    async def _serve(self, call: Call, kind: str) -> Answer | None:
+    async def _serve(self, call: Call, kind: str, sent_by: SentBy | None = None) -> Answer | None:
         is_shared = kind in _SHARED and call.method == "GET"
         if not _is_needed(call, kind):
             return None
@@ -101,23 +152,30 @@ class Traffic:
             return None
         key = call.identity
         self._asked[key] += 1
-        if self._asked.total() > MAX_REQUESTS or self._bytes > MAX_BYTES:
-            limits = f"{MAX_REQUESTS} requests or {MAX_BYTES >> 20} MB"
-            self.trouble = Failed(f"its scripts ask for more than {limits}")
-            return None
-        if not is_shared and self._asked[key] > _MAX_REPEATS:
+        if not self._is_within_limits() or (not is_shared and self._asked[key] > _MAX_REPEATS):
             return None
         if earlier := self._earlier.pop(key, None):
             return earlier[1]
         # A page that polls is never idle, so only the first time is waited for.
-        weight = self._asked[key] == 1
+        weight = self._asked[key] == 1 and not call.is_for_events
         self._count(weight)
+        if call.is_for_events and self._asked[key] == 1 and (task := asyncio.current_task()):
+            self._streams.append(task)
         try:
-            send = self._network.send_once if is_shared else self._network.send
-            answer = await send(call, self.page.url)
+            if is_shared:
+                answer = await self._network.send_once(call, self.page.url)
+            else:
+                answer = await self._network.send(call, self.page.url, sent_by=sent_by)
         finally:
             self._count(-weight)
         return self._noted(call, kind, answer)
+
+    def _is_within_limits(self) -> bool:
+        if self._asked.total() <= MAX_REQUESTS and self._bytes <= MAX_BYTES:
+            return True
+        limits = f"{MAX_REQUESTS} requests or {MAX_BYTES >> 20} MB"
+        self.trouble = Failed(f"its scripts ask for more than {limits}")
+        return False
 
     def _count(self, change: int) -> None:
         self.begun += change > 0
@@ -139,6 +197,8 @@ class Traffic:
             return None
         self._answered_by.add(host)
         self._bytes += len(answer.body)
+        if kind == "WebSocket":
+            return answer
         if kind not in _SHARED:
             self.answers[call.identity] = call, answer
             return answer
@@ -153,6 +213,6 @@ _ABOUT_CACHING = ("cache-control", "pragma", "expires", "age", "date", "vary")
 
 
 def _is_needed(call: Call, kind: str) -> bool:
-    is_web = call.url.startswith(("http://", "https://"))
+    is_web = call.url.startswith(("http://", "https://", "ws://", "wss://"))
     is_wanted = kind in _KINDS and call.method in _METHODS
     return is_web and is_wanted and not _NOT_NEEDED.search(call.url.partition("?")[0])
