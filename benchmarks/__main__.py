@@ -51,6 +51,7 @@ def parse_options() -> argparse.Namespace:
         type=count,
         help="extraction, browser, ingest: pages; race, nodes: a host's; memory: the lesser run",
     )
+    add("--app", choices=["vue", "react", "posting"], help="browser: only this app")
     add("--megabytes", type=count, default=400, help="hostile: the bomb's size, unpacked")
     add("--tags", type=count, default=500_000, help="hostile: nested tags")
     add("--articles", type=count, default=1_000_000, help="the size of the large archive")

@@ -1,4 +1,4 @@
-"""Stories of a Vue app a second, with start-up, beside scrapy-playwright on the same Chromium."""
+"""Stories of apps a second, with start-up, beside scrapy-playwright on the same Chromium."""
 
 import json
 import subprocess
@@ -15,7 +15,7 @@ from benchmarks.processes import check_finish, family, scratch_crawler, stored_c
 from benchmarks.race import STOCK_SETTINGS
 from newscrawler import settings
 from newscrawler.downloads.browser import installed
-from tests.support.apps import BuiltApp
+from tests.support.apps import App, BuiltApp, PostingApp
 from tests.support.runner import story_urls
 
 PEER = Path(__file__).resolve().with_name("browser_peer.py")
@@ -59,7 +59,7 @@ def cost_of(process: subprocess.Popen) -> Cost:
     return Cost(time.monotonic() - started, sum(times.values()), peak)
 
 
-def peers_cost(site: BuiltApp) -> Cost:
+def peers_cost(site: App) -> Cost:
     with scratch_crawler() as crawler:
         command = [sys.executable, "-m", "scrapy", "runspider", str(PEER), "-oout.jsonl"]
         command += [f"-aurls={' '.join(story_urls(site))}"]
@@ -76,8 +76,14 @@ def peers_cost(site: BuiltApp) -> Cost:
 
 def run(options: Namespace) -> Iterator[Figure]:
     count = options.pages or 300
-    site = BuiltApp(count, "vue")
-    site.per_page = 100
+    for name in [options.app] if options.app else ["vue", "react", "posting"]:
+        site = PostingApp(count) if name == "posting" else BuiltApp(count, name)
+        yield Figure("the app", name)
+        yield from compare(site)
+
+
+def compare(site: App) -> Iterator[Figure]:
+    count, site.per_page = len(site.stories), 100
     with scratch_crawler() as crawler:
         with crawler.seeds(site).running("max_pages=0") as process:
             own = cost_of(process)
@@ -95,6 +101,8 @@ def run(options: Namespace) -> Iterator[Figure]:
         yield Figure("  requests a page", f"{sent / count:.1f}")
         yield Figure("  peak memory of all processes", f"{cost.megabytes:.0f} MB")
     yield at_least("times the peer's rate", peer.seconds / own.seconds, 2, "{:.2f}")
+    ratio = peer.processor_seconds / own.processor_seconds
+    yield Figure("times the peer's pages a processor second", f"{ratio:.2f}")
     yield at_most("an unchanged visit: requests", polls, 1, "{}")
     yield Figure("  processor time, with start-up", f"{again.processor_seconds:.1f} s")
     yield Figure("  peak memory", f"{again.megabytes:.0f} MB")

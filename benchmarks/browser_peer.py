@@ -17,8 +17,9 @@ class Peer(Spider):
 
     async def start(self) -> AsyncIterator[Request]:
         for url in self._urls:
-            wait = PageMethod("wait_for_selector", "article h1")
-            yield Request(url, meta={"playwright": True, "playwright_page_methods": [wait]})
+            wait = PageMethod("wait_for_selector", "h1")
+            meta = {"playwright": True, "playwright_page_methods": [wait]}
+            yield Request(url, meta=meta, dont_filter=True)  # they may differ only in the fragment
 
     def parse(self, response: Response, **_: Any) -> Iterator[dict[str, Any]]:
-        yield {"url": response.url, "body": response.css("article p::text").getall()}
+        yield {"url": response.url, "body": response.css("p::text").getall()}

@@ -58,7 +58,7 @@ def attached_file(given: object, loader_context: Mapping[str, Any]) -> dict[str,
     file = given if isinstance(given, Mapping) else {"url": given}
     if not (url := web_address(str(file.get("url") or ""), loader_context)):
         return None
-    name = file_name(str(file.get("name") or "")) or name_in_url(url)
+    name = file_name(str(file.get("name") or "")) or name_in_url(url, or_plain=True)
     return {"url": url, "name": name, "path": file.get("path")}
 
 

@@ -9,6 +9,9 @@ _EPOCH = re.compile(r"(?<![\d.])\d{10}(?:\d{3})?(?!\d)")
 _RANDOM = re.compile(r"(?<==)0\.\d{8,}")
 _NEAR_SECONDS = 300
 
+# Over a WebSocket.
+Message = str | bytes
+
 
 @dataclass(frozen=True)
 class Call:

@@ -12,8 +12,11 @@ ENDINGS = (
     *("odt", "ods", "odp", "wps", "et", "dps", "ofd", "ceb", "caj", "hwp"),
     *("zip", "rar", "7z", "tar", "gz", "tgz"),
 )
+# Pages link to these for many reasons, so they count only where they are called attachments.
+PICTURE_ENDINGS = ("jpg", "jpeg", "png", "gif", "bmp", "tif", "tiff", "webp")
+PLAIN_ENDINGS = (*PICTURE_ENDINGS, "txt")
 # Those whose text can be read.
-READABLE = ("pdf", "docx", "xlsx", "xls")
+READABLE = ("pdf", "docx", "xlsx", "xls", "txt")
 MEDIA_TYPES = (
     *("application/pdf", "application/x-pdf", "application/msword", "application/rtf"),
     *("application/vnd.ms-", "application/vnd.openxml", "application/vnd.oasis.opendocument"),
@@ -30,7 +33,7 @@ _SIGNATURES = {
     b"{\\rtf": "rtf",
 }
 _PDF = re.compile(rb"[^<]{0,1000}?%PDF-\d")
-_ENDING = re.compile(rf"[^./\\]\.({'|'.join(ENDINGS)})\Z", re.IGNORECASE)
+_ENDING = re.compile(rf"[^./\\]\.({'|'.join(ENDINGS + PLAIN_ENDINGS)})\Z", re.IGNORECASE)
 _PARAMETER = re.compile(rb'filename(\*?)\s*=\s*(?:"([^"]*)"|([^;]*))', re.IGNORECASE)
 _ENCODED_WORD = re.compile(rb"=\?([\w-]+)\?B\?([\w+/=]*)\?=", re.IGNORECASE)
 # Liferay puts a file's id after its name, and Plone the name of a view.
@@ -38,10 +41,11 @@ _AFTER_THE_NAME = re.compile(r";.*|/(?:[\da-f-]{36}|(?:@@|at_)download(?:/file)?
 _LONGEST_NAME = 250
 
 
-def ending_of(name: str | None) -> str | None:
-    """Such as "pdf", if it is a document's or an archive's name."""
+def ending_of(name: str | None, or_plain: bool = False) -> str | None:
+    """Such as "pdf", if it is a document's or an archive's name, or one of the plain kinds."""
     found = _ENDING.search(name[-10:]) if name else None
-    return found[1].lower() if found else None
+    ending = found[1].lower() if found else None
+    return ending if or_plain or ending not in PLAIN_ENDINGS else None
 
 
 def format_of(start: bytes) -> str | None:
@@ -55,12 +59,12 @@ def file_name(text: str | None) -> str | None:
     return name and (name if len(name) <= _LONGEST_NAME else f"{name[:200]}…{name[-20:]}")
 
 
-def name_in_url(url: str) -> str | None:
+def name_in_url(url: str, or_plain: bool = False) -> str | None:
     """In its path or, as in download.jsp?file=a.pdf, in its query."""
     parts = urlsplit(url)
     values = (pair.partition("=")[2] for pair in parts.query.split("&"))
     for written in (_AFTER_THE_NAME.sub("", parts.path), *values):
-        if ending_of(name := _last_step(_text(unquote_to_bytes(written)))):
+        if ending_of(name := _last_step(_text(unquote_to_bytes(written))), or_plain):
             return name
     return None
 

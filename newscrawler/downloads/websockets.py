@@ -1,5 +1,6 @@
 """A WebSocket whose handshake and messages are Scrapy requests, so that every guard sees them."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,16 +12,18 @@ from twisted.internet.protocol import Factory, Protocol, connectionDone
 from twisted.python.failure import Failure
 from twisted.web import client
 from twisted.web.http_headers import Headers
-from wsproto import ConnectionState, ConnectionType, WSConnection, events
+from wsproto import ConnectionType, WSConnection, events
+from wsproto.connection import ConnectionState
 from wsproto.utilities import ProtocolError
 
+from newscrawler.core.calls import Message
 from newscrawler.downloads.compat import HttpHandler, as_scrapy_errors
 from newscrawler.errors import Failed
 
-Message = str | bytes
-
 # What a frame counts as at the least, which bounds a flood of small ones.
 _FRAME_BYTES = 1024
+# For the server to answer a close. TLS would wait for that without end.
+_PARTING_SECONDS = 2
 
 
 class Socket:
@@ -84,7 +87,7 @@ class _Connection(Protocol):
         self._head: Deferred[client.Response] = Deferred(lambda _: self.transport.abortConnection())
         self._parts: list[Any] = []
         self._size = 0
-        self._is_open = False
+        self._is_open = self._has_ended = False
 
     def request(self, request: Any) -> Deferred[client.Response]:
         headers = [
@@ -96,11 +99,16 @@ class _Connection(Protocol):
         return self._head
 
     def send(self, message: Message) -> None:
-        self._size = 0
-        if self._is_open:
-            self._write(events.Message(message))
+        if not self._parts:  # or one message could grow with each that is sent
+            self._size = 0
+        if self._is_open and isinstance(message, str):
+            self._write(events.TextMessage(message))
+        elif self._is_open and isinstance(message, bytes):
+            self._write(events.BytesMessage(message))
 
     def dataReceived(self, data: bytes) -> None:
+        if self._has_ended:
+            return
         try:
             self._wire.receive_data(data)
             for event in self._wire.events():
@@ -133,7 +141,7 @@ class _Connection(Protocol):
 
     def _answer(self, status: int, headers: list[tuple[bytes, bytes]]) -> None:
         fields = Headers({name: [value] for name, value in headers})
-        response = client.Response((b"HTTP", 1, 1), status, b"", fields, self.transport)
+        response: Any = client.Response((b"HTTP", 1, 1), status, b"", fields, self.transport)
         response.length = 0
         if not self._head.called:
             self._head.callback(response)
@@ -144,15 +152,22 @@ class _Connection(Protocol):
     def end(self, failure: Failed | None = None) -> None:
         if self._is_open and self._wire.state is ConnectionState.OPEN:
             self._write(events.CloseConnection(1001))
-        if self.transport:
+        if self.transport and not self._has_ended:
+            self._has_ended = True
             self.transport.loseConnection()
+            asyncio.get_running_loop().call_later(_PARTING_SECONDS, self._cut_off)
         if self._is_open:
             self._is_open, self._socket.is_closed = False, True
             self._socket.on_end(failure)
         elif failure and not self._head.called:
             self._head.errback(failure)
 
+    def _cut_off(self) -> None:
+        if self.connected:
+            self.transport.abortConnection()
+
     def connectionLost(self, reason: Failure = connectionDone) -> None:
+        self.connected, self._has_ended = False, True
         if not self._head.called and self._wire.state is ConnectionState.CONNECTING:
             self._head.errback(client.ResponseNeverReceived([reason]))
         self.end()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 
 from turbohtml import Axis, Element, Node, Text
 
@@ -104,11 +104,8 @@ class _Story:
     def files_among(self, holders: set[Element]) -> Iterator[Attachment]:
         lines = self._body.lines
         edges = " ".join(line.text[-1500:] for line in lines[:2] + lines[-3:])
-        nodes = iter(self._page.document.descendants)
-        if self._start not in nodes:  # which leaves the walk just past it
-            return
         left = len(holders)
-        for node in nodes:
+        for node in chain(self._start.descendants, self._start.following):
             if type(node) is Text:
                 self._pass_text(node, edges)
             elif node in holders and isinstance(node, Element):

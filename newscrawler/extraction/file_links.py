@@ -10,7 +10,14 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from turbohtml import Element, Text
 
-from newscrawler.core.documents import ENDINGS, MEDIA_TYPES, ending_of, file_name, name_in_url
+from newscrawler.core.documents import (
+    ENDINGS,
+    MEDIA_TYPES,
+    PLAIN_ENDINGS,
+    ending_of,
+    file_name,
+    name_in_url,
+)
 from newscrawler.core.markup import parse
 from newscrawler.core.plain_text import tidy
 from newscrawler.core.urls import absolute_url
@@ -18,6 +25,7 @@ from newscrawler.core.wordlists import wording
 
 _ENDING = rf"\.(?:{'|'.join(ENDINGS)})(?![a-z\d])"
 _ANY_ENDING = re.compile(_ENDING)
+_PLAIN_ENDING = re.compile(rf"\.(?:{'|'.join(PLAIN_ENDINGS)})\b")
 _ENDING_IN_SCRIPT = re.compile(r"\.(?<![)\]].)(?i:" + "|".join(ENDINGS) + r""")(?=[\\"'?<\s])""")
 # A viewer may take a file's address in base64.
 _FRAMED_HINT = re.compile("pdf|application/|ahr0c")
@@ -27,14 +35,17 @@ _SERVING = re.compile(r"download|downfile|attach|annex|fujian|get_?file|(?:^|/)(
 _PAGE_OR_MEDIA = re.compile(
     r"\.(?:s?html?|jpe?g|png|gif|webp|svg|bmp|mp[34]|m3u8|mov|exe|apk|dmg|js|css)$"
 )
+# As the systems that many councils use have it.
+_A_DOCUMENTS = re.compile(r"/(?:documentcenter/view|show(?:published)?document)(?:/|\?id=)\d")
 _ID = re.compile(r"/(?:\d+|[\da-f-]{16,})(?:/download)?/?$")
 _VIEWER = re.compile(r"view|pdf_?\.?js|embed|reader|\.s?html?$")
 _CLICKED = ("button", "input", "span")
-_TARGETS = ("data-url", "data-href")
+_TARGETS = ("data-url", "data-href", "data-downloadurl", "data-download-url", "data-file")
 _VIEWED = ("file", "src", "url", "furl", "fileurl", "pdf", "pdfurl", "path")
 _SOURCES = ("pdfsrc", "data-pdf", "src", "data-src", "data")
 # An address with a folder, or any that a function is called with.
 _QUOTED = re.compile(rf"""(\(\s*)?["']([^"'<>\n]{{1,500}}{_ENDING}(?:\?[^"'\s]*)?)["']""", re.I)
+_ARGUMENT = re.compile(r"""[(,=]\s*["']((?:https?:|\.*)/[^"'\s]+)["']\s*(?!\s*\+)""")
 _NO_NAME = wording(
     r"""\W*(?:(?:请?点[击此]|點[擊此]|这里|此处|立即|在线|附件|文件|下载|下載|查看|预览|打开|全文
     |[\d.,]++ ?[km]b|click|here|to|download|view|open|the|this|file
@@ -64,6 +75,8 @@ def may_lead_to_a_file(element: Element) -> bool:
         text = element.text
         said = f"{href} {element.attr('title')} {element.attr('download')} {text[-60:]}".lower()
         is_hinted = "pdf" in said or _ANY_ENDING.search(said) or _hints_at_a_file(href)
+        is_hinted = is_hinted or (_PLAIN_ENDING.search(said) and text.strip())
+        is_hinted = is_hinted or "document" in href or _is_followed_by_its_type(element)
         return bool(is_hinted) or _is_called_attached(element, text)
     if (tag := element.tag) == "script":
         source = element.text
@@ -105,20 +118,37 @@ def file_links(element: Element, base: str, *, is_labelled: bool = False) -> lis
 def _of_anchor(anchor: Element, base: str, is_labelled: bool) -> FileLink | None:
     href = (anchor.attr("href") or "#").strip()
     if href.startswith("#") or href.lower().startswith("javascript:"):
-        called = _QUOTED.search(f"{href} {anchor.attr('onclick') or ''}"[:_LONGEST_URL])
+        called = _QUOTED.search(code := f"{href} {anchor.attr('onclick') or ''}"[:_LONGEST_URL])
         target = next(filter(None, map(anchor.attr, _TARGETS)), "")
-        href = called[2] if called and "/" in called[2] else target
+        served = next(
+            (it for it in _ARGUMENT.findall(code) if _hints_at_a_file(it.lower())), target
+        )
+        href = called[2] if called and "/" in called[2] else served
     if not (url := _address(base, href)):
         return None
     text, path = tidy(anchor.text[:500]), urlsplit(url).path.lower()
     name = _name(text, anchor.attr("title"), anchor.attr("download"))
+    if _is_plain_file(anchor, url, text) and (is_labelled or _is_called_attached(anchor, text)):
+        return FileLink(url, name)
     if _PAGE_OR_MEDIA.search(path) and not (_SERVING.search(path) and ending_of(name)):
         return None
     is_said = ending_of(name) or _has_file_type(anchor) or _STATED_TYPE.search(text)
+    if is_labelled and _is_followed_by_its_type(anchor):
+        return FileLink(url, name)
     is_served = ((text or is_labelled) and _is_served(url, is_labelled)) or (
         _is_called_attached(anchor, text) and not path.endswith("/")
     )
     return FileLink(url, name) if name_in_url(url) or is_said or is_served else None
+
+
+def _is_plain_file(anchor: Element, url: str, text: str) -> bool:
+    """A scan or a text file. Not one of the story's pictures, which links to its full size."""
+    endings = ending_of(text, or_plain=True), ending_of(name_in_url(url, or_plain=True), True)
+    return (
+        bool(text)
+        and any(it in PLAIN_ENDINGS for it in endings)
+        and not anchor.closest("figure, .wp-caption")
+    )
 
 
 def _is_called_attached(anchor: Element, text: str) -> bool:
@@ -133,6 +163,11 @@ def _is_called_attached(anchor: Element, text: str) -> bool:
     return "附件" in text and bool(_LABEL_WITHIN.match(text))
 
 
+def _is_followed_by_its_type(anchor: Element) -> bool:
+    after = anchor.next_sibling
+    return type(after) is Text and bool(_STATED_TYPE.match(after.data[:80].lstrip()))
+
+
 def _has_file_type(element: Element) -> bool:
     return (element.attr("type") or "").lower().startswith(MEDIA_TYPES)
 
@@ -142,6 +177,8 @@ def _is_served(url: str, is_labelled: bool = False) -> bool:
     parts = urlsplit(url.lower())
     if _PAGE_OR_MEDIA.search(parts.path) or _PAGE_OR_MEDIA.search(parts.query):
         return False
+    if _A_DOCUMENTS.search(f"{parts.path}?{parts.query}"):
+        return True
     if is_labelled and _hints_at_a_file(f"{parts.path}?{parts.query}"):
         return True
     if parts.query:

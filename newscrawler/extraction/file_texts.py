@@ -1,4 +1,4 @@
-"""The text of a PDF, Word or Excel file. For the workers: a file can take any time and memory."""
+"""The text of a PDF, Word, Excel or text file. For the workers: it can take any time."""
 
 import re
 import threading
@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
 
+from newscrawler.core.markup import decode
 from newscrawler.core.text import writable
 from newscrawler.errors import Refused
 
@@ -68,6 +69,11 @@ def _excel(path: Path) -> Iterator[str]:
                 yield " ".join(_cell(value) for value in row if value != "") + "\n"
 
 
+def _plain(path: Path) -> Iterator[str]:
+    with path.open("rb") as file:
+        yield decode(file.read(4 * MOST_CHARACTERS), "", "text/plain")
+
+
 def _cell(value: object) -> str:
     """Excel has no whole numbers, but a candidate's number is searched for as one."""
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
@@ -84,4 +90,5 @@ _READERS: dict[str, Callable[[Path], Iterator[str]]] = {
     ".docx": _word,
     ".xlsx": _excel,
     ".xls": _excel,
+    ".txt": _plain,
 }

@@ -37,7 +37,7 @@ def download(url_id: str, number: int) -> Response:
     place = _locate(file) or abort(404)
     # It ends as its content says, whatever the site has called it.
     name = _UNSAFE.sub("_", file.get("name") or "").strip(". ") or place.stem[:12]
-    name = (name.rpartition(".")[0] if ending_of(name) else name) + place.suffix
+    name = (name.rpartition(".")[0] if ending_of(name, or_plain=True) else name) + place.suffix
     response = send_file(place, "application/octet-stream", as_attachment=True, download_name=name)
     response.headers["Content-Security-Policy"] = "default-src 'none'; sandbox"
     return response

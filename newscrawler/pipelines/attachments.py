@@ -138,8 +138,7 @@ class AttachmentsPipeline:
         return await all_of([url for url in owed.urls if url in names], download)
 
     async def _fields_to_change(self, article_id: str, search: Search) -> Row:
-        await self._texts.read(article_id, _with_saved(await self._listed(article_id), search))
-        # Read again, since an edit may have come meanwhile.
+        await self._texts.read(article_id, [{"path": it.path} for it in search.saved.values()])
         return {"attachments": _with_saved(await self._listed(article_id), search)}
 
     async def _listed(self, article_id: str) -> list[Row]:
@@ -163,7 +162,7 @@ def _with_saved(files: list[Row], search: Search) -> list[Row]:
     filled = []
     for file in files:
         if saved := search.saved.get(file["url"]):
-            has_name = file["name"] not in (None, name_in_url(file["url"]))
+            has_name = file["name"] not in (None, name_in_url(file["url"], or_plain=True))
             name = file["name"] if has_name else saved.name or file["name"]
             file = file | {"name": name, "path": saved.path}
         filled.append(file)

@@ -114,8 +114,8 @@ class FileStore:
                 raise Failed(file_jobs.NOT_THE_FILE, transient=True)  # it had no body
             await stream.finish()
             given = name_in_header(response.headers.get("Content-Disposition"))
-            names = (given, name, name_in_url(response.url), name_in_url(url))
-            said = next(filter(None, map(ending_of, names)), None)
+            names = (given, name, name_in_url(response.url), name_in_url(url, or_plain=True))
+            said = next(filter(None, (ending_of(it, or_plain=True) for it in names)), None)
             ending = await self._ending(draft, response, said, bool(given))
             path = attachments.path_for(draft.digest, ending)
             await self._on_disk(partial(_move, place, self._folder / path))

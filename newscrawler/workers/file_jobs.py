@@ -4,7 +4,7 @@ import re
 import zipfile
 from pathlib import Path
 
-from newscrawler.core.documents import COMPOUND, READABLE, ZIP, format_of
+from newscrawler.core.documents import COMPOUND, PICTURE_ENDINGS, READABLE, ZIP, format_of
 from newscrawler.errors import Refused
 
 NOT_THE_FILE = "a web page or a message in place of the file"
@@ -66,12 +66,16 @@ def _zipped(path: Path, said: str | None, may_be_cut_off: bool) -> str:
 
 def _unsigned(start: bytes, said: str | None, is_named: bool) -> str | None:
     if _PICTURE.match(start):
-        return _PICTURE_ENDINGS[start[:1]] if is_named and not said else None
+        return (
+            _PICTURE_ENDINGS[start[:1]]
+            if said in PICTURE_ENDINGS or (is_named and not said)
+            else None
+        )
     if said in ("doc", "xls", "wps") and _EXPORT.search(start):
         return said
     if _MESSAGE.match(start) or not start.strip():
         return said if is_named and said == "xls" and b"<table" in start.lower() else None
-    if said == "csv":
+    if said in ("csv", "txt"):
         return said
     if b"\0" in start:
         return said or "bin"

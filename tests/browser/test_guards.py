@@ -10,9 +10,10 @@ from pathlib import Path
 import pytest
 
 from benchmarks.processes import family
-from tests.support.apps import SOURCES, App, SocketApp
+from tests.support.apps import SOURCES, App
 from tests.support.runner import is_running, story_urls, wait_until
 from tests.support.server import Reply, Site, redirect
+from tests.support.sockets import SocketApp
 
 pytestmark = [pytest.mark.usefixtures("browser"), pytest.mark.slow]
 
@@ -97,7 +98,8 @@ def test_no_more_pages_are_at_work_than_allowed(crawler):
 def test_a_script_gets_neither_another_sites_cookies_nor_its_private_address(crawler):
     one, two = App(1), App(1)
     one.extra = "document.cookie = 'own=one; path=/'; fetch('/mine')"
-    two.extra = f"fetch('{one.origin}/stolen', {{mode: 'no-cors', credentials: 'include'}})"
+    two.extra = f"fetch('{one.origin}/stolen', {{mode: 'no-cors', credentials: 'include'}});"
+    two.extra += f"new WebSocket('ws://{one.host}:{one.port}/stolen')"
     crawler.environment["FAKE_DNS"] = f"{one.host}={one.host} public.example={two.host}"
     crawler.seeds(one, f"http://public.example:{two.port}/")
     crawler.crawl(TWISTED_DNS_RESOLVER=FAKE_RESOLVER)

@@ -1,11 +1,15 @@
-"""WebSockets work, and get no further than any other request."""
+"""WebSockets and event streams work, and get no further than any other request."""
 
+import threading
 from functools import partial
 
 import pytest
+from wsproto.events import TextMessage
 
-from tests.support.apps import SocketApp, assert_collected, web_socket
+from tests.support.apps import App, assert_collected
+from tests.support.runner import PATIENCE, wait_until
 from tests.support.server import Reply, Site, redirect
+from tests.support.sockets import SocketApp, web_socket
 from tests.support.tls import Certificate, tls_site
 
 pytestmark = [pytest.mark.usefixtures("browser"), pytest.mark.slow]
@@ -18,6 +22,15 @@ OTHER_SOCKETS = """
       other.onopen = () => { tell(`/open${path}`); other.send(new Uint8Array([1, 2])); };
       other.onmessage = async ({data}) => tell(`/got/${data.length ?? data.size}`);
     }
+"""
+FLOODS = """
+    const flood = (path, count) => new Promise(closed => {
+      const other = new WebSocket(location.origin.replace("http", "ws") + path);
+      other.onopen = () => { for (let n = 0; n < count; n++) other.send(`${n}`); };
+      other.onclose = () => closed(fetch(`/closed${path}`));
+    });
+    if (id) flood("/unfinished", 2).then(() => flood("/endless", 1))
+      .then(() => flood("/deaf", 250));
 """
 
 
@@ -59,3 +72,60 @@ def test_sockets_obey_the_address_guard_robots_txt_the_pace_and_the_size_limit(c
     times = [at for at, _ in site.said]
     assert len(times) == 5 and times[-1] - times[1] > 0.25
     assert {hit.headers["User-Agent"].partition("/")[0] for hit in site.hits} == {"newscrawler"}
+
+
+def test_a_flood_from_either_end_closes_the_socket(crawler, tmp_path):
+    authority, is_cut_off = Certificate(), threading.Event()
+    crawler.environment["SSL_CERT_FILE"] = authority.save(tmp_path)
+    site, _ = tls_site(tmp_path, kind=partial(App, 1), issuer=authority)
+    site.robots += "Crawl-delay: 0.05\n"
+    site.extra = FLOODS + "if (id) fetch('/wait')"
+
+    def endless(_):
+        try:
+            while True:
+                yield "x" * 1000
+        finally:
+            is_cut_off.set()
+
+    ends = []
+
+    def wait():
+        wait_until(lambda: site.count("/closed/deaf"))
+        ends.append(is_cut_off.wait(PATIENCE))
+
+    site.routes |= {
+        "/unfinished": web_socket(lambda _: [TextMessage("x" * 60_000, message_finished=False)]),
+        "/endless": web_socket(endless),
+        "/deaf": web_socket(lambda _: []),
+        "/wait": wait,
+    }
+    crawler.seeds(site).crawl(DOWNLOAD_MAXSIZE=100_000)
+    assert_collected(crawler, site)
+    assert site.count("/closed") == 3 and ends == [True]
+
+
+def test_an_app_on_an_event_stream_that_never_ends(crawler):
+    class Streaming(App):
+        script = App.script.replace(
+            'fetch("/api/" + path).then(r => r.json())',
+            "new Promise(got => new EventSource(`/api/${path}`).onmessage ="
+            " event => got(JSON.parse(event.data)))",
+        )
+
+        def get(self, path):
+            reply = super().get(path)
+
+            def events():
+                yield b"data: " + reply.body + b"\n\n"
+                is_over.wait(PATIENCE)
+
+            return Reply(kind="text/event-stream", stream=events) if "/api/" in path else reply
+
+    site, is_over = Streaming(1), threading.Event()
+    crawler.seeds(site).crawl()
+    is_over.set()
+    assert_collected(crawler, site)
+    assert {hit.headers["Accept"] for hit in site.hits if "/api/" in hit.path} == {
+        "text/event-stream"
+    }

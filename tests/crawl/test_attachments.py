@@ -165,6 +165,19 @@ def test_a_row_is_stored_although_the_file_that_it_links_to_fails(crawler):
     assert set(crawler.failures()) == {dead}
 
 
+def test_an_attached_scan_and_text_file_are_saved_and_a_message_in_their_place_is_not(crawler):
+    site, scan = Board(), png("scan").body
+    names = "录取名单：张三、李四、王五。请以上同学按时到校报到。".encode("gbk")
+    site.routes |= {"/1.jpg": file(scan), "/2.txt": file(names, "text/plain")}
+    site.routes |= {"/3.jpg": CAPTCHA, "/4.txt": CAPTCHA}
+    url = site.notice("harbour", "/1.jpg", "/2.txt", "/3.jpg", "/4.txt")
+    crawler.seeds(site).crawl()
+    assert saved(crawler) == {url: [scan, names, None, None]}
+    listed = crawler.lines()[0]["attachments"][:2]
+    assert [(it["name"], it["path"][-3:]) for it in listed] == [("1.jpg", "png"), ("2.txt", "txt")]
+    assert finds(crawler, "录取名单", url) == [url]
+
+
 def test_a_slow_file_is_filled_in_before_the_run_ends(crawler):
     site, content = Board(), pdf("narwhal")
 

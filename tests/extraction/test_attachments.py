@@ -76,6 +76,13 @@ def test_an_id_or_a_view_may_follow_the_name_in_an_address():
         ('<p><a href="/api/7" download="表.pdf">报名表</a></p>', "/api/7", "表.pdf"),
         ('<p>附件：<a href="/1.pdf/@@download/file">表</a></p>', "/1.pdf/@@download/file", "表"),
         ('<table><tr><td>表.doc<td><a href="/get?id=4">下载</a></table>', "/get?id=4", "表.doc"),
+        ('<p>附件：<a href="/1.JPG">扫描件</a></p>', "/1.JPG", "扫描件"),
+        ('<p>附件：<a href="/d.jsp?id=7">回执.png</a></p>', "/d.jsp?id=7", "回执.png"),
+        ('<ul class="fujian"><li><a href="/1.txt">名单</a></ul>', "/1.txt", "名单"),
+        ("""<p><a href="javascript:save('/file/get?i=7')">表.pdf</a>""", "/file/get?i=7", "表.pdf"),
+        ('<p>附件：<a href="#" data-downloadurl="/download/?i=5">表</a>', "/download/?i=5", "表"),
+        ('<p>附件<p><a href="/assets/9f8e">报名表</a> (PDF, 3 MB)</p>', "/assets/9f8e", "报名表"),
+        ('<p>附件<p><a href="/DocumentCenter/View/12/A">表</a>', "/DocumentCenter/View/12/A", "表"),
         ('<iframe src="about:blank" data-src="/1.pdf"></iframe>', "/1.pdf", None),
         ('<embed src="/show?id=3" type="application/pdf">', "/show?id=3", None),
         ('<object data="/1.pdf"><embed src="/1.pdf"></object>', "/1.pdf", None),
@@ -136,6 +143,13 @@ def test_a_report_that_a_story_cites_is_attached_only_if_it_is_the_sites():
     own, other = "https://courier.example/refit.pdf", "https://yard.example/refit.pdf"
     assert files(page(paragraphs(TEXT) + said.format(own)), URL) == [(own, "a report")]
     assert files(page(paragraphs(TEXT) + said.format(other)), URL) == []
+
+
+def test_a_picture_or_a_text_file_that_is_not_called_attached_is_none():
+    shown = '<figure id="attachment_9"><a href="/big.jpg"><img src="/s.jpg">放大</a></figure>'
+    cited = '<p>具体位置见<a href="/map.png">示意图</a>，规则见<a href="/a.txt">a.txt</a>。</p>'
+    unfinished = """<p><a href="javascript:open('/file/get?id=' + id)">表.pdf</a></p>"""
+    assert files(notice(TOLD + shown + cited + unfinished)) == []
 
 
 def test_a_footers_file_makes_no_story_of_an_empty_page():

@@ -9,9 +9,8 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from newscrawler.core.calls import Answer, Call
+from newscrawler.core.calls import Answer, Call, Message
 from newscrawler.downloads.handler import SentBy
-from newscrawler.downloads.websockets import Message, Socket
 from newscrawler.errors import Failed
 
 # Has Scrapy send it, and tells whether that was done.
@@ -21,6 +20,8 @@ PROTOCOLS = "Sec-WebSocket-Protocol"
 # Socket.IO, STOMP and SignalR put signs of their own around it.
 _JSON = re.compile(r"[\[{].*[\]}]", re.DOTALL)
 _MOST_KEPT = 50
+# Messages that wait for the host's pace.
+_MOST_WAITING = 100
 # For a poll: seconds that a reply may take, and that the last one is given to be followed by more.
 _REPLY_SECONDS, _LAST_SECONDS = 3, 0.3
 
@@ -34,12 +35,15 @@ class Conversation:
         on_message: Callable[[Message], None] = lambda _: None,
         on_end: Callable[[Failed | None], None] = lambda _: None,
     ) -> None:
+        from newscrawler.downloads.websockets import Socket  # few pages need it
+
         self._call, self._send = call, send
         protocols = call.headers.get(PROTOCOLS, "").replace(",", " ").split()
         self._socket = Socket(protocols, max_size, self._hear, on_end)
         self._on_message = on_message
         self._said: list[str] = []
         self._heard: list[str] = []
+        self._waiting = 0
         # Replies that may be on their way, and since when. A server may speak first.
         self._owed, self._asked_at = 1, 0.0
         self._replied, self._turn = asyncio.Event(), asyncio.Lock()
@@ -54,6 +58,16 @@ class Conversation:
         return is_open
 
     async def say(self, message: Message) -> None:
+        if self._waiting >= _MOST_WAITING:
+            self.close()
+        if not self._socket.is_closed:
+            self._waiting += 1
+            try:
+                await self._say_in_turn(message)
+            finally:
+                self._waiting -= 1
+
+    async def _say_in_turn(self, message: Message) -> None:
         call = Call(self._call.url, body=ascii(message))
         async with self._turn:
             if self._socket.is_closed:

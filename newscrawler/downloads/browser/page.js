@@ -122,6 +122,7 @@ function snapshot({addresses, kinds, opened_from: list}) {
     if (SKIPPED.test(node.localName) && !isData(node)) return "";
     let twin = inert.importNode(node, false);
     if (links.size && node.localName == "a" && !leadsAway(node)) twin = inert.createElement("span");
+    if (node.localName == "button" && [...texts(node)].some(it => links.has(it))) twin = inert.createElement("div");
     if (links.size) twin.removeAttribute("onclick");
     if (isShown && getComputedStyle(node).display == "none") {
       if (node != document.head) twin.setAttribute("hidden", "");

@@ -7,12 +7,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from newscrawler.core.calls import Answer, Call
+from newscrawler.core.calls import Answer, Call, Message
 from newscrawler.core.sites import is_same_site
 from newscrawler.downloads.browser.conversations import Conversation
 from newscrawler.downloads.browser.network import Network
 from newscrawler.downloads.handler import SentBy
-from newscrawler.downloads.websockets import Message
 from newscrawler.errors import Failed
 from newscrawler.workers.jobs import Fetched
 

@@ -7,7 +7,8 @@ for (const to of ["NEIGHBOUR", "/private", "/bounce"]) {
   tried(() => new EventSource(url));
   tried(() => new WebSocket(url.replace("http", "ws")));
   tried(() => import(url));
-  const code = URL.createObjectURL(new Blob([`fetch("${url}", {mode: "no-cors"})`]));
+  const code = URL.createObjectURL(new Blob([
+    `fetch("${url}", {mode: "no-cors"}); new WebSocket("${url.replace("http", "ws")}")`]));
   tried(() => new Worker(code));
   tried(() => new SharedWorker(code));
   tried(() => navigator.serviceWorker.register(url));
