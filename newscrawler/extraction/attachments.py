@@ -17,7 +17,7 @@ from newscrawler.extraction.body.blocks import Layout
 from newscrawler.extraction.body.measures import leaves_site
 from newscrawler.extraction.body.phrases import is_imprint
 from newscrawler.extraction.body.roles import LONGEST_NAMES, by_attributes, by_names
-from newscrawler.extraction.file_links import FileLink, file_links, may_lead_to_a_file
+from newscrawler.extraction.file_links import FileLink, file_links, likely_holders
 from newscrawler.extraction.page import Page
 
 MOST_LISTED = 500
@@ -72,7 +72,7 @@ def _holders(page: Page, story: "_Story") -> set[Element]:
     """The elements that may lead to a file of the story. Most pages have none, and end here."""
     return {
         element
-        for element in filter(may_lead_to_a_file, story.ahead(_HOLDERS))
+        for element in likely_holders(story.ahead(_HOLDERS))
         if (not element.closest("nav, footer") or element.closest("article, main"))
         and file_links(element, page.base_url, is_labelled=True)
     }

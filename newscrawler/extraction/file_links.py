@@ -5,7 +5,7 @@ from base64 import b64decode
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import accumulate, islice, pairwise
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from turbohtml import Element, Text
@@ -25,7 +25,17 @@ from newscrawler.core.wordlists import wording
 
 _ENDING = rf"\.(?:{'|'.join(ENDINGS)})(?![a-z\d])"
 _ANY_ENDING = re.compile(_ENDING)
-_PLAIN_ENDING = re.compile(rf"\.(?:{'|'.join(PLAIN_ENDINGS)})\b")
+# Each begins with plain letters, which are found several times quicker than a choice of words.
+_HINTS = [
+    re.compile(hint.encode())
+    for hint in (
+        rf"\.(?:{'|'.join(ENDINGS + PLAIN_ENDINGS)})(?![a-z\d])",
+        *("pdf", "down", "attach", "annex", "fujian", "file(?<!profile)", "document"),
+        *("附件", "下(?:载|載)"),
+        # After a link, a bracket that may have its type. Before it, a number in a list of files.
+        *(r"\x01\s*(?:[(\[]|（)", r"\x02\s*\d+(?:\.|、|．)\s*\0"),
+    )
+]
 _ENDING_IN_SCRIPT = re.compile(r"\.(?<![)\]].)(?i:" + "|".join(ENDINGS) + r""")(?=[\\"'?<\s])""")
 # A viewer may take a file's address in base64.
 _FRAMED_HINT = re.compile("pdf|application/|ahr0c")
@@ -66,18 +76,32 @@ class FileLink:
     is_shown: bool = False
 
 
-def may_lead_to_a_file(element: Element) -> bool:
-    """A glance, which is all that most of a page's links and scripts get."""
-    if _is_clicked(element):
-        href = (element.attr("href") or "").lower()
-        if len(href) < 2 or href[0] == "j":
-            href = " ".join(filter(None, map(element.attr, ("onclick", "href", *_TARGETS)))).lower()
-        text = element.text
-        said = f"{href} {element.attr('title')} {element.attr('download')} {text[-60:]}".lower()
-        is_hinted = "pdf" in said or _ANY_ENDING.search(said) or _hints_at_a_file(href)
-        is_hinted = is_hinted or (_PLAIN_ENDING.search(said) and text.strip())
-        is_hinted = is_hinted or "document" in href or _is_followed_by_its_type(element)
-        return bool(is_hinted) or _is_called_attached(element, text)
+def likely_holders(elements: list[Element]) -> list[Element]:
+    """Those that may lead to a file. This glance is all that most links and scripts get."""
+    clicked, said, found = [], [], []
+    for it in elements:
+        if it.tag != "a" and not _is_clicked(it):
+            if _may_show_a_file(it):
+                found.append(it)
+            continue
+        href = it.attr("href") or ""
+        if len(href) < 2 or href[0] in "jJ":
+            href = " ".join(filter(None, map(it.attr, ("onclick", "href", *_TARGETS))))
+        before, after = it.previous_sibling, it.next_sibling
+        clicked.append(it)
+        said.append(
+            f"{href} {it.attr('title') or ''} {it.attr('download') or ''} {it.text[-60:]}"
+            f"\1{after.data[:12] if type(after) is Text else ''}"
+            f"\2{before.data[-12:] if type(before) is Text else ''}\0"
+        )
+    # One search of all that they say costs a fraction of one for each.
+    text = "".join(said).encode(errors="replace").lower()
+    places = sorted(hit.start() for hint in _HINTS for hit in hint.finditer(text))
+    numbers = set(accumulate(text.count(0, *span) for span in pairwise([0, *places])))
+    return found + [clicked[number] for number in numbers]
+
+
+def _may_show_a_file(element: Element) -> bool:
     if (tag := element.tag) == "script":
         source = element.text
         return len(source) <= _LONGEST_SCRIPT and bool(_ENDING_IN_SCRIPT.search(source))
@@ -143,7 +167,10 @@ def _of_anchor(anchor: Element, base: str, is_labelled: bool) -> FileLink | None
 
 def _is_plain_file(anchor: Element, url: str, text: str) -> bool:
     """A scan or a text file. Not one of the story's pictures, which links to its full size."""
-    endings = ending_of(text, or_plain=True), ending_of(name_in_url(url, or_plain=True), True)
+    # A button that shares the story names its picture in the query.
+    path = urlsplit(url).path
+    name = name_in_url(url, or_plain=True) if _hints_at_a_file(path.lower()) else path
+    endings = ending_of(text, or_plain=True), ending_of(name, or_plain=True)
     return (
         bool(text)
         and any(it in PLAIN_ENDINGS for it in endings)

@@ -150,6 +150,8 @@ def test_a_picture_or_a_text_file_that_is_not_called_attached_is_none():
     cited = '<p>具体位置见<a href="/map.png">示意图</a>，规则见<a href="/a.txt">a.txt</a>。</p>'
     unfinished = """<p><a href="javascript:open('/file/get?id=' + id)">表.pdf</a></p>"""
     assert files(notice(TOLD + shown + cited + unfinished)) == []
+    shared = '<p>附件<p><a href="https://share.example/pin?media=/a.jpg">分享</a></p>'
+    assert files(notice(TOLD + shared)) == []
 
 
 def test_a_footers_file_makes_no_story_of_an_empty_page():
