@@ -1,7 +1,12 @@
 """Sites that scripts draw are collected with no rule."""
 
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
+from newscrawler.downloads.browser import installed
 from tests.support import clock
 from tests.support.apps import SOURCES, App, BuiltApp, PostingApp, assert_collected
 from tests.support.runner import story_urls
@@ -24,6 +29,18 @@ def test_a_real_build_is_collected_and_its_scripts_are_fetched_once(crawler, nam
 def test_an_app_that_routes_by_fragment_and_posts_its_queries(crawler):
     site = PostingApp(5)
     crawler.seeds(site).crawl()
+    assert_collected(crawler, site)
+
+
+def test_playwrights_own_chromium_serves_where_the_system_has_none(crawler):
+    crawler.environment |= {"PATH": "", "PLAYWRIGHT_BROWSERS_PATH": str(crawler.folder)}
+    asking = "print(sync_playwright().start().chromium.executable_path)"
+    command = [sys.executable, "-c", f"from playwright.sync_api import sync_playwright; {asking}"]
+    own = Path(subprocess.check_output(command, env=crawler.environment, text=True).strip())
+    own.parent.mkdir(parents=True)
+    own.write_text(f'#!/bin/sh\nPATH=/usr/bin:/bin exec "{installed.system_chromium()}" "$@"\n')
+    own.chmod(0o755)
+    crawler.seeds(site := App(1)).crawl()
     assert_collected(crawler, site)
 
 

@@ -18,10 +18,10 @@ from newscrawler.rules.parsing import parse_rule
 from newscrawler.rules.requesting import for_strangers
 from newscrawler.rules.writing import to_toml
 from newscrawler.workers.browser_jobs import gist, probes
-from tests.support.apps import App
+from tests.support.apps import App, assert_collected
 from tests.support.runner import story_urls
 from tests.support.server import Reply
-from tests.support.sites import Blog, Portal
+from tests.support.sites import Blog, Portal, paragraphs, story_page
 
 NO_BROWSER = {"BROWSER_PATH": "/no/such/chromium"}
 
@@ -81,6 +81,52 @@ def test_a_shell_with_a_feed_needs_no_browser(crawler):
         str(crawler.folder), ""
     )
     assert site.count("/feed") and not crawler.reasons()
+
+
+def test_shells_with_embedded_data_need_no_browser(crawler):
+    site = App(5)
+
+    def shell(data):
+        state = json.dumps({"props": {"pageProps": data}}).replace("</", "<\\/")
+        embedded = f'<script id="__NEXT_DATA__" type="application/json">{state}</script>'
+        return site.shell(f'{embedded}<script src="/app.js"></script>')
+
+    rows = [
+        {"title": it.title, "url": it.path, "date": site.facts(it)["at"]} for it in site.stories
+    ]
+    site.routes["/"] = shell({"articles": rows[::-1]})
+    for row, story in zip(rows, site.stories, strict=True):
+        site.routes[story.path] = shell(
+            {"article": row | {"content": paragraphs(story.paragraphs)}}
+        )
+    crawler.seeds(site).crawl(**NO_BROWSER)
+    assert_collected(crawler, site)
+
+
+def test_a_button_that_names_its_url_needs_no_browser(crawler):
+    site = App(6)
+    rows = [f'<li><h2><a href="{it.path}">{it.title}</a></h2></li>' for it in site.stories[::-1]]
+    site.body = f'<ul>{"".join(rows[:3])}</ul><button hx-get="/rows/2/">Load more</button>'
+    site.routes["/rows/2/"] = Reply("".join(rows[3:]).encode())
+    for story in site.stories:
+        site.routes[story.path] = story_page(story.title, texts=story.paragraphs)
+    crawler.seeds(site).crawl(**NO_BROWSER)
+    crawler.assert_holds(story_urls(site))
+    assert not crawler.reasons()
+
+
+def test_a_paywall_is_not_rendered_to_get_behind_it(crawler):
+    site = App(3)
+    rows = [f'<li><h2><a href="{it.path}">{it.title}</a></h2></li>' for it in site.stories]
+    site.routes["/"] = Reply(f"<title>Courier</title><ul>{''.join(rows)}</ul>".encode())
+    offer = '<div class="paywall"><p>Subscribe to continue reading this article.</p></div>'
+    for story in site.stories:
+        teaser = f"<h1>{story.title}</h1><p>{story.paragraphs[0]}</p>"
+        site.body = f'<article>{teaser}{offer}<div id="app"></div></article>'
+        site.routes[story.path] = site.shell()
+    crawler.seeds(site).crawl(**NO_BROWSER)
+    assert [row["partial"] for row in crawler.table()] == ["a paywall"] * 3
+    assert not crawler.reasons()
 
 
 def test_a_list_in_a_frame_is_read_and_watched_with_no_browser(crawler):

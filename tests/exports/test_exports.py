@@ -81,6 +81,8 @@ def test_parquet_holds_what_the_json_lines_hold(crawler, needs):
 
     with connected(crawler) as connection:
         store(connection, story("=标题", "正文", authors=["李"], extra={"a": [1]}), story())
+        store(connection, story(attachments=[{"url": SEED, "name": "表.pdf", "path": None}]))
+        assert "表.pdf".encode() in exported(connection, schema.articles)
         store(connection, record(size=2**40), table=schema.jars)
         for table in records.EXPORTED.values():
             read = parquet.read_table(io.BytesIO(exported(connection, table, "parquet")))
