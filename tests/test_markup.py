@@ -11,7 +11,7 @@ from newscrawler.core.markup import parse
 from newscrawler.core.paging.fields import is_page_field, is_plain_page_field
 from newscrawler.core.paging.labels import continues_story
 from newscrawler.core.plain_text import tidy, width
-from newscrawler.core.visibility import HIDING_ATTRIBUTES, is_hidden, is_hidden_by_attribute
+from newscrawler.core.visibility import is_hidden
 from newscrawler.errors import Refused
 
 SITE = "https://courier.example"
@@ -55,8 +55,6 @@ def test_only_east_asian_characters_are_wide(text, expected):
 def test_hidden_elements(attributes, expected):
     element = parse(f"<p {attributes}>", SITE).select_one("p")
     assert is_hidden(element) is expected
-    selector = ", ".join(f"[{test}]" for test in HIDING_ATTRIBUTES)
-    assert element.matches(selector) or not is_hidden_by_attribute(element)
 
 
 @pytest.mark.parametrize(

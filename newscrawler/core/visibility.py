@@ -4,9 +4,6 @@ import re
 
 from turbohtml import Element
 
-# Attribute selectors for every element that `is_hidden_by_attribute` may say yes to.
-HIDING_ATTRIBUTES = ("hidden", "style*=none i", "style*=hidden i")
-
 # Asked of hundreds of elements on each page, which is too many for a CSS parser.
 HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 # What makes an element's own text unreadable, though not always that of the elements in it.

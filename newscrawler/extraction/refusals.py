@@ -165,6 +165,8 @@ def _is_list(layout: Layout, body: Body, claims: Claims, *, dated: bool) -> bool
     headed = _follows_headline(layout, body)
     if claims.story and headed:
         return False
+    if not (claims.story or claims.story_address) and _is_made_of_teasers(layout, body, headed):
+        return True
     own = sum(line.size for line in body.lines if not _is_entry(line))
     if own < 0.4 * body.size and (body.lines[0].link_share > 0.3 or not dated):
         return True
@@ -179,7 +181,21 @@ def _is_entry(line: Line) -> bool:
     """A linked title, alone or with a time or a section's name beside it."""
     if line.link_share < 0.35 or is_attachment(line):
         return False
-    return is_linked_title(line) or (line.size > 24 and not ends_sentence(line.text))
+    is_sentence = ends_sentence(line.text) and not line.text.endswith((")", "）"))
+    return is_linked_title(line) or (line.size > 24 and not is_sentence)
+
+
+def _is_made_of_teasers(layout: Layout, body: Body, headed: bool) -> bool:
+    """Whether the headline is a teaser's, or the text only introduces many of them."""
+    if layout.headline is None or body.place is None:
+        return False
+    if not headed:
+        headline = layout.lines[layout.headline]
+        return _is_story_link(headline) and body.size < _SECTION_BLURB
+    among = layout.lines[body.lines[0].index : body.lines[-1].index]
+    teasers = [x for x in among if not body.place.cards.isdisjoint(x.box.lineage())]
+    is_many = sum(map(_is_story_link, teasers)) >= 8
+    return is_many and sum(x.size for x in teasers) > 2 * body.size
 
 
 def _follows_headline(layout: Layout, body: Body) -> bool:

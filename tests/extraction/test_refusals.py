@@ -179,3 +179,43 @@ def test_a_story_in_a_folder_of_its_own():
     html = page("Harbour ferry returns", f"<p>{BLURB}</p>" * 3)
     assert read_article(html, f"{SITE}/city/ferry-returns/index.html").body.startswith(BLURB)
     assert reason(html, "/city/index.html") == "a list page"
+
+
+TEASERS = "".join(
+    f'<div><h4><a href="/news/item-{n}">The week at the harbour, part {n}</a></h4>'
+    f"<p>{BLURB} {BLURB} ({n})</p></div>"
+    for n in range(12)
+)
+INTRODUCED = (
+    "".join(f"<p>Our desk has covered the port for {n} years. {BLURB}</p>" for n in (20, 30, 40))
+    + f"<div>{TEASERS}</div>"
+    + "".join(f"<p>Write to desk {n} about what it should cover. {BLURB}</p>" for n in (1, 2, 3))
+)
+
+
+def test_a_dated_section_that_introduces_its_teasers():
+    main = f"<time>2024-05-06</time>{INTRODUCED}"
+    assert reason(page("News from the port", main), "/news") == "a list page"
+    assert read_article(page("News from the port", main, DATED), f"{SITE}/news").body
+
+
+def test_rows_that_end_in_a_bracket():
+    rows = "".join(
+        f'<tr><td><a href="/n/{n}.html">第{n}号码头改造工程设备采购项目招标结果的公示</a>'
+        f" (发布时间：2024-05-{n} 阅读次数：)</td></tr>"
+        for n in range(10, 22)
+    )
+    html = f"<title>港口管理局</title><table>{rows}</table>"
+    assert reason(html, "/index/tzgg.html") == "a list page"
+
+
+def test_a_teasers_title_is_no_headline_for_the_adverts_above_it():
+    adverts = "".join(
+        f"<p>Shop number {n} on the quay sells rope, paint and tar.</p>" for n in "123"
+    )
+    rows = "".join(
+        f'<h3><a href="/?id={n}">The week at the harbour, part {n}</a></h3><div>2024-05-0{n}</div>'
+        for n in range(1, 5)
+    )
+    html = f"<title>The week at the harbour, part 2</title><div>{adverts}</div><div>{rows}</div>"
+    assert reason(html, "/index.php?page=26") == "a list page"
