@@ -10,7 +10,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-__all__ = ["HEADERS", "Dictionary", "KeptPage", "pack", "zstd"]
+__all__ = ["DICTIONARY_BYTES", "HEADERS", "Dictionary", "KeptPage", "pack", "zstd"]
 
 # Those that say something of the page, and not of its transfer.
 HEADERS = (
@@ -21,6 +21,9 @@ HEADERS = (
     "ETag",
     "Content-Disposition",
 )
+
+# Compressed. It goes to a worker with every page of its site.
+DICTIONARY_BYTES = range(200, 400_000)
 
 _PARAMETER = zstd.CompressionParameter
 # The usual window and table would not reach back over a whole dictionary.

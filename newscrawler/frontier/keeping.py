@@ -8,7 +8,7 @@ from dataclasses import replace
 from uuid import uuid4
 
 from newscrawler.core.entries import DAY
-from newscrawler.core.kept import Dictionary
+from newscrawler.core.kept import DICTIONARY_BYTES, Dictionary
 from newscrawler.errors import Refused
 from newscrawler.frontier.services import Store
 from newscrawler.frontier.sites import Site
@@ -18,8 +18,6 @@ from newscrawler.storage.pages import KeptStory
 logger = logging.getLogger(__name__)
 
 _PRUNING_SECONDS = 3600
-# Compressed. It goes to a worker with every page of its site.
-_DICTIONARY_BYTES = range(200, 400_000)
 
 
 async def keep(store: Store, story: KeptStory, site: Site | None) -> None:
@@ -31,7 +29,7 @@ async def keep(store: Store, story: KeptStory, site: Site | None) -> None:
         site
         and site.lacks_dictionary
         and not first.dictionary
-        and len(first.packed) in _DICTIONARY_BYTES
+        and len(first.packed) in DICTIONARY_BYTES
     ):
         made = Dictionary(uuid4().hex, time.time(), first.packed)
         story = replace(

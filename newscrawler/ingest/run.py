@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from newscrawler.core.identity import canonical_of, site_key
+from newscrawler.core.kept import Dictionary
 from newscrawler.core.models import Article
 from newscrawler.core.urls import url_id
 from newscrawler.errors import Refused
 from newscrawler.frontier.sites import Peer, Site
 from newscrawler.ingest.captures import Found
+from newscrawler.ingest.dictionaries import dictionaries_for
 from newscrawler.ingest.report import Outcome, Report
 from newscrawler.ingest.stories import Reader, Story
 from newscrawler.ingest.storing import Load, Storing
@@ -44,7 +46,7 @@ class Ingest:
             try:
                 for batch in self._batches(captures, lambda found: len(found.capture.payload)):
                     earlier = reading
-                    reading = [asyncio.create_task(self._read(it)) for it in self._unread(batch)]
+                    reading = self._start_reading(list(self._unread(batch)))
                     await asyncio.sleep(0)  # for these to reach the workers
                     await self._take(await asyncio.gather(*earlier))
                 if not self.is_stopped:
@@ -79,11 +81,15 @@ class Ingest:
             else:
                 yield found
 
-    async def _read(self, found: Found) -> Page | None:
+    def _start_reading(self, batch: list[Found]) -> list[asyncio.Task[Page | None]]:
+        shared = dictionaries_for(self.writer.connection, [it.capture.url for it in batch])
+        return list(map(asyncio.create_task, map(self._read, batch, shared)))
+
+    async def _read(self, found: Found, dictionary: Dictionary | None) -> Page | None:
         try:
             if jobs.is_home_page(found.capture.url):
                 raise Refused("a home page")
-            return await self.reader.read(found.capture)
+            return await self.reader.read(found.capture, dictionary)
         except Undecodable as error:
             self.report.damaged(found.where, str(error))
         except Refused as refusal:

@@ -8,7 +8,7 @@ from itertools import count
 from typing import TypeVar
 
 from newscrawler.core.identity import is_another_story, site_key
-from newscrawler.core.kept import KeptPage
+from newscrawler.core.kept import Dictionary, KeptPage
 from newscrawler.core.models import Article, DateHabits, Link
 from newscrawler.core.seeds import Seed
 from newscrawler.core.text import iso_text
@@ -79,9 +79,10 @@ class Reader:
                 f"unexpected error: {str(error).strip().splitlines()[-1][:200]}"
             ) from None
 
-    async def read(self, capture: Capture) -> Page:
+    async def read(self, capture: Capture, dictionary: Dictionary | None) -> Page:
         rule, zone = self.rule(capture.url), self.zone(capture.url)
-        return await self.run(partial(capture_jobs.read_capture, capture, rule, zone, self.largest))
+        job = partial(capture_jobs.read_capture, capture, rule, zone, self.largest, dictionary)
+        return await self.run(job)
 
     async def read_again(self, page: Page, habits: DateHabits | None, is_later: bool) -> Page:
         url, bare = page.kept.url, replace(page, result="", traits=None)

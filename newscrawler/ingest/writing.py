@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from sqlalchemy import Connection
 
 from newscrawler.errors import Fatal
+from newscrawler.ingest.dictionaries import make_dictionaries
 from newscrawler.ingest.report import Outcome, Report
 from newscrawler.ingest.stories import Story
 from newscrawler.storage import changes, journal, pages, rechecks, records
@@ -90,6 +91,7 @@ class Writer:
         # These first, since they are not in the file, and do no harm if no article follows.
         self._write(rechecks.save, self._watches, lambda watch: watch.queued.link.url)
         self._write(pages.replace, self._kept, lambda kept: kept.pages[0].url)
+        self._write(make_dictionaries, [it.pages[0] for it in self._kept], lambda page: page.url)
         if self._records:
             try:
                 end = journal.append(self.path, *self._records)[-1]

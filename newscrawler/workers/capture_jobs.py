@@ -7,7 +7,7 @@ from datetime import datetime, tzinfo
 from typing import NamedTuple
 
 from newscrawler.core.cut_pages import lacks_its_end
-from newscrawler.core.kept import HEADERS, KeptPage, pack, zstd
+from newscrawler.core.kept import HEADERS, Dictionary, KeptPage, pack, zstd
 from newscrawler.core.models import Article, DateHabits
 from newscrawler.core.traits import Traits, traits_of
 from newscrawler.errors import NotAnArticle, Refused
@@ -43,10 +43,16 @@ class Page:
     traits: Traits | None = None
 
 
-def read_capture(capture: Capture, rule: Rule | None, zone: tzinfo | None, largest: int) -> Page:
+def read_capture(
+    capture: Capture,
+    rule: Rule | None,
+    zone: tzinfo | None,
+    largest: int,
+    dictionary: Dictionary | None,
+) -> Page:
     body, is_whole = decoded(capture, largest)
     headers = {name: value for name in HEADERS if (value := capture.headers.get(name.lower()))}
-    kept = KeptPage(capture.url, headers, capture.at, pack(body))
+    kept = KeptPage(capture.url, headers, capture.at, pack(body, dictionary), dictionary)
     is_cut_off = (capture.is_truncated or not is_whole) and lacks_its_end(body)
     return _read(Page(kept, is_cut_off, ""), body, rule, zone, None, is_later=False)
 

@@ -4,10 +4,12 @@ from random import Random
 
 from sqlalchemy import func, select
 
+from newscrawler.core.urls import url_id
 from newscrawler.storage import pages, schema
 from tests.support import clock, prose
 from tests.support.archive import connected
 from tests.support.newsroom import Newsroom
+from tests.support.warcs import response, saved
 
 
 class Heavy(Newsroom):
@@ -45,3 +47,18 @@ def test_later_pages_are_small_and_their_dictionary_lives_as_long_as_they_do(any
     clock.jump(days=25)
     any_crawler.crawl("recheck=false")
     assert count(any_crawler, schema.pages) == count(any_crawler, schema.page_dictionaries) == 0
+
+
+def test_ingested_pages_share_one_too(any_crawler):
+    site = Heavy(5)
+    records = [response(site.url(it), site.get(it.path).body, clock.now()) for it in site.stories]
+    any_crawler.says("ingest", saved(any_crawler, records))
+    later = [site.publish() for _ in range(4)]
+    records = [response(site.url(it), site.get(it.path).body, clock.now()) for it in later]
+    any_crawler.says("ingest", saved(any_crawler, records))
+
+    with connected(any_crawler) as connection:
+        [page] = pages.load(connection, url_id(site.url(later[-1]))).pages
+    assert page.body() == site.page(later[-1].path).body
+    assert len(page.packed) < len(page.dictionary.packed) / 4
+    assert count(any_crawler, schema.page_dictionaries) == 1
