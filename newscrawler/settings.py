@@ -94,6 +94,7 @@ DEPTH_PRIORITY = 1
 
 FEED_EXPORT_ENCODING = "utf-8"
 MEDIA_ALLOW_REDIRECTS = True
+STATS_CLASS = "newscrawler.downloads.stats.Stats"
 DOWNLOADER = "newscrawler.downloads.slots.PerHostDownloader"
 
 # Give your own a number below 800 to change what is stored.

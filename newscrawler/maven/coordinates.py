@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 SNAPSHOT = "SNAPSHOT"
 
@@ -61,5 +61,5 @@ def coordinates_of(names: Sequence[str]) -> Coordinates | None:
     """`names` is a jar's path below the root. None for a jar outside the layout."""
     found, group = without_group(names), names[:-3]
     if found and all(map(_GROUP_PART.fullmatch, group)):
-        return replace(found, group_id=".".join(group))
+        return Coordinates(".".join(group), found.artifact_id, found.version, found.classifier)
     return None

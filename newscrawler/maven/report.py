@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
+from itertools import chain
 from typing import NamedTuple, TextIO
 
 from newscrawler.errors import printable
@@ -47,16 +48,19 @@ class Report:
                 os.dup2(os.open(os.devnull, os.O_WRONLY), out.fileno())
 
     def _flush(self) -> None:
-        self._batches.append(self._thread.submit(self._add, self._waiting))
+        if self._waiting:
+            self._batches.append(self._thread.submit(self._add, self._waiting))
         self._waiting = []
 
     def _add(self, sightings: Sequence[Sighting]) -> None:
         """Seeds may overlap: a jar counts once, and as new if any of them stored it."""
+        # One statement, since after each this thread has to win the interpreter back.
+        rows = ", ".join(["(?, ?, ?)"] * len(sightings))
         with self._database:
-            self._database.executemany(
-                "INSERT INTO jars VALUES (?, ?, ?)"
+            self._database.execute(
+                f"INSERT INTO jars VALUES {rows}"
                 " ON CONFLICT (url) DO UPDATE SET is_new = max(is_new, excluded.is_new)",
-                sightings,
+                list(chain.from_iterable(sightings)),
             )
 
     def _print(self, out: TextIO, remark: str) -> None:

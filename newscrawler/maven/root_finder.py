@@ -9,7 +9,7 @@ from newscrawler.maven import roots
 from newscrawler.maven.coordinates import coordinates_of, without_group
 from newscrawler.maven.jars import Jar
 from newscrawler.maven.metadata import Metadata
-from newscrawler.maven.paths import above, files_view, names_in
+from newscrawler.maven.paths import above, decoded, files_view, names_in
 from newscrawler.maven.remote import Client
 
 logger = logging.getLogger(__name__)
@@ -42,8 +42,9 @@ class RootFinder:
     async def identify(self, jars: Sequence[Jar], *, may_have_metadata: bool) -> None:
         """Raises `Failed` if the metadata is out of reach for now: a guess would be stored."""
         found: dict[Names, Sequence[str] | None] = {}
+        folders = {folder: names_in(folder) for folder in {jar.folder for jar in jars}}
         for jar in jars:
-            names = names_in(jar.url)
+            names = [*folders[jar.folder], decoded(jar.url.rpartition("/")[2])]
             if not without_group(names):
                 continue
             if (artifact := tuple(names[:-2])) not in found:

@@ -8,7 +8,6 @@ from functools import cached_property, partial
 from io import BytesIO
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
@@ -21,6 +20,7 @@ from scrapy.utils.request import RequestFingerprinter
 from w3lib.url import safe_url_string
 
 from newscrawler.core.redaction import without_login
+from newscrawler.core.urls import origin_of
 from newscrawler.core.utils import md5
 from newscrawler.errors import Fatal, Refused, Stopped, printable
 from newscrawler.extensions.config import data_dir, images_store
@@ -95,7 +95,7 @@ class PictureStore:
         return kept
 
     def _join_batch(self, response: Response) -> asyncio.Future[Kept | Exception]:
-        loop, host = asyncio.get_running_loop(), urlsplit(response.url).netloc
+        loop, host = asyncio.get_running_loop(), origin_of(response.url)
         batch = self._filling.get(host)
         if batch and batch.size + len(response.body) > _BATCH_BYTES:
             self._send(host, batch)

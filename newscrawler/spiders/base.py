@@ -40,8 +40,12 @@ _SETTINGS = {
     "WARN_ON_GENERATOR_RETURN_VALUE": False,
 }
 # These spiders choose their own hosts, priorities and referrers, and record a URL that is too long.
+# They have no start requests, and copy no meta.
 _NOT_NEEDED = {
-    "SPIDER_MIDDLEWARES_BASE": ("DepthMiddleware", "RefererMiddleware", "UrlLengthMiddleware"),
+    "SPIDER_MIDDLEWARES_BASE": (
+        *("DepthMiddleware", "RefererMiddleware", "UrlLengthMiddleware"),
+        *("StartSpiderMiddleware", "MetaCopyDetectionMiddleware"),
+    ),
     "DOWNLOADER_MIDDLEWARES_BASE": ("OffsiteMiddleware",),
 }
 

@@ -37,11 +37,11 @@ class ImagesSpider(SeedSpider):
     arguments: ImagesArguments
     table = schema.images
     # A response is let go sooner if its item is committed sooner.
-    custom_settings = {"DATABASE_FLUSH_INTERVAL": 0.02}  # noqa: RUF012
+    custom_settings = {"DATABASE_FLUSH_INTERVAL": 0.05}  # noqa: RUF012
     # A worker is started for each, on a core that is idle while the crawl starts.
     worker_modules = ("newscrawler.gallery.pages", "PIL.JpegImagePlugin")
     # For PerHostDownloader. A picture is held until it is checked and its item is committed.
-    response_backlog = 16
+    response_backlog = 32
 
     def join_crawl(self) -> None:
         super().join_crawl()

@@ -42,7 +42,7 @@ class MavenSpider(SeedSpider):
         "MAVEN_ENABLED": True,
     }
     # For PerHostDownloader. A listing is held until its jars are committed.
-    response_backlog = 16
+    response_backlog = 32
     # Neither exists under `scrapy parse`, which leaves the archive alone.
     _new_jars: NewJars | None = None
     _files: JarStore | None = None

@@ -5,7 +5,7 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -191,13 +191,15 @@ def upsert(
     """Insert rows. Where the key is taken, set only the `replace` and `computed` columns.
 
     A computed value may be a function, which is given the columns of the row that was offered.
+    Pass the same one each time, and the statement is built once.
     """
     if rows:
-        make = _upsert if computed else _plain_upsert
-        statement = make(connection.dialect.name, table, tuple(key), tuple(replace), **computed)
+        statement = _upsert(connection.dialect.name, table, tuple(key), tuple(replace), **computed)
         connection.execute(statement, rows)
 
 
+# Building the statement takes longer than running it for a small batch.
+@lru_cache(maxsize=256)
 def _upsert(
     dialect: str, table: Table, key: tuple[str, ...], replace: tuple[str, ...], **computed: Any
 ) -> Insert:
@@ -213,7 +215,3 @@ def _upsert(
     # Not INSERT IGNORE, which also turns real errors into warnings.
     my = mysql.insert(table)
     return my.on_duplicate_key_update(changes_from(my.inserted) or {key[0]: table.c[key[0]]})
-
-
-# Building the statement takes longer than running it for a small batch.
-_plain_upsert = cache(_upsert)

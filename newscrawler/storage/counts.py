@@ -1,9 +1,9 @@
 """Running counts of the records. They change in the same transaction as the records themselves."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
-from functools import partial
+from functools import cache
 from typing import Any, NamedTuple, Self
 
 from sqlalchemy import ColumnElement, Connection, Label, Table, case, func, literal, select
@@ -59,15 +59,13 @@ def count_stored(connection: Connection, records: Iterable[Stored]) -> None:
         {"day": day, "seed_id": seed, "number": number, "latest": latest[day, seed]}
         for (day, seed), number in sorted(sums.items())
     ]
+    total = _summing(stored_counts)
+    upsert(connection, stored_counts, rows, ["day", "seed_id"], number=total, latest=_later)
+
+
+def _later(new: Any) -> Any:
     old = stored_counts.c
-    upsert(
-        connection,
-        stored_counts,
-        rows,
-        ["day", "seed_id"],
-        number=lambda new: old.number + new.number,
-        latest=lambda new: case((new.latest > old.latest, new.latest), else_=old.latest),
-    )
+    return case((new.latest > old.latest, new.latest), else_=old.latest)
 
 
 def count_published(
@@ -82,11 +80,12 @@ def count_published(
     for table, keys in ((published_counts, quarters), (day_counts, days)):
         names, sums = table.primary_key.columns.keys(), sorted(Counter(keys).items())
         rows = [dict(zip(names, key, strict=True), number=n * change) for key, n in sums]
-        upsert(connection, table, rows, names, number=partial(_sum_with, table))
+        upsert(connection, table, rows, names, number=_summing(table))
 
 
-def _sum_with(table: Table, new: Any) -> Any:
-    return table.c.number + new.number
+@cache
+def _summing(table: Table) -> Callable[[Any], Any]:
+    return lambda new: table.c.number + new.number
 
 
 def whole_spans(time: ColumnElement[int], length: int) -> ColumnElement[int]:

@@ -27,8 +27,11 @@ from newscrawler.storage.schema import (
 
 def _add_what_is_missing(connection: Connection) -> None:
     """Tables, columns and indexes. What is there stays as it is."""
+    existing = set(inspect(connection).get_table_names())
     for table in metadata.sorted_tables:
-        table.create(connection, checkfirst=True)
+        if table.name not in existing:
+            table.create(connection)  # with its indexes
+            continue
         present = {column["name"] for column in inspect(connection).get_columns(table.name)}
         for column in table.columns:
             if column.name not in present:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import cache, lru_cache
 from typing import Any
 
-from sqlalchemy import Connection, Table, literal_column, select, text
+from sqlalchemy import Connection, Select, Table, bindparam, literal_column, select, text
 
 from newscrawler.storage import attachments, counts, failed_urls, listings
 from newscrawler.storage.connection import Row, batches, upsert
@@ -28,6 +28,8 @@ EXPORTED = {table.name: table for table in (articles, revisions, jars, images, f
 _INTERNAL = ("id", "published_utc", "sort_time", "local_time", "seed_key", "is_transient")
 # Worked out whenever a text is given out, so that no change to it can leave them behind.
 DERIVED = ("published_utc", "body_sha256")
+# A literal: the MySQL driver binds no values after the rows of a batch.
+_ONE_MORE = failures.c.attempts + literal_column("1")
 
 
 def fields(table: Table) -> list[str]:
@@ -97,9 +99,8 @@ def adder(table: Table) -> Callable[[Connection, Sequence[Row]], None]:
 
 def _count_new(connection: Connection, table: Table, rows: Sequence[Row]) -> None:
     new = {row["url_id"]: row for row in reversed(rows)}
-    for batch in batches(list(new)):
-        for known in connection.scalars(select(table.c.url_id).where(table.c.url_id.in_(batch))):
-            del new[known]
+    for known in _keys_in(connection, table, list(new)):
+        del new[known]
     spider = counts.SPIDERS[table]
     stored = (counts.Stored(seed_id(r["seed_url"], spider), r["stored_at"]) for r in new.values())
     counts.count_stored(connection, stored)
@@ -152,12 +153,17 @@ def reindex(connection: Connection, article_ids: Sequence[int]) -> None:
 
 
 def stored_among(connection: Connection, url_ids: Sequence[str], of: Table = articles) -> set[str]:
-    return {
-        url_id
-        for table in (of, aliases)
-        for batch in batches(url_ids)
-        for url_id in connection.scalars(select(table.c.url_id).where(table.c.url_id.in_(batch)))
-    }
+    return {url_id for table in (of, aliases) for url_id in _keys_in(connection, table, url_ids)}
+
+
+def _keys_in(connection: Connection, table: Table, url_ids: Sequence[str]) -> list[str]:
+    found = (connection.scalars(_key_query(table), {"ids": list(it)}) for it in batches(url_ids))
+    return [url_id for batch in found for url_id in batch]
+
+
+@cache
+def _key_query(table: Table) -> Select[Any]:
+    return select(table.c.url_id).where(table.c.url_id.in_(bindparam("ids", expanding=True)))
 
 
 def add_aliases(connection: Connection, rows: Sequence[Row]) -> None:
@@ -179,8 +185,7 @@ def add_failures(connection: Connection, rows: Sequence[Row]) -> None:
         [{name: row.get(name) for name in ("url", "url_id", *told)} | first for row in rows],
         ["url_id"],
         [*told, "last_seen"],
-        # A literal: the MySQL driver binds no values after the rows of a batch.
-        attempts=failures.c.attempts + literal_column("1"),
+        attempts=_ONE_MORE,
     )
     sources = [
         failed_urls.Source(
