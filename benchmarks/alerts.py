@@ -24,6 +24,8 @@ from tests.support.sites import Desk, story_page
 SEARCHES, RECEIVERS = 1000, 10
 # The others are of pages that are not crawled, as most names are not in the news on most days.
 MATCHING = 100
+# In a second run, so many of those give way to words that are in one story of 12 to 30.
+BROAD = 80
 _KINDS = {
     "word": r"\b[A-Z][a-zà-ÿ]{6,}\b",
     "name": r"\b[A-Z][a-z]{3,} [A-Z][a-z]{3,}\b",
@@ -45,8 +47,8 @@ def _beginnings(text: str) -> set[str]:
     return {*(word[:5] for word in words), *re.findall("(?=([一-龥]{2}))", text)}
 
 
-def queries_for(crawled: dict[str, bytes], others: dict[str, bytes]) -> list[str]:
-    """Of words and names that just one page has."""
+def queries_for(crawled: dict[str, bytes], others: dict[str, bytes]) -> list[list[str]]:
+    """Of words and names that just one page has; and the same with some broad ones."""
     pages_read = (extract_article(html, url) for url, html in (crawled | others).items())
     bodies, rng = [article.body if article else "" for article in pages_read], Random(0)
     found = {
@@ -68,7 +70,11 @@ def queries_for(crawled: dict[str, bytes], others: dict[str, bytes]) -> list[str
         ]
 
     ours = len(crawled)
-    return of_pages(slice(ours), MATCHING) + of_pages(slice(ours, None), SEARCHES - MATCHING)
+    narrow = of_pages(slice(ours), MATCHING) + of_pages(slice(ours, None), SEARCHES - MATCHING)
+    counts = Counter(chain(*(set(re.findall(r"\b[a-z]{7,}\b", body)) for body in bodies[:ours])))
+    common = sorted(word for word, count in counts.items() if ours / 30 <= count <= ours / 12)
+    broad = rng.sample(common, min(BROAD, len(common)))
+    return [narrow, narrow[: SEARCHES - len(broad)] + broad]
 
 
 def crawl(seeds: list[str], queries: list[str], receiver: str) -> tuple[float, int, int]:
@@ -113,14 +119,17 @@ def run(options: Namespace) -> Iterator[Figure]:
     sites, receiver = [pages.serve(sample) for _ in range(pages.HOSTS)], Site()
     receiver.routes = {f"/{number}": Reply() for number in range(RECEIVERS)}
     seeds = [f"News {site.seed}" for site in sites]
-    # Side by side, so that whatever else the machine does slows both alike.
-    with ProcessPoolExecutor(2, get_context("spawn")) as both:
-        runs = both.map(crawl, [seeds] * 2, [[], queries], [receiver.origin] * 2)
-        (without, stored, _), (with_searches, _, matches) = runs
-    yield Figure("stories stored", f"{stored:,}")
-    yield Figure("matches, and messages sent", f"{matches:,}, {len(receiver.hits):,}")
-    yield Figure("processor time with none", f"{without:.1f} s")
-    yield Figure(f"with {SEARCHES:,}", f"{with_searches:.1f} s")
-    yield Figure("more for each story", f"{(with_searches - without) / stored * 1000:.2f} ms")
-    yield at_most("share of its speed lost", 1 - without / with_searches, 0.1, "{:.1%}")
+    for some in queries:
+        receiver.hits.clear()
+        # Side by side, so that whatever else the machine does slows both alike.
+        with ProcessPoolExecutor(2, get_context("spawn")) as both:
+            runs = both.map(crawl, [seeds] * 2, [[], some], [receiver.origin] * 2)
+            (without, stored, _), (with_searches, _, matches) = runs
+        more = (with_searches - without) / stored
+        yield Figure(f"matches for each of {stored:,} stories", f"{matches / stored:.1f}")
+        yield Figure("  messages sent", f"{len(receiver.hits):,}")
+        yield Figure("  processor time with no search", f"{without:.1f} s")
+        yield Figure(f"  with {SEARCHES:,}", f"{with_searches:.1f} s")
+        yield Figure("  more for each story", f"{more * 1000:.2f} ms")
+        yield at_most("  share of its speed lost", 1 - without / with_searches, 0.1, "{:.1%}")
     yield at_most("the longest of five delays in a watch", max(delays(receiver)), 10, "{:.1f} s")

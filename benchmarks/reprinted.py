@@ -59,6 +59,24 @@ def _edited(rng: Random, lines: Lines) -> Lines:
     ]
 
 
+def _garbled(rng: Random, lines: Lines) -> Lines:
+    """One character in a hundred is dropped."""
+    return ["".join(char for char in line if rng.random() > 0.01) for line in lines]
+
+
+def _own_words(rng: Random, lines: Lines, least: int, most: int) -> str:
+    """Those of a text, in another order."""
+    return "".join(rng.choices(_PIECE.findall(" ".join(lines)), k=rng.randint(least, most)))
+
+
+def _localised(rng: Random, lines: Lines) -> Lines:
+    """With two paragraphs in front, which together are shorter than the story."""
+    most = min(120, len(_PIECE.findall(" ".join(lines))) // 2)
+    # Chinese has no spaces to count among its pieces.
+    most //= 2 if _HAN.search(lines[0]) else 1
+    return [*(_own_words(rng, lines, most // 3, most) for _ in range(2)), *lines]
+
+
 def _framed(rng: Random, lines: Lines) -> Lines:
     above, below = rng.choice(_SITE_LINES[2:] if _HAN.search(lines[0]) else _SITE_LINES[:2])
     return [above, *lines, below]
@@ -80,11 +98,13 @@ def _brief(lines: Lines) -> Lines:
 def _with_copies(rng: Random, kind: str, group: str, lines: Lines) -> Iterator[Made]:
     hour, sites = rng.uniform(0, 200), rng.sample(range(40), 4)
     yield Made(kind, group, sites.pop(), hour, lines)
-    ways: list[Callable[[Random, Lines], Lines]] = [_cut] * (kind == "story")
+    ways: list[tuple[Callable[[Random, Lines], Lines], float]]
+    ways = [(_cut, 0.6), (_localised, 0.25)] if kind == "story" else []
     for site in sites[: rng.randint(0, 3)]:
         copy = lines
-        for way in (*ways, _edited, _framed, _traditional):
-            copy = way(rng, copy) if rng.random() < 0.6 else copy
+        slips = rng.choice([_edited, _edited, _garbled])
+        for way, share in (*ways, (slips, 0.8), (_framed, 0.6), (_traditional, 0.6)):
+            copy = way(rng, copy) if rng.random() < share else copy
         yield Made(kind, group, site, hour + rng.uniform(0.2, 30), copy)
 
 
@@ -99,10 +119,11 @@ def made_from(texts: list[Lines], rng: Random) -> list[Made]:
         items = [line for brief in rng.sample(briefs, rng.randint(3, 6)) for line in brief]
         made.append(Made("round-up", f"round-up {number}", 41, 240, items))
     for number, lines in enumerate(stories[::3]):
-        # Its own words are those of another text, in another order.
-        words = _PIECE.findall(" ".join(rng.choice(stories)))
-        own = ["".join(rng.choices(words, k=rng.randint(60, 400))) for _ in range(2)]
-        made.append(Made("quote", f"quote {number}", 42, 240, [own[0], rng.choice(lines), own[1]]))
+        other = rng.choice(stories)
+        above, below = (_own_words(rng, other, 60, 400) for _ in range(2))
+        comment = _own_words(rng, other, 200, 400)
+        quoting = [[above, rng.choice(lines), below], [comment, lines[0]], [above, lines[0], below]]
+        made.append(Made("quote", f"quote {number}", 42, 240, quoting[number % 3]))
     for site, form in enumerate(_FORMS, 43):
         for day in range(1, len(texts) // 10):
             lines = [form.format(day, *rng.sample(range(10, 99), 3))]

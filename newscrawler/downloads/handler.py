@@ -178,9 +178,9 @@ class GuardedHandler(HttpHandler):
     async def _judge_for_proxy(self, url: ParseResult) -> None:
         """The proxy resolves the name for itself, so this machine's answer is the evidence."""
         name = url.hostname or ""
-        if await self._is_private(name):
+        if is_private := is_plainly_private(name) or await self._resolver.is_private(name):
             raise Refused(_PRIVATE)
-        if await self._resolver.is_private(name) is not None:
+        if is_private is not None:
             return
         # No server inside has a certificate for a stranger's name.
         if url.scheme == "https" and self.tls_policy is self._trust:

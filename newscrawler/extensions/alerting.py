@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import Connection, exists, select
 
 from newscrawler.errors import Refused, Stopped
+from newscrawler.extensions import indexing
 from newscrawler.extensions.database import Database
 from newscrawler.frontier.cluster.node import nap
 from newscrawler.monitor.alerts import delivery, queue, telling
@@ -29,6 +30,9 @@ logger = logging.getLogger(__name__)
 LOOK_SECONDS = 5
 # After a story is stored, for its link to be closed and for others to share its message.
 GATHERING_SECONDS = 1.5
+# A message costs as much as matching several stories. So where many searches have something to
+# tell, their next matches gather: so long for each, up to these in a watch and in a single run.
+SECONDS_A_SEARCH, WATCH_GATHERS_SECONDS, RUN_GATHERS_SECONDS = 0.1, 5, 60
 SWEEP_SECONDS = 60
 # For sending, once the crawl has ended by itself or has been told to stop.
 LAST_SECONDS, HURRIED_SECONDS = 3 * delivery.TIMEOUT_SECONDS, 3
@@ -41,14 +45,21 @@ _FAILED = "Alerts have failed; they wait for later, and the crawl goes on"
 
 class Alerting:
     def __init__(
-        self, database: Database, webhook: Destination | None, run_id: str, watching: bool
+        self,
+        database: Database,
+        webhook: Destination | None,
+        run_id: str,
+        watching: bool,
+        groups: bool = False,
     ) -> None:
+        """With `groups`, it groups reprints itself, as a user's own spider does not."""
         self._database, self._webhook = database, webhook
         self._sender = queue.Sender(run_id, 0)
-        self._watching = watching
+        self._watching, self._groups = watching, groups
         self._ends_at = float("inf")
         # Not at once: this run may be about to visit what is overdue.
         self._swept_at = time.monotonic()
+        self._gathering_until = 0.0
         self._searches: Searches | None = None
         # The texts of the last batch by their articles' ids, each with the queries it matched.
         self._matched: dict[int, tuple[Text, list[int]]] = {}
@@ -152,8 +163,19 @@ class Alerting:
         return [(await self._match(queries, [text]))[0] for text in texts]
 
     async def _tell(self, is_last: bool) -> None:
+        if not is_last and time.monotonic() < self._gathering_until:
+            self.wake.set()
+            return
+        if self._groups:
+            in_worker = partial(self._matcher.run, host="")
+            seconds = indexing.FINISHING_SECONDS if is_last else indexing.PAUSE_SECONDS
+            await indexing.work_for(
+                seconds, partial(indexing.group_batch, self._database, in_worker)
+            )
         # A single run's digest waits for its end, so as to hold what that run finds.
         due = await self._database.run(telling.due, self._watching or is_last)
+        longest = WATCH_GATHERS_SECONDS if self._watching else RUN_GATHERS_SECONDS
+        self._gathering_until = time.monotonic() + min(len(due) * SECONDS_A_SEARCH, longest)
         for start in range(0, len(due), SEARCHES_AT_ONCE):
             some = due[start : start + SEARCHES_AT_ONCE]
             if await self._database.run(telling.tell, some, may_wait=not is_last):

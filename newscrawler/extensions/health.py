@@ -85,7 +85,9 @@ class Health:
         """A user's own spider has no seeds to judge, but its articles may match a saved search."""
         if not self._alerting and table_of(item, self._spider) is articles:
             self._keep_database()
-            self._alerting = Alerting(self._database, None, uuid4().hex, watching=False)
+            self._alerting = Alerting(
+                self._database, None, uuid4().hex, watching=False, groups=True
+            )
 
     def _article_stored(self, item: Any) -> None:
         if table_of(item, self._spider) is articles and not is_change(item):

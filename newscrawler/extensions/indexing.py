@@ -64,7 +64,7 @@ class Indexing:
 
     async def _group_the_rest(self) -> None:
         seconds = max(FINISHING_SECONDS, time.monotonic() - self._began_at)
-        if not await _work_for(seconds, self._group_batch):
+        if not await work_for(seconds, self._group_batch):
             logger.info("Some reprints are still to be grouped: `search --index` finishes that.")
 
     async def _close(self) -> None:
@@ -85,9 +85,9 @@ class Indexing:
             is_quiet = await self._pause_is_quiet(watching)
             try:
                 # Each for no longer than the pause, however long the backlog.
-                await _work_for(PAUSE_SECONDS, self._group_batch)
+                await work_for(PAUSE_SECONDS, self._group_batch)
                 if is_quiet:
-                    await _work_for(PAUSE_SECONDS, self._index_batch)
+                    await work_for(PAUSE_SECONDS, self._index_batch)
             except (Refused, DBAPIError) as error:
                 logger.warning("Indexing for search is put off: %s.", cause(error))
                 await asyncio.sleep(PAUSE_AFTER_ERROR_SECONDS)
@@ -101,14 +101,9 @@ class Indexing:
         return watching or bool(count() - responses <= BUSY_RESPONSES * PAUSE_SECONDS)
 
     async def _group_batch(self) -> bool:
-        """False when nothing more is waiting."""
-        database = extension(self._crawler, Database)
+        in_worker = partial(extension(self._crawler, Workers).run_for, url="")
         async with self._grouping:
-            if not (batch := await database.run(reprints.read_batch)):
-                return False
-            job = partial(sketches, batch.texts)
-            made = await extension(self._crawler, Workers).run_for(job, "")
-            return not (await database.run(reprints.write_batch, batch, made) and batch.is_last)
+            return await group_batch(extension(self._crawler, Database), in_worker)
 
     async def _index_batch(self) -> bool:
         """False when nothing is waiting."""
@@ -126,7 +121,15 @@ class Indexing:
         return True
 
 
-async def _work_for(seconds: float, do_batch: Callable[[], Awaitable[bool]]) -> bool:
+async def group_batch(database: Database, in_worker: Callable[[Any], Awaitable[Any]]) -> bool:
+    """False when nothing more is waiting."""
+    if not (batch := await database.run(reprints.read_batch)):
+        return False
+    made = await in_worker(partial(sketches, batch.texts))
+    return not (await database.run(reprints.write_batch, batch, made) and batch.is_last)
+
+
+async def work_for(seconds: float, do_batch: Callable[[], Awaitable[bool]]) -> bool:
     """False if the time ran out first."""
     deadline = time.monotonic() + seconds
     while await do_batch():

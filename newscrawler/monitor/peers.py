@@ -6,8 +6,9 @@ import struct
 import sys
 from contextlib import suppress
 
-# Those that packages make for their servers, such as www-data, nginx, haproxy and caddy.
-SERVICE_ACCOUNTS = range(1, 1000)
+# Those that packages make for their servers, such as www-data, nginx, haproxy and caddy; those
+# that systemd lends to a service; and nobody.
+SERVICE_ACCOUNTS = {*range(1, 1000), *range(61184, 65520), 65534}
 # From linux/netlink.h and linux/sock_diag.h.
 _NETLINK_SOCK_DIAG, _BY_FAMILY, _REQUEST, _UID_AT = 4, 20, 1, 80
 

@@ -15,13 +15,20 @@ from newscrawler.storage.schema import VERSIONS, articles, search_documents
 
 # MySQL reads the whole list of each term that it is given. A few narrow the search down enough.
 _NARROWING_CLAUSES = 12
+_IDS = select(search_documents.c.article_id.label("id"))
 
 
 class Indexed(NamedTuple):
-    # Selects articles' ids, and takes further columns of and conditions on `articles`.
+    # Selects articles' ids, from the index alone.
     query: Select[Any]
     # Sorts as the ids do.
     arrival: ColumnElement[Any]
+
+    def with_articles(self) -> "Indexed":
+        """For further columns of and conditions on `articles`, which cost a row for each match."""
+        # Here and below, a sum leaves the planner no way but to start from the full-text index.
+        query = self.query.join(articles, articles.c.id == search_documents.c.article_id + 0)
+        return Indexed(query, self.arrival)
 
 
 def is_costly(dialect: str, condition: Condition) -> bool:
@@ -32,12 +39,8 @@ def is_costly(dialect: str, condition: Condition) -> bool:
 def indexed(dialect: str, condition: Condition, ids: Sequence[int]) -> Indexed:
     """`ids` is a range, or else a few for which the index would be `is_costly`."""
     if not isinstance(ids, range):
-        found = _in_rows(search_documents.c.article_id.in_(ids), _check(condition))
-    else:
-        found = _in_mysql(condition, ids) if dialect == "mysql" else _in_sqlite(condition, ids)
-    # Here and below, a sum leaves the planner no way but to start from the full-text index.
-    query = found.query.join(articles, articles.c.id == search_documents.c.article_id + 0)
-    return Indexed(query, found.arrival)
+        return _in_rows(search_documents.c.article_id.in_(ids), _check(condition))
+    return _in_mysql(condition, ids) if dialect == "mysql" else _in_sqlite(condition, ids)
 
 
 def _in_sqlite(condition: Condition, ids: range) -> Indexed:
@@ -45,7 +48,7 @@ def _in_sqlite(condition: Condition, ids: range) -> Indexed:
     documents = table.join(search_documents, search_documents.c.id == table.c.rowid + 0)
     whole: ColumnElement[Any] = literal_column(table.name)
     within = table.c.rowid.between(ids.start * VERSIONS, ids.stop * VERSIONS - 1)
-    query = select(articles.c.id).select_from(documents)
+    query = _IDS.select_from(documents)
     return Indexed(query.where(whole.match(_for_fts5(condition)), within), table.c.rowid)
 
 
@@ -73,7 +76,9 @@ def _in_mysql(condition: Condition, ids: range) -> Indexed:
     """
     needed = clauses(condition)[:_NARROWING_CLAUSES] or [frozenset([ALWAYS])]
     blocks = range(ids.start // terms.MYSQL_BLOCK, (ids.stop - 1) // terms.MYSQL_BLOCK + 1)
-    against = " ".join(f"+({_any_of(clause, blocks)})" for clause in needed)
+    # Whatever has `a` has `a OR b` too.
+    telling = [clause for clause in needed if not any(other < clause for other in needed)]
+    against = " ".join(f"+({_any_of(clause, blocks)})" for clause in telling)
     parts = condition.parts if isinstance(condition, And) else (condition,)
     checks = [_check(part) for part in parts if not _is_settled(part, needed)]
     within = (search_documents.c.article_id + 0).between(ids.start, ids.stop - 1)
@@ -82,7 +87,7 @@ def _in_mysql(condition: Condition, ids: range) -> Indexed:
 
 
 def _in_rows(*tests: ColumnElement[bool]) -> Indexed:
-    query = select(articles.c.id).prefix_with("STRAIGHT_JOIN").select_from(search_documents)
+    query = _IDS.prefix_with("STRAIGHT_JOIN").select_from(search_documents)
     return Indexed(query.where(*tests), search_documents.c.article_id + 0)
 
 

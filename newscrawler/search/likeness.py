@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from newscrawler.search.sketches import VALUE_BITS, Sketch
+from newscrawler.search.sketches import SHINGLE, VALUE_BITS, Sketch
 
 # A stretch this short between shared ones is an edit, and counts as shared.
 _EDIT = 9
@@ -11,6 +11,10 @@ _EDIT = 9
 _SITE_LINES = 50
 # More than the one paragraph that a quotation takes.
 _SHORTEST_CUT = 70
+# Two paragraphs that a paper puts in front of an agency's story, to give it a local angle.
+_LOCAL_LEAD = 250
+# More than a brief, with which a round-up may end.
+_SHORTEST_STORY = 120
 # In a text up to this long, one number may be all the news.
 _SHORT_FORM = 150
 _DAY = 86400
@@ -27,17 +31,25 @@ class Story(NamedTuple):
 class _Overlap(NamedTuple):
     """How one text lies against another."""
 
-    words: int
+    words: float
     # The share of its shingles that the other has.
     verbatim: float
     shared: float
-    # Its own words before the first shared ones, and its longest own stretch before the last.
+    # Its own words before the first shared ones, and its longest own stretch between shared ones.
     opening: float
-    gap: float
+    inner_gap: float
+
+    @property
+    def gap(self) -> float:
+        return max(self.opening, self.inner_gap)
 
     @property
     def share(self) -> float:
         return self.shared / self.words
+
+    @property
+    def edited(self) -> float:
+        return self.shared - self.verbatim * self.words
 
     def is_mostly_shared(self, share: float) -> bool:
         return self.share >= share or (self.share >= 0.42 and self.own <= _SITE_LINES)
@@ -56,7 +68,17 @@ def _overlap(own: Sketch, other: Sketch) -> _Overlap:
         return _Overlap(own.words, 0, 0, own.words, own.words)
     edited = sum(each for each in stretches[1:] if each <= max(_EDIT, step))
     shared = len(stretches) * step + edited
-    return _Overlap(own.words, len(stretches) / len(marks), shared, stretches[0], max(stretches))
+    verbatim = len(stretches) / len(marks)
+    return _Overlap(own.words, verbatim, shared, stretches[0], max(stretches[1:]))
+
+
+def _without_local_lead(own: _Overlap, other: _Overlap) -> _Overlap:
+    """If that is followed by the other from its beginning: a story, and no brief or quotation."""
+    shared = min(own.shared, other.shared)
+    is_a_story = shared >= _SHORTEST_STORY and other.share >= 0.4
+    if is_a_story and other.opening <= _SITE_LINES / 2 and own.opening <= min(_LOCAL_LEAD, shared):
+        return own._replace(words=own.words - own.opening, opening=0)
+    return own
 
 
 def is_reprint(one: Story, other: Story) -> bool:
@@ -70,7 +92,9 @@ def is_reprint(one: Story, other: Story) -> bool:
     on_one_site = 0.97 if short.gap and long.gap else 0.85
     if short.verbatim < (on_one_site if one.site == other.site else 0.35):
         return False
-    if not short.is_mostly_shared(0.62) or _are_filled_in_differently(one, other):
+    if one.site != other.site:
+        short, long = _without_local_lead(short, long), _without_local_lead(long, short)
+    if not short.is_mostly_shared(0.62) or _are_filled_in_differently(one, other, short):
         return False
     # Two stories above the same small print.
     if min(short.gap, long.gap) > max(20, 0.3 * short.shared):
@@ -83,7 +107,7 @@ def is_reprint(one: Story, other: Story) -> bool:
     return is_cut or long.is_mostly_shared(0.4)
 
 
-def _are_filled_in_differently(one: Story, other: Story) -> bool:
+def _are_filled_in_differently(one: Story, other: Story, overlap: _Overlap) -> bool:
     """Whether they have other numbers in the same places, as a forecast has from day to day."""
     ones, others = set(one.sketch.numbers), set(other.sketch.numbers)
     places = (Counter(each >> VALUE_BITS for each in own) for own in (ones - others, others - ones))
@@ -96,4 +120,6 @@ def _are_filled_in_differently(one: Story, other: Story) -> bool:
         return changed > 1 and share >= 0.25
     if changed == 1:
         return share >= 0.15 and min(one.sketch.words, other.sketch.words) <= _SHORT_FORM
-    return share >= (0.15 if changed == 2 else 0.05)
+    # A copy that has slips among its words has them among its digits too.
+    slips = max(0, overlap.edited - SHINGLE * changed) / overlap.shared
+    return share >= (0.15 if changed == 2 else 0.05) + min(0.15, 3 * slips)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property, lru_cache
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import Generic, TypeVar
 
 from newscrawler.search.conditions import (
@@ -91,8 +91,8 @@ def _clues_of(leaf: Phrase | Mark) -> frozenset[str]:
     return frozenset([*others, last + _PREFIX * (leaf.is_prefix and not is_unspaced(last))])
 
 
-def _chunks(text: str) -> list[str]:
-    return closed_up(fold(text)).split()
+def _chunks(*texts: str | None) -> list[str]:
+    return closed_up(fold("\n".join(filter(None, texts)))).split()
 
 
 class _Finder:
@@ -116,8 +116,8 @@ class _Finder:
     def __len__(self) -> int:
         return len(self._idle) + len(self._by_chunk)
 
-    def clues_in(self, texts: Iterable[str | None]) -> set[str]:
-        chunks = set(_chunks("\n".join(filter(None, texts)))) - self._idle
+    def clues_in(self, all_chunks: Iterable[str]) -> set[str]:
+        chunks = set(filterfalse(self._idle.__contains__, all_chunks))
         unspaced, rest = runs_apart(" ".join(chunks.difference(self._by_chunk)))
         new = set(rest).difference(self._by_chunk) - self._idle
         self._note_idle(new)
@@ -126,10 +126,10 @@ class _Finder:
         found = filter(None, map(self._by_chunk.get, chain(chunks, rest)))
         return self._all.intersection(unspaced).union(*found)
 
-    def outline(self, text: str) -> str:
+    def outline(self, chunks: Sequence[str]) -> str:
         """It has the same phrases of clues, and is quick to read: its idle words are all one."""
         filler = next(iter(self._idle), "")
-        return "\n".join([filler if chunk in self._idle else chunk for chunk in _chunks(text)])
+        return "\n".join([filler if chunk in self._idle else chunk for chunk in chunks])
 
     def _note_idle(self, chunks: set[str]) -> None:
         plain = [each for each in chunks if each.isascii() and each.rstrip(".,").isalpha()]
@@ -147,7 +147,8 @@ class _Finder:
     def _meet(self, text: str) -> None:
         written, spelt_out, joined, stems, _ = cached_chunk(text, self._language)
         terms = f"{written} {spelt_out} {joined}".split()
-        terms += [term[:length] + _PREFIX for length in self._prefix_lengths for term in terms]
+        starting = [term for term in terms if term[: self._shortest] in self._starts]
+        terms += [term[:length] + _PREFIX for term in starting for length in self._prefix_lengths]
         found = self._all.intersection(terms).union(*filter(None, map(self._by_stem.get, stems)))
         self._by_chunk[text] = found or _NONE
 
@@ -159,8 +160,9 @@ class _Article:
         self, text: Text, finder: _Finder, clues_of: Mapping[Phrase | Mark, frozenset[str]]
     ) -> None:
         self._text, self._finder, self._clues_of = text, finder, clues_of
-        self._in_body = finder.clues_in([text.body, *text.attachments])
-        self.clues = finder.clues_in([text.title, text.source, *text.authors, *text.tags])
+        self._bodies = list(map(_chunks, (text.body, *text.attachments)))
+        self._in_body = finder.clues_in(chain(*self._bodies))
+        self.clues = finder.clues_in(_chunks(text.title, text.source, *text.authors, *text.tags))
         self.clues |= self._in_body
 
     def has(self, leaf: Phrase | Mark) -> bool:
@@ -176,7 +178,7 @@ class _Article:
 
     @cached_property
     def _whole(self) -> Terms:
-        body, *files = map(self._finder.outline, (self._text.body or "", *self._text.attachments))
+        body, *files = map(self._finder.outline, self._bodies)
         return Terms(self._text._replace(body=body, attachments=files))
 
 

@@ -18,7 +18,7 @@ from newscrawler.search.texts import read_texts
 from newscrawler.storage import copies, scope
 from newscrawler.storage.connection import batches
 from newscrawler.storage.filters import Filters
-from newscrawler.storage.schema import articles, search_progress, search_queue
+from newscrawler.storage.schema import articles, search_documents, search_progress, search_queue
 
 # A costly query is counted over so many blocks, and further back only to so many past the page.
 _COUNTED_BLOCKS, _COUNTED_PAST_PAGE = 3, 40
@@ -118,7 +118,8 @@ class Matches:
             ids = range(ids.start, min(ids.stop, self._all_indexed.stop))
             parts = (range(ids.start, done.start), range(done.stop, ids.stop)) if done else [ids]
             for part in filter(None, parts if self._condition != NEVER else ()):
-                query = self._indexed(self._condition, part).query.add_columns(articles.c.sort_time)
+                query = self._indexed(self._condition, part, with_articles=True).query
+                query = query.add_columns(articles.c.sort_time)
                 query = query.order_by(
                     (articles.c.sort_time + 0).desc(), (articles.c.id + 0).desc()
                 )
@@ -135,12 +136,15 @@ class Matches:
         indexed_ids = self._in_order(self._condition, self._all_indexed[after:], limit)
         yield from islice((each for each, _ in groupby(merge(indexed_ids, scanned))), limit)
 
-    def _indexed(self, wanted: Condition, ids: Sequence[int]) -> Indexed:
-        query, arrival = indexed(self._dialect, wanted, ids)
+    def _indexed(
+        self, wanted: Condition, ids: Sequence[int], with_articles: bool = False
+    ) -> Indexed:
+        found = indexed(self._dialect, wanted, ids)
+        query, arrival = found.with_articles() if with_articles or self._conditions else found
         if self._last_queued:
             entry = search_queue.c
-            queued = entry.article_id == articles.c.id, entry.id + 0 <= self._last_queued
-            query = query.where(~exists().where(*queued))
+            is_own = entry.article_id == search_documents.c.article_id
+            query = query.where(~exists().where(is_own, entry.id + 0 <= self._last_queued))
         return Indexed(query.where(*self._conditions), arrival)
 
     def _latest(self, wanted: Condition, ids: range, limit: int) -> list[int]:

@@ -4,7 +4,7 @@ As with the index, a batch is read, sketched with no lock held, and written only
 written since. So any number of nodes and commands can do this, and be killed.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +24,9 @@ from newscrawler.storage.schema import (
 )
 
 _BATCH_ARTICLES = 200
+# Of many that wait, so many are grouped first. The others become the backlog.
+NEWEST = 2000
+_LAST_ID = select(func.max(articles.c.id))
 
 
 @dataclass(frozen=True)
@@ -33,16 +36,18 @@ class Batch:
     rows: Sequence[Any]
     # The progress that the batch starts from, and where it takes it.
     revision: int
-    grouped_up_to: int
+    reached: dict[str, int]
     # The entries of the queue that it settles, each with its article, which may be gone.
     queued: dict[int, int]
     # Whether nothing else was waiting when it was read.
     is_last: bool
 
 
-def grouped_up_to(connection: Connection) -> int:
-    """Every article up to this id has been put into its group."""
-    return int(connection.execute(select(reprint_progress.c.grouped_up_to)).scalar_one())
+def grouped(connection: Connection) -> Callable[[int], bool]:
+    """Tells by its id whether an article has been put into its group by now."""
+    progress = connection.execute(select(reprint_progress)).one()
+    backlog = range(progress.backlog_after + 1, progress.backlog_up_to + 1)
+    return lambda article_id: article_id <= progress.grouped_up_to and article_id not in backlog
 
 
 def groups_of(connection: Connection, article_ids: Sequence[int]) -> dict[int, int]:
@@ -64,35 +69,46 @@ def groups_of(connection: Connection, article_ids: Sequence[int]) -> dict[int, i
 def clear(connection: Connection) -> None:
     """Forget the groups, so that they are made anew."""
     progress = reprint_progress.update().values(revision=reprint_progress.c.revision + 1)
-    connection.execute(progress.values(grouped_up_to=0))
+    connection.execute(progress.values(grouped_up_to=0, backlog_after=0, backlog_up_to=0))
     for table in (sketches, sketch_keys, reprint_queue):
         connection.execute(table.delete())
 
 
 def read_batch(connection: Connection, size: int = _BATCH_ARTICLES) -> Batch | None:
-    """The next articles to group: changed ones, and then new ones."""
+    """The next articles to group: changed ones, then new ones, and then those of the backlog."""
     progress = connection.execute(select(reprint_progress)).one()
-    mark = progress.grouped_up_to
-    queue = select(reprint_queue).where(reprint_queue.c.article_id <= mark)
+    mark, after, up_to = progress.grouped_up_to, progress.backlog_after, progress.backlog_up_to
+    changed = reprint_queue.c.article_id
+    queue = select(reprint_queue).where(changed <= mark, ~changed.between(after + 1, up_to))
     entries = connection.execute(queue.order_by(reprint_queue.c.id).limit(size))
     queued = {entry.id: entry.article_id for entry in entries}
+    # As after an upgrade or an import. Alerts are not to wait for all that to be grouped.
+    if after == up_to and (latest := connection.scalar(_LAST_ID) or 0) > mark + 2 * NEWEST:
+        after, up_to, mark = mark, latest - NEWEST, latest - NEWEST
     body = func.substr(articles.c.body, 1, MOST_CHARACTERS).label("body")
     query = select(*articles.c["id", "sort_time", "url", "published_at", "original_url"], body)
-    fresh = query.where(articles.c.id > mark).order_by(articles.c.id).limit(size - len(queued))
-    rows = list(connection.execute(fresh))
-    mark, is_last = rows[-1].id if rows else mark, len(rows) + len(queued) < size
+    in_order, room = query.order_by(articles.c.id), size - len(queued)
+    rows = list(connection.execute(in_order.where(articles.c.id > mark).limit(room)))
+    mark, room = rows[-1].id if rows else mark, room - len(rows)
+    # The backlog's last batch may leave changes that have waited for it.
+    is_last = room > 0 and after == up_to
+    if room and after < up_to:
+        older = in_order.where(articles.c.id.between(after + 1, up_to)).limit(room)
+        rows += (found := connection.execute(older).all())
+        after = found[-1].id if len(found) == room else up_to
     if queued:
         rows += connection.execute(query.where(articles.c.id.in_(queued.values())))
-    elif not rows:
+    elif is_last and not rows:
         return None
+    reached = {"grouped_up_to": mark, "backlog_after": after, "backlog_up_to": up_to}
     texts = {row.id: row.body for row in rows}
-    return Batch(texts, rows, progress.revision, mark, queued, is_last)
+    return Batch(texts, rows, progress.revision, reached, queued, is_last)
 
 
 def write_batch(connection: Connection, batch: Batch, made: Mapping[int, bytes]) -> bool:
     """Must begin its transaction. False if another was quicker, or this is written already."""
     claim = reprint_progress.update().where(reprint_progress.c.revision == batch.revision)
-    claim = claim.values(revision=batch.revision + 1, grouped_up_to=batch.grouped_up_to)
+    claim = claim.values(revision=batch.revision + 1, **batch.reached)
     if not connection.execute(claim).rowcount:
         return False
     stories = {}

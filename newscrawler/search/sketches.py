@@ -12,7 +12,7 @@ from newscrawler.search.folding import UNSPACED, Translation, fold, unaccented
 # A change to anything here outdates the stored sketches.
 _FEWEST_WORDS = 12
 MOST_CHARACTERS = 50_000
-_SHINGLE = 4
+SHINGLE = 4
 _SAMPLE = 160
 _MOST_NUMBERS = 100
 # Keys come from the whole text, from its opening, which a cut keeps, and from its numbers, which
@@ -90,8 +90,8 @@ def _number_hash(number: bytes) -> int:
 
 def _passage(words: list[bytes], start: int) -> bytes:
     """Longer than a shingle where words are short: any four Chinese characters are common."""
-    shingle = b"".join(words[start : start + _SHINGLE])
-    return b"".join(words[start : start + 2 * _SHINGLE])[: max(_KEY_BYTES, len(shingle))]
+    shingle = b"".join(words[start : start + SHINGLE])
+    return b"".join(words[start : start + 2 * SHINGLE])[: max(_KEY_BYTES, len(shingle))]
 
 
 def _key(passage: bytes) -> int:
@@ -105,7 +105,7 @@ def sketch(text: str) -> Sketch | None:
     length = min(len(words), (len(joined) - len(words)) // 5)
     if length < _FEWEST_WORDS:
         return None
-    shingles = zip(*(words[start:] for start in range(_SHINGLE)), strict=False)
+    shingles = zip(*(words[start:] for start in range(SHINGLE)), strict=False)
     hashes = list(map(crc32, map(b"".join, shingles)))
     ceiling = min(_ALL, _ALL * _SAMPLE // len(set(hashes)))
     # Bounded even for a text that was made to have low hashes.

@@ -1,18 +1,20 @@
 """Which articles are news, and so wait to be tried against the saved searches.
 
-One is noted in the transaction that stores it or closes its link, with the time at which it was
-new: a search that was saved later is not told of it.
+One is noted in the transaction that stores it, closes its link or changes its text, with the time
+at which it was new: a search that was saved later is not told of it.
 """
 
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Connection, Select, bindparam, func, select
 
 from newscrawler.core.entries import DAY
 from newscrawler.storage.connection import Row, batches
+from newscrawler.storage.ordering import seconds, seed_id
 from newscrawler.storage.schema import aliases, articles, links, saved_searches, unmatched_news
 
 # What a first visit, a backfill or an import finds is news only by its date, and for so long.
@@ -50,6 +52,19 @@ def note_linked(connection: Connection, finished: Sequence[tuple[str, str]]) -> 
         for seed, url_ids in by_seed.items():
             for batch in batches(url_ids):
                 _note(connection, _LINKED, {"seed": seed, "ids": batch})
+
+
+def note_changed(connection: Connection, article_ids: Sequence[int]) -> None:
+    """A name may come with an edit, a late page or a file's text, while the story is still news."""
+    if not connection.scalar(_ANY_SEARCH):
+        return
+    since = time.time() - DATED_SECONDS
+    for batch in batches(article_ids):
+        query = select(*articles.c["id", "seed_url", "url_id", "stored_at"])
+        rows = connection.execute(query.where(articles.c.id.in_(batch)))
+        recent = [row for row in rows if seconds(datetime.fromisoformat(row.stored_at)) >= since]
+        note_stored(connection, [row.id for row in recent])
+        note_linked(connection, [(seed_id(row.seed_url), row.url_id) for row in recent])
 
 
 def _note(connection: Connection, query: Select[Any], values: Row) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, Table, bindparam, literal_column, select, text
 
-from newscrawler.storage import attachments, counts, failed_urls, listings
+from newscrawler.storage import attachments, counts, failed_urls, listings, news
 from newscrawler.storage.connection import Row, batches, upsert
 from newscrawler.storage.ordering import ordering_columns, published_utc, seed_id, take_turn
 from newscrawler.storage.schema import (
@@ -150,6 +150,7 @@ def reindex(connection: Connection, article_ids: Sequence[int]) -> None:
     """Call this in the transaction that deletes these articles or changes what is searched."""
     if article_ids:
         connection.execute(search_queue.insert(), [{"article_id": each} for each in article_ids])
+        news.note_changed(connection, article_ids)
 
 
 def stored_among(connection: Connection, url_ids: Sequence[str], of: Table = articles) -> set[str]:

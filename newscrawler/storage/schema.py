@@ -242,11 +242,14 @@ SQLITE_TERMS = (
     "INSERT INTO search_terms(search_terms, rank) VALUES ('automerge', 16), ('crisismerge', 32)",
 )
 
-# One row. Every article up to this id is grouped with its reprints, except those in reprint_queue.
+# One row. Every article up to this id is grouped with its reprints, except those in reprint_queue
+# and those of the backlog, whose ids are above `backlog_after` and up to `backlog_up_to`.
 reprint_progress = _table(
     "reprint_progress",
     Column("id", Integer, primary_key=True, autoincrement=False),
     Column("grouped_up_to", BigInteger, nullable=False, default=0),
+    Column("backlog_after", BigInteger, nullable=False, default=0),
+    Column("backlog_up_to", BigInteger, nullable=False, default=0),
     Column("revision", BigInteger, nullable=False, default=0),
 )
 

@@ -7,6 +7,7 @@ import time
 from random import Random
 
 import pytest
+import requests
 
 from newscrawler.monitor.alerts import messages, posting, queue, services, telling
 from newscrawler.monitor.alerts.delivery import deliver_alone
@@ -153,6 +154,16 @@ def test_apprise_verifies_a_certificate_by_the_crawls_authorities(tmp_path, monk
     assert services.notify(to, "1", "newscrawler", "text").reason == "SSLError"
     monkeypatch.setenv("SSL_CERT_FILE", str(authority))
     assert services.notify(to, "1", "newscrawler", "text") is None
+
+
+def test_a_post_trusts_no_authority_of_its_librarys_own(tmp_path, monkeypatch):
+    site, authority = tls_site(tmp_path)
+    site.routes["/hook"] = Reply()
+    monkeypatch.setattr(requests.adapters, "DEFAULT_CA_BUNDLE_PATH", str(authority))
+    to = destination(site.origin + "/hook")
+    assert posting.post(to, "1", {}, 10).reason == "SSLError"
+    monkeypatch.setenv("SSL_CERT_FILE", str(authority))
+    assert posting.post(to, "1", {}, 10) is None
 
 
 def test_neither_a_failure_nor_a_destination_shows_the_secret():

@@ -9,7 +9,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from newscrawler.core.urls import url_id
 from newscrawler.extensions import alerting
+from newscrawler.storage import changes
 from tests.support import archive, clock
 from tests.support.receivers import Mailbox
 from tests.support.runner import child_ids, is_running, wait_until
@@ -93,10 +95,10 @@ def test_a_backfill_tells_of_an_undated_story_at_the_top_of_its_list(crawler, re
     assert told(receiver) == [new]
 
 
-def test_a_users_own_spider_tells_of_its_dated_stories(crawler, receiver):
+def test_a_users_own_spider_tells_of_its_dated_stories_and_counts_reprints(crawler, receiver):
     site = Blog(1)
     crawler.says("alerts", "add", "otters", "otter", "--to", receiver.url)
-    url = site.origin + site.publish().path
+    url, body = site.origin + site.publish().path, "\n".join(site.stories[0].paragraphs)
     (crawler.folder / "mine.py").write_text(f"""
 import scrapy
 from newscrawler.items import ArticleItem
@@ -106,10 +108,13 @@ class Mine(scrapy.Spider):
 
     def parse(self, response):
         when = {clock.now().isoformat()!r}
-        yield ArticleItem(url=response.url, title="An otter", published_at=when)
+        for url in (response.url, "http://other.example/copy"):
+            yield ArticleItem(url=url, title="An otter", body={body!r}, published_at=when)
 """)
     crawler.says("runspider", "mine.py")
-    assert told(receiver) == [url]
+    (alert,) = receiver.taken
+    assert [story["reprints"] for story in alert["stories"]] == [1]
+    assert told(receiver)[0] in (url, "http://other.example/copy")
 
 
 def test_reprints_are_counted_and_not_repeated(any_crawler, receiver):
@@ -131,6 +136,28 @@ def test_reprints_are_counted_and_not_repeated(any_crawler, receiver):
     assert "2 told, 2 reprints" in crawler.says("alerts", "list")
 
 
+def test_a_name_that_comes_with_later_text_is_told_once_while_the_story_is_news(
+    any_crawler, receiver
+):
+    crawler, site = any_crawler, watching_for_otters(any_crawler, receiver)
+    known, edited, stale = otter(site, "upper"), site.add("/edited"), site.add("/stale")
+    crawler.crawl("images=false")
+
+    def edit(*urls):
+        with archive.connected(crawler) as connection:
+            body = {"body": "It was an otter after all."}
+            changes.apply(
+                connection, [changes.change("revision", u, url_id(u), body) for u in urls]
+            )
+            connection.commit()
+        crawler.crawl("images=false", "recheck=false")
+
+    edit(known, edited, site.origin + "/oldest")
+    clock.jump(days=3)
+    edit(stale)
+    assert told(receiver) == [known, edited]
+
+
 def test_a_digest_comes_once_in_its_span_and_a_seed_narrows_it(crawler, receiver):
     site, other = Desk(), Desk()
     for each in (site, other):
@@ -148,6 +175,23 @@ def test_a_digest_comes_once_in_its_span_and_a_seed_narrows_it(crawler, receiver
     otter(site, "tomorrow")
     crawler.crawl("images=false")
     assert ([alert["event"] for alert in receiver.taken], told(receiver)) == (["digest"], wanted)
+
+
+def test_many_searches_let_their_matches_gather_and_lose_none(crawler, receiver):
+    site = watching_for_otters(crawler, receiver)
+    # As if this one search were hundreds.
+    crawler.constants["newscrawler.extensions.alerting.SECONDS_A_SEARCH"] = 10_000
+    crawler.constants["newscrawler.extensions.alerting.WATCH_GATHERS_SECONDS"] = 10_000
+    crawler.constants["newscrawler.monitor.alerts.telling.GROUPING_SECONDS"] = 0
+    with crawler.watching("images=false"):
+        first = otter(site, "upper")
+        hurry_until(lambda: receiver.taken)
+        second = otter(site, "lower")
+        stored_at = hurry_until(lambda: second in crawler.urls() and clock.now())
+        hurry_until(lambda: clock.now() > stored_at + timedelta(seconds=10))
+        assert told(receiver) == [first]
+    crawler.crawl("images=false")
+    assert told(receiver) == [first, second]
 
 
 def test_a_refused_message_holds_up_no_other_and_a_pause_is_kept(crawler, receiver):

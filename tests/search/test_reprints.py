@@ -54,7 +54,7 @@ def test_the_earliest_is_the_original_in_any_order_of_arrival(any_crawler):
                 store(connection, stories[place])
                 index.catch_up(connection, only_reprints=True)
             assert originals(connection, *stories) == [None, 0, 0]
-        assert reprints.grouped_up_to(connection) == 18
+        assert list(map(reprints.grouped(connection), (18, 19))) == [True, False]
         assert reprints.groups_of(connection, [3, 16, 18, 99]) == {3: 1, 16: 16, 18: 16, 99: 99}
 
 
@@ -107,6 +107,22 @@ def test_traditional_characters_reprint_simplified_ones(crawler):
         assert originals(connection, *stories) == [None, 0]
 
 
+def test_a_copy_may_have_local_paragraphs_in_front_or_slips_among_its_digits(crawler):
+    lines = text(1, 5)
+    counts = [f"{line}共计{1000 + 37 * n}户。" for n, line in enumerate(text(2, 40, "zh"))]
+    slipped = [line[:9] + line[10:] for line in counts]
+    slipped[:3] = (line.replace("共计1", "共计") for line in slipped[:3])
+    refilled = [line.replace("共计1", "共计2") for line in counts[:3]] + counts[3:]
+    stories = [ran("wire", 1, lines), ran("town", 2, [*text(3, 2), *lines])]
+    stories += [ran("bei", 1, counts), ran("nan", 23, slipped)]
+    stories += [ran("round-up", 3, [*text(4, 6), *lines[:2]])]
+    with connected(crawler) as connection:
+        store(connection, *stories)
+        assert originals(connection, *stories) == [None, 0, None, 2, None]
+        change(connection, "revision", stories[3], body="\n".join(refilled))
+        assert originals(connection, *stories) == [None, 0, None, None, None]
+
+
 def test_groups_follow_edits_corrections_and_deletions(any_crawler):
     stories = [ran(f"site{n}", n + 1, text(1)) for n in range(4)]
     first, second, third, fourth = stories
@@ -122,6 +138,27 @@ def test_groups_follow_edits_corrections_and_deletions(any_crawler):
         late = ran("late", 9, text(1))
         store(connection, late)
         assert originals(connection, first, second, third, late) == [None, None, None, 1]
+
+
+def test_the_newest_are_grouped_before_a_backlog(any_crawler, monkeypatch):
+    def group_three():
+        batch = reprints.read_batch(connection, 3)
+        connection.rollback()
+        assert reprints.write_batch(connection, batch, sketches(batch.texts))
+        connection.commit()
+
+    monkeypatch.setattr(reprints, "NEWEST", 2)
+    stories = [ran(f"site{n}", n, text(seed)) for n, seed in enumerate((1, 2, 3, 4, 5, 2, 1, 1))]
+    with connected(any_crawler) as connection:
+        store(connection, *stories)
+        change(connection, "correction", stories[4], body=stories[3]["body"])
+        group_three()
+        assert reprints.groups_of(connection, [6, 7, 8]) == {6: 6, 7: 1, 8: 1}
+        store(connection, new := ran("late", 9, text(1)))
+        group_three()
+        assert list(filter(reprints.grouped(connection), range(1, 11))) == [1, 2, 3, 7, 8, 9]
+        assert reprints.groups_of(connection, [6, 9]) == {6: 6, 9: 1}
+        assert originals(connection, *stories, new) == [None] * 4 + [3, 1, 0, 0, 0]
 
 
 def test_nodes_that_overlap_or_die_make_one_group(any_crawler):

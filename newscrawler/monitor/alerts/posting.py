@@ -26,6 +26,12 @@ class _Trusting(HTTPAdapter):
         host, options = super().build_connection_pool_key_attributes(request, verify, cert)
         return host, {**options, "ssl_context": client_context()} if verify is True else options
 
+    def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:
+        super().cert_verify(conn, url, verify, cert)
+        if verify is True:
+            # Or certifi's authorities are read into that context again for each connection.
+            conn.ca_certs = None
+
 
 class Session(requests.Session):
     """The usual one gives away a netrc's `default` login, and secrets to any proxy."""
@@ -43,7 +49,8 @@ class Session(requests.Session):
         if login and "Authorization" not in request.headers:
             request.prepare_auth(login)
         proxy = proxy_for_secret(request.url or "")
-        return super().send(request, **options | {"proxies": {"all": proxy} if proxy else {}})
+        own = {"proxies": {"all": proxy} if proxy else {}, "allow_redirects": False}
+        return super().send(request, **options | own)
 
 
 def no_answer(error: Exception) -> Failure:
@@ -53,13 +60,11 @@ def no_answer(error: Exception) -> Failure:
 
 
 def post(to: Destination, message_id: str, body: Any, seconds: float) -> Failure | None:
-    headers = {"Idempotency-Key": message_id, "User-Agent": "newscrawler"}
+    headers = {"Idempotency-Key": message_id, "User-Agent": "newscrawler", "Accept": "*/*"}
     url = to.for_message(to.url, message_id)
     try:
-        with (
-            Session() as session,
-            session.post(url, json=body, headers=headers, timeout=seconds, stream=True) as answer,
-        ):
+        request = requests.Request("POST", url, headers, json=body).prepare()
+        with Session() as session, session.send(request, timeout=seconds, stream=True) as answer:
             is_telling = to.format in ROBOTS or answer.status_code == 429
             content = answer.raw.read(_LONGEST_ANSWER, decode_content=True) if is_telling else b""
             return judge(answer.status_code, answer.headers, content, to.format)

@@ -37,6 +37,7 @@ _FIRST = (
     .order_by(alerts.c.id)
     .limit(1)
 )
+_DELETE = alerts.delete().where(alerts.c.id == bindparam("key"))
 
 
 class Sender(NamedTuple):
@@ -139,7 +140,7 @@ def _settle(connection: Connection, alert: Alert) -> None:
         done += [
             key for key, event in connection.execute(earlier) if _same_seed(event, alert.event)
         ]
-    connection.execute(alerts.delete().where(alerts.c.id.in_(done)))
+    connection.execute(_DELETE, [{"key": each} for each in done])
 
 
 def _same_seed(one: Row, other: Row) -> bool:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, bindparam, func, select
 from newscrawler.monitor.alerts import messages
 from newscrawler.monitor.alerts.queue import destination_of
 from newscrawler.monitor.health.wording import iso_time
-from newscrawler.search.reprints import grouped_up_to, groups_of
+from newscrawler.search.reprints import grouped, groups_of
 from newscrawler.storage.connection import Row, batches
 from newscrawler.storage.runs import clock
 from newscrawler.storage.schema import (
@@ -23,7 +23,7 @@ from newscrawler.storage.schema import (
 )
 
 STORY_FIELDS = ("url", "title", "published_at", "source", "seed_title", "seed_url")
-# Grouping takes a few seconds, unless it has a whole archive to catch up on.
+# Grouping takes a few seconds, unless it has failed.
 GROUPING_SECONDS = 20
 _IS_WAITING = search_matches.c.waiting_since > 0
 
@@ -78,11 +78,11 @@ def tell(connection: Connection, search_ids: Sequence[int], may_wait: bool) -> b
     these = table.c.id.in_(search_ids)
     # Before anything is read, so that of two runs the second sees what the first has done.
     connection.execute(table.update().where(these).values(told=table.c.told))
-    now, grouped = clock(connection), grouped_up_to(connection)
+    now, is_grouped = clock(connection), grouped(connection)
     waiting = defaultdict(list)
     matches = select(search_matches).where(search_matches.c.search_id.in_(search_ids), _IS_WAITING)
     for match in connection.execute(matches):
-        is_early = match.article_id > grouped and match.waiting_since > now - GROUPING_SECONDS
+        is_early = not is_grouped(match.article_id) and match.waiting_since > now - GROUPING_SECONDS
         waiting[match.search_id, is_early and may_wait].append(match.article_id)
     query = select(table, *receivers.c["url", "format", "language", "room"]).where(these)
     query = query.join(receivers, receivers.c.id == table.c.receiver_id)
