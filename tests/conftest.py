@@ -46,7 +46,7 @@ def mysql_server():
     _needs(mysql.whats_missing())
     # Not under pytest's own folder: the path of a socket has to be short.
     with tempfile.TemporaryDirectory() as folder:
-        server = mysql.Server(folder)
+        server = mysql.Server(folder, is_unsynced=True)
         yield server
         server.kill()
 

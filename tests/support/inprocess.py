@@ -12,7 +12,8 @@ import threading
 import traceback
 import warnings
 from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
-from functools import partial
+from functools import cache, partial
+from importlib.metadata import entry_points
 from pathlib import Path
 from unittest.mock import Mock, patch
 
@@ -26,6 +27,8 @@ from newscrawler.workers import child, pool
 from .loop import clocked_loop
 
 _GRACE_SECONDS = 10
+# It reads the metadata of every installed package.
+_entry_points = cache(entry_points)
 
 
 class OutOfPatience(SystemExit):
@@ -66,6 +69,7 @@ def surroundings(folder, environment, log):
         patch.object(sys, "unraisablehook", sys.__unraisablehook__),
         patch.object(threading, "excepthook", threading.__excepthook__),
         patch.object(pool, "_Worker", ThreadWorker),
+        patch("scrapy.cmdline.entry_points", _entry_points),
     ):
         importlib.invalidate_caches()
         yield

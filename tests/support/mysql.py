@@ -13,6 +13,9 @@ from pathlib import Path
 from .runner import wait_until
 
 USER, PASSWORD = "crawler", "p@ss/w0rd%密"
+# Each test makes some fifty tables. What is committed still outlasts a kill of the server.
+_UNSYNCED = ["--innodb-file-per-table=0", "--debug-no-sync", "--innodb-log-file-size=16M"]
+_UNSYNCED += ["--innodb-flush-log-at-trx-commit=2", "--innodb-doublewrite=0"]
 _databases = itertools.count(1)
 
 
@@ -39,7 +42,7 @@ def free_port():
 
 
 class Server:
-    def __init__(self, folder):
+    def __init__(self, folder, is_unsynced=False):
         self.folder = Path(folder)
         self.port = free_port()
         self._process = None
@@ -52,6 +55,7 @@ class Server:
         version = subprocess.check_output([server_program(), "--version"], text=True)
         self.is_mariadb = "MariaDB" in version
         if self.is_mariadb:
+            self._options += _UNSYNCED if is_unsynced else []
             installer = find_program("mariadb-install-db", "mysql_install_db")
             create = [installer, *self._options, "--auth-root-authentication-method=normal"]
             create += ["--skip-test-db", "--innodb-log-file-size=16M"]
