@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shutil
 import signal
 import time
 from contextlib import ExitStack
@@ -113,6 +114,19 @@ def test_the_others_finish_for_a_killed_node_and_a_frozen_one_does_no_harm(nodes
         assert min(b.at - a.at for a, b in itertools.pairwise(site.hits)) >= site.latency
     assert "leases have run out" in frozen.log.read_text()
     assert "Traceback" not in frozen.log.read_text()
+
+
+def test_a_record_that_a_dead_node_had_only_in_its_file_is_in_the_database_once(nodes):
+    site, (dead, other, elsewhere) = Desk(), nodes
+    urls = [site.add("/first")]
+    # A file that is ahead of the shared database, as a death between the two leaves it.
+    elsewhere.environment = {k: v for k, v in elsewhere.environment.items() if "MYSQL_" not in k}
+    elsewhere.seeds(site).crawl("images=false")
+    dead.data.mkdir()
+    shutil.copy(elsewhere.data / "articles.jsonl", dead.data)
+    for node in (other, dead):
+        node.seeds(site).crawl("images=false")
+        node.assert_holds(urls)
 
 
 def test_a_node_that_freezes_inside_a_transaction_holds_nobody_up(nodes, mysql_server):

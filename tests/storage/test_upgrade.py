@@ -13,7 +13,7 @@ from tests.support.archive import place_of
 from tests.support.repositories import Repository
 from tests.support.runner import story_urls
 from tests.support.server import Reply
-from tests.support.sites import Blog, Desk, Portal, Wire
+from tests.support.sites import Blog, Desk, Portal, Wire, story_page
 
 
 @pytest.fixture(params=released.COMMITS.values())
@@ -98,6 +98,17 @@ def test_a_released_search_index_is_built_anew(old, any_crawler):
                 hit.article["url"] for hit in queries.search(connection, query).hits
             ]
             index.catch_up(connection)
+
+
+def test_a_released_archive_is_grouped_by_the_next_crawl(old, any_crawler):
+    sites, texts = [Desk(), Desk()], Blog(1).stories[0].paragraphs
+    for site in sites:
+        site.add("/copy", story_page(f"As {site.origin} has it", texts=texts))
+    old.seeds(*sites).crawl()
+    any_crawler.seeds(*sites).crawl()
+    with open_archive(place_of(any_crawler)) as connection:
+        rows = connection.exec_driver_sql("SELECT original_url, url FROM articles").all()
+    assert len({original or url for original, url in rows}) == 1 < len(rows)
 
 
 def test_a_database_is_rebuilt_from_the_files_of_a_release(crawler, needs, tmp_path_factory):
