@@ -31,6 +31,8 @@ class Program:
     generate: Generator | None
     one_author: bool = False
     shows_tags: bool = True
+    # Where the pages give a clock with no zone, the seed must name it.
+    shows_zone: bool = True
 
     def __str__(self) -> str:
         return f"{self.name}-{self.theme}"
@@ -51,6 +53,15 @@ PROGRAMS = [
     Program("hexo", "fluid", generators.hexo, one_author=True),
     Program("jekyll", "minima", generators.jekyll, shows_tags=False),
     Program("nikola", "bootblog4", generators.nikola),
+    Program("docusaurus", "classic", generators.docusaurus),
+    Program("quarto", "cosmo", generators.quarto),
+    Program("hexo", "icarus", generators.hexo, one_author=True),
+    Program("hexo", "redefine", generators.hexo, one_author=True),
+    Program("hexo", "stellar", generators.hexo, one_author=True),
+    Program("hexo", "volantis", generators.hexo, one_author=True),
+    Program("hexo", "keep", generators.hexo, one_author=True, shows_zone=False),
+    Program("hexo", "yun", generators.hexo, one_author=True),
+    Program("lektor", "quickstart", generators.lektor, shows_tags=False),
 ]
 
 
@@ -102,6 +113,11 @@ def publish(
     return sites
 
 
+def seed_line(program: Program, project: Project, url: str) -> str:
+    options = "" if program.shows_zone else f" timezone={project.blog.zone}"
+    return f"{project.folder.name} {url}{options}"
+
+
 def score(program: Program, project: Project, stored: list[dict], verbose: bool) -> Counter[str]:
     rows = [row for row in stored if row["url"].startswith(project.origin)]
     counts = Counter(posts=len(project.blog.posts), other=len(rows))
@@ -140,7 +156,7 @@ def main() -> None:
         ).resolve()
         folder.mkdir(exist_ok=True)
         sites = publish(programs, folder, options.node_modules.resolve(), stack)
-        crawler = Runner(folder).seeds(*(f"{it.folder.name} {seed}" for _, it, seed in sites))
+        crawler = Runner(folder).seeds(*(seed_line(*site) for site in sites))
         crawler.patience = 900
         crawler.attempt()
         stored = crawler.table()

@@ -1,6 +1,8 @@
 """Static site generators, each with its stock settings. Each writes its site to `public`."""
 
 import json
+import os
+import shutil
 import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -39,9 +41,9 @@ class Project:
         )
         self.write(name, f"---\n{''.join(lines)}---\n\n{heading}{post.markdown}\n")
 
-    def run(self, *command: object) -> None:
+    def run(self, *command: object, typed: str = "") -> None:
         words = list(map(str, command))
-        done = subprocess.run(words, cwd=self.folder, capture_output=True, text=True)
+        done = subprocess.run(words, cwd=self.folder, input=typed, capture_output=True, text=True)
         if done.returncode:
             raise SystemExit(f"{' '.join(words)} failed:\n{done.stdout}{done.stderr}")
 
@@ -54,7 +56,17 @@ def hexo(project: Project) -> str:
     blog = project.blog
     (project.folder / "node_modules").symlink_to(project.node_modules)
     packages = json.loads(Path(__file__).with_name("package.json").read_text())
+    if project.theme == "icarus":
+        # It comes with the theme, but Hexo loads only the plugins that the site names.
+        packages["dependencies"]["hexo-renderer-inferno"] = "*"
     project.write_json("package.json", hexo={"version": "8.1.2"}, **packages)
+    # These themes show a placeholder until they are told the blog's name and author.
+    names = {"title": blog.name, "author": blog.posts[0].author}
+    own_settings = {
+        "redefine": {"info": names},
+        "keep": {"base_info": names},
+        "volantis": {"article": {"body": {"meta_library": {"author": {"name": names["author"]}}}}},
+    }
     project.write_json(
         "_config.yml",
         title=blog.name,
@@ -64,13 +76,15 @@ def hexo(project: Project) -> str:
         url=project.origin,
         theme=project.theme,
         index_generator={"per_page": PER_PAGE},
+        theme_config=own_settings.get(project.theme, {}),
     )
     for post in blog.posts:
         fields = {"title": post.title, "tags": post.tags, "categories": [blog.category]}
         date = f"{post.time:%Y-%m-%d %H:%M:%S}"
         project.write_post(f"source/_posts/{post.slug}.md", post, date=date, **fields)
+    path = f"PATH={project.node_modules / '.bin'}:{os.environ['PATH']}"
     # As on the author's own computer.
-    project.run("env", f"TZ={blog.zone}", project.node_modules / ".bin/hexo", "generate")
+    project.run("env", f"TZ={blog.zone}", path, "hexo", "generate")
     return "/"
 
 
@@ -198,3 +212,63 @@ def nikola(project: Project) -> str:
         project.write(f"posts/{post.slug}.md", f"<!--\n{head}-->\n\n{post.markdown}\n")
     project.run("nikola", "build")
     return "/"
+
+
+def docusaurus(project: Project) -> str:
+    blog = project.blog
+    locale = blog.word("en", "zh-Hans")
+    (project.folder / "node_modules").symlink_to(project.node_modules)
+    project.write_json("package.json", private=True)
+    settings = {
+        "title": blog.name,
+        "url": project.origin,
+        "baseUrl": "/",
+        "onBrokenLinks": "ignore",
+        "future": {"v4": True, "faster": True},
+        "i18n": {"defaultLocale": locale, "locales": [locale]},
+        "presets": [["classic", {"docs": False, "blog": {"postsPerPage": PER_PAGE}}]],
+        "themeConfig": {"navbar": {"title": blog.name}},
+    }
+    project.write("docusaurus.config.js", f"export default {json.dumps(settings)}")
+    for post in blog.posts:
+        fields = {"title": post.title, "authors": [{"name": post.author}], "tags": post.tags}
+        project.write_post(f"blog/{post.slug}.md", post, date=post.time.isoformat(), **fields)
+    program = project.node_modules / ".bin/docusaurus"
+    project.run(program, "build", "--out-dir", "public")
+    return "/blog/"
+
+
+def quarto(project: Project) -> str:
+    """Set up as `quarto create project blog` does it."""
+    blog = project.blog
+    project.write_json(
+        "_quarto.yml",
+        project={"type": "website", "output-dir": "public"},
+        website={"title": blog.name, "site-url": project.origin, "navbar": {"search": True}},
+        format={"html": {"theme": project.theme}},
+        lang=blog.language,
+    )
+    project.write_json("posts/_metadata.yml", **{"title-block-banner": True})
+    listing = {"contents": "posts", "sort": "date desc", "categories": True}
+    front = {"title": blog.name, "listing": listing, "page-layout": "full"}
+    project.write("index.qmd", f"---\n{json.dumps(front)}\n---\n")
+    for post in blog.posts:
+        fields = {"title": post.title, "author": post.author, "categories": [blog.category]}
+        fields |= {"keywords": post.tags} if post.tags else {}
+        project.write_post(f"posts/{post.slug}/index.qmd", post, date=post.time.date(), **fields)
+    project.run("quarto", "render")
+    return "/"
+
+
+def lektor(project: Project) -> str:
+    blog = project.blog
+    answers = f"{blog.posts[0].author}\ny\ny\n"
+    project.run("lektor", "quickstart", "--name", blog.name, "--path", "site", typed=answers)
+    shutil.rmtree(project.folder / "site/content/blog/first-post")
+    for post in blog.posts:
+        fields = {"title": post.title, "pub_date": post.time.date(), "author": post.author}
+        head = "".join(f"{key}: {value}\n---\n" for key, value in fields.items())
+        path = f"site/content/blog/{post.slug}/contents.lr"
+        project.write(path, f"{head}body:\n\n{post.markdown}\n")
+    project.run("lektor", "--project", "site", "build", "--output-path", project.folder / "public")
+    return "/blog/"

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from newscrawler.core.plain_text import strip_punctuation, tidy
 from newscrawler.discovery.names import names_title
-from newscrawler.discovery.outline import HEADINGS, Box, Outline
-from newscrawler.discovery.rows import MOST_TEXTS, Row
+from newscrawler.discovery.outline import HEADINGS, Anchor, Box, Outline
+from newscrawler.discovery.rows import MOST_TEXTS, Row, is_heading
 from newscrawler.discovery.wording import (
     AGO,
     BRACKETED_DAY,
@@ -19,13 +19,14 @@ from newscrawler.discovery.wording import (
 )
 
 _INLINE_TAGS = {"b", "strong", "i", "em", "u", "font", "mark", "sub", "sup", "wbr"}
+_SUMMARY_WIDTH = 60
 _CLIPPED = re.compile(r"(?:\.{2,6}|[…⋯]{1,2}|。{3})$")
 
 
 def title_of(outline: Outline, row: Row) -> str:
     """The row's headline, as it is shown. Empty if there is none."""
     box, text = row.anchor.box, row.anchor.text
-    if shown := _headline_in(outline, box):
+    if shown := _headline_in(outline, _heading_over(outline, row.anchor) or box):
         return shown
     is_dated = is_time(text) and not AGO.search(text)
     if is_dated and (is_dated_name(text) or (box.parent and box.parent.tag in HEADINGS)):
@@ -36,6 +37,17 @@ def title_of(outline: Outline, row: Row) -> str:
     if is_dated and box.first_text == row.box.first_text and label_width(shown) < 12:
         shown = ""
     return shown or next(filter(_says_something, _attribute_lines(row)), text if is_dated else "")
+
+
+def _heading_over(outline: Outline, anchor: Anchor) -> Box | None:
+    """A linked summary is no title where a heading, however short, leads to the same story."""
+    if anchor.width < _SUMMARY_WIDTH or not anchor.address or is_heading(anchor.box):
+        return None
+    for it in outline.anchors[max(anchor.index - 8, 0) : anchor.index]:
+        is_same = it.address and it.address.url == anchor.address.url
+        if is_same and is_heading(it.box) and _says_something(it.text):
+            return it.box
+    return None
 
 
 def whole_title(row: Row) -> str:

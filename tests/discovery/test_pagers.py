@@ -116,6 +116,7 @@ def test_a_next_that_jumps_ten_pages():
         ('<a href="/city/page/2/">Prev</a> <a href="/city/page/3/">Next</a>', None),
         ('Page 3 of 3 <a href="/city/page/2/">Prev</a> <a href="/city/page/4/">Next</a>', None),
         ('<a href="/city/page/2/">Prev</a> <a class="disabled" href="/city/page/4/">Next</a>', None),
+        ('<a href="/city/">First</a> <a class="invisible" href="/city/page/4/">Next</a>', None),
         (f'{numbers("/city/page/{}/", (1, 2))}<b>3</b><a href="/city/page/2/">Next</a>', None),
     ],
 )  # fmt: skip

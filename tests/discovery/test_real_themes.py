@@ -40,3 +40,11 @@ def test_a_lists_clear_days_settle_the_order_of_the_others():
     row = '<article><h2><a href="{0}">{1}</a></h2><span>03/04/2024</span><p>{3}</p></article>'
     assert listed(row)[0].published_at is None
     assert str(listed(row, "<p>28/04/2024</p>")[0].published_at) == "2024-04-03"
+
+
+def test_a_short_heading_is_the_title_where_a_home_page_links_the_summary_too():
+    row = """<div><div><h3><a href="{0}">{1}</a></h3><div><a href="{0}">{2}</a></div></div>
+        <div><a href="{0}">May 2, 2024</a></div></div>"""
+    rows = (row.format(f"/posts/note-of-day-{n}/", it, SUMMARY) for n, it in enumerate(TITLES))
+    links = discover(f"<main><div>{''.join(rows)}</div></main>", "https://example.org/").articles
+    assert [link.title for link in links] == TITLES

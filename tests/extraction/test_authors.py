@@ -365,3 +365,19 @@ def test_authors_without_a_page_follow_those_with_one():
 def test_a_credit_after_the_story_beats_the_company_in_a_meta_tag():
     head = '<meta name="author" content="Harbour Trust">'
     assert read(head=head, text=f"{TEXT * 4}<p>Author: Ann Reed</p>").authors == ["Ann Reed"]
+
+
+@pytest.mark.parametrize(
+    ("line", "names"),
+    [
+        ("written by ida on 2024-05-06", ["ida"]),
+        ("written by 林晓 on 2024-05-06", ["林晓"]),
+        ("by ferry from 6 May 2024", []),
+    ],
+)
+def test_an_accounts_name_between_by_and_the_date(line, names):
+    assert read(f"<p>{line}</p>").authors == names
+
+
+def test_the_owner_of_the_sites_copyright_is_no_author():
+    assert read(after="<footer>© Copyright 2024 by Ann Reed.</footer>", text=TEXT).authors == []

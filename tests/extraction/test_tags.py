@@ -45,3 +45,9 @@ def test_clouds_menus_teasers_and_sentences_give_no_tags(place):
 def test_keywords_count_only_if_the_story_mentions_one():
     assert tags('<meta name="keywords" content="Winter, Shipping">') == ["Winter", "Shipping"]
     assert tags('<meta name="keywords" content="Blog theme, Static site">') == []
+
+
+def test_keywords_that_a_template_filled_with_the_category_or_with_nothing():
+    category = '<a href="/categories/coast/">Coast</a>'
+    assert tags('<meta name="keywords" content="Coast, Blog theme">', category) == []
+    assert tags('<meta name="keywords" content="Winter,undefined">', category) == ["Winter"]

@@ -229,3 +229,22 @@ def test_a_box_that_shares_words_with_a_short_title_is_not_the_headline():
 def test_a_headline_that_shares_its_heading_still_marks_the_storys_top():
     found = read(og(TITLE), f"<h2><b>{'Jun 17 ' * 2}</b>{TITLE}</h2>{TEXT}")
     assert (found.title, found.headline.tag) == (TITLE, "h2")
+
+
+@pytest.mark.parametrize("label", ["", "<div>Town</div>"])
+def test_a_short_headline_on_a_site_with_only_relative_links(label):
+    body = f"""<nav><a href="../index.html"><span class="title">Quayside Jottings</span></a></nav>
+        <header><div class="titles"><h1>Low water</h1>{label}</div></header><main>{TEXT}</main>"""
+    assert read("<title>Low water – Quayside Jottings</title>", body).title == "Low water"
+
+
+def test_a_short_headline_under_a_longer_name_that_heads_the_menu():
+    body = f"""<header><h1>Quayside Jottings</h1><nav><a href="/about/">About</a></nav></header>
+        <div><h2>Fog</h2>{TEXT}</div>"""
+    assert read("<title>Fog — Quayside Jottings</title>", body).title == "Fog"
+
+
+def test_a_headline_beside_a_menu_is_not_the_name_that_a_sidebar_shows():
+    body = f"""<header><nav><a href="/city/">City</a></nav><h1>{TITLE}</h1></header>
+        <div><h2>Quayside</h2><p>Notes from the harbour.</p></div><div>{TEXT}</div>"""
+    assert read(f"<title>{TITLE} — Quayside</title>", body).title == TITLE

@@ -448,3 +448,9 @@ def test_a_closing_answer_may_speak_to_the_reader():
 def test_an_embed_of_another_story_of_the_site_is_left_out():
     link = '<a href="/2024/04/cranes/">Cranes come down at last on the north quay</a>'
     assert between(f'<blockquote class="wp-embedded-content"><p>{link}</p></blockquote>') == []
+
+
+def test_a_table_of_data_that_is_named_for_where_its_caption_goes():
+    rows = "<tr><th>Quay<th>Sailings<tr><td>North<td>Twelve"
+    table = f'<table class="table caption-top">{rows}</table>'
+    assert between(table) == ["Quay", "Sailings", "North", "Twelve"]

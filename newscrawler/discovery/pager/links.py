@@ -29,7 +29,7 @@ _PAGER_NAME = re.compile(
 _NOT_PAGER_NAME = re.compile(
     r"calendar|datepicker|kalender|comments?[-_](?:nav|pag)|post-navigation"
 )
-_DISABLED = re.compile(r"(?<!\S)(?:[\w-]*[-_])?disabled(?!\S)")
+_DISABLED = re.compile(r"(?<!\S)(?:(?:[\w-]*[-_])?disabled|(?:is-)?invisible(?!.*:visible))(?!\S)")
 _TO_COMMENTS = re.compile(r"#(?:comment|respond|disqus|reply)")
 _LIST_FILE = re.compile(r"/(?:index|list)[_-](\d{1,4})\.s?html?$")
 _DIGIT = re.compile(r"\d")

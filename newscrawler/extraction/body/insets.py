@@ -144,6 +144,8 @@ class _Judge:
             return True
         if box.role == "hidden" and native > max(0.6 * size, 1.5 * PARAGRAPH) and box.tag != "p":
             return True  # a slide that waits for its turn
+        if box.role == "caption" and box.tag == "table" and box not in self.pictured:
+            return _has_columns(box)  # the name says where the table's own caption goes
         if box.role == "caption" and box.tag != "p":
             # Set as the story's paragraphs are, or far too long for a caption.
             told = self.prose.within(box)

@@ -18,6 +18,8 @@ Authors = Candidate[list[str]]
 
 _BYLINE = re.compile(rf"(?:^|(?<=[\t|•·,—–-])|(?<=\d)) ?(?i:{BY})[ \t:]+(?=\w)")
 _LONE_BY = re.compile(rf"(?i:{BY}):?")
+_ACCOUNT = re.compile(r"(?i) ?(?:written |posted )?by\s[a-z\d_.-]+\s(?:on|[|•·–—-])\s")
+_COPYRIGHT = re.compile(r"(?i)(?:©|copyright)[\d\s©–-]*$")
 _AUTHOR_MARK = re.compile(r"author(?!it)|byline|autor|auteur|writer|reporter|journalist")
 _NOT_THE_NAME = re.compile(
     r"bio|desc|role|job|title|position|date|time|social|follow|photo|credit|image|quote"
@@ -164,15 +166,17 @@ def signed_names(line: Line, following: str = "") -> list[str]:
     )
     if len(text) <= 14 and _LONE_BY.fullmatch(text):
         text = f"{text}\t{following}"
-    if not (found := _BYLINE.search(text[:200])):
+    if not (found := _BYLINE.search(text[:200])) or _COPYRIGHT.search(text[: found.start()]):
         return []
-    byline = _without_times(text[found.end() : 300])
+    byline = _without_times(rest := text[found.end() : 300])
+    # An account's name has no capital to show for it, but stands between "by" and the date.
+    is_account = byline != rest and _ACCOUNT.fullmatch(found[0] + byline)
     # Some names in a row may have no page to link to.
     byline = re.sub(r"\t(?=, [^\t]* and |and )", " ", byline)
     byline = re.sub(r"\t(,|and|und|et|y|e|&|og)\t", r" \1 ", byline).partition("\t")[0]
     names = split_names(re.split(r" [|•·] ", byline)[0])
     plain = re.match(r"(?i:(?:\w+ )?by|von|par|por|door)\b", found[0].strip())
-    names = [name for name in names if looks_like_name(name)]
+    names = [name for name in names if is_account or looks_like_name(name)]
     return names if names and (plain or " " in names[0]) else []
 
 

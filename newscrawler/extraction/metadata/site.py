@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from urllib.parse import urlsplit
+
+from turbohtml import Element
 
 from newscrawler.core.plain_text import tidy
 from newscrawler.core.urls import host_of
@@ -37,6 +40,9 @@ def _home_link_texts(page: Page) -> Iterator[str | None]:
     """A logo links to the home page, and says the site's name or stands for it."""
     origin = _ORIGIN.match(page.url)
     homes = ["/", f"{origin[0]}/", origin[0]] if origin else ["/"]
+    # A static site may have only relative links.
+    top = "../" * (urlsplit(page.url).path.count("/") - 1)
+    homes += [top, f"{top}index.html"] if top else []
     links = ", ".join(f'a[href="{home}"]' for home in homes)
     for link in page.document.select(f"{links}, a[rel=home]")[:3]:
         picture = link.select_one("img")
@@ -55,13 +61,25 @@ def _is_headline(text: str, page: Page) -> bool:
 
 def _beside_short_heading(page: Page) -> str | None:
     """In "Frost | Fenner Street Notes", the longer part is the name if the other is shown."""
-    content = page.document.select_one("main") or page.document.select_one("article")
-    heading = content.select_one("h1, h2") if content else None
     title = page.document.select_one("title")
-    if content is None or heading is None or title is None:
+    parts = _SEPARATOR.split(tidy(title.text[:400])) if title else []
+    if len(parts) != 2 or max(map(len, parts)) > 60:
         return None
-    own, parts = heading_text(heading), _SEPARATOR.split(tidy(title.text[:400]))
-    if len(parts) != 2 or own not in parts:
+    content = page.document.select_one("main") or page.document.select_one("article")
+    content = content or _box_under_banner(page, max(parts, key=len))
+    heading = content.select_one("h1, h2") if content else None
+    if content is None or heading is None or (own := heading_text(heading)) not in parts:
         return None
     name, content = parts[parts[0] == own], heading.closest("article") or content
-    return name if len(own) <= len(name) <= 60 and name not in content.text else None
+    return name if len(own) <= len(name) and name not in content.text else None
+
+
+def _box_under_banner(page: Page, name: str) -> Element | None:
+    """The box with a heading and most of the text, where the name heads the site's menu."""
+    banner, heading, *_ = [*page.document.select("h1, h2")[:2], None, None]
+    if not (banner and heading and banner.closest("header:has(nav)")):
+        return None
+    if heading_text(banner) != name or not isinstance(box := heading.parent, Element):
+        return None
+    inside, whole = (sum(len(p.text) for p in it.select("p")) for it in (box, page.document))
+    return box if 2 * inside > whole else None

@@ -23,6 +23,9 @@ _TAG_PAGE = re.compile(
 )
 _TAG_LIST = re.compile(r"(?<![a-z])(?:post|article|entry)?tag(?:s|-list)(?![a-z]|\S*share)")
 _CATEGORY = re.compile(r"categor(?!y-)|[?&]cat=|cat-links")
+_CATEGORY_LINK = "a[href*='/categor']:not(nav a)"
+# What a template prints for a value that was never set.
+_UNSET = ("undefined", "null", "None", "[object Object]")
 # From the colon backwards, which is many times quicker than from the word.
 _MAY_HOLD_LABEL = re.compile(
     r"[:：](?:(?<=(?:tag|ags|ged|ith|pic|ics|rds|rte|ter|tas|tes).)|(?<=[签籤词詞字].))"
@@ -63,7 +66,11 @@ def _own_keywords(page: Page, places: Places) -> list[str]:
     written = page.metas.get("keywords", [])[:1]
     if not written or (text := places.story_text) is None:
         return written
-    return written if any(tag and tag.lower() in text for tag in split_tags(written, set())) else []
+    mentioned = {tag for tag in split_tags(written, set()) if tag and tag.lower() in text}
+    # The story's category, which templates put among them, is no sign that they are its own.
+    if 0 < len(mentioned) <= 2:
+        mentioned -= {tidy(it.text[:100]) for it in page.document.select(_CATEGORY_LINK)[:50]}
+    return written if mentioned else []
 
 
 def _shown_tags(page: Page, places: Places) -> list[str]:
@@ -141,4 +148,4 @@ def split_tags(values: list[object] | list[str], padding: set[str]) -> Iterator[
         if len(parts) == 1 and not text.isascii() and re.search(_CHINESE_WORDS, text):
             parts = text.split()
         tags = (part.strip().lstrip("# ") for part in parts)
-        yield from (tag for tag in tags if width(tag) <= 60)
+        yield from (tag for tag in tags if width(tag) <= 60 and tag not in _UNSET)

@@ -62,6 +62,10 @@ def title_candidates(page: Page, site: set[str], hint: Link | None) -> list[Cand
         found += _weigh(page, shown, declared, site, to_beat)
         if any(candidate.weight >= enough for candidate in found):
             break
+        # The box around a heading that agrees can only add a label or a date to it.
+        for it in found:
+            if it.value.node and any(it.value.text == title.value.core for title in declared):
+                seen.update(islice(it.value.node.ancestors, 3))
     for title in declared:
         text = title.value.core
         doubtful = title.value.is_clipped or is_name(text) or width(text) <= 12
