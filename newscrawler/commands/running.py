@@ -34,10 +34,19 @@ class RunningCommand(PlainCommand):
             scrapyd_job.print_into_log(self.settings)
         super().check_options(opts)
 
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        from newscrawler.extensions.workers import start_early
+
+        super().process_options(args, opts)
+        assert self.settings
+        # Scrapy loads the spiders next, and with them most of the project.
+        self._pools = start_early(args[0] if args else "", self.settings)
+
     def run_spider(self, spider: str | type[Spider], arguments: dict[str, str]) -> None:
         # Here, since Scrapy imports every command's module whichever command is run.
         from newscrawler.extensions.lifecycle import Lifecycle, extension
         from newscrawler.extensions.outcomes import Outcomes
+        from newscrawler.extensions.workers import started_early
 
         process = self.crawler_process
         if not isinstance(process, AsyncCrawlerProcess):
@@ -48,6 +57,7 @@ class RunningCommand(PlainCommand):
         _allow_many_sockets()
         _leave_out_listeners(process.settings)
         crawler = process.create_crawler(spider)
+        started_early[crawler] = self._pools
         _log_no_secrets(crawler)
         crawler.signals.connect(end_imports, signals.engine_started)
         crawl = process.crawl(crawler, *_read_seeds(crawler, arguments), **arguments)

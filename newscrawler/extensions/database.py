@@ -19,6 +19,7 @@ from twisted.internet.defer import Deferred
 from newscrawler.errors import Fatal, Refused
 from newscrawler.extensions.config import data_dir, database_place
 from newscrawler.extensions.lifecycle import Lifecycle, extension
+from newscrawler.extensions.workers import Workers
 from newscrawler.storage.connection import (
     MySQL,
     SQLite,
@@ -44,6 +45,8 @@ Write = tuple[BatchWork, Any, asyncio.Future[None]]
 SILENT_SECONDS = 15
 _LONGEST_RETRY_PAUSE = 5.0
 _REMINDER_SECONDS = 60.0
+# So many times in its interval, a batch looks whether anything is under way that could join it.
+_LOOKS = 10
 
 
 class RowRefused(Refused):
@@ -143,8 +146,23 @@ class Database(adbapi.ConnectionPool):
         if len(self._writes) >= self._batch_size:
             self._flush()
         elif not self._timer:
-            self._timer = loop.call_later(self._flush_interval, self._flush)
+            self._flush_within(self._flush_interval)
         await committed
+
+    def _flush_within(self, seconds: float) -> None:
+        """The end of a run is a chain of writes, each of which would wait for company in vain."""
+        loop, pause = asyncio.get_running_loop(), self._flush_interval / _LOOKS
+        if seconds <= pause or getattr(self._crawler.spider, "watching", False):
+            self._timer = loop.call_later(seconds, self._flush)
+        else:
+            self._timer = loop.call_later(pause, self._look, loop.time() + seconds)
+
+    def _look(self, due_at: float) -> None:
+        workers = self._crawler.get_extension(Workers)
+        if self._crawler.engine.downloader.active or (workers and workers.jobs_under_way):
+            self._flush_within(due_at - asyncio.get_running_loop().time())
+        else:
+            self._flush()
 
     async def _sync_logs(self) -> None:
         async with self._syncing:

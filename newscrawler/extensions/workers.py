@@ -1,13 +1,16 @@
 """The crawl's pool of worker processes."""
 
+import os
 from collections.abc import Callable
 from functools import cached_property
 from typing import Self, TypeVar
 from urllib.parse import urlsplit
+from weakref import WeakKeyDictionary
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.settings import BaseSettings
 from scrapy.utils.asyncio import create_looping_call
 
 from newscrawler.extensions.lifecycle import Lifecycle, extension
@@ -17,13 +20,33 @@ from newscrawler.workers.pool import WorkerPool
 T = TypeVar("T")
 
 _TRIMMING_SECONDS = 20
+# What takes a worker longest to import, by the name of the spider, which is not yet loaded.
+_READERS = {"news": "newscrawler.extraction", "images": "newscrawler.gallery.pages"}
+
+# By the size and the time-out that they were made with, which an add-on may yet change.
+Pools = dict[tuple[int, float], WorkerPool]
+started_early: WeakKeyDictionary[Crawler, Pools] = WeakKeyDictionary()
+
+
+def _limits(settings: BaseSettings) -> tuple[int, float]:
+    return settings.getint("WORKERS"), settings.getfloat("WORKER_TIMEOUT")
+
+
+def start_early(spider: str, settings: BaseSettings) -> Pools:
+    """One worker gets ready on another core, while the crawl's own process is still importing."""
+    if spider not in _READERS or os.cpu_count() == 1:
+        return {}
+    pool = WorkerPool(*_limits(settings))
+    pool.start(_READERS[spider])
+    return {_limits(settings): pool}
 
 
 class Workers:
     def __init__(self, crawler: Crawler) -> None:
-        size = crawler.settings.getint("WORKERS")
+        limits = _limits(crawler.settings)
         self._crawler = crawler
-        self._pool = WorkerPool(size, crawler.settings.getfloat("WORKER_TIMEOUT"))
+        self._pool = started_early.pop(crawler, {}).get(limits) or WorkerPool(*limits)
+        self.jobs_under_way = 0
         self._trimming = create_looping_call(give_back_free_memory)
         for module in getattr(crawler.spidercls, "worker_modules", ()):
             self._pool.start(module)
@@ -53,4 +76,8 @@ class Workers:
 
     async def run_for(self, job: Callable[[], T], url: str) -> T:
         work = self._pool.run(job, host=urlsplit(url).netloc)
-        return await self._lifecycle.unless_stopped(work)
+        self.jobs_under_way += 1
+        try:
+            return await self._lifecycle.unless_stopped(work)
+        finally:
+            self.jobs_under_way -= 1
