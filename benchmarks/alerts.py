@@ -24,8 +24,8 @@ from tests.support.sites import Desk, story_page
 SEARCHES, RECEIVERS = 1000, 10
 # The others are of pages that are not crawled, as most names are not in the news on most days.
 MATCHING = 100
-# In a second run, so many of those give way to words that are in one story of 12 to 30.
-BROAD = 80
+# In a second run, so many of the others give way to words that are in one story of 12 to 30.
+BROAD = 52
 _KINDS = {
     "word": r"\b[A-Z][a-zà-ÿ]{6,}\b",
     "name": r"\b[A-Z][a-z]{3,} [A-Z][a-z]{3,}\b",

@@ -32,7 +32,7 @@ LOOK_SECONDS = 5
 GATHERING_SECONDS = 1.5
 # A message costs as much as matching several stories. So where many searches have something to
 # tell, their next matches gather: so long for each, up to these in a watch and in a single run.
-SECONDS_A_SEARCH, WATCH_GATHERS_SECONDS, RUN_GATHERS_SECONDS = 0.1, 5, 60
+SECONDS_A_SEARCH, WATCH_GATHERS_SECONDS, RUN_GATHERS_SECONDS = 0.4, 5, 60
 SWEEP_SECONDS = 60
 # For sending, once the crawl has ended by itself or has been told to stop.
 LAST_SECONDS, HURRIED_SECONDS = 3 * delivery.TIMEOUT_SECONDS, 3

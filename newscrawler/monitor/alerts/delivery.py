@@ -3,13 +3,14 @@
 import asyncio
 import pickle
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 
 from newscrawler.errors import Refused
 from newscrawler.monitor.alerts import couriers, messages
 from newscrawler.monitor.alerts.destinations import APPRISE, Blame, Destination, Failure
 from newscrawler.storage.connection import Row
+from newscrawler.workers.child import load
 from newscrawler.workers.pool import WorkerPool
 
 TIMEOUT_SECONDS = 10
@@ -30,10 +31,18 @@ class Couriers:
         size = _MOST_BY_APPRISE if to.format == APPRISE else _MOST_POSTS
         self._pool = WorkerPool(size, longest(to), outlives=True)
         self._free, self._spare = asyncio.Semaphore(1), size - 1
+        self._starting = asyncio.Lock()
+        self._unloaded: str | None = "services" if to.format == APPRISE else "posting"
         self.close = self._pool.close
 
     @asynccontextmanager
     async def reserved(self) -> AsyncIterator[None]:
+        # Or its slow start on a busy machine would pass for a slow receiver, and start the others.
+        async with self._starting:
+            if self._unloaded:
+                with suppress(Refused):  # then the send fails too, and says so
+                    await self._pool.run(partial(load, f"{__package__}.{self._unloaded}"), host="")
+                self._unloaded = None
         try:
             async with asyncio.timeout(_QUEUEING_SECONDS):
                 await self._free.acquire()
