@@ -153,7 +153,9 @@ def _is_dated(article: Article) -> bool:
 
 
 def _beside_headline(article: Article) -> str:
-    return article.body.replace(article.title, "") if article.title else article.body
+    """A placeholder gives it once or twice. A text that keeps coming back to it is about it."""
+    title, body = article.title, article.body
+    return body.replace(title, "") if title and body.count(title) <= 2 else body
 
 
 def _is_excuse(text: str) -> bool:

@@ -17,7 +17,7 @@ from newscrawler.core.identity import (
     site_key,
 )
 from newscrawler.core.models import Article
-from newscrawler.core.traits import Fit, traits_of
+from newscrawler.core.traits import Fit, titles_agree, traits_of
 from newscrawler.core.urls import clean_url, url_id
 from newscrawler.errors import Failed, Refused
 from newscrawler.frontier import doubts, looks
@@ -102,7 +102,7 @@ class NewStory(Story):
         article = await self.article()
         if not (claim := await self._claim_address(article)):
             return None
-        self._article_id = self._stored_as(claim, article)
+        self._article_id = await self._stored_as(claim, article)
         self.site.note_story(self.queued.url_id, self.traits, time.time())
         if self._article_id:
             self.tools.reporter.known(self.seed, 1)
@@ -145,7 +145,7 @@ class NewStory(Story):
         is_own = self.traits.fit is Fit.SAME_TITLE
         return is_own and "body" in holder and not is_same_story(holder, article)
 
-    def _stored_as(self, claim: Claim, article: Article) -> str | None:
+    async def _stored_as(self, claim: Claim, article: Article) -> str | None:
         """The id of the article that is this story already. Raises `Failed` if unsure."""
         traits, link = self.traits, self.queued
         text_key, title_key = self.site.keys_of(traits)
@@ -159,7 +159,18 @@ class NewStory(Story):
                 self._outlast(doubts.shared(traits))
         if same and not self._is_surely(same, claim, article):
             self._doubt(doubts.A_COPY, traits, link.url_id)
+        elif same and same is not claim.holder and await self._may_have_taken_its_page(same):
+            self._doubt(doubts.A_MIX_UP, traits, link.url_id)
         return same["url_id"] if same else None
+
+    async def _may_have_taken_its_page(self, stored: Row) -> bool:
+        """Whether the stored one's row named something else. Its next looks will tell."""
+        url, key = self.queued.link.url, stored["url_id"]
+        if are_kin(url, stored["url"]) or not are_siblings(url, stored["url"]):
+            return False
+        watch = (await self.tools.store.run(rechecks.load, [key])).get(key)
+        listed = watch.queued.link.title if watch and watch.due_at else None
+        return bool(listed and not titles_agree(listed, stored["title"] or ""))
 
     def _is_surely(self, stored: Row, claim: Claim, article: Article) -> bool:
         """Whether the link names this story, and was not just sent to it for the time being."""

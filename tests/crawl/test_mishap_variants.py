@@ -184,6 +184,18 @@ def two_stories_swap_their_pages(site):
     site.routes = {}
 
 
+@mishap(["/latest/", "/rss"])
+def a_story_is_first_given_at_the_address_of_a_related_one(site):
+    yield
+    one, other = site.publish(), site.publish()
+    other.paragraphs[0] = f"{one.title}: {other.paragraphs[0]}"
+    site.routes = {one.path: site.article(other), other.path: NOT_FOUND}
+    yield
+    del site.routes[other.path]
+    yield
+    site.routes = {}
+
+
 @mishap()
 def a_real_story_about_an_outage(site):
     yield

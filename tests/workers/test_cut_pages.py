@@ -1,0 +1,30 @@
+"""The worker that reads a page also tells whether it came whole."""
+
+from functools import partial
+
+import pytest
+from scrapy.http import HtmlResponse, Request
+
+from newscrawler.downloads.responses import fetched
+from newscrawler.workers import jobs
+
+URL = "https://example.com/news/20240506.html"
+STORY = "<html><body><h1>The ferry</h1><p>" + "The ferry sails again on Monday. " * 20
+
+
+@pytest.mark.parametrize(
+    ("end", "flags", "is_cut_off"),
+    [
+        ("</p></body></html>", ["partial"], False),
+        ("</p>", ["partial"], True),
+        ("</p>", [], False),
+        ("It le", [], True),
+        ("</p><footer>The Courier</footer><p>", [], False),
+        ('</p><div class="site-footer">The Cour', [], False),
+    ],
+)
+def test_a_page_is_cut_off(end, flags, is_cut_off):
+    response = HtmlResponse(URL, body=(STORY + end).encode(), flags=flags, request=Request(URL))
+    page, read = fetched(response, None), partial(jobs.read_story, hint=None, rule=None)
+    assert jobs.read_and_pack(read, page, False, None, None).is_cut_off is is_cut_off
+    assert jobs.read_list(page, None).is_cut_off is is_cut_off
