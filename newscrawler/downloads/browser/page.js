@@ -212,8 +212,14 @@ async function scroll() {
 // ---- What tab.py calls
 
 const began = () => performance.timeOrigin, address = () => location.href;
+const {replaceState: setAddress} = History.prototype;
+// To an address that no other page has. That is cheaper than loading a blank page in between.
+function stepAside() {
+  setAddress.call(history, null, "", `${location.origin}/?${began()}`);
+  return true;
+}
 const functions = {
-  began, address, settle, snapshot, controls, press, scroll,
+  began, address, stepAside, settle, snapshot, controls, press, scroll,
   hasNewRows, clickRows, rowNames, openRow, whatOpened, followLink,
 };
 Object.defineProperty(window, "__newscrawler", {

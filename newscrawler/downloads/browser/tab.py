@@ -97,7 +97,7 @@ class Tab:
             await self._send("Fetch.enable")
             self._frame = (await self._send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         elif "#" in url:  # or the page before would only be told of a new fragment
-            await self._send("Page.navigate", url="about:blank")
+            await self.ask(bool, "stepAside")
         for name, value in set(cookies) - self._cookies:
             with suppress(_Refusal):  # one that Chromium would not have taken from the site either
                 await self._send("Network.setCookie", name=name, value=value, url=url, path="/")
