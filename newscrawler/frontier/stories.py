@@ -22,6 +22,7 @@ from newscrawler.core.recurring import without_recurring
 from newscrawler.core.seeds import Seed
 from newscrawler.core.traits import Fit, Traits, own_title, titles_agree
 from newscrawler.core.urls import url_id
+from newscrawler.core.utils import md5
 from newscrawler.errors import Failed, NotAnArticle, Refused
 from newscrawler.frontier import doubts
 from newscrawler.frontier.cluster.node import digest
@@ -278,7 +279,8 @@ class Story:
         return digest(newscrawler.__version__, rule and rule.article)
 
     def reading_key(self, article: Article) -> str:
-        return digest(own_title(article), article.body, *(it.url for it in article.attachments))
+        files = (it.url for it in article.attachments)
+        return digest(own_title(article), md5(article.body.encode(errors="replace")), *files)
 
     async def note_reading(self, watch: Watch) -> None:
         """What the next look is to be compared with."""

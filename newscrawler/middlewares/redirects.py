@@ -27,7 +27,9 @@ _LARGEST_STUB = 2**20
 _FEW = 8
 # A refresh that names no address only reloads the page.
 _DELAY_AND_ADDRESS = re.compile(rb"[\d.](?:\s*+[;,]|\s)\s*+'?[^\s\"'>]")
-_META_REFRESH = re.compile(rb"quiv\s*=\s*[\"']?refresh", re.IGNORECASE)
+_LINK_OR_REFRESH = re.compile(
+    rb"<(?:/a>|(?=(?i:meta[\s/][^<>]*?quiv\s*+=\s*+[\"']?refresh))([^<>]*+))"
+)
 _SETS_LOCATION = re.compile(rb"location(?:(?:\.href)?\s*=[^=]|\.(?:replace|assign)\s*\()")
 
 
@@ -101,28 +103,10 @@ class StubRefreshMiddleware(_KeepsReferer, Redirecting):
 
 def might_redirect(body: bytes) -> bool:
     """Reads an ordinary page no further than its first few links."""
-    end = _past_a_few(body, b"</a>") or _past_a_few(body, b"</p>")
-    if not end and _SETS_LOCATION.search(body):
-        return True
-    return any(_has_refresh(body, it, end or len(body)) for it in (b"quiv", b"QUIV"))
-
-
-def _has_refresh(body: bytes, spelling: bytes, end: int) -> bool:
-    """`find` is several times quicker than a pattern that ignores case."""
-    read = 0
-    while (at := body.find(spelling, read, end)) >= 0:
-        opens = max(read, body.rfind(b"<", read, at))
-        if not (read := body.find(b">", at) + 1):
-            break
-        if _META_REFRESH.match(body, at) and _DELAY_AND_ADDRESS.search(body, opens, read):
+    links = 0
+    for tag in _LINK_OR_REFRESH.finditer(body):
+        if tag[1] and _DELAY_AND_ADDRESS.search(tag[1]):
             return True
-    return False
-
-
-def _past_a_few(body: bytes, tag: bytes) -> int:
-    """0 if the page has fewer."""
-    at = 0
-    for _ in range(_FEW):
-        if not (at := body.find(tag, at) + 1):
-            break
-    return at
+        if (links := links + (not tag[1])) == _FEW:
+            return False
+    return body.count(b"</p>") < _FEW and bool(_SETS_LOCATION.search(body))
