@@ -10,13 +10,13 @@ import pytest
 import requests
 
 from newscrawler.monitor.alerts import messages, posting, queue, services, telling
-from newscrawler.monitor.alerts.delivery import deliver_alone
+from newscrawler.monitor.alerts.delivery import Couriers, deliver_alone
 from newscrawler.monitor.alerts.destinations import Blame, Destination, Failure
 from newscrawler.storage import runs, schema
 from tests.support import clock
 from tests.support.archive import connected
 from tests.support.mysql import free_port
-from tests.support.server import Reply
+from tests.support.server import Reply, Site
 from tests.support.tls import tls_site
 
 EVENT = {"id": "1", "url": "http://a.example/", "title": "<!channel>", "state": "failing"}
@@ -164,6 +164,32 @@ def test_a_post_trusts_no_authority_of_its_librarys_own(tmp_path, monkeypatch):
     assert posting.post(to, "1", {}, 10).reason == "SSLError"
     monkeypatch.setenv("SSL_CERT_FILE", str(authority))
     assert posting.post(to, "1", {}, 10) is None
+
+
+@pytest.mark.parametrize("is_receiver_slow", [True, False])
+def test_only_a_slow_receiver_brings_in_another_courier(monkeypatch, is_receiver_slow):
+    monkeypatch.setattr("newscrawler.monitor.alerts.delivery._LOOK_SECONDS", 0.01)
+    site, release, order = Site(), threading.Event(), []
+    site.routes["/hook"] = lambda *_: release.wait() and Reply()
+    to = destination(site.origin + "/hook")
+
+    async def first(couriers):
+        async with couriers.reserved():
+            await (couriers.deliver(EVENT, to) if is_receiver_slow else asyncio.sleep(0.3))
+            order.append("first")
+
+    async def second(couriers):
+        async with couriers.reserved():
+            order.append("second")
+            release.set()
+
+    async def both():
+        couriers = Couriers(to)
+        await asyncio.gather(first(couriers), second(couriers))
+        await couriers.close()
+
+    asyncio.run(both())
+    assert order[0] == ("second" if is_receiver_slow else "first")
 
 
 def test_neither_a_failure_nor_a_destination_shows_the_secret():

@@ -253,6 +253,9 @@ def test_a_crawl_that_is_ended_in_mid_send_repeats_nothing(any_crawler, receiver
     crawler, warm = any_crawler, WarmRunner(any_crawler.folder, any_crawler.environment)
     to = SimpleNamespace(url=receiver.url.replace("http", way))
     site = watching_for_otters(warm, to, *["--to-format", "slack"] * (way == "http"))
+    # The first in the background is slow to start, and a courier waits only so long.
+    with warm.background("alerts", "list") as first:
+        first.wait()
     url, answer = otter(site, "upper"), threading.Event()
     receiver.reply = lambda body: answer.wait() and None
     try:

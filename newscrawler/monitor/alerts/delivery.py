@@ -17,7 +17,8 @@ TIMEOUT_SECONDS = 10
 # For a courier to start and send.
 _POST_SECONDS, _APPRISE_SECONDS = TIMEOUT_SECONDS + 5, 45
 _MOST_POSTS, _MOST_BY_APPRISE = 16, 3
-_QUEUEING_SECONDS = 2
+# Receivers are slow if a send is under way at so many looks in a row.
+_SLOW_LOOKS, _LOOK_SECONDS = 8, 0.25
 
 
 def longest(to: Destination) -> float:
@@ -31,6 +32,7 @@ class Couriers:
         size = _MOST_BY_APPRISE if to.format == APPRISE else _MOST_POSTS
         self._pool = WorkerPool(size, longest(to), outlives=True)
         self._free, self._spare = asyncio.Semaphore(1), size - 1
+        self._sending = 0
         self._starting = asyncio.Lock()
         self._unloaded: str | None = "services" if to.format == APPRISE else "posting"
         self.close = self._pool.close
@@ -43,17 +45,22 @@ class Couriers:
                 with suppress(Refused):  # then the send fails too, and says so
                     await self._pool.run(partial(load, f"{__package__}.{self._unloaded}"), host="")
                 self._unloaded = None
+        adding = asyncio.create_task(self._add_one_if_sends_are_slow())
         try:
-            async with asyncio.timeout(_QUEUEING_SECONDS):
-                await self._free.acquire()
-        except TimeoutError:
-            if self._spare:
-                self._spare -= 1
-            else:
-                await self._free.acquire()
-        try:
-            yield
+            async with self._free:
+                adding.cancel()
+                yield
         finally:
+            adding.cancel()
+
+    async def _add_one_if_sends_are_slow(self) -> None:
+        """Where the wait is for the database or the processor, more processes only add to it."""
+        in_a_row = 0
+        while in_a_row < _SLOW_LOOKS:
+            await asyncio.sleep(_LOOK_SECONDS)
+            in_a_row = in_a_row + 1 if self._sending else 0
+        if self._spare:
+            self._spare -= 1
             self._free.release()
 
     async def deliver(
@@ -65,11 +72,14 @@ class Couriers:
         else:
             body = messages.payload(event, to)
             send = partial(couriers.post, to, event["id"], body, TIMEOUT_SECONDS)
+        self._sending += 1
         try:
             job = partial(couriers.carry, send, pickle.dumps(note))
             return await self._pool.run(job, host=to.url)
         except Refused:
             return Failure("it gave no answer", Blame.RECEIVER, may_have_arrived=True)
+        finally:
+            self._sending -= 1
 
 
 async def deliver_alone(event: Row, to: Destination) -> Failure | None:
