@@ -62,6 +62,11 @@ PROGRAMS = [
     Program("hexo", "keep", generators.hexo, one_author=True, shows_zone=False),
     Program("hexo", "yun", generators.hexo, one_author=True),
     Program("lektor", "quickstart", generators.lektor, shows_tags=False),
+    Program("hexo", "anzhiyu", generators.hexo, one_author=True),
+    Program("hexo", "solitude", generators.hexo, one_author=True),
+    Program("hexo", "reimu", generators.hexo, one_author=True),
+    Program("hexo", "kratos-rebirth", generators.hexo, one_author=True),
+    Program("hexo", "async", generators.hexo, one_author=True),
 ]
 
 

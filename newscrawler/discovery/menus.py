@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from turbohtml import Element
 
 from newscrawler.core.page_addresses import Address, link_address
+from newscrawler.core.paging.labels import Role, role_of_sign, role_of_words
 from newscrawler.core.plain_text import tidy
 from newscrawler.discovery.outline import Outline
 from newscrawler.discovery.wording import HEADLINE_WIDTH, label_width
 
 _FEWEST_LINKS = 4
 _DEEPEST = 12
+_ONWARD = (Role.OLDER, Role.NEXT, Role.ARROW, Role.DOUBLE_ARROW)
 # A list of dated rows is none, however it is named.
 _DAY = re.compile(r"\d(?:[-/.:月]\d|\d?,? (?:19|20)\d\d)")
 _NEEDED = "h1, script, a img, [class*=crumb i], [class*=pag i]"
@@ -36,13 +39,21 @@ def _is_plain(label: str) -> bool:
     return is_short and not label[-1:].isdigit()
 
 
+@lru_cache(1024)
+def _leads_on(label: str) -> bool:
+    return (role_of_words(label) or role_of_sign(label)) in _ONWARD
+
+
 def _plain_parts(box: Element, mixed: set[object], depth: int) -> Iterator[Element]:
     if box not in mixed:
-        links = len(box.select("a"))
-        if links < _FEWEST_LINKS or _TRAIL_OR_PAGER.search(box.attr("class") or ""):
+        links = box.select("a")
+        if len(links) < _FEWEST_LINKS or _TRAIL_OR_PAGER.search(box.attr("class") or ""):
+            return
+        # A pager may have no name and no numbers, but it ends with "Next", or "Next" and "Last".
+        if any(_leads_on(it.text[:200].strip()) for it in links[-2:]):
             return
         # A card's link may lie over its headline.
-        is_brief = len(text := tidy(box.text)) < HEADLINE_WIDTH * links
+        is_brief = len(text := tidy(box.text)) < HEADLINE_WIDTH * len(links)
         if is_brief and not _DAY.search(text) and not box.select_one(_NEEDED):
             yield box
             return

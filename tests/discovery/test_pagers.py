@@ -296,3 +296,12 @@ def test_an_electronic_papers_index_of_sheets_is_not_its_list():
     listing = read(f"<div>{sheets}</div>{turn}<ul>{titles}</ul>", "/202409/28/node_A02.html")
     assert [link.url for link in listing.articles] == stories(5)
     assert listing.next_page == f"{SITE}/202409/28/node_A03.html"
+
+
+@pytest.mark.parametrize("labels", ["⟪⟨⟩⟫", ("First", "Previous", "Next", "Last")])
+def test_a_pager_with_no_name_and_no_numbers_is_no_menu(labels):
+    targets = ("index.html", "index.html", "index3.html", "index9.html")
+    links = (f'<li><a href="{to}">{it}</a>' for to, it in zip(targets, labels, strict=True))
+    assert (
+        follow("/city/index2.html", f"<nav><ul>{''.join(links)}</ul></nav>") == "/city/index3.html"
+    )

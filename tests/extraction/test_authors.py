@@ -381,3 +381,16 @@ def test_an_accounts_name_between_by_and_the_date(line, names):
 
 def test_the_owner_of_the_sites_copyright_is_no_author():
     assert read(after="<footer>© Copyright 2024 by Ann Reed.</footer>", text=TEXT).authors == []
+
+
+def test_a_writer_whose_name_links_home_from_the_footer():
+    card = '</p><div class="author-name">林晓</div><p>'
+    links = '<a href="/">码头随笔</a><footer><a href="/">林晓</a></footer>'
+    assert read_chinese(closing=card, after=links).authors == ["林晓"]
+
+
+def test_the_menu_of_a_header_that_has_the_headline_names_no_author():
+    panel = f'<div class="author-panel">Interests</div>{"<a href=/a>Archive</a>" * 9}'
+    html = f"""<header><nav>{panel}</nav><h1>Ferry returns to the harbour</h1></header>
+        <main>{TEXT * 4}</main>"""
+    assert read_metadata(Page(parse(html, URL), URL)).authors == []

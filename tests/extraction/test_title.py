@@ -248,3 +248,9 @@ def test_a_headline_beside_a_menu_is_not_the_name_that_a_sidebar_shows():
     body = f"""<header><nav><a href="/city/">City</a></nav><h1>{TITLE}</h1></header>
         <div><h2>Quayside</h2><p>Notes from the harbour.</p></div><div>{TEXT}</div>"""
     assert read(f"<title>{TITLE} — Quayside</title>", body).title == TITLE
+
+
+def test_a_shortcut_named_after_the_story_does_not_name_the_site():
+    head = f"""<title>{TITLE} | Quayside</title>{og(TITLE, "Quayside")}
+        <meta name="application-name" content="{TITLE}">"""
+    assert read(head, f"<h1>{TITLE}</h1><p>Posted</p><p>2024-05-06</p>{TEXT}").title == TITLE

@@ -454,3 +454,10 @@ def test_a_table_of_data_that_is_named_for_where_its_caption_goes():
     rows = "<tr><th>Quay<th>Sailings<tr><td>North<td>Twelve"
     table = f'<table class="table caption-top">{rows}</table>'
     assert between(table) == ["Quay", "Sailings", "North", "Twelve"]
+
+
+def test_one_paragraph_in_a_wrapper_that_is_named_for_its_sidebar():
+    links = '<a href="/a">Home</a> <a href="/b">Archive</a> <a href="/c">Friends</a>'
+    html = f"""<title>{TITLE}</title><h1>{TITLE}</h1><time>6 May 2024</time>
+        <div class="sidebar-left"><aside>{links}</aside><main><p>{MORE}</p></main></div>"""
+    assert read_article(html, URL).body == MORE

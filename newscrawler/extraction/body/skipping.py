@@ -20,7 +20,8 @@ _PAGER_REACH = 40
 _CONTENT = (
     "p + p, figure, blockquote, header > :is(h2, h3, h4), ol > li, th, pre, video, audio, iframe"
 )
-_RUNNING_TEXT = "p + p, blockquote, th"
+# A wrapper may be named for the sidebar that it holds beside a story of one paragraph.
+_RUNNING_TEXT = "p + p, blockquote, th, main, [itemprop=articleBody]"
 # Letters: no paragraph is shorter than a scrap, and a list of teasers has no more for each link.
 _SCRAP = 40
 _TEASER = 80

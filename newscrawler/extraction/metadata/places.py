@@ -111,6 +111,8 @@ class Places:
         """Whether a header, footer or menu is the site's."""
         if box.closest("article, main") or STORY_MARK.search(class_and_id(box)):
             return False
+        if box.matches("header nav"):  # even where that header has the headline too
+            return True
         return not self.in_story(self._distances.get(self.boxes(box)[-1].parent, 999))
 
     def _is_teaser(self, boxes: list[Element], in_story: bool) -> bool:
