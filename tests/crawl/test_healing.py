@@ -402,6 +402,19 @@ def test_a_story_whose_row_keeps_changing_is_still_seen_at_the_end_of_its_week(c
     assert not faults(crawler.table(), [site]) and story_requests(site, story) == 1 + 5
 
 
+def test_a_404_at_the_last_look_marks_nothing_until_another_is_asked_for(crawler):
+    site = Newsroom(3)
+    story = site.stories[-2]
+    visit(crawler.seeds(site), 0, 1, 23)
+    site.trouble = lambda path: path == story.path and Reply(status=503)
+    visit(crawler, 24 * 6, 24)
+    site.trouble = lambda path: path == story.path and NOT_FOUND
+    visit(crawler, 24, 48)
+    assert story_requests(site, story) == 1 + 5 and not row_of(crawler, site, story)["removed_at"]
+    visit(crawler, 0, arguments=["recheck=all"])
+    assert row_of(crawler, site, story)["removed_at"]
+
+
 def test_a_story_that_takes_over_an_address_is_tried_as_a_new_link_is(crawler):
     site = Newsroom(3)
     story = site.stories[-2]
