@@ -11,8 +11,6 @@ from types import SimpleNamespace
 
 from scrapy.utils import deprecate
 
-from newscrawler.downloads.suffixes import domain_splitter
-
 # To name the module of each deprecated class, Scrapy looks up the source of the whole stack, and
 # the real path of every module. That is a tenth of a short crawl, and the frame knows the name.
 _by_frame = {
@@ -24,14 +22,6 @@ try:
     import_module("scrapy.core.downloader.contextfactory")
 finally:
     vars(deprecate)["inspect"] = inspect
-
-# Scrapy's cookies set up tldextract as they are imported, whether or not a cookie ever comes.
-if "tldextract" not in sys.modules:
-    sys.modules["tldextract"] = SimpleNamespace(TLDExtract=domain_splitter)  # type: ignore[assignment]
-    try:
-        import_module("scrapy.downloadermiddlewares.cookies")
-    finally:
-        del sys.modules["tldextract"]
 
 from collections.abc import Callable, Coroutine
 from functools import lru_cache

@@ -3,9 +3,9 @@
 from scrapy import Request
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.http import Response
+from tldextract import TLDExtract
 
 from newscrawler.downloads import compat
-from newscrawler.downloads.suffixes import domain_splitter
 
 
 class OfflineCookiesMiddleware(CookiesMiddleware):
@@ -14,7 +14,7 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
         # At the first cookie Scrapy would fetch the list, on the reactor and from a host that no
         # seed names. It has no setting for this, and tldextract ships a copy.
         compat.split_cookie_domains_with(
-            domain_splitter(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+            TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
         )
 
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]

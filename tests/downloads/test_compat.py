@@ -51,7 +51,6 @@ USED = [
     ("scrapy.core.scraper", "it, self.concurrent_items, self._process_spidermw_output_async, "),
     ("scrapy.downloadermiddlewares.httpproxy", 'request.meta["_scheme_proxy"] = True'),
     ("scrapy.downloadermiddlewares.cookies", "_split_domain(domain)"),
-    ("scrapy.downloadermiddlewares.cookies", "from tldextract import TLDExtract\n"),
 ]
 
 
