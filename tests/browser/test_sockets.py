@@ -11,6 +11,7 @@ from tests.support.runner import PATIENCE, wait_until
 from tests.support.server import Reply, Site, redirect
 from tests.support.sockets import SocketApp, web_socket
 from tests.support.tls import Certificate, tls_site
+from tests.support.tunnel import Tunnel
 
 pytestmark = [pytest.mark.usefixtures("browser"), pytest.mark.slow]
 
@@ -51,6 +52,17 @@ def test_an_app_on_a_web_socket_is_collected_and_watched_with_no_browser(crawler
     site.publish()
     output = crawler.attempt("recheck=false", BROWSER_PATH="/no/browser/is/needed").output
     assert "needs a browser" in output
+
+
+def test_a_secure_socket_goes_through_the_proxys_tunnel(crawler, tmp_path):
+    authority = Certificate()
+    site, _ = tls_site(tmp_path, kind=partial(SocketApp, 1), issuer=authority)
+    proxy = Tunnel(site)
+    crawler.environment |= {"SSL_CERT_FILE": authority.save(tmp_path), "https_proxy": proxy.origin}
+    crawler.seeds(site).crawl()
+    assert_collected(crawler, site)
+    assert site.count("/live") and site.connections == len(proxy.asked)
+    assert set(proxy.asked) == {f"CONNECT {site.host}:{site.port}"}
 
 
 def test_sockets_obey_the_address_guard_robots_txt_the_pace_and_the_size_limit(crawler):

@@ -127,9 +127,9 @@ def test_with_no_password_a_proxy_that_leaves_no_trace_is_known_by_its_account(c
         crawler.constants["os.geteuid"] = int
     crawler.seeds(site := Desk()).attempt()
 
-    def as_www_data(*request):
+    def as_www_data(*request, user=33):
         usual = os.geteuid()
-        os.seteuid(usual or 33)
+        os.seteuid(usual or user)
         try:
             return monitor.get(*request)
         finally:
@@ -140,6 +140,8 @@ def test_with_no_password_a_proxy_that_leaves_no_trace_is_known_by_its_account(c
         for path in (*PAGES, "/api/articles", "/feed.xml"):
             refusal = as_www_data(path)
             assert (refusal.status, "set MONITOR_PASSWORD" in refusal.text) == (403, True)
+        for nobody_or_a_dynamic_user in (65534, 61200):
+            assert as_www_data("/", user=nobody_or_a_dynamic_user).status == 403
         numbers = as_www_data("/metrics").text
         assert "newscrawler_archive_up 1" in numbers
         assert site.seed not in numbers
