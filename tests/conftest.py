@@ -1,4 +1,6 @@
+import gc
 import os
+import sys
 import tempfile
 
 import pytest
@@ -7,6 +9,14 @@ from tests.support import clock, mysql
 from tests.support.receivers import receiver as receiver
 from tests.support.runner import Runner
 from tests.support.warm import WarmRunner
+
+
+def pytest_configure():
+    # Where a machine has turned this off, every worker, command and egg compiles all its code anew.
+    sys.dont_write_bytecode = False
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    # As it comes, the collector goes through all the modules and tests again and again.
+    gc.set_threshold(50_000, 10, 100)
 
 
 def pytest_xdist_auto_num_workers():

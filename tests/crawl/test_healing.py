@@ -553,8 +553,8 @@ def test_recheck_all_keeps_a_brief_that_many_links_lead_to(crawler, is_listed):
     crawler.assert_holds([f"{site.origin}/ferry", f"{site.origin}/later"])
 
 
-def test_one_command_puts_right_the_junk_that_the_release_stored(crawler, needs, tmp_path_factory):
-    needs(released.unpack(released.COMMITS[1], code := tmp_path_factory.mktemp("released")))
+def test_one_command_puts_right_the_junk_that_the_release_stored(crawler, needs):
+    needs(released.whats_missing())
     sites = stand_ins, detours, unkept = Newsroom(10), Newsroom(7), Newsroom(5)
     hit = {story.path: number for number, story in enumerate(stand_ins.stories[:3])}
     stand_ins.trouble = lambda path: (
@@ -565,7 +565,7 @@ def test_one_command_puts_right_the_junk_that_the_release_stored(crawler, needs,
     for site in (detours, unkept):
         site.routes["/2027/update.html"] = site.notice(0, "dated")
         site.trouble = lambda path: path.startswith("/a/") and redirect("/2027/update.html", 301)
-    old = released.runner_like(crawler, code)
+    old = released.runner_like(crawler)
     old.seeds(unkept).crawl(KEEP_PAGES_DAYS=0)
     old.seeds(stand_ins, detours).crawl()
     crawler.seeds(*sites)

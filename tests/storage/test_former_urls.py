@@ -22,10 +22,10 @@ class Lax(Site):
         return Reply(f"<ul>{rows}</ul>".encode("gbk"), "text/html; charset=gbk")
 
 
-def test_no_story_is_stored_again(crawler, needs, tmp_path):
-    needs(released.unpack(released.COMMITS[1], code := tmp_path / "released"))
+def test_no_story_is_stored_again(crawler, needs):
+    needs(released.whats_missing())
     site = Lax()
-    released.runner_like(crawler, code).seeds(site).crawl("images=false")
+    released.runner_like(crawler).seeds(site).crawl("images=false")
     before = crawler.urls()
     assert len(before) == 4
     crawler.crawl("images=false", "max_pages=0")

@@ -42,10 +42,10 @@ def test_required_means_required(mysql_crawler, mysql_server):
     assert "MYSQL_SSL_MODE" in result.output.splitlines()[-1]
 
 
-def test_a_released_archive_gets_its_missing_key(mysql_crawler, mysql_server, needs, tmp_path):
-    needs(released.unpack(released.COMMITS[1], code := tmp_path / "released"))
+def test_a_released_archive_gets_its_missing_key(mysql_crawler, mysql_server, needs):
+    needs(released.whats_missing())
     site = Wire(2)
-    released.runner_like(mysql_crawler, code).seeds(site).crawl("images=false")
+    released.runner_like(mysql_crawler).seeds(site).crawl("images=false")
     require_keys(mysql_server, True)
     try:
         mysql_crawler.assert_holds(story_urls(site))

@@ -17,10 +17,9 @@ from tests.support.sites import Blog, Desk, Portal, Wire, story_page
 
 
 @pytest.fixture(params=released.COMMITS.values())
-def old(request, any_crawler, needs, tmp_path_factory):
-    code = tmp_path_factory.mktemp("released")
-    needs(released.unpack(request.param, code))
-    return released.runner_like(any_crawler, code)
+def old(request, any_crawler, needs):
+    needs(released.whats_missing(request.param))
+    return released.runner_like(any_crawler, request.param)
 
 
 def one_jar():
@@ -111,10 +110,10 @@ def test_a_released_archive_is_grouped_by_the_next_crawl(old, any_crawler):
     assert len({original or url for original, url in rows}) == 1 < len(rows)
 
 
-def test_a_database_is_rebuilt_from_the_files_of_a_release(crawler, needs, tmp_path_factory):
-    needs(released.unpack(released.COMMITS[1], code := tmp_path_factory.mktemp("released")))
+def test_a_database_is_rebuilt_from_the_files_of_a_release(crawler, needs):
+    needs(released.whats_missing())
     site, repository = Wire(3), one_jar()
-    old = released.runner_like(crawler, code).seeds(site)
+    old = released.runner_like(crawler).seeds(site)
     old.crawl()
     old.crawl(f"url={repository.seed}", spider="maven_jars")
     for file in crawler.data.glob("*.sqlite3*"):
@@ -125,10 +124,10 @@ def test_a_database_is_rebuilt_from_the_files_of_a_release(crawler, needs, tmp_p
     assert as_before(crawler.table("jars"), old.lines("jars"))
 
 
-def test_the_daily_reading_of_a_released_archive_fetches_no_story(crawler, needs, tmp_path_factory):
-    needs(released.unpack(released.COMMITS[1], code := tmp_path_factory.mktemp("released")))
+def test_the_daily_reading_of_a_released_archive_fetches_no_story(crawler, needs):
+    needs(released.whats_missing())
     site = Blog(70)
-    released.runner_like(crawler, code).seeds(site).crawl("max_pages=2", "images=false")
+    released.runner_like(crawler).seeds(site).crawl("max_pages=2", "images=false")
     site.hits.clear()
     crawler.crawl("images=false")
     assert len([path for path in site.paths() if path.startswith(site.seed_path)]) == 2

@@ -20,7 +20,9 @@ _LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*"
 
 
 def _chromium():
-    return os.environ.get("TEST_CHROMIUM") or shutil.which("chromium")
+    """The headless shell is the same engine, and starts in a fraction of the time."""
+    found = map(shutil.which, ("chromium-headless-shell", "chromium"))
+    return os.environ.get("TEST_CHROMIUM") or next(filter(None, found), None)
 
 
 def whats_missing():
@@ -39,6 +41,8 @@ class Browser:
             "goog:chromeOptions": {"binary": _chromium(), "args": flags},
             "goog:loggingPrefs": {"performance": "ALL"},
         }
+        if "headless-shell" in _chromium():
+            wanted["browserName"] = "chrome-headless-shell"
         self._session += (
             "/" + self._call("", {"capabilities": {"alwaysMatch": wanted}})["sessionId"]
         )

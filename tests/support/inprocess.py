@@ -12,12 +12,14 @@ import threading
 import traceback
 import warnings
 from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
+from copy import deepcopy
 from functools import cache, partial
 from importlib.metadata import entry_points
 from pathlib import Path
 from unittest.mock import Mock, patch
 
 import twisted.internet
+from scrapy.settings import SettingsAttribute
 from twisted.python import log as twisted_log
 from twisted.python.threadpool import ThreadPool
 
@@ -40,7 +42,7 @@ class ThreadWorker:
 
     _turn = threading.Lock()
 
-    def __init__(self, outliving_seconds):
+    def __init__(self, outliving_seconds=0):
         # A courier waits for its receiver, and must not keep the others waiting.
         self._turn = threading.Lock() if outliving_seconds else self._turn
         self.process = Mock(**{"poll.return_value": None})
@@ -52,6 +54,13 @@ class ThreadWorker:
 
     def end(self):
         pass
+
+
+def _copied_setting(setting, memo):
+    """What `deepcopy` makes of it, in a tenth of the time. A crawl copies hundreds."""
+    copy = object.__new__(SettingsAttribute)
+    copy.value, copy.priority = deepcopy(setting.value, memo), setting.priority
+    return copy
 
 
 @contextmanager
@@ -70,9 +79,21 @@ def surroundings(folder, environment, log):
         patch.object(threading, "excepthook", threading.__excepthook__),
         patch.object(pool, "_Worker", ThreadWorker),
         patch("scrapy.cmdline.entry_points", _entry_points),
+        patch.object(SettingsAttribute, "__deepcopy__", _copied_setting, create=True),
     ):
         importlib.invalidate_caches()
         yield
+
+
+def import_anew():
+    """Change to the package that is first on the path, for good: only a fork may do this."""
+    global main, child, pool
+    for name in [name for name in sys.modules if name.partition(".")[0] == "newscrawler"]:
+        del sys.modules[name]
+    from newscrawler.commands import main
+    from newscrawler.workers import child, pool
+
+    pool._Worker = ThreadWorker
 
 
 def call_main(words):

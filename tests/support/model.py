@@ -3,6 +3,7 @@
 import asyncio
 import re
 import time
+from functools import cache
 
 from sqlalchemy import create_engine, select
 
@@ -23,6 +24,7 @@ from newscrawler.storage.schema import failures
 
 ORIGIN = "http://news.example"
 START, HOUR = 1_700_000_000, 3600
+_url_id = cache(url_id)
 
 
 class Killed(Exception):
@@ -30,7 +32,14 @@ class Killed(Exception):
 
 
 def entry(path, time=None, title=None):
-    return Entry(url_id(ORIGIN + path), Link(ORIGIN + path, title), time)
+    return Entry(_url_id(ORIGIN + path), Link(ORIGIN + path, title), time)
+
+
+@cache
+def _empty_archive():
+    with create_engine("sqlite://").connect() as connection:
+        migrate(connection)
+        return connection.connection.serialize()
 
 
 class ModelSite:
@@ -49,7 +58,7 @@ class ModelSite:
         self.broken_stories = {}
         self.transactions_left = None
         self._connection = create_engine("sqlite://").connect()
-        migrate(self._connection)
+        self._connection.connection.deserialize(_empty_archive())
 
     def publish(self, count=1):
         first = max(self.stories, default=-1) + 1

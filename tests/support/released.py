@@ -4,22 +4,45 @@ import io
 import subprocess
 import tarfile
 
-from .runner import ROOT, Runner
+from filelock import FileLock
+
+from .runner import ROOT, Result
+from .warm import WarmRunner
 
 # By the archive's format, the commit that released it.
 COMMITS = {1: "c977fe6"}
+# Kept, so that Python compiles each only once.
+_UNPACKED = ROOT / "build/released"
 
 
-def unpack(commit, folder):
-    """Returns what is missing, if the checkout has no such commit."""
-    done = subprocess.run(["git", "archive", commit, "newscrawler"], cwd=ROOT, capture_output=True)
-    if done.returncode:
+def whats_missing(commit=COMMITS[1]):
+    if subprocess.run(["git", "cat-file", "-e", commit], cwd=ROOT, capture_output=True).returncode:
         return f"this checkout lacks the commit {commit}: run `git fetch --unshallow`"
-    with tarfile.open(fileobj=io.BytesIO(done.stdout)) as files:
-        files.extractall(folder, filter="fully_trusted")
     return None
 
 
-def runner_like(runner, code):
-    """Runs the code in that folder on the same archive."""
-    return Runner(runner.folder, runner.environment | {"PYTHONPATH": str(code)})
+def _unpacked(commit):
+    code, unfinished = _UNPACKED / commit, _UNPACKED / f"{commit}.part"
+    _UNPACKED.mkdir(parents=True, exist_ok=True)
+    with FileLock(_UNPACKED / "lock"):
+        if not code.exists():
+            archive = subprocess.check_output(["git", "archive", commit, "newscrawler"], cwd=ROOT)
+            with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+                files.extractall(unfinished, filter="fully_trusted")
+            unfinished.rename(code)
+    return code
+
+
+class _Runner(WarmRunner):
+    """Each command is forked, and keeps its parent's libraries but not its newscrawler."""
+
+    imports_anew = True
+
+    def run(self, *words, **settings):
+        with self.background(*words, log="released.log", **settings) as process:
+            return Result(process.wait(self.patience), process.log.read_text())
+
+
+def runner_like(runner, commit=COMMITS[1]):
+    """Runs that commit's code on the same archive."""
+    return _Runner(runner.folder, runner.environment | {"PYTHONPATH": str(_unpacked(commit))})

@@ -12,10 +12,11 @@ import tempfile
 from pathlib import Path
 from unittest.mock import patch
 
-from . import clock
+from . import clock, statements
 from .runner import ROOT, Result, Runner, running_logs, shown, wait_until
 
 clock.install()
+statements.install()
 # Not from pytest's own process: its threads hold locks, and its sockets would stay open.
 _forks = multiprocessing.get_context("forkserver")
 _forks.set_forkserver_preload([__name__, "tests.support.preload"])
@@ -32,6 +33,9 @@ def hurry_until(condition, gain=20):
 
 
 class WarmRunner(Runner):
+    # Whether a command in the background takes the package from its PYTHONPATH.
+    imports_anew = False
+
     def __init__(self, folder, environment=()):
         super().__init__(folder, environment)
         # For commands in the background: values for the project's constants, by dotted name.
@@ -56,9 +60,8 @@ class WarmRunner(Runner):
         if self.prefix:
             return super()._start(words, settings, log)
         log.write_bytes(b"")
-        return Fork(
-            self._words(words, settings), self.folder, self.environment, log, self.constants
-        )
+        surroundings = self.folder, self.environment, log, self.constants, self.imports_anew
+        return Fork(self._words(words, settings), *surroundings)
 
 
 class Fork:
@@ -94,7 +97,7 @@ class Fork:
         os.kill(self.pid, number)
 
 
-def _serve(offsets, words, folder, environment, log, constants):
+def _serve(offsets, words, folder, environment, log, constants, imports_anew):
     from . import inprocess
     from .loop import clocked_loop
 
@@ -105,4 +108,6 @@ def _serve(offsets, words, folder, environment, log, constants):
     with inprocess.surroundings(folder, environment, log), clocked_loop(lambda _: False):
         os.dup2(sys.stdout.fileno(), 1)
         os.dup2(sys.stderr.fileno(), 2)
+        if imports_anew:
+            inprocess.import_anew()
         sys.exit(inprocess.call_main(words))
