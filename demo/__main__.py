@@ -32,7 +32,9 @@ from newscrawler.storage.filters import Filters
 from newscrawler.storage.reading import open_archive
 
 # The site is our own, so it needs no pauses between requests and no proxy.
-SETTINGS = ("DOWNLOAD_DELAY=0", "AUTOTHROTTLE_ENABLED=false", "HTTPPROXY_ENABLED=false")
+SETTINGS = ["DOWNLOAD_DELAY=0", "AUTOTHROTTLE_ENABLED=false", "HTTPPROXY_ENABLED=false"]
+# And it is so small that a second worker would take longer to start than it saves.
+SETTINGS += ["WORKERS=1"]
 SHOWN_OF_A_SEED = 5
 
 

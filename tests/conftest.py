@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import clock, mysql
 from tests.support.receivers import receiver as receiver
-from tests.support.runner import Runner
+from tests.support.runner import ROOT, Runner
 from tests.support.warm import WarmRunner
 
 
@@ -15,13 +15,22 @@ def pytest_configure():
     # Where a machine has turned this off, every worker, command and egg compiles all its code anew.
     sys.dont_write_bytecode = False
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    # Playwright's driver is started for each crawl that renders.
+    os.environ.setdefault("NODE_COMPILE_CACHE", str(ROOT / "build/node"))
     # As it comes, the collector goes through all the modules and tests again and again.
     gc.set_threshold(50_000, 10, 100)
 
 
-def pytest_xdist_auto_num_workers():
+def pytest_sessionfinish():
+    """Or pytest's last collections would take seconds."""
+    gc.collect()
+    gc.freeze()
+
+
+def pytest_xdist_auto_num_workers(config):
     """More than the cores, since the slowest tests mostly wait for a server."""
-    return min((os.cpu_count() or 1) + 2, 12)
+    spare = 1 if config.option.markexpr == "not slow" else 3
+    return min((os.cpu_count() or 1) + spare, 12)
 
 
 def pytest_itemcollected(item):

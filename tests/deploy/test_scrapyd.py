@@ -119,7 +119,7 @@ def test_two_nodes_render_from_the_egg_into_one_database(tmp_path, mysql_server,
         daemon.deploy(scrapyd.checkout(tmp_path / "project"), "1")
         daemon.runner.seeds(*sites)
         jobs = [
-            daemon.schedule("news", {"DATA_DIR": name, "USER_AGENT": name, "WORKERS": 1})
+            daemon.schedule("news", {"DATA_DIR": name, "USER_AGENT": name})
             for name in ("one", "two")
         ]
         wait_until(lambda: len({hit.headers["User-Agent"] for it in sites for hit in it.hits}) == 2)

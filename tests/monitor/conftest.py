@@ -13,8 +13,9 @@ def served(any_crawler):
 
 
 @pytest.fixture
-def chromium(needs, tmp_path):
+def chromium(needs, tmp_path, request):
     needs(browser.whats_missing())
-    with browser.opened(tmp_path / "profile") as opened:
+    is_whole = bool(request.node.get_closest_marker("whole_browser"))
+    with browser.opened(tmp_path / "profile", is_whole) as opened:
         opened.emulate()
         yield opened

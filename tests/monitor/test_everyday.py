@@ -28,6 +28,7 @@ FETCH = """void (window.answer = null, fetch('/', {
 }).then(async reply => { window.answer = [reply.status, await reply.text()]; }))"""
 
 
+@pytest.mark.whole_browser
 def test_a_reader_finds_pages_and_compares_while_a_crawl_writes(chromium, any_crawler):
     def after(action, *arguments):
         chromium.evaluate("document.body.dataset.left = 'yes'")

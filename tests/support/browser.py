@@ -19,10 +19,10 @@ _FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-bac
 _LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*"
 
 
-def _chromium():
+def _chromium(is_whole=True):
     """The headless shell is the same engine, and starts in a fraction of the time."""
-    found = map(shutil.which, ("chromium-headless-shell", "chromium"))
-    return os.environ.get("TEST_CHROMIUM") or next(filter(None, found), None)
+    shell = not is_whole and shutil.which("chromium-headless-shell")
+    return os.environ.get("TEST_CHROMIUM") or shell or shutil.which("chromium")
 
 
 def whats_missing():
@@ -32,16 +32,16 @@ def whats_missing():
 
 
 class Browser:
-    def __init__(self, port, profile):
+    def __init__(self, port, profile, program):
         self._port, self._session = port, "/session"
         flags = [*_FLAGS, _LOOPBACK_ONLY, f"--user-data-dir={profile}"]
         if hasattr(os, "geteuid") and os.geteuid() == 0:
             flags.append("--no-sandbox")  # Chromium does not start as root otherwise
         wanted = {
-            "goog:chromeOptions": {"binary": _chromium(), "args": flags},
+            "goog:chromeOptions": {"binary": program, "args": flags},
             "goog:loggingPrefs": {"performance": "ALL"},
         }
-        if "headless-shell" in _chromium():
+        if "headless-shell" in program:
             wanted["browserName"] = "chrome-headless-shell"
         self._session += (
             "/" + self._call("", {"capabilities": {"alwaysMatch": wanted}})["sessionId"]
@@ -104,12 +104,12 @@ class Browser:
 
 
 @contextmanager
-def opened(profile):
+def opened(profile, is_whole=False):
     port = free_port()
     with subprocess.Popen(["chromedriver", f"--port={port}"], stdout=subprocess.PIPE) as driver:
         try:
             assert any(b"started successfully" in line for line in driver.stdout)
-            with closing(Browser(port, profile)) as browser:
+            with closing(Browser(port, profile, _chromium(is_whole))) as browser:
                 yield browser
         finally:
             driver.terminate()

@@ -14,12 +14,12 @@ import warnings
 from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
 from copy import deepcopy
 from functools import cache, partial
-from importlib.metadata import entry_points
+from importlib.metadata import entry_points, version
 from pathlib import Path
 from unittest.mock import Mock, patch
 
 import twisted.internet
-from scrapy.settings import SettingsAttribute
+from scrapy.settings import BaseSettings
 from twisted.python import log as twisted_log
 from twisted.python.threadpool import ThreadPool
 
@@ -29,8 +29,9 @@ from newscrawler.workers import child, pool
 from .loop import clocked_loop
 
 _GRACE_SECONDS = 10
-# It reads the metadata of every installed package.
-_entry_points = cache(entry_points)
+_UNCHANGING = {str, int, float, bool, type(None)}
+# They read the metadata of installed packages.
+_entry_points, _version = cache(entry_points), cache(version)
 
 
 class OutOfPatience(SystemExit):
@@ -56,10 +57,15 @@ class ThreadWorker:
         pass
 
 
-def _copied_setting(setting, memo):
-    """What `deepcopy` makes of it, in a tenth of the time. A crawl copies hundreds."""
-    copy = object.__new__(SettingsAttribute)
-    copy.value, copy.priority = deepcopy(setting.value, memo), setting.priority
+def _copied_settings(settings, memo):
+    """What `deepcopy` makes of them, in a fraction of the time. A crawl does it three times."""
+    copy = object.__new__(type(settings))
+    vars(copy).update(deepcopy(vars(settings) | {"attributes": {}}, memo))
+    for name, setting in settings.attributes.items():
+        own = copy.attributes[name] = object.__new__(type(setting))
+        own.value, own.priority = setting.value, setting.priority
+        if type(own.value) not in _UNCHANGING:
+            own.value = deepcopy(own.value, memo)
     return copy
 
 
@@ -79,7 +85,8 @@ def surroundings(folder, environment, log):
         patch.object(threading, "excepthook", threading.__excepthook__),
         patch.object(pool, "_Worker", ThreadWorker),
         patch("scrapy.cmdline.entry_points", _entry_points),
-        patch.object(SettingsAttribute, "__deepcopy__", _copied_setting, create=True),
+        patch("scrapy.utils.versions.version", _version),
+        patch.object(BaseSettings, "__deepcopy__", _copied_settings, create=True),
     ):
         importlib.invalidate_caches()
         yield

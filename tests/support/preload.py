@@ -3,14 +3,15 @@
 import gc
 import importlib
 import pkgutil
-from contextlib import suppress
+import tempfile
+from contextlib import closing, suppress
 
 import scrapy
 
 import newscrawler
 
-from . import inprocess  # noqa: F401
-from .sites import story_page
+from .sites import Blog
+from .warm import WarmRunner
 
 _SCRAPY_PARTS = ("commands", "core", "downloadermiddlewares", "extensions", "spidermiddlewares")
 _names = [each.name for each in pkgutil.walk_packages(newscrawler.__path__, "newscrawler.")]
@@ -22,8 +23,7 @@ for _name in [*_names, "sqlalchemy.dialects.mysql.mysqldb", "MySQLdb", "pytest"]
     with suppress(ImportError):  # of an extra that is not installed
         importlib.import_module(_name)
 
-# Patterns and word lists are built at their first use.
-_page = story_page("A story to warm up on").body
-newscrawler.extract_article(_page, "http://a.test/story")
-newscrawler.discover(_page, "http://a.test/")
+# Patterns, word lists and SQL statements are built at their first use.
+with tempfile.TemporaryDirectory() as _folder, closing(Blog(2)) as _site:
+    WarmRunner(_folder).seeds(_site).attempt()
 gc.freeze()

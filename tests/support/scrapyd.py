@@ -37,7 +37,8 @@ class Scrapyd:
             configuration.replace("http://127.0.0.1:6800/", self.url)
         )
         command = [sys.executable, "-m", "scrapyd_client.deploy", "--version", version]
-        environment = self.runner.environment | {"PYTHONPATH": ""}
+        # Python cannot use the bytecode that setuptools would put into the egg.
+        environment = self.runner.environment | {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": "1"}
         output = subprocess.check_output(command, cwd=project, env=environment, text=True)
         assert '"status": "ok"' in output, output
 
@@ -51,7 +52,9 @@ class Scrapyd:
         return answer
 
     def schedule(self, spider, settings=(), **arguments):
-        pairs = [f"{name}={value}" for name, value in (QUICK | dict(settings)).items()]
+        # Each worker compiles the egg's code anew.
+        settings = QUICK | {"WORKERS": 1} | dict(settings)
+        pairs = [f"{name}={value}" for name, value in settings.items()]
         return self.post("schedule", spider=spider, setting=pairs, **arguments)["jobid"]
 
     def finish(self, job):

@@ -1,7 +1,7 @@
 """Run the real commands without paying for a new Python each time, on the tests' clock.
 
 A command that a test waits for runs in the test's own process. One that runs in the background, to
-be signalled or killed, is forked from a parent that has the imports done.
+be signalled or killed, is forked from a parent that has done the imports and one crawl.
 """
 
 import multiprocessing
