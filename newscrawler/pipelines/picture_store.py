@@ -198,12 +198,13 @@ def _cause(error: Exception) -> str:
 
 def _open_backend(crawler: Crawler) -> FilesStoreProtocol:
     place = images_store(crawler.settings)
-    # Only a pipeline can give a store its keys and options, and `crawler` may not be ready for one.
-    scratch = Crawler(Spider, crawler.settings.copy_to_dict() | {"IMAGES_STORE": str(place)})
-    scratch.request_fingerprinter = RequestFingerprinter()
     try:
-        if isinstance(place, Path):  # Scrapy's own fails if another job makes it meanwhile
-            place.mkdir(parents=True, exist_ok=True)
+        if isinstance(place, Path):
+            place.mkdir(parents=True, exist_ok=True)  # Scrapy's fails if another job does it too
+            return FSFilesStore(place)
+        # Only a pipeline can give a store its keys and options, and `crawler` may not be ready.
+        scratch = Crawler(Spider, crawler.settings.copy_to_dict() | {"IMAGES_STORE": place})
+        scratch.request_fingerprinter = RequestFingerprinter()
         store = ImagesPipeline.from_crawler(scratch).store
         if isinstance(store, S3FilesStore):
             suit_other_vendors(store)

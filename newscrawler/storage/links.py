@@ -230,12 +230,13 @@ _ONE_LINK = links.update().where(
 
 def close(connection: Connection, endings: Sequence[tuple[QueuedLink, State]]) -> None:
     """Take links out of the queue, as done, skipped, dropped or failed."""
+    # For one that has failed: the soonest that `retry_listed` lets it be tried again.
+    closed = {"lead": None, "due_at": time.time() + DAILY}
     rows = [
-        {"seed": queued.seed_id, "link": queued.url_id, "state": int(state), "lead": None}
+        closed | {"seed": queued.seed_id, "link": queued.url_id, "state": int(state)}
         for queued, state in endings
     ]
-    # For one that has failed: the soonest that `retry_listed` lets it be tried again.
-    connection.execute(_ONE_LINK.values(due_at=time.time() + DAILY), rows)
+    connection.execute(_ONE_LINK, rows)
     done = [(queued.seed_id, queued.url_id) for queued, state in endings if state == State.DONE]
     listings.list_linked(connection, done)
     news.note_linked(connection, done)

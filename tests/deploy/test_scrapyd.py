@@ -46,7 +46,7 @@ def test_every_spider_runs_from_the_egg_and_data_outlives_a_redeploy(tmp_path):
 
         (node / "galleries.txt").write_text(gallery.seed)
         jobs = [
-            daemon.schedule("news", max_pages=0),
+            daemon.schedule("news", {"WORKERS": 2}, max_pages=0),
             daemon.schedule("maven_jars", download="true", _version="1"),
             daemon.schedule("images", {"IMAGES_STORE": "art"}, seeds="galleries.txt"),
         ]
