@@ -47,8 +47,8 @@ class Command(PlainCommand, ScrapyCommand):
 
     def _ingest(self, args: list[str], opts: argparse.Namespace, pool: "WorkerPool") -> None:
         # Here, since Scrapy imports every command's module whichever command is run.
-        from newscrawler.core.identity import site_key
         from newscrawler.core.seeds import local_news_seeds
+        from newscrawler.core.sites import site_key
         from newscrawler.ingest.captures import read_captures, total_size
         from newscrawler.ingest.report import Report
         from newscrawler.ingest.run import Ingest

@@ -5,7 +5,7 @@ import logging
 import pprint
 import signal
 import sys
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from scrapy import Spider, signals
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
@@ -14,10 +14,12 @@ from scrapy.settings import BaseSettings, overridden_settings
 from newscrawler.commands.base import PlainCommand
 from newscrawler.commands.collector import end_imports
 from newscrawler.core.redaction import shown_setting
-from newscrawler.core.seeds import Seed
 from newscrawler.errors import Fatal
 from newscrawler.extensions import scrapyd_job
 from newscrawler.workers.memory import reuse_freed_memory
+
+if TYPE_CHECKING:
+    from newscrawler.core.seeds import Seed
 
 _LISTENERS = {
     "TELNETCONSOLE_ENABLED": "telnet.TelnetConsole",
@@ -86,7 +88,7 @@ def _tune_interpreter(log_level: str) -> None:
     logging.getLogger("scrapy").setLevel(log_level)
 
 
-def _read_seeds(crawler: Crawler, given: dict[str, str]) -> list[Seed]:
+def _read_seeds(crawler: Crawler, given: dict[str, str]) -> list["Seed"]:
     """Before the reactor starts, since they may have to be downloaded."""
     from newscrawler.spiders.base import SeedSpider
 

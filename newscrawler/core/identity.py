@@ -8,10 +8,10 @@ from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from newscrawler.core.models import Article, Link, moment_from_iso
+from newscrawler.core.sites import main_host
 from newscrawler.core.text import iso_text, one_line, writable
 from newscrawler.core.traits import Traits, own_title, titles_agree
-from newscrawler.core.urls import clean_url, host_of
-from newscrawler.core.utils import md5
+from newscrawler.core.urls import clean_url
 
 TO_THE_HOME_PAGE = "a redirect to the home page"
 TO_THE_LIST = "a redirect to the list"
@@ -24,7 +24,6 @@ _NOTICE = re.compile(
     r"notice|maint|error|sorry|busy|offline|unavail|upgrad|block|denied|wait|weihu|tips|[45]0\d",
     re.IGNORECASE,
 )
-_EDITION = re.compile(r"^(?:m|mobile|wap|amp|3g)\.")
 
 
 def comparable(article: Article) -> dict[str, Any]:
@@ -133,11 +132,6 @@ def _names(url: str) -> list[str]:
     return [name for name in names if name and name not in _FILLER]
 
 
-def site_key(url: str) -> str:
-    """The same for a site's mobile and AMP hosts."""
-    return md5(f"{_EDITION.sub('', host_of(url))}:{urlsplit(url).port or ''}")
-
-
 def is_detour(linked: Link, article: Article) -> bool:
     """Whether a temporary redirect has led to a notice, such as one of maintenance."""
     parts = urlsplit(article.url)
@@ -160,5 +154,5 @@ def canonical_of(article: Article) -> str | None:
     """Only on the same site: no page gets to speak for another publisher's address."""
     if not article.canonical_url:
         return None
-    sites = {_EDITION.sub("", host_of(url)) for url in (article.url, article.canonical_url)}
+    sites = {main_host(url) for url in (article.url, article.canonical_url)}
     return clean_url(article.canonical_url) if len(sites) == 1 else None

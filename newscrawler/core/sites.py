@@ -1,8 +1,13 @@
 """Which hosts are one site, for telling its own links from those that lead away."""
 
+import re
+from urllib.parse import urlsplit
+
 from newscrawler.core.urls import ascii_host, host_of
+from newscrawler.core.utils import md5
 
 _SECOND_LEVELS = {"ac", "co", "com", "edu", "go", "gob", "gov", "lg", "ne", "net", "or", "org"}
+_EDITION = re.compile(r"^(?:m|mobile|wap|amp|3g)\.")
 
 
 def site_of(host: str) -> str:
@@ -20,3 +25,13 @@ def site_of_url(url: str) -> str:
 
 def is_same_site(url: str, other: str) -> bool:
     return site_of_url(url) == site_of_url(other)
+
+
+def main_host(url: str) -> str:
+    """The same for a site's mobile and AMP hosts."""
+    return _EDITION.sub("", host_of(url))
+
+
+def site_key(url: str) -> str:
+    """What is learnt of a site is kept under this."""
+    return md5(f"{main_host(url)}:{urlsplit(url).port or ''}")

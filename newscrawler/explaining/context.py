@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from datetime import tzinfo
 
-from newscrawler.core.identity import site_key
 from newscrawler.core.models import DateHabits, Link
 from newscrawler.core.render_modes import RenderMode
 from newscrawler.core.seeds import Seed, local_news_seeds
+from newscrawler.core.sites import site_key
 from newscrawler.core.urls import host_of, url_id
 from newscrawler.errors import Fatal, NoArchive
 from newscrawler.rules import Rule, RuleBook

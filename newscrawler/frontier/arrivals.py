@@ -14,9 +14,9 @@ from newscrawler.core.identity import (
     comparable,
     is_copy,
     is_same_story,
-    site_key,
 )
 from newscrawler.core.models import Article
+from newscrawler.core.sites import site_key
 from newscrawler.core.traits import Fit, titles_agree, traits_of
 from newscrawler.core.urls import clean_url, url_id
 from newscrawler.errors import Failed, Refused

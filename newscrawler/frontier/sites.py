@@ -12,10 +12,10 @@ from typing import TypeVar
 from sqlalchemy import Connection
 
 from newscrawler.core.dates.habits import learn
-from newscrawler.core.identity import site_key
 from newscrawler.core.kept import Dictionary
 from newscrawler.core.models import DateHabits
 from newscrawler.core.recurring import recurring_lines
+from newscrawler.core.sites import site_key
 from newscrawler.core.traits import Fit, Traits
 from newscrawler.core.utils import md5
 from newscrawler.frontier.services import Store

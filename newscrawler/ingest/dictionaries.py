@@ -7,8 +7,8 @@ from uuid import uuid4
 
 from sqlalchemy import Connection
 
-from newscrawler.core.identity import site_key
 from newscrawler.core.kept import DICTIONARY_BYTES, Dictionary, KeptPage
+from newscrawler.core.sites import site_key
 from newscrawler.core.utils import md5
 from newscrawler.storage import pages
 

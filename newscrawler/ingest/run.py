@@ -6,9 +6,10 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from newscrawler.core.identity import canonical_of, site_key
+from newscrawler.core.identity import canonical_of
 from newscrawler.core.kept import Dictionary
 from newscrawler.core.models import Article
+from newscrawler.core.sites import site_key
 from newscrawler.core.urls import url_id
 from newscrawler.errors import Refused
 from newscrawler.frontier.sites import Peer, Site

@@ -7,10 +7,11 @@ from functools import cached_property, partial
 from itertools import count
 from typing import TypeVar
 
-from newscrawler.core.identity import is_another_story, site_key
+from newscrawler.core.identity import is_another_story
 from newscrawler.core.kept import Dictionary, KeptPage
 from newscrawler.core.models import Article, DateHabits, Link
 from newscrawler.core.seeds import Seed
+from newscrawler.core.sites import site_key
 from newscrawler.core.text import iso_text
 from newscrawler.core.traits import Traits
 from newscrawler.core.urls import url_id

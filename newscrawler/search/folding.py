@@ -43,11 +43,18 @@ _KEPT = {
 }
 # OpenCC converts these only as part of a word, such as 瞭解.
 _HAN_IN_WORDS = {"瞭": "了", "藉": "借"}
-_IS_HAN = re.compile(f"[{HAN}]").match
 _HALF_WIDTH_KANA = re.compile("[\uff66-\uff9f]+")
 _ASCII = bytes(range(128))
 # So many different characters are replaced sooner one by one.
 _FEW = 60
+
+
+@cache
+def pattern(source: str, is_for_ascii: bool) -> re.Pattern[str]:
+    """Each set of the unspaced scripts takes a millisecond to compile, which a command notices."""
+    if is_for_ascii:
+        source = source.replace(UNSPACED, "一").replace(HAN, "一")
+    return re.compile(source, re.VERBOSE)
 
 
 class Translation(dict[int, str]):
@@ -111,7 +118,7 @@ def _is_part_of_word(char: str) -> bool:
 def _fold_part(char: str) -> str:
     if char.isdecimal():
         return str(int(char))
-    if _IS_HAN(char):
+    if pattern(f"[{HAN}]", char.isascii()).match(char):
         return _simplified(char)
     return _KEPT.get(char) or (char if _is_part_of_word(char) else "\n")
 

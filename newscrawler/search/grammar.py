@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from newscrawler.errors import Fatal, printable
-from newscrawler.search.folding import HAN, fold
+from newscrawler.search.folding import HAN, fold, pattern
 from newscrawler.search.terms import ANYWHERE
 from newscrawler.search.words import words
 
@@ -30,17 +30,14 @@ _AFTER_HAN = rf"(?<=[{HAN}])(?:OR|AND|NOT)[{HAN}\s(（{_QUOTES}]"
 # Other punctuation holds a phrase together, as in covid-19 or 卡尔·马克思.
 _IN_WORD = rf"(?:(?!{_AFTER_HAN})[^\s{_QUOTES}，、。；！？：（）《》【】;|｜(),]|(?<=\d),(?=\d))"
 _OPERATOR_END = rf"(?:(?!{_IN_WORD})|(?<=...)(?<!^AND|^NOT)(?=[{HAN}]))"
-_TOKEN = re.compile(
-    rf"""(?P<QUOTED> [{_QUOTES}] [^{_QUOTES}]* [{_QUOTES}]? )
+_TOKEN = rf"""(?P<QUOTED> [{_QUOTES}] [^{_QUOTES}]* [{_QUOTES}]? )
     | (?P<_OPEN> [(（] ) | (?P<_CLOSE> [)）] )
-    | (?P<_OR> [|｜]+ | OR{_OPERATOR_END} )
-    | (?P<_AND> AND{_OPERATOR_END} )
-    | (?P<_NOT> NOT{_OPERATOR_END} | (?<![{_QUOTES}]) [-－−–] (?=[\w{_QUOTES}(（《【#@$*.]) )
+    | (?P<OPERATOR> (?:OR|AND|NOT) {_OPERATOR_END} )
+    | (?P<_OR> [|｜]+ )
+    | (?P<_NOT> (?<![{_QUOTES}]) [-－−–] (?=[\w{_QUOTES}(（《【#@$*.]) )
     | (?P<FIELD> \+? (?i:title|author|source|tag) [:：] )
     | (?P<WORDS> (?:[^\W\d]\.\ (?=[^\W\d]\.(?!\w)))*
-        (?:[^\W\d]\ &\ (?=[^\W\d]\b))? {_IN_WORD}+ )""",
-    re.VERBOSE,
-)
+        (?:[^\W\d]\ &\ (?=[^\W\d]\b))? {_IN_WORD}+ )"""
 _INNER_STAR = re.compile(r"(?<=[^\W\d])[*＊]+(?=[^\W\d])")
 
 Part = TypeVar("Part")
@@ -118,10 +115,10 @@ def parse(text: str) -> Query:
 
 
 def _tokens(text: str) -> Iterator[_Token]:
-    for found in _TOKEN.finditer(text):
+    for found in pattern(_TOKEN, text.isascii()).finditer(text):
         kind, typed, place = found.lastgroup or "", found[0], found.start()
         if kind not in ("WORDS", "QUOTED"):
-            yield _Token(kind, typed, place)
+            yield _Token(f"_{typed}" if kind == "OPERATOR" else kind, typed, place)
         elif any(words(fold(typed))):
             is_quoted = kind == "QUOTED"
             if not is_quoted and (star := _INNER_STAR.search(typed)):

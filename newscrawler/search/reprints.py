@@ -10,7 +10,7 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select
 
-from newscrawler.core.identity import site_key
+from newscrawler.core.sites import site_key
 from newscrawler.search import grouping
 from newscrawler.search.likeness import Story
 from newscrawler.search.sketches import MOST_CHARACTERS, Sketch

@@ -6,12 +6,12 @@ term, so any stretch of it is a phrase or a prefix, and no dictionary can cut a 
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, reduce
+from functools import reduce
 from itertools import chain, pairwise
 from operator import add, iadd, itemgetter
 from typing import Any, NamedTuple
 
-from newscrawler.search.folding import UNSPACED, unaccented
+from newscrawler.search.folding import UNSPACED, pattern, unaccented
 from newscrawler.search.stems import stems
 
 # Stands between terms that no phrase may span.
@@ -58,12 +58,6 @@ _LONGEST_CACHED = 24
 _MOST_CACHED = 70_000
 
 
-@cache
-def _pattern(source: str, is_for_ascii: bool) -> re.Pattern[str]:
-    """Each set of the unspaced scripts takes a millisecond to compile, which a command notices."""
-    return re.compile(source.replace(UNSPACED, "一") if is_for_ascii else source, re.VERBOSE)
-
-
 class Chunk(NamedTuple):
     """What stands between two spaces. Terms are joined by spaces."""
 
@@ -96,7 +90,7 @@ def closed_up(folded: str) -> str:
 
 def words(chunk: str) -> Iterator[re.Match[str]]:
     """Words, numbers, and whole runs of unspaced text."""
-    return _pattern(_WORD, chunk.isascii()).finditer(chunk)
+    return pattern(_WORD, chunk.isascii()).finditer(chunk)
 
 
 def word_terms(word: str) -> list[str]:
@@ -117,7 +111,7 @@ def runs_apart(text: str) -> tuple[Iterator[str], list[str]]:
 
 
 def without_joints(chunk: str) -> str:
-    return _pattern(_JOINT, chunk.isascii()).sub("", chunk)
+    return pattern(_JOINT, chunk.isascii()).sub("", chunk)
 
 
 def _spelt_out(chunk: str, language: str) -> str:
@@ -156,7 +150,7 @@ def _read(chunk: str, language: str, is_typed: bool = False) -> _Row:
     terms, all_stems, mentions = _cut(chunk, language)
     others = ["", ""]
     if _MAY_BE_RESPELT(chunk):
-        sign, joint = (_pattern(source, chunk.isascii()) for source in (_SIGN, _JOINT))
+        sign, joint = (pattern(source, chunk.isascii()) for source in (_SIGN, _JOINT))
         joined = without_joints(chunk if is_typed else sign.sub(" ", chunk))
         for place, spelling in enumerate((_spelt_out(chunk, language), joined)):
             if spelling != chunk:

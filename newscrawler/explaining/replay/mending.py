@@ -10,10 +10,11 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from newscrawler.core.dates import day_of
-from newscrawler.core.identity import canonical_of, is_same_story, is_spelling_of, site_key
+from newscrawler.core.identity import canonical_of, is_same_story, is_spelling_of
 from newscrawler.core.models import Article, Link
 from newscrawler.core.recurring import recurring_lines, without_recurring
 from newscrawler.core.seeds import Seed
+from newscrawler.core.sites import site_key
 from newscrawler.core.urls import clean_url, url_id
 from newscrawler.explaining.replay.changes import changes_to
 from newscrawler.rules import Rule

@@ -10,8 +10,8 @@ from pathlib import Path
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
-from newscrawler.core.identity import site_key
 from newscrawler.core.seeds import Seed
+from newscrawler.core.sites import site_key
 from newscrawler.errors import Refused
 from newscrawler.explaining.replay.mending import Load, Outcome, Reading, Verdict, mend
 from newscrawler.monitor.health.evidence import MOST_MISSES
