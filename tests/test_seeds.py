@@ -2,6 +2,7 @@ import csv
 import io
 from datetime import timedelta, timezone
 from importlib.resources import files
+from itertools import permutations
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -151,9 +152,12 @@ def test_which_spider_a_line_belongs_to(tmp_path):
         read(tmp_path, both, "maven_jars")
 
 
-def test_a_workbook_is_refused_as_such(tmp_path):
+@pytest.mark.parametrize(
+    "content", [b"PK\x03\x04\x14\x00\x06\x00", rb"{\rtf1\ansi Courier http://a.example/}"]
+)
+def test_a_workbook_or_rich_text_is_refused_as_such(tmp_path, content):
     with pytest.raises(Fatal, match="not plain text"):
-        read(tmp_path, b"PK\x03\x04\x14\x00\x06\x00")
+        read(tmp_path, content)
 
 
 def test_the_packaged_seeds_stand_in_for_a_missing_file(tmp_path, monkeypatch):
@@ -173,3 +177,49 @@ def test_what_a_spreadsheet_has_above_its_rows_is_passed_over(top):
 def test_a_row_with_a_mistyped_address_is_not_taken_for_column_names():
     with pytest.raises(Fatal, match="line 1"):
         parse_seeds("Link,example.org/city/", "seeds.csv")
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_named_columns_are_read_in_any_order(order, delimiter):
+    rows = [
+        ("Title", "URL", "Priority"),
+        ("Courier, city desk", "https://example.org/city", "5"),
+        ("", "https://example.org/a,b;c", ""),
+    ]
+    sheet = io.StringIO()
+    csv.writer(sheet, delimiter=delimiter).writerows([row[at] for at in order] for row in rows)
+    assert parse_seeds(sheet.getvalue(), "f")["news"] == [
+        Seed("https://example.org/city", "Courier, city desk", 5),
+        Seed("https://example.org/a,b;c"),
+    ]
+
+
+def test_a_column_that_is_not_read_is_named_once(tmp_path, caplog):
+    sheet = "No,Title,URL,Notes\n1,A,http://a.example/a,ask Ann\n2,B,http://a.example/b,checked"
+    assert [seed.title for seed in read(tmp_path, sheet.encode())] == ["A", "B"]
+    assert [message.split('"')[1] for message in caplog.messages] == ["no", "notes"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Courier,http://a.example/,priority=5",
+        "Courier,http://a.example/ priority=5",
+        "Courier http://a.example/ priority=5",
+    ],
+)
+def test_options_keep_their_usual_form_under_column_names(line):
+    seeds = parse_seeds(f"Section,URL,Settings\n{line}", "f")
+    assert seeds == {"news": [Seed("http://a.example/", "Courier", 5)]}
+
+
+def test_a_bad_cell_is_named_with_its_line():
+    with pytest.raises(Fatal, match=r"line 2.*priority must be a whole number"):
+        parse_seeds("url,priority\nhttp://a.example/,high", "f")
+
+
+def test_whoever_parses_a_seed_file_can_be_given_opml(caplog):
+    export = '<opml><outline xmlUrl="http://a.example/"/><outline xmlUrl="ftp://b/"/></opml>'
+    assert parse_seeds(export, "f") == {"news": [Seed("http://a.example/")]}
+    assert not caplog.messages

@@ -13,11 +13,11 @@ from typing import Any
 from urllib.parse import urlsplit, urlunsplit
 from zoneinfo import ZoneInfo, available_timezones
 
-from w3lib.encoding import html_to_unicode
-
 from newscrawler.core import opml
 from newscrawler.core.render_modes import RenderMode, parse_render_mode
+from newscrawler.core.seed_columns import OPTIONS_NAME, TITLE_NAMES, URL_NAMES, Columns, columns_in
 from newscrawler.core.text import one_line
+from newscrawler.core.typed_files import typed_text
 from newscrawler.core.urls import absolute_url, story_fragment, url_id
 from newscrawler.core.utils import md5, user_path
 from newscrawler.errors import Fatal, printable
@@ -31,7 +31,6 @@ _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u202a\u202c\
 _GAPS = re.compile(r"[\s,;，；\"“”]+")
 _COMMENT = re.compile(r"(?:^|(?<=[\s,;\"]))[#＃]")
 _HEADER = re.compile(r"[\[［【]([^\[\]［］【】]*)[\]］】]")
-_COLUMN_NAMES = {"url", "link", "网址", "链接", "網址"}
 _URL = re.compile(
     r"https?://(?:(?![,;](?:(?:priority|timezone|root|render)\b|#))[^\s\"<>“”，；])*", re.I
 )
@@ -95,35 +94,59 @@ def local_news_seeds() -> dict[str, Seed]:
 def seeds_in(content: bytes, file: str, spider: str, *, named: bool) -> list[Seed]:
     if len(content) > MAX_FILE_BYTES:
         raise Fatal(f"The seed file {file} is larger than {MAX_FILE_BYTES // 2**20} MB.")
-    text = html_to_unicode(None, content)[1]
-    if "\0" in text:
-        raise Fatal(f"The seed file {file} is not plain text: save it as text or CSV, in UTF-8.")
-    headless = spider if named else "news"
-    parse = _parse_opml if opml.is_opml(text) else parse_seeds
-    sections = parse(text, file, headless)
+    try:
+        text = typed_text(content)
+    except ValueError as error:
+        raise Fatal(f"The seed file {file} {error}.") from None
+    notes: list[str] = []
+    sections = parse_seeds(text, file, spider if named else "news", notes)
+    for note in notes:
+        logging.getLogger(__name__).warning("%s", printable(note))
     if not sections.get(spider):
         raise Fatal(f"The seed file {file} has no seeds for {spider}.")
     return sorted(sections[spider], key=lambda seed: -seed.priority)
 
 
-def parse_seeds(text: str, name: str, headless: str = "news") -> dict[str, list[Seed]]:
-    """Seeds by section. Those of a file with no header at all go to `headless`."""
+def parse_seeds(
+    text: str, name: str, headless: str = "news", notes: list[str] | None = None
+) -> dict[str, list[Seed]]:
+    """Seeds by section. Those of a file with no header at all go to `headless`.
+
+    `notes` is filled with what the user should know to have been left out.
+    """
+    parse = _parse_opml if opml.is_opml(text) else _parse_lines
+    return parse(text, name, headless, [] if notes is None else notes)
+
+
+def _parse_lines(text: str, name: str, headless: str, notes: list[str]) -> dict[str, list[Seed]]:
     sections: dict[str, dict[str, Seed]] = {}
-    lines = [line.translate(_INVISIBLE).strip() for line in re.split(r"\r*\n|\r", text)]
+    lines = [line.translate(_INVISIBLE) for line in re.split(r"\r*\n|\r", text)]
     section = "news" if any(map(_header_text, lines)) else headless
+    columns: Columns | None = None
+    unread: dict[str, None] = {}
     for number, line in enumerate(lines, 1):
         try:
             if header := _header(line):
                 section = header
-            elif not _is_filler(line):
-                _add(sections.setdefault(section, {}), parse_seed(line, section))
+            elif _is_filler(line):
+                continue
+            elif named := columns_in(line):
+                columns = named
+            elif columns and (row := columns.row(line, _OPTIONS)):
+                seed = _seed(row.url, _one_title(row.title), row.options, section)
+                _add(sections.setdefault(section, {}), seed)
+                unread |= dict.fromkeys(row.unread)
+            elif not _is_names_with_spaces(line):
+                _add(sections.setdefault(section, {}), parse_seed(line.strip(), section))
         except ValueError as error:
             shown = " ".join(_PASSWORD.sub("***@", line)[:300].split())
             raise Fatal(printable(f'{name}, line {number}, "{shown}": {error}.')) from None
+    known = ", ".join(("title", "url", *_OPTIONS))
+    notes += (f'{name}: the column "{it}" is left out: it is not one of {known}.' for it in unread)
     return {section: list(seeds.values()) for section, seeds in sections.items()}
 
 
-def _parse_opml(text: str, name: str, section: str) -> dict[str, list[Seed]]:
+def _parse_opml(text: str, name: str, section: str, notes: list[str]) -> dict[str, list[Seed]]:
     """A reader also subscribes to what is no web address, which must not cost the user the rest."""
     seeds: dict[str, Seed] = {}
     try:
@@ -131,7 +154,7 @@ def _parse_opml(text: str, name: str, section: str) -> dict[str, list[Seed]]:
     except ValueError as error:
         raise Fatal(f"Cannot read the seed file {name}: {error}.") from None
     for each in found:
-        title = one_line(unicodedata.normalize("NFC", each.title or "").translate(_INVISIBLE))
+        title = _one_title((each.title or "").translate(_INVISIBLE))
         try:
             if each.is_inclusion:
                 raise ValueError("it is another OPML file, which has to be given by itself")
@@ -140,8 +163,7 @@ def _parse_opml(text: str, name: str, section: str) -> dict[str, list[Seed]]:
             _add(seeds, Seed(_checked_url(url), title, section=section))
         except ValueError as error:
             shown = _PASSWORD.sub("***@", title or each.url)[:100]
-            note = f'{name}, line {each.line}, "{shown}" is left out: {error}.'
-            logging.getLogger(__name__).warning("%s", printable(note))
+            notes.append(f'{name}, line {each.line}, "{shown}" is left out: {error}.')
     return {section: list(seeds.values())}
 
 
@@ -162,8 +184,12 @@ def parse_seed(line: str, section: str) -> Seed:
             after = rest + after
         else:
             after = after.removeprefix(closer)
+    return _seed(written, _title(before), after, section)
+
+
+def _seed(written: str, title: str | None, options: str, section: str) -> Seed:
     url = _checked_url(written)
-    seed = Seed(url, _title(before), section=section, **_options(after))
+    seed = Seed(url, title, section=section, **_options(options))
     if seed.render and section != "news":
         raise ValueError("render is an option of the [news] section")
     if seed.root and section != "maven_jars":
@@ -201,14 +227,13 @@ def _header(line: str) -> str | None:
 
 
 def _is_filler(line: str) -> bool:
-    """A comment, an empty row, or a spreadsheet's row of column names or its `sep=` line."""
-    words = [word.lower() for word in _words(line)]
-    cells = {cell.strip(' "') for cell in re.split(r"[\t,;，；]", line.lower())}
-    # Beside a cell that says "URL", the other columns may have any name that is no address.
-    if words == ["sep="] or (cells & _COLUMN_NAMES and not re.search(r"[./]", line)):
-        return True
-    names = {"title", "name", "options", "标题", "名称", "標題"} | _COLUMN_NAMES
-    return not words or (set(words) <= names and not _COLUMN_NAMES.isdisjoint(words))
+    """A comment, an empty row, or Excel's `sep=` line."""
+    return [word.lower() for word in _words(line)] in ([], ["sep="])
+
+
+def _is_names_with_spaces(line: str) -> bool:
+    words = {word.lower() for word in _words(line)}
+    return words <= URL_NAMES | TITLE_NAMES | {OPTIONS_NAME} and not URL_NAMES.isdisjoint(words)
 
 
 def _add(seeds: dict[str, Seed], seed: Seed) -> None:
@@ -231,7 +256,12 @@ def _checked_url(written: str) -> str:
     return url.replace(netloc, netloc.lower(), 1) + story_fragment(written)
 
 
+def _one_title(text: str) -> str | None:
+    return one_line(unicodedata.normalize("NFC", text))
+
+
 def _title(text: str) -> str | None:
+    """From all that a line has before its URL."""
     title = " ".join(unicodedata.normalize("NFC", text).split()).rstrip("“").strip(" ,;，；:：")
     if title.count('"') % 2:  # the quote that opens the URL's cell
         title = title.removesuffix('"').rstrip(" ,;")

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from pydantic import ValidationError
-from w3lib.encoding import html_to_unicode
 
+from newscrawler.core.typed_files import typed_text
 from newscrawler.core.utils import user_path
 from newscrawler.errors import Fatal, printable
 from newscrawler.rules.addresses import parse_host, parse_path, split_place
@@ -65,10 +65,7 @@ def _read_text(file: Path) -> str:
         raise ValueError(f"cannot be read: {error.strerror}") from None
     if len(content) > MAX_BYTES:
         raise ValueError(f"is larger than {MAX_BYTES // 1000} kB")
-    source = html_to_unicode(None, content)[1]
-    if "\0" in source or source.startswith("{\\rtf"):
-        raise ValueError("is not plain text: save it as text, in UTF-8")
-    return source
+    return typed_text(content)
 
 
 def _key_fault(error: ValidationError) -> str:
