@@ -1,6 +1,5 @@
 """Lists that a page carries as data, for its scripts or for search engines."""
 
-import html
 import re
 from collections.abc import Iterator
 
@@ -11,7 +10,7 @@ from newscrawler.core.json_ld import JsonObject, read_json_ld
 from newscrawler.core.models import Link
 from newscrawler.core.page_addresses import UrlType, address_of
 from newscrawler.core.urls import absolute_url
-from newscrawler.discovery.values import Clock, make_link, string_in
+from newscrawler.discovery.values import Clock, make_link, string_in, unescaped
 
 _DATASTORE = re.compile(
     r"(?:<script[^<>]{0,200}>\s*+)?<datastore>(.*?)(?:</datastore>(?:\s*+</script>)?|\Z)", re.DOTALL
@@ -92,7 +91,7 @@ def listed_in_json_ld(document: Document, base: str, clock: Clock) -> list[Link]
             continue
         url_type, kind = address_of(url).url_type, str(facts.get("@type"))
         if "Navigation" not in kind and (url_type is UrlType.STORY or _STORY_TYPE.search(kind)):
-            title = html.unescape(string_in(facts, "headline") or string_in(facts, "name") or "")
+            title = unescaped(string_in(facts, "headline") or string_in(facts, "name") or "")
             image = absolute_url(base, string_in(facts, "image", "url"))
             links.append(
                 make_link(url, title, clock.read(string_in(facts, "datePublished")), image)

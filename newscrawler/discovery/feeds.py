@@ -16,7 +16,7 @@ from newscrawler.core.urls import absolute_url
 from newscrawler.discovery.content import NOT_A_LIST
 from newscrawler.discovery.fragments import keep_entries_apart, written_fragment
 from newscrawler.discovery.pictures import pictures_in
-from newscrawler.discovery.values import Clock, distinct, make_link, string_in
+from newscrawler.discovery.values import Clock, distinct, make_link, string_in, unescaped
 from newscrawler.errors import Refused
 
 MAX_TAGS = 300_000
@@ -96,7 +96,10 @@ def _older_page(feed: dict[str, Any], url: str) -> str | None:
 
 
 def _escaped_once(found: re.Match[bytes]) -> bytes:
-    return found[1].replace(b"&amp;", b"&") if found[1] else b"&amp;"
+    if not (cdata := found[1]):
+        return b"&amp;"
+    # Many feeds escape an address even in CDATA. In markup, the escape is the markup's own.
+    return cdata if cdata.count(b"<") > 1 else cdata.replace(b"&amp;", b"&")
 
 
 def _listing(links: Iterator[Link | None], url: str, following: str | None) -> Listing:
@@ -115,7 +118,7 @@ def _xml_entry(entry: dict[str, Any], base: str, clock: Clock) -> Link | None:
     published, updated = (clock.read(string_in(entry, it)) for it in ("published", "updated"))
     link = make_link(
         url + written_fragment(written),
-        turbohtml.parse(title[:2000]).text if _MARKUP.search(title) else html.unescape(title),
+        turbohtml.parse(title[:2000]).text if _MARKUP.search(title) else unescaped(title),
         # RDF's dc:date, and Atom's only required time, both arrive as "updated".
         published or updated,
         _entry_picture(entry, url),
@@ -173,8 +176,16 @@ def _first_picture(base: str, *fragments: str | None) -> str | None:
     return None
 
 
+def names_json_feed(content: bytes) -> bool:
+    return b"//jsonfeed.org/" in content[:500].replace(b"\\", b"")
+
+
+def has_too_many_objects(content: bytes) -> bool:
+    return content.count(b"{") + content.count(b"[") > MAX_TAGS
+
+
 def read_json_feed(content: bytes, url: str, clock: Clock) -> Listing:
-    if content.count(b"{") + content.count(b"[") > MAX_TAGS:
+    if has_too_many_objects(content):
         raise Refused(f"JSON with more than {MAX_TAGS:,} objects")
     try:
         feed = json.loads(content, strict=False)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from newscrawler.core.models import Listing
 from newscrawler.discovery.content import Format, identify
-from newscrawler.discovery.feeds import read_json_feed, read_xml_feed
+from newscrawler.discovery.feeds import names_json_feed, read_json_feed, read_xml_feed
 from newscrawler.discovery.sitemaps import read_robots, read_text_sitemap, read_xml_sitemap
 from newscrawler.discovery.values import Clock
 from newscrawler.discovery.wrapped import markup_in
@@ -35,7 +35,7 @@ def read_list(
         case Format.XML_FEED:
             return read_xml_feed(content, url, clock)
         case Format.JSON_FEED | Format.JSONP:
-            if rule and keys.link and b"//jsonfeed.org/" not in content[:500].replace(b"\\", b""):
+            if rule and keys.link and not names_json_feed(content):
                 return _read_json(content, url, clock, rule)
             if (markup := markup_in(content)) is not None:
                 return _read_page(markup, url, clock, keys, readings)

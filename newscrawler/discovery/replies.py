@@ -1,6 +1,5 @@
 """A list in a JSON or JSONP reply, read by a rule's JMESPath expressions."""
 
-import html
 import json
 import re
 from itertools import islice
@@ -8,11 +7,10 @@ from typing import Any
 
 import jmespath  # type: ignore[import-untyped]
 
-from newscrawler.core.dates import FoundTime, read_stamp
 from newscrawler.core.models import Listing
 from newscrawler.core.urls import absolute_url, host_of
 from newscrawler.discovery.outline import MAX_LINKS
-from newscrawler.discovery.values import Clock, distinct, make_link
+from newscrawler.discovery.values import Clock, distinct, json_text, make_link, unescaped
 from newscrawler.errors import Refused
 from newscrawler.rules import ListRule, Rule
 from newscrawler.rules.book import site_of
@@ -22,7 +20,6 @@ from newscrawler.rules.paging import is_later_page
 _VALUE_START = re.compile(r"(?:^|[(=])\s*+(?=[\[{])")
 _WRAPPER_CHARACTERS = 500
 _INLINE_TAG = re.compile(r"</?(?:a|b|br|em|font|i|mark|span|strong)\b[^<>]*>", re.IGNORECASE)
-_DOT_NET_TIME = re.compile(r"/Date\((\d+)(?:[+-]\d{4})?\)/")
 _LONGEST_VALUE = 4000
 
 Row = tuple[Any, Any, Any]
@@ -49,7 +46,7 @@ def read_reply(data: Any, url: str, clock: Clock, rule: Rule) -> Listing:
     base = url if is_own else f"{url.partition(':')[0]}://{rule.host}{rule.path}"
     clock = clock.on_site(None, base)
     links = distinct(
-        make_link(target, _title(title), _time(time, clock))
+        make_link(target, _title(title), clock.read_field(time))
         for link, title, time in rows
         if (target := absolute_url(base, _text(link) or None))
     )
@@ -91,16 +88,8 @@ def _search(expression: str | None, data: Any) -> Any:
 
 
 def _text(value: Any) -> str:
-    # JSON can spell half a surrogate pair, which nothing can store.
-    fits = isinstance(value, str) and len(value) <= _LONGEST_VALUE
-    return str(value).encode(errors="replace").decode().strip() if fits else ""
+    return text.strip() if len(text := json_text(value)) <= _LONGEST_VALUE else ""
 
 
 def _title(value: Any) -> str:
-    return html.unescape(_INLINE_TAG.sub("", _text(value)))
-
-
-def _time(value: Any, clock: Clock) -> FoundTime | None:
-    is_number = type(value) in (int, float) and 0 < value < 10**15
-    text = str(int(value)) if is_number else _DOT_NET_TIME.sub(r"\1", _text(value)[:200])
-    return read_stamp(text, zone=clock.zone, now=clock.now, language=clock.language)
+    return unescaped(_INLINE_TAG.sub("", _text(value)))

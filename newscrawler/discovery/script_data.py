@@ -7,7 +7,6 @@ from typing import Any
 
 from turbohtml import Document
 
-from newscrawler.core.dates import read_stamp
 from newscrawler.core.models import Link
 from newscrawler.core.page_addresses import UrlType, address_of
 from newscrawler.core.urls import absolute_url
@@ -87,9 +86,8 @@ def _link(row: Any, base: str, site: str, clock: Clock) -> Link | None:
         or address.site != site
     ):
         return None
-    written = (_value(facts, _TIME_KEY) or "")[:200]
-    time = read_stamp(written, zone=clock.zone, now=clock.now, language=clock.language)
-    return make_link(url, title, time)
+    times = (clock.read_field(facts[key]) for key in facts if _TIME_KEY.fullmatch(key))
+    return make_link(url, title, next(filter(None, times), None))
 
 
 def _value(facts: dict[str, Any], keys: re.Pattern[str]) -> str | None:

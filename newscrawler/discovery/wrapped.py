@@ -4,7 +4,8 @@ import html
 import json
 import re
 
-from newscrawler.discovery.feeds import MAX_TAGS
+from newscrawler.discovery.feeds import has_too_many_objects, names_json_feed
+from newscrawler.discovery.values import json_text
 
 _MARKUP_KEY = re.compile(r"(?i)(?:\w*_)?(?:html|markup|rendered)|content|data|rows|posts|output")
 _NEXT_KEY = re.compile(r"(?i)next_?(?:page)?_?(?:url|link|href)?|(?:load_?)?more_?url")
@@ -12,9 +13,7 @@ _NEXT_KEY = re.compile(r"(?i)next_?(?:page)?_?(?:url|link|href)?|(?:load_?)?more
 
 def markup_in(reply: bytes) -> str | None:
     """The reply's rows, and after them a button for the next address that it names."""
-    if b"//jsonfeed.org/" in reply[:500].replace(b"\\", b""):
-        return None
-    if reply.count(b"{") + reply.count(b"[") > MAX_TAGS:
+    if names_json_feed(reply) or has_too_many_objects(reply):
         return None
     try:
         data = json.loads(reply, strict=False)
@@ -30,8 +29,7 @@ def markup_in(reply: bytes) -> str | None:
         return None
     onward = (html.escape(it) for key, it in texts.items() if _NEXT_KEY.fullmatch(key))
     buttons = "".join(f'<button data-url="{it}">Load more</button>' for it in onward)
-    # JSON can spell half a surrogate pair, which nothing can store.
-    return (max(rows, key=len) + buttons).encode(errors="replace").decode()
+    return json_text(max(rows, key=len) + buttons)
 
 
 def _is_markup(key: str, value: str) -> bool:

@@ -144,3 +144,20 @@ def test_a_link_under_a_base_is_resolved_as_in_a_browser(base, link, url):
     entry = f'<entry><title>Ferry returns</title><link href="{link}"/></entry>'
     feed = f'<feed xmlns="http://www.w3.org/2005/Atom" xml:base="{base}">{entry}</feed>'
     assert [it.url for it in discover(feed, "https://a.example/feed").articles] == [url]
+
+
+@pytest.mark.parametrize(
+    ("written", "title"),
+    [
+        ("Tips&amp;notes on R&amp;D", "Tips&notes on R&D"),
+        ("It&amp;#8217;s&amp;nbsptea &amp;amp; cake", "It’s tea & cake"),
+    ],
+)
+def test_a_title_loses_its_escapes_and_keeps_its_ampersands(written, title):
+    assert facts(rss(item().replace("Tea &amp; cake", written)))[0][1] == title
+
+
+def test_markup_in_cdata_keeps_its_own_escapes():
+    markup = "<p>Write &amp;lt; for the sign.</p>"
+    feed = rss(item(f"<description><![CDATA[{markup}]]></description>"))
+    assert discover(feed, URL).articles[0].html == markup

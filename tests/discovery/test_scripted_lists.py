@@ -1,7 +1,7 @@
 """Lists that a script writes, draws from data, or loads."""
 
 import json
-from datetime import date
+from datetime import UTC, date, datetime
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -54,6 +54,13 @@ def test_a_list_kept_as_json(script):
     links = read(page(f"<div></div><script>{script}</script>")).articles
     assert [link.url for link in links] == stories(8)
     assert (links[0].title, links[0].published_at) == (headline(0), date(2024, 3, 5))
+
+
+@pytest.mark.parametrize("written", [1709634000, 1709634000000, "/Date(1709634000000)/"])
+def test_a_time_in_json_may_be_a_number(written):
+    script = json.dumps([row | {"publishedAt": written} for row in data(8)])
+    links = read(page(f"<div></div><script>{script}</script>")).articles
+    assert [link.published_at for link in links] == [datetime(2024, 3, 5, 10, 20, tzinfo=UTC)] * 8
 
 
 def test_json_neither_beats_the_shown_list_nor_offers_other_sites():

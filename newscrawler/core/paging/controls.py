@@ -4,11 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from newscrawler.core.paging.labels import Role, number_in, role_of_sign, role_of_words
+from newscrawler.core.paging.labels import LOAD_WORDS, Role, number_in, role_of_sign, role_of_words
 
-_LOADS = re.compile(
-    r"(?i)load[-_ ]?more|more[-_]?(?:btn|button)|加[载載]|載入|laden|charger|cargar|загруз"
-)
+_LOADS = re.compile(rf"(?i)load[-_ ]?more|more[-_]?(?:btn|button)|{LOAD_WORDS}")
 _NEXT = re.compile(r"(?i)next(?![a-z]{2})|(?:chevron|angle|arrow)[-_]?right")
 _OF_SLIDES = re.compile(r"(?i)swiper|slick|carousel|slide|banner|calendar")
 _OF_SOMETHING_ELSE = re.compile(rf"{_OF_SLIDES.pattern}|comment|menu|dropdown")

@@ -30,6 +30,8 @@ _STORIES = (
     "posts?|entries|articles|stories|news|items|results|releases|updates|beiträge|einträge|artikel"
     "|entradas|записи|новости|статьи"
 )
+# "Load" in other languages, which tells a button that loads rows from a link that says "more".
+LOAD_WORDS = "加[载載]|載入|読み込|загруз|laden|charger|cargar|carregar|carica"
 _ITEMS = rf"(?: (?:{_PAGE}|{_STORIES}))?"
 _WORDS = {
     Role.OLDER: alternatives(rf"""

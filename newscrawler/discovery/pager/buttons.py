@@ -5,7 +5,7 @@ import re
 from turbohtml import Document, Element
 
 from newscrawler.core.page_addresses import Address, address_of
-from newscrawler.core.paging.labels import Role, role_of_words
+from newscrawler.core.paging.labels import LOAD_WORDS, Role, role_of_words
 from newscrawler.core.paging.numbering import is_first_page_of, is_paged, numbering_of, step
 from newscrawler.core.paging.pager import Verdict
 from newscrawler.core.plain_text import tidy
@@ -22,9 +22,7 @@ _CANDIDATES = """button, [hx-get], [data-hx-get], [data-url], [data-href], [data
     [data-next-url], [data-next-page], [class*=more i], [id*=more i], turbo-frame[loading=lazy]"""
 _LOADER_NAME = re.compile(r"(?i)(?:load|show|ajax)[-_]?more|infinite|next[-_]?page")
 # A plain link that only says "more" leads to a section or a story.
-_LOADS = re.compile(
-    r"load(?<!\wload)|加[载載]|載入|読み込|загруз|laden|charger|cargar|carregar|carica"
-)
+_LOADS = re.compile(rf"load(?<!\wload)|{LOAD_WORDS}")
 _ON_SCROLL = re.compile(r"revealed|intersect")
 _MOST_CANDIDATES = 300
 
