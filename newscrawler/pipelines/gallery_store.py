@@ -32,18 +32,12 @@ class GalleryStore:
         self.pages = data_dir(crawler.settings) / "pages"
         self.is_open = False
 
-    def open(self) -> None:
-        self._pictures = PictureStore(self._crawler, LEAST_SIZE)
-        self._pictures.remove_drafts()
-        remove_drafts(self.pages, self._pictures.writer_id)
+    async def open(self) -> None:
+        self._pictures = await PictureStore.open(self._crawler, LEAST_SIZE)
+        await asyncio.to_thread(remove_drafts, self.pages, self._pictures.writer_id)
         # A browser cannot open a bucket, so pages then point to where a copy of it would go.
         pictures = self._pictures.folder or self.pages.with_name("images")
-        try:
-            # Relative, so that the two folders can move together.
-            way = Path(os.path.relpath(pictures, self.pages / "host")).as_posix()
-            self._way_to_pictures = quote(os.fsencode(way))
-        except ValueError:  # on another drive
-            self._way_to_pictures = pictures.as_uri()
+        self._way_to_pictures = _way_from(self.pages / "host", pictures)
         self.is_open = True
 
     async def save_picture(self, response: Response) -> Picture | None:
@@ -82,3 +76,11 @@ class GalleryStore:
             unwritable = Fatal.cannot_write(self.pages, error)
             raise extension(self._crawler, Lifecycle).abort(unwritable) from error
         self._crawler.stats.inc_value("images/pages_saved")
+
+
+def _way_from(page_folder: Path, pictures: Path) -> str:
+    try:
+        # Relative, so that the two folders can move together.
+        return quote(os.fsencode(Path(os.path.relpath(pictures, page_folder)).as_posix()))
+    except ValueError:  # on another drive
+        return pictures.as_uri()

@@ -1,5 +1,6 @@
 """Save each article's front image, with its original bytes."""
 
+import asyncio
 from functools import partial
 from typing import Any
 
@@ -39,15 +40,17 @@ class FrontImagePipeline(StorelessImagesPipeline):
         super().__init__(store_uri, crawler=crawler)
         self._lifecycle = extension(crawler, Lifecycle)
         self._pictures: PictureStore | None = None
+        self._opening = asyncio.Lock()
         self._patience = Patience(crawler.settings.getfloat("IMAGES_WAIT"))
         self._remembered = crawler.settings.getint("MEDIA_CACHE_SIZE")
         self._failures: LRUCache[bytes, Outcome] = LRUCache(2 * self._remembered)
         self._debts = Debts(crawler, FRONT_IMAGES, self._search_again, _fields_to_change)
 
-    def open_store(self) -> PictureStore:
-        if not self._pictures:
-            self._pictures = PictureStore(self.crawler, (self.min_width, self.min_height))
-            self._pictures.remove_drafts()
+    async def open_store(self) -> PictureStore:
+        async with self._opening:
+            if not self._pictures:
+                least_size = self.min_width, self.min_height
+                self._pictures = await PictureStore.open(self.crawler, least_size)
         return self._pictures
 
     def open_spider(self) -> None:  # type: ignore[override]
@@ -73,7 +76,7 @@ class FrontImagePipeline(StorelessImagesPipeline):
 
     async def _add_front_image(self, item: ArticleItem, candidates: list[str]) -> None:
         try:
-            self.open_store()
+            await self.open_store()
         except Fatal as error:
             raise self._lifecycle.abort(error) from error
         download = self._download_in_time if self._debts.can_owe(item) else self._download
@@ -134,7 +137,8 @@ class FrontImagePipeline(StorelessImagesPipeline):
     ) -> FileInfo:
         if response.status != 200:
             raise status_failure(response)
-        if not (picture := await self.open_store().keep(response)):
+        store = await self.open_store()
+        if not (picture := await store.keep(response)):
             return FileInfo(url=request.url, path="", checksum=None, status="spacer")
         self.inc_stats("downloaded")
         return FileInfo(

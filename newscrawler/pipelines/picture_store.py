@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
@@ -56,10 +56,12 @@ class _Batch:
 
 
 class PictureStore:
-    def __init__(self, crawler: Crawler, least_size: tuple[int, int]) -> None:
+    def __init__(
+        self, crawler: Crawler, least_size: tuple[int, int], backend: FilesStoreProtocol
+    ) -> None:
         self._crawler = crawler
         self._least_size = least_size
-        self.backend = _open_backend(crawler)
+        self.backend = backend
         # None for a store that is not on this machine.
         self.folder = Path(self.backend.basedir) if isinstance(self.backend, FSFilesStore) else None
         # Other machines and other spiders may be writing to the same folder.
@@ -72,13 +74,17 @@ class PictureStore:
         self._has_looked = False
         self._mount_point: str | None = None
 
+    @classmethod
+    async def open(cls, crawler: Crawler, least_size: tuple[int, int]) -> Self:
+        """A bucket's client may look up names and keys, and a folder may be on a slow share."""
+        store = cls(crawler, least_size, await asyncio.to_thread(_open_backend, crawler))
+        if store.folder:
+            await asyncio.to_thread(remove_drafts, store.folder, store.writer_id)
+        return store
+
     @cached_property
     def _workers(self) -> Workers:
         return extension(self._crawler, Workers)
-
-    def remove_drafts(self) -> None:
-        if self.folder:
-            remove_drafts(self.folder, self.writer_id)
 
     async def keep(self, response: Response) -> Picture | None:
         """None for a spacer, which is not saved. Raises `Refused` for what is no whole picture."""

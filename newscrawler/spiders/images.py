@@ -50,7 +50,7 @@ class ImagesSpider(SeedSpider):
         self.crawler.signals.connect(refuse_other_files, signals.headers_received)
 
     async def prepare(self) -> None:
-        self._files.open()
+        await self._files.open()
 
     def places(self) -> dict[str, object]:
         return {"Pictures": images_store(self.settings), "Pages": self._files.pages}

@@ -89,7 +89,7 @@ class NewsSpider(SeedSpider):
 
     async def prepare(self) -> None:
         if images := self._images():
-            images.open_store()  # to learn of an unusable one now
+            await images.open_store()  # to learn of an unusable one now
         self._pruning = asyncio.create_task(self._prune())
 
     async def _prune(self) -> None:

@@ -1,5 +1,7 @@
 """IMAGES_STORE on stand-ins for Aliyun OSS and Tencent COS, which take less than Amazon does."""
 
+import threading
+
 from tests.support.server import Reply, Site, png
 from tests.support.tls import tls_site
 
@@ -34,3 +36,17 @@ def test_the_bucket_is_in_the_host_name_where_the_vendor_wants_it(crawler, monke
     proxy, endpoint = Store(), "http://oss.vendor.invalid"
     put, path = upload(crawler, proxy, AWS_ENDPOINT_URL=endpoint, http_proxy=proxy.origin)
     assert put.path == f"http://pictures.oss.vendor.invalid/{path}"
+
+
+def test_the_stores_name_is_not_looked_up_on_the_reactor(crawler, monkeypatch):
+    threads = []
+
+    def resolves_privately(host):
+        threads.append(threading.current_thread())
+        return False
+
+    monkeypatch.setattr("newscrawler.core.credentials.resolves_privately", resolves_privately)
+    proxy = Store()
+    upload(crawler, proxy, AWS_ENDPOINT_URL="http://store.vendor.invalid", http_proxy=proxy.origin)
+    assert threads
+    assert threading.main_thread() not in threads
