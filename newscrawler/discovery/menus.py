@@ -7,7 +7,7 @@ from functools import lru_cache
 from turbohtml import Element
 
 from newscrawler.core.page_addresses import Address, link_address
-from newscrawler.core.paging.labels import Role, role_of_sign, role_of_words
+from newscrawler.core.paging.labels import Role, number_in, role_of_sign, role_of_words
 from newscrawler.core.plain_text import tidy
 from newscrawler.discovery.outline import Outline
 from newscrawler.discovery.wording import HEADLINE_WIDTH, label_width
@@ -36,7 +36,7 @@ def _is_plain(label: str) -> bool:
     """Neither a headline nor a page's number."""
     label = label.strip()
     is_short = len(label) < 10 or label_width(tidy(label)) < HEADLINE_WIDTH
-    return is_short and not label[-1:].isdigit()
+    return is_short and not label[-1:].isdigit() and number_in(label) is None
 
 
 @lru_cache(1024)
@@ -49,13 +49,12 @@ def _plain_parts(box: Element, mixed: set[object], depth: int) -> Iterator[Eleme
         links = box.select("a")
         if len(links) < _FEWEST_LINKS or _TRAIL_OR_PAGER.search(box.attr("class") or ""):
             return
-        # A pager may have no name and no numbers, but it ends with "Next", or "Next" and "Last".
-        if any(_leads_on(it.text[:200].strip()) for it in links[-2:]):
-            return
         # A card's link may lie over its headline.
         is_brief = len(text := tidy(box.text)) < HEADLINE_WIDTH * len(links)
         if is_brief and not _DAY.search(text) and not box.select_one(_NEEDED):
-            yield box
+            # A pager may have no name and no numbers, but it has a "Next".
+            if not any(_leads_on(it.text[:200].strip()) for it in links):
+                yield box
             return
     for child in box if depth else ():
         if type(child) is Element:

@@ -305,3 +305,16 @@ def test_a_pager_with_no_name_and_no_numbers_is_no_menu(labels):
     assert (
         follow("/city/index2.html", f"<nav><ul>{''.join(links)}</ul></nav>") == "/city/index3.html"
     )
+
+
+@pytest.mark.parametrize("label", ["[{}]", "第{}页", "{}ページ"])
+def test_page_numbers_with_signs_or_words_around_them_are_no_menu(label):
+    links = "".join(f'<a href="?page={n}">{label.format(n)}</a>' for n in range(2, 8))
+    assert follow("/city/", f"<nav><b>{label.format(1)}</b>{links}</nav>") == "/city/?page=2"
+
+
+def test_a_pager_that_ends_with_other_controls_is_no_menu():
+    pages = {"首页": 1, "上一页": 1, "下一页": 2, "尾页": 9}
+    links = "".join(f'<a href="?page={n}">{label}</a>' for label, n in pages.items())
+    pager = f'<nav>{links}<a href="javascript:go()">跳转</a></nav>'
+    assert follow("/city/", pager) == "/city/?page=2"
