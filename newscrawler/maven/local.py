@@ -25,7 +25,6 @@ _UNSAFE = re.compile(
 )
 # File systems allow 255, and a checksum file's name is a little longer than its jar's.
 _LONGEST_NAME = 240
-_BLOCK = 2**20
 
 
 def safe_name(name: str) -> str:
