@@ -190,3 +190,8 @@ def test_a_table_given_with_a_flag_must_be_json():
     assert scrapy("list", "-s", "EXTENSIONS=5").stderr == (
         """The setting EXTENSIONS must be a JSON object with -s, as in '{"name": 1}'.\n"""
     )
+
+
+def test_a_file_saved_as_rich_text_is_refused_by_name(resolve):
+    with pytest.raises(Fatal, match=r"newscrawler\.toml is not plain text"):
+        resolve(r"{\rtf1\ansi WORKERS = 2}")

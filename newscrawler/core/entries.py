@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from newscrawler.core.models import Link, Moment
 from newscrawler.errors import Failed
@@ -16,8 +16,7 @@ DAILY = 22 * 3600
 MAX_LIST_BYTES = 50 * 2**20
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     url_id: str
     link: Link
     time: float | None

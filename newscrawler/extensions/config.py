@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scrapy.settings import BaseSettings, default_settings
-from w3lib.encoding import html_to_unicode
 
 import newscrawler.settings
+from newscrawler.core.typed_files import typed_text
 from newscrawler.errors import Fatal
 from newscrawler.rules.toml_files import parse_toml
 
@@ -49,11 +49,14 @@ def user_settings() -> dict[str, Any]:
 
 def _read_file() -> dict[str, Any]:
     try:
-        table = parse_toml(html_to_unicode(None, CONFIG_FILE.read_bytes())[1], CONFIG_FILE.name)
+        text = typed_text(CONFIG_FILE.read_bytes())
     except FileNotFoundError:
         return {}
     except OSError as error:
         raise Fatal(f"Cannot read {CONFIG_FILE}: {error.strerror}.") from error
+    except ValueError as error:
+        raise Fatal(f"{CONFIG_FILE} {error}.") from None
+    table = parse_toml(text, CONFIG_FILE.name)
     settings = {name.upper().replace("-", "_"): value for name, value in table.items()}
     for name, value in settings.items():
         if isinstance(value, dict):

@@ -275,4 +275,4 @@ async def _dated(visit: Visit, entry: Entry) -> Entry:
     if entry.time is not None:
         return entry
     published = await visit.services.web.publication_time(visit.seed, entry.link)
-    return replace(entry, time=epoch(published) if published else None)
+    return entry._replace(time=epoch(published) if published else None)

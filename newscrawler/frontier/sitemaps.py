@@ -225,7 +225,7 @@ def _may_be_until(entry: Entry, until: float | None) -> bool:
         and not entry.link.published_at
         and (day := date_in_url(entry.link.url))
     ):
-        entry = replace(entry, time=epoch(day))
+        entry = entry._replace(time=epoch(day))
     return not entry.is_after(until)
 
 

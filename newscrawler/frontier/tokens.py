@@ -8,7 +8,6 @@ fetched as it was written, since the site may insist on its token, but it is kno
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from functools import partial
 
 from sqlalchemy import Connection
@@ -44,7 +43,7 @@ async def see_through(visit: Visit, page: ListPage, *, is_top: bool = False) -> 
         by_id: dict[str, Entry] = {}
         for entry in page.entries:
             key = _id_without(memory.tokens, entry.link.url)
-            by_id.setdefault(key, replace(entry, url_id=key))
+            by_id.setdefault(key, entry._replace(url_id=key))
         page.entries = list(by_id.values())
     return renamed
 

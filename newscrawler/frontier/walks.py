@@ -1,7 +1,7 @@
 """What any walk along a pager keeps track of, whether it is after the news or a backfill."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from newscrawler.core import list_order
 from newscrawler.core.entries import Entry, ListPage
@@ -40,7 +40,7 @@ class Walk:
             self.passed = {new.get(each, each) for each in self.passed}
             self.unsettled = [new.get(each, each) for each in self.unsettled]
             top = self.first.entries
-            top[:] = [replace(e, url_id=new.get(e.url_id, e.url_id)) for e in top]
+            top[:] = [e._replace(url_id=new.get(e.url_id, e.url_id)) for e in top]
         self.pages += 1
         self.urls.add(url_id(page.url))
         self.visit.memory.writes_end |= not page.is_cut_off

@@ -197,7 +197,8 @@ def test_a_watch_ends_when_its_reader_does(user):
 def test_scrapys_tools_show_a_page_and_store_nothing(user, words):
     site = Desk()
     url = site.add("/a", story_page("Harbour reopens"))
-    assert "Harbour reopens" in user.seeds(site).says(*words, url)
+    shown = user.seeds(site).says(*words, url)
+    assert "Harbour reopens" in shown and "DeprecationWarning" not in shown
     assert not user.data.exists() and not user.images.exists()
 
 

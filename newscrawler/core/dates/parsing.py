@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, date, datetime, tzinfo
+from typing import NamedTuple
 
 from newscrawler.core.dates.calendars import CALENDAR_OF_LANGUAGE, has_other_year
 from newscrawler.core.dates.clocks import clock_beside, in_zone
@@ -22,8 +23,7 @@ _PACKED = re.compile(r"(\d{4})(\d\d)(\d\d)(?: ?(\d\d):?(\d\d):?(\d\d)?)?")
 _ENCLOSING = " ,|·•/-–—:()（）[]【】"
 
 
-@dataclass(frozen=True, slots=True)
-class FoundTime:
+class FoundTime(NamedTuple):
     moment: Moment
     # As written, and where it starts once the text's white space is collapsed.
     text: str
@@ -106,7 +106,7 @@ def read_stamp(
     if packed := _PACKED.fullmatch(value):
         year, month, day, *clock = packed.groups()
         found = find_moment(f"{year}-{month}-{day} {':'.join(filter(None, clock))}", zone=zone)
-        return found and replace(found, text=value)
+        return found and found._replace(text=value)
     return find_moment(value, zone=zone, now=now, language=language, order=order)
 
 

@@ -94,7 +94,7 @@ def choose_time(candidates: Times, clock: SiteClock) -> FoundTime | None:
     # Generators fill a time element with midnight in UTC where the writer gave only the day.
     origins = {c.origin.split()[0] for c in candidates if has_clock(c.value)}
     if _is_midnight(chosen) and _offset(chosen) == timedelta() and origins <= _SHOWN:
-        return replace(chosen, moment=day_of(chosen.moment))
+        return chosen._replace(moment=day_of(chosen.moment))
     if not chosen.zoned:
         chosen = _zoned_spelling(chosen, timed)
     if chosen.zoned and not _offset(chosen):
@@ -137,7 +137,7 @@ def read_declared(written: list[Candidate[str]], clock: SiteClock) -> Times:
         )
         if stamp:
             if _is_midnight(stamp) and not stamp.zoned:
-                stamp = replace(stamp, moment=day_of(stamp.moment))
+                stamp = stamp._replace(moment=day_of(stamp.moment))
             weight = candidate.weight if stamp.absolute else candidate.weight / 4
             found.append(Candidate(stamp, candidate.origin, weight))
     return found
@@ -210,14 +210,14 @@ def _in_publishers_offset(utc: FoundTime, others: list[FoundTime], clock: SiteCl
             return other
     for other, gap in gaps:
         if not other.zoned and gap and _offset(other) in (gap, None):
-            return replace(utc, moment=moment.astimezone(timezone(gap)))
+            return utc._replace(moment=moment.astimezone(timezone(gap)))
     # East Asian sites show local time, and often stamp that same clock as UTC.
     shows_same_clock = any(not other.zoned and not gap for other, gap in gaps)
     if shows_same_clock and (clock.locale or "")[:2] in ("zh", "ja", "ko"):
-        return replace(utc, moment=in_zone(moment.replace(tzinfo=None), clock.zone))
+        return utc._replace(moment=in_zone(moment.replace(tzinfo=None), clock.zone))
     local = in_zone(moment, clock.zone)
     if local.date() != moment.date() and any(other.moment == local.date() for other in others):
-        return replace(utc, moment=local)
+        return utc._replace(moment=local)
     return utc
 
 

@@ -1,7 +1,6 @@
 """Each field's value, from what a rule's selector found. Nothing usable gives None or []."""
 
 import re
-from dataclasses import replace
 from datetime import datetime
 
 from turbohtml import Element
@@ -69,7 +68,7 @@ def read_published(
     if isinstance(moment := found.moment, datetime) and not moment.tzinfo:
         for other in (candidate.value.moment for candidate in declared):
             if isinstance(other, datetime) and other.utcoffset() and _same_minute(moment, other):
-                return replace(found, moment=moment.replace(tzinfo=other.tzinfo))
+                return found._replace(moment=moment.replace(tzinfo=other.tzinfo))
     return found
 
 
