@@ -25,6 +25,7 @@ NAMES = (
     "reprints",
     "alerts",
     "monitor",
+    "interfaces",
     "nodes",
     "sizing",
 )
@@ -54,13 +55,14 @@ def parse_options() -> argparse.Namespace:
     add("--app", choices=["vue", "react", "posting"], help="browser: only this app")
     add("--megabytes", type=count, default=400, help="hostile: the bomb's size, unpacked")
     add("--tags", type=count, default=500_000, help="hostile: nested tags")
-    add("--articles", type=count, default=1_000_000, help="the size of the large archive")
+    add("--articles", type=count, help="the large archive: a million, or 100,000 for interfaces")
+    add("--only", default="", metavar="TEXT", help="interfaces: the uses with this in their name")
     add("--mysql", action="store_true", help="a throwaway MariaDB in place of SQLite")
     add(
         "--repeats",
         type=count,
         default=3,
-        help="extraction, discovery, archive: timings of each kind",
+        help="extraction, discovery, archive, interfaces: timings of each kind",
     )
     add("--seeds", type=count, default=1000, help="polling, watch, sizing: sources")
     add("--minutes", type=float, default=10, help="watch: for how long stories appear")

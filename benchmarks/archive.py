@@ -2,21 +2,17 @@
 
 import os
 import sys
-import tempfile
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import ExitStack
 
-from scrapy.settings import Settings
-from sqlalchemy import Engine, func, select
+from sqlalchemy import func, select
 
+from benchmarks import synthetic
 from benchmarks.figures import Figure, at_most
-from benchmarks.processes import scratch_crawler, timed_crawl
-from newscrawler.extensions.config import database_place
+from benchmarks.processes import timed_crawl
 from newscrawler.storage import journal, records, schema
-from newscrawler.storage.connection import open_engine
 from newscrawler.storage.links import State
-from tests.support import mysql
+from tests.support.archive import connected
 from tests.support.runner import Runner
 from tests.support.sites import Blog, NewsSite, Portal, Wire
 
@@ -24,16 +20,11 @@ SMALL = 1000
 BATCH = 5000
 
 
-def engine_of(crawler: Runner) -> Engine:
-    settings = Settings(crawler.settings | {"DATA_DIR": str(crawler.data)})
-    return open_engine(database_place(settings))
-
-
 def fill(crawler: Runner, size: int) -> None:
     """Bring a crawled archive up to `size`, as if its seeds had been followed for years."""
     file, model = crawler.data / "articles.jsonl", crawler.lines()[0]
     model |= {"body": "A short body.", "body_html": "<p>A short body.</p>"}
-    with engine_of(crawler).connect() as connection, file.open("ab") as lines:
+    with connected(crawler) as connection, file.open("ab") as lines:
         seed_ids = connection.scalars(select(schema.seeds.c.seed_id)).all()
         for start in range(article_count(crawler), size, BATCH):
             # Spread over the whole index as md5s are, but in order, which is quick to insert.
@@ -52,7 +43,7 @@ def fill(crawler: Runner, size: int) -> None:
 
 
 def article_count(crawler: Runner) -> int:
-    with engine_of(crawler).connect() as connection:
+    with connected(crawler) as connection:
         return connection.execute(select(func.count()).select_from(schema.articles)).scalar_one()
 
 
@@ -76,16 +67,8 @@ def compare(small: Runner, large: Runner, sites: list[NewsSite], repeats: int) -
 
 def run(options: Namespace) -> Iterator[Figure]:
     sites: list[NewsSite] = [kind(20) for kind in (Blog, Portal, Wire) for _ in range(7)]
-    with ExitStack() as stack:
-        small, large = (stack.enter_context(scratch_crawler()) for _ in range(2))
-        if options.mysql:
-            if missing := mysql.whats_missing():
-                sys.exit(f"--mysql cannot be used: {missing}.")
-            server = mysql.Server(stack.enter_context(tempfile.TemporaryDirectory()))
-            stack.callback(server.kill)
-            small.settings |= server.new_database()
-            large.settings |= server.new_database()
-        for crawler, size in ((small, SMALL), (large, options.articles)):
+    with synthetic.empty_archives(2, options.mysql) as (small, large):
+        for crawler, size in ((small, SMALL), (large, options.articles or synthetic.LARGE)):
             timed_crawl(crawler.seeds(*sites), "images=false")
             fill(crawler, size)
             name = f"articles of {len(sites)} seeds in {'MySQL' if options.mysql else 'SQLite'}"

@@ -50,7 +50,7 @@ def seconds(monitor: Client, case: Case) -> float:
 
 
 def run(options: Namespace) -> Iterator[Figure]:
-    sizes, rounds = (SMALL, options.articles), 5 * options.repeats
+    sizes, rounds = (SMALL, options.articles or synthetic.LARGE), 5 * options.repeats
     with (
         synthetic.archives(*sizes, on_mysql=options.mysql, days=DAYS) as (small, large),
         monitoring(small) as few,

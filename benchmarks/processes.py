@@ -58,6 +58,11 @@ def processor_seconds(process_id: int) -> float:
     return sum(int(ticks) for four in times for ticks in four) / os.sysconf("SC_CLK_TCK")
 
 
+def own_seconds(process_id: int) -> float:
+    """The processor time of one process, to the nanosecond. /proc counts only hundredths."""
+    return time.clock_gettime(~process_id << 3 | 2)  # as clock_getcpuclockid(3) names its clock
+
+
 def check_finish(process: Any) -> None:
     """Wait for a process of `Runner.running`. The figures of a failed crawl mean nothing."""
     if status := process.wait():

@@ -88,7 +88,7 @@ def run(options: Namespace) -> Iterator[Figure]:
     texts, costs = texts_of(options.corpus), []
     made = made_from(texts, Random(1))
     yield Figure(f"stories made from {len(texts)} texts", f"{len(made):,}")
-    sizes = SMALL, options.articles
+    sizes = SMALL, options.articles or synthetic.LARGE
     with synthetic.archives(*sizes, on_mysql=options.mysql) as crawlers:
         for size, crawler in zip(sizes, crawlers, strict=True):
             with connected(crawler) as connection:

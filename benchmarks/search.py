@@ -96,7 +96,7 @@ def compare_reads(crawlers: list[Runner], sizes: tuple[int, int], rounds: int) -
 
 
 def run(options: Namespace) -> Iterator[Figure]:
-    sizes, started = (SMALL, options.articles), time.monotonic()
+    sizes, started = (SMALL, options.articles or synthetic.LARGE), time.monotonic()
     with synthetic.archives(*sizes, on_mysql=options.mysql) as crawlers:
         name = f"{SMALL:,} and {sizes[1]:,} articles in {'MySQL' if options.mysql else 'SQLite'}"
         yield Figure(name, f"built in {time.monotonic() - started:.0f} s")

@@ -19,6 +19,7 @@ from tests.support.archive import connected
 from tests.support.prose import WORDS
 from tests.support.runner import Runner
 
+LARGE = 1_000_000
 SEEDS = 50
 # Each is in this many articles, whatever the archive's size.
 RARE_WORDS, RARE_ARTICLES = ("quokka", "鸸鹋"), 20
@@ -28,11 +29,11 @@ ARTICLES_A_DAY = 1000
 _BATCH = 5000
 
 
-def seed_url(number: int) -> str:
-    return f"https://paper{number % SEEDS}.example/news/"
+def seed_url(number: int, seeds: int = SEEDS) -> str:
+    return f"https://paper{number % seeds}.example/news/"
 
 
-def articles(size: int, days: int | None = None) -> Iterator[Row]:
+def articles(size: int, days: int | None = None, seeds: int = SEEDS) -> Iterator[Row]:
     """English and Chinese by turns, with every kind of publication time."""
     a_day = size // days if days else ARTICLES_A_DAY
     rng, now = Random(size), datetime.now(UTC).replace(microsecond=0)
@@ -46,7 +47,7 @@ def articles(size: int, days: int | None = None) -> Iterator[Row]:
         published = (stored - timedelta(seconds=rng.randrange(3600))).isoformat()
         body = f"{gap.join(words[4:])}."
         yield {
-            "url": f"{seed_url(number)}{number}",
+            "url": f"{seed_url(number, seeds)}{number}",
             # Spread over the whole index as md5s are, but in order, which is quick to insert.
             "url_id": f"{number * 2**128 // size:032x}",
             "title": gap.join(words[:4]),
@@ -56,8 +57,8 @@ def articles(size: int, days: int | None = None) -> Iterator[Row]:
             "language": language,
             "body": body,
             "body_html": f"<p>{body}</p>",
-            "seed_title": f"Paper {number % SEEDS}",
-            "seed_url": seed_url(number),
+            "seed_title": f"Paper {number % seeds}",
+            "seed_url": seed_url(number, seeds),
             "stored_at": stored.isoformat(),
             "extra": {},
         }
@@ -68,9 +69,8 @@ def catch_up(crawler: Runner) -> index.Outcome:
         return index.catch_up(connection)
 
 
-def fill(crawler: Runner, size: int, days: int | None) -> None:
+def store(crawler: Runner, rows: Iterator[Row]) -> None:
     """Another process indexes meanwhile."""
-    rows = articles(size, days)
     indexer = ProcessPoolExecutor(1, get_context("spawn"))
     with connected(crawler) as connection, indexer:
         indexing = indexer.submit(catch_up, crawler)
@@ -84,10 +84,9 @@ def fill(crawler: Runner, size: int, days: int | None) -> None:
 
 
 @contextmanager
-def archives(*sizes: int, on_mysql: bool, days: int | None = None) -> Iterator[list[Runner]]:
-    """A runner on an indexed archive of each size. With `days`, each spans so many."""
+def empty_archives(count: int, on_mysql: bool) -> Iterator[list[Runner]]:
     with ExitStack() as stack:
-        crawlers = [stack.enter_context(scratch_crawler()) for _ in sizes]
+        crawlers = [stack.enter_context(scratch_crawler()) for _ in range(count)]
         if on_mysql:
             if missing := mysql.whats_missing():
                 sys.exit(f"--mysql cannot be used: {missing}.")
@@ -95,6 +94,13 @@ def archives(*sizes: int, on_mysql: bool, days: int | None = None) -> Iterator[l
             stack.callback(server.kill)
             for crawler in crawlers:
                 crawler.environment |= server.new_database()
+        yield crawlers
+
+
+@contextmanager
+def archives(*sizes: int, on_mysql: bool, days: int | None = None) -> Iterator[list[Runner]]:
+    """A runner on an indexed archive of each size. With `days`, each spans so many."""
+    with empty_archives(len(sizes), on_mysql) as crawlers:
         for crawler, size in zip(crawlers, sizes, strict=True):
-            fill(crawler, size, days)
+            store(crawler, articles(size, days))
         yield crawlers
