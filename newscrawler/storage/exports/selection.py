@@ -57,12 +57,18 @@ class Selection:
             self.connection.rollback()
             yield from (as_record(self.table, row._asdict(), self._is_folded) for row in rows)
 
+    def url_ids(self) -> Iterator[list[str]]:
+        """Of the same records, some at a time."""
+        query = select(*self.table.c["id", "url_id"]).order_by(self.table.c.id)
+        for rows in self._batches(query.where(*self._conditions)):
+            self.connection.rollback()
+            yield [row.url_id for row in rows]
+
     def _batches(self, query: Select[Any]) -> Iterator[Sequence[Any]]:
         key, execute = self.table.c.id, self.connection.execute
         if self._matching is not None:
-            for start in range(0, len(self._matching), _BATCH):
-                ids = list(self._matching[start : start + _BATCH])
-                yield execute(query.where(key.in_(ids))).all()
+            for ids in batches(self._matching, _BATCH):
+                yield execute(query.where(key.in_(list(ids)))).all()
             return
         start = self._first
         while rows := execute(query.where(key.between(start, self._last)).limit(_BATCH)).all():

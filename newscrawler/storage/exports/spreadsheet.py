@@ -33,7 +33,7 @@ def write(selection: Selection, file: BinaryIO) -> None:
             parts = cells(record[name])
             if len(parts) > width:
                 raise Fatal("A record grew while it was being exported: export again.")
-            row += parts + [""] * (width - len(parts))
+            row += parts if width == 1 else parts + [""] * (width - len(parts))
         rows.writerow(row)
 
 
@@ -60,23 +60,24 @@ def _widths(selection: Selection) -> dict[str, int]:
 
 def cells(value: object) -> list[object]:
     """A value's cell, and those that it runs on into, which always start with an apostrophe."""
-    if isinstance(value, int | float):
-        return [value]
-    first, *rest = _cut(_as_text(value))
-    return [f"'{first}" if _FORMULA.match(first) else first, *(f"'{part}" for part in rest)]
+    if value is None:
+        return [""]
+    if not isinstance(value, str):
+        return [value] if isinstance(value, int | float) else cells(_as_text(value))
+    first, *rest = _cut(value) if len(value) > CELL_UNITS // 2 else (value,)
+    head = f"'{first}" if _FORMULA.match(first) else first
+    return [head, *(f"'{part}" for part in rest)] if rest else [head]
 
 
 def _as_text(value: object) -> str:
-    if not value or isinstance(value, str):
-        return str(value or "")
+    if not value:
+        return ""
     if isinstance(value, list) and all(isinstance(each, str) for each in value):
         return "; ".join(value)
     return json.dumps(value, ensure_ascii=False)
 
 
 def _cut(text: str) -> list[str]:
-    if len(text) <= CELL_UNITS // 2:
-        return [text]
     parts, start = [], 0
     while start < len(text):
         units = text[start : start + CELL_UNITS].encode("utf-16-le")[: 2 * CELL_UNITS]

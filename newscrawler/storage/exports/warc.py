@@ -4,12 +4,13 @@ import sys
 from io import BytesIO
 from typing import BinaryIO
 
+from sqlalchemy import select
 from w3lib.url import safe_url_string
 from warcio import StatusAndHeaders, WARCWriter
 
 from newscrawler.core.kept import KeptPage
 from newscrawler.errors import Fatal
-from newscrawler.storage import pages
+from newscrawler.storage import pages, schema
 from newscrawler.storage.exports.selection import Selection
 
 
@@ -19,11 +20,15 @@ def write(selection: Selection, file: BinaryIO, *, gzip: bool = False) -> None:
     writer, left_out = WARCWriter(file, gzip=gzip), 0
     about = {"software": "newscrawler", "format": "WARC File Format 1.0"}
     writer.write_record(writer.create_warcinfo_record("", about))
-    for record in selection.records():
-        kept = pages.load(selection.connection, record["url_id"])
-        left_out += kept is None
-        for page in kept.pages if kept else ():
-            _write_page(writer, page)
+    owner = schema.pages.c.owner_id
+    for url_ids in selection.url_ids():
+        # Only the latest stories' pages are kept, so most have none to ask for.
+        owners = set(selection.connection.scalars(select(owner).where(owner.in_(url_ids))))
+        for url_id in url_ids:
+            kept = pages.load(selection.connection, url_id) if url_id in owners else None
+            left_out += kept is None
+            for page in kept.pages if kept else ():
+                _write_page(writer, page)
     if left_out:
         print(f"Left out {left_out:,} whose pages are not kept.", file=sys.stderr)
 
