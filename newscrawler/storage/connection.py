@@ -9,7 +9,18 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import URL, Connection, Engine, Insert, NullPool, Table, create_engine, event
+from sqlalchemy import (
+    URL,
+    ColumnElement,
+    Connection,
+    Engine,
+    Insert,
+    NullPool,
+    Table,
+    create_engine,
+    event,
+    literal_column,
+)
 from sqlalchemy.dialects import mysql, sqlite
 from sqlalchemy.exc import DataError, DBAPIError, IntegrityError, StatementError
 
@@ -178,6 +189,12 @@ def unusable(place: SQLite | MySQL, error: DBAPIError) -> Fatal:
 def batches(values: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:
     """Few enough for one statement."""
     return (values[start : start + size] for start in range(0, len(values), size))
+
+
+def is_among(number: ColumnElement[int], numbers: Iterable[int]) -> ColumnElement[bool]:
+    """Written out, since binding thousands of values costs more than running the statement."""
+    listed = ",".join(f"{each:d}" for each in numbers) or "NULL"
+    return number.bool_op("IN")(literal_column(f"({listed})"))
 
 
 def upsert(

@@ -53,7 +53,8 @@ def referrers(connection: Connection, url_ids: Sequence[str]) -> dict[str, list[
 
 
 def of_seeds(seed_ids: Collection[str]) -> ColumnElement[bool]:
-    return exists().where(_OF_FAILURE, failure_sources.c.seed_id.in_(sorted(seed_ids)))
+    theirs = failure_sources.c.seed_id.in_(sorted(seed_ids))
+    return failures.c.url_id.in_(select(failure_sources.c.url_id).where(theirs))
 
 
 def is_current() -> ColumnElement[bool]:

@@ -5,12 +5,14 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
+from functools import cache
 from typing import Self
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, Select, bindparam, func, literal, select
 
 from newscrawler.core.models import Moment, typed_day
 from newscrawler.errors import Fatal, printable
+from newscrawler.storage.connection import is_among
 from newscrawler.storage.ordering import seconds, seed_id
 from newscrawler.storage.schema import articles
 
@@ -20,6 +22,7 @@ Typed = str | Sequence[str] | None
 # What an article may be. Each filter is True for only those, and False for all the others.
 MARKS = ("edited", "removed", "partial")
 MAX_VALUES = 200
+_SEEDS_AT_ONCE = 400
 
 # In a URL, an offset's unescaped plus arrives as a space.
 _LOST_PLUS = re.compile(r"(?<=:\d\d) (?=\d\d(?::?\d\d)?$)")
@@ -169,10 +172,28 @@ class StoredSeed:
 
 def article_seeds(connection: Connection) -> Iterator[StoredSeed]:
     """Every seed that led to an article, with its latest title. One step in an index for each."""
-    key = articles.c.seed_key
-    query = select(key, articles.c.seed_url, articles.c.seed_title).where(key < bindparam("below"))
-    query = query.order_by(key.desc(), articles.c.id.desc()).limit(1)
-    below = "g"  # above any md5
-    while row := connection.execute(query, {"below": below}).first():
-        below = row.seed_key
-        yield StoredSeed(row.seed_url, row.seed_title)
+    query = select(*articles.c["seed_key", "seed_url", "seed_title"])
+    latest, after = _latest_of_seeds(connection.dialect.name, _SEEDS_AT_ONCE), ""
+    while ids := connection.scalars(latest, {"after": after}).all():
+        rows = connection.execute(query.where(is_among(articles.c.id, ids))).all()
+        yield from (StoredSeed(row.seed_url, row.seed_title) for row in rows)
+        if len(ids) < _SEEDS_AT_ONCE or not rows:
+            return
+        after = max(row.seed_key for row in rows)
+
+
+@cache
+def _latest_of_seeds(dialect: str, count: int) -> Select[int]:
+    """The id of the last article of each of the next seeds."""
+    key, latest = articles.c.seed_key, select(func.max(articles.c.id))
+    if dialect == "mysql":
+        in_order = latest.where(key > bindparam("after")).group_by(key).order_by(key)
+        return in_order.limit(count)
+    # SQLite would group by reading the whole index, so it is led from each key to the next.
+    start = select(bindparam("after", type_=key.type).label("seed_key"), literal(0).label("step"))
+    walk = start.cte(recursive=True)
+    following = select(func.min(key)).where(key > walk.c.seed_key).scalar_subquery()
+    goes_on = walk.c.seed_key.is_not(None), walk.c.step < count
+    keys = walk.union_all(select(following, walk.c.step + 1).where(*goes_on)).c
+    found = select(latest.where(key == keys.seed_key).scalar_subquery())
+    return found.where(keys.step > 0, keys.seed_key.is_not(None))

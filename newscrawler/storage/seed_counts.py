@@ -1,12 +1,14 @@
 """What has become of the stories, jars or pictures that each seed has listed."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
 
 from newscrawler.errors import Failed
+from newscrawler.storage.connection import batches
 from newscrawler.storage.counts import ALL_TIME
 from newscrawler.storage.links import State
 from newscrawler.storage.schema import failure_sources, failures, links, seed_health, stored_counts
@@ -32,8 +34,10 @@ class SeedCounts:
         return {name: getattr(self, name) for name in OUTCOMES}
 
 
-def seed_counts(connection: Connection, first_day: int) -> defaultdict[str, SeedCounts]:
-    """By the seed's id. It reads the index of the links, and no article."""
+def seed_counts(
+    connection: Connection, seed_ids: Sequence[str], first_day: int
+) -> defaultdict[str, SeedCounts]:
+    """By the seed's id. It reads no article, and of the links only the open and the failed."""
     found: defaultdict[str, SeedCounts] = defaultdict(SeedCounts)
     kept = stored_counts.c
     totals = select(kept.seed_id, kept.number, kept.latest).where(kept.day == ALL_TIME)
@@ -42,16 +46,21 @@ def seed_counts(connection: Connection, first_day: int) -> defaultdict[str, Seed
     days = select(kept.seed_id, kept.day, kept.number).where(kept.day >= first_day)
     for seed, day, number in connection.execute(days).all():
         found[seed].by_day[day] = number
-    _count_links(connection, found)
+    for batch in batches(seed_ids):
+        _count_links(connection, batch, found)
     _count_files(connection, found)
     return found
 
 
-def _count_links(connection: Connection, found: defaultdict[str, SeedCounts]) -> None:
+def _count_links(
+    connection: Connection, seed_ids: Sequence[str], found: defaultdict[str, SeedCounts]
+) -> None:
+    # With the seeds named, each state is one step in the index of the queue.
+    theirs = links.c.seed_id.in_(seed_ids)
     groups = links.c.seed_id, links.c.state
     states = [int(state) for state in (State.FRESH, State.BACKFILL, State.RETRY, State.FAILED)]
-    open_links = select(*groups, func.count()).where(links.c.state.in_(states)).group_by(*groups)
-    for seed, state, number in connection.execute(open_links).all():
+    open_links = select(*groups, func.count()).where(theirs, links.c.state.in_(states))
+    for seed, state, number in connection.execute(open_links.group_by(*groups)).all():
         if state <= State.BACKFILL:
             found[seed].waiting += number
         else:
@@ -59,7 +68,7 @@ def _count_links(connection: Connection, found: defaultdict[str, SeedCounts]) ->
     passing = (
         select(links.c.seed_id, func.count())
         .join(failures, failures.c.url_id == links.c.url_id)
-        .where(links.c.state == int(State.RETRY), failures.c.is_transient)
+        .where(theirs, links.c.state == int(State.RETRY), failures.c.is_transient)
     )
     for seed, number in connection.execute(passing.group_by(links.c.seed_id)).all():
         found[seed].waiting += number

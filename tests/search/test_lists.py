@@ -55,6 +55,18 @@ def test_every_kind_of_time_sorts_and_filters(any_crawler, q):
         assert times(until="2024-05-03T14:00:00 08:00") == [4, 5, 6]
 
 
+def test_each_seed_is_named_once_with_its_latest_title(any_crawler, monkeypatch):
+    monkeypatch.setattr("newscrawler.storage.filters._SEEDS_AT_ONCE", 2)
+    urls = [f"http://paper{number}.example/" for number in range(5)]
+    with connected(any_crawler) as connection:
+        assert not list(article_seeds(connection))
+        store(connection, story(seed_url=None))
+        for title in ("Old", "New"):
+            store(connection, *(story(seed_url=url, seed_title=title) for url in urls))
+        found = sorted((seed.url, seed.title) for seed in article_seeds(connection))
+    assert found == [(url, "New") for url in urls]
+
+
 def test_pages_pass_through_equal_times_and_keep_to_a_seed(any_crawler):
     other = {"seed_url": "http://other.example/", "seed_title": "国内"}
     with connected(any_crawler) as connection:

@@ -121,7 +121,7 @@ def seed_reports(connection: Connection, days: int = 14) -> list[SeedReport]:
     shown_days = range(today - days + 1, today + 1)
     query = select(*(column for column in seed_health.columns if column.name not in _UNSHOWN))
     seeds = {row["seed_id"]: dict(row) for row in connection.execute(query).mappings()}
-    counts, gaps = seed_counts(connection, shown_days[0]), open_gaps(connection, seeds)
+    counts, gaps = seed_counts(connection, list(seeds), shown_days[0]), open_gaps(connection, seeds)
     reports = [
         _report(seed, watches, counts[key], gaps.get(key, ()), shown_days)
         for key, seed in seeds.items()
