@@ -45,7 +45,7 @@ class Arrivals:
         if not positions:
             return []
         if self._filters.q:
-            return list(islice(self._matching(positions), limit))
+            return list(islice(self._matching(positions, limit), limit))
         if not self._filters.seeds:
             query = select(articles.c.id, articles.c.id).where(*self._scope.by_id())
             return self._read(query.limit(limit), positions)
@@ -69,17 +69,13 @@ class Arrivals:
         each = (self._read(query.where(listings.c.seed_id == seed), positions) for seed in seeds)
         return sorted(chain.from_iterable(each), reverse=positions.step < 0)
 
-    def _matching(self, positions: range) -> Iterator[Arrival]:
-        length = _FIRST_STRETCH
+    def _matching(self, positions: range, likely: int) -> Iterator[Arrival]:
+        matches, length = Matches(self._connection, self._filters), _FIRST_STRETCH
         while stretch := positions[:length]:
             positions, length = positions[length:], length * _GROWTH
             if not self._filters.seeds:
-                ids = self._ids_between(*sorted((stretch[0], stretch[-1])))
-                yield from (Arrival(each, each) for each in ids[:: stretch.step])
+                yield from (Arrival(each, each) for each in matches.ids(stretch, likely))
             elif listed := self._listed(_LISTINGS, stretch):
                 ids = [each.article_id for each in listed]
-                matching = set(self._ids_between(min(ids), max(ids)))
+                matching = set(matches.ids(range(min(ids), max(ids) + 1)))
                 yield from (each for each in listed if each.article_id in matching)
-
-    def _ids_between(self, first: int, last: int) -> list[int]:
-        return list(Matches(self._connection, self._filters, up_to=last).ids(first - 1))

@@ -3,7 +3,17 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, and_, column, func, literal_column, or_, select
+from sqlalchemy import (
+    ColumnElement,
+    Integer,
+    Select,
+    and_,
+    column,
+    func,
+    literal_column,
+    or_,
+    select,
+)
 from sqlalchemy import table as bare_table
 from sqlalchemy.dialects.mysql import match
 
@@ -11,6 +21,7 @@ from newscrawler.search import terms
 from newscrawler.search.conditions import ALWAYS, Clause, Condition, Mark, Phrase, clauses
 from newscrawler.search.grammar import And, Not, Or
 from newscrawler.search.words import is_unspaced
+from newscrawler.storage.connection import is_among
 from newscrawler.storage.schema import VERSIONS, articles, search_documents
 
 # MySQL reads the whole list of each term that it is given. A few narrow the search down enough.
@@ -37,19 +48,25 @@ def is_costly(dialect: str, condition: Condition) -> bool:
 
 
 def indexed(dialect: str, condition: Condition, ids: Sequence[int]) -> Indexed:
-    """`ids` is a range, or else a few for which the index would be `is_costly`."""
-    if not isinstance(ids, range):
-        return _in_rows(search_documents.c.article_id.in_(ids), _check(condition))
-    return _in_mysql(condition, ids) if dialect == "mysql" else _in_sqlite(condition, ids)
+    """`ids` is a range, or else a list of a few, rising, for which MySQL reads only their rows."""
+    if dialect != "mysql":
+        return _in_sqlite(condition, ids)
+    if isinstance(ids, range):
+        return _in_mysql(condition, ids)
+    return _in_rows(is_among(search_documents.c.article_id, ids), _check(condition))
 
 
-def _in_sqlite(condition: Condition, ids: range) -> Indexed:
-    table = bare_table("search_terms", column("rowid"))
+def _in_sqlite(condition: Condition, ids: Sequence[int]) -> Indexed:
+    table = bare_table("search_terms", column("rowid", Integer))
     documents = table.join(search_documents, search_documents.c.id == table.c.rowid + 0)
     whole: ColumnElement[Any] = literal_column(table.name)
-    within = table.c.rowid.between(ids.start * VERSIONS, ids.stop * VERSIONS - 1)
+    first, last = (ids[0], ids[-1]) if ids else (0, -1)
+    within: list[ColumnElement[bool]]
+    within = [table.c.rowid.between(first * VERSIONS, (last + 1) * VERSIONS - 1)]
+    if not isinstance(ids, range):
+        within.append(is_among(table.c.rowid // VERSIONS, ids))
     query = _IDS.select_from(documents)
-    return Indexed(query.where(whole.match(_for_fts5(condition)), within), table.c.rowid)
+    return Indexed(query.where(whole.match(_for_fts5(condition)), *within), table.c.rowid)
 
 
 def _for_fts5(tree: Condition) -> str:

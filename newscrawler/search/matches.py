@@ -1,14 +1,16 @@
 """The articles that match a query: those in the index, and those that it does not hold yet."""
 
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from heapq import merge, nlargest, nsmallest
 from itertools import groupby, islice
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, exists, func, select
+from sqlalchemy import Connection, exists, func, select
 
 from newscrawler.search import terms
 from newscrawler.search.conditions import NEVER, Condition, condition, holds, ranks
@@ -27,6 +29,8 @@ _ROWS_AT_ONCE = 2000
 # The newest matches are first looked for among so many times as many articles, then among as many
 # as are likely to be enough. Past the widest window it is quicker to ask for all.
 _LIKELY, _WIDEST = 100, 100_000
+_SAMPLED_BLOCKS = 2
+_ALL = 2**62
 
 # An article's `sort_time` and id.
 Key = tuple[int, int]
@@ -55,9 +59,11 @@ class Matches:
     ) -> None:
         self._query = parse(filters.q or "")
         self._connection, self._dialect = connection, connection.dialect.name
-        self._conditions = [*scope.Scope(connection, filters).as_tests(), *conditions]
-        if filters.fold and filters.q:
-            self._conditions.append(_is_first_match(connection, filters))
+        allowed = scope.Scope(connection, filters)
+        self._conditions = [*allowed.as_tests(), *conditions]
+        is_folded = filters.fold and filters.q
+        # A copy may have words that its original lacks, so it gives way only to another match.
+        self._unfolded = Matches(connection, replace(filters, fold=None)) if is_folded else None
         progress = connection.execute(select(search_progress)).one()
         self._languages = (progress.languages or "").split()
         self._condition = condition(self._query, self._languages)
@@ -66,6 +72,10 @@ class Matches:
         self.last_id = last_id(connection) if up_to is None else min(up_to, last_id(connection))
         self._indexed_up_to: int = min(progress.indexed_up_to, self.last_id)
         self._all_indexed = range(1, self._indexed_up_to + 1)
+        self._allowed = allowed.few_ids()
+        if self._allowed is not None:
+            span = range(self._allowed[0], self._allowed[-1] + 1) if self._allowed else range(0)
+            self._all_indexed = _common(self._all_indexed, span)
 
     def best(self, limit: int, most_counted: int) -> tuple[list[int], int, bool]:
         """The ids by rank, later arrivals first among equals; a count; and whether it is whole."""
@@ -74,6 +84,8 @@ class Matches:
             (next(n for n, each in enumerate(ranks_in(own.language)) if holds(each, own)), -row.id)
             for row, own in self._unindexed()
         ]
+        kept = set(self._folded((-each for _, each in read), limit))
+        read = [(rank, each) for rank, each in read if -each in kept]
         counted, is_whole = self._counted(limit, most_counted)
         found: dict[int, int] = {}
         conditions = ranks(self._query, self._languages)
@@ -94,7 +106,7 @@ class Matches:
         found = self._latest(self._condition, ids[-recent:], most)
         if older := ids[:-recent]:
             most = min(most, limit + _COUNTED_PAST_PAGE)
-            found += self._latest(self._condition, older, most - len(found))
+            found += self._latest(self._condition, older, max(0, most - len(found)))
         return found, len(found) < most
 
     def _of_rank(
@@ -104,41 +116,85 @@ class Matches:
             return counted[:limit]
         if not is_whole:
             return self._latest(wanted, self._all_indexed, limit)
-        if is_costly(self._dialect, self._condition) and wanted != NEVER:
-            query, arrival = self._indexed(wanted, counted)
+        is_spared = is_costly(self._dialect, self._condition) or self._few is not None
+        if is_spared and wanted != NEVER:
+            query, arrival = self._indexed(wanted, counted[::-1])
             return list(self._connection.scalars(query.order_by(arrival.desc()).limit(limit)))
         return self._latest(wanted, range(counted[-1], counted[0] + 1), limit)
 
     def newest(self, limit: int, window: Callable[[int], Window]) -> list[Key]:
         """Times and ids, falling. `window` is asked for so many of the newest articles."""
-        keys = nlargest(limit, ((row.sort_time, row.id) for row, _ in self._unindexed()))
+        keys = self._newest_of(((row.sort_time, row.id) for row, _ in self._unindexed()), limit)
         size, done = min(limit * _LIKELY, _WIDEST), range(0)
         while True:
             ids, sure_from = window(size) if size <= _WIDEST else Window(self._all_indexed, None)
-            ids = range(ids.start, min(ids.stop, self._all_indexed.stop))
+            ids = _common(ids, self._all_indexed)
             parts = (range(ids.start, done.start), range(done.stop, ids.stop)) if done else [ids]
             for part in filter(None, parts if self._condition != NEVER else ()):
                 query = self._indexed(self._condition, part, with_articles=True).query
                 query = query.add_columns(articles.c.sort_time)
-                query = query.order_by(
-                    (articles.c.sort_time + 0).desc(), (articles.c.id + 0).desc()
-                )
-                rows = self._connection.execute(query.limit(limit))
-                keys = nlargest(limit, {*keys, *((row.sort_time, row.id) for row in rows)})
+                if not self._unfolded:
+                    falling = (articles.c.sort_time + 0).desc(), (articles.c.id + 0).desc()
+                    query = query.order_by(*falling).limit(limit)
+                found = [(row.sort_time, row.id) for row in self._connection.execute(query)]
+                keys = nlargest(limit, {*keys, *self._newest_of(found, limit)})
             if sure_from is None or (len(keys) == limit and keys[-1] >= sure_from):
                 return keys
             is_rare = not keys and not is_costly(self._dialect, self._condition)
             size, done = _WIDEST + 1 if is_rare else size * 2 * limit // max(len(keys), 2), ids
 
-    def ids(self, after: int = 0, limit: int | None = None) -> Iterator[int]:
-        """In order of arrival. The connection is busy until the last one is read."""
-        scanned = array("q", (row.id for row, _ in islice(self._unindexed(after), limit)))
-        indexed_ids = self._in_order(self._condition, self._all_indexed[after:], limit)
-        yield from islice((each for each, _ in groupby(merge(indexed_ids, scanned))), limit)
+    def _newest_of(self, keys: Iterable[Key], limit: int) -> list[Key]:
+        times = {article_id: time for time, article_id in sorted(keys, reverse=True)}
+        return [(times[each], each) for each in islice(self._folded(times, limit), limit)]
+
+    def ids(self, within: range | None = None, likely: int = _ALL) -> Iterator[int]:
+        """In order of arrival, or in that of `within`. About `likely` will be taken."""
+        within = range(1, self.last_id + 1) if within is None else within
+        rising = within[:: within.step]
+        scanned = array("q", (row.id for row, _ in self._unindexed(rising)))[:: within.step]
+        held = _common(rising, self._all_indexed)[:: within.step]
+        both = merge(
+            self._in_order(self._condition, held, likely), scanned, reverse=within.step < 0
+        )
+        return self._folded((each for each, _ in groupby(both)), likely)
+
+    def _folded(self, ids: Iterable[int], likely: int) -> Iterator[int]:
+        """Without those whose text an earlier match has. About `likely` will be wanted."""
+        if not self._unfolded:
+            yield from ids
+            return
+        rest = iter(ids)
+        while part := list(islice(rest, min(2 * likely, _ROWS_AT_ONCE))):
+            later = copies.later_among(self._connection, part, self._unfolded._among)
+            yield from (each for each in part if each not in later)
+            likely *= 2
+
+    def _among(self, ids: list[int]) -> set[int]:
+        found = self._unindexed_ids.intersection(ids)
+        if (held := ids[: bisect_right(ids, self._indexed_up_to)]) and self._condition != NEVER:
+            found.update(self._connection.scalars(self._indexed(self._condition, held).query))
+        return found
+
+    @cached_property
+    def _unindexed_ids(self) -> set[int]:
+        return {row.id for row, _ in self._unindexed()}
+
+    @cached_property
+    def _few(self) -> list[int] | None:
+        """The articles that the filters allow, where a sample shows that more have the words."""
+        if not (few := self._allowed) or self._condition == NEVER:
+            return None
+        stop = (few[-1] // terms.MYSQL_BLOCK + 1) * terms.MYSQL_BLOCK
+        blocks = range(max(0, stop - _SAMPLED_BLOCKS * terms.MYSQL_BLOCK), stop)
+        allowed = len(_within(few, blocks))
+        sample = indexed(self._dialect, self._condition, blocks).query
+        return few if scope.count_up_to(self._connection, sample, allowed) == allowed else None
 
     def _indexed(
         self, wanted: Condition, ids: Sequence[int], with_articles: bool = False
     ) -> Indexed:
+        if isinstance(ids, range) and self._few is not None:
+            ids = _within(self._few, ids)
         found = indexed(self._dialect, wanted, ids)
         query, arrival = found.with_articles() if with_articles or self._conditions else found
         if self._last_queued:
@@ -149,37 +205,48 @@ class Matches:
 
     def _latest(self, wanted: Condition, ids: range, limit: int) -> list[int]:
         """The last indexed ones to arrive. It takes no longer for there being more."""
-        return list(self._in_order(wanted, ids[::-1], limit))
+        with closing(self._in_order(wanted, ids[::-1], limit)) as found:
+            return list(islice(self._folded(found, limit), limit))
 
-    def _in_order(self, wanted: Condition, ids: range, limit: int | None) -> Iterator[int]:
-        """That of `ids`. SQLite stops by itself, and MySQL is asked for some blocks at a time."""
-        most, found, asked, block = 2**62 if limit is None else limit, 0, 0, terms.MYSQL_BLOCK
-        while (part := ids[asked:]) and found < most and wanted != NEVER:
-            if self._dialect == "mysql":
-                # As many as are likely to be enough, up to the edge of a block.
-                last = part[: 1 + min(most - found, _ROWS_AT_ONCE) * asked // (found + 1)][-1]
-                edge = last // block * block + (block if part.step > 0 else -1)
-                part = part[: abs(edge - part.start)]
-            query, arrival = self._indexed(wanted, part[:: part.step])
-            query = query.order_by(arrival if part.step > 0 else arrival.desc()).limit(most - found)
-            with self._connection.execute(query.execution_options(yield_per=1000)) as rows:
-                for article_id in rows.scalars():
-                    found += 1
-                    yield article_id
-            asked += len(part)
+    def _in_order(self, wanted: Condition, ids: range, likely: int) -> Generator[int, None, None]:
+        """That of `ids`, read only as far as it is taken. About `likely` will be."""
+        if wanted == NEVER or not ids:
+            return
+        if self._dialect == "mysql":
+            yield from self._by_blocks(wanted, ids, likely)
+            return
+        query, arrival = self._indexed(wanted, ids[:: ids.step])
+        query = query.order_by(arrival if ids.step > 0 else arrival.desc())
+        with self._connection.execute(query.execution_options(yield_per=min(likely, 1000))) as rows:
+            yield from rows.scalars()
 
-    def _unindexed(self, after: int = 0) -> Iterator[tuple[Any, terms.Terms]]:
+    def _by_blocks(self, wanted: Condition, ids: range, likely: int) -> Iterator[int]:
+        found, asked, block = 0, 0, terms.MYSQL_BLOCK
+        while part := ids[asked:]:
+            # As many as are likely to be enough, up to the edge of a block.
+            lacking = min(likely - found if found < likely else likely, _ROWS_AT_ONCE)
+            last = part[: 1 + lacking * asked // (found + 1)][-1]
+            edge = last // block * block + (block if part.step > 0 else -1)
+            part = part[: abs(edge - part.start)]
+            # Sorted here, since MySQL would read each row a second time.
+            matching = self._connection.scalars(self._indexed(wanted, part[:: part.step]).query)
+            yield from (in_part := sorted(matching, reverse=part.step < 0))
+            found, asked = found + len(in_part), asked + len(part)
+
+    def _unindexed(self, within: range = range(1, _ALL)) -> Iterator[tuple[Any, terms.Terms]]:
         """In order of arrival."""
         if self._condition == NEVER:
             return
         condition_in = cache(lambda language: condition(self._query, [language]))
-        article_id = search_queue.c.article_id
-        queue = select(article_id).where(article_id > after, article_id <= self._indexed_up_to)
+        article_id, after, last = search_queue.c.article_id, within.start - 1, within.stop - 1
+        queue = select(article_id).where(
+            article_id.between(after + 1, min(last, self._indexed_up_to))
+        )
         queued = self._connection.scalars(queue.distinct().order_by(article_id)).all()
         parts: list[tuple[scope.Condition, int]]
         parts = [(articles.c.id.in_(batch), 0) for batch in batches(queued)]
-        if self.last_id > self._indexed_up_to:
-            parts.append((articles.c.id <= self.last_id, max(after, self._indexed_up_to)))
+        if (last := min(last, self.last_id)) > self._indexed_up_to:
+            parts.append((articles.c.id <= last, max(after, self._indexed_up_to)))
         for part, start in parts:
             for row, text in read_texts(self._connection, part, *self._conditions, after=start):
                 own = terms.Terms(text)
@@ -187,9 +254,9 @@ class Matches:
                     yield row, own
 
 
-def _is_first_match(connection: Connection, filters: Filters) -> scope.Condition:
-    """It takes all the matches to tell, since a copy may have words that its original lacks."""
-    matching = array("q", Matches(connection, replace(filters, fold=None)).ids())
-    # Written out, since they may be more than a statement can have bound.
-    later: Any = bindparam(None, copies.later_among(connection, matching), literal_execute=True)
-    return (articles.c.id + 0).not_in(later)
+def _common(one: range, other: range) -> range:
+    return range(max(one.start, other.start), min(one.stop, other.stop))
+
+
+def _within(rising: list[int], ids: range) -> list[int]:
+    return rising[bisect_left(rising, ids.start) : bisect_left(rising, ids.stop)]

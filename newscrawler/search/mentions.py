@@ -6,10 +6,10 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import Column, Connection, Select, func, select, text
+from sqlalchemy import Column, Connection, Select, func, select
 
 from newscrawler.search.queries import matching_ids
-from newscrawler.storage.connection import batches
+from newscrawler.storage.connection import batches, is_among
 from newscrawler.storage.counts import LOCAL_DAY, WHOLE_ARCHIVE
 from newscrawler.storage.filters import Filters
 from newscrawler.storage.schema import articles, day_counts, listings
@@ -77,9 +77,8 @@ class Mentions:
         if self._ids is None:
             scope = self._scope
             return self._added([query.where(*scope.by_time() if scope.is_dated else scope.by_id())])
-        # Written out, since binding so many values costs more than running the statement.
-        parts = (",".join(map(str, ids)) for ids in batches(self._ids, _IDS_AT_ONCE))
-        return self._added(query.where(text(f"{article_id} IN ({ids})")) for ids in parts)
+        parts = batches(self._ids, _IDS_AT_ONCE)
+        return self._added(query.where(is_among(article_id, ids)) for ids in parts)
 
     def _added(self, queries: Iterable[_Counts]) -> Counter[Any]:
         counts: Counter[Any] = Counter()

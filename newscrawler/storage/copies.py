@@ -1,11 +1,11 @@
 """Read the groups of stories with the same text, which search/reprints.py makes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, exists, func, select, tuple_
 
-from newscrawler.storage.connection import batches
+from newscrawler.storage.connection import is_among
 from newscrawler.storage.schema import articles, sketches
 
 _own, _other = sketches.alias("own"), sketches.alias("other")
@@ -34,17 +34,22 @@ def is_first_among(tests: Sequence[ColumnElement[bool]]) -> ColumnElement[bool]:
     return ~earlier.correlate(articles)
 
 
-def later_among(connection: Connection, article_ids: Sequence[int]) -> list[int]:
-    """Those whose text another of them has published before."""
-    query = select(*sketches.c["original_id", "time", "article_id"])
-    firsts: dict[int, tuple[int, int]] = {}
-    later = []
-    for ids in batches(article_ids):
-        for group, time, key in connection.execute(query.where(sketches.c.article_id.in_(ids))):
-            if (first := firsts.setdefault(group, (time, key))) != (time, key):
-                firsts[group], (_, loser) = sorted((first, (time, key)))
-                later.append(loser)
-    return later
+def later_among(
+    connection: Connection, article_ids: Sequence[int], wanted: Callable[[list[int]], Iterable[int]]
+) -> set[int]:
+    """Those whose text was published before by one of them, or by another that `wanted` keeps."""
+    # Nothing comes before an original.
+    is_copy = is_among(_own.c.article_id, article_ids), _own.c.original_id != _own.c.article_id
+    groups = connection.scalars(select(_own.c.original_id).where(*is_copy)).all()
+    if not groups:
+        return set()
+    query = select(*sketches.c["time", "article_id", "original_id"])
+    members = connection.execute(query.where(is_among(sketches.c.original_id, set(groups)))).all()
+    asked = set(article_ids)
+    counted = asked.union(wanted(sorted({key for _, key, _ in members} - asked)))
+    firsts: dict[int, int] = {}
+    places = sorted((time, key, group) for time, key, group in members if key in counted)
+    return asked & {key for _, key, group in places if firsts.setdefault(group, key) != key}
 
 
 def others(connection: Connection, article_id: int, limit: int) -> Sequence[Row[Any]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, Table, func, or_, select
@@ -114,8 +115,22 @@ class Scope:
 
     def by_id(self) -> list[Condition]:
         """For a walk along the ids."""
-        few = [] if self._few is None else [articles.c.id.in_(self._few)]
+        few = [] if self._candidates is None else [articles.c.id.in_(self._candidates)]
         return [*few, *self.as_tests()]
+
+    def few_ids(self) -> list[int] | None:
+        """Rising. None unless some filter allows only a few."""
+        if self._candidates is None:
+            return None
+        return sorted(self._connection.scalars(select(articles.c.id).where(*self.by_id())))
+
+    @cached_property
+    def _candidates(self) -> Select[Any] | None:
+        if self._few is not None or not self.is_dated:
+            return self._few
+        other = articles.alias()
+        dated = select(other.c.id).where(other.c.sort_time.between(self.earliest, self.latest))
+        return dated if count_up_to(self._connection, dated, FEW + 1) <= FEW else None
 
     def as_tests(self) -> list[Condition]:
         """For articles that are found by other means. No planner can start from these."""
