@@ -193,5 +193,5 @@ def test_a_table_given_with_a_flag_must_be_json():
 
 
 def test_a_file_saved_as_rich_text_is_refused_by_name(resolve):
-    with pytest.raises(Fatal, match=r"newscrawler\.toml is not plain text"):
+    with pytest.raises(SystemExit, match=r"newscrawler\.toml is not plain text"):
         resolve(r"{\rtf1\ansi WORKERS = 2}")
