@@ -11,7 +11,7 @@ from sqlalchemy import Column, Connection, Select, func, select
 from newscrawler.search.queries import matching_ids
 from newscrawler.storage.connection import batches, is_among
 from newscrawler.storage.counts import LOCAL_DAY, WHOLE_ARCHIVE
-from newscrawler.storage.filters import Filters
+from newscrawler.storage.filters import MARKS, Filters
 from newscrawler.storage.schema import articles, day_counts, listings
 from newscrawler.storage.scope import Condition, Scope, is_in_languages
 
@@ -28,9 +28,13 @@ class Mentions:
         self._connection, self._scope = connection, Scope(connection, filters)
         self._counted = _in_day_counts(filters)
         self._ids = matching_ids(connection, filters) if filters.q else None
+        self._all_and_marked = _all_and_marked(connection, filters)
 
     def by_day(self) -> Counter[date]:
         """On each publisher's own clock, as the filters read a day."""
+        if self._all_and_marked:
+            whole, marked = self._all_and_marked
+            return whole.by_day() - marked.by_day()
         if self._counted:
             kept, seeds = day_counts.c, self._scope.seed_ids
             query = select(kept.day, kept.number).where(*self._counted)
@@ -44,6 +48,9 @@ class Mentions:
 
     def by_seed(self) -> Counter[str]:
         """By the seed's id. An article counts under each seed that lists it."""
+        if self._all_and_marked:
+            whole, marked = self._all_and_marked
+            return whole.by_seed() - marked.by_seed()
         if self._counted:
             kept = day_counts.c
             query = select(kept.seed_id, func.sum(kept.number)).group_by(kept.seed_id)
@@ -75,8 +82,7 @@ class Mentions:
 
     def _of_matches(self, query: _Counts, article_id: Column[int]) -> Counter[Any]:
         if self._ids is None:
-            scope = self._scope
-            return self._added([query.where(*scope.by_time() if scope.is_dated else scope.by_id())])
+            return self._added([query.where(*self._scope.for_counting())])
         parts = batches(self._ids, _IDS_AT_ONCE)
         return self._added(query.where(is_among(article_id, ids)) for ids in parts)
 
@@ -86,6 +92,18 @@ class Mentions:
             for key, count in self._connection.execute(query):
                 counts[key] += int(count)
         return +counts
+
+
+def _all_and_marked(connection: Connection, filters: Filters) -> list[Mentions]:
+    """Those that lack a mark are nearly all, and so are quicker to count as a difference."""
+    lacked = [name for name in MARKS if getattr(filters, name) is False]
+    if not (lacked and _in_day_counts(_changed(filters, lacked, None))):
+        return []
+    return [Mentions(connection, _changed(filters, lacked[:1], to)) for to in (None, True)]
+
+
+def _changed(filters: Filters, marks: list[str], to: Any) -> Filters:
+    return replace(filters, **dict.fromkeys(marks, to))
 
 
 def _in_day_counts(filters: Filters) -> list[Condition]:

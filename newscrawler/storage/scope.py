@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Select, Table, func, or_, sele
 from newscrawler.errors import Fatal
 from newscrawler.storage import copies, failed_urls
 from newscrawler.storage.counts import QUARTER, SPIDERS
-from newscrawler.storage.filters import Filters, end_of, start_of
+from newscrawler.storage.filters import MARKS, Filters, end_of, start_of
 from newscrawler.storage.known_seeds import seed_ids
 from newscrawler.storage.ordering import CLOCK_SLACK, seconds, seed_id
 from newscrawler.storage.schema import articles, failures, listings, published_counts
@@ -64,6 +64,8 @@ class Scope:
         if self.seed_ids is not None:
             theirs = select(listings.c.article_id).where(listings.c.seed_id.in_(self.seed_ids))
             self._narrow(_is_listed_by(self.seed_ids), theirs)
+        wanted: dict[str, Any] = {name: getattr(filters, name) or None for name in MARKS}
+        self._marks = _kinds(articles, Filters(**wanted))
         other = articles.alias()
         for test, same in zip(_kinds(articles, filters), _kinds(other, filters), strict=True):
             self._narrow(test, select(other.c.id).where(same))
@@ -118,11 +120,19 @@ class Scope:
         few = [] if self._candidates is None else [articles.c.id.in_(self._candidates)]
         return [*few, *self.as_tests()]
 
+    def for_counting(self) -> list[Condition]:
+        """For reading all in any order. Even many with a mark are a small share to start from."""
+        if self.is_dated:
+            return self.by_time()
+        return [*self.by_id(), *(self._marks if self._few is None else ())]
+
     def few_ids(self) -> list[int] | None:
-        """Rising. None unless some filter allows only a few."""
+        """Rising, and with all that the filters allow. None unless they allow only a few."""
         if self._candidates is None:
             return None
-        return sorted(self._connection.scalars(select(articles.c.id).where(*self.by_id())))
+        # The index of times gives days more than are asked for, whose rows lie together.
+        dated = select(articles.c.id).where(*self.by_id())
+        return sorted(set(self._connection.scalars(dated if self._few is None else self._few)))
 
     @cached_property
     def _candidates(self) -> Select[Any] | None:

@@ -5,10 +5,13 @@ from contextlib import contextmanager
 from itertools import product
 from random import Random
 
+import pytest
+
 from newscrawler.search import arrivals, index, matches, queries, terms
 from newscrawler.search.mentions import Mentions
-from newscrawler.storage import records
-from newscrawler.storage.filters import Filters
+from newscrawler.storage import records, scope
+from newscrawler.storage.filters import MARKS, Filters
+from newscrawler.storage.ordering import seed_id
 from tests.support.archive import connected, store, story
 from tests.support.prose import paragraph
 
@@ -89,6 +92,28 @@ def test_every_order_and_count_has_what_the_words_filters_and_folding_allow(
             assert paged(queries.newest, connection, filters) == by_day[::-1]
             assert [each.article_id for each in latest] == ids[::-1][:4]
             assert {day.day: n for day, n in days.items()} == Counter(r["day"] for r in wanted)
+
+
+@pytest.mark.parametrize("few", [2, scope.FEW])
+def test_mentions_count_those_with_and_without_each_mark(any_crawler, monkeypatch, few):
+    monkeypatch.setattr(scope, "FEW", few)
+    rows = list(varied_stories(40))
+    for row in rows:
+        row["revision"] = 1 if row["id"] % 4 else 2
+        row["removed_at"] = None if row["id"] % 3 else row["stored_at"]
+    with connected(any_crawler) as connection:
+        store(connection, *rows)
+        for marks in product((None, True, False), repeat=3):
+            wanted = [
+                row
+                for row in rows
+                for has in [(row["revision"] > 1, bool(row["removed_at"]), bool(row["partial"]))]
+                if all(mark in (None, own) for mark, own in zip(marks, has, strict=True))
+            ]
+            found = Mentions(connection, Filters(**dict(zip(MARKS, marks, strict=True))))
+            days = {day.day: count for day, count in found.by_day().items()}
+            assert days == Counter(row["day"] for row in wanted)
+            assert found.by_seed() == Counter(seed_id(row["seed_url"]) for row in wanted)
 
 
 @contextmanager

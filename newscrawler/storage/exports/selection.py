@@ -31,13 +31,15 @@ class Selection:
         self._is_folded = REPRINTS.name in self.fields
         self.columns += [REPRINTS] * self._is_folded
         self.connection, self._matching = connection, matching
-        span = select(func.min(table.c.id), func.max(table.c.id))
+        ends = func.min(table.c.id), func.max(table.c.id)
+        # Apart, or SQLite would read a whole index for them.
+        span = select(*(select(end).scalar_subquery() for end in ends))
         if table is articles:
             assert not filters.q or matching is not None
             scope = Scope(connection, filters)
             self._conditions = scope.by_id() if matching is None else scope.as_tests()
             if filters.since or filters.until:
-                span = span.where(*scope.by_time())
+                span = select(*ends).where(*scope.by_time())
         elif table is revisions:
             # The filters choose the articles, and so their earlier versions.
             own = articles.c.url_id == revisions.c.url_id
