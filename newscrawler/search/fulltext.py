@@ -26,6 +26,8 @@ from newscrawler.storage.schema import VERSIONS, articles, search_documents
 
 # MySQL reads the whole list of each term that it is given. A few narrow the search down enough.
 _NARROWING_CLAUSES = 12
+# MySQL refuses a query with more than 31 pairs, whether or not they are nested.
+_MOST_BRACKETS = 28
 _IDS = select(search_documents.c.article_id.label("id"))
 
 
@@ -45,6 +47,16 @@ class Indexed(NamedTuple):
 def is_costly(dialect: str, condition: Condition) -> bool:
     """MySQL reads the whole list of each term, however few articles have them all."""
     return dialect == "mysql" and len(clauses(condition)) > 1
+
+
+def pieces(dialect: str, condition: Condition, ids: range) -> list[range]:
+    """The ids in stretches, each of which `indexed` can take at once."""
+    if not (ids and is_costly(dialect, condition)):
+        return [ids]
+    brackets = 1 + sum(len(clause) > 1 for clause in clauses(condition)[:_NARROWING_CLAUSES])
+    length = _MOST_BRACKETS // brackets * terms.MYSQL_BLOCK
+    starts = range(ids.start // terms.MYSQL_BLOCK * terms.MYSQL_BLOCK, ids.stop, length)
+    return [range(max(start, ids.start), min(start + length, ids.stop)) for start in starts]
 
 
 def indexed(dialect: str, condition: Condition, ids: Sequence[int]) -> Indexed:
@@ -95,7 +107,7 @@ def _in_mysql(condition: Condition, ids: range) -> Indexed:
     blocks = range(ids.start // terms.MYSQL_BLOCK, (ids.stop - 1) // terms.MYSQL_BLOCK + 1)
     # Whatever has `a` has `a OR b` too.
     telling = [clause for clause in needed if not any(other < clause for other in needed)]
-    against = " ".join(f"+({_any_of(clause, blocks)})" for clause in telling)
+    against = _against(telling, blocks)
     parts = condition.parts if isinstance(condition, And) else (condition,)
     checks = [_check(part) for part in parts if not _is_settled(part, needed)]
     within = (search_documents.c.article_id + 0).between(ids.start, ids.stop - 1)
@@ -114,12 +126,22 @@ def _spelling(leaf: Phrase | Mark) -> str:
     )
 
 
-def _any_of(clause: Clause, blocks: range) -> str:
-    spellings = []
-    for leaf in clause:
-        is_wild = isinstance(leaf, Phrase) and leaf.is_prefix and not is_unspaced(leaf.terms[0])
-        spellings.append(_spelling(leaf) + "*" * is_wild)
-    return "".join(terms.in_block(sorted(spellings), block) for block in blocks)
+def _against(needed: list[Clause], blocks: range) -> str:
+    """InnoDB copies what it has found for each pair of brackets, and is quicker with small sets."""
+    spelt = [sorted(map(_asked_for, clause)) for clause in needed]
+    if len(spelt) == 1:
+        return "".join(terms.in_block(spelt[0], block) for block in blocks)
+
+    def all_in(block: int) -> str:
+        each = (terms.in_block(spellings, block).strip() for spellings in spelt)
+        return " ".join(f"+({any_of})" if " " in any_of else f"+{any_of}" for any_of in each)
+
+    return all_in(blocks[0]) if len(blocks) == 1 else " ".join(f"({all_in(b)})" for b in blocks)
+
+
+def _asked_for(leaf: Phrase | Mark) -> str:
+    is_wild = isinstance(leaf, Phrase) and leaf.is_prefix and not is_unspaced(leaf.terms[0])
+    return _spelling(leaf) + "*" * is_wild
 
 
 def _is_settled(part: Condition, needed: list[Clause]) -> bool:

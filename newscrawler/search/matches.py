@@ -7,14 +7,14 @@ from contextlib import closing
 from dataclasses import replace
 from functools import cache, cached_property
 from heapq import merge, nlargest, nsmallest
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, exists, func, select
 
 from newscrawler.search import terms
 from newscrawler.search.conditions import NEVER, Condition, condition, holds, ranks
-from newscrawler.search.fulltext import Indexed, indexed, is_costly
+from newscrawler.search.fulltext import Indexed, indexed, is_costly, pieces
 from newscrawler.search.grammar import parse
 from newscrawler.search.texts import read_texts
 from newscrawler.storage import copies, scope
@@ -130,7 +130,8 @@ class Matches:
             ids, sure_from = window(size) if size <= _WIDEST else Window(self._all_indexed, None)
             ids = _common(ids, self._all_indexed)
             parts = (range(ids.start, done.start), range(done.stop, ids.stop)) if done else [ids]
-            for part in filter(None, parts if self._condition != NEVER else ()):
+            each = (pieces(self._dialect, self._condition, part) for part in parts)
+            for part in filter(None, chain(*each) if self._condition != NEVER else ()):
                 query = self._indexed(self._condition, part, with_articles=True).query
                 query = query.add_columns(articles.c.sort_time)
                 if not self._unfolded:
@@ -228,10 +229,12 @@ class Matches:
             last = part[: 1 + lacking * asked // (found + 1)][-1]
             edge = last // block * block + (block if part.step > 0 else -1)
             part = part[: abs(edge - part.start)]
-            # Sorted here, since MySQL would read each row a second time.
-            matching = self._connection.scalars(self._indexed(wanted, part[:: part.step]).query)
-            yield from (in_part := sorted(matching, reverse=part.step < 0))
-            found, asked = found + len(in_part), asked + len(part)
+            asked += len(part)
+            for piece in pieces(self._dialect, wanted, part[:: part.step])[:: part.step]:
+                # Sorted here, since MySQL would read each row a second time.
+                matching = self._connection.scalars(self._indexed(wanted, piece).query).all()
+                yield from sorted(matching, reverse=part.step < 0)
+                found += len(matching)
 
     def _unindexed(self, within: range = range(1, _ALL)) -> Iterator[tuple[Any, terms.Terms]]:
         """In order of arrival."""

@@ -344,6 +344,10 @@ def test_a_search_over_many_blocks_gives_what_reading_does(any_crawler, monkeypa
         '"rain rain rain"',
         "大桥通车",
         "title:r* -floor",
+        "flo* riv* rain",
+        "(flood OR stoat) (river OR 大桥) title:rain",
+        "stoat flood",
+        " ".join(f"({word} OR flood{number})" for number, word in enumerate(words * 2)),
     )
     with connected(any_crawler) as connection:
         store(connection, *(story(some(2), some(5), published_at=day) for day in days))
