@@ -9,6 +9,7 @@ from sqlalchemy import (
     Select,
     and_,
     column,
+    false,
     func,
     literal_column,
     or_,
@@ -21,7 +22,7 @@ from newscrawler.search import terms
 from newscrawler.search.conditions import ALWAYS, Clause, Condition, Mark, Phrase, clauses
 from newscrawler.search.grammar import And, Not, Or
 from newscrawler.search.words import is_unspaced
-from newscrawler.storage.connection import is_among
+from newscrawler.storage.connection import batches, is_among
 from newscrawler.storage.schema import VERSIONS, articles, search_documents
 
 # MySQL reads the whole list of each term that it is given. A few narrow the search down enough.
@@ -65,7 +66,8 @@ def indexed(dialect: str, condition: Condition, ids: Sequence[int]) -> Indexed:
         return _in_sqlite(condition, ids)
     if isinstance(ids, range):
         return _in_mysql(condition, ids)
-    return _in_rows(is_among(search_documents.c.article_id, ids), _check(condition))
+    lists = (is_among(search_documents.c.article_id, some) for some in batches(ids))
+    return _in_rows(or_(false(), *lists), _check(condition))
 
 
 def _in_sqlite(condition: Condition, ids: Sequence[int]) -> Indexed:

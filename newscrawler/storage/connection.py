@@ -187,7 +187,7 @@ def unusable(place: SQLite | MySQL, error: DBAPIError) -> Fatal:
 
 
 def batches(values: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:
-    """Few enough for one statement."""
+    """Few enough for one statement. MariaDB joins a list of 1,000, and may then use no index."""
     return (values[start : start + size] for start in range(0, len(values), size))
 
 
