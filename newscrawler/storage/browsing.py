@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Table, func, select
 
 from newscrawler.storage import failed_urls
-from newscrawler.storage.connection import Row
+from newscrawler.storage.connection import Row, exact
 from newscrawler.storage.known_seeds import seed_ids
 from newscrawler.storage.schema import articles, failures, jars, revisions
 
@@ -42,21 +42,16 @@ class Stretch:
     following: int | None
 
 
-def _exact(connection: Connection, column: ColumnElement[Any]) -> ColumnElement[Any]:
-    """MySQL would take HTTPClient and httpclient for one name."""
-    return column.collate("utf8mb4_bin") if connection.dialect.name == "mysql" else column
-
-
 def _failing_under(connection: Connection, seeds: Sequence[str]) -> ColumnElement[bool]:
     """With no seeds given, under any that is still followed."""
     if seeds:
-        return failed_urls.of_seeds(seed_ids(connection, seeds, failures))
+        return failed_urls.all_of_seeds(seed_ids(connection, seeds, failures))
     return failed_urls.is_current()
 
 
 def causes(connection: Connection, seeds: Sequence[str] = ()) -> list[Cause]:
     """The commonest first. Reads the whole table."""
-    reason = _exact(connection, failures.c.reason)
+    reason = exact(connection, failures.c.reason)
     facts = func.max(failures.c.status), func.count(), func.max(failures.c.last_seen)
     query = select(reason, *facts).where(_failing_under(connection, seeds)).group_by(reason)
     found = (Cause(*row) for row in connection.execute(query))
@@ -67,7 +62,7 @@ def failed_for(
     connection: Connection, reason: str, seeds: Sequence[str], limit: int, before: int | None
 ) -> Stretch:
     """Each row has its `referrers`."""
-    wanted = _exact(connection, failures.c.reason) == reason, _failing_under(connection, seeds)
+    wanted = exact(connection, failures.c.reason) == reason, _failing_under(connection, seeds)
     found = latest(connection, failures, limit, before, *wanted)
     referrers = failed_urls.referrers(connection, [row["url_id"] for row in found.rows])
     rows = [row | {"referrers": referrers[row["url_id"]]} for row in found.rows]
@@ -88,8 +83,8 @@ def stored_since(connection: Connection, article_ids: Sequence[int], since: str)
 
 def artifacts(connection: Connection) -> list[Artifact]:
     """By name. Reads the whole table."""
-    names = [_exact(connection, column) for column in (jars.c.group_id, jars.c.artifact_id)]
-    versions = func.count(_exact(connection, jars.c.version).distinct())
+    names = [exact(connection, column) for column in (jars.c.group_id, jars.c.artifact_id)]
+    versions = func.count(exact(connection, jars.c.version).distinct())
     facts = versions, func.count(), func.sum(jars.c.size), func.max(jars.c.modified_at)
     rows: Iterable[Any] = connection.execute(select(*names, *facts).group_by(*names))
     found = (Artifact(*row) for row in rows)
@@ -100,7 +95,7 @@ def jars_of(connection: Connection, group_id: str | None, artifact_id: str | Non
     query = select(*jars.c["url", "version", "classifier", "size", "modified_at", "path"])
     for column, name in ((jars.c.group_id, group_id), (jars.c.artifact_id, artifact_id)):
         # The plain comparison is the one that an index can answer.
-        query = query.where(column == name, _exact(connection, column) == name)
+        query = query.where(column == name, exact(connection, column) == name)
     return [dict(row) for row in connection.execute(query).mappings()]
 
 

@@ -191,6 +191,11 @@ def batches(values: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:
     return (values[start : start + size] for start in range(0, len(values), size))
 
 
+def exact(connection: Connection, text: ColumnElement[Any]) -> ColumnElement[Any]:
+    """MySQL would take HTTPClient and httpclient for one name."""
+    return text.collate("utf8mb4_bin") if connection.dialect.name == "mysql" else text
+
+
 def is_among(number: ColumnElement[int], numbers: Iterable[int]) -> ColumnElement[bool]:
     """Written out, since binding thousands of values costs more than running the statement."""
     listed = ",".join(f"{each:d}" for each in numbers) or "NULL"

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 from sqlalchemy import ColumnElement, Connection, Label, Table, case, func, literal, select
 
-from newscrawler.storage.connection import upsert
+from newscrawler.storage.connection import exact, upsert
 from newscrawler.storage.ordering import seconds, seed_id
 from newscrawler.storage.schema import (
     LANGUAGE_LENGTH,
@@ -124,8 +124,7 @@ def _recount_published(connection: Connection, table: Table, *keys: Label[Any]) 
 
 
 def _recount_files(connection: Connection, table: Table) -> None:
-    url = table.c.seed_url
-    exact = url.collate("utf8mb4_bin") if connection.dialect.name == "mysql" else url
-    query = select(exact, func.max(table.c.stored_at), func.count())
-    rows = connection.execute(query.group_by(exact, func.substr(table.c.stored_at, 1, 10))).all()
+    url = exact(connection, table.c.seed_url)
+    query = select(url, func.max(table.c.stored_at), func.count())
+    rows = connection.execute(query.group_by(url, func.substr(table.c.stored_at, 1, 10))).all()
     count_stored(connection, (Stored(seed_id(r[0], SPIDERS[table]), r[1], r[2]) for r in rows))

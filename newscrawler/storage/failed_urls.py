@@ -53,6 +53,12 @@ def referrers(connection: Connection, url_ids: Sequence[str]) -> dict[str, list[
 
 
 def of_seeds(seed_ids: Collection[str]) -> ColumnElement[bool]:
+    """For a walk along the failures in many statements."""
+    return exists().where(_OF_FAILURE, failure_sources.c.seed_id.in_(sorted(seed_ids)))
+
+
+def all_of_seeds(seed_ids: Collection[str]) -> ColumnElement[bool]:
+    """The same failures for one statement, which then reads no other seed's."""
     theirs = failure_sources.c.seed_id.in_(sorted(seed_ids))
     return failures.c.url_id.in_(select(failure_sources.c.url_id).where(theirs))
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, bindparam, func, literal, null, select, union_all
 
-from newscrawler.storage.connection import Row, batches
+from newscrawler.storage.connection import Row, batches, exact
 from newscrawler.storage.schema import aliases, failures, jars
 
 _IDS = bindparam("ids", expanding=True)  # type: ignore[var-annotated]
@@ -47,4 +47,5 @@ def other_jar_at(connection: Connection, path: str, url_id: str) -> str | None:
 
 def failed_below(connection: Connection, seed_url: str) -> set[str]:
     """The ids of the URLs that failed on earlier walks of this seed."""
-    return set(connection.scalars(select(failures.c.url_id).where(failures.c.seed_url == seed_url)))
+    is_own = exact(connection, failures.c.seed_url) == seed_url
+    return set(connection.scalars(select(failures.c.url_id).where(is_own)))

@@ -6,6 +6,7 @@ from itertools import chain
 from sqlalchemy import Connection, Table, select
 
 from newscrawler.core.urls import absolute_url
+from newscrawler.storage.connection import exact
 from newscrawler.storage.counts import ALL_TIME, SPIDERS
 from newscrawler.storage.filters import StoredSeed, article_seeds
 from newscrawler.storage.ordering import seed_id
@@ -24,7 +25,8 @@ def _seeds_of(connection: Connection, table: Table) -> Iterator[StoredSeed]:
     if table is articles:
         yield from article_seeds(connection)
         return
-    query = select(table.c.seed_url, table.c.seed_title).where(table.c.seed_url.is_not(None))
+    query = select(exact(connection, table.c.seed_url), table.c.seed_title)
+    query = query.where(table.c.seed_url.is_not(None))
     for url, title in connection.execute(query.distinct()).all():
         yield StoredSeed(url, title, SPIDERS[table])
 

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Select, Table, func, or_, sele
 
 from newscrawler.errors import Fatal
 from newscrawler.storage import copies, failed_urls
+from newscrawler.storage.connection import exact
 from newscrawler.storage.counts import QUARTER, SPIDERS
 from newscrawler.storage.filters import MARKS, Filters, end_of, start_of
 from newscrawler.storage.known_seeds import seed_ids
@@ -161,9 +162,10 @@ def record_conditions(connection: Connection, table: Table, filters: Filters) ->
         conditions.append(failed_urls.of_seeds(seed_ids(connection, filters.seeds, table)))
     elif filters.seeds:
         ids = seed_ids(connection, filters.seeds, table)
-        spellings = connection.scalars(select(table.c.seed_url).distinct())
+        seed_url = exact(connection, table.c.seed_url)
+        spellings = connection.scalars(select(seed_url).distinct())
         theirs = [url for url in spellings if seed_id(url, SPIDERS[table]) in ids]
-        conditions.append(table.c.seed_url.in_(theirs))
+        conditions.append(seed_url.in_(theirs))
     when = table.c.last_seen if table is failures else table.c.stored_at
     if filters.since:
         conditions.append(when >= _utc_text(start_of(filters.since)))

@@ -50,6 +50,16 @@ def test_filters_apply_to_every_table(any_crawler):
             exported(connection, schema.jars, q="word")
 
 
+def test_seeds_that_differ_only_in_case_are_told_apart(any_crawler):
+    seeds = "http://desk.example/Photos/", "http://desk.example/photos/"
+    with connected(any_crawler) as connection:
+        pictures = (record(path="a.png", seed_url=seed) for seed in seeds)
+        urls = store(connection, *pictures, table=schema.images)
+        found = [urls_in(exported(connection, schema.images, seed=seed)) for seed in seeds]
+        assert found == [urls[:1], urls[1:]]
+        assert urls_in(exported(connection, schema.images, seed="Desk")) == urls
+
+
 def test_csv_has_no_formulas_and_loses_no_long_text(any_crawler):
     titles = ["=1+1", "+1", "-1", "@SUM(A1)", "\tx", "\rx", " =1", "＝1"]
     long = "😀" * 17_000 + "=" * 40_000
