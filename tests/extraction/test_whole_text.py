@@ -461,3 +461,102 @@ def test_one_paragraph_in_a_wrapper_that_is_named_for_its_sidebar():
     html = f"""<title>{TITLE}</title><h1>{TITLE}</h1><time>6 May 2024</time>
         <div class="sidebar-left"><aside>{links}</aside><main><p>{MORE}</p></main></div>"""
     assert read_article(html, URL).body == MORE
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        '<div class="admonition seealso"><p>Tickets</p><p>{}</p></div>',
+        '<div class="callout callout-note"><div>Tickets</div><div><p>{}</p></div></div>',
+        '<aside role="note"><p>Tickets</p><p>{}</p></aside>',
+        '<aside class="box box--tip"><p>Tickets</p><p>{}</p></aside>',
+    ],
+)
+def test_a_note_between_paragraphs(note):
+    assert between(note.format(MORE)) == ["Tickets", MORE]
+
+
+def test_a_note_of_the_site_is_left_out():
+    note = "<p>Stay in touch</p><p>Sign up for our newsletter, which comes out every Friday.</p>"
+    assert between(f'<div class="note">{note}</div>') == []
+
+
+@pytest.mark.parametrize("tag", ["aside", "footer"])
+def test_footnotes(tag):
+    notes = f'<{tag} class="footnotes"><p>Before tax and dues.</p></{tag}>'
+    found = lines(f'<div class="story-body">{paragraphs(TEXT)}{notes}</div>')
+    assert found == [*TEXT, "Before tax and dues."]
+
+
+@pytest.mark.parametrize(
+    "quotation",
+    [
+        "<figure><blockquote><p>{}</p></blockquote><figcaption>Ann Reed</figcaption></figure>",
+        "<blockquote><p>{}</p><footer>Ann Reed</footer></blockquote>",
+    ],
+)
+def test_the_speaker_stays_or_goes_with_the_quotation(quotation):
+    assert between(quotation.format(MORE)) == [MORE, "Ann Reed"]
+    assert between(quotation.format(TEXT[2][:54])) == []
+
+
+def test_cells_that_are_named_for_their_columns():
+    table = """<table><tr><th class="date">Day</th><th>Master</th><th>Remark</th></tr>
+        <tr><td class="date">1 April</td><td class="author">Reed</td><td class="comment">Fog</td>
+        </tr></table>"""
+    assert between(table) == ["Day", "Master", "Remark", "1 April", "Reed", "Fog"]
+
+
+def test_the_dates_of_a_timeline():
+    timeline = f'<ul><li><span class="date">May 2018</span><p>{MORE}</p></li></ul>'
+    assert between(timeline) == ["May 2018", MORE]
+
+
+@pytest.mark.parametrize("name", ["block-media-text", "columns", "steps"])
+def test_a_paragraph_beside_a_picture(name):
+    row = f'<div class="{name}"><div><img src="/a.jpg"></div><div><p>{MORE}</p></div></div>'
+    assert between(row) == [MORE]
+
+
+def test_a_section_beside_a_picture():
+    texts = [MORE, "Season passes will be extended by the length of the closure."]
+    row = f'<div class="image-text"><img src="/a.jpg"><h3>Tickets</h3>{paragraphs(texts)}</div>'
+    assert between(row) == ["Tickets", *texts]
+
+
+@pytest.mark.parametrize(
+    ("heading", "href", "is_kept"),
+    [
+        ("References", "https://port.test/minutes", True),
+        ("References", "/2024/04/minutes", False),
+        ("Related stories", "https://port.test/minutes", False),
+    ],
+)
+def test_a_closing_list_of_references(heading, href, is_kept):
+    work = "Minutes of the harbour board for March"
+    cited = f'<h2>{heading}</h2><ol><li><a href="{href}">{work}</a></li></ol>'
+    found = lines(f'<div class="story-body">{paragraphs(TEXT)}{cited}</div>')
+    assert found == TEXT + [heading, work] * is_kept
+
+
+def test_a_longer_story_that_the_page_appends_is_not_taken():
+    other = [f"Curators opened crate {n} on Friday, and found a lost canvas." * 2 for n in range(9)]
+    stories = "".join(
+        f"<article><h1>{title}</h1><div>{paragraphs(texts)}</div></article>"
+        for title, texts in ((TITLE, TEXT[:2]), ("Museum finds a lost painting", other))
+    )
+    article = read_article(f"<title>{TITLE}</title><main>{stories}</main>", URL)
+    assert article.body.split("\n") == TEXT[:2]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Post Views: 1,204",
+        "(Visited 412 times, 1 visits today)",
+        "Was this article helpful?",
+        "Нашли ошибку? Выделите текст и нажмите Ctrl+Enter.",
+    ],
+)
+def test_counters_and_requests_for_feedback_are_left_out(line):
+    assert lines(f'<div class="story-body">{paragraphs([*TEXT, line])}</div>') == TEXT

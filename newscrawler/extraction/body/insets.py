@@ -21,6 +21,7 @@ from newscrawler.extraction.body.phrases import (
     addresses_reader,
     invites_reading,
     is_advert,
+    is_notice,
     is_whole_sentence,
 )
 from newscrawler.extraction.body.roles import FOREIGN
@@ -33,6 +34,10 @@ _PANEL = re.compile(
     r"|callout|(?<![a-z])(?:box|inset|note|card|kasten|encadre)(?![a-z])",
     re.IGNORECASE,
 )
+_NOTE = re.compile(
+    r"admonition|(?:foot|end)note|(?<![a-z])(?:note|tip|hint|warning|caution|danger)(?![a-z])"
+)
+_BESIDE_PICTURE = re.compile(r"(?:media|image)-text|columns|(?<![a-z])steps?(?![a-z])")
 _POST = "blockquote:is([class*=tweet], [class*=embed], [class*=media], [class*=post], [cite])"
 # An inset is short; more text than this is a part of the story in its own wrapper.
 _SHORT = 500
@@ -88,6 +93,8 @@ class _Judge:
     def fault(self, box: Box) -> str | None:
         if box in self.spine or (box.tag, box.classes, box.role) in self.wrappers:
             return None
+        if self.is_note(box):
+            return None
         if box.role in FOREIGN and not self.belies_its_name(box):
             return box.role
         size = self.size.within(box)
@@ -104,6 +111,21 @@ class _Judge:
         if box in self.place.cards:
             return None if self.native.within(box) else "teaser"
         return None if self.native.within(box) else self.fault_by_content(box, size)
+
+    def is_note(self, box: Box) -> bool:
+        """A tip, a warning or a footnote, which is set apart but is still the writer's."""
+        if box.role not in (None, "extra") or box.tag not in ("div", "aside", "section"):
+            return False
+        names = f"{box.classes[:400]} {box.element.attr('role')}"
+        if not _NOTE.search(names) or box in self.pictured:
+            return False
+        size, lines = self.size.within(box), self.lines[box.start : box.end]
+        # Under the story, the site has notes of its own.
+        is_writers = "footnote" in names or "admonition" in names
+        if not (is_writers or self.native.between(box.end, self.place.root.end)):
+            return False
+        is_told = self.prose.within(box) > 0.6 * size and self.linked.within(box) < 0.3 * size
+        return is_told and not any(is_notice(line.text) for line in lines[:6])
 
     def is_cited(self, box: Box) -> bool:
         """Whether a list or table of links is the story's data, and no way to other stories."""
@@ -123,6 +145,9 @@ class _Judge:
             return self.place.native[above.index]
         if above.link_share > 0.5 or invites_reading(above.text):
             return False
+        is_headed = above.box.is_heading and above.box.parent is box.parent is self.place.core
+        if is_headed and all(_is_reference(item, self.url) for item in items):
+            return True
         # Other stories have long titles, where things have names.
         goes_on = self.native.between(box.end, self.place.root.end) > 2 * PARAGRAPH
         named = len(items) > 1 and all(item.size < PARAGRAPH for item in items)
@@ -150,6 +175,9 @@ class _Judge:
             # Set as the story's paragraphs are, or far too long for a caption.
             told = self.prose.within(box)
             is_long = told > max(2 * _SHORT, 0.5 * self.prose.within(self.place.root))
+            # Or a section beside its picture, with a subheading and paragraphs.
+            tags = [line.box.tag for line in self.lines[box.start : box.end][:3]]
+            is_long = is_long or tags in (["h2", "p", "p"], ["h3", "p", "p"])
             if native > max(0.8 * size, 1.5 * PARAGRAPH) or (is_long and told > 0.7 * size):
                 return True
         if (
@@ -181,6 +209,8 @@ class _Judge:
         """For a short box with a picture. The items of a list have headings, and are many."""
         lines = self.lines[box.start : box.end]
         if lines[0].box.is_heading and self.count[box.path] >= 3:
+            return False
+        if _BESIDE_PICTURE.search(box.classes[:400]) and self.prose.within(box) > 0.7 * size:
             return False
         return bool(box.classes) and not (
             len(lines) == 1 and lines[0].box.tag == "p" and size > 250
@@ -238,6 +268,11 @@ def heads_text(line: Line, layout: Layout, place: Place) -> bool:
     if not line.box.is_heading or below >= place.root.end or line.index == layout.headline:
         return False
     return place.native[below] and place.prose[below] > 2 * PARAGRAPH and not is_advert(line.text)
+
+
+def _is_reference(item: Line, url: str) -> bool:
+    """A work on another site, by its title. A link to an account has only the service's name."""
+    return item.size > PARAGRAPH / 2 and leaves_site(url, first_link(item))
 
 
 def _has_columns(table: Box) -> bool:

@@ -39,6 +39,7 @@ _SKIPPABLE = frozenset({"extra", "vague", "hidden", "overlay"})
 _PICTURES = frozenset({"img", "amp-img"})
 _SHOWN = _PICTURES | words("video audio iframe embed object math")
 _NEVER_SKIPPED = words("noscript h2 h3 h4")
+_PARTS_OF_TEXT = words("td th footer figcaption")
 _MEANT = re.compile(r"line-through|vertical-align: ?super")
 _PERMALINK = re.compile(r"\s*[¶#§🔗⚓]\ufe0f?\s*")
 _TOGGLE = "label, [role=button], [aria-expanded], [data-toggle], [data-bs-toggle]"
@@ -142,6 +143,8 @@ class _Reader:
         role, kind = by_names(tag, classes[:LONGEST_NAMES])
         if marked := element.matches(MARKED):
             role = by_attributes(element, role)
+        if role and tag in _PARTS_OF_TEXT and role != "hidden" and _belongs_to(box, tag):
+            role = None
         may_be_unseen = runs or (classes and tag in ("p", "div") and role not in _SKIPPABLE)
         if may_be_unseen and tag != "a" and self.is_unseen(element, classes, box):
             role = "hidden"
@@ -303,6 +306,17 @@ class _Reader:
             self.letters_seen += len(text) - linked
         lines = self.layout.lines
         lines.append(Line(len(lines), box, runs, text, width(text), link_share, role))
+
+
+def _belongs_to(outer: Box, tag: str) -> bool:
+    """A cell of data is named for its column, and a quotation's foot says who is speaking."""
+    if tag in ("td", "th"):
+        table = outer.element.closest("table")
+        heads = table.select_one("tr") if table is not None else None
+        return heads is not None and heads.select_one("th + th") is not None
+    if outer.tag == "figure":
+        return outer.element.matches(":has(> blockquote):not(:has(img))")
+    return outer.tag == "blockquote"
 
 
 def _goes_on(element: Element) -> bool:

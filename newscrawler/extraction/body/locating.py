@@ -7,7 +7,7 @@ from operator import itemgetter
 from newscrawler.extraction.body.blocks import Box, Layout, Line
 from newscrawler.extraction.body.measures import echo
 from newscrawler.extraction.body.phrases import is_disclaimer
-from newscrawler.extraction.body.scoring import MISNAMED, TRUST, LineScores
+from newscrawler.extraction.body.scoring import MISNAMED, SUMMARY, TRUST, LineScores
 from newscrawler.extraction.body.widening import set_like, widen
 
 # Letters of other text after the headline at which a candidate has lost half its worth.
@@ -54,6 +54,7 @@ def _best_holder(scores: LineScores, opening: str) -> Box | None:
     for box, weight in own.items():
         alike[box.path] += weight
     section, headline = _section(scores), scores.layout.headline
+    next_story = _next_story(scores)
 
     def score(box: Box) -> float:
         weight = own[box] + 0.5 * min(alike[box.path] - own[box], 2 * own[box])
@@ -61,6 +62,8 @@ def _best_holder(scores: LineScores, opening: str) -> Box | None:
             # What was taken for the headline may be its repeat under a long story.
             return weight * (0.4 if own[box] > 2 * MISNAMED else 0.07)
         inside = section is None or section.holds(held[box][0].index)
+        if held[box][0].index > next_story:
+            return weight * 0.05
         in_header = "header" in (box.tag, box.parent and box.parent.tag)
         return weight * _nearness(scores, held[box]) * (0.5 if in_header or not inside else 1)
 
@@ -94,6 +97,18 @@ def _section(scores: LineScores) -> Box | None:
         return None
     around = scores.layout.lines[headline].box.lineage()
     return next((box for box in around if scores.passed.within(box) > _SECTION), None)
+
+
+def _next_story(scores: LineScores) -> int:
+    """Where the story that a page appends begins: at a headline that is set like the first."""
+    lines, headline = scores.layout.lines, scores.layout.headline
+    if headline is None or (shown := lines[headline].box).tag != "h1":
+        return len(lines)
+    twins = (x for x in lines[shown.end :] if x.box.path == shown.path)
+    twin = next((x for x in twins if x.box.parent is not shown.parent), None)
+    if twin is None or scores.passed.between(headline, twin.index) < SUMMARY:
+        return len(lines)
+    return len(lines) if twin.text == lines[headline].text else twin.index
 
 
 def _nearness(scores: LineScores, lines: list[Line]) -> float:

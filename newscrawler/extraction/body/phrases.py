@@ -44,7 +44,8 @@ _ADVERT = wording(
 # A control or a label, where it is the whole line.
 _LABEL = wording(
     r"""\W*(?:share(?: (?:this|on|via|it)(?: \w+)?)?|like this|tweet|print|e-?mail|loading
-    |(?:\d+ )?comments?
+    |(?:\d+ )?comments?|post views\W+[\d,. ]+|visited [\d,. ]+times, \d+ visits today
+    |was this \w+ (?:helpful|useful)
     |leave a (?:comment|reply)|(?:show|load|view) (?:more|less|all)|back to top|copy link
     |link copied|\d+ min(?:ute)?s? read|teilen|partager|listen to (?:this|the) (?:article|story)
     |compartir|condividi|分享到?\w{0,6}|打印\w{0,2}\W*(?:关闭\w{0,2})?|关闭\w{0,2}|返回\w{0,4}|收藏
@@ -91,7 +92,8 @@ _NOTICE = wording(
     |(?:enable|activate|turn on) javascript|your browser (?:does not|doesn.t) support
     |(?:subscribe|log in|sign in) to (?:continue|read|keep)|this site uses akismet
     |consider (?:making a )?donat|in the comments(?: section)? below|folgen sie uns|suivez-nous
-    |s[íi]guenos en|siga-nos|seguici su|подписывайтесь на|підписуйтесь на)"""
+    |s[íi]guenos en|siga-nos|seguici su|подписывайтесь на|підписуйтесь на
+    |(?:нажмите|натисніть) ctrl ?\+ ?enter)"""
 )
 _EAST_ASIAN_NOTICE = wording(
     r"""更多.{0,12}(?:请|請)(?:关注|下载|访问|登录|點|点击)|本文为.{0,20}(?:原创|独家)

@@ -135,7 +135,8 @@ def by_names(tag: str, classes: str) -> tuple[Role | None, int]:
         role = "hidden"
     # Later classes, and numbers, tend to mark the first, last or nth of a kind.
     kind = hash((tag, each[0].rstrip("0123456789") if each and tag != "p" else ""))
-    if tag == "header" and role == "extra":
+    is_footnote = tag in ("aside", "footer") and "footnote" in classes
+    if is_footnote or (tag == "header" and role == "extra"):
         return role, kind
     return role if role in _RANKED[:3] else _BY_TAG.get(tag, role), kind
 

@@ -80,7 +80,7 @@ class Trimmer:
     def fault(self, line: Line) -> str | None:
         text = line.text
         if line.role in FOREIGN and line.size < 0.5 * self.prose.within(self.place.root):
-            return line.role
+            return None if self.is_entry(line) else line.role
         if text == self.title:
             return "headline"
         if line.box.tag == "pre" or (
@@ -98,6 +98,14 @@ class Trimmer:
         if line.link_share and not is_attachment(line) and self.points_away(line):
             return "link"
         return None
+
+    def is_entry(self, line: Line) -> bool:
+        """A time or a name in one of the story's own lists, such as a timeline."""
+        if line.role != "extra" or line.link_share or line.box.tag not in ("li", "dt", "dd"):
+            return False
+        root, index = self.place.root, line.index
+        around = (self.prose.between(root.start, index), self.prose.between(index, root.end))
+        return min(around) > 2 * PARAGRAPH
 
     def points_away(self, line: Line) -> bool:
         """Whether a line is there for its link."""
@@ -156,7 +164,9 @@ class Trimmer:
         self.drop(_reflowed(lines), "copy")
         quotes = [line for line in lines if _is_quote(line.box) and line.size > PARAGRAPH][:20]
         rest = "\n".join(line.text for line in lines if not _is_quote(line.box)) if quotes else ""
-        self.drop([line for line in quotes if line.text.strip("\"'“”„«»‘’. ") in rest], "copy")
+        pulled = [line for line in quotes if line.text.strip("\"'“”„«»‘’. ") in rest]
+        after = [x for line in pulled for x in self.layout.lines[line.index + 1 : line.index + 2]]
+        self.drop(pulled + [x for x in after if x.box.tag in ("footer", "figcaption")], "copy")
 
     def drop_lead_ins(self, lines: list[Line]) -> None:
         """A heading or a short lead-in goes with the links that it announces."""
