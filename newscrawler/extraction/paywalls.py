@@ -88,6 +88,7 @@ def _offer_start(body: Body, title: str) -> int | None:
             break
     if start is None:
         return None
+    start = _start_of_its_box(lines, start, title)
     if start and lines[start - 1].box.is_heading:
         start -= 1
     text = " ".join(line.text for line in lines[start:]).lower()
@@ -99,6 +100,16 @@ def _offer_start(body: Body, title: str) -> int | None:
         return None
     sells = body.place is not None and _sells(body.place.root.element)
     return start if told or named or sells else None
+
+
+def _start_of_its_box(lines: list[Line], start: int, title: str) -> int:
+    """An offer that has a box to itself may open with a heading, its benefits and its price."""
+    apart = [box for box in lines[start].box.lineage() if box.start > lines[0].index]
+    if not apart:
+        return start
+    before = [line for line in lines[:start] if apart[-1].holds(line.index)]
+    is_told = any(line.size > 80 or echo(title, line.text) > 0.3 for line in before)
+    return start if is_told else start - len(before)
 
 
 def _is_tariff(body: Body, title: str) -> bool:

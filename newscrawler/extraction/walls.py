@@ -103,6 +103,8 @@ _FIELDS = "textarea, [type=text i], [type=email i], [type=search i]"
 _SHARING = re.compile("shar|social|tool|search|vote|like|player", re.IGNORECASE)
 _PASSWORD = re.compile("passw|mot de passe|contraseña|senha|wachtwoord|парол|密[码碼]|パスワード")
 _COOKIES = re.compile("cookie|kakor|eväste|kapsler|çerez|sütik|slapuk|kolačić|クッキー|쿠키|gdpr")
+_TO_READER = re.compile(r"\b(?:[Yy]our?|Sie|Ihre?|[Vv]ous|[Vv]otre|usted|[Vv]ocê)\b")
+_LONGEST_APOLOGY = 500
 # Letters of headings and labels that a wall has beside its text.
 _BESIDE_CONTROLS = 300
 # No wall has more to say than this; a consent wall comes nearest.
@@ -129,6 +131,19 @@ def wall(page: Page, layout: Layout, body: Body, *, dated: bool) -> str | None:
         if share > (0.7 if dated else 0.35) - (0.2 if titled else 0):
             return reason
     return _wall_by_controls(page, layout, body, dated=dated)
+
+
+def is_apology(page: Page, layout: Layout, body: Body) -> bool:
+    """Whatever its wording: a few words to the reader, with none of those in the address."""
+    if body.size > _LONGEST_APOLOGY or not _TO_READER.search(body.text):
+        return False
+    slug = _slug(page)
+    return slug.count(" ") > 1 and not echo(slug, " ".join([body.text, *_titles(page, layout)]))
+
+
+def _slug(page: Page) -> str:
+    name = urlsplit(page.url).path.rstrip("/").rpartition("/")[2]
+    return " ".join(re.findall(r"[a-z]{4,}", name))
 
 
 def _titles(page: Page, layout: Layout) -> list[str]:
@@ -163,9 +178,7 @@ def _wall_by_controls(page: Page, layout: Layout, body: Body, *, dated: bool) ->
     if not choices or any(x.matches(_FIELDS) for x in controls) or is_reported(text):
         return None
     # A story echoes its headline and its address. A wall stands at the address of one.
-    slug = " ".join(
-        re.findall(r"[a-z]{4,}", urlsplit(page.url).path.rstrip("/").rpartition("/")[2])
-    )
+    slug = _slug(page)
     strays = slug.count(" ") > 1 and not echo(slug, text if dated else f"{title} {text}")
     unheaded = echo(title, text) < (0.1 if dated else 0.3)
     of_data = any(x.matches("[type=checkbox]") for x in controls) or bool(

@@ -220,3 +220,19 @@ def test_a_picture_story_has_every_caption():
 )
 def test_a_notice_that_is_only_a_file(main):
     assert "https://courier.example/f/7." in read_article(page(main), URL).body_html
+
+
+def test_an_offer_begins_with_its_box():
+    offer = """<div><h3>Jetzt weiterlesen</h3><ul><li>Alle Artikel frei</li></ul>
+        <p>4 Wochen für 0,99 €, danach 9,90 € im Monat</p>
+        <p>Sie haben schon ein Abo? <a href="/login">Anmelden</a></p></div>"""
+    article = read_article(page(f"<div>{paragraphs(TEXT[:1])}</div>{offer}"), URL)
+    assert (article.body, article.partial) == (TEXT[0], "a paywall")
+
+
+def test_a_few_words_to_the_reader_at_the_address_of_a_story():
+    words = """<p>It looks as if you are in a country where the law does not let us show this,
+        and so access cannot be granted at this time.</p>"""
+    html = page(words, title="Well, this is awkward", dated=False)
+    assert reason(html) == "no article text"
+    assert read_article(html, "https://courier.example/well-this-is-awkward/").body
