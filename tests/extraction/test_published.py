@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from newscrawler.core.dates import find_moment
 from newscrawler.core.dates.habits import learn
 from newscrawler.core.markup import parse
 from newscrawler.core.models import DateHabits, Link
@@ -388,3 +389,27 @@ def test_the_update_time(place, updated):
 )
 def test_a_dateline_that_opens_the_story(opening, day):
     assert when(story(TEXT.replace("<p>", f"<p>{opening}"))) == day
+
+
+@pytest.mark.parametrize(
+    ("dateline", "updated"),
+    [
+        ("6 May 2021 14:20, updated 16:05", "2021-05-06T16:05:00"),
+        ("6 May 2021 14:20 (updated 7 May 09:10)", "2021-05-07T09:10:00"),
+        ("30 December 2021 (updated 2 January)", "2022-01-02"),
+        ("6 May 2021 (updated 3 days ago)", "2024-06-17"),
+        ("2021.05.06 公開 2021.05.07 更新", "2021-05-07"),
+    ],
+)
+def test_an_update_is_read_with_the_date_before_it(dateline, updated):
+    assert read(story(dateline)).updated_at.isoformat() == updated
+
+
+@pytest.mark.parametrize("parts", [("May", "6", "2024"), ("06", "2024-05"), ("2024", "05/06")])
+def test_a_date_with_a_line_for_each_part(parts):
+    assert when(story("".join(f"<div>{part}</div>" for part in parts))) == "2024-05-06"
+
+
+@pytest.mark.parametrize("written", ["R6.5.16", "令和6.5.16"])
+def test_a_short_japanese_year_counts_from_its_era(written):
+    assert find_moment(written, language="ja").moment == date(2024, 5, 16)

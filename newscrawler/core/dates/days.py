@@ -20,6 +20,8 @@ _YEAR_FIRST_LANGUAGES = {"zh", "ja", "ko", "hu", "lt", "mn"}
 _MONTH_FIRST_LOCALES = {"en-us", "en-ph", "es-us", "fil", "tl"}
 _UNDECIDED_LOCALES = {"", "en", "en-ca"}
 _ERAS = {"令和": 2018, "平成": 1988, "民國": 1911, "民国": 1911}
+_ERA_INITIALS = {"R": "令和", "H": "平成"}
+_ERA_BEFORE = re.compile(r"(?:令和|平成|(?<![A-Za-z])[RH])$")
 _THAI_ERA = 543
 _FOUR_DIGITS = re.compile(r"\d{4}")
 _MAY_HOLD_DAY = re.compile(r"\d|年")
@@ -161,7 +163,9 @@ def _customary_order(mark: str, context: Context) -> Order | None:
 def _short_year(found: re.Match[str], context: Context) -> date | None:
     """Three numbers of two digits: only the language says which of them is the year."""
     if context.language in _YEAR_FIRST_LANGUAGES:
+        era = _ERA_BEFORE.search(found.string[: found.start()][-3:])
         year = _full_year(found["first"].zfill(2), context)
+        year = _ERAS[_ERA_INITIALS.get(era[0], era[0])] + int(found["first"]) if era else year
         return valid_day(year, int(found["second"]), int(found["year"]))
     looks_like_version = found["mark"] == "." and len(found[0]) < len("1.02.24")
     return None if looks_like_version or not context.locale else _either_order(found, context)

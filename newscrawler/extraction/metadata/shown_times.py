@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import islice
 
 from turbohtml import Element
 
-from newscrawler.core.dates import FoundTime, day_of
+from newscrawler.core.dates import FoundTime, day_of, find_moment
 from newscrawler.core.dates.labels import PUBLISHED, UPDATED
 from newscrawler.core.plain_text import tidy, width
 from newscrawler.extraction.metadata.candidates import Candidate
@@ -45,6 +45,8 @@ _CLOCK_MARK = re.compile(
 )
 _TIME_ATTRIBUTES = ("datetime", "data-timestamp", "data-time", "data-date", "title")
 _ONLY_CLOCK = re.compile(r"\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?", re.IGNORECASE)
+_CLOCK_AFTER_LABEL = re.compile(r"\D{0,24}(\d\d?[:h]\d\d.{0,12})")
+_DATE_PART = len("September")
 # The standing of a time: with no word beside it, and with one that says "published".
 _UNLABELLED = 1.05
 _LABELLED = 1.4
@@ -95,8 +97,35 @@ def shown_updates(around: Surroundings, read: Reader) -> Iterator[FoundTime]:
             after, rest = lines[index + 1].pieces, lines[index + 1].text[:200]
         stamps = (piece.element.attr("datetime") for piece in after[:3])
         times = read(next(filter(None, stamps), rest))
-        if times and times[0].start < 16 and not PUBLISHED.search(rest[: times[0].start]):
-            yield times[0]
+        before = tidy(line.text[: label.start()])
+        if not times:
+            times = _update_without_day(before, line.text[label.start() :], read)
+        elif times[0].start >= 16 or PUBLISHED.search(rest[: times[0].start]):
+            continue
+        if times:
+            yield times[0] if times[0].absolute else _in_year_after(times[0], read(before))
+
+
+def _update_without_day(before: str, rest: str, read: Reader) -> list[FoundTime]:
+    """A clock alone is of the day before it, and Japanese puts the label after the time."""
+    if not (times := read(before)):
+        return []
+    if _SUFFIX_LABEL.match(rest) and before.endswith(times[-1].text):
+        return times[-1:]
+    clock = _CLOCK_AFTER_LABEL.match(rest)
+    return read(f"{day_of(times[-1].moment)} {clock[1]}") if clock and times[-1].absolute else []
+
+
+def _in_year_after(update: FoundTime, earlier: list[FoundTime]) -> FoundTime:
+    """A day with no year counts from a full date beside it, and not from the present."""
+    if not (earlier and earlier[0].absolute):
+        return update
+    year_on = datetime.combine(day_of(earlier[0].moment), datetime.min.time()) + timedelta(days=363)
+    moment = update.moment
+    again = find_moment(update.text, now=year_on)
+    if again is None or (again.moment.month, again.moment.day) != (moment.month, moment.day):
+        return update
+    return update._replace(moment=moment.replace(year=again.moment.year))
 
 
 def _may_be_todays_date(line: Line, time: FoundTime, read: Reader) -> bool:
@@ -201,9 +230,20 @@ def _lines_with_times(
         following = lines[index + 1].text if index + 1 < len(lines) else ""
         # So may the clock.
         text = f"{line.text} {following}" if _ONLY_CLOCK.fullmatch(following) else line.text
+        text = _date_block(lines[index : index + 3]) or text
         found = [*_in_attributes(line, label, read), *_in_text(line, text[:400], label, read)]
         if found := [(time, standing) for time, standing in found if standing]:
             yield index, line, found
+
+
+def _date_block(lines: list[Line]) -> str:
+    """A leaf of a calendar: the parts of one date, each on a line, alone in their box."""
+    if len(lines) < 2 or max(len(lines[0].text), len(lines[1].text)) > _DATE_PART:
+        return ""
+    box = lines[0].pieces[0].element.parent
+    parts = list(islice(box.stripped_strings, 4)) if box is not None else []
+    is_block = len(parts) > 1 and parts == [line.text for line in lines[: len(parts)]]
+    return " ".join(parts) if is_block and len(parts[-1]) <= _DATE_PART else ""
 
 
 def _in_text(line: Line, text: str, label: str, read: Reader) -> Iterator[tuple[FoundTime, float]]:
