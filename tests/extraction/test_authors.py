@@ -394,3 +394,28 @@ def test_the_menu_of_a_header_that_has_the_headline_names_no_author():
     html = f"""<header><nav>{panel}</nav><h1>Ferry returns to the harbour</h1></header>
         <main>{TEXT * 4}</main>"""
     assert read_metadata(Page(parse(html, URL), URL)).authors == []
+
+
+@pytest.mark.parametrize(
+    "byline",
+    [
+        "Submitted by Ann Reed on 6 May 2024",
+        "Rédigé par Ann Reed le 6 mai 2024",
+        "Scritto da Ann Reed",
+        "著者：Ann Reed",
+        "By Ann Reed Posted at 5:12 PM, May 6, 2024",
+        "By Ann Reed Fact checked by Tom Okafor",
+        'By <a href="/author/a">Ann Reed</a> Edited by <a href="/author/t">Tom Okafor</a>',
+        "By Ann Reed, The Harbour Gazette",
+        '<ul><li><i class="fa fa-user"></i> Ann Reed</li><li>Ferry Routes</li></ul>',
+        '<svg class="icon-user"></svg><a href="/u/4">Ann Reed</a>',
+    ],
+)
+def test_the_writer_among_the_other_words_of_a_byline(byline):
+    assert read(byline).authors == ["Ann Reed"]
+
+
+def test_the_word_between_two_names_is_no_name():
+    names = '<a href="/authors/a/">Ann Reed</a> and <a href="/authors/t/">Tom Okafor</a>'
+    byline = f'<span>By</span> <span class="byline__names">{names}</span>'
+    assert read(byline).authors == ["Ann Reed", "Tom Okafor"]

@@ -51,3 +51,24 @@ def test_keywords_that_a_template_filled_with_the_category_or_with_nothing():
     category = '<a href="/categories/coast/">Coast</a>'
     assert tags('<meta name="keywords" content="Coast, Blog theme">', category) == []
     assert tags('<meta name="keywords" content="Winter,undefined">', category) == ["Winter"]
+
+
+PLAIN_LINKS = ('<a href="/k/1">Ferries</a>', '<a href="/k/2">C#</a>')
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        '<div class="tags"><ul><li>{}</li><li>{}</li></ul></div>',
+        '<div class="field-tags"><div>Topics</div><div>{}</div><div>{}</div></div>',
+        '<div class="tagList">{} {}</div>',
+        '<div class="keywords">{} {}</div>',
+        "<p>Теги: {} {}</p>",
+        "<p>Mots-clés : {} {}</p>",
+        "<p>タグ：{} {}</p>",
+        '<div><div><a href="/tag/1">Ferries</a></div><div><a href="/tag/2">C#</a></div></div>',
+        '<div><a href="/blog?tag=f">Ferries</a> <a href="/blog?tag=c">C#</a></div>',
+    ],
+)
+def test_a_row_of_tags_by_its_name_its_label_or_its_links(row):
+    assert tags(inside=row.format(*PLAIN_LINKS)) == ["Ferries", "C#"]

@@ -254,3 +254,11 @@ def test_a_shortcut_named_after_the_story_does_not_name_the_site():
     head = f"""<title>{TITLE} | Quayside</title>{og(TITLE, "Quayside")}
         <meta name="application-name" content="{TITLE}">"""
     assert read(head, f"<h1>{TITLE}</h1><p>Posted</p><p>2024-05-06</p>{TEXT}").title == TITLE
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ['<span class="sr-only">Article: </span>{}', '{}<span class="comments-count">14</span>'],
+)
+def test_a_counter_or_a_label_for_screen_readers_is_no_part_of_it(heading):
+    assert read("", f"<h1>{heading.format(TITLE)}</h1>{TEXT * 3}").title == TITLE

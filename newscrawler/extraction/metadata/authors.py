@@ -16,6 +16,7 @@ from newscrawler.extraction.metadata.bylines import (
     is_personal_name,
     labelled_byline,
     name_by_dateline,
+    name_by_icon,
     unlabelled_bylines,
 )
 from newscrawler.extraction.metadata.candidates import Candidate, best, declared_text, letters
@@ -57,6 +58,7 @@ def author_candidates(
         (closing_credits(around, language), 3.45),
         (carded_authors(page, places), 2.6),
         (byline_at_foot(around, places), 2.6),
+        (name_by_icon(around), 2.4),
         (name_by_dateline(around, language), 2.4),
     )
     found: list[Authors] = []

@@ -44,6 +44,8 @@ AUTHOR_PAGE = re.compile(
 _PLAIN_NAME = re.compile(r"[^\W\d_]{2,}(?:[ '’-](?:(?:[OD]['’])?[^\W\d_]{2,}|[A-Z]\.)){1,4}")
 _PARTS = re.compile(r" ?[|•·] ?| [/–-] ")
 _OTHER_LABEL = re.compile(rf"(?:{OTHER_LABEL}):?", re.IGNORECASE)
+_OTHER_WORK = re.compile(r"(?i)\W{0,3}(?:edited|reviewed|fact.checked) by:?")
+_PERSON_ICON = ":is(i, svg, span):is([class*=-user], [class*=-person])"
 # Sections, places and desks are also set in capitals beside the date.
 _NOT_A_PERSON_MARK = re.compile(r"cat|tag|topic|section|kicker|crumb|source|locat|place|city|label")
 _NOT_A_PERSON = re.compile(
@@ -107,6 +109,25 @@ def name_by_dateline(around: Surroundings, language: str) -> Iterator[Authors]:
                 if any(dated) and not around.in_teaser(lines, index) and split_names(name):
                     yield Candidate([name], "name by the dateline", 2.4)
                     return
+
+
+def name_by_icon(around: Surroundings) -> Iterator[Authors]:
+    """In the row of facts under a headline, the sign of a person stands for the word "by"."""
+    for index, line in enumerate(takewhile(lambda it: not it.is_prose, around.below[:6])):
+        for piece in line.pieces[:8]:
+            is_signed = is_personal_name(piece.text) and _follows_icon(piece)
+            names = split_names(piece.text) if is_signed else []
+            if names and not around.in_teaser(around.below, index):
+                yield Candidate(names, "name by an icon", 2.4)
+                return
+
+
+def _follows_icon(piece: Piece) -> bool:
+    if piece.element.matches(f"{_PERSON_ICON} + *"):
+        return True
+    icon = piece.element.select_one(_PERSON_ICON)
+    after = icon.next_sibling if icon is not None else None
+    return after is not None and after.text.strip() == piece.text
 
 
 def _is_unmarked(element: Element) -> bool:
@@ -187,7 +208,9 @@ def _without_times(text: str) -> str:
 
 def marked_names(line: Line) -> list[str]:
     """The names in elements whose markup says that they hold an author."""
-    rated = [(mark, it) for it in line.pieces if _may_be_name(it.text) and (mark := _marking(it))]
+    # Whoever edited or checked the story is linked just as its writer is.
+    pieces = takewhile(lambda it: not _OTHER_WORK.fullmatch(it.text), line.pieces)
+    rated = [(mark, it) for it in pieces if _may_be_name(it.text) and (mark := _marking(it))]
     if not rated or has_label(line):
         return []
     surest = max(marking for marking, _ in rated)

@@ -11,6 +11,13 @@ from newscrawler.extraction.metadata.names import AUTHOR_LABEL
 OTHER_LABEL = (
     r"(?:ph|f)oto(?:graph[ys]?|s)?|pictures?|illustrations?|video|editor|editing|edited by"
 )
+TAG_LABELS = (
+    *("tag", "tags", "tagged", "tagged with", "topic", "topics", "keywords", "in this article"),
+    *("schlagwort", "schlagworte", "schlagwörter", "themen", "étiquette", "étiquettes"),
+    *("mots-clés", "etiqueta", "etiquetas", "temas", "argomenti", "ämnen", "tagi", "štítky"),
+    *("etiketler", "теги", "метки", "الوسوم", "từ khóa", "タグ", "キーワード", "태그"),
+    *("标签", "標籤", "標签", "标籤", "关键词", "关键字", "關鍵詞", "關鍵字", "热词搜索"),
+)
 _COLON = r"[ \t]?[:：︰]"
 _LABEL = re.compile(
     rf"""(?![ \t])(?!(?<=[a-zA-Z])[a-zA-Z])  # passes quickly over most of a text
@@ -27,8 +34,7 @@ _LABEL = re.compile(
             |^(?i:story|reporting)(?=:\t){_COLON}
             |(?<!\w)(?:文字?|图文|文[/、]?图)(?:{_COLON}|\ ?[/／|｜丨](?!图))
             |\b(?i:(?:{AUTHOR_LABEL})(?:\ (?:&|and|und|et|y)\ \w+)?){_COLON})
-        |(?P<tags>(?:本文)?(?:[标標][签籤]|[关關][键鍵][词詞字]){_COLON}
-            |\b(?i:tags?|tagged(?:\ with)?|topics?|keywords|schlagw\w+|[eé]tiquet\w+){_COLON})
+        |(?P<tags>(?:本文|相关)?(?i:{"|".join(map(re.escape, TAG_LABELS))}){_COLON})
         |(?:(?:发布|发表|更新|添加|录入|发稿|發[布佈])?(?:时间|時間|日期)|(?:浏览|点击|阅读|访问)(?:次数|量|数|率)?
             |(?:摄影|审核|校对|供稿|字体|字号|分享|栏目|录入|发布)[人者]?
             |(?<!\w)(?![^:：]{{0,10}}(?:[来來]源|时间|日期|作者|编辑))\w{{1,12}}){_COLON}(?!//))""",

@@ -7,15 +7,17 @@ from newscrawler.extraction.metadata.candidates import letters
 
 BY = (
     r"(?:(?:written|posted|published|story|words|text|report(?:ing|ed)|analysis|opinion|review"
-    r"|article|interview|(?:guest )?post)(?: (?:and|&) \w+)? )?by"
+    r"|authored|submitted|contributed|compiled|article|interview|(?:guest )?post)"
+    r"(?: (?:and|&) \w+)? )?by"
     r"|(?:(?:eine? )?(?:\w{0,6} ?beitrag|artikel|kolumne|kommentar|bericht|interview|text"
     r"|geschrieben|verfasst|eingestellt|gepostet|erstellt|veröffentlicht) )?von"
-    r"|(?:escrito|publicado|écrit|publié) p[oa]r"
+    r"|(?:escrito|publicado|postado|redactado|écrit|publié|rédigé|propos recueillis) p[oa]r"
+    r"|scritto da|a cura di|geschreven door|skr[ie]vet a[vf]|γράφει [οη]"
     r"|par|por|door|di|av|af|oleh|bởi|przez|بقلم|מאת|كتبت?"
 )
 AUTHOR_LABEL = (
     r"authors?|auteure?s?|(?:autorin/)?aut[oh]r(?:in|en|a|e|es|ka)?|words|reporter|writer|te(?:xt|kst)o?|penulis"
-    r"|yazar|szerző|tác giả|авторы?|текст"
+    r"|yazar|szerző|tác giả|авторы?|текст|著者|執筆者?|작성자|글쓴이|الكاتب|نویسنده|लेखक"
 )
 _LEAD = re.compile(
     rf"(?:(?i:{AUTHOR_LABEL}|interview) ?:|(?i:by)\b:?|(?:{BY}|Von|Par|Por|Door|Oleh)\b:?) ?"
@@ -23,11 +25,12 @@ _LEAD = re.compile(
 _ADDRESS = re.compile(r"(?<!\S)(?:\S*@|https?:|www\.)\S*|[(（\[<][^()（）\[\]<>]*[)）\]>]")
 _DEGREE = re.compile(r",? (?:Ph\.?D|M\.?D|MBA|MPH|MSc|CPA|CFA|CFP|RDN?|RN|Esq)\b[.®]?(?=,| and|$)")
 _MAILBOX = re.compile(r"^[^\s@]+@\S+ \((.+)\)$")
-_BREAK = re.compile(r" ?[,;/|•·、，；｜\t] ?| [-–—] |\. (?=\w+ by )")
+_BREAK = re.compile(r" ?[,;/|•·、，；｜\t] ?| [-–—+] |\. (?=\w+ by )")
 _AND = re.compile(r" (?:and|And|AND|&|und|et|y|e|og|och|en|ve|dan|и|і|та|i|a|ja|és|with|mit|avec) ")
 _TAIL = re.compile(
-    r" (?:[Ff]or|FOR|in|at|on|für|aus|pour|à|am|under|para|em|[Uu]pdated|[Pp]ublished"
-    r"|(?:Photo|Foto|Illustration|Bild)\w* (?:by|von|par|por))(?: .*|$)"
+    r" (?:[Ff]or|FOR|in|at|on|für|aus|pour|à|am|under|para|em|[Uu]pdated|[Pp]ublished|Posted"
+    r"|(?:Edited|Reviewed|Fact.[Cc]hecked) [Bb]y"
+    r"|(?:Photo|Foto|Illustration|Bild)\w* (?:by|von|par|por))(?: .*|$)| (?:le|il|el|op|den)$"
 )
 _AGENCY = re.compile(
     r"(?:the )?(?:reuters|ap|afp|dpa|efe|ansa|pti|ani|ians|aap|sda|apa|ntb|tt|pap|anp|lusa|belga"
@@ -40,6 +43,7 @@ _ROLE = re.compile(
     r"|корреспондент|редактор|журналист)\b",
     re.IGNORECASE,
 )
+_OUTLET = re.compile(r"\b(?:News|Times|Gazette|Herald|Tribune|Journal|Chronicle|Magazine|Daily)\b")
 _TRAILING_ROLE = re.compile(
     r"(?<=\w) (?:(?:senior|staff|chief|special|political|contributing) )+"
     r"(?:writer|reporter|editor|correspondent)$",
@@ -50,7 +54,8 @@ _NO_NAME = re.compile(
     r"|^read|more$|^more|view|all|posts|articles|profile|about|sign|login|contact|print|updated|published"
     r"|posted|photos?|fotos?|images?|^news$|related|also|summary|advertisement|folgen|teilen|mehr|suivre|partager|seguir|compartir|author"
     r"|autor|auteur|admin\w*|webmaster|unknown|anonymous|null|none|undefined|by|ago|min read)\b"
-    r"|^(?:get|send|save|listen|show|see|add|copy|join|visit|support|donate|report|learn) |^bio$"
+    r"|^(?:get|send|save|listen|show|see|add|copy|join|visit|support|donate|report|learn) "
+    r"|^(?:bio|and|und|with)$"
     r"|\d{3}|^\d|[:?!{}=©]|(?:^|user|author|default)_|_(?:name|id|$)|^(?:ph\.?d|m\.?d|jr|sr)\.?$",
     re.IGNORECASE,
 )
@@ -92,7 +97,8 @@ def split_names(byline: str, *, one_person: bool = False) -> list[str]:
             break
         # After a name, a lone word is a place or an employer.
         stands_alone = not names or " " in name or _AGENCY.fullmatch(name) or name.islower()
-        if stands_alone and _is_name(name) and not (names and _ROLE.search(name)):
+        describes_last = names and (_ROLE.search(name) or _OUTLET.search(name))
+        if stands_alone and _is_name(name) and not describes_last:
             names.append(name)
     return unique(names)
 

@@ -8,7 +8,7 @@ from turbohtml import Element, Text
 from newscrawler.core.json_ld import as_list
 from newscrawler.core.plain_text import tidy, width
 from newscrawler.extraction.metadata.candidates import Candidate, declared_text, letters
-from newscrawler.extraction.metadata.credits import credits
+from newscrawler.extraction.metadata.credits import TAG_LABELS, credits
 from newscrawler.extraction.metadata.lines import Surroundings, class_and_id, short_text
 from newscrawler.extraction.metadata.names import unique
 from newscrawler.extraction.metadata.places import Places
@@ -19,17 +19,19 @@ _CHINESE_WORDS = r"[\u4e00-\u9fff] [\u4e00-\u9fff]"
 MOST_TAGS = 30
 
 _TAG_PAGE = re.compile(
-    r"(?:^|/)tags?(?:/(?!index\.|$)|\.html#)|^(?:\w+://[^/]+)?/?(?:index\.php)?\?tag=."
+    r"(?:^|/)(?:tags?|tagged)(?:/(?!index\.|$)|\.html#)"
+    r"|^(?:\w+://[^/]+/?|/?[\w/]*)(?:index\.php)?\?tag=."
 )
-_TAG_LIST = re.compile(r"(?<![a-z])(?:post|article|entry)?tag(?:s|-list)(?![a-z]|\S*share)")
+_TAG_LIST = re.compile(
+    r"(?<![a-z])(?:post|article|entry)?(?:tag(?:s|-?list|-wrap)|keywords|topics)(?![a-z]|\S*share)"
+)
+_TAG_LISTS = (
+    "[class*=tag i]:is([class*=tags i], [class*=list i], [class*=wrap]), .keywords, [class*=topics]"
+)
 _CATEGORY = re.compile(r"categor(?!y-)|[?&]cat=|cat-links")
 _CATEGORY_LINK = "a[href*='/categor']:not(nav a)"
 # What a template prints for a value that was never set.
 _UNSET = ("undefined", "null", "None", "[object Object]")
-# From the colon backwards, which is many times quicker than from the word.
-_MAY_HOLD_LABEL = re.compile(
-    r"[:：](?:(?<=(?:tag|ags|ged|ith|pic|ics|rds|rte|ter|tas|tes).)|(?<=[签籤词詞字].))"
-)
 _IN_CLOUD = "[class*=cloud] [style*=font-size]"
 _COUNT = re.compile(r" ?[(（]\d+[)）]$")
 _LABEL_OR_COUNT = re.compile(r"(?i)[:：]$|^(?:tags?|tagged|topics|[标標][签籤])$|^[\d\W]+$")
@@ -74,29 +76,44 @@ def _own_keywords(page: Page, places: Places) -> list[str]:
 
 
 def _shown_tags(page: Page, places: Places) -> list[str]:
-    links = page.document.select("a:is([href*=tag], [rel~=tag])")[:150]
-    if tags := _nearest_row(links, places):
-        return tags
-    lists = page.document.select("[class*=tag i]:is([class*=tags i], [class*=tag-list])")[:10]
-    listed = [it for each in lists for it in each.children[:60] if isinstance(it, Element)]
-    return _nearest_row(listed, places)
-
-
-def _nearest_row(elements: list[Element], places: Places) -> list[str]:
-    """The row of tags that is nearest to the headline, in the story or on its card."""
     rows: dict[Element, list[Element]] = {}
-    for element in elements:
-        if (row := _row_of(element)) is not None:
-            rows.setdefault(row, []).append(element)
+    for link in page.document.select("a:is([href*=tag], [rel~=tag])")[:150]:
+        if (row := _row_of(link)) is not None:
+            rows.setdefault(row, []).append(link)
+    if tags := _nearest_row(rows, places):
+        return tags
+    lists = [it for it in page.document.select(_TAG_LISTS)[:20] if _lists_tags(it)][:10]
+    return _nearest_row({each: _entries(each) for each in lists}, places)
+
+
+def _lists_tags(element: Element) -> bool:
+    """Some themes have no page for a tag, and only a class says what these are."""
+    named = class_and_id(element)
+    is_named = _TAG_LIST.search(named) and not _CATEGORY.search(named)
+    return bool(is_named) and not element.select_one("h1, p, time")
+
+
+def _entries(row: Element) -> list[Element]:
+    """A list's items, of which only some may be linked, else its links at whatever depth."""
+    items = [it for it in row.children[:60] if isinstance(it, Element) and it.tag in ("span", "li")]
+    links = row.select("a")[:60]
+    if sum(it.select_one("a") is not None for it in items) < len(links):
+        items = links
+    return [it for it in items if not _is_category(it.select_one("a") or it)]
+
+
+def _nearest_row(rows: dict[Element, list[Element]], places: Places) -> list[str]:
+    """The row of tags that is nearest to the headline, in the story or on its card."""
     found = []
     for row, tags in list(rows.items())[:20]:
+        if not tags:
+            continue
         distance = places.distance(tags[0])
         # A theme's foot for the post may stand just outside the story's own box.
         reach = 2 if tags[0].matches("[rel~=tag]:not(:is(aside, [class*=side]) *)") else 0
         if distance is None or not (places.in_story(distance - reach) or places.dated_box(row)):
             continue
-        linked = [tag for tag in tags if tag.tag == "a"]
-        texts = [it for it in map(_name_of, linked or tags) if not _LABEL_OR_COUNT.search(it)]
+        texts = [it for it in map(_name_of, tags) if not _LABEL_OR_COUNT.search(it)]
         # A word that a sentence links to its tag's page is no list of the story's tags.
         words = sum(len(it.data.strip()) for it in row.children[:200] if isinstance(it, Text))
         is_list = words <= 60 + len(tags) or tags[0].matches("[rel~=tag]")
@@ -106,7 +123,9 @@ def _nearest_row(elements: list[Element], places: Places) -> list[str]:
 
 
 def _labelled_tags(around: Surroundings, places: Places) -> list[str]:
-    if not _MAY_HOLD_LABEL.search((places.story_text or "")[-3000:]):
+    # From the colon backwards, which is many times quicker than from the word.
+    parts = (places.story_text or "")[-3000:].replace("：", ":").split(":")[:-1]
+    if not any(part.rstrip().endswith(TAG_LABELS) for part in parts):
         return []
     lines = [line for line in around.below + around.further if not line.is_prose]
     return next(credits(lines, "tags"), "").split("\t")
@@ -119,25 +138,22 @@ def _name_of(tag: Element) -> str:
     return _COUNT.sub("", tidy("".join(runs[:-1] if is_counted else runs)))
 
 
-def _row_of(element: Element) -> Element | None:
-    """The element that lists this tag with the others; None if it is no tag."""
-    parent = element.parent
-    if not isinstance(parent, Element):
+def _row_of(link: Element) -> Element | None:
+    """The element that lists this link to a tag's page with the others; None if it is no tag."""
+    parent = link.parent
+    is_tag = _TAG_PAGE.search(link.attr("href") or "") or link.matches("[rel~=tag]")
+    if not (is_tag and isinstance(parent, Element)) or _is_category(link):
         return None
-    href, relation = element.attr("href") or "", (element.attr("rel") or "").split()
-    if "category" in relation or _CATEGORY.search(f"{href} {class_and_id(parent)}"):
-        return None
-    if "tag" not in relation and not _TAG_PAGE.search(href):
-        # Some themes have no page for a tag, and only a class says what these are.
-        is_listed = _TAG_LIST.search(class_and_id(parent)) and not parent.select_one("h1, p, time")
-        linked = element.select("a")
-        if not is_listed or element.tag not in ("a", "span", "li") or len(linked) > 1:
-            return None
-        if linked and (_row_of(linked[0]) or _CATEGORY.search(linked[0].attr("href") or "")):
-            return None
-    is_wrapped = parent.tag in ("li", "span") and len(parent.select("a")) == 1
-    outer = parent.parent if is_wrapped and element.tag == "a" else parent
+    is_wrapped = len(parent.find_all("a", limit=2)) == 1 and (
+        parent.tag in ("li", "span") or parent.text.strip() == link.text.strip()
+    )
+    outer = parent.parent if is_wrapped else parent
     return outer if isinstance(outer, Element) else None
+
+
+def _is_category(link: Element) -> bool:
+    named = class_and_id(link.parent) if isinstance(link.parent, Element) else ""
+    return bool(_CATEGORY.search(f"{link.attr('href')} {link.attr('rel')} {named}"))
 
 
 def split_tags(values: list[object] | list[str], padding: set[str]) -> Iterator[str]:

@@ -32,7 +32,10 @@ from newscrawler.extraction.page import Page
 _Declared = list[Candidate[DeclaredTitle]]
 
 _TAG_WEIGHTS = {"h1": 2.0, "h2": 1.0, "h3": 0.6, "h4": 0.4}
-_ADDITION = re.compile(r"kicker|overline|eyebrow|topline|dachzeile|badge|label|sub-?(?:tit|head)")
+_ADDITION = re.compile(
+    r"kicker|overline|eyebrow|topline|dachzeile|badge|label|sub-?(?:tit|head)|\bcount\b"
+    r"|sr-only|visually-?hidden"
+)
 _BREADCRUMB = re.compile(r"^(?:首页|首頁|Home) ?[->»›/]|位置 ?[:：]")
 _WORDS_RUN_TOGETHER = re.compile(r"[a-zß-ÿ]{2} [A-ZÀ-Þ]")
 _TELLING = re.compile(r"[^\W\u2e80-\ud7ff]{4,}|[\u3040-\ud7ff]{2}")
