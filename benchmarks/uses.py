@@ -75,7 +75,7 @@ def _command(crawler: Runner, *words: str) -> bool:
 
 def commands(archive: Furnished, connection: Connection) -> Iterator[Use]:
     crawler, steady, day = archive.crawler, archive.steady, str(_YESTERDAY)
-    rule = crawler.rule(steady, '[article]\ntitle = "h1"\n')
+    rule = crawler.rule(steady, '[article]\ntitle = "article h1"\n')
     shown = {
         steady.origin + steady.stories[0].path: "STORY",
         steady.seed: "LIST",
