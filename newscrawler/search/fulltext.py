@@ -50,6 +50,11 @@ def is_costly(dialect: str, condition: Condition) -> bool:
     return dialect == "mysql" and len(clauses(condition)) > 1
 
 
+def is_narrow(length: int) -> bool:
+    """Whether so many ids are quicker to ask MySQL for by their slices than by their blocks."""
+    return length <= terms.MYSQL_BLOCK // 2
+
+
 def pieces(dialect: str, condition: Condition, ids: range) -> list[range]:
     """The ids in stretches, each of which `indexed` can take at once."""
     if not (ids and is_costly(dialect, condition)):
@@ -106,10 +111,9 @@ def _in_mysql(condition: Condition, ids: range) -> Indexed:
     InnoDB's own phrase search takes no prefix and at most 128 words, and would read them too.
     """
     needed = clauses(condition)[:_NARROWING_CLAUSES] or [frozenset([ALWAYS])]
-    blocks = range(ids.start // terms.MYSQL_BLOCK, (ids.stop - 1) // terms.MYSQL_BLOCK + 1)
     # Whatever has `a` has `a OR b` too.
     telling = [clause for clause in needed if not any(other < clause for other in needed)]
-    against = _against(telling, blocks)
+    against = _against(telling, ids)
     parts = condition.parts if isinstance(condition, And) else (condition,)
     checks = [_check(part) for part in parts if not _is_settled(part, needed)]
     within = (search_documents.c.article_id + 0).between(ids.start, ids.stop - 1)
@@ -128,9 +132,17 @@ def _spelling(leaf: Phrase | Mark) -> str:
     )
 
 
-def _against(needed: list[Clause], blocks: range) -> str:
+def _numbers(ids: range, length: int) -> range:
+    """Of the blocks or slices that have these ids."""
+    return range(ids.start // length, (ids.stop - 1) // length + 1)
+
+
+def _against(needed: list[Clause], ids: range) -> str:
     """InnoDB copies what it has found for each pair of brackets, and is quicker with small sets."""
     spelt = [sorted(map(_asked_for, clause)) for clause in needed]
+    blocks = _numbers(ids, terms.MYSQL_BLOCK)
+    if len(spelt) == 1 and is_narrow(len(ids)):
+        spelt.append([terms.slice_term(each) for each in _numbers(ids, terms.MYSQL_SLICE)])
     if len(spelt) == 1:
         return "".join(terms.in_block(spelt[0], block) for block in blocks)
 

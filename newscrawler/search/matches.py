@@ -14,7 +14,7 @@ from sqlalchemy import Connection, exists, func, select
 
 from newscrawler.search import terms
 from newscrawler.search.conditions import NEVER, Condition, condition, holds, ranks
-from newscrawler.search.fulltext import Indexed, indexed, is_costly, pieces
+from newscrawler.search.fulltext import Indexed, indexed, is_costly, is_narrow, pieces
 from newscrawler.search.grammar import parse
 from newscrawler.search.texts import read_texts
 from newscrawler.storage import copies, scope
@@ -222,12 +222,14 @@ class Matches:
             yield from rows.scalars()
 
     def _by_blocks(self, wanted: Condition, ids: range, likely: int) -> Iterator[int]:
-        found, asked, block = 0, 0, terms.MYSQL_BLOCK
+        found, asked, may_slice = 0, 0, not is_costly(self._dialect, wanted)
         while part := ids[asked:]:
-            # As many as are likely to be enough, up to the edge of a block.
+            # As many as are likely to be enough, up to the edge of a slice or block.
             lacking = min(likely - found if found < likely else likely, _ROWS_AT_ONCE)
-            last = part[: 1 + lacking * asked // (found + 1)][-1]
-            edge = last // block * block + (block if part.step > 0 else -1)
+            enough = part[: 1 + lacking * asked // (found + 1)]
+            is_sliced = may_slice and likely < _ALL and is_narrow(len(enough) + terms.MYSQL_SLICE)
+            unit = terms.MYSQL_SLICE if is_sliced else terms.MYSQL_BLOCK
+            edge = enough[-1] // unit * unit + (unit if part.step > 0 else -1)
             part = part[: abs(edge - part.start)]
             asked += len(part)
             for piece in pieces(self._dialect, wanted, part[:: part.step])[:: part.step]:

@@ -28,6 +28,8 @@ ANY_ARTICLE = ":"
 
 # MySQL reads the whole list of articles for each term. So each block of ids has its own terms.
 MYSQL_BLOCK = 32_768
+# It also reads the row of each match. So each article has a term for its slice of the block.
+MYSQL_SLICE = 2048
 # MySQL ignores a term of more than 84 characters.
 MYSQL_LONGEST = 70
 # Another spelling is indexed with so many words on each side, for phrases.
@@ -156,6 +158,11 @@ def in_block(spellings: Iterable[str], block: int) -> str:
     return start + start.join([each[:MYSQL_LONGEST] for each in spellings])
 
 
+def slice_term(number: int) -> str:
+    """`for_mysql` spells nothing so."""
+    return f"_s{number}"
+
+
 def _lookup(article_id: int, terms: Terms, marks: str) -> str:
     found = set(marks.split())
     for field, text in terms.fields.items():
@@ -166,7 +173,8 @@ def _lookup(article_id: int, terms: Terms, marks: str) -> str:
             found |= own
         if field != "body":
             found.update(all_tagged(field, own))
-    return in_block(for_mysql(" ".join(found)).split(), article_id // MYSQL_BLOCK)
+    spellings = [*for_mysql(" ".join(found)).split(), slice_term(article_id // MYSQL_SLICE)]
+    return in_block(spellings, article_id // MYSQL_BLOCK)
 
 
 def documents(texts: dict[int, Text], dialect: str) -> list[Document]:

@@ -62,6 +62,7 @@ def test_every_order_and_count_has_what_the_words_filters_and_folding_allow(
     any_crawler, monkeypatch
 ):
     monkeypatch.setattr(terms, "MYSQL_BLOCK", 16)
+    monkeypatch.setattr(terms, "MYSQL_SLICE", 2)
     monkeypatch.setattr(matches, "_LIKELY", 2)
     monkeypatch.setattr(arrivals, "_FIRST_STRETCH", 7)
     rows = list(varied_stories(70))
@@ -169,3 +170,16 @@ def test_a_page_of_a_common_word_takes_no_more_work_as_other_matches_arrive(
         )
         few, many = add_matches(100), add_matches(900)
     assert {name: count for name, count in many.items() if count > 2 * few[name]} == {}
+
+
+def test_a_page_of_a_common_word_reads_a_small_part_of_its_block(mysql_crawler, monkeypatch):
+    monkeypatch.setattr(terms, "MYSQL_SLICE", 8)
+    monkeypatch.setattr(matches, "_LIKELY", 2)
+    with connected(mysql_crawler) as connection:
+        times = (f"2024-05-01T{minute // 60:02}:{minute % 60:02}:00" for minute in range(600))
+        store(connection, *(story("Otter", published_at=time) for time in times))
+        index.catch_up(connection)
+        for read, first in ((queries.arrived, 1), (queries.newest, 600)):
+            with counting_work(connection) as rows_read:
+                assert read(connection, Filters("otter"), 5).articles[0]["id"] == first
+            assert rows_read[0] < 300
