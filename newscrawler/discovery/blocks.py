@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
+from newscrawler.core.documents import ending_of
 from newscrawler.core.page_addresses import Shape, UrlType
 from newscrawler.core.plain_text import strip_punctuation
 from newscrawler.discovery.entries import Entry, entry_of
 from newscrawler.discovery.outline import Anchor, Box, Outline, common_box
 from newscrawler.discovery.regions import OFF_STAGE, Region
 from newscrawler.discovery.rows import rows_of
-from newscrawler.discovery.wording import ADVERT_LABEL, HEADLINE_WIDTH, PAID_LABEL
+from newscrawler.discovery.wording import ADVERT_LABEL, HEADLINE_WIDTH, PAID_LABEL, is_read_more
 
 _ADVERT = "an advert"
 _NUMBER = re.compile(r"\d{1,9}")
@@ -128,7 +129,11 @@ def _without_labels(anchors: list[Anchor]) -> list[Anchor]:
     labels = set()
     for one, other in pairwise(anchors):
         label, headline = (one, other) if one.width <= other.width else (other, one)
-        if 0 < label.width < HEADLINE_WIDTH and _is_label_of(label, headline):
+        if not 0 < label.width < HEADLINE_WIDTH:
+            continue
+        if is_read_more(label.text) and _is_file(headline):
+            label, headline = headline, label
+        if _is_label_of(label, headline):
             labels.add(label)
     return [anchor for anchor in anchors if anchor not in labels]
 
@@ -142,11 +147,18 @@ def _is_label_of(label: Anchor, headline: Anchor) -> bool:
         return False
     if label.text[0] in "[【〔" and label.text[-1] in "]】〕":
         return True
+    if is_read_more(headline.text) and _is_file(label):  # the same story, as a download
+        return not _is_file(headline)
     if label.width <= 16 and headline.width >= HEADLINE_WIDTH:
         return label.address.shape != headline.address.shape
     return (
         headline.address.url_type is UrlType.STORY and label.address.url_type is not UrlType.STORY
     )
+
+
+def _is_file(anchor: Anchor) -> bool:
+    """One that its link does not name, as "PDF" does not."""
+    return anchor.width < HEADLINE_WIDTH and bool(anchor.address and ending_of(anchor.address.path))
 
 
 def _first_of_each(entries: list[Entry]) -> list[Entry]:

@@ -402,3 +402,9 @@ def test_further_stories_under_a_cards_headline_and_briefs_among_the_cards():
     )
     brief = f'<div class="brief"><a href="{story(9)}">Snow day</a></div>'
     assert found(page(f"{''.join(cards)}{brief}{rows(2, CARD, 10)}{NEXT}")) == stories(12)
+
+
+@pytest.mark.parametrize("download", ["PDF", "Download PDF"])
+def test_a_row_that_offers_its_story_as_a_page_and_as_a_file(download):
+    row = '<div><h4>{title}</h4><em>5 March 2024</em><a href="{url}">Read more</a> <a href="/files/{n}.pdf">'
+    assert found(page(rows(template=f"{row}{download}</a></div>"))) == stories(8)
