@@ -17,7 +17,7 @@ from newscrawler.extraction.body.phrases import ends_sentence, is_whole_sentence
 from newscrawler.extraction.body.scoring import MISNAMED
 from newscrawler.extraction.metadata import Metadata
 from newscrawler.extraction.page import Page
-from newscrawler.extraction.walls import is_apology, wall
+from newscrawler.extraction.walls import asks_for_scripts, is_apology, wall
 
 # The most text that a section page has of its own, to introduce itself.
 _SECTION_BLURB = 600
@@ -112,9 +112,10 @@ def refusal(
         # A notice may be no more than a scan or a framed document.
         shows = dated and layout.headline is not None and (body.media or body.pictures)
         return None if shows and not claims.listed else NO_TEXT
-    if not (dated or claims.story or body.media) and not _has_running_text(body):
+    is_plain = not (dated or claims.story or body.media)
+    if is_plain and (not _has_running_text(body) or is_apology(page, layout, body)):
         return NO_TEXT
-    if not (dated or claims.story or body.media) and is_apology(page, layout, body):
+    if asks_for_scripts(body):
         return NO_TEXT
     if body.size < MISNAMED and is_small_print(body.lines, layout):
         return None if body.pictures or body.media else "a disclaimer"

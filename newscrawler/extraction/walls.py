@@ -141,6 +141,12 @@ def is_apology(page: Page, layout: Layout, body: Body) -> bool:
     return slug.count(" ") > 1 and not echo(slug, " ".join([body.text, *_titles(page, layout)]))
 
 
+def asks_for_scripts(body: Body) -> bool:
+    """All that an app's empty frame says, to a browser that runs no scripts."""
+    is_short = body.size <= _LONGEST_APOLOGY and "javascript" in body.text.lower()
+    return is_short and all(line.box.element.closest("noscript") for line in body.lines)
+
+
 def _slug(page: Page) -> str:
     name = urlsplit(page.url).path.rstrip("/").rpartition("/")[2]
     return " ".join(re.findall(r"[a-z]{4,}", name))

@@ -236,3 +236,10 @@ def test_a_few_words_to_the_reader_at_the_address_of_a_story():
     html = page(words, title="Well, this is awkward", dated=False)
     assert reason(html) == "no article text"
     assert read_article(html, "https://courier.example/well-this-is-awkward/").body
+
+
+@pytest.mark.parametrize("head", ["", declared(datePublished="2024-05-06")])
+def test_an_empty_app_that_asks_for_scripts(head):
+    asks = "We regret that the harbour app cannot work without JavaScript. Switch it on to go on."
+    html = f'<title>Courier</title>{head}<body><noscript><b>{asks}</b></noscript><div id="app">'
+    assert reason(html) == "no article text"

@@ -61,6 +61,7 @@ PLAIN_LINKS = ('<a href="/k/1">Ferries</a>', '<a href="/k/2">C#</a>')
     [
         '<div class="tags"><ul><li>{}</li><li>{}</li></ul></div>',
         '<div class="field-tags"><div>Topics</div><div>{}</div><div>{}</div></div>',
+        '<div><i class="icon icon-tags"></i> {}, {}</div>',
         '<div class="tagList">{} {}</div>',
         '<div class="keywords">{} {}</div>',
         "<p>Теги: {} {}</p>",

@@ -560,3 +560,39 @@ def test_a_longer_story_that_the_page_appends_is_not_taken():
 )
 def test_counters_and_requests_for_feedback_are_left_out(line):
     assert lines(f'<div class="story-body">{paragraphs([*TEXT, line])}</div>') == TEXT
+
+
+@pytest.mark.parametrize(
+    ("inset", "kept"),
+    [
+        (
+            '<div class="card"><div><h4>Can dogs come?</h4><button><svg/></button></div>'
+            f"<div><p>{MORE}</p></div></div>",
+            ["Can dogs come?", MORE],
+        ),
+        (f'<div class="callout"><div>💡</div><div>{MORE}</div></div>', ["💡", MORE]),
+        (
+            '<header><a href="#7"><time>16.00</time></a><h2>The first boat is in</h2></header>',
+            ["The first boat is in"],
+        ),
+        (
+            '<p>The wait is <span class="katex"><span class="katex-mathml"><math><mi>t</mi></math>'
+            '</span><span class="katex-html" aria-hidden="true"><span>t</span></span></span>'
+            " minutes.</p>",
+            ["The wait is t minutes."],
+        ),
+    ],
+    ids=["a fold with an arrow", "a callout with a sign", "a timed heading", "a formula"],
+)
+def test_what_editors_set_between_paragraphs(inset, kept):
+    assert between(inset) == kept
+
+
+def test_a_short_last_section_that_is_set_like_the_first():
+    section = '<div class="a"><div class="b"><div class="c">{}</div></div></div>'.format
+    main = section(paragraphs(TEXT)) + "<hr>" + section("<p>So we wait.</p><pre>late = 1</pre>")
+    assert lines(main) == [*TEXT, "So we wait.", "late = 1"]
+
+
+def test_a_credit_is_no_datum_where_one_cell_holds_the_story():
+    assert lines(f"<table><tr><td>{paragraphs(TEXT)}(责任编辑：李华)</td></tr></table>") == TEXT

@@ -62,11 +62,12 @@ def ending(layout: Layout, place: Place, last: Line) -> list[Line]:
             break
         if (box.tag in ("h2", "h3") and not waiting) or (box.tag == "li" and waiting):
             waiting.append(line)
-        elif (
+        elif _is_code_of(place.core, box) or (
             (box.tag in ("p", "div", "blockquote") or not box.classes)
             and (
                 line.size > 1.5 * PARAGRAPH
                 or found
+                or (box.path == last.box.path and box.tag == "p")
                 or _is_beside(line, root, last)
                 or box.tag == "blockquote"
             )
@@ -80,6 +81,11 @@ def ending(layout: Layout, place: Place, last: Line) -> list[Line]:
         else:
             break
     return found
+
+
+def _is_code_of(core: Box, box: Box) -> bool:
+    """Preformatted text in a box that is set like the story's own."""
+    return box.tag == "pre" and box.parent is not None and box.parent.path == core.path
 
 
 def _is_the_sites(line: Line) -> bool:

@@ -242,7 +242,8 @@ class _Judge:
         if self.instructs(box, size):
             return None
         if may_be_panel and (box.tag == "article" or _PANEL.search(box.classes[:400])):
-            return "panel" if box.end - box.start > 1 or box.end == self.place.root.end else None
+            worded = sum(any(map(str.isalnum, x.text)) for x in self.lines[box.start : box.end])
+            return "panel" if worded > 1 or box.end == self.place.root.end else None
         # An offer, or a request for consent to show an embedded post.
         if (
             minor

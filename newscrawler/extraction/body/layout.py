@@ -264,8 +264,10 @@ class _Reader:
         lines = self.layout.lines[box.start : min(box.end, box.start + 20)]
         if not lines or self.layout.headline is None or box.start <= self.layout.headline:
             return False
-        if box.tag == "header" and all(line.box.is_heading for line in lines):
-            return not any(line.link_share for line in lines)
+        # An entry of a live blog has its time there too.
+        titles = [line for line in lines if line.role != "extra"] if box.tag == "header" else []
+        if titles and all(line.box.is_heading for line in titles):
+            return not any(line.link_share for line in titles)
         if any(x.box.tag == "th" for x in lines[:3]) or box.element.select_one("blockquote"):
             lines = []
         told = sum(x.size for x in lines if x.link_share < 0.5 and ends_sentence(x.text))

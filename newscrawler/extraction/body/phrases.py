@@ -44,7 +44,7 @@ _ADVERT = wording(
 # A control or a label, where it is the whole line.
 _LABEL = wording(
     r"""\W*(?:share(?: (?:this|on|via|it)(?: \w+)?)?|like this|tweet|print|e-?mail|loading
-    |(?:\d+ )?comments?|post views\W+[\d,. ]+|visited [\d,. ]+times, \d+ visits today
+    |(?:\d+ |no )?comments?|post views\W+[\d,. ]+|visited [\d,. ]+times, \d+ visits today
     |was this \w+ (?:helpful|useful)
     |leave a (?:comment|reply)|(?:show|load|view) (?:more|less|all)|back to top|copy link
     |link copied|\d+ min(?:ute)?s? read|teilen|partager|listen to (?:this|the) (?:article|story)

@@ -83,9 +83,8 @@ class Trimmer:
             return None if self.is_entry(line) else line.role
         if text == self.title:
             return "headline"
-        if line.box.tag == "pre" or (
-            line.box.tag in ("td", "th") and line.size < PARAGRAPH and not line.link_share
-        ):
+        is_datum = line.box.tag in ("td", "th") and line.box is not self.place.core
+        if line.box.tag == "pre" or (is_datum and line.size < PARAGRAPH and not line.link_share):
             return None
         if not line.link_share and heads_text(line, self.layout, self.place):
             return None

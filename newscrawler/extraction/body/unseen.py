@@ -28,6 +28,7 @@ _LONGEST_HIDDEN = 300
 _FOLDS = ", ".join(
     f"[class*={name} i]" for name in ("accordion", "akkordeon", "faq", "collapsible", "spoiler")
 )
+_AFTER_HEADING = ":is(h2, h3, h4, h5):first-child + button:last-child"
 
 
 class Sheets:
@@ -125,7 +126,10 @@ def is_fold(element: Element) -> bool:
 def holds_folds(element: Element) -> bool:
     """Whether a box is an accordion or a part of one, whose buttons are no form's."""
     control = element.select_one("button, summary, [aria-expanded], label")
-    return control is not None and (control.matches("summary, [role=tab]") or is_question(control))
+    if control is None:
+        return False
+    is_arrow = control.matches(_AFTER_HEADING) and not any(map(str.isalnum, control.text))
+    return is_arrow or control.matches("summary, [role=tab]") or is_question(control)
 
 
 def is_question(control: Element) -> bool:

@@ -14,7 +14,7 @@ _REPORTER = rf"(?:[记記]者|通讯员|实习生)[ \t]*{_NAMES}"
 _CHINESE_BYLINE = (
     r"[（(【〔][^（(【〔）)】〕]{0,20}(?:[记記]者|通讯员)[^（(【〔）)】〕]{2,40}[）)】〕]"
 )
-_PHOTOGRAPHER = r"[摄攝]影?\W*$|[摄攝]影[记記]者"
+_PHOTOGRAPHER = r"[摄攝]影?\W*$|[摄攝]影[记記]者|사진"
 _NEXT_ROLE = r"(?=通讯员|实习生|[摄攝]影|编辑)"
 # A name of two characters is padded to the width of three.
 _PADDING = r"(?<!\S)([\u4e00-\u9fff]) ([\u4e00-\u9fff])(?![\u4e00-\u9fff])"
@@ -24,6 +24,8 @@ _PLACE_AND_DAY = (
     r"|北京|上海|香港|東京|首爾|曼谷|華盛頓|紐約|倫敦|巴黎|柏林)[縣市]?\d\d?日專?電"
 )
 _WIRE_OPENING = r"[电電讯訊] ?[记記]者[^，。]{2,20}(?:报道|報導)"
+# [Outlet=Name 기자], or (Place=Agency) Name 기자 =
+_KOREAN_OPENING = r"[\[(【][^\])】]{1,30}(?:[\])】] ?[가-힣 ·]{2,20})?기자(?=[\])】]| ?=)"
 _SPACED_REPORTER = r"(?:[记記]者|通讯员)[ \t]|[记記]者.{2,9}[/／].{0,4}報導|기자$|기자[ \t]"
 
 
@@ -53,14 +55,15 @@ def _reporters(line: Line) -> list[str]:
         re.search(_CHINESE_BYLINE, text[:80])
         or re.search(_WIRE_OPENING, text[:80])
         or re.search(_CHINESE_BYLINE, text[-70:])
+        or re.match(_KOREAN_OPENING, text)
     ):
         byline = brackets[0]
     else:
         return []
-    if "기자" in byline:
-        return split_names(byline)
     if re.search(_PHOTOGRAPHER, byline):
         return []
+    if "기자" in byline:
+        return split_names(byline)
     byline = re.sub(_NEXT_ROLE, "）", re.sub(_PADDING, r"\1\2", byline))
     byline = re.sub(_PLACE_AND_DAY, "）", byline)
     return [name for names in re.findall(_REPORTER, byline) for name in split_names(names)]

@@ -82,7 +82,8 @@ def _shown_tags(page: Page, places: Places) -> list[str]:
             rows.setdefault(row, []).append(link)
     if tags := _nearest_row(rows, places):
         return tags
-    lists = [it for it in page.document.select(_TAG_LISTS)[:20] if _lists_tags(it)][:10]
+    named = [it for it in page.document.select(_TAG_LISTS)[:20] if _lists_tags(it)][:10]
+    lists = [it.parent if _is_icon(it) and isinstance(it.parent, Element) else it for it in named]
     return _nearest_row({each: _entries(each) for each in lists}, places)
 
 
@@ -91,6 +92,11 @@ def _lists_tags(element: Element) -> bool:
     named = class_and_id(element)
     is_named = _TAG_LIST.search(named) and not _CATEGORY.search(named)
     return bool(is_named) and not element.select_one("h1, p, time")
+
+
+def _is_icon(element: Element) -> bool:
+    """One that opens a row, and has no other icon after it."""
+    return not element.text.strip() and element.matches(":is(i, svg):first-child:only-of-type")
 
 
 def _entries(row: Element) -> list[Element]:
