@@ -34,6 +34,7 @@ class Refused(Exception):
 
 # Two of the reasons for which a page is no article.
 A_LIST, NO_TEXT = "a list page", "no article text"
+LED_AWAY = "its scripts lead away from the site"
 
 
 class NotAnArticle(Refused):

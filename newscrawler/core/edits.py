@@ -1,6 +1,7 @@
 """What differs between two readings of a story, less counters and teasers."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from html import unescape
@@ -9,7 +10,14 @@ from itertools import pairwise
 from newscrawler.core.dates import day_of, find_moment
 from newscrawler.core.models import Article
 from newscrawler.core.plain_text import tidy, width
-from newscrawler.core.traits import FOOT_LINES, TOP_LINES, line_key, own_title, terms
+from newscrawler.core.traits import (
+    FOOT_LINES,
+    TOP_LINES,
+    line_key,
+    own_title,
+    terms,
+    without_variables,
+)
 
 # With less of its phrases in common than this, a page is another text and no edit of this one.
 SAME_TEXT = 0.2
@@ -39,18 +47,30 @@ class Difference:
     removed: list[int] = field(default_factory=list)
     # The old text breaks off in the middle of a line that the new one has whole.
     was_cut_off: bool = False
+    # For a line that came or went, the key of its words: a warning has each story's number or path.
+    wording: dict[int, int] = field(default_factory=dict)
 
     @property
     def lines(self) -> set[int]:
         return {*self.added, *self.removed, *(key for pair in self.reworded for key in pair)}
 
+    @property
+    def wordings(self) -> set[int]:
+        return self.wordings_of(self.lines)
+
+    def wordings_of(self, lines: Iterable[int]) -> set[int]:
+        return {self.wording.get(key, key) for key in self.lines.intersection(lines)}
+
     def without(self, lines: set[int]) -> "Difference":
+        """Less the lines that have these keys, or whose wordings do."""
+        lines = lines | {key for key, wording in self.wording.items() if wording in lines}
         return Difference(
             self.is_retitled,
             [pair for pair in self.reworded if lines.isdisjoint(pair)],
             [key for key in self.added if key not in lines],
             [key for key in self.removed if key not in lines],
             self.was_cut_off,
+            self.wording,
         )
 
 
@@ -90,8 +110,19 @@ def difference(old: Article, new: Article) -> Difference:
             added.remove(partner)
             found.reworded.append((line_key(line), line_key(partner)))
     found.added = [line_key(line) for line in added]
+    found.wording = {
+        key: line_key(_wording(line))
+        for line in (*removed, *added)
+        if (key := line_key(line)) in found.added or key in found.removed
+    }
     found.reworded += _moved(old, new)
     return found
+
+
+def _wording(line: str) -> str:
+    """A few words beside a number may be anything."""
+    words = without_variables(line)
+    return words if width(words) > 20 else line
 
 
 def _as_typed(line: str) -> str:

@@ -7,10 +7,12 @@ from difflib import SequenceMatcher
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from newscrawler.core.dates import day_of
+from newscrawler.core.entries import epoch
 from newscrawler.core.models import Article, Link, moment_from_iso
 from newscrawler.core.sites import main_host
 from newscrawler.core.text import iso_text, one_line, writable
-from newscrawler.core.traits import Traits, own_title, titles_agree
+from newscrawler.core.traits import Traits, is_same_headline, own_title, titles_agree
 from newscrawler.core.urls import clean_url
 
 TO_THE_HOME_PAGE = "a redirect to the home page"
@@ -19,6 +21,10 @@ TO_THE_LIST = "a redirect to the list"
 _FILLER = {"index", "htm", "html", "shtml", "php", "asp", "aspx", "jsp", "do", "amp"}
 _FORMAT = re.compile(r"(?:[._-](?:amp|print|mobile|wap))?(?:\.(?:s?html?|php|aspx?|jsp|do|amp))*$")
 _NUMBER = re.compile(r"\d+")
+# Long enough to name one story, and no date.
+_STORY_NUMBER = re.compile(r"(?!(?:19|20)\d\d[01]\d(?:[0-3]\d)?$)\d{5,}")
+# As "2 hours ago" is.
+_ROUGH_SECONDS = 3600
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _NOTICE = re.compile(
     r"notice|maint|error|sorry|busy|offline|unavail|upgrad|block|denied|wait|weihu|tips|[45]0\d",
@@ -59,6 +65,16 @@ def is_same_story(stored: Mapping[str, Any] | None, article: Article) -> bool:
         same_minute = when and len(when) > 10 and when == stored["published_at"]
         return bool(same_minute) or shared >= 0.7
     return shared >= 0.9
+
+
+def names_another(row: Link, stored: Mapping[str, Any]) -> bool:
+    """Whether a row differs from a stored story in a word of its headline, or in its time."""
+    if row.title and not is_same_headline(row.title, stored["title"] or ""):
+        return True
+    listed, own = row.published_at, moment_from_iso(stored["published_at"])
+    if isinstance(listed, datetime) and isinstance(own, datetime):
+        return abs(epoch(listed) - epoch(own)) > _ROUGH_SECONDS
+    return bool(listed and own and day_of(listed) != day_of(own))
 
 
 def _shared_text(one: str, other: str) -> float:
@@ -121,6 +137,17 @@ def are_siblings(url: str, other: str) -> bool:
     # Or in two sections, each with a number of its own.
     shapes = {re.sub(r"[^/\d]+", "a", _NUMBER.sub("0", path)) for path in paths}
     return len(folders) == 1 or (len(shapes) == 1 and "0" in shapes.pop())
+
+
+def have_one_name(url: str, other: str) -> bool:
+    """Whether the same number, or the same slug, names the story in both."""
+    own, theirs = urlsplit(url), urlsplit(other)
+    if own.query != theirs.query:
+        return False
+    number, slug = _NUMBER.findall(own.path)[-1:], _names(url)[-1:]
+    if number and _STORY_NUMBER.fullmatch(number[0]):
+        return number == _NUMBER.findall(theirs.path)[-1:]
+    return len(_words(*slug)) > 3 and slug == _names(other)[-1:]
 
 
 def _names(url: str) -> list[str]:

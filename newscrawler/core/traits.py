@@ -21,6 +21,9 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\u
 _TERM = re.compile(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)")
 # A time, a request's id or the address asked for is all that tells a notice's copies apart.
 _VARIABLE = re.compile(r"(?<![!-~])[!-~]*[\d/][!-~]*", re.ASCII)
+_ASCII_WORD = re.compile(r"[!-~]{6,100}")
+# A call, a name with an underscore or two colons, or a path from the root.
+_CODE = re.compile(r"[A-Za-z]\(|[A-Za-z](?:_|::)[A-Za-z]|^\W?/\w+/|\\\w+\\|[a-z]\.[A-Z][a-z]+[A-Z]")
 _MEDIA = re.compile(r"\b(?:src|href)=\"([^\"]*)")
 _READ = 3000
 # What a text has beside its headline is more than a dateline or a credit from this width on.
@@ -56,7 +59,7 @@ class Traits:
     has_files: bool = False
     # It repeats its headline, and the rest has nothing to do with that.
     only_echoes: bool = False
-    # Much of its text is in the words of a notice or a placeholder.
+    # Much of its text is in the words of a notice, a placeholder or a program's error.
     is_excuse: bool = False
     # It has its row's time, to the minute.
     is_timed_as_listed: bool = False
@@ -101,6 +104,17 @@ def titles_agree(one: str, other: str) -> bool:
     return fewer > 0 and shared >= 0.7 * fewer and (shared >= 3 or shared >= 0.5 * more)
 
 
+def is_same_headline(listed: str, title: str) -> bool:
+    """With no word swapped, as one is between two notices that are written to one form."""
+    # The row may break off in the middle of its last word.
+    ones, others = terms(listed[:300]), terms(title[:300])
+    return ones <= others or others <= ones or title.startswith(listed.rstrip(".… "))
+
+
+def without_variables(text: str) -> str:
+    return _VARIABLE.sub("", text)
+
+
 def line_key(line: str) -> int:
     return zlib.crc32(line.encode(errors="replace"))
 
@@ -127,18 +141,19 @@ def traits_of(article: Article, row: Link | None) -> Traits:
     may_stand_in = size < 4 * SHORT
     said = _beside_headline(article) if may_stand_in else body
     is_echo = len(said) < len(body) and width(said) >= _A_SENTENCE
-    is_excuse = may_stand_in and _is_excuse(said)
+    is_on_topic = bool(subject and _share_in(subject, start) >= 0.3)
+    is_excuse = may_stand_in and (_is_excuse(said) or (not is_on_topic and _is_code(said)))
     wording = said if is_echo or is_excuse else body
     return Traits(
         text_key=_key(body, media),
         wording_key=_key(
-            _VARIABLE.sub("", wording) if may_stand_in or not is_dated else body, media
+            without_variables(wording) if may_stand_in or not is_dated else body, media
         ),
         title_key=_key(title, str(day)) if title else None,
         size=size,
         is_dated=is_dated,
         has_media=bool(media),
-        is_on_topic=bool(subject and _share_in(subject, start) >= 0.3),
+        is_on_topic=is_on_topic,
         fit=Fit.SAME_TITLE if article.is_file else _fit(row.title if row else None, title, start),
         edges=tuple({line_key(line) for line in edges}),
         has_files=bool(files),
@@ -161,6 +176,12 @@ def _beside_headline(article: Article) -> str:
 def _is_excuse(text: str) -> bool:
     cues, size = len(terms(text) & _CUES), width(text)
     return cues >= 1 + (size >= _A_SENTENCE) and cues * _LETTERS_A_CUE >= size
+
+
+def _is_code(text: str) -> bool:
+    """As a program's error is, in any language."""
+    names = [word for word in _ASCII_WORD.findall(text) if "://" not in word and _CODE.search(word)]
+    return len(names) >= 2 and 4 * sum(map(len, names)) >= width(text)
 
 
 def _is_same_minute(article: Article, row: Link | None) -> bool:

@@ -14,17 +14,18 @@ from newscrawler.core.identity import (
     comparable,
     is_copy,
     is_same_story,
+    names_another,
 )
 from newscrawler.core.models import Article
 from newscrawler.core.sites import site_key
-from newscrawler.core.traits import Fit, titles_agree, traits_of
+from newscrawler.core.traits import Fit, traits_of
 from newscrawler.core.urls import clean_url, url_id
 from newscrawler.errors import Failed, Refused
-from newscrawler.frontier import doubts, looks
+from newscrawler.frontier import doubts, looks, moves
 from newscrawler.frontier.claims import Claim, Claims
 from newscrawler.frontier.stories import VISITS_FOR_A_WHOLE_STORY, Result, Story
 from newscrawler.frontier.tasks import Ending
-from newscrawler.storage import rechecks, records, rows
+from newscrawler.storage import rechecks, records, rows, stories
 from newscrawler.storage.connection import Row
 from newscrawler.storage.links import State
 from newscrawler.workers import jobs
@@ -72,6 +73,10 @@ class NewStory(Story):
 
     async def _weigh(self, page: Fetched, article: Article) -> None:
         await self._require_belief(page, article)
+        # Sent on to another link of the list, whose story may be written to the same form.
+        is_sent_on = page.redirects and url_id(page.url) in self.site.peers
+        if is_sent_on and self._is_listed_apart(comparable(article) | {"url": page.url}):
+            self._doubt(doubts.A_MIX_UP, self.traits, self.queued.url_id)
 
     def _note_rule(self, missed: list[str]) -> None:
         self.tools.reporter.rule_applied(self.seed, "article", missed)
@@ -149,7 +154,7 @@ class NewStory(Story):
         """The id of the article that is this story already. Raises `Failed` if unsure."""
         traits, link = self.traits, self.queued
         text_key, title_key = self.site.keys_of(traits)
-        same = claim.holder
+        same = claim.holder or await self._stored_on_old_host(article)
         for other in claim.look_alikes:
             if site_key(other["url"]) != site_key(article.url):
                 continue  # a reprint: one host's links may be redirected to many publishers
@@ -157,20 +162,42 @@ class NewStory(Story):
                 same = other
             elif other["text_key"] == text_key and (traits.is_short or not title_key):
                 self._outlast(doubts.shared(traits))
-        if same and not self._is_surely(same, claim, article):
-            self._doubt(doubts.A_COPY, traits, link.url_id)
-        elif same and same is not claim.holder and await self._may_have_taken_its_page(same):
+            elif moves.may_have_moved(other, comparable(article), article.url):
+                await self.tools.store.run(moves.look_now, other["url_id"])
+        if not same:
+            return None
+        if not self._is_surely(same, claim, article):
+            reason = doubts.A_DOUBLE if traits.fit is Fit.SAME_TITLE else doubts.A_COPY
+            reason = doubts.A_MIX_UP if self._is_listed_apart(same) else reason
+            self._doubt(reason, traits, link.url_id)
+        if same is not claim.holder and await self._may_have_taken_its_page(same):
             self._doubt(doubts.A_MIX_UP, traits, link.url_id)
-        return same["url_id"] if same else None
+        if same is not claim.holder:
+            await self.tools.store.run(moves.note_other_link, same["url_id"], link)
+        return str(same["url_id"])
+
+    async def _stored_on_old_host(self, article: Article) -> Row | None:
+        if not (url := moves.address_on_old_host(self.seed.url, self.queued, article.url)):
+            return None
+        stored = await self.tools.store.run(stories.find, url_id(url))
+        return stored if is_same_story(stored, article) else None
 
     async def _may_have_taken_its_page(self, stored: Row) -> bool:
         """Whether the stored one's row named something else. Its next looks will tell."""
-        url, key = self.queued.link.url, stored["url_id"]
-        if are_kin(url, stored["url"]) or not are_siblings(url, stored["url"]):
+        if not self._is_beside(stored):
             return False
+        key = stored["url_id"]
         watch = (await self.tools.store.run(rechecks.load, [key])).get(key)
-        listed = watch.queued.link.title if watch and watch.due_at else None
-        return bool(listed and not titles_agree(listed, stored["title"] or ""))
+        return bool(watch and watch.due_at and names_another(watch.queued.link, stored))
+
+    def _is_listed_apart(self, story: Row) -> bool:
+        is_similar = self.traits.fit is Fit.SAME_TITLE
+        return is_similar and self._is_beside(story) and names_another(self.queued.link, story)
+
+    def _is_beside(self, stored: Row) -> bool:
+        """Whether the link looks like another story's. A cache may hand out one for the other."""
+        url = self.queued.link.url
+        return not are_kin(url, stored["url"]) and are_siblings(url, stored["url"])
 
     def _is_surely(self, stored: Row, claim: Claim, article: Article) -> bool:
         """Whether the link names this story, and was not just sent to it for the time being."""
@@ -178,12 +205,14 @@ class NewStory(Story):
         if claim.url_id == link.url_id and claim.holder:
             return True
         fit = self.traits.fit
-        if fit in (Fit.SAME_TITLE, Fit.OTHER) or "url" not in stored:
+        if fit is Fit.OTHER or "url" not in stored:
             return fit is not Fit.OTHER
+        if fit is Fit.SAME_TITLE:
+            return not self._is_beside(stored)
         if are_kin(link.link.url, stored["url"]):
             return True
-        if are_siblings(link.link.url, stored["url"]):
-            return False  # a cache may hand out one story's page for another's
+        if self._is_beside(stored):
+            return False
         if url_id(article.url) == link.url_id:
             return url_id(canonical_of(article) or link.link.url) == str(stored["url_id"])
         # Sent on to a story that a list names too, which no notice is.

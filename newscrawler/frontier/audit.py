@@ -12,7 +12,8 @@ from newscrawler.core.entries import epoch
 from newscrawler.core.identity import are_kin
 from newscrawler.core.seeds import Seed
 from newscrawler.core.utils import md5
-from newscrawler.storage import changes, pages, rechecks, records
+from newscrawler.frontier import moves
+from newscrawler.storage import pages, rechecks, records
 from newscrawler.storage.connection import Row
 from newscrawler.storage.ordering import seed_key
 from newscrawler.storage.schema import aliases, articles, links
@@ -45,10 +46,7 @@ class Audit:
         for story in stories:
             merged = self._forget_merged_links(connection, story["url_id"])
             if original := self._original_of(story):
-                entry = changes.change("deletion", story["url"], story["url_id"], {})
-                changes.make(connection, self.folder, entry)
-                alias = {"url_id": story["url_id"], "article_url_id": original}
-                records.add_aliases(connection, [alias])
+                moves.merge(connection, self.folder, story, original)
                 continue
             if not (watch := watches.get(story["url_id"])):
                 continue

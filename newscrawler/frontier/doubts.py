@@ -56,6 +56,8 @@ SHARED = Reason("the same page as at other addresses", ())
 SHARED_TEXT = Reason("the same text as at other addresses", _THREE_DAYS)
 NO_CONTINUATION = Reason("the page does not go on with the story")
 A_COPY = Reason("the same story as at another address", _A_DAY)
+# Posted twice, or one of several notices of a day that have one headline.
+A_DOUBLE = replace(A_COPY, patience=_AN_HOUR)
 A_MIX_UP = Reason("the same story as at an address that was listed for another", _THREE_DAYS)
 # These say nothing of whether a stored story is still there.
 PASSING = (CUT_OFF, LEFT_OPEN, A_NOTICE)

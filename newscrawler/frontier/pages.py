@@ -21,6 +21,8 @@ _FULL_PAGE = 5
 class _News(Walk):
     mostly_known_pages: int = 0
     settled_passed: int = 0
+    # Rows that are dated before the last visit that left no gap.
+    older_passed: int = 0
     is_below_floor: bool = False
     # Past the end of a feed that has overflowed.
     is_in_archive: bool = False
@@ -129,6 +131,8 @@ async def _take(walk: _News, page: ListPage, entries: list[Entry]) -> None:
     for goal in (memory.backfill, memory.end and memory.end.backfill):
         if goal:
             goal.pushed_down += len(wanted)
+    read_at = (walk.source and walk.source.read_at) or 0
+    walk.older_passed += sum(bool(e.time and e.time < read_at) for e in entries)
     walk.has_left_some |= len(above) < len(entries)
     if wanted or below:
         queued = visit.queued_links(wanted, page.url)
@@ -160,7 +164,7 @@ def _has_lost_its_top(walk: _News) -> bool:
     memory = walk.visit.memory
     gap = gaps.in_news(memory)
     has_lasted = gap is not None and gap.page == walk.pages and time.time() - gap.since > DAY
-    return has_lasted and 2 * walk.settled_passed > len(memory.top)
+    return has_lasted and 2 * max(walk.settled_passed, walk.older_passed) > len(memory.top)
 
 
 def _stop_in_unread_past(walk: _News, entries: list[Entry], seen: dict[str, Sighting]) -> None:

@@ -18,7 +18,7 @@ from newscrawler.core.traits import SHORT, Fit, line_key, own_title
 from newscrawler.core.urls import url_id
 from newscrawler.core.validators import conditions
 from newscrawler.errors import A_LIST, Failed, Refused
-from newscrawler.frontier import doubts, looks, removals
+from newscrawler.frontier import doubts, looks, moves, removals
 from newscrawler.frontier.cluster.node import digest
 from newscrawler.frontier.stories import Result, Story
 from newscrawler.frontier.tasks import Ending
@@ -48,6 +48,11 @@ class Recheck(Story):
     _was_junk: bool = False
     _kind: str | None = None
     _unconfirmed: str | None = None
+    _has_agreed: bool = False
+    # What was stored anew under the address that the story has moved to.
+    _second_record: Row | None = None
+    # For the time being, as to a mobile edition that may have only part of the text.
+    _is_sent_aside: bool = False
 
     def request_options(self) -> dict[str, Any]:
         watch, headers = self.watch, {}
@@ -76,10 +81,29 @@ class Recheck(Story):
         if self.watch.is_from_feed:
             await self._require_belief(page, article)
             return
+        self._second_record = await self._find_second_record(page, article)
+        self._is_sent_aside = page.is_detour and url_id(page.url) != self.watch.article_id
         if is_same_text or overlap(self.stored["body"], article.body) >= SAME_TEXT:
+            # Stories that are written to one form have much of their text in common.
+            if not is_same_text and await self._is_another_storys_page():
+                raise doubts.Doubted(doubts.SHARED)
             if not self.watch.is_suspect:
                 self.site.note_page(self.queued.url_id, self.traits)
-            return
+        else:
+            await self._weigh_another_text(page, article)
+
+    async def _find_second_record(self, page: Fetched, article: Article) -> Row | None:
+        url = moves.new_address(self.queued.link.url, page.redirects, article)
+        second = await self.tools.store.run(moves.second_record, self.stored, url) if url else None
+        if not second:
+            return None
+        # An address that other stories are sent to as well is nobody's new one.
+        await self.site.wait_for_peers(self._size)
+        peers, text_key = self.site.peers, self.traits.text_key
+        sent = {key for key, peer in peers.items() if peer.traits.text_key == text_key}
+        return second if sent <= {self.queued.url_id, second["url_id"]} else None
+
+    async def _weigh_another_text(self, page: Fetched, article: Article) -> None:
         self._is_replaced = True
         has_its_headline = own_title(article) == self.stored["title"] and not self.traits.is_excuse
         if has_its_headline and self.traits.has_own_subject and not self.watch.is_suspect:
@@ -91,20 +115,24 @@ class Recheck(Story):
             raise doubts.Doubted(doubts.UNLIKE_ITS_SITE)
         addresses = {url_id(url) for url in (article.url, canonical_of(article)) if url}
         is_own = self.watch.article_id in addresses or are_kin(article.url, self.stored["url"])
-        copies = await self.tools.store.run(
-            rechecks.possible_copies, self.site.keys_of(self.traits)[0], None
-        )
-        if (
-            is_own
-            and set(copies) - {self.watch.article_id}
-            and self.traits.fit is not Fit.SAME_TITLE
-        ):
+        is_vouched_for = self.traits.fit is Fit.SAME_TITLE and self.traits.has_own_subject
+        if is_own and not is_vouched_for and await self._others_with_its_text():
             raise doubts.Doubted(doubts.SHARED)
         self.has_moved_on = not is_own
         if self.has_moved_on and self.queued.url_id == self.watch.article_id:
             if self.traits.fit is not Fit.SAME_TITLE:
                 raise Failed(removals.ELSEWHERE)
             self.has_moved_on = False
+
+    async def _others_with_its_text(self) -> set[str]:
+        text_key = self.site.keys_of(self.traits)[0]
+        copies = await self.tools.store.run(rechecks.possible_copies, text_key, None)
+        return set(copies) - {self.watch.article_id}
+
+    async def _is_another_storys_page(self) -> bool:
+        if self._second_record or self.site.keys_of(self.traits)[1] == self.watch.title_key:
+            return False
+        return bool(await self._others_with_its_text())
 
     def _is_a_brief_again(self) -> bool:
         """And no terser than the stored one, so that the site's long stories are no measure."""
@@ -158,6 +186,10 @@ class Recheck(Story):
         if self.has_moved_on:
             return None
         self._kind = await self._kind_of_change(article, comparison, key)
+        # A cache may still have the version from before the last edit.
+        is_unsure = self._is_sent_aside or key == self.watch.earlier_key
+        if self._kind == "revision" and is_unsure and not self._is_confirmed(key):
+            self._kind = None
         article = self._with_files(article, comparison)
         return Result(*self._as_stored(article)) if self._kind else None
 
@@ -250,18 +282,21 @@ class Recheck(Story):
         is_longer = found.added and not (found.removed or found.reworded or found.is_retitled)
         if self._has_lost_a_stand_in(found) or (has_more_pages and is_longer):
             return "correction"
-        self.site.note_changed_lines(self.queued.url_id, found.lines)
+        self.site.note_changed_lines(self.queued.url_id, found.wordings)
         if found.lines:
             await self.site.wait_for_comparisons(self._size)
         if not found.is_retitled and self._is_walled_off(await self.as_read(), found):
             return None
+        has_only_lost = found.removed and not (found.added or found.reworded)
         found = found.without(self.site.own_lines())
         if found.is_retitled or found.reworded:
             return "revision"
+        if has_only_lost and not found.lines and len(article.body) < len(self.stored["body"]):
+            return "correction"  # it was stored with a line of the site's, such as a warning
         # A line swapped for an unrelated one is often an advert. Half a text may be a fault.
         is_swap = found.added and found.removed and len(found.lines) <= 4
         # So may a line that has turned up in a second story, such as a script's warning.
-        is_shared = found.lines and self.site.have_changed_elsewhere(found.lines)
+        is_shared = found.lines and self.site.have_changed_elsewhere(found.wordings)
         if is_swap or is_shared or 2 * len(article.body) < len(self.stored["body"]):
             return "revision" if self._is_confirmed(digest(sorted(found.lines))) else None
         return "revision" if found.lines else None
@@ -285,7 +320,7 @@ class Recheck(Story):
         new = [line for line in article.body.split("\n") if line_key(line) in changed]
         # A teaser may break off in the middle of a paragraph.
         wall = [line for line in new if line.rstrip(".…[] ") not in stored]
-        keys = set(map(line_key, wall)) - self.site.own_lines()
+        keys = found.without(self.site.own_lines()).wordings_of(map(line_key, wall))
         left = len(article.body) - sum(map(len, wall))
         return bool(wall) and 3 * left < 2 * len(stored) and self.site.have_changed_elsewhere(keys)
 
@@ -304,7 +339,9 @@ class Recheck(Story):
         )
 
     def _is_confirmed(self, key: str) -> bool:
-        self._unconfirmed = None if key == self.watch.unconfirmed else key
+        """One agreement with the last look settles every doubt of this one."""
+        self._has_agreed |= key == self.watch.unconfirmed
+        self._unconfirmed = None if self._has_agreed else key
         return self._unconfirmed is None
 
     def _as_stored(self, article: Article) -> tuple[Article, str, dict[str, Any]]:
@@ -376,7 +413,7 @@ class Recheck(Story):
             await self._change("return", removed_at=None)
         if not self._first or self._unconfirmed:
             return
-        is_taken = self.ending is Ending.STORED
+        is_taken, earlier_key = self.ending is Ending.STORED, watch.reading_key
         if is_taken and self._is_replaced:
             queued = replace(
                 self.queued, is_recent=bool(watch.first_at) or self._kind == "revision"
@@ -390,12 +427,16 @@ class Recheck(Story):
         if is_taken or not (await self.article()).partial or self._is_unchanged:
             await self.note_reading(watch)
             watch.is_from_feed = watch.is_audited = False
+        if is_taken and self._kind == "revision":
+            watch.earlier_key = earlier_key
         if is_taken and self._kind == "correction":
             self.tools.reporter.completed(self.seed, self.queued.url_id, await self.article())
         if is_taken:
             self.site.note_story(self.queued.url_id, self.traits, watch.looked_at)
             await self._keep_pages(watch.article_id)
             await self.tools.store.run(_adopt_pages, watch, self.pages, was_missing)
+        if second := self._second_record:
+            await self.tools.store.run(moves.take_in, self.tools.folder, watch.article_id, second)
 
     async def _note_failure(self, failure: Failed) -> None:
         watch = self.watch
@@ -412,6 +453,10 @@ class Recheck(Story):
         if not removals.agrees(watch, said):
             watch.missing_since = watch.looked_at
         watch.gone_as = said
+        if url := watch.other_url:  # it may only have moved, so the next look asks there
+            link = replace(self.queued.link, url=url)
+            watch.queued = replace(self.queued, url_id=url_id(url), link=link)
+            watch.other_url = None
         if removals.is_confirmed(watch, failure, self.site.memory.worked_at):
             await self._change("removal", removed_at=records.now_text())
             watch.outcome = "removed"

@@ -1,7 +1,7 @@
 """Which answers say that a stored story is gone, and when they are believed."""
 
 from newscrawler.core.identity import TO_THE_HOME_PAGE, TO_THE_LIST
-from newscrawler.errors import NO_TEXT, Failed
+from newscrawler.errors import LED_AWAY, NO_TEXT, Failed
 from newscrawler.frontier.doubts import PASSING, UNLIKE_ITS_ROW, UNLIKE_ITS_SITE, Doubted
 from newscrawler.frontier.looks import A_DAY_APART
 from newscrawler.storage.rechecks import MOST_LOOKS, Watch
@@ -15,7 +15,7 @@ def says_it_is_gone(failure: Failed, wording_key: str | None, *, is_read_alike: 
     """In which way, if it does. `is_read_alike` if by the release and rule that found the story."""
     if failure.status in (404, 410) or (_NOT_FOUND in failure.reason and not failure.transient):
         return _NOT_FOUND
-    if failure.reason in (TO_THE_HOME_PAGE, TO_THE_LIST, ELSEWHERE):
+    if failure.reason in (TO_THE_HOME_PAGE, TO_THE_LIST, ELSEWHERE, LED_AWAY):
         return failure.reason
     if failure.reason == NO_TEXT and is_read_alike:
         return NO_TEXT

@@ -136,8 +136,7 @@ class Story:
         if page.redirects or not doubts.is_plain(traits, self.site):
             await self.site.wait_for_peers(self._size, is_doubtful=doubts.is_thin(traits))
         reason = doubts.doubt_of(self.queued.url_id, (link.url, page.url), traits, self.site)
-        is_temporary = {302, 303, 307} & set(page.redirects)
-        if not reason and is_temporary and traits.fit is Fit.UNKNOWN and is_detour(link, article):
+        if not reason and page.is_detour and traits.fit is Fit.UNKNOWN and is_detour(link, article):
             reason = doubts.A_DETOUR
         if reason:
             self._outlast(reason)

@@ -41,9 +41,13 @@ class Walk:
             self.unsettled = [new.get(each, each) for each in self.unsettled]
             top = self.first.entries
             top[:] = [e._replace(url_id=new.get(e.url_id, e.url_id)) for e in top]
+        if is_top and page.next_page:  # its later pages change with it, as in a redesign
+            stand_ins.learn_shapes(self.visit.memory, page)
         self.pages += 1
         self.urls.add(url_id(page.url))
         self.visit.memory.writes_end |= not page.is_cut_off
+        if self.pages > 1 and _is_same_feed(page, self.first):
+            return []
         entries = [entry for entry in page.entries if entry.url_id not in self.passed]
         self.passed.update(entry.url_id for entry in entries)
         if self.pages > 1:
@@ -102,6 +106,12 @@ class Walk:
             tokens.keep_samples(self.visit.memory, self.first)
             read = [mark_read(self.source, self.first)]
         await self.visit.commit(settle=self.unsettled if self.joined else (), sources=read)
+
+
+def _is_same_feed(page: ListPage, first: ListPage) -> bool:
+    """A feed may ignore the page that is asked for, and give its links a new token each time."""
+    rows, firsts = ([(e.link.title, e.time) for e in it.entries] for it in (page, first))
+    return page.kind == "feed" and rows == firsts and len(set(rows)) > 1
 
 
 async def read_later_page(visit: Visit, url: str, referrer: str) -> ListPage | None:

@@ -68,6 +68,10 @@ class Watch:
     parted_links: Sequence[str] = ()
     # The key of a change that counts only if the next look finds it too.
     unconfirmed: str | None = None
+    # The `reading_key` from before its last edit.
+    earlier_key: str | None = None
+    # Another address that has given it.
+    other_url: str | None = None
 
 
 _COLUMNS = ("due_at", "text_key", "title_key")

@@ -105,6 +105,8 @@ def _look_for_change(watch: Watch, new: Link) -> float | None:
     is_renamed = is_retitled and not titles_agree(old.title or "", new.title or "")
     days = [epoch(link.published_at) for link in (old, new) if link.published_at]
     is_later = len(days) == 2 and days[1] - days[0] > _ROUGH
+    # A row that keeps its minute has only been given another headline.
+    is_renamed &= not (len(days) == 2 and days[0] == days[1] and days[0] % DAY)
     # With its looks spent, only a row that has nothing left of it names another story.
     is_another = is_renamed or is_later if left > 0 else is_renamed and (is_later or len(days) < 2)
     if is_another:

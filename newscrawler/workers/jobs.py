@@ -44,6 +44,11 @@ class Fetched:
     # False if only the closing of the connection ended it.
     has_length: bool = True
 
+    @property
+    def is_detour(self) -> bool:
+        """Whether a temporary redirect led to it."""
+        return not {302, 303, 307}.isdisjoint(self.redirects)
+
 
 def read_list(page: Fetched, rule: Rule | None) -> ListPage:
     from newscrawler.discovery import formats
@@ -56,7 +61,7 @@ def read_list(page: Fetched, rule: Rule | None) -> ListPage:
     entries, sitemaps = _entries(found.articles), _entries(found.sitemaps, are_stories=False)
     listed = ListPage(page.url, found.kind, entries, found.next_page, found.feeds, sitemaps)
     listed.older_page, listed.is_cut_off = found.older_page, _is_cut_off(page)
-    listed.is_detour = not {302, 303, 307}.isdisjoint(page.redirects)
+    listed.is_detour = page.is_detour
     listed.is_shell = not entries and bool(_MOUNT_POINT.search(page.body))
     # A rule's selectors may take what no reading looked at.
     unruled = readings if not rule or rule.list == ListRule() else []

@@ -11,6 +11,7 @@ from random import Random
 import pytest
 
 from tests.support import clock
+from tests.support.newsroom import FRESH_WORDS
 from tests.support.papers import LISTS, MARKUPS, TONGUES, Paper
 from tests.support.server import NOT_FOUND, Reply, redirect
 
@@ -210,6 +211,106 @@ def the_same_brief_on_two_days(site):
     yield
     yield
     make_brief(site, site.publish()).title += " 2"
+
+
+def with_first_line(site, story, line):
+    return site.saying(story, line, *story.paragraphs)
+
+
+@mishap()
+def a_warning_with_each_storys_path_above_its_text(site):
+    yield
+    site.publish()
+    line = "Warning: the file /var/cache{} could not be opened for writing, so it was skipped."
+    site.routes = {it.path: with_first_line(site, it, line.format(it.path)) for it in site.stories}
+    yield
+    site.routes = {}
+
+
+@mishap()
+def a_stack_trace_under_a_headline(site):
+    yield
+    story = site.publish()
+    calls = [f"at shop.orm.RowLoader.{name}(RowLoader.java)" for name in FRESH_WORDS * 2]
+    site.routes = {story.path: site.saying(story, "The query was refused.", *calls)}
+    yield
+    site.routes = {}
+
+
+@mishap()
+def a_cache_still_has_the_version_before_an_edit(site):
+    yield
+    story = site.stories[-1]
+    stale = site.article(story)
+    story.paragraphs, story.revision = [*story.paragraphs, site.tongue.brief[1]], 2
+    yield
+    yield
+    site.routes = {story.path: stale}
+    yield
+    site.routes = {}
+
+
+def written_to_one_form(site, stories):
+    form = site.text(Random(3), subject := site.words(Random(4), 5), 4)
+    for story in stories:
+        place = site.words(Random(story.number), 1)
+        story.title = site.space.join([*subject, *place]).capitalize()
+        story.paragraphs = [*form, *site.text(Random(story.number), place, 1)]
+    return stories
+
+
+@mishap(["/latest/", "/rss"])
+def a_cache_mixes_up_new_stories_of_one_form(site):
+    [first] = written_to_one_form(site, site.stories[-1:])
+    yield
+    second, third, fourth = written_to_one_form(site, [site.publish() for _ in range(3)])
+    site.routes = {second.path: site.article(first), third.path: redirect(fourth.path, 301)}
+    for _ in range(4):
+        yield
+    site.routes = {}
+
+
+@mishap()
+def a_cache_mixes_up_stored_stories_of_one_form(site):
+    first, second = written_to_one_form(site, site.stories[-2:])
+    yield
+    site.routes = {second.path: site.article(first)}
+    yield
+    site.routes = {}
+
+
+@mishap()
+def stories_of_one_form_and_minute_are_all_sent_to_the_newest(site):
+    *others, newest = written_to_one_form(site, site.stories[-3:])
+    for story in others:
+        story.published_at = newest.published_at
+    site.dead.add(newest.path)
+    yield
+    site.dead.clear()
+    site.routes = {it.path: redirect(newest.path, 301) for it in others}
+    yield
+    site.routes = {}
+
+
+@mishap()
+def a_shortened_edition_stands_in_for_a_story(site):
+    yield
+    story = site.stories[-1]
+    short = site.saying(story, *story.paragraphs[:4])
+    site.routes = {story.path: redirect(f"/amp{story.path}"), f"/amp{story.path}": short}
+    yield
+    site.routes = {}
+
+
+@mishap(["/latest/", "/rss"])
+def a_cache_mixes_up_two_stories_with_one_headline_and_time(site):
+    yield
+    first, second = site.stories[-1], site.publish()
+    second.title, second.published_at = first.title, first.published_at
+    second.paragraphs = site.text(Random(5), first.title.lower().split())
+    site.routes = {second.path: site.article(first)}
+    yield
+    site.routes = {}
 
 
 @pytest.mark.slow

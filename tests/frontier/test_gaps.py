@@ -3,6 +3,7 @@
 import time
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import count
 from random import Random
 
 import pytest
@@ -85,6 +86,16 @@ def test_rows_that_stood_in_for_the_list_leave_no_lasting_gap():
         clock.jump(hours=25)
         site.visit()
     assert not missing(site) and not site.gaps()
+
+
+def test_a_list_whose_links_all_take_another_form_is_read_to_its_end():
+    site = Paged(15)
+    site.visit()
+    site.entries = lambda numbers: [entry(f"/news/{n + 100}", START + n * HOUR) for n in numbers]
+    for _ in range(2):
+        site.visit()
+        clock.jump(hours=25)
+    assert 100 in site.collected and not site.gaps()
 
 
 @pytest.mark.parametrize("page", [1, 3])
@@ -251,6 +262,19 @@ def test_a_feed_is_paged_only_as_far_as_it_has_overflowed(news):
     assert len(site.visit()) == news // 10 + 1
     assert sorted(site.collected) == site.stories[90:]
     assert not site.gaps()
+
+
+def test_a_feed_that_repeats_itself_under_new_links_is_not_paged_on():
+    site, tokens = Feed(3), count()
+
+    def page(path):
+        rows = [entry(f"/r{next(tokens)}x/{n}", START + n, f"Story {n}") for n in site.stories]
+        older = f"{ORIGIN}/list/{len(site.requests) + 1}"
+        return ListPage(ORIGIN + path, "feed", rows, None, [], [], older_page=older)
+
+    site.page = page
+    site.visit()
+    assert site.visit() == ["/list/1", "/list/2", "/list/3"]
 
 
 @pytest.mark.parametrize(("kind", "gap"), [("feed", "overflow"), ("page", "no_pager")])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from newscrawler.core.sites import is_same_site
 from newscrawler.core.urls import url_id, with_story_fragment
 from newscrawler.downloads.browser.traffic import Traffic
-from newscrawler.errors import Failed
+from newscrawler.errors import LED_AWAY, Failed
 from newscrawler.workers.jobs import Fetched
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class Sitting:
         url, markup = await self.tab.ask(tuple[str, str], "snapshot", vars(rows or Rows()))
         page, kind = self.traffic.page, "text/html; charset=utf-8"
         if not (url.startswith(("http://", "https://")) and is_same_site(url, page.url)):
-            raise Failed("its scripts lead away from the site")
+            raise Failed(LED_AWAY)
         has_moved = url_id(page.url) not in (url_id(url), url_id(with_story_fragment(url)))
         # The shell's own dates and ETag say nothing of what was drawn in it.
         headers = {k: v for k, v in page.headers.items() if k in ("Content-Language", "Date")}

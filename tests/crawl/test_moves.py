@@ -1,0 +1,90 @@
+"""Stories that get another address, or another headline in their list."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from tests.support import clock
+from tests.support.newsroom import Newsroom
+from tests.support.server import Site, redirect
+
+pytestmark = pytest.mark.slow
+
+
+def visit(crawler, *pauses):
+    for hours in pauses:
+        clock.jump(hours=hours)
+        crawler.crawl(RETRY_TIMES=0)
+    return {row["url"]: row for row in crawler.table()}
+
+
+def move(site, story, path):
+    """Returns the path that it had."""
+    old, story.path = story.path, path
+    site.by_path[path] = site.by_path.pop(old)
+    return old
+
+
+def test_a_story_that_is_retitled_and_given_a_new_slug_stays_one(crawler):
+    site = Newsroom(3)
+    visit(crawler.seeds(site), 0)
+    same_time, redated = site.stories[:2]
+    redated.published_at += timedelta(hours=2)
+    moved = {}
+    for story, path in ((same_time, "/a/after-protests"), (redated, "/b/talks-701001.html")):
+        story.title += " after protests"
+        moved[old := move(site, story, path)] = story
+        site.routes[old] = redirect(path, 301)
+    rows = visit(crawler, 2)
+    assert len(rows) == 3
+    for old, story in moved.items():
+        row = rows[site.origin + old]
+        assert (row["title"], row["revision"]) == (story.title, 2)
+
+
+def test_an_old_story_gets_a_look_when_its_text_turns_up_under_a_new_headline(crawler):
+    site = Newsroom(2)
+    story = site.publish(clock.now(site.zone).replace(second=0, microsecond=0) - timedelta(30))
+    story.number = 1  # on one page
+    visit(crawler.seeds(site), 0)
+    story.title += " after protests"
+    old = move(site, story, "/a/after-protests")
+    site.routes[old] = redirect(story.path, 301)
+    rows = visit(crawler, 2)
+    assert len(rows) == 3 and rows[site.origin + old]["title"] == story.title
+
+
+def test_a_story_that_moves_with_no_redirect_is_not_removed(crawler):
+    site = Newsroom(3)
+    visit(crawler.seeds(site), 0)
+    early, late = site.stories[:2]
+    move(site, early, "/b/early")
+    site.dead.add(late.path)
+    visit(crawler, 2)
+    move(site, late, "/b/late")
+    rows = visit(crawler, 25)
+    assert [row["removed_at"] for row in rows.values()] == [None] * 3
+
+
+def test_a_site_that_moves_to_another_host_is_not_stored_again(crawler):
+    site, new = Newsroom(3), Site()
+    new.get = site.page
+    # Only a seed makes a private address one that may be fetched.
+    before = visit(crawler.seeds(site, f"Other {new.origin}/none/"), 0)
+    site.trouble = lambda path: redirect(new.origin + path, 301)
+    story = site.publish()
+    assert visit(crawler, 0).keys() == {*before, new.origin + story.path}
+
+
+def test_a_row_that_tries_out_headlines_leaves_a_look_for_the_end_of_the_week(crawler):
+    site = Newsroom(2)
+    story = site.stories[0]
+    site.routes[story.path] = site.article(story)
+    visit(crawler.seeds(site), 0)
+    site.correct(corrected := replace(story, paragraphs=[*story.paragraphs]))
+    for story.title in ("You will never guess this", "Why all are so angry") * 3:
+        clock.jump(hours=13)
+        crawler.crawl()
+    site.routes[story.path] = site.article(corrected)
+    assert visit(crawler, 7 * 24)[site.url(story)]["revision"] == 2
