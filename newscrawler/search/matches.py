@@ -227,6 +227,8 @@ class Matches:
             # As many as are likely to be enough, up to the edge of a slice or block.
             lacking = min(likely - found if found < likely else likely, _ROWS_AT_ONCE)
             enough = part[: 1 + lacking * asked // (found + 1)]
+            if may_slice and is_narrow(asked):
+                enough = enough[: terms.MYSQL_BLOCK]  # so few are too poor a sample to go further
             is_sliced = may_slice and likely < _ALL and is_narrow(len(enough) + terms.MYSQL_SLICE)
             unit = terms.MYSQL_SLICE if is_sliced else terms.MYSQL_BLOCK
             edge = enough[-1] // unit * unit + (unit if part.step > 0 else -1)
