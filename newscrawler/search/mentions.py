@@ -16,7 +16,7 @@ from newscrawler.storage.schema import articles, day_counts, listings
 from newscrawler.storage.scope import Condition, Scope, is_in_languages
 
 _DAY_0 = date(1970, 1, 1)
-_IDS_AT_ONCE = 900
+_IDS_AT_ONCE = 5000
 
 _Counts = Select[Any, Any]
 

@@ -99,8 +99,6 @@ articles = _table(
     Index("ix_articles_newest", "sort_time"),
     Index("ix_articles_seed_newest", "seed_key", "sort_time"),
     Index("ix_articles_seed_arrival", "seed_key"),
-    # So that counting matches by day reads none of their rows. SQLite would not use it.
-    Index("ix_articles_day", "id", "local_time").ddl_if(dialect="mysql"),
     sqlite_autoincrement=True,
 )
 
