@@ -284,8 +284,9 @@ class Story:
     async def note_reading(self, watch: Watch) -> None:
         """What the next look is to be compared with."""
         assert self._first
-        # A first page's validators say nothing of the others.
-        headers, watch.pages = {} if self.pages[0].next_page else self._first[0], len(self.pages)
+        # A first page's validators say nothing of the others, nor of a wrong charset in a header.
+        is_read_anew = self.pages[0].next_page or self._outlasted == doubts.UNLIKE_ITS_ROW
+        headers, watch.pages = {} if is_read_anew else self._first[0], len(self.pages)
         watch.etag, watch.last_modified = headers.get("ETag"), headers.get("Last-Modified")
         watch.text_key, watch.title_key = self.site.keys_of(self.traits)
         watch.reading_key = self.reading_key(await self.as_read())

@@ -11,6 +11,7 @@ import pytest
 from newscrawler.workers.jobs import read_story
 from tests.support import clock, prose, released
 from tests.support.newsroom import FRESH_WORDS, NOTICES, Newsroom, faults
+from tests.support.papers import Paper
 from tests.support.server import NOT_FOUND, Reply, redirect
 from tests.support.sites import Desk, paragraphs, story_page
 
@@ -643,6 +644,17 @@ def test_a_paywall_that_stays_neither_removes_nor_shortens_a_story(crawler):
         teaser = [story.paragraphs[0], story.paragraphs[1][:40] + "…"] * (place % 2)
         site.routes[story.path] = site.article(replace(story, paragraphs=teaser + PAYWALL))
     visit(crawler, 2, 25, 24 * 7, 25)
+    assert not faults(crawler.table(), [site])
+
+
+def test_a_story_that_came_under_a_wrong_charset_is_put_right(crawler):
+    site = Paper(4, "/latest/", "ru", "blog")
+    story = site.stories[-1]
+    site.routes[story.path] = replace(site.article(story), kind="text/html; charset=windows-1251")
+    visit(crawler.seeds(site), 0)
+    assert row_of(crawler, site, story)["title"] != story.title
+    site.routes = {}
+    visit(crawler, 2)
     assert not faults(crawler.table(), [site])
 
 
