@@ -30,7 +30,7 @@ from newscrawler.extensions.workers import Workers
 from newscrawler.gallery.pictures import Picture
 from newscrawler.pipelines.buckets import suit_other_vendors
 from newscrawler.storage import mounts
-from newscrawler.storage.files import remove_drafts, sync
+from newscrawler.storage.files import remove_drafts
 from newscrawler.workers.picture_jobs import Kept, keep_pictures
 
 logger = logging.getLogger(__name__)
@@ -126,11 +126,6 @@ class PictureStore:
             results = await self._in_worker(batch.contents, batch.url)
         except Stopped as stop:
             results = [stop] * len(batch.contents)
-        if self.folder and (paths := [it.path for it in results if isinstance(it, Picture)]):
-            try:  # here, so that no worker stands idle while the disk works
-                await asyncio.to_thread(sync, self.folder, paths)
-            except OSError as error:
-                results = [error] * len(results)
         for waiting, result in zip(batch.results, results, strict=True):
             if not waiting.done():
                 waiting.set_result(result)

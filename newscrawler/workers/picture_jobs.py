@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from newscrawler.errors import Refused
 from newscrawler.gallery.pictures import Picture, inspect_picture
-from newscrawler.storage.files import write_whole
+from newscrawler.storage.files import sync, write_whole
 
 if TYPE_CHECKING:
     from newscrawler.gallery.copies import Copy
@@ -21,14 +21,21 @@ def keep_pictures(
 ) -> list[Kept]:
     """Check each picture and, given a folder, save those that are no spacers."""
     results: list[Kept] = []
+    saved = []
     for content in contents:
         try:
             picture = inspect_picture(content)
             if folder and not picture.is_spacer(least_size):
                 write_whole(folder, picture.path, content, writer_id)
+                saved.append(picture.path)
             results.append(picture)
         except (Refused, OSError) as error:
             results.append(error)
+    try:
+        if folder:  # here, since in the crawl's process each system call interrupts the reactor
+            sync(folder, saved)
+    except OSError as error:
+        return [error] * len(contents)
     return results
 
 
