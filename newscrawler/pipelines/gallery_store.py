@@ -14,7 +14,9 @@ from newscrawler.errors import Failed, Fatal, Refused
 from newscrawler.extensions.config import data_dir
 from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.extensions.workers import Workers
+from newscrawler.frontier.batching import Batcher
 from newscrawler.frontier.galleries import WEB_PAGE, Page
+from newscrawler.gallery.copies import Copy
 from newscrawler.gallery.names import page_file
 from newscrawler.gallery.pictures import NOT_A_PICTURE, Picture, inspect_picture
 from newscrawler.pipelines.picture_store import PictureStore
@@ -22,6 +24,8 @@ from newscrawler.storage.files import remove_drafts, sync, write_whole
 
 # Anything thinner is a tracker, a spacer or a rule. Icons and logos are pictures too.
 LEAST_SIZE = (8, 8)
+# A page's file name, its copy, and the way to each of its pictures.
+_Finished = tuple[str, Copy, dict[str, str]]
 
 
 class GalleryStore:
@@ -31,6 +35,9 @@ class GalleryStore:
         self._crawler = crawler
         self.pages = data_dir(crawler.settings) / "pages"
         self.is_open = False
+        self._writing: Batcher[_Finished, None] = Batcher(
+            lambda pages: asyncio.to_thread(self._write, pages), wait=0.05
+        )
 
     async def open(self) -> None:
         self._pictures = await PictureStore.open(self._crawler, LEAST_SIZE)
@@ -64,18 +71,18 @@ class GalleryStore:
         url, paths, copy = page.shown.page_url, page.shown.paths, page.copy
         if not (url and copy) or (page.link.doubtful and not any(paths.values())):
             return
-
-        def write() -> None:
-            files = {key: f"{self._way_to_pictures}/{path}" for key, path in paths.items() if path}
-            write_whole(self.pages, page_file(url), copy.filled(files), self._pictures.writer_id)
-            sync(self.pages, [page_file(url)])
-
+        files = {key: f"{self._way_to_pictures}/{path}" for key, path in paths.items() if path}
         try:
-            await asyncio.to_thread(write)
+            await self._writing.ask([(page_file(url), copy, files)])
         except OSError as error:
             unwritable = Fatal.cannot_write(self.pages, error)
             raise extension(self._crawler, Lifecycle).abort(unwritable) from error
         self._crawler.stats.inc_value("images/pages_saved")
+
+    def _write(self, pages: list[_Finished]) -> None:
+        for name, copy, files in pages:
+            write_whole(self.pages, name, copy.filled(files), self._pictures.writer_id)
+        sync(self.pages, [name for name, *_ in pages])
 
 
 def _way_from(page_folder: Path, pictures: Path) -> str:

@@ -36,8 +36,6 @@ class ImagesSpider(SeedSpider):
     Arguments = ImagesArguments
     arguments: ImagesArguments
     table = schema.images
-    # A response is let go sooner if its item is committed sooner.
-    custom_settings = {"DATABASE_FLUSH_INTERVAL": 0.05}  # noqa: RUF012
     # A worker is started for each, on a core that is idle while the crawl starts.
     worker_modules = ("newscrawler.gallery.pages", "PIL.JpegImagePlugin")
     # For PerHostDownloader. A picture is held until it is checked and its item is committed.
