@@ -14,12 +14,11 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.asyncio import create_looping_call
 
 from newscrawler.extensions.lifecycle import Lifecycle, extension
-from newscrawler.workers.memory import give_back_free_memory
+from newscrawler.workers.memory import TRIMMING_SECONDS, give_back_free_memory
 from newscrawler.workers.pool import WorkerPool
 
 T = TypeVar("T")
 
-_TRIMMING_SECONDS = 20
 # What takes a worker longest to import, by the name of the spider, which is not yet loaded.
 _READERS = {"news": "newscrawler.extraction", "images": "newscrawler.gallery.pages"}
 
@@ -59,7 +58,7 @@ class Workers:
         return workers
 
     def _open(self) -> None:
-        self._trimming.start(_TRIMMING_SECONDS, now=False)
+        self._trimming.start(TRIMMING_SECONDS, now=False)
 
     async def _close(self) -> None:
         if self._trimming.running:

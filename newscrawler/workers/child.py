@@ -6,6 +6,7 @@ import os
 import pickle
 import signal
 import sys
+import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,7 +17,7 @@ from typing import Any
 
 from newscrawler.errors import Refused
 from newscrawler.workers import wills
-from newscrawler.workers.memory import reuse_freed_memory
+from newscrawler.workers.memory import TRIMMING_SECONDS, give_back_free_memory, reuse_freed_memory
 
 # The call's result or its error, and whether the worker is fit for another.
 Reply = tuple[Any, Exception | None, bool]
@@ -48,6 +49,7 @@ def serve(parent_id: int, outliving_seconds: float) -> None:
     # A library that prints must not write into the replies.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    trim_at = time.monotonic() + TRIMMING_SECONDS
     with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError), replies:
         while True:
             call = pickle.load(sys.stdin.buffer)
@@ -56,6 +58,9 @@ def serve(parent_id: int, outliving_seconds: float) -> None:
             replies.flush()
             _end_in(0)
             del call
+            if time.monotonic() > trim_at:
+                give_back_free_memory()
+                trim_at = time.monotonic() + TRIMMING_SECONDS
     _end_in(_WILLS_SECONDS)
     while wills.left:
         wills.left.pop()()

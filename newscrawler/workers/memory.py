@@ -4,6 +4,7 @@ import ctypes
 import sys
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8
+TRIMMING_SECONDS = 5
 
 
 def reuse_freed_memory() -> None:
