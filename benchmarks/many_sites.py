@@ -17,6 +17,12 @@ _SECTION = "/city/"
 # As nginx keeps an idle connection.
 _KEEP_ALIVE = 75
 _OLD = datetime(2024, 3, 20, tzinfo=UTC)
+# Of 2 kB, with groups for other crawlers and patterns for all.
+_ROBOTS = b"".join(
+    [b"User-agent: bot%d\nDisallow: /\n\n" % number for number in range(30)]
+    + [b"User-agent: *\n"]
+    + [b"Disallow: /private-%d/*/print?\n" % number for number in range(40)]
+)
 
 
 class ManySites:
@@ -51,7 +57,7 @@ class ManySites:
 
     def _reply(self, site: int, path: str) -> Reply:
         if path == "/robots.txt":
-            return Reply(b"User-agent: *\nDisallow: /private/\n", "text/plain")
+            return Reply(_ROBOTS + b"Disallow: /desk-%d/\n" % site, "text/plain")
         if path.startswith("/media/"):
             return png(path)
         if path.startswith(_SECTION):

@@ -6,7 +6,9 @@ Scrapy's middleware reads each file once for good, and allows everything when th
 import asyncio
 import re
 import time
-from dataclasses import dataclass
+import weakref
+import zlib
+from dataclasses import dataclass, field
 from typing import Self
 
 from cachetools import LRUCache
@@ -25,6 +27,7 @@ _KEPT_SECONDS = 24 * 3600
 # Long enough for all that is queued for a dead host to fail at once.
 _FAILURE_KEPT_SECONDS = 3
 _PARSED_BYTES = 500 * 1024
+_PARSED_FILES = 500
 _TIMEOUT = 15
 _AGENT_LINE = re.compile(r"(?im)^([ \t]*user[- ]?agent[: \t]+)([^\n#]*)")
 _TOKEN = re.compile(r"[\w-]+(?:\.[a-z][\w-]*)*", re.IGNORECASE)
@@ -44,18 +47,27 @@ class _Rules:
     # "newscrawler/0.1" not. It is given the file with each group already called ours or another's.
     agent = "ours"
 
-    def __init__(self, text: str, product: str) -> None:
+    def __init__(self, content: bytes, product: str) -> None:
         def renamed(line: re.Match[str]) -> str:
             if line[2].split()[:1] in ([], ["*"]):
                 return line[0]
             return line[1] + (self.agent if product_token(line[2]) == product else "another")
 
-        self.file = Protego.parse(_AGENT_LINE.sub(renamed, text.replace("\r", "\n")))
+        text = content.decode("utf-8-sig", "replace").replace("\r", "\n")
+        self.file = Protego.parse(_AGENT_LINE.sub(renamed, text))
+        # Its groups point back at it, so it would lie about until the next full collection.
+        weakref.finalize(self, vars(self.file).clear)
+
+
+@dataclass(slots=True)
+class _File:
+    packed: bytes
+    expires_at: float
 
 
 @dataclass
 class _Reading:
-    rules: asyncio.Task[_Rules | Failed | Stopped]
+    rules: asyncio.Task[_Rules | Failed | Stopped] = field(init=False)
     expires_at: float = float("inf")
 
 
@@ -66,7 +78,9 @@ class RobotsMiddleware:
         self._obey = settings.getbool("ROBOTSTXT_OBEY")
         agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or ""
         self._product = product_token(agent) or settings["BOT_NAME"].lower()
-        self._readings: LRUCache[str, _Reading] = LRUCache(20_000)
+        self._files: LRUCache[str, _File] = LRUCache(100_000)
+        # Parsed, a file of 2 kB takes 30, so only those of the latest hosts stay that way.
+        self._readings: LRUCache[str, _Reading] = LRUCache(_PARSED_FILES)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -81,28 +95,50 @@ class RobotsMiddleware:
                 raise Refused("forbidden by robots.txt")
 
     async def sitemaps(self, url: str) -> list[str]:
-        listed = (await self._rules(url)).file.sitemaps
-        return [found for sitemap in listed if (found := absolute_url(url, sitemap))]
+        rules = await self._rules(url)
+        return [found for sitemap in rules.file.sitemaps if (found := absolute_url(url, sitemap))]
 
     async def _rules(self, url: str, on_page: str | None = None) -> _Rules:
         origin = origin_of(url)
         reading = self._readings.get(origin)
         if not reading or reading.expires_at < time.monotonic():
-            reading = self._readings[origin] = _Reading(
-                asyncio.create_task(self._read(origin, url, on_page))
-            )
+            reading = self._readings[origin] = _Reading()
+            reading.rules = asyncio.create_task(self._read(reading, origin, url, on_page))
         rules = (
             reading.rules.result() if reading.rules.done() else await asyncio.shield(reading.rules)
         )
-        kept = _KEPT_SECONDS if isinstance(rules, _Rules) else _FAILURE_KEPT_SECONDS
-        reading.expires_at = min(reading.expires_at, time.monotonic() + kept)
         if isinstance(rules, _Rules):
             return rules
         raise rules.with_traceback(None)
 
     async def _read(
-        self, origin: str, page_url: str, on_page: str | None
+        self, reading: _Reading, origin: str, page_url: str, on_page: str | None
     ) -> _Rules | Failed | Stopped:
+        file = self._files.get(origin)
+        if file and file.expires_at >= time.monotonic():
+            reading.expires_at = file.expires_at
+            return await asyncio.to_thread(self._unpack, file.packed)
+        content = await self._fetch(origin, page_url, on_page)
+        if not isinstance(content, bytes):
+            reading.expires_at = time.monotonic() + _FAILURE_KEPT_SECONDS
+            return content
+        rules, packed = await asyncio.to_thread(self._read_and_pack, content)
+        reading.expires_at = time.monotonic() + _KEPT_SECONDS
+        self._files[origin] = _File(packed, reading.expires_at)
+        if self._obey:
+            host = extension(self._crawler, Hosts).of(origin)
+            host.set_crawl_delay(rules.file.crawl_delay(rules.agent) or 0)
+        return rules
+
+    def _read_and_pack(self, content: bytes) -> tuple[_Rules, bytes]:
+        return _Rules(content, self._product), zlib.compress(content)
+
+    def _unpack(self, packed: bytes) -> _Rules:
+        return _Rules(zlib.decompress(packed), self._product)
+
+    async def _fetch(
+        self, origin: str, page_url: str, on_page: str | None
+    ) -> bytes | Failed | Stopped:
         settings = self._crawler.settings
         meta = {
             "allow_offsite": True,
@@ -120,14 +156,8 @@ class RobotsMiddleware:
             return stop
         except Exception as error:
             failure = failure_of(error, request)
-            return failure if failure.transient else _Rules("", self._product)
+            return failure if failure.transient else b""
         if response.status >= 400 and status_failure(response).transient:
             reason = f"robots.txt answered HTTP {response.status}"
             return Failed(reason, response.status, transient=True)
-        content = response.body[:_PARSED_BYTES] if 200 <= response.status < 300 else b""
-        text = content.decode("utf-8-sig", "replace")
-        rules = await asyncio.to_thread(_Rules, text, self._product)
-        if self._obey:
-            host = extension(self._crawler, Hosts).of(origin)
-            host.set_crawl_delay(rules.file.crawl_delay(rules.agent) or 0)
-        return rules
+        return response.body[:_PARSED_BYTES] if 200 <= response.status < 300 else b""
