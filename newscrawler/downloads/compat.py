@@ -219,8 +219,20 @@ class _DivertingAgent(_ScrapyAgent):
 class HttpHandler(HTTP11DownloadHandler):
     """Scrapy's handler, with ways in for what it has no setting for."""
 
-    def close_idle_connections_after(self, seconds: int) -> None:
-        self._pool.cachedConnectionTimeout = seconds
+    def limit_idle_connections(self, seconds: int, count: int) -> None:
+        """Past the count, the one that has been idle for longest is closed."""
+        pool: Any = self._pool
+        pool.cachedConnectionTimeout, put = seconds, pool._putConnection
+
+        def put_within_limit(key: object, connection: object) -> None:
+            put(key, connection)
+            if len(pool._timeouts) > count:
+                timer = next(iter(pool._timeouts.values()))
+                closing = timer.args
+                timer.cancel()
+                pool._removeConnection(*closing)
+
+        pool._putConnection = put_within_limit
 
     @property
     def tls_policy(self) -> Any:

@@ -64,7 +64,7 @@ class GuardedHandler(HttpHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         # A watch of many hosts would otherwise hold a socket for each, nearly all the time.
-        self.close_idle_connections_after(30)
+        self.limit_idle_connections(30, 2 * crawler.settings.getint("CONCURRENT_REQUESTS") or 512)
         # A page in one or two reads, in place of a turn of the reactor for each 64 kB.
         tcp.Client.bufferSize = 2**18
         read_responses_leniently()

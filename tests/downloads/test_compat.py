@@ -13,6 +13,7 @@ DOWNLOADER = "scrapy.core.downloader:Downloader"
 HTTP = "scrapy.core.downloader.handlers.http11"
 IMAGES = "scrapy.pipelines.images:ImagesPipeline"
 REDIRECTS = "scrapy.downloadermiddlewares.redirect:BaseRedirectMiddleware"
+POOL = "twisted.web.client:HTTPConnectionPool"
 POLICY = "scrapy.core.downloader.contextfactory:_ScrapyClientContextFactory"
 
 # With the arguments that are passed. Any others must have defaults.
@@ -23,6 +24,7 @@ CALLED = {
     f"{REDIRECTS}._redirect": "self redirected request reason",
     f"{REDIRECTS}._redirect_request_using_get": "self request response redirect_url",
     f"{POLICY}._get_cert_options_kwargs": "self",
+    f"{POOL}._removeConnection": "self key connection",
     "scrapy.utils._download_handlers:wrap_twisted_exceptions": "",
     "twisted.internet._sslverify:OpenSSLDefaultPaths._addCACertsToContext": "self context",
     "twisted.internet.endpoints:HostnameEndpoint._hostAsBytesAndText": "host",
@@ -32,6 +34,7 @@ CALLED = {
 OVERRIDDEN = {
     f"{DOWNLOADER}._wait_for_download": ("self slot request queue_dfd", "_process_queue"),
     f"{HTTP}:_ScrapyAgent._cb_bodyready": ("self txresponse request *", "download_request"),
+    f"{POOL}._putConnection": ("self key connection", "_newConnection"),
     f"{IMAGES}._get_store": ("self uri", "__init__"),
 }
 # With code that shows each to mean what it did.
@@ -45,6 +48,8 @@ USED = [
     (f"{HTTP}:_ResponseReader", "self._bodybuf.write(data)"),
     (f"{HTTP}:_LenientHTTPClientParser", "self.headerReceived(name, value.strip())"),
     (f"{HTTP}:_ResponseReader", "self._finished.cancel()"),
+    (f"{POOL}._putConnection", "self._removeConnection, key, connection"),
+    (f"{POOL}._putConnection", "self._timeouts[connection] = cid"),
     ("scrapy.utils.deprecate", "frm = inspect.stack()[1]"),
     ("scrapy.utils.deprecate", "inspect.getmodule(frm[0])"),
     ("scrapy.core.scraper", "await _parallel_asyncio("),
@@ -62,8 +67,9 @@ def find(name):
 
 
 def source_of(owner):
-    parts = owner.__mro__ if inspect.isclass(owner) else [owner]
-    return "".join(inspect.getsource(part) for part in parts if "scrapy" in repr(part))
+    if not inspect.isclass(owner):
+        return inspect.getsource(owner)
+    return "".join(inspect.getsource(part) for part in owner.__mro__ if "scrapy" in repr(part))
 
 
 @pytest.mark.parametrize("name", CALLED)
