@@ -42,7 +42,9 @@ class RunningCommand(PlainCommand):
         super().process_options(args, opts)
         assert self.settings
         # Scrapy loads the spiders next, and with them most of the project.
-        self._pools = start_early(args[0] if args else "", self.settings)
+        # A watch has a pool of another size, and is in no hurry to start.
+        is_single = args and "watch" not in opts.spargs
+        self._pools = start_early(args[0], self.settings) if is_single else {}
 
     def run_spider(self, spider: str | type[Spider], arguments: dict[str, str]) -> None:
         # Here, since Scrapy imports every command's module whichever command is run.

@@ -38,7 +38,7 @@ MAX_REASONS = 20
 MAX_COUNTED = 100_000
 
 
-@dataclass
+@dataclass(slots=True)
 class Tally:
     seed: Seed
     new: int = 0

@@ -15,20 +15,24 @@ from scrapy.utils.asyncio import create_looping_call
 
 from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.workers.memory import TRIMMING_SECONDS, give_back_free_memory
-from newscrawler.workers.pool import WorkerPool
+from newscrawler.workers.pool import WorkerPool, default_size
 
 T = TypeVar("T")
 
 # What takes a worker longest to import, by the name of the spider, which is not yet loaded.
 _READERS = {"news": "newscrawler.extraction", "images": "newscrawler.gallery.pages"}
 
+# They keep the crawl's own process busy with common pages, and each more would hold 55 MB for good.
+_MOST_IN_A_WATCH = 3
+
 # By the size and the time-out that they were made with, which an add-on may yet change.
 Pools = dict[tuple[int, float], WorkerPool]
 started_early: WeakKeyDictionary[Crawler, Pools] = WeakKeyDictionary()
 
 
-def _limits(settings: BaseSettings) -> tuple[int, float]:
-    return settings.getint("WORKERS"), settings.getfloat("WORKER_TIMEOUT")
+def _limits(settings: BaseSettings, is_watch: bool = False) -> tuple[int, float]:
+    usual = min(default_size(), _MOST_IN_A_WATCH) if is_watch else 0
+    return settings.getint("WORKERS") or usual, settings.getfloat("WORKER_TIMEOUT")
 
 
 def start_early(spider: str, settings: BaseSettings) -> Pools:
@@ -42,7 +46,7 @@ def start_early(spider: str, settings: BaseSettings) -> Pools:
 
 class Workers:
     def __init__(self, crawler: Crawler) -> None:
-        limits = _limits(crawler.settings)
+        limits = _limits(crawler.settings, getattr(crawler.spider, "watching", False))
         self._crawler = crawler
         self._pool = started_early.pop(crawler, {}).get(limits) or WorkerPool(*limits)
         self.jobs_under_way = 0

@@ -46,43 +46,50 @@ class Follower:
         self._seed = seed
         self._services = services
         self._plan = plan
-        self._queue = LinkQueue(seed, services, plan.window, plan.bounds, plan.watch)
-        self._memory = SeedMemory()
         self._due_at = 0.0
+        self._backfilled = 0
 
     async def run(self) -> None:
         await self._recall()
         self._adopt_backfill()
         if self._plan.watch and not self._memory.backfill:
             self._schedule()
-        async with asyncio.TaskGroup() as tasks:
-            draining = tasks.create_task(self._queue.drain())
-            owed: asyncio.Task[None] | None = None
-            looking: asyncio.Task[None] | None = None
-            while True:
-                if await self._falls_quiet(owed, looking):
-                    # Of thousands of seeds, nearly all are at rest, and then hold little memory.
-                    draining.cancel()
-                    del self._memory, draining
-                    owed = looking = None
-                    await asyncio.sleep(self._due_at - time.time())
-                    await self._recall()
-                    draining = tasks.create_task(self._queue.drain())
-                if not owed or owed.done():
-                    owed = tasks.create_task(self._services.web.retry_owed(self._seed))
-                await self._round()
-                if not self._plan.watch:
-                    break
-                if not looking or looking.done():
-                    looking = tasks.create_task(self._look_again())
-            self._queue.close()
+        await self._work()
+        while self._plan.watch:
+            # Of thousands of seeds, nearly all are at rest, and then hold little memory.
+            del self._memory, self._queue
+            await asyncio.sleep(self._due_at - time.time())
+            await self._services.web.wait_for_room()
+            self._due_at = min(self._due_at, time.time())  # the clock may have been set back
+            await self._recall()
+            await self._work()
         if await self._services.web.look_again(self._seed):
             self._queue.wake()
             await self._queue.drain()
         await self._services.web.retry_owed(self._seed, only_late=True)
 
+    async def _work(self) -> None:
+        """One round and its links, or in a watch, rounds until there is time for a rest."""
+        plan = self._plan
+        self._queue = LinkQueue(self._seed, self._services, plan.window, plan.bounds, plan.watch)
+        self._queue.backfilled = self._backfilled
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._queue.drain())
+            owed: asyncio.Task[None] | None = None
+            looking: asyncio.Task[None] | None = None
+            while not await self._falls_quiet(owed, looking):
+                if not owed or owed.done():
+                    owed = tasks.create_task(self._services.web.retry_owed(self._seed))
+                await self._round()
+                if not plan.watch:
+                    break
+                if not looking or looking.done():
+                    looking = tasks.create_task(self._look_again())
+            self._queue.close()
+        self._backfilled = self._queue.backfilled
+
     async def _recall(self) -> None:
-        self._memory = await self._services.store.run(memories.load_seed, self._seed.id)
+        self._memory: SeedMemory = await self._services.store.run(memories.load_seed, self._seed.id)
         self._memory.started_at = self._memory.started_at or time.time()
 
     async def _falls_quiet(self, *chores: asyncio.Task[None] | None) -> bool:

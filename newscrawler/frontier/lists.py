@@ -1,5 +1,6 @@
 """Read one list page, feed or sitemap."""
 
+import asyncio
 from dataclasses import replace
 from functools import partial
 
@@ -14,12 +15,21 @@ from newscrawler.storage.memories import Source
 from newscrawler.workers import jobs
 from newscrawler.workers.jobs import Fetched
 
+# Twice what one host may have waiting by default, so that none holds up the other seeds.
+_BACKLOG = 32
+
 
 class Lists:
     def __init__(self, tools: Tools) -> None:
         self._tools = tools
         # By seed, where it redirects to.
         self._landings: dict[str, str] = {}
+        self._places = asyncio.Semaphore(_BACKLOG)
+
+    async def catch_up(self) -> None:
+        """Wait until the workers have come to the lists that are here by now."""
+        async with self._places:
+            pass
 
     async def read(
         self, seed: Seed, url: str, unless: Source | None, fetch: Fetch
@@ -82,7 +92,8 @@ class Lists:
         job = partial(
             jobs.read_list_if_changed, fetched, rule, unless.fingerprint if unless else None
         )
-        page = await self._tools.workers.run_for(job, fetched.url)
+        async with self._places:
+            page = await self._tools.workers.run_for(job, fetched.url)
         if holder := page or unless:
             holder.etag, holder.last_modified = map(fetched.headers.get, ("ETag", "Last-Modified"))
         if not page:

@@ -29,7 +29,7 @@ class LinkQueue:
         self._window = window
         self._bounds = bounds
         self._watch = watch
-        self._backfilled = 0
+        self.backfilled = 0
         self._under_way: set[str] = set()
         self._changed = asyncio.Event()
         self._may_hold_more = True
@@ -38,7 +38,7 @@ class LinkQueue:
 
     @property
     def is_idle(self) -> bool:
-        """Whether `drain` may be cancelled, and started again later, with nothing lost."""
+        """Whether `drain` would return at once, if the queue were closed."""
         return self._is_waiting and not (self._under_way or self._may_hold_more)
 
     def wake(self) -> None:
@@ -82,8 +82,8 @@ class LinkQueue:
 
     async def _follow(self, queued: QueuedLink, stored: bool) -> None:
         services = self._services
-        self._backfilled += not (queued.fresh or queued.attempts)
-        is_recent = queued.fresh or queued.attempts > 0 or self._backfilled <= HEALTH_BACKFILL_LINKS
+        self.backfilled += not (queued.fresh or queued.attempts)
+        is_recent = queued.fresh or queued.attempts > 0 or self.backfilled <= HEALTH_BACKFILL_LINKS
         try:
             if stored:
                 services.reporter.known(self._seed, 1)

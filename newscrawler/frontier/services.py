@@ -26,6 +26,9 @@ T = TypeVar("T")
 class Web(Protocol):
     """What visits ask of the spider. Each call may raise `Failed`."""
 
+    async def wait_for_room(self) -> None:
+        """Until the crawl can take on another seed's visit."""
+
     async def read_list(
         self, seed: Seed, url: str, *, fresh: bool, unless: Source | None
     ) -> ListPage | None:

@@ -197,11 +197,19 @@ class SeedSpider(Spider):
             extension(self.crawler, Hosts).name_seeds(seeds)
             yield seeds
 
-    async def _follow_seed(self, seed: Seed) -> bool:
-        # Seeds start as fast as the database answers. All at once, thousands would fill its
-        # queue, and the first request, or a stop, would have to wait behind them.
+    async def wait_for_room(self) -> None:
+        """Seeds start, and wake, in turn and as fast as the database answers.
+
+        All at once, thousands would fill its queue and the memory, and a stop would wait for them.
+        """
         async with self._starting:
-            await self.database.run(_nothing)
+            await self._catch_up()
+
+    async def _catch_up(self) -> None:
+        await self.database.run(_nothing)
+
+    async def _follow_seed(self, seed: Seed) -> bool:
+        await self.wait_for_room()
         self.outcomes.tally(seed).seed = seed
         await self.follow(seed)
         return bool(self.outcomes.tally(seed).readable)

@@ -111,6 +111,10 @@ class NewsSpider(SeedSpider):
         plan = Plan(pages, asked.since, asked.watch, self._bounds, window, asked.until)
         await Follower(seed, Services(self, self.database, self.outcomes), plan).run()
 
+    async def _catch_up(self) -> None:
+        await super()._catch_up()
+        await self._lists.catch_up()
+
     async def collect(self, seed: Seed, queued: QueuedLink) -> State:
         return await self._collector.collect(seed, queued)
 

@@ -24,7 +24,7 @@ from newscrawler.workers.turns import Turns
 T = TypeVar("T")
 
 
-def _default_size() -> int:
+def default_size() -> int:
     """One more than the cores, so that a heavy page leaves every core something to do."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
     return min((cores or 1) + 1, 16)
@@ -105,7 +105,7 @@ class WorkerPool:
         With `outlives`, a worker whose crawl is killed ends its call and carries out its wills.
         """
         self._outliving_seconds = timeout if outlives else 0
-        self._size = size or _default_size()
+        self._size = size or default_size()
         self._timeout = timeout
         self._turns: Turns[_Asked] = Turns(self._size)
         # Each thread starts and feeds one worker: Linux ties a worker's life to that thread.

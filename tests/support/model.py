@@ -118,6 +118,9 @@ class ModelSite:
         page.etag = str(hash(repr(page)))
         return None if unless and unless.etag == page.etag else page
 
+    async def wait_for_room(self):
+        pass
+
     async def look_again(self, seed):
         return False
 
