@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sqlalchemy import Connection, func, select
-from w3lib.encoding import html_to_unicode
 
 from newscrawler.core.seeds import MAX_FILE_BYTES, parse_seeds
+from newscrawler.core.typed_files import typed_text
 from newscrawler.errors import Fatal
 from newscrawler.monitor.health.habit import DAY, HOUR
 from newscrawler.monitor.health.verdicts import STATES, Verdict, of_gap, with_gaps
@@ -108,9 +108,9 @@ def _listed_in(file: str, spider: str) -> set[str] | bool:
     try:
         if not path.is_absolute() or not 0 < path.stat().st_size <= MAX_FILE_BYTES:
             return True
-        text = html_to_unicode(None, path.read_bytes())[1]
+        text = typed_text(path.read_bytes())
         return {seed.id for seed in parse_seeds(text, file, spider).get(spider, ())}
-    except (OSError, Fatal) as error:
+    except (OSError, ValueError, Fatal) as error:
         return not isinstance(error, FileNotFoundError)
 
 
