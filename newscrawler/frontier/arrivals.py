@@ -154,7 +154,7 @@ class NewStory(Story):
         """The id of the article that is this story already. Raises `Failed` if unsure."""
         traits, link = self.traits, self.queued
         text_key, title_key = self.site.keys_of(traits)
-        same = claim.holder or await self._stored_on_old_host(article)
+        same = claim.holder or await self._stored_on_another_host(article)
         for other in claim.look_alikes:
             if site_key(other["url"]) != site_key(article.url):
                 continue  # a reprint: one host's links may be redirected to many publishers
@@ -176,11 +176,15 @@ class NewStory(Story):
             await self.tools.store.run(moves.note_other_link, same["url_id"], link)
         return str(same["url_id"])
 
-    async def _stored_on_old_host(self, article: Article) -> Row | None:
-        if not (url := moves.address_on_old_host(self.seed.url, self.queued, article.url)):
-            return None
-        stored = await self.tools.store.run(stories.find, url_id(url))
-        return stored if is_same_story(stored, article) else None
+    async def _stored_on_another_host(self, article: Article) -> Row | None:
+        """Its seed's own, which the list has left, or one that has stood in for this host."""
+        has_left = moves.has_left_its_host(self.seed.url, self.queued)
+        hosts = [self.seed.url] * has_left + self.site.memory.stand_ins
+        for url in moves.addresses_elsewhere(article.url, hosts):
+            stored = await self.tools.store.run(stories.find, url_id(url))
+            if is_same_story(stored, article):
+                return stored
+        return None
 
     async def _may_have_taken_its_page(self, stored: Row) -> bool:
         """Whether the stored one's row named something else. Its next looks will tell."""

@@ -17,11 +17,18 @@ from newscrawler.storage.links import QueuedLink
 from newscrawler.storage.rechecks import CALENDAR, MOST_LOOKS
 
 
-def address_on_old_host(seed_url: str, queued: QueuedLink, url: str) -> str | None:
-    """What the story's address would have been, if its list has left the seed's host with it."""
-    if not site_key(seed_url) != site_key(queued.referrer) == site_key(url):
-        return None
-    return urlsplit(clean_url(url))._replace(netloc=urlsplit(seed_url).netloc).geturl()
+def has_left_its_host(seed_url: str, queued: QueuedLink) -> bool:
+    """Whether the seed's list came from another site, and its link is one of that site's."""
+    return site_key(seed_url) != site_key(queued.referrer) == site_key(queued.link.url)
+
+
+def addresses_elsewhere(url: str, sites: Sequence[str]) -> list[str]:
+    """What the story's address would be on the hosts of these URLs."""
+    parts = urlsplit(clean_url(url))
+    return [
+        parts._replace(scheme=other.scheme, netloc=other.netloc).geturl()
+        for other in map(urlsplit, sites)
+    ]
 
 
 def note_other_link(connection: Connection, article_id: str, queued: QueuedLink) -> None:
@@ -31,9 +38,16 @@ def note_other_link(connection: Connection, article_id: str, queued: QueuedLink)
     if watch.missing_since:
         watch.queued, watch.due_at = queued, time.time()
         watch.is_unlisted = watch.looks >= MOST_LOOKS
+    elif _differ_in_site_alone(queued.link.url, watch.queued.link.url):
+        # The host that its list has left may not answer for long.
+        watch.queued, watch.other_url = queued, watch.queued.link.url
     else:
         watch.other_url = queued.link.url
     rechecks.save(connection, [watch])
+
+
+def _differ_in_site_alone(url: str, other: str) -> bool:
+    return site_key(url) != site_key(other) and urlsplit(url).path == urlsplit(other).path
 
 
 def new_address(url: str, redirects: Sequence[int | str], article: Article) -> str | None:

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import clock
 from tests.support.newsroom import Newsroom
-from tests.support.server import Site, redirect
+from tests.support.server import Reply, Site, redirect
 
 pytestmark = pytest.mark.slow
 
@@ -75,6 +75,23 @@ def test_a_site_that_moves_to_another_host_is_not_stored_again(crawler):
     site.trouble = lambda path: redirect(new.origin + path, 301)
     story = site.publish()
     assert visit(crawler, 0).keys() == {*before, new.origin + story.path}
+
+
+def test_what_a_backup_host_gave_is_not_stored_again_when_the_site_is_back(crawler):
+    site, backup = Newsroom(3), Site()
+    backup.get = site.page
+    before = visit(crawler.seeds(site, f"Other {backup.origin}/none/"), 0)
+    site.trouble = lambda path: redirect(backup.origin + path)
+    story, other = site.publish(), site.publish()
+    meanwhile = {backup.origin + each.path for each in (story, other)}
+    assert visit(crawler, 0).keys() == {*before, *meanwhile}
+
+    site.trouble = lambda path: None
+    site.reuse(other)  # so that the two hosts have different stories at this path
+    backup.get = lambda path: Reply(status=503)
+    assert visit(crawler, 0.1).keys() == {*before, *meanwhile, site.url(other)}
+    site.correct(story)
+    assert visit(crawler, 25)[backup.origin + story.path]["revision"] == 2
 
 
 def test_a_row_that_tries_out_headlines_leaves_a_look_for_the_end_of_the_week(crawler):
