@@ -116,6 +116,8 @@ class Recheck(Story):
         addresses = {url_id(url) for url in (article.url, canonical_of(article)) if url}
         is_own = self.watch.article_id in addresses or are_kin(article.url, self.stored["url"])
         is_vouched_for = self.traits.fit is Fit.SAME_TITLE and self.traits.has_own_subject
+        # A headline and a day that stay as they were vouch for no other story's text.
+        is_vouched_for &= not has_its_headline or self._is_dated_later(article)
         if is_own and not is_vouched_for and await self._others_with_its_text():
             raise doubts.Doubted(doubts.SHARED)
         self.has_moved_on = not is_own

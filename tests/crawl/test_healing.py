@@ -637,6 +637,20 @@ def test_a_long_notice_under_the_headline_is_neither_story_nor_edit(crawler, hid
     assert not faults(crawler.table(), [site])
 
 
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_another_storys_text_under_the_headline_is_no_edit(crawler, language):
+    site = Newsroom(4, language=language)
+    site.stories[2].number = 1  # on one page
+    crawler.seeds(site).crawl()
+    before = crawler.table()
+    for story, other in zip(site.stories[:3], site.stories[1:], strict=True):
+        site.routes[story.path] = site.article(replace(story, paragraphs=other.paragraphs))
+    for hours in (2, 23, 150):
+        clock.jump(hours=hours)
+        crawler.crawl()
+    assert crawler.table() == before
+
+
 def test_a_paywall_that_stays_neither_removes_nor_shortens_a_story(crawler):
     site = Newsroom(10)
     visit(crawler.seeds(site), 0)
