@@ -4,6 +4,7 @@ import asyncio
 import time
 from dataclasses import dataclass
 from datetime import date
+from itertools import count
 from random import Random
 
 from newscrawler.core.entries import DAILY
@@ -47,7 +48,8 @@ class Follower:
         self._services = services
         self._plan = plan
         self._due_at = 0.0
-        self._backfilled = 0
+        # It outlasts the queue, which is made anew after each rest.
+        self._backfill_places = count(1)
 
     async def run(self) -> None:
         await self._recall()
@@ -71,8 +73,9 @@ class Follower:
     async def _work(self) -> None:
         """One round and its links, or in a watch, rounds until there is time for a rest."""
         plan = self._plan
-        self._queue = LinkQueue(self._seed, self._services, plan.window, plan.bounds, plan.watch)
-        self._queue.backfilled = self._backfilled
+        self._queue = LinkQueue(
+            self._seed, self._services, plan.window, plan.bounds, plan.watch, self._backfill_places
+        )
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._queue.drain())
             owed: asyncio.Task[None] | None = None
@@ -86,7 +89,6 @@ class Follower:
                 if not looking or looking.done():
                     looking = tasks.create_task(self._look_again())
             self._queue.close()
-        self._backfilled = self._queue.backfilled
 
     async def _recall(self) -> None:
         self._memory: SeedMemory = await self._services.store.run(memories.load_seed, self._seed.id)

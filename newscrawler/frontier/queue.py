@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from sqlalchemy import Connection
@@ -22,14 +22,20 @@ HEALTH_ATTEMPT = 3
 
 class LinkQueue:
     def __init__(
-        self, seed: Seed, services: Services, window: int, bounds: Bounds, watch: bool
+        self,
+        seed: Seed,
+        services: Services,
+        window: int,
+        bounds: Bounds,
+        watch: bool,
+        backfill_places: Iterator[int],
     ) -> None:
         self._seed = seed
         self._services = services
         self._window = window
         self._bounds = bounds
         self._watch = watch
-        self.backfilled = 0
+        self._backfill_places = backfill_places
         self._under_way: set[str] = set()
         self._changed = asyncio.Event()
         self._may_hold_more = True
@@ -82,8 +88,8 @@ class LinkQueue:
 
     async def _follow(self, queued: QueuedLink, stored: bool) -> None:
         services = self._services
-        self.backfilled += not (queued.fresh or queued.attempts)
-        is_recent = queued.fresh or queued.attempts > 0 or self.backfilled <= HEALTH_BACKFILL_LINKS
+        is_backfill = not (queued.fresh or queued.attempts)
+        is_recent = not is_backfill or next(self._backfill_places) <= HEALTH_BACKFILL_LINKS
         try:
             if stored:
                 services.reporter.known(self._seed, 1)
