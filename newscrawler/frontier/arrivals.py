@@ -178,8 +178,8 @@ class NewStory(Story):
 
     async def _stored_on_another_host(self, article: Article) -> Row | None:
         """Its seed's own, which the list has left, or one that has stood in for this host."""
-        has_left = moves.has_left_its_host(self.seed.url, self.queued)
-        hosts = [self.seed.url] * has_left + self.site.memory.stand_ins
+        has_left = moves.has_left_its_host(self.seed.url, self.queued, article.url)
+        hosts = [self.seed.url] * has_left + list(self.site.memory.other_origins)
         for url in moves.addresses_elsewhere(article.url, hosts):
             stored = await self.tools.store.run(stories.find, url_id(url))
             if is_same_story(stored, article):

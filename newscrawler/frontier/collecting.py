@@ -9,8 +9,8 @@ from weakref import WeakValueDictionary
 from newscrawler.core.entries import Entry
 from newscrawler.core.models import Link
 from newscrawler.core.seeds import Seed
-from newscrawler.core.urls import origin_of, url_id
-from newscrawler.frontier import looks, moves
+from newscrawler.core.urls import url_id
+from newscrawler.frontier import looks
 from newscrawler.frontier.arrivals import NewStory
 from newscrawler.frontier.audit import Audit
 from newscrawler.frontier.claims import Claims
@@ -49,9 +49,6 @@ class Collector:
             if await tools.store.run(stories.stored_id, queued.url_id) if was_taken else None:
                 tools.reporter.known(seed, 1)
                 return State.DONE
-            if moves.has_left_its_host(seed.url, queued):
-                async with self._sites.using(seed.url) as home:
-                    home.note_stand_in(origin_of(queued.link.url))
             async with self._sites.using(queued.link.url, queued.url_id) as site:
                 story = NewStory(seed, queued, tools, site, claims=self._claims)
                 try:

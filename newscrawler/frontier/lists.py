@@ -6,6 +6,8 @@ from functools import partial
 
 from newscrawler.core.entries import ListPage
 from newscrawler.core.seeds import Seed
+from newscrawler.core.sites import site_key
+from newscrawler.core.urls import origin_of
 from newscrawler.errors import Failed
 from newscrawler.frontier.cluster.node import digest
 from newscrawler.frontier.list_rendering import Fetch, ListReading
@@ -49,6 +51,9 @@ class Lists:
         if page and is_own:
             page.landing = self._landings.get(seed.id)
             self._tools.reporter.rule_applied(seed, "list", page.missed)
+            if page.landing and site_key(page.landing) != site_key(seed.url):
+                async with self._tools.sites.using(seed.url) as home:
+                    home.note_other_origin(origin_of(page.landing))
         return page
 
     def _rule(self, seed: Seed) -> Rule | None:

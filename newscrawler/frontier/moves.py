@@ -17,9 +17,9 @@ from newscrawler.storage.links import QueuedLink
 from newscrawler.storage.rechecks import CALENDAR, MOST_LOOKS
 
 
-def has_left_its_host(seed_url: str, queued: QueuedLink) -> bool:
-    """Whether the seed's list came from another site, and its link is one of that site's."""
-    return site_key(seed_url) != site_key(queued.referrer) == site_key(queued.link.url)
+def has_left_its_host(seed_url: str, queued: QueuedLink, url: str) -> bool:
+    """Whether the seed's list came from another site, which has the story at `url` too."""
+    return site_key(seed_url) != site_key(queued.referrer) == site_key(url)
 
 
 def addresses_elsewhere(url: str, sites: Sequence[str]) -> list[str]:

@@ -30,7 +30,7 @@ _LONGEST_WAIT = 15
 # Well under what makes Scrapy stop sending requests.
 _MOST_HELD = 10 * 2**20
 _MOST_SAMPLES, _MOST_PEERS, _MOST_DOUBTS, _MOST_NOTICES, _MOST_LINES = 20, 100, 1000, 50, 200
-_MOST_STAND_INS = 3
+_MOST_ORIGINS = 3
 _STORIES_A_SAVE = 200
 # Looks closer together than this count as one.
 APART = 1800
@@ -87,9 +87,8 @@ class Site:
         title_key = traits.title_key and md5(self.key + traits.title_key)
         return md5(self.key + traits.text_key), title_key
 
-    def note_stand_in(self, origin: str) -> None:
-        others = [each for each in self.memory.stand_ins if each != origin]
-        self.memory.stand_ins = [*others, origin][-_MOST_STAND_INS:]
+    def note_other_origin(self, origin: str) -> None:
+        _put(self.memory.other_origins, origin, None, _MOST_ORIGINS)
 
     def expect(self, link_id: str) -> None:
         self._unread.add(link_id)

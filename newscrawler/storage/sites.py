@@ -53,7 +53,7 @@ class SiteMemory:
     # By what the browser was tried for: how often in a row it brought nothing, and when last.
     rendered_in_vain: dict[str, tuple[int, float]] = field(default_factory=dict)
     # The origins of other sites that its seeds have been redirected to, the latest last.
-    stand_ins: list[str] = field(default_factory=list)
+    other_origins: dict[str, None] = field(default_factory=dict)
     # Its `date_habits`, as JSON has them.
     date_orders: list[Order] = field(default_factory=list)
     date_stamps: list[str] = field(default_factory=list)
