@@ -63,6 +63,7 @@ class Recheck(Story):
     async def read_first_page(self, page: Fetched) -> None:
         if page.status == 304:
             self._is_unchanged = True
+            self.site.memory.worked_at = time.time()
             self.site.arrive(self.queued.url_id)
             return
         self.site.expect_comparison(self.queued.url_id)
@@ -459,7 +460,10 @@ class Recheck(Story):
             link = replace(self.queued.link, url=url)
             watch.queued = replace(self.queued, url_id=url_id(url), link=link)
             watch.other_url = None
-        if removals.is_confirmed(watch, failure, self.site.memory.worked_at):
+        is_confirmed = partial(removals.is_confirmed, watch, failure)
+        if is_confirmed(time.time()) and not is_confirmed(self.site.memory.worked_at):
+            await self.site.wait_for_other_links(self.queued.url_id)
+        if is_confirmed(self.site.memory.worked_at):
             await self._change("removal", removed_at=records.now_text())
             watch.outcome = "removed"
 

@@ -126,6 +126,11 @@ class Site:
             lambda: self._arrivals >= enough or not self._unread, size, is_doubtful
         )
 
+    async def wait_for_other_links(self, link_id: str) -> None:
+        """Until those that are under way beside this one have shown whether the site works."""
+        self.end_comparison(link_id)
+        await self._wait_until(lambda: not (self._unread or self._uncompared), 0, is_doubtful=False)
+
     async def wait_for_date_order(self, size: int) -> None:
         """Until a page has shown it, or no more are coming."""
         await self._wait_until(

@@ -1,6 +1,7 @@
 """Nothing is final on one look: wrong pages, wrong identities, edits and removals."""
 
 import json
+import time
 from dataclasses import replace
 from datetime import timedelta
 from itertools import repeat
@@ -326,6 +327,19 @@ def test_a_story_is_removed_after_two_looks_a_day_apart_and_may_return(crawler):
     site.trouble = lambda path: None
     visit(crawler, 24 * 8)
     assert not faults(crawler.table(), [site])
+
+
+@pytest.mark.parametrize("etags", [True, False])
+def test_a_removal_is_confirmed_though_the_sites_other_stories_answer_later(crawler, etags):
+    site = Newsroom(2)
+    site.etags = etags
+    gone, other = site.stories
+    visit(crawler.seeds(site), 0)
+    site.routes[gone.path] = redirect(site.seed_path, 301)
+    visit(crawler, 1)
+    site.routes[other.path] = lambda: time.sleep(0.5)
+    visit(crawler, 24)
+    assert row_of(crawler, site, gone)["removed_at"]
 
 
 def test_a_listed_story_that_is_missing_for_days_comes_back_within_five_looks(crawler):
