@@ -9,7 +9,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any, Self
 
-from scrapy import Spider
+from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
@@ -78,9 +78,14 @@ class PictureStore:
     async def open(cls, crawler: Crawler, least_size: tuple[int, int]) -> Self:
         """A bucket's client may look up names and keys, and a folder may be on a slow share."""
         store = cls(crawler, least_size, await asyncio.to_thread(_open_backend, crawler))
-        if store.folder:
-            await asyncio.to_thread(remove_drafts, store.folder, store.writer_id)
+        await store._remove_drafts()
+        # A stop ends the workers wherever they are, and by then all of them are gone.
+        crawler.signals.connect(store._remove_drafts, signals.engine_stopped)
         return store
+
+    async def _remove_drafts(self) -> None:
+        if self.folder:
+            await asyncio.to_thread(remove_drafts, self.folder, self.writer_id)
 
     @cached_property
     def _workers(self) -> Workers:
