@@ -1,4 +1,5 @@
 import gzip
+import re
 import shutil
 import signal
 import subprocess
@@ -236,3 +237,10 @@ def test_an_interrupted_run_is_finished_by_the_next(crawler, sent):
     assert len(crawler.lines()) < 410
     crawler.says("ingest", name)
     crawler.assert_holds(list(map(url, range(410))))
+
+
+def test_progress_is_shown_while_a_file_is_read(crawler, monkeypatch):
+    monkeypatch.setattr("newscrawler.ingest.report._SECONDS_IN_A_LOG", 0)
+    said = crawler.says("ingest", saved(crawler, [response(url(n), page(n)) for n in range(200)]))
+    shares = [int(share) for share in re.findall(r"(\d+)% of [\d.]+ MB: \d+ pages", said)]
+    assert shares == sorted(shares) and shares[0] < shares[-1] == 100
