@@ -44,6 +44,34 @@ def test_files_as_editors_save_them(tmp_path, encoding, line_end):
     assert read(tmp_path, CLEAN.replace("\n", line_end).encode(encoding)) == SEEDS
 
 
+@pytest.mark.parametrize("title", "要闻 时政 财经 科技 新闻 澎湃 联通 头条 招标 文 央视".split())
+def test_a_gbk_file_with_one_short_title(tmp_path, title):
+    content = f"{title} http://a.example/\r\n".encode("gbk")
+    assert read(tmp_path, content) == [Seed("http://a.example/", title)]
+
+
+@pytest.mark.parametrize(
+    ("title", "encoding", "is_doubtful"),
+    [
+        ("Süden", "cp1252", True),
+        ("Informação", "cp1252", True),
+        ("自由時報", "big5", True),
+        ("연합뉴스 공지사항 정치 경제 사회 문화 " * 3 + "세계", "cp949", False),
+        *((title, "utf-8", False) for title in ("通知", "«Café»", "«да»", "Ελλάδα")),
+    ],
+)
+def test_a_guess_from_little_text_is_shown(tmp_path, caplog, title, encoding, is_doubtful):
+    content = f"{title} http://a.example/".encode(encoding)
+    assert read(tmp_path, content) == [Seed("http://a.example/", title)]
+    assert (title in caplog.text and "UTF-8" in caplog.text) == is_doubtful
+
+
+@pytest.mark.parametrize("title", ["通知", "学院", "图片", "校园", "小说", "学校"])
+def test_gbk_that_is_valid_utf8_too_is_refused(tmp_path, title):
+    with pytest.raises(Fatal, match=r"UTF-8 or GBK.*line 2"):
+        read(tmp_path, f"[news]\n{title} http://a.example/".encode("gbk"))
+
+
 @pytest.mark.parametrize(
     ("clean", "typed"),
     [

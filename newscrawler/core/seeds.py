@@ -95,7 +95,7 @@ def seeds_in(content: bytes, file: str, spider: str, *, named: bool) -> list[See
     if len(content) > MAX_FILE_BYTES:
         raise Fatal(f"The seed file {file} is larger than {MAX_FILE_BYTES // 2**20} MB.")
     try:
-        text = typed_text(content)
+        text = typed_text(content, file)
     except ValueError as error:
         raise Fatal(f"The seed file {file} {error}.") from None
     notes: list[str] = []

@@ -49,7 +49,7 @@ def user_settings() -> dict[str, Any]:
 
 def _read_file() -> dict[str, Any]:
     try:
-        text = typed_text(CONFIG_FILE.read_bytes())
+        text = typed_text(CONFIG_FILE.read_bytes(), CONFIG_FILE.name)
     except FileNotFoundError:
         return {}
     except OSError as error:

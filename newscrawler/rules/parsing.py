@@ -65,7 +65,7 @@ def _read_text(file: Path) -> str:
         raise ValueError(f"cannot be read: {error.strerror}") from None
     if len(content) > MAX_BYTES:
         raise ValueError(f"is larger than {MAX_BYTES // 1000} kB")
-    return typed_text(content)
+    return typed_text(content, str(file))
 
 
 def _key_fault(error: ValidationError) -> str:
