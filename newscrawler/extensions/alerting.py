@@ -121,6 +121,8 @@ class Alerting:
             self._swept_at = time.monotonic()
             await self._database.run(announce_overdue)
         has_searches, has_news = await self._database.run(_look)
+        if not has_searches:
+            await self._group(is_last)
         if not (has_searches or has_news or self._webhook):
             return False
         while True:
@@ -162,16 +164,19 @@ class Alerting:
         # One article is not to keep all that follow it from being told.
         return [(await self._match(queries, [text]))[0] for text in texts]
 
-    async def _tell(self, is_last: bool) -> None:
-        if not is_last and time.monotonic() < self._gathering_until:
-            self.wake.set()
-            return
+    async def _group(self, is_last: bool) -> None:
         if self._groups:
             in_worker = partial(self._matcher.run, host="")
             seconds = indexing.FINISHING_SECONDS if is_last else indexing.PAUSE_SECONDS
             await indexing.work_for(
                 seconds, partial(indexing.group_batch, self._database, in_worker)
             )
+
+    async def _tell(self, is_last: bool) -> None:
+        if not is_last and time.monotonic() < self._gathering_until:
+            self.wake.set()
+            return
+        await self._group(is_last)
         # A single run's digest waits for its end, so as to hold what that run finds.
         due = await self._database.run(telling.due, self._watching or is_last)
         longest = WATCH_GATHERS_SECONDS if self._watching else RUN_GATHERS_SECONDS

@@ -36,6 +36,7 @@ def articles() -> Response:
             "more": found.more,
             "next": parameters.here(cursor=found.cursor),
         }
+        | ({"ungrouped": found.is_held} if filters.fold else {})
     )
 
 

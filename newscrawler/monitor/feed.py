@@ -22,7 +22,6 @@ from newscrawler.search.arrivals import Arrival, Arrivals
 from newscrawler.storage import browsing
 from newscrawler.storage.connection import Row
 from newscrawler.storage.counts import DAY
-from newscrawler.storage.filters import Filters
 from newscrawler.storage.known_seeds import seed_ids
 
 routes = Blueprint("feed", __name__)
@@ -47,7 +46,8 @@ def feed() -> Response:
     filters, limit = parameters.filters(), parameters.number("limit", MAX_LIMIT) or USUAL_LIMIT
     before = parameters.number("before")
     with archive().reading() as connection:
-        chosen = _choose(connection, filters, limit, before)
+        arrivals = Arrivals(connection, filters)
+        chosen = _choose(connection, arrivals, limit, before)
         found = queries.by_ids(connection, [each.article_id for each in chosen.entries])
         names = archive().summary(connection, seed_names.of_articles)
         seeds = names.among(sorted(seed_ids(connection, filters.seeds)))
@@ -66,16 +66,17 @@ def feed() -> Response:
     # Only of the usual entries, so that it stays the same once a reader has caught up.
     digest = md5("".join([named, *map(_text, entries[:limit])]))
     response.set_etag(f"{chosen.reached}-{digest}")
-    # A story that a seed has listed late is news that no time of storage tells of.
-    if stored and stored[0] == max(stored) and stored[0] < time.time() - _SETTLED_SECONDS:
+    # No time of storage tells of a story that a seed has listed late, or that waits for its group.
+    is_in_order = stored and stored[0] == max(stored) and not arrivals.is_held
+    if is_in_order and stored[0] < time.time() - _SETTLED_SECONDS:
         response.last_modified = datetime.fromtimestamp(stored[0], UTC)
     response.make_conditional(request)
     return response
 
 
-def _choose(connection: Connection, filters: Filters, limit: int, before: int | None) -> _Choice:
+def _choose(connection: Connection, arrivals: Arrivals, limit: int, before: int | None) -> _Choice:
     """The latest, and as far as can be told all that this reader lacks: few follow pages."""
-    arrivals, seen = Arrivals(connection, filters), _last_seen()
+    seen = _last_seen()
     takes_the_day = seen is None and not before and not request.args.get("limit")
     latest = arrivals.before(before, (MAX_LIMIT if takes_the_day else limit) + 1)
     if takes_the_day:

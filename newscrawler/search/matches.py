@@ -166,11 +166,12 @@ class Matches:
             return
         rest = iter(ids)
         while part := list(islice(rest, min(2 * likely, _ROWS_AT_ONCE))):
-            later = copies.later_among(self._connection, part, self._unfolded._among)
+            later = copies.later_among(self._connection, part, self._unfolded.among)
             yield from (each for each in part if each not in later)
             likely *= 2
 
-    def _among(self, ids: list[int]) -> set[int]:
+    def among(self, ids: list[int]) -> set[int]:
+        """Those of these rising ids that match, with no folding."""
         found = self._unindexed_ids.intersection(ids)
         if (held := ids[: bisect_right(ids, self._indexed_up_to)]) and self._condition != NEVER:
             found.update(self._connection.scalars(self._indexed(self._condition, held).query))

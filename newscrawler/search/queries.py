@@ -68,6 +68,8 @@ class Page:
     # Asks for what follows this page. By arrival there always is one, since more may come.
     cursor: str | None
     more: bool
+    # A folded list by arrival leaves the articles that are not grouped yet to a later call.
+    is_held: bool = False
 
 
 def search(
@@ -177,7 +179,8 @@ def arrived(
     more, found = len(found) > limit, found[:limit]
     # Past all that was looked at, so the next call does not go over the same misses.
     following = found[-1].position if more else max(after, arrivals.last)
-    return Page(by_ids(connection, [each.article_id for each in found]), str(following), more)
+    rows = by_ids(connection, [each.article_id for each in found])
+    return Page(rows, str(following), more, arrivals.is_held)
 
 
 def arrival_position(cursor: str | None) -> int:

@@ -50,6 +50,13 @@ def grouped(connection: Connection) -> Callable[[int], bool]:
     return lambda article_id: article_id <= progress.grouped_up_to and article_id not in backlog
 
 
+def all_grouped_up_to(connection: Connection) -> int:
+    """The id up to which no article is still waiting for its group."""
+    progress = connection.execute(select(reprint_progress)).one()
+    has_backlog = progress.backlog_after < progress.backlog_up_to
+    return int(progress.backlog_after if has_backlog else progress.grouped_up_to)
+
+
 def groups_of(connection: Connection, article_ids: Sequence[int]) -> dict[int, int]:
     """For each article, the id of its group's first to arrive: its own, if it stands alone.
 

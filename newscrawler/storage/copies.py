@@ -52,6 +52,15 @@ def later_among(
     return asked & {key for _, key, group in places if firsts.setdefault(group, key) != key}
 
 
+def groups_with(connection: Connection, article_ids: Sequence[int]) -> dict[int, int]:
+    """For those that have copies, and for all their copies, the id of the original."""
+    is_copy = _other.c.original_id == _own.c.original_id, _other.c.article_id != _own.c.article_id
+    wanted = is_among(_own.c.article_id, article_ids), exists().where(*is_copy)
+    groups = set(connection.scalars(select(_own.c.original_id).where(*wanted)))
+    query = select(*sketches.c["article_id", "original_id"])
+    return dict(connection.execute(query.where(is_among(sketches.c.original_id, groups))).all())
+
+
 def others(connection: Connection, article_id: int, limit: int) -> Sequence[Row[Any]]:
     """The other articles with this one's text, the earliest published first."""
     names = "url url_id title language published_at stored_at original_url".split()

@@ -51,9 +51,9 @@ def paged(read, connection, filters):
     return [row["id"] for page in pages for row in page.articles]
 
 
-def earliest_of_each_text(rows, originals):
+def earliest_of_each_text(rows, originals, by="day"):
     firsts = {}
-    for row in sorted(rows, key=lambda row: (row["day"], row["id"])):
+    for row in sorted(rows, key=lambda row: (row[by], row["id"])):
         firsts.setdefault(originals[row["id"]], row)
     return sorted(firsts.values(), key=lambda row: row["id"])
 
@@ -81,6 +81,8 @@ def test_every_order_and_count_has_what_the_words_filters_and_folding_allow(
         for q, (typed, allows), fold in product(QUERIES, FILTERS, (False, True)):
             filters = Filters.parse(q, **typed, fold=fold)
             wanted = [row for row in rows if allows(row) and QUERIES[q](row["title"])]
+            arrived = earliest_of_each_text(wanted, originals, by="id") if fold else wanted
+            by_arrival = [row["id"] for row in arrived]
             wanted = earliest_of_each_text(wanted, originals) if fold else wanted
             ids = [row["id"] for row in wanted]
             by_day = [row["id"] for row in sorted(wanted, key=lambda row: row["day"])]
@@ -89,9 +91,9 @@ def test_every_order_and_count_has_what_the_words_filters_and_folding_allow(
             days = Mentions(connection, filters).by_day()
             assert (sorted(hit.article["id"] for hit in best.hits), best.total) == (ids, len(ids))
             assert queries.search(connection, filters, 2).hits == best.hits[:2]
-            assert paged(queries.arrived, connection, filters) == ids
+            assert paged(queries.arrived, connection, filters) == by_arrival
             assert paged(queries.newest, connection, filters) == by_day[::-1]
-            assert [each.article_id for each in latest] == ids[::-1][:4]
+            assert [each.article_id for each in latest] == by_arrival[::-1][:4]
             assert {day.day: n for day, n in days.items()} == Counter(r["day"] for r in wanted)
 
 

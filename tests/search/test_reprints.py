@@ -5,10 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import permutations
 from random import Random
 
+import pytest
 from sqlalchemy import func, select
 
 from newscrawler.core.urls import url_id
 from newscrawler.search import index, queries, reprints
+from newscrawler.search.arrivals import Arrivals
 from newscrawler.search.sketches import sketches
 from newscrawler.storage import changes, schema
 from newscrawler.storage.filters import Filters
@@ -198,17 +200,85 @@ def test_folding_keeps_the_earliest_that_the_filters_allow(any_crawler):
             index.catch_up(connection, only_reprints=only_reprints)
             for typed, counts in wanted:
                 filters = Filters.parse(**typed, fold=True)
-                lists = [
-                    read(connection, filters).articles for read in (queries.newest, queries.arrived)
-                ]
+                lists = [queries.newest(connection, filters).articles]
                 if filters.q:
                     lists.append([hit.article for hit in queries.search(connection, filters).hits])
                 for rows in lists:
                     assert {row["title"]: row["reprints"] for row in rows} == counts
+                # In the order of arrival, the copy that was stored first stands for the text.
+                firsts = {"Quokka two" if n else title: n for title, n in counts.items()}
+                rows = queries.arrived(connection, filters).articles
+                assert {row["title"]: row["reprints"] for row in rows} == firsts
     lines = any_crawler.says("export", "articles", "--fold").splitlines()
     assert [json.loads(line)["reprints"] for line in lines] == [2, 0]
     assert "2 reprints" in any_crawler.says("search", "quokka", "--fold")
     assert ',"reprints"' in any_crawler.says("export", "articles", "--fold", "--format", "csv")
+
+
+@pytest.mark.parametrize("typed", [{}, {"q": "quokka"}, {"seed": ["wire", "post", "mail"]}])
+def test_a_follower_of_a_folded_list_gets_each_text_once(any_crawler, typed):
+    filters, got, held, cursor = Filters.parse(**typed, fold=True), [], [], None
+
+    def poll():
+        nonlocal cursor
+        while True:
+            page = queries.arrived(connection, filters, 1, cursor)
+            got.extend(row["url"] for row in page.articles)
+            cursor = page.cursor
+            if not page.more:
+                return page
+
+    def arrive(site, hour, number):
+        (url,) = store(connection, ran(site, hour, text(number, 2), "Quokka"))
+        early = poll()
+        index.catch_up(connection)
+        late = poll()
+        held.append((early.is_held, late.is_held))
+        return url
+
+    with connected(any_crawler) as connection:
+        first = arrive("post", 5, 1)
+        arrive("mail", 6, 1)
+        arrive("wire", 1, 1)  # published before the one that was given
+        copies = [ran("mail", hour, text(number, 2), "Quokka") for number, hour in ((1, 7), (1, 8))]
+        store(connection, *copies)
+        second = arrive("post", 9, 2)
+        assert got == [first, second]
+        assert set(held) == {(True, False)}
+        latest = Arrivals(connection, filters).before(None, 2)
+        assert [each.article_id for each in latest] == [6, 1]
+
+
+def test_a_folded_list_waits_for_the_backlog(crawler, monkeypatch):
+    monkeypatch.setattr(reprints, "NEWEST", 1)
+    stories = [ran(f"site{n}", n, text(seed, 2)) for n, seed in enumerate((1, 2, 3, 2))]
+    with connected(crawler) as connection:
+        urls = store(connection, *stories)
+        batch = reprints.read_batch(connection, 2)
+        reprints.write_batch(connection, batch, sketches(batch.texts))
+        connection.commit()
+        page = queries.arrived(connection, Filters(fold=True))
+        index.catch_up(connection, only_reprints=True)
+        rest = queries.arrived(connection, Filters(fold=True), cursor=page.cursor)
+        assert [row["url"] for row in page.articles + rest.articles] == urls[:3]
+
+
+def test_a_users_own_spider_ends_with_its_stories_grouped(crawler):
+    (crawler.folder / "mine.py").write_text(f"""
+import scrapy
+from newscrawler.items import ArticleItem
+
+class Mine(scrapy.Spider):
+    name = "mine"
+
+    async def start(self):
+        for site in "ab":
+            yield ArticleItem(url=f"http://{{site}}.example/1", body={" ".join(text(1))!r})
+""")
+    crawler.says("runspider", "mine.py")
+    with connected(crawler) as connection:
+        page = queries.arrived(connection, Filters(fold=True))
+    assert [row["reprints"] for row in page.articles] == [1]
 
 
 def test_a_crawl_ends_with_its_stories_grouped_and_the_monitor_shows_them(crawler):
