@@ -5,6 +5,7 @@ import json
 import re
 import shlex
 import unicodedata
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scrapy.commands import ScrapyCommand
@@ -20,7 +21,7 @@ from newscrawler.commands.querying import (
     written_filters,
 )
 from newscrawler.errors import Fatal, printable
-from newscrawler.extensions.config import database_place
+from newscrawler.extensions.config import data_dir, database_place
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection
@@ -57,27 +58,32 @@ class Command(PlainCommand, ScrapyCommand):
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> None:
         assert self.settings
-        place = database_place(self.settings)
+        place, folder = database_place(self.settings), data_dir(self.settings)
         with printing():
             match args:
                 case ["add", name, *words]:
                     language = opts.to_language or self.settings["WEBHOOK_LANGUAGE"]
-                    _add(place, name, query_of(words, "alerts"), language, opts)
+                    _add(place, folder, name, query_of(words, "alerts"), language, opts)
                 case ["list"]:
                     _list(place, opts.json)
                 case ["test", name]:
                     _test(place, name)
                 case ["remove", name]:
-                    _remove(place, name)
+                    _remove(place, folder, name)
                 case _:
                     raise Fatal(f"Say what to do: alerts {_USAGE}.")
 
 
 def _add(
-    place: "SQLite | MySQL", name: str, words: str, language: str, opts: argparse.Namespace
+    place: "SQLite | MySQL",
+    folder: Path,
+    name: str,
+    words: str,
+    language: str,
+    opts: argparse.Namespace,
 ) -> None:
     # Here and below, since Scrapy imports every command's module whichever command is run.
-    from newscrawler.monitor.alerts import searches
+    from newscrawler.monitor.alerts import log, searches
     from newscrawler.search import queries
     from newscrawler.storage.reading import open_archive
     from newscrawler.storage.schema import articles
@@ -93,9 +99,8 @@ def _add(
     every, to = _span(opts.every), _destination(opts, language)
     with open_archive(place, create=True) as connection:
         note_unknown_seed(connection, filters, articles)
-        connection.rollback()
-        replaced = searches.save(connection, name, written_filters(opts, filters.q), to, every)
-        connection.commit()
+        with log.logged(connection, folder):
+            replaced = searches.save(connection, name, written_filters(opts, filters.q), to, every)
     what = f"A digest every {_shown_span(every)} goes" if every else "New matches go"
     print(f"{'Replaced' if replaced else 'Added'} the alert {name}. {what} to {to}")
     print(f"To try it: scrapy alerts test {shlex.quote(name)}")
@@ -171,7 +176,14 @@ def _test(place: "SQLite | MySQL", name: str) -> None:
     import asyncio
     import time
 
-    from newscrawler.monitor.alerts import delivery, messages, telling
+    from newscrawler.monitor.alerts import (
+        delivery,
+        messages,
+        private_file,
+        queue,
+        searches,
+        telling,
+    )
     from newscrawler.search import queries
     from newscrawler.storage.filters import Filters
     from newscrawler.storage.reading import open_archive
@@ -179,7 +191,11 @@ def _test(place: "SQLite | MySQL", name: str) -> None:
     with open_archive(place, read_only=True) as connection:
         search = _named(connection, name)
         latest = queries.newest(connection, Filters.parse(**search.filters), TEST_STORIES).articles
-    to = search.destination
+        receiver = searches.receiver_of(connection, search.id)
+        if not (to := queue.whole_destinations(connection, [receiver]).get(receiver["id"])):
+            raise Fatal(
+                f"Nothing can be sent to {search.destination}, since {private_file.MISSING}."
+            )
     stories = next(messages.in_messages(list(map(telling.story_of, latest)), to), [])
     event = telling.event("test", search.name, search.filters, stories, time.time())
     if failure := asyncio.run(delivery.deliver_alone(event, to)):
@@ -187,12 +203,13 @@ def _test(place: "SQLite | MySQL", name: str) -> None:
     print(f"{to} took this:", *filter(None, messages.text_of(event, to)), sep="\n")
 
 
-def _remove(place: "SQLite | MySQL", name: str) -> None:
-    from newscrawler.monitor.alerts import searches
+def _remove(place: "SQLite | MySQL", folder: Path, name: str) -> None:
+    from newscrawler.monitor.alerts import log, private_file, searches
     from newscrawler.storage.reading import open_archive
 
-    with open_archive(place) as connection:
+    # Also while the database is deleted, or the next crawl would bring the alert back.
+    is_logged = bool(private_file.read(folder))
+    with open_archive(place, create=is_logged) as connection, log.logged(connection, folder):
         search = _named(connection, name)
         searches.remove(connection, search.id)
-        connection.commit()
     print(f"Removed the alert {search.name}.")

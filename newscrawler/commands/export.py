@@ -96,7 +96,8 @@ def _saving(name: str, archive: Path) -> Iterator[BinaryIO]:
 
     target = user_path(name)
     real = target.resolve()
-    own = re.fullmatch(r"(articles|jars|images|changes)\.jsonl|newscrawler\.sqlite3.*", real.name)
+    names = r"(articles|jars|images|changes)\.jsonl|alerts\.secret|newscrawler\.sqlite3.*"
+    own = re.fullmatch(names, real.name)
     if own and real.parent == archive.resolve():
         raise Fatal(f"{target} is part of the archive itself: export to another file.")
     # A link's file is replaced whole as well, so that an export that fails does not empty it.

@@ -13,6 +13,7 @@ from newscrawler.errors import Fatal
 from newscrawler.ingest.dictionaries import make_dictionaries
 from newscrawler.ingest.report import Outcome, Report
 from newscrawler.ingest.stories import Story
+from newscrawler.monitor.alerts import log as alert_log
 from newscrawler.storage import changes, journal, pages, rechecks, records
 from newscrawler.storage.connection import Row, cause, is_bad_row
 from newscrawler.storage.pages import KeptStory
@@ -57,6 +58,7 @@ class Writer:
         while changes.catch_up(self.connection, self.path.parent):
             self.connection.commit()
         self.connection.commit()
+        alert_log.catch_up(self.connection, self.path.parent)
 
     def add(self, record: Row) -> None:
         self._records.append(record)

@@ -7,22 +7,25 @@ from collections.abc import Awaitable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import product
+from pathlib import Path
 
 from scrapy.crawler import Crawler
-from sqlalchemy import Table
+from sqlalchemy import Connection, Table
 
 from newscrawler.errors import Fatal, Refused, Stopped
 from newscrawler.extensions.config import records_file
 from newscrawler.extensions.database import BatchWork, Database
 from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.frontier.batching import Batcher
-from newscrawler.storage import changes, journal, records, refused
-from newscrawler.storage.connection import Row
+from newscrawler.monitor.alerts import private_file
+from newscrawler.storage import changes, journal, news, records, refused
+from newscrawler.storage.connection import MySQL, Row
 from newscrawler.storage.schema import articles
 
 logger = logging.getLogger(__name__)
 
 CHECKPOINT_SECONDS = 2.0
+FOLLOWING_SECONDS = 30.0
 
 
 class Journal:
@@ -41,6 +44,7 @@ class Journal:
         self._refused: set[str] = set()
         self._end = 0
         self._checkpoint_at = time.monotonic()
+        self._following: asyncio.Task[None] | None = None
 
     async def open(self) -> None:
         """Take the file over, and bring the database level with it. Raises `Stopped`."""
@@ -54,10 +58,28 @@ class Journal:
             await asyncio.gather(*map(self._replay, lines))
             position += sum(map(len, lines))
             await self._database.run(journal.save_checkpoint, self._path, position)
-        while self._table is articles and await self._database.run(
-            changes.catch_up, self._path.parent
-        ):
-            pass
+        if self._table is articles:
+            while await self._database.run(changes.catch_up, self._path.parent):
+                pass
+            await self._database.run(_level_alerts, self._path.parent)
+            self._following = asyncio.create_task(self._keep_following())
+
+    async def _keep_following(self) -> None:
+        while True:
+            await asyncio.sleep(FOLLOWING_SECONDS)
+            await self._follow()
+
+    async def _follow(self) -> None:
+        """Log what reaches the database first: listings, and other nodes' changes to alerts."""
+        try:
+            while await self._database.run(changes.log_listings, self._path.parent):
+                pass
+            if isinstance(self._database.place, MySQL):
+                await self._database.run(_level_alerts, self._path.parent)
+        except Stopped:
+            pass  # the next run logs them
+        except Fatal as error:
+            self._lifecycle.abort(error)
 
     async def _replay(self, line: bytes) -> None:
         if record := journal.parse_line(line):
@@ -149,5 +171,16 @@ class Journal:
     async def close(self) -> None:
         if self._end:
             await self._save_checkpoint()
+        if self._following:
+            self._following.cancel()
+            await self._follow()
         self._writer.shutdown()
         self._lock.release()
+
+
+def _level_alerts(connection: Connection, folder: Path) -> None:
+    if (folder / private_file.FILE).exists() or news.is_wanted(connection):
+        # Here, so that a crawl with no saved search does not even load it.
+        from newscrawler.monitor.alerts import log
+
+        log.catch_up(connection, folder)

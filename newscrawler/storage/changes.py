@@ -14,16 +14,28 @@ from filelock import FileLock
 from sqlalchemy import Connection, select
 
 from newscrawler.core.attached import have_changed, stored_files
+from newscrawler.core.utils import md5
 from newscrawler.errors import Fatal
 from newscrawler.storage import attachments, journal, listings, records, rules, schema, versions
-from newscrawler.storage.connection import Row, is_bad_row
-from newscrawler.storage.schema import applied_changes, articles, revisions
+from newscrawler.storage.connection import Row, batches, is_bad_row, upsert
+from newscrawler.storage.ordering import take_turn
+from newscrawler.storage.schema import applied_changes, articles, checkpoints, revisions, seeds
 
 logger = logging.getLogger(__name__)
 
 FILE = "changes.jsonl"
+_LISTINGS_AT_ONCE = 20_000
 Kind = Literal[
-    "revision", "earlier", "seen", "correction", "removal", "return", "arrival", "deletion", "rule"
+    "revision",
+    "earlier",
+    "seen",
+    "correction",
+    "removal",
+    "return",
+    "arrival",
+    "deletion",
+    "rule",
+    "listing",
 ]
 
 
@@ -37,14 +49,14 @@ def rule_change(name: str, source: str | None) -> Row:
     return change("rule", name, "", {"source": source})
 
 
-def log(folder: Path, entry: Row) -> None:
+def log(folder: Path, *entries: Row) -> None:
     """Crawls and commands may write at the same time. Raises `Fatal`."""
     path = folder / FILE
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
             journal.mend(path)
-            journal.append(path, entry)
+            journal.append(path, *entries)
             journal.sync(path)
     except OSError as error:
         raise Fatal.cannot_write(path, error) from error
@@ -81,6 +93,8 @@ def _apply(connection: Connection, entry: Row) -> bool:
         rules.remove(connection, entry["url"])
     elif kind == "rule":
         rules.save(connection, entry["url"], values["source"], entry["at"])
+    elif kind == "listing":
+        listings.list_under(connection, values["seed_id"], values["url_ids"])
     elif kind == "arrival":
         records.adder(articles)(connection, [values])
     else:
@@ -128,6 +142,52 @@ def _delete(connection: Connection, stored: Row) -> None:
     records.regroup(connection, stored["id"])
 
 
+def log_listings(connection: Connection, folder: Path) -> bool:
+    """Log a stretch of the listings under further seeds. False once there is no more.
+
+    These follow the database, so that closing a link waits for no file. Each node logs them all,
+    and so has those of its own articles. Raises `Fatal`.
+    """
+    path, last = folder / FILE, listings.last_id(connection)
+    if (after := _listed_up_to(connection, path)) >= last:
+        return False
+    up_to = min(last, after + _LISTINGS_AT_ONCE)
+    entries = []
+    for seed, url_ids in listings.further(connection, after, up_to).items():
+        url = connection.scalar(select(seeds.c.url).where(seeds.c.seed_id == seed)) or ""
+        for batch in batches(url_ids):
+            entries.append(change("listing", url, "", {"seed_id": seed, "url_ids": list(batch)}))
+    if entries:
+        if not path.exists():
+            _begin_file(connection, folder)
+        log(folder, *entries)
+        connection.execute(applied_changes.insert(), [{"id": entry["id"]} for entry in entries])
+    _note_listed(connection, path, up_to)
+    return up_to < last
+
+
+def _listings_key(path: Path) -> str:
+    """Of the checkpoint whose position is the last listing that this file has."""
+    return md5(f"listings {journal.file_id(path)}")
+
+
+def _listed_up_to(connection: Connection, path: Path) -> int:
+    query = select(checkpoints.c.position).where(checkpoints.c.file_id == _listings_key(path))
+    return connection.scalar(query) or 0
+
+
+def _note_listed(connection: Connection, path: Path, position: int) -> None:
+    key = _listings_key(path)
+    row = {"file_id": key, "position": position, "digest": key}
+    upsert(connection, checkpoints, [row], ["file_id"], ["position"])
+
+
+def _has_all_listings(connection: Connection, path: Path) -> bool:
+    take_turn(connection)
+    after = _listed_up_to(connection, path)
+    return not listings.further(connection, after, listings.last_id(connection))
+
+
 def catch_up(connection: Connection, folder: Path) -> bool:
     """Apply and commit a stretch of what the database lacks. False once there is no more."""
     path = folder / FILE
@@ -136,6 +196,8 @@ def catch_up(connection: Connection, folder: Path) -> bool:
         return False
     position = journal.stored_up_to(connection, path)
     lines = [line for line in journal.read_lines(path, position) if line.endswith(b"\n")]
+    # The listings that come out of the file are not to go into it again.
+    is_level = any(b'"listing"' in line for line in lines) and _has_all_listings(connection, path)
     for line in filter(bytes.strip, lines):
         try:
             apply(connection, [journal.parse_line(line) or {}])
@@ -143,6 +205,8 @@ def catch_up(connection: Connection, folder: Path) -> bool:
             if not (isinstance(error, KeyError) or is_bad_row(error)):
                 raise
             logger.warning("Left out a line of %s, %r: it is not a change.", path, line[:80])
+    if is_level:
+        _note_listed(connection, path, listings.last_id(connection))
     if lines:
         journal.save_checkpoint(connection, path, position + sum(map(len, lines)))
     return bool(lines)

@@ -65,6 +65,37 @@ def list_linked(connection: Connection, finished: Iterable[tuple[str, str]]) -> 
         _add(connection, list(found))
 
 
+def list_under(connection: Connection, seed: str, url_ids: Sequence[str]) -> None:
+    """List those of these articles that the archive has."""
+    take_turn(connection)
+    query = select(*articles.c[("id", "url_id", *Published._fields, "stored_at")])
+    query = query.where(~exists().where(_OF_ARTICLE, listings.c.seed_id == seed))
+    for batch in batches(url_ids):
+        rows = connection.execute(query.where(articles.c.url_id.in_(batch))).all()
+        _add(
+            connection, [_Listing(seed, r.id, Published.of(r._mapping), r.stored_at) for r in rows]
+        )
+
+
+def last_id(connection: Connection) -> int:
+    return connection.scalar(select(func.max(listings.c.id))) or 0
+
+
+def further(connection: Connection, after: int, up_to: int) -> dict[str, list[str]]:
+    """Of the listings with these ids, those that an article's own record does not tell of.
+
+    By `seed_id`, the `url_id` of each article.
+    """
+    other = listings.alias()
+    is_earlier = other.c.article_id == listings.c.article_id, other.c.id + 0 < listings.c.id
+    url_id = select(articles.c.url_id).where(_OF_ARTICLE).scalar_subquery()
+    query = select(listings.c.seed_id, url_id).where(listings.c.id.between(after + 1, up_to))
+    found = defaultdict(list)
+    for seed, key in connection.execute(query.where(exists().where(*is_earlier))):
+        found[seed].append(key)
+    return found
+
+
 def _add(connection: Connection, new: list[_Listing], are_new_articles: bool = False) -> None:
     if not new:
         return

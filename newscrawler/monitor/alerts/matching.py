@@ -12,6 +12,7 @@ from newscrawler.search.terms import Text
 from newscrawler.search.texts import read_texts
 from newscrawler.storage.connection import batches, upsert
 from newscrawler.storage.filters import Filters
+from newscrawler.storage.news import stored_before_rebuilding
 from newscrawler.storage.runs import clock
 from newscrawler.storage.schema import articles, saved_searches, search_matches, unmatched_news
 from newscrawler.storage.scope import Scope
@@ -100,7 +101,8 @@ def write_batch(connection: Connection, batch: Batch, found: Sequence[Sequence[i
             allowed = set(connection.scalars(query))
         pairs += [pair for pair in candidates if pair[1] in allowed]
     now = clock(connection)
-    for some in batches(sorted(pairs)):
+    told = stored_before_rebuilding(connection, {article_id for _, article_id in pairs})
+    for some in batches(sorted(pair for pair in pairs if pair[1] not in told)):
         rows = [
             {"search_id": one, "article_id": other, "waiting_since": now} for one, other in some
         ]

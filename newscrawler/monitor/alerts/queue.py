@@ -1,15 +1,22 @@
 """Alerts wait in order for each receiver, until one run has sent them."""
 
+import hashlib
+import logging
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
 from newscrawler.core.entries import DAY
+from newscrawler.errors import Fatal
+from newscrawler.monitor.alerts import private_file
 from newscrawler.monitor.alerts.destinations import Blame, Destination, Failure
 from newscrawler.storage.connection import MySQL, Row, SQLite, upsert
 from newscrawler.storage.reading import open_archive
 from newscrawler.storage.runs import clock
 from newscrawler.storage.schema import alerts, receivers, runs
+
+logger = logging.getLogger(__name__)
 
 # The row in `receivers` on which runs take turns to send to their WEBHOOK_URL.
 WEBHOOK = "0" * 32
@@ -59,6 +66,26 @@ def destination_of(row: Row) -> Destination:
     return Destination(row["url"], row["format"], row["language"], row["room"])
 
 
+def digest(*texts: str) -> str:
+    return hashlib.sha256("\n".join(texts).encode(errors="replace")).hexdigest()[:32]
+
+
+def id_of(to: Destination) -> str:
+    return digest(to.url, to.format, to.language)
+
+
+def is_whole(receiver_id: str, to: Destination) -> bool:
+    """SQLite keeps only as much of an address as is shown."""
+    return id_of(to) == receiver_id
+
+
+def whole_destinations(connection: Connection, rows: Iterable[Row]) -> dict[str, Destination]:
+    """Of those of these receivers whose address is known. Raises `Fatal`."""
+    urls = private_file.addresses_beside(connection)
+    found = {r["id"]: destination_of(r | {"url": urls.get(r["id"], r["url"])}) for r in rows}
+    return {key: to for key, to in found.items() if is_whole(key, to)}
+
+
 def _stored(receiver_id: str) -> str | None:
     return None if receiver_id == WEBHOOK else receiver_id
 
@@ -73,7 +100,16 @@ def waiting(connection: Connection) -> dict[str, Destination | None]:
     found: dict[str, Destination | None] = {WEBHOOK: None} if None in keys else {}
     if any(keys):
         query = select(receivers).where(receivers.c.id.in_(select(alerts.c.receiver_id)))
-        found |= {r["id"]: destination_of(dict(r)) for r in connection.execute(query).mappings()}
+        rows, problem = list(map(dict, connection.execute(query).mappings())), private_file.MISSING
+        try:
+            found |= whole_destinations(connection, rows)
+        except Fatal:
+            problem = f"the crawl's user cannot read {private_file.FILE}"
+        for row in rows:
+            if row["id"] not in found and row["problem"] != problem:
+                logger.warning("An alert to %s waits (%s).", destination_of(row), problem)
+                this = receivers.c.id == row["id"]
+                connection.execute(receivers.update().where(this).values(problem=problem))
     return found
 
 

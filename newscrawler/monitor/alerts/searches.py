@@ -1,6 +1,5 @@
-"""The saved searches. Only the database has them, since a destination belongs in no shared file."""
+"""The saved searches in the database. Change them inside `log.logged`."""
 
-import hashlib
 import shlex
 import unicodedata
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, exists, func, select
 
 from newscrawler.monitor.alerts.destinations import Destination
-from newscrawler.monitor.alerts.queue import WEBHOOK, destination_of
+from newscrawler.monitor.alerts.queue import WEBHOOK, destination_of, digest, id_of
 from newscrawler.storage.connection import Row, upsert
 from newscrawler.storage.runs import clock
 from newscrawler.storage.schema import (
@@ -48,22 +47,23 @@ class SavedSearch:
         return " ".join(sorted(words, key=lambda word: word != self.filters.get("q")))
 
 
-def _digest(*texts: str) -> str:
-    return hashlib.sha256("\n".join(texts).encode(errors="replace")).hexdigest()[:32]
-
-
 def _key(name: str) -> str:
-    return _digest(unicodedata.normalize("NFKC", name).strip().casefold())
+    return digest(unicodedata.normalize("NFKC", name).strip().casefold())
 
 
 def save(
-    connection: Connection, name: str, filters: Row, to: Destination, every: int | None
+    connection: Connection,
+    name: str,
+    filters: Row,
+    to: Destination,
+    every: int | None,
+    receiver_id: str | None = None,
 ) -> bool:
     """True if it replaces one of that name, whose waiting alerts go to the new destination."""
     table, now = saved_searches, clock(connection)
-    receiver_id = _digest(to.url, to.format, to.language)
-    _overwrite_what_is_deleted(connection)
-    upsert(connection, receivers, [{"id": receiver_id, **vars(to)}], ["id"], ["room"])
+    receiver_id = receiver_id or id_of(to)
+    overwrite_what_is_deleted(connection)
+    upsert(connection, receivers, [{"id": receiver_id, **vars(to)}], ["id"], ["url", "room"])
     values: Row = {"name": name, "filters": filters, "receiver_id": receiver_id, "every": every}
     values |= {"changed_at": now, "digest_at": every and now + every}
     old = connection.execute(select(table).where(table.c.name_key == _key(name))).first()
@@ -82,13 +82,13 @@ def save(
 
 
 def remove(connection: Connection, search_id: int) -> None:
-    _overwrite_what_is_deleted(connection)
+    overwrite_what_is_deleted(connection)
     for column in (saved_searches.c.id, search_matches.c.search_id, alerts.c.search_id):
         connection.execute(column.table.delete().where(column == search_id))
     _forget_unused_receivers(connection)
 
 
-def _overwrite_what_is_deleted(connection: Connection) -> None:
+def overwrite_what_is_deleted(connection: Connection) -> None:
     """So that a file that is passed on holds no trace of a destination that was removed."""
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql("PRAGMA secure_delete = ON")
@@ -97,6 +97,11 @@ def _overwrite_what_is_deleted(connection: Connection) -> None:
 def _forget_unused_receivers(connection: Connection) -> None:
     is_used = exists().where(saved_searches.c.receiver_id == receivers.c.id)
     connection.execute(receivers.delete().where(receivers.c.id != WEBHOOK, ~is_used))
+
+
+def receiver_of(connection: Connection, search_id: int) -> Row:
+    query = select(receivers).join(saved_searches, receivers.c.id == saved_searches.c.receiver_id)
+    return dict(connection.execute(query.where(saved_searches.c.id == search_id)).mappings().one())
 
 
 def stored(connection: Connection, name: str | None = None) -> list[SavedSearch]:

@@ -1,0 +1,146 @@
+"""What a deleted database gets back from the files, beside its articles: alerts and listings."""
+
+import json
+import stat
+
+import pytest
+from sqlalchemy import select
+
+from newscrawler.monitor.alerts import searches
+from newscrawler.monitor.alerts.destinations import Destination
+from newscrawler.storage import schema
+from tests.support import clock
+from tests.support.archive import connected
+from tests.support.sites import Blog, Desk
+from tests.support.warm import WarmRunner
+
+
+def delete_database(crawler):
+    for file in crawler.data.glob("*.sqlite3*"):
+        file.unlink()
+
+
+def add_alert(crawler, name, url, *options):
+    crawler.says("alerts", "add", name, "otter", "--to", url, *options)
+
+
+def alerts(crawler):
+    listed = json.loads(crawler.says("alerts", "list", "--json"))
+    return {it["name"]: (it["filters"], it["destination"], it["every"]) for it in listed}
+
+
+def told(receiver):
+    return [story["url"] for alert in receiver.taken for story in alert["stories"]]
+
+
+def otter(site):
+    clock.jump(hours=1)
+    story = site.publish()
+    story.title = f"An otter is seen at weir {len(site.stories)}"
+    return site.origin + story.path
+
+
+def files_with(crawler, secret):
+    return [f for f in crawler.data.iterdir() if f.is_file() and secret in f.read_bytes()]
+
+
+@pytest.mark.parametrize("is_command_first", [False, True])
+def test_alerts_come_back_and_tell_only_of_new_stories(crawler, receiver, is_command_first):
+    site = Blog(1)
+    add_alert(crawler, "otters", "http://127.0.0.1:9/replaced")
+    add_alert(crawler, "otters", receiver.url, "--language", "en")
+    add_alert(crawler, "removed", receiver.url)
+    crawler.says("alerts", "remove", "removed")
+    add_alert(crawler, "weekly", receiver.url, "--every", "1w")
+    before, old = alerts(crawler), otter(site)
+    crawler.seeds(site).crawl("images=false")
+    delete_database(crawler)
+    new = otter(site)
+    if is_command_first:  # so that the old stories are stored after the alerts are back
+        crawler.says("alerts", "remove", "weekly")
+        del before["weekly"]
+    crawler.crawl("images=false")
+    assert alerts(crawler) == before
+    assert told(receiver) == [old, new]
+
+
+def test_only_its_owner_can_read_a_destination(crawler, receiver):
+    site = Blog(1)
+    add_alert(crawler, "otters", receiver.url)
+    otter(site)
+    crawler.seeds(site).crawl("images=false")
+    assert len(told(receiver)) == 1
+    (file,) = files_with(crawler, b"s3cr3t")
+    assert (file.name, stat.S_IMODE(file.stat().st_mode)) == ("alerts.secret", 0o600)
+    assert "part of the archive" in crawler.run("export", "jars", "--format=csv", "-o", file).output
+    crawler.says("alerts", "test", "otters")
+    crawler.says("alerts", "remove", "otters")
+    assert files_with(crawler, b"s3cr3t") == files_with(crawler, b"otters") == []
+
+
+def test_an_alert_whose_file_is_lost_says_so_and_keeps_its_messages(crawler, receiver):
+    site = Blog(1)
+    add_alert(crawler, "otters", receiver.url)
+    (crawler.data / "alerts.secret").unlink()
+    new = otter(site)
+    assert "alerts.secret" in crawler.seeds(site).crawl("images=false")
+    assert "1 unsent (its address is not in alerts.secret" in crawler.says("alerts", "list")
+    assert "alerts.secret" in crawler.run("alerts", "test", "otters").output
+    add_alert(crawler, "otters", receiver.url)
+    crawler.crawl("images=false")
+    assert told(receiver) == [new]
+
+
+def test_a_crawl_logs_the_alerts_that_only_the_database_has(crawler, receiver):
+    with connected(crawler) as connection:
+        to = Destination(receiver.url, "json", "en", 4000)
+        searches.save(connection, "otters", {"q": "otter"}, to, None)
+        connection.commit()
+    crawler.seeds(Blog(1)).crawl("images=false")
+    assert [file.name for file in files_with(crawler, b"s3cr3t")] == ["alerts.secret"]
+    delete_database(crawler)
+    crawler.crawl("images=false")
+    crawler.says("alerts", "test", "otters")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_one_nodes_file_does_not_undo_what_another_did(tmp_path, mysql_server, order):
+    def nodes():
+        database = mysql_server.new_database()
+        return [WarmRunner(tmp_path / name, database) for name in "ab"]
+
+    for name in "ab":
+        (tmp_path / name).mkdir()
+    one, other = nodes()
+    for name in ("removed", "replaced", "kept"):
+        add_alert(one, name, "http://127.0.0.1:9/first")
+    other.says("alerts", "remove", "removed")
+    add_alert(other, "replaced", "http://127.0.0.1:7/second")
+    before, site = alerts(one), Blog(1)
+    for node in nodes()[::order]:
+        node.seeds(site).crawl("images=false")
+    assert alerts(node) == before and len(before) == 2
+
+
+def test_a_story_stays_under_a_seed_that_has_stopped_listing_it(crawler):
+    def listed():
+        with connected(crawler) as connection:
+            counts = connection.execute(select(*schema.stored_counts.c["seed_id", "number"]))
+            numbers = sorted(map(tuple, counts))
+        lines = crawler.says("export", "articles", "--seed", "Section").splitlines()
+        return {json.loads(line)["url"] for line in lines}, numbers
+
+    home, section = Desk(), Desk()
+    flood, _ = home.add("/flood"), home.add("/other")
+    crawler.seeds(f"Home {home.seed}").crawl()
+    section.add(flood)
+    own = section.add("/own")
+    crawler.seeds(f"Home {home.seed}", f"Section {section.seed}").crawl()
+    before, log = listed(), crawler.lines("changes")
+    assert before[0] == {flood, own}
+    del section.items[:]
+    section.add(own)
+    delete_database(crawler)
+    crawler.crawl()
+    assert listed() == before
+    assert crawler.lines("changes") == log
