@@ -62,3 +62,14 @@ def test_a_corpus_is_built_from_a_repositorys_history_and_scored(tmp_path, capsy
     assert built["body"].split() == articles.tokens(STORY)
     main(["score", str(tmp_path / "corpus")])
     assert "1 pages  body 1.000  title 1.000  day 1.000  whole 1.000" in capsys.readouterr().out
+
+
+def test_each_host_is_either_for_tuning_or_held_out(tmp_path, capsys):
+    (tmp_path / "page.gz").write_bytes(gzip.compress(PAGE.encode()))
+    urls = [f"https://{www}site{n}.example/ferry" for n in range(30) for www in ("", "www.")]
+    cases = (json.dumps({"url": url, "file": "page.gz", "title": "Ferry returns"}) for url in urls)
+    (tmp_path / "cases.jsonl").write_text("\n".join(cases))
+    for hosts in ("tuning", "held-out"):
+        main(["score", str(tmp_path), "--hosts", hosts])
+    # Fixed, since a figure for held-out pages is worth nothing once the split has moved.
+    assert [line.split()[1] for line in capsys.readouterr().out.splitlines()] == ["34", "26"]

@@ -62,7 +62,10 @@ def _score_page(case: Case, page: bytes, options: argparse.Namespace) -> Scores:
 
 def score(options: argparse.Namespace) -> None:
     file = options.corpus / "cases.jsonl"
-    if not file.is_file() or not (cases := corpus.read_cases(file)):
+    cases = corpus.read_cases(file) if file.is_file() else []
+    if options.hosts:
+        cases = [x for x in cases if corpus.is_held_out(x["url"]) == (options.hosts == "held-out")]
+    if not cases:
         sys.exit(f"There are no cases in {file}.")
     are_lists = "articles" in cases[0]
     if are_lists and options.trafilatura:
@@ -87,6 +90,7 @@ def main(arguments: list[str] | None = None) -> None:
     building.set_defaults(run=build)
     scoring = commands.add_parser("score", help="print the accuracy")
     scoring.add_argument("corpus", type=Path, help="a folder with cases.jsonl and gzipped pages")
+    scoring.add_argument("--hosts", choices=("tuning", "held-out"), help="score only these")
     scoring.add_argument("--no-header", action="store_true", help="give no Content-Type")
     scoring.add_argument("--trafilatura", action="store_true", help="score trafilatura instead")
     scoring.set_defaults(run=score)

@@ -1,10 +1,12 @@
 """Builds a corpus from the labels here and the repositories that hold the pages."""
 
 import gzip
+import hashlib
 import json
 import subprocess
 from collections.abc import Iterable
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from benchmarks.accuracy.articles import Case
 from benchmarks.accuracy.passages import text_of, token_line
@@ -15,6 +17,12 @@ KINDS = ("articles", "lists")
 
 def read_cases(file: Path) -> list[Case]:
     return [json.loads(line) for line in file.read_bytes().splitlines()]
+
+
+def is_held_out(url: str) -> bool:
+    """A third of all hosts, each with all its pages."""
+    host = (urlsplit(url).hostname or "").removeprefix("www.")
+    return int(hashlib.md5(host.encode(), usedforsecurity=False).hexdigest(), 16) % 3 == 0
 
 
 def repositories(cases: Iterable[Case]) -> list[str]:
