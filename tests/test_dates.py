@@ -43,6 +43,7 @@ def read(text, language=None, zone=None):
         "Monday, May 6th, 2024 at 3:20 p.m.",
         "6 May 2024 • 3:20pm",
         "06-May-2024 15:20",
+        "06.May.24 15:20",
         "3:20 PM, Mon May 6, 2024",
         "15:20, 6 May 2024",
         "Mon May 6 15:20:00 2024",

@@ -228,7 +228,7 @@ _READERS: list[tuple[str, _Reader]] = [
     (rf"^{_YEAR}[-/.](?P<month>\d\d) (?P<day>\d\d)$", _in_order),
     (rf"^(?P<month>\d\d)[-/.](?P<day>\d\d) {_YEAR}$", _in_order),
     (rf"(?<![\d./-]){_PAIR}(?P=mark)(?P<year>\d\d)(?![./-]?\d)", _short_year),
-    (rf"{_DAY_NAME}[ -]['’]?(?P<year>\d\d)(?=$|,| (?:\S{{1,2}} )?\d\d?:)", _named),
+    (rf"{_DAY_NAME}(?:[ -]['’]?|(?<=\.))(?P<year>\d\d)(?=$|,| (?:\S{{1,2}} )?\d\d?:)", _named),
     (rf"(?<!\d){_MONTH_DAY}", _in_order),
     (rf"{_DAY_NAME}(?! ?\d{{3}})", _named),
     (rf"{_NAME_DAY}(?![.,/-]?\w)", _named),
