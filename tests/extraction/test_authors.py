@@ -422,3 +422,16 @@ def test_the_word_between_two_names_is_no_name():
     names = '<a href="/authors/a/">Ann Reed</a> and <a href="/authors/t/">Tom Okafor</a>'
     byline = f'<span>By</span> <span class="byline__names">{names}</span>'
     assert read(byline).authors == ["Ann Reed", "Tom Okafor"]
+
+
+def test_a_second_author_on_a_line_of_her_own_completes_the_data():
+    cards = "".join(
+        f'<div><a rel="author" href="/by/{n}">{name}</a></div>'
+        for n, name in enumerate(["Ann Reed", "Tom Okafor"])
+    )
+    assert read(cards, head=json_ld("Tom Okafor")).authors == ["Ann Reed", "Tom Okafor"]
+
+
+def test_a_bylines_label_in_two_elements_is_no_name():
+    label = '<span class="byline-label">Written</span> <span class="byline-label">by</span>'
+    assert read(f"{label} <cite>Ann Reed</cite>").authors == ["Ann Reed"]

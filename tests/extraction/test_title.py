@@ -262,3 +262,13 @@ def test_a_shortcut_named_after_the_story_does_not_name_the_site():
 )
 def test_a_counter_or_a_label_for_screen_readers_is_no_part_of_it(heading):
     assert read("", f"<h1>{heading.format(TITLE)}</h1>{TEXT * 3}").title == TITLE
+
+
+def test_the_top_of_a_story_is_the_heading_that_the_page_declares_somewhere():
+    shown = "Why the ferry returns late to the harbour"
+    head = f'{og(TITLE)}<meta name="twitter:title" content="{shown}">'
+    body = f"""<div><h3>{shown}</h3><div>By Ann Reed, 6 May 2024</div>{TEXT * 3}
+        <div><h1>A message from the owner of this newspaper</h1>
+        <p>Dear reader</p><p>Hello</p>{TEXT}</div></div>"""
+    facts = read(head, body)
+    assert (facts.headline.text, facts.authors) == (shown, ["Ann Reed"])

@@ -82,10 +82,16 @@ def author_candidates(
 
 
 def _is_shared(found: list[Authors], around: Surroundings) -> bool:
-    """Whether the page shows a sole author's name with another's joined to it."""
+    """Whether the page shows a sole author's name with another's joined to it, or next to it."""
     names = best(found) or []
     lines = around.below[:8] if len(names) == 1 else []
-    return any(names[0] in it.text and JOINT.search(it.text) for it in lines if not it.is_prose)
+    texts = ["" if it.is_prose else it.text.replace("\t", " ") for it in lines]
+    for at, text in enumerate(texts):
+        if names[0] in text:
+            beside = texts[max(at - 1, 0) : at + 2] + [it.text for it in lines[at].pieces]
+            if JOINT.search(text) or any(x not in names[0] and is_personal_name(x) for x in beside):
+                return True
+    return False
 
 
 def _fullest_first(found: list[Authors]) -> list[Authors]:

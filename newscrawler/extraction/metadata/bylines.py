@@ -75,7 +75,7 @@ def unlabelled_bylines(around: Surroundings) -> Iterator[Authors]:
             names = marked_names(line)
             if not marked and (signed := signed_names(line, following)):
                 yield Candidate(
-                    max(names, signed, key=len), "byline", weight + 0.2 - paragraphs / 4
+                    max(signed, names, key=len), "byline", weight + 0.2 - paragraphs / 4
                 )
             if names := [name for name in names if " " in name or not marked]:
                 marked, last_marked = marked + names, index

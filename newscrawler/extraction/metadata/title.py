@@ -98,7 +98,9 @@ def unweighed_headings(page: Page) -> list[Candidate[Title]]:
 def choose_title(candidates: list[Candidate[Title]]) -> Title | None:
     """The best title. Where that is a declared one, a fair heading still marks the story's top."""
     title = best(candidates)
-    heading = best([c for c in candidates if c.value.node and c.weight >= _FAIR])
+    fair = [c for c in candidates if c.value.node and c.weight >= _FAIR]
+    declared = {c.value.text for c in candidates if not c.value.node}
+    heading = best([c for c in fair if c.value.text in declared] or fair)
     return Title(title.text, heading.node) if title and heading and not title.node else title
 
 
