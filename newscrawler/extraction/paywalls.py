@@ -84,6 +84,8 @@ def _offer_start(body: Body, title: str) -> int | None:
         if _is_offer(line):
             offered += line.size
             start = at if offered > other else start
+        elif line.box.is_heading:  # it may be the offer's slogan
+            continue
         elif line.size > 80 and (other := other + line.size) > offered:
             break
     if start is None:

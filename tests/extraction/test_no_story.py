@@ -243,3 +243,10 @@ def test_an_empty_app_that_asks_for_scripts(head):
     asks = "We regret that the harbour app cannot work without JavaScript. Switch it on to go on."
     html = f'<title>Courier</title>{head}<body><noscript><b>{asks}</b></noscript><div id="app">'
     assert reason(html) == "no article text"
+
+
+def test_an_offer_that_ends_in_a_long_slogan():
+    offer = """<div><h2>This story is for subscribers</h2><h3>Unlock this story and the rest of
+        the harbour, with analysis, puzzles, evenings out and alerts.</h3></div>"""
+    article = read_article(page(f'<div class="story-body">{paragraphs(TEXT)}{offer}</div>'), URL)
+    assert (article.body.split("\n"), article.partial) == (TEXT, "a paywall")

@@ -596,3 +596,23 @@ def test_a_short_last_section_that_is_set_like_the_first():
 
 def test_a_credit_is_no_datum_where_one_cell_holds_the_story():
     assert lines(f"<table><tr><td>{paragraphs(TEXT)}(责任编辑：李华)</td></tr></table>") == TEXT
+
+
+def test_a_subheading_over_a_products_links():
+    links = (
+        '<div><div><a href="/p">Oilskin Mark Two</a></div><div><a href="/b">Buy it</a></div></div>'
+    )
+    start = f"<p>{MORE}</p><h2>One</h2><p>{TEXT[0]}</p><h2>Two</h2><p>{TEXT[1]}</p>"
+    text = f'<div class="story-body">{start}<h2>{{}}</h2>{links}{paragraphs(TEXT[2:])}</div>'
+    assert "The driest coat" in lines(text.format("The driest coat"))
+    assert "Related stories" not in lines(text.format("Related stories"))
+
+
+def test_a_subheading_with_a_widgets_name_over_a_short_paragraph():
+    inset = f'<h2 class="widget-title">Tickets</h2><p>They still count.</p><p>{MORE}</p>'
+    assert between(inset) == ["Tickets", "They still count.", MORE]
+
+
+def test_a_note_on_commissions_is_no_lead():
+    note = "We earn a commission when you buy something through one of the links in this story."
+    assert lines(f'<p class="intro">{note}</p>{BODY}') == TEXT

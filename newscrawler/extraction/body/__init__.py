@@ -30,6 +30,7 @@ from newscrawler.extraction.page import Page
 
 # Below this size, what the page shows may be only the stub of a story that a script fills in.
 STUB = 600
+DESCRIBED = "meta description"
 
 
 @dataclass(slots=True)
@@ -58,8 +59,8 @@ class Body:
 def find_body(page: Page, layout: Layout, title: str | None) -> Body:
     """What the page shows, unless that is a stub and its data hold much more."""
     summary = tidy(page.meta("og:description", "description"))
-    body = _read(layout, page.url, title, summary[:30] if len(summary) > 30 else "")
-    if body.size >= STUB and body.place and body.place.trust > 0.5:
+    body = _read(layout, page.url, title, summary)
+    if body.place and body.place.trust > 0.5 and not _is_stub(body):
         return body
     for markup in (declared_markup, scripted_markup):
         carried = _read_markup(markup(page), page.url, title)
@@ -70,7 +71,13 @@ def find_body(page: Page, layout: Layout, title: str | None) -> Body:
         shown = range(lines[0].index, lines[-1].index + 1)
         pictures = [picture for picture in layout.pictures if picture.index in shown]
         return Body(lines, pictures, origin="all the text of the article element")
-    return body if body.size >= STUB else _with_media(page, layout, body, title or "", summary)
+    return _with_media(page, layout, body, title or "", summary) if _is_stub(body) else body
+
+
+def _is_stub(body: Body) -> bool:
+    """A subtitle makes no long story of the few words over a gallery or an empty frame."""
+    start = body.place.root.start if body.place else 0
+    return sum([line.size for line in body.lines if line.index >= start]) < STUB
 
 
 def _with_media(page: Page, layout: Layout, body: Body, title: str, summary: str) -> Body:
@@ -102,7 +109,7 @@ def _with_media(page: Page, layout: Layout, body: Body, title: str, summary: str
     is_story = page.article_node or page.meta("article:published_time") or recording(page)
     if (is_story or echo(title, summary) > 0.15) and (pictures or media or layout.players):
         lines = _read_markup(paragraphs(summary), page.url, title).lines
-    return Body(lines, pictures, media=media, origin="meta description")
+    return Body(lines, pictures, media=media, origin=DESCRIBED)
 
 
 def _agree(shown: Body, carried: Body) -> bool:
@@ -120,14 +127,14 @@ def _read_markup(markup: str, url: str, title: str | None) -> Body:
     return Body(body.lines, body.pictures)
 
 
-def _read(layout: Layout, url: str, title: str | None, opening: str) -> Body:
-    place = locate(layout, url, opening)
+def _read(layout: Layout, url: str, title: str | None, summary: str) -> Body:
+    place = locate(layout, url, summary[:30] if len(summary) > 30 else "")
     if place is None:
         return Body()
     check_text_length(sum(len(x.text) for x in layout.lines[place.root.start : place.root.end]))
     insets = find_insets(layout, place, url)
     trimmer = Trimmer(layout, place, url, title)
-    lines = trimmer.run(insets)
+    lines = trimmer.run(insets, summary)
     pictures = pictures_in_text(layout, insets, trimmer.dropped, url)
     above = pictures_above_text(layout, place)
     return Body(lines, pictures, above, place=place, dropped=trimmer.dropped)

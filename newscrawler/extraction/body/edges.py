@@ -1,33 +1,45 @@
 """The story's first and last paragraphs, where they stand apart from the box that has the rest."""
 
-from itertools import islice
+from itertools import groupby, islice, takewhile
 
 from newscrawler.extraction.body import phrases
 from newscrawler.extraction.body.blocks import Box, Layout, Line
 from newscrawler.extraction.body.locating import Place
-from newscrawler.extraction.body.measures import PARAGRAPH, is_italic
+from newscrawler.extraction.body.measures import PARAGRAPH, echo, is_italic
+from newscrawler.extraction.body.roles import FOREIGN
 from newscrawler.extraction.body.scoring import HEADER_LINES, TRUST
 
 _MOST_AFTER = 60
 
 
-def opening(layout: Layout, place: Place, first: Line) -> list[Line]:
-    """The lead: running text between the headline and the first line of the story's box."""
+def opening(layout: Layout, place: Place, first: Line, title: str, summary: str) -> list[Line]:
+    """The subtitle and the lead, between the headline and the first line of the story's box.
+
+    `summary` is the description in the page's metadata, which is often one of the two.
+    """
     headline = layout.headline
     if headline is None or not 0 < first.index - headline < 2 * HEADER_LINES:
         return []
     captions = {picture.index for picture in layout.pictures}
+    top = layout.lines[headline].box
 
     def is_lead(line: Line) -> bool:
         if line.size < PARAGRAPH / 2 or line.link_share > 0.5 or line.box.tag == "li":
             return False
-        named = (line.box.tag == "p" and line.index == headline + 1) or any(
+        trust = place.trusts[line.box]
+        is_marked = any(
             box.role == "lead" or ("teaser" in box.classes.lower() and not box.holds(headline))
             for box in islice(line.box.lineage(), 3)
         )
-        if place.trusts[line.box] < TRUST["lead"] and not (
-            named and _is_teaser(line.box, headline)
-        ):
+        named = is_marked or (line.box.tag == "p" and line.index == headline + 1)
+        # A subtitle may be short and no sentence, as a byline is, so the page must vouch for it.
+        if summary.startswith(line.text[:60]):
+            is_vouched = _is_in_view(line.box, headline)
+        else:
+            is_vouched = _is_subheading(line, top, is_marked) and trust >= TRUST["lead"]
+        if is_vouched and _adds_to(title, line):
+            return True
+        if trust < TRUST["lead"] and not (named and _is_teaser(line.box, headline)):
             return False
         if not phrases.is_whole_sentence(line.text):
             least = 2.5 if named or line.box.is_heading else 5 if line.box.tag == "p" else 100
@@ -35,10 +47,62 @@ def opening(layout: Layout, place: Place, first: Line) -> list[Line]:
                 return False
         elif line.size < 2 * PARAGRAPH and not (named or _is_beside(line, place.root, first)):
             return False
-        under_picture = line.index in captions and not named and line.box.tag not in ("p", "h2")
-        return not (under_picture or phrases.is_photo_note(line.text) or _is_the_sites(line))
+        return line.index not in captions or named or line.box.tag in ("p", "h2")
 
-    return [line for line in layout.lines[headline + 1 : first.index] if is_lead(line)]
+    found = filter(is_lead, layout.lines[headline + 1 : first.index])
+    return [x for x in found if not (phrases.is_photo_note(x.text) or _is_the_sites(x))]
+
+
+def key_points(layout: Layout, place: Place, kept: list[Line]) -> list[Line]:
+    """A list over the first paragraph that sums the story up, whatever its box is named.
+
+    It is told from a list of controls or of a subscription's benefits by the story's words in it.
+    """
+    headline = layout.headline
+    start = next((x.index for x in kept if place.native[x.index]), kept[0].index)
+    if headline is None or not 0 < start - headline < 2 * HEADER_LINES:
+        return []
+    text = [line for line in kept if line.index >= start]
+    found: list[Line] = []
+    for listed, lines in groupby(layout.lines[headline + 1 : start], key=_list_of):
+        points = list(lines)
+        # A page's facts come in lists too, but each is marked as what it is.
+        if listed is None or len(points) < 2 or len({point.box.path for point in points}) > 1:
+            continue
+        if not _is_in_view(points[0].box, headline):
+            continue
+        # Links to other stories are often on the same subject.
+        if any(x.link_share > 0.5 or not 25 < x.size < 400 or _is_the_sites(x) for x in points):
+            continue
+        told = " ".join([line.text for line in text[:_MOST_AFTER]])
+        if sum(echo(point.text, told) for point in points) > len(points) / 2:
+            found += [point for point in points if point not in kept]
+    return found
+
+
+def _list_of(line: Line) -> Box | None:
+    return next((box.parent for box in islice(line.box.lineage(), 2) if box.tag == "li"), None)
+
+
+def _is_in_view(box: Box, headline: int) -> bool:
+    """Not hidden, in a dialog, among comments or under a picture."""
+    own = takewhile(lambda outer: not outer.holds(headline), box.lineage())
+    return all(outer.role == "extra" or outer.role not in FOREIGN for outer in own)
+
+
+def _is_subheading(line: Line, top: Box, is_marked: bool) -> bool:
+    """Right under the headline, in its box. A heading over a player or a share bar has another."""
+    if line.index != top.end or not (is_marked or line.box.is_heading):
+        return False
+    return any(box.holds(top.start) for box in islice(line.box.lineage(), 3 if is_marked else 2))
+
+
+def _adds_to(title: str, line: Line) -> bool:
+    """Not a link, a writer's or a section's name, or the headline once more with its kicker."""
+    text = line.text
+    is_name = line.size < PARAGRAPH and (text.istitle() or text.isupper())
+    is_name = is_name or "：" in text[:6]  # after a label, such as the issuing office's
+    return not (line.link_share or line.role in FOREIGN or is_name) and echo(text, title) < 0.6
 
 
 def ending(layout: Layout, place: Place, last: Line) -> list[Line]:

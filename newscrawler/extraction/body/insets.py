@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 
 from newscrawler.core.wordlists import words
 from newscrawler.extraction.body.blocks import Box, Layout, Line
@@ -268,7 +268,8 @@ def heads_text(line: Line, layout: Layout, place: Place) -> bool:
     below = line.index + 1
     if not line.box.is_heading or below >= place.root.end or line.index == layout.headline:
         return False
-    return place.native[below] and place.prose[below] > 2 * PARAGRAPH and not is_advert(line.text)
+    text = takewhile(place.native.__getitem__, range(below, min(below + 2, place.root.end)))
+    return sum(place.prose[index] for index in text) > 2 * PARAGRAPH and not is_advert(line.text)
 
 
 def _is_reference(item: Line, url: str) -> bool:

@@ -86,7 +86,7 @@ _LATER_CALL = wording(rf"[.!?] (?!(?:please )?register){_CALL}")
 _NOTICE = wording(
     r"""\b(?:all rights reserved|may not be (?:published|reproduced)
     |alle rechte vorbehalten|derechos reservados|tous droits réservés|riproduzione riservata
-    |m(?:ay|ight) (?:earn|receive) .{0,25}commission|follow us (?:on|at)\b
+    |(?:we|may|might) (?:earn|receive) .{0,25}commission|follow us (?:on|at)\b
     |(?:our|unseren?|n(?:otre|uestr[ao]|ostra)) (?:[\w-]+ ){0,3}newsletters?\b
     |(?:straight|direct(?:ly)?|delivered) (?:in)?to your inbox|already a (?:subscriber|member)\?
     |(?:enable|activate|turn on) javascript|your browser (?:does not|doesn.t) support

@@ -1,12 +1,16 @@
 """Drops the lines in a story's box that are not the story: credits, pointers, notices."""
 
 import re
+from collections import Counter
 from dataclasses import replace
+from functools import cached_property
+from itertools import zip_longest
+from operator import attrgetter
 
 from newscrawler.core.wordlists import words
 from newscrawler.extraction.body import phrases
 from newscrawler.extraction.body.blocks import Box, Layout, Line
-from newscrawler.extraction.body.edges import ending, opening
+from newscrawler.extraction.body.edges import ending, key_points, opening
 from newscrawler.extraction.body.insets import CITED, heads_text
 from newscrawler.extraction.body.locating import Place
 from newscrawler.extraction.body.measures import (
@@ -45,7 +49,7 @@ class Trimmer:
         self.dropped: dict[int, str] = {}
         self.cited: set[Line] = set()
 
-    def run(self, insets: dict[Box | None, str | None]) -> list[Line]:
+    def run(self, insets: dict[Box | None, str | None], summary: str) -> list[Line]:
         root = self.place.root
         lines = self.layout.lines[root.start : root.end]
         self.cited = {line for line in lines if insets[line.box] == CITED}
@@ -59,19 +63,22 @@ class Trimmer:
         kept = [line for line in lines if line.index not in self.dropped]
         if not kept:
             return []
-        lead = opening(self.layout, self.place, kept[0])
+        lead = opening(self.layout, self.place, kept[0], self.title or "", summary)
+        points = key_points(self.layout, self.place, kept)
+        # A summary that a button unfolds is the site's service, and often a machine's work.
+        lead += [line for line in points if self.dropped.get(line.index) != "widget"]
         rest = ending(self.layout, self.place, kept[-1])
         if lead or rest:
             told = "\n".join([line.text for line in kept])
             lead, rest = (self.untold(part, told) for part in (lead, rest))
-        kept = [*lead, *kept, *rest]
+        kept = sorted({*lead, *kept, *rest}, key=attrgetter("index"))
         for line in lead:
             self.dropped.pop(line.index, None)
         kept[-1] = _unsigned(kept[-1])
         return kept
 
     def untold(self, lines: list[Line], told: str) -> list[Line]:
-        new = (x for x in lines if len(x.text) < PARAGRAPH or x.text[10:40] not in told)
+        new = (line for line in lines if not _is_excerpt(line.text, told))
         return list({line.text: line for line in new if not self.fault(line)}.values())
 
     def drop(self, lines: list[Line], why: str) -> None:
@@ -169,13 +176,27 @@ class Trimmer:
 
     def drop_lead_ins(self, lines: list[Line]) -> None:
         """A heading or a short lead-in goes with the links that it announces."""
-        for line in lines:
+        for line, after in zip_longest(lines, lines[1:]):
             announces = self.dropped.get(line.index + 1) in ("link", "links")
             announces = announces and not _is_item(line.box)
             if announces and line.size < 100 and not phrases.is_whole_sentence(line.text):
                 several = self.dropped.get(line.index + 2) in ("link", "links")
+                several = several and not (after and self.heads_section(line, after))
                 if several or line.text.endswith((":", "：")):
                     self.drop([line], "pointer")
+
+    def heads_section(self, line: Line, after: Line) -> bool:
+        """A subheading like the story's others, whose text follows a product's links."""
+        is_alike = self.subheadings[line.box.tag, line.box.classes] > 1
+        return (
+            is_alike and self.place.native[after.index] and not phrases.invites_reading(line.text)
+        )
+
+    @cached_property
+    def subheadings(self) -> Counter[tuple[str, str]]:
+        lines = self.layout.lines[self.place.root.start : self.place.root.end]
+        heads = (line.box for line in lines if heads_text(line, self.layout, self.place))
+        return Counter((box.tag, box.classes) for box in heads)
 
     def drop_ends(self, lines: list[Line]) -> None:
         start, end = 0, self.closing(lines)
@@ -257,6 +278,14 @@ class Trimmer:
             )
             or not any(map(str.isalnum, line.text))
         )
+
+
+def _is_excerpt(text: str, told: str) -> bool:
+    """Whether most of a text is in the story word for word. One long name in common is no sign."""
+    if len(text) < PARAGRAPH or text[10:40] not in told:
+        return False
+    pieces = [text[at : at + 10] in told for at in range(0, min(len(text), 400) - 9, 10)]
+    return sum(pieces) >= 0.75 * len(pieces)
 
 
 def _reflowed(lines: list[Line]) -> list[Line]:
