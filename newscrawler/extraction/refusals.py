@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import takewhile
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
@@ -9,12 +10,18 @@ from newscrawler.core.models import Attachment
 from newscrawler.core.urls import clean_url
 from newscrawler.core.wordlists import wording, words
 from newscrawler.errors import A_LIST, NO_TEXT
-from newscrawler.extraction.body import Body
+from newscrawler.extraction.body import DESCRIBED, Body
 from newscrawler.extraction.body.blocks import Layout, Line
 from newscrawler.extraction.body.locating import is_small_print
 from newscrawler.extraction.body.measures import PARAGRAPH, is_attachment, is_linked_title
-from newscrawler.extraction.body.phrases import ends_sentence, is_whole_sentence
+from newscrawler.extraction.body.phrases import (
+    ends_sentence,
+    is_pointer,
+    is_stamp,
+    is_whole_sentence,
+)
 from newscrawler.extraction.body.scoring import MISNAMED
+from newscrawler.extraction.exits import EXIT, is_exit
 from newscrawler.extraction.metadata import Metadata
 from newscrawler.extraction.page import Page
 from newscrawler.extraction.walls import asks_for_scripts, is_apology, wall
@@ -100,6 +107,8 @@ def refusal(
     dated = facts.published_at is not None
     if reason := wall(page, layout, body, dated=dated):
         return reason
+    if not (dated or claims.story or files) and is_exit(page, layout, body):
+        return EXIT
     if _is_site_page(page, facts, story_like=claims.typed_story and dated):
         return "a page about the site"
     if claims.archive or (claims.profile and not (dated and claims.story)):
@@ -165,7 +174,11 @@ def _is_list(layout: Layout, body: Body, claims: Claims, *, dated: bool) -> bool
         return claims.listed or not dated
     if _is_one_of_many(layout, body):
         return True
-    headed = _follows_headline(layout, body)
+    if not claims.story and _introduces_teasers(layout, body):
+        return True
+    # Every page has a description, so one that stands in for the text is no sign of a story.
+    is_described = body.origin == DESCRIBED and not (dated or claims.story or body.media)
+    headed = _follows_headline(layout, body) and not (is_described and len(titles) >= 20)
     if claims.story and headed:
         return False
     if not (claims.story or claims.story_address) and _is_made_of_teasers(layout, body, headed):
@@ -199,6 +212,30 @@ def _is_made_of_teasers(layout: Layout, body: Body, headed: bool) -> bool:
     teasers = [x for x in among if not body.place.cards.isdisjoint(x.box.lineage())]
     is_many = sum(map(_is_story_link, teasers)) >= 8
     return is_many and sum(x.size for x in teasers) > 2 * body.size
+
+
+def _introduces_teasers(layout: Layout, body: Body) -> bool:
+    """A section's name, a few words and then its stories, with no dateline of the page's own."""
+    headline = layout.headline
+    if headline is None or body.place is None or body.media or body.size > _SECTION_BLURB:
+        return False
+    name = layout.lines[headline]
+    if name.size > PARAGRAPH * 0.6:
+        return False
+    later = [line for line in layout.lines[headline + 1 :] if _is_story_link(line)]
+    if len(later) < 8 or later[0].index > headline + 8:
+        return False
+    # A story's teasers are outside its box, in a side box, or under words such as "Read also".
+    own = layout.lines[headline].box.lineage()
+    if any(box.tag == "article" and not box.holds(later[0].index) for box in own):
+        return False
+    around = takewhile(lambda box: not box.holds(headline), later[0].box.lineage())
+    if any(box.tag in ("aside", "nav", "footer") for box in around):
+        return False
+    between = layout.lines[headline + 1 : later[0].index]
+    if any(is_pointer(x.text) or (x.box.is_heading and not x.link_share) for x in between):
+        return False
+    return not any(is_stamp(x.text) for x in layout.lines[max(headline - 2, 0) : later[0].index])
 
 
 def _follows_headline(layout: Layout, body: Body) -> bool:
@@ -252,9 +289,10 @@ def _is_left_over(layout: Layout, body: Body, *, dated: bool) -> bool:
     links = [x for x in layout.lines[place.root.start : place.root.end] if x.link_share > 0.8]
     if all(place.prose[line.index] <= PARAGRAPH / 2 for line in body.lines):
         return sum(map(_is_entry, links)) >= 5 and len(body.lines) >= 5
-    # Each summary ends in the same "read on".
+    # Each summary ends in the same "read on". A review's sections, which each end in a shop's
+    # link, are longer.
     onward = Counter(x.text for x in links if body.dropped.get(x.index) != "caption")
-    return not dated and max(onward.values(), default=0) >= 4
+    return not dated and max(onward.values(), default=0) >= max(4, body.size / MISNAMED)
 
 
 def _is_story_link(line: Line) -> bool:

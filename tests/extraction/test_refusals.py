@@ -219,3 +219,55 @@ def test_a_teasers_title_is_no_headline_for_the_adverts_above_it():
     )
     html = f"<title>The week at the harbour, part 2</title><div>{adverts}</div><div>{rows}</div>"
     assert reason(html, "/index.php?page=26") == "a list page"
+
+
+HARBOUR_TEASERS = "".join(
+    f'<div><h3><a href="/harbour/{n}">Berth number {n} opens again to fishing boats</a></h3>'
+    f"<p>Work on berth {n} ended a week early.</p><time>{n} May 2024</time></div>"
+    for n in range(1, 11)
+)
+INTRODUCTION = "<p>The latest on ships, quays and ferries, from our reporters on both banks.</p>"
+NUMBERED = "https://courier.example/c/104233.html"
+
+
+def test_a_section_that_introduces_itself_at_an_address_like_a_storys():
+    html = f"<title>Harbour</title><h1>Harbour</h1>{INTRODUCTION}<div>{HARBOUR_TEASERS}</div>"
+    with pytest.raises(NotAnArticle, match="a list page"):
+        read_article(html, NUMBERED)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "<h1>Quay closed</h1><div>6 May 2024</div>{}<div>{}</div>",
+        "<h1>Quay closed</h1>{}<h2>From the harbour</h2><div>{}</div>",
+        "<h1>Quay closed</h1>{}<aside>{}</aside>",
+        "<article><h1>Quay closed</h1>{}</article><div>{}</div>",
+        "<h1>Quay closed until the evening tide</h1>{}<div>{}</div>",
+    ],
+)
+def test_a_brief_over_teasers_is_no_section(setting):
+    brief = "The north quay is closed until the evening tide, while divers look at its piles."
+    html = "<title>Quay closed</title>" + setting.format(f"<p>{brief}</p>", HARBOUR_TEASERS)
+    assert brief in read_article(html, NUMBERED).body
+
+
+def test_a_description_makes_no_story_of_a_page_of_links():
+    head = """<title>The Courier of the two banks</title><meta property="og:description"
+        content="The Courier has all the news of the two banks, by day and night, since 1901.">"""
+    rows = "".join(
+        f'<li><a href="/s/{n}">Berth number {n} opens again to fishing boats</a>' for n in range(30)
+    )
+    with pytest.raises(NotAnArticle, match="a list page"):
+        read_article(f'{head}<iframe src="/weather"></iframe><ul>{rows}</ul>', NUMBERED)
+
+
+def test_an_undated_review_with_the_same_link_in_each_section():
+    told = "This boat was steady in a swell, dry at speed and easy to moor single-handed. " * 8
+    sections = "".join(
+        f"<h2>Boat {n}</h2><p>First, {n}: {told}</p><p>Second, {n}: {told}</p>"
+        f'<p><a href="https://shop.example/{n}">See the price at the shop</a></p>'
+        for n in range(5)
+    )
+    html = f"<title>The best small boats</title><h1>The best small boats</h1><div>{sections}</div>"
+    assert "Second, 4" in read_article(html, "https://courier.example/best-boats").body
