@@ -45,9 +45,13 @@ def test_files_as_editors_save_them(tmp_path, encoding, line_end):
 
 
 @pytest.mark.parametrize("title", "要闻 时政 财经 科技 新闻 澎湃 联通 头条 招标 文 央视".split())
-def test_a_gbk_file_with_one_short_title(tmp_path, title):
-    content = f"{title} http://a.example/\r\n".encode("gbk")
-    assert read(tmp_path, content) == [Seed("http://a.example/", title)]
+def test_a_gbk_file_with_one_short_title(tmp_path, caplog, title):
+    content = f"{title} http://a.example.cn/\r\n".encode("gbk")
+    assert read(tmp_path, content) == [Seed("http://a.example.cn/", title)]
+    # With no country in the address, the file is ambiguous.
+    caplog.clear()
+    read(tmp_path, content.replace(b".cn", b""))
+    assert "too little text to be sure of its encoding" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -67,9 +71,9 @@ def test_a_guess_from_little_text_is_shown(tmp_path, caplog, title, encoding, is
 
 
 @pytest.mark.parametrize("title", ["通知", "学院", "图片", "校园", "小说", "学校"])
-def test_gbk_that_is_valid_utf8_too_is_refused(tmp_path, title):
-    with pytest.raises(Fatal, match=r"UTF-8 or GBK.*line 2"):
-        read(tmp_path, f"[news]\n{title} http://a.example/".encode("gbk"))
+def test_gbk_that_is_valid_utf8_too_is_shown(tmp_path, caplog, title):
+    read(tmp_path, f"[news]\n{title} http://a.example/".encode("gbk"))
+    assert "too little text to be sure of its encoding" in caplog.text
 
 
 @pytest.mark.parametrize(
