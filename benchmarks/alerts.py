@@ -14,7 +14,7 @@ from benchmarks import pages
 from benchmarks.figures import Figure, at_most
 from benchmarks.processes import scratch_crawler, stored_count, timed_crawl
 from newscrawler import extract_article
-from newscrawler.monitor.alerts import searches
+from newscrawler.monitor.alerts import log, searches
 from newscrawler.monitor.alerts.destinations import Destination
 from tests.support.archive import connected
 from tests.support.runner import wait_until
@@ -81,9 +81,10 @@ def crawl(seeds: list[str], queries: list[str], receiver: str) -> tuple[float, i
     """Processor seconds with the workers', the stories stored, and the matches."""
     with scratch_crawler() as crawler:
         with connected(crawler) as connection:
-            for number, query in enumerate(queries):
-                to = Destination.parse(f"{receiver}/{number % RECEIVERS}", None, "en", ())
-                searches.save(connection, str(number), {"q": query}, to, None)
+            with log.logged(connection, crawler.data):
+                for number, query in enumerate(queries):
+                    to = Destination.parse(f"{receiver}/{number % RECEIVERS}", None, "en", ())
+                    searches.save(connection, str(number), {"q": query}, to, None)
             for trigger in _ALL_IS_NEWS if queries else ():
                 connection.exec_driver_sql(trigger)
             connection.commit()

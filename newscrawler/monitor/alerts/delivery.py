@@ -17,7 +17,7 @@ TIMEOUT_SECONDS = 10
 # For a courier to start and send.
 _POST_SECONDS, _APPRISE_SECONDS = TIMEOUT_SECONDS + 5, 45
 _MOST_POSTS, _MOST_BY_APPRISE = 16, 3
-# Receivers are slow if a send is under way at so many looks in a row.
+# Receivers are slow if, so many times, a send has lasted from one look to the next.
 _SLOW_LOOKS, _LOOK_SECONDS = 8, 0.25
 
 
@@ -32,7 +32,7 @@ class Couriers:
         size = _MOST_BY_APPRISE if to.format == APPRISE else _MOST_POSTS
         self._pool = WorkerPool(size, longest(to), outlives=True)
         self._free, self._spare = asyncio.Semaphore(1), size - 1
-        self._sending = 0
+        self._sending: set[object] = set()
         self._starting = asyncio.Lock()
         self._unloaded: str | None = "services" if to.format == APPRISE else "posting"
         self.close = self._pool.close
@@ -55,10 +55,11 @@ class Couriers:
 
     async def _add_one_if_sends_are_slow(self) -> None:
         """Where the wait is for the database or the processor, more processes only add to it."""
-        in_a_row = 0
-        while in_a_row < _SLOW_LOOKS:
+        slow_looks = 0
+        while slow_looks < _SLOW_LOOKS:
+            before = set(self._sending)
             await asyncio.sleep(_LOOK_SECONDS)
-            in_a_row = in_a_row + 1 if self._sending else 0
+            slow_looks += bool(before & self._sending)
         if self._spare:
             self._spare -= 1
             self._free.release()
@@ -72,14 +73,14 @@ class Couriers:
         else:
             body = messages.payload(event, to)
             send = partial(couriers.post, to, event["id"], body, TIMEOUT_SECONDS)
-        self._sending += 1
+        self._sending.add(send)
         try:
             job = partial(couriers.carry, send, pickle.dumps(note))
             return await self._pool.run(job, host=to.url)
         except Refused:
             return Failure("it gave no answer", Blame.RECEIVER, may_have_arrived=True)
         finally:
-            self._sending -= 1
+            self._sending.remove(send)
 
 
 async def deliver_alone(event: Row, to: Destination) -> Failure | None:

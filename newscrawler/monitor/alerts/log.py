@@ -35,8 +35,7 @@ def logged(connection: Connection, folder: Path) -> Iterator[None]:
     connection.execute(arrivals.update().values(turns=arrivals.c.turns + 1))
     searches.overwrite_what_is_deleted(connection)
     lines = private_file.read(folder)
-    _apply(connection, lines)
-    before = _stored(connection)
+    before = _apply(connection, lines)
     yield
     after = _stored(connection)
     gone = {key: line for key, line in before.items() if key not in after}
@@ -69,15 +68,16 @@ def _stored(connection: Connection) -> dict[str, Row]:
     query = select(*saved_searches.c[("name_key", *_OF_SEARCH)], *receivers.c[_OF_RECEIVER])
     query = query.join(receivers, receivers.c.id == saved_searches.c.receiver_id)
     lines = {}
-    for row in connection.execute(query).mappings():
-        key = md5(f"alert {row['name_key']} {row['created_at']:.3f}")
-        fields = {name: row[name] for name in (*_OF_SEARCH, *_OF_RECEIVER)}
-        head = {"id": key, "change": "alert", "url": "", "url_id": row["name_key"]}
+    for name_key, *values in connection.execute(query).all():
+        fields = dict(zip((*_OF_SEARCH, *_OF_RECEIVER), values, strict=True))
+        key = md5(f"alert {name_key} {fields['created_at']:.3f}")
+        head = {"id": key, "change": "alert", "url": "", "url_id": name_key}
         lines[key] = head | {"fields": fields}
     return lines
 
 
-def _apply(connection: Connection, lines: Sequence[Row]) -> None:
+def _apply(connection: Connection, lines: Sequence[Row]) -> dict[str, Row]:
+    """Returns the searches that the database then has."""
     table = saved_searches
     removed = [{"id": line["id"]} for line in lines if not line["fields"]]
     upsert(connection, applied_changes, removed, ["id"])
@@ -91,13 +91,17 @@ def _apply(connection: Connection, lines: Sequence[Row]) -> None:
         named = table.c.name_key == stored.pop(key)["url_id"]
         searches.remove(connection, connection.scalars(select(table.c.id).where(named)).one())
     changed_at = {line["url_id"]: line["fields"]["changed_at"] for line in stored.values()}
-    for line in lines:
-        name_key, fields = line["url_id"], line["fields"]
-        if line["id"] in dead or fields["changed_at"] <= changed_at.get(name_key, 0):
-            continue
-        if name_key not in changed_at:
-            news.note_rebuilding(connection)
-        _restore(connection, name_key, fields)
+    newer = [
+        line
+        for line in lines
+        if line["id"] not in dead
+        and line["fields"]["changed_at"] > changed_at.get(line["url_id"], 0)
+    ]
+    if any(line["url_id"] not in changed_at for line in newer):
+        news.note_rebuilding(connection)
+    for line in newer:
+        _restore(connection, line["url_id"], line["fields"])
+    return _stored(connection) if newer else stored
 
 
 def _restore(connection: Connection, name_key: str, fields: Row) -> None:

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from sqlalchemy import Connection
@@ -18,15 +19,21 @@ FILE = "alerts.secret"
 MISSING = f"its address is not in {FILE}: add the alert again"
 
 
-def read(folder: Path) -> list[Row]:
+def read(folder: Path) -> Sequence[Row]:
     """Raises `Fatal`."""
     path = folder / FILE
     try:
-        lines = list(filter(bytes.strip, path.read_bytes().splitlines()))
+        return _entries(path, path.read_bytes())
     except FileNotFoundError:
         return []
     except OSError as error:
         raise Fatal(f"Cannot read {path}: {error.strerror}.") from error
+
+
+@lru_cache(maxsize=1)
+def _entries(path: Path, content: bytes) -> Sequence[Row]:
+    """A crawl asks whenever it has something to send."""
+    lines = list(filter(bytes.strip, content.splitlines()))
     entries = [entry for entry in map(journal.parse_line, lines) if entry and "fields" in entry]
     if len(entries) < len(lines):
         logger.warning("Left out a line of %s: it is not an alert.", path)
