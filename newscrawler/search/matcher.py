@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property, lru_cache
-from itertools import chain, filterfalse
+from itertools import chain, filterfalse, groupby
 from typing import Generic, TypeVar
 
 from newscrawler.search.conditions import (
@@ -127,9 +127,9 @@ class _Finder:
         return self._all.intersection(unspaced).union(*found)
 
     def outline(self, chunks: Sequence[str]) -> str:
-        """It has the same phrases of clues, and is quick to read: its idle words are all one."""
-        filler = next(iter(self._idle), "")
-        return "\n".join([filler if chunk in self._idle else chunk for chunk in chunks])
+        """It has the same phrases of clues, and is quick to read: one idle word stands for many."""
+        runs = groupby(chunks, self._idle.__contains__)
+        return "\n".join([next(run) if is_idle else "\n".join(run) for is_idle, run in runs])
 
     def _note_idle(self, chunks: set[str]) -> None:
         plain = [each for each in chunks if each.isascii() and each.rstrip(".,").isalpha()]

@@ -10,9 +10,9 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from importlib import import_module
 from math import ceil
-from pathlib import Path
 from typing import Any
 
 from newscrawler.errors import Refused
@@ -92,8 +92,13 @@ def load(module: str) -> None:
 def _is_lean() -> bool:
     if sys.platform != "linux":
         return True
-    pages = int(Path("/proc/self/statm").read_bytes().split()[1])
+    pages = int(os.pread(_memory_file(), 100, 0).split()[1])
     return pages * os.sysconf("SC_PAGE_SIZE") < _RETIRING_BYTES
+
+
+@cache
+def _memory_file() -> int:
+    return os.open("/proc/self/statm", os.O_RDONLY)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from html import escape
 from urllib.parse import quote
 
@@ -33,13 +34,19 @@ def _link(url: str) -> str:
 
 
 def _story(story: Row, language: str) -> str:
-    notes = [_plain(story["seed_title"], 40)]
-    if count := story["reprints"]:
+    return _entry(story["title"], story["url"], story["seed_title"], story["reprints"], language)
+
+
+# Each search that has the story measures this, and then sends it.
+@lru_cache(maxsize=2000)
+def _entry(title: str | None, url: str, seed_title: str | None, count: int, language: str) -> str:
+    notes = [_plain(seed_title, 40)]
+    if count:
         ngettext = catalogue(language).ngettext
         notes.append(ngettext("{n} reprint", "{n} reprints", count).format(n=count))
     note = ", ".join(filter(None, notes))
-    line = f"• {_plain(story['title'], 150)} {note and f'({note})'}".rstrip()
-    return f"{line}\n{_link(story['url'])}"
+    line = f"• {_plain(title, 150)} {note and f'({note})'}".rstrip()
+    return f"{line}\n{_link(url)}"
 
 
 def in_messages(stories: Sequence[Row], to: Destination) -> Iterator[list[Row]]:
