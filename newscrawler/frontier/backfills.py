@@ -61,21 +61,22 @@ async def walk_back(visit: Visit, goal: Backfill, first: ListPage, source: Sourc
         walk.source = None  # it passes over the news, so it leaves no mark for later visits
     page: ListPage | None = first
     last, url = first, goal.resume_at
-    while page and (entries := await walk.enter(page)):
-        last = page
-        if not await _take(walk, goal, page, entries):
+    while page and ((entries := await walk.enter(page)) or walk.is_in_overlap):
+        last = page if entries else last
+        if entries and not await _take(walk, goal, page, entries):
             await _finish(walk, goal, page)
             return
         if not page.next_page or walk.is_cut_short(page):
             break
         await visit.between_pages()
+        onward = page.next_page
         try:
-            page = await walk.read(page.next_page, page.url)
+            page = await walk.read(onward, page.url)
         except Failed as failure:
             await _note_dead_end(walk, goal, last, failure)
             raise
         if page and not walk.passed.issuperset(entry.url_id for entry in page.entries):
-            url = last.next_page
+            url = onward
     await _reach_end(walk, goal, last, url)
 
 

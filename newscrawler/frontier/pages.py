@@ -42,7 +42,7 @@ async def walk_news(visit: Visit, first: ListPage, source: Source) -> None:
             if entries := await walk.enter(page):
                 await _take(walk, page, entries)
             # A feed's newest archive may hold nothing but what the feed itself shows.
-            elif (repeats := repeats + 1) > walk.is_in_archive:
+            elif not walk.is_in_overlap and (repeats := repeats + 1) > walk.is_in_archive:
                 break
             if not (onward := _onward(walk, page)):
                 break

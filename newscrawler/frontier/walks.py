@@ -15,6 +15,8 @@ from newscrawler.storage.memories import Source
 NO_LINKS = "no article links found"
 _MARKED_LINKS = 50
 _JUDGED_ROWS = 100
+# So many pages in a row may bring only rows that have passed, as featured stories on the top page.
+_MOST_OVERLAPS = 3
 
 
 @dataclass
@@ -32,6 +34,10 @@ class Walk:
     known_passed: int = 0
     # The first rows below the top page, which often has an order of its own.
     lower_rows: list[Entry] = field(default_factory=list)
+    # Whether the page last entered has no row of its own, and yet the list may go on behind it.
+    is_in_overlap: bool = False
+    _overlaps: int = 0
+    _last_rows: set[str] = field(default_factory=set)
 
     async def enter(self, page: ListPage) -> list[Entry]:
         """Its entries, but for those that come a second time, as a pinned story does."""
@@ -47,12 +53,22 @@ class Walk:
         self.urls.add(url_id(page.url))
         self.visit.memory.writes_end |= not page.is_cut_off
         if self.pages > 1 and _is_same_feed(page, self.first):
+            self.is_in_overlap = False
             return []
         entries = [entry for entry in page.entries if entry.url_id not in self.passed]
+        self._note_overlap(page, has_own_rows=bool(entries))
         self.passed.update(entry.url_id for entry in entries)
         if self.pages > 1:
             self.lower_rows += entries[: _JUDGED_ROWS - len(self.lower_rows)]
         return entries
+
+    def _note_overlap(self, page: ListPage, has_own_rows: bool) -> None:
+        """Past its end, a pager gives the last page again, or the first."""
+        rows = {entry.url_id for entry in page.entries}
+        is_repeat = rows in (self._last_rows, {entry.url_id for entry in self.first.entries})
+        self._last_rows, self._overlaps = rows, 0 if has_own_rows else self._overlaps + 1
+        may_go_on = bool(page.next_page) and not is_repeat
+        self.is_in_overlap = may_go_on and 0 < self._overlaps <= _MOST_OVERLAPS
 
     async def read(self, url: str, referrer: str) -> ListPage | None:
         """A later page. None if the pager leads back, or says that there is no more."""

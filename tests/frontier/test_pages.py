@@ -49,6 +49,26 @@ def test_a_pager_that_repeats_itself_ends_the_walk():
     assert sorted(site.collected) == site.stories
 
 
+class Featuring(Paged):
+    """Its top page also shows all the stories of the second."""
+
+    def page(self, path):
+        page = super().page(path)
+        if path == "/list/1":
+            page.entries += super().page("/list/2").entries
+        return page
+
+
+def test_a_page_whose_rows_were_all_featured_on_top_does_not_end_the_walk():
+    site = Featuring(45)
+    assert site.visit() == pages(1, 2, 3, 4, 5)
+    assert sorted(site.collected) == site.stories
+    site.publish(35)
+    site.visit()
+    assert sorted(site.collected) == site.stories
+    assert not site.gaps()
+
+
 def test_a_backfill_goes_on_where_it_was_cut_short():
     site = Paged(100)
     site.broken["/list/7"] = 503
