@@ -1,0 +1,209 @@
+"""The second step of a later look: whether what differs is an edit, a correction or nothing."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from newscrawler.core.attached import added_files, stored_files, with_saved_files
+from newscrawler.core.edits import Difference
+from newscrawler.core.models import Article
+from newscrawler.core.traits import SHORT, Fit, line_key
+from newscrawler.errors import Refused
+from newscrawler.frontier import doubts
+from newscrawler.frontier.cluster.node import digest
+from newscrawler.frontier.rereading import Rereading
+from newscrawler.frontier.stories import Result
+from newscrawler.storage import pages
+from newscrawler.workers import jobs
+from newscrawler.workers.jobs import Comparison
+
+# What an edit leaves as it was first seen.
+_LASTING = ("published_at", "published_text", "front_image_url", "front_image_path")
+
+
+@dataclass(eq=False)
+class Comparing(Rereading):
+    _was_junk: bool = False
+    _kind: str | None = None
+    _unconfirmed: str | None = None
+    _has_agreed: bool = False
+
+    async def result(self) -> Result | None:
+        if self._is_unchanged:
+            return None
+        article = await self.article()
+        key = self.reading_key(await self.as_read())
+        if key == self.watch.reading_key and article.partial == self.stored["partial"]:
+            self._is_unchanged = True
+            return None
+        comparison = await self._compare(article)
+        self._was_junk = self._is_replaced and self._stood_in(comparison)
+        if self.has_moved_on:
+            return None
+        self._kind = await self._kind_of_change(article, comparison, key)
+        # A cache may still have the version from before the last edit.
+        is_unsure = self._is_sent_aside or key == self.watch.earlier_key
+        if self._kind == "revision" and is_unsure and not self._is_confirmed(key):
+            self._kind = None
+        article = self._with_files(article, comparison)
+        return Result(*self._as_stored(article)) if self._kind else None
+
+    def _with_files(self, article: Article, comparison: Comparison) -> Article:
+        """A file that the kept page had already, and that was missed, is no edit."""
+        known = stored_files(self.stored)
+        added = added_files(article.attachments, known)
+        if added and not (self._kind or self._unconfirmed or article.partial):
+            if set(added).isdisjoint(comparison.added_files):
+                self._kind = "correction"
+                return replace(article, attachments=known + added)
+            self._kind = "revision"
+        if self._is_replaced:
+            return article
+        return replace(article, attachments=with_saved_files(article.attachments, known))
+
+    async def _compare(self, article: Article) -> Comparison:
+        """With the kept page, read by today's release and rule: only the site can differ."""
+        kept = await self.tools.store.run(pages.load, self.watch.article_id)
+        if kept:
+            ruled = [(page, self.tools.rules.for_reading(page.url)) for page in kept.pages]
+            row, zone = kept.queued.link, self.seed.timezone
+            job = partial(jobs.compare_with_kept, await self.as_read(), ruled, row, zone)
+            try:
+                return await self.tools.workers.run_for(job, article.url)
+            except Refused:
+                kept = None
+        job = partial(jobs.compare, self._as_it_is_stored(), article, None)
+        comparison = await self.tools.workers.run_for(job, article.url)
+        if self.watch.reader != self.reader(article.url) and not (
+            self._is_replaced or self.watch.is_audited
+        ):
+            # Another release or rule takes other lines, and may cut the title elsewhere.
+            found, rule = comparison.difference, self.tools.rules.for_reading(article.url)
+            is_cut = (article.title or "") in (self.stored["title"] or "")
+            is_retitled = found.is_retitled and not (is_cut or (rule and rule.article.title))
+            return comparison._replace(
+                difference=Difference(is_retitled, found.reworded, was_cut_off=found.was_cut_off),
+                added_files=[],
+            )
+        return comparison
+
+    def _stood_in(self, comparison: Comparison) -> bool:
+        """Whether what is stored was a notice or a placeholder, now that another text has come.
+
+        That takes evidence, since its text leaves the archive. Without any, it was a story.
+        """
+        old, new, watch = comparison.old, self.traits, self.watch
+        if old.wording_key in self.site.memory.notices or comparison.is_set_right:
+            return True
+        is_retitled = comparison.difference.is_retitled
+        if is_retitled and self._is_dated_later(self.pages[0]) and not old.is_excuse:
+            return False
+        if not old.has_own_subject and (watch.is_shared or doubts.other_headlines(old, self.site)):
+            return True
+        if (
+            comparison.said_nothing
+            or old.fit is Fit.SAME_TITLE
+            or (old.title_key and not is_retitled)
+        ):
+            return comparison.said_nothing
+        # It had another headline, and no row spoke for it.
+        is_stray = old.fit is Fit.OTHER or (old.fit is Fit.UNKNOWN and not old.is_on_topic)
+        is_small = old.size < min(2.5 * SHORT, max(SHORT, new.size))
+        is_unchecked = is_small and not (watch.reader and (old.is_dated or not old.is_short))
+        return watch.is_suspect or is_unchecked or (is_stray and new.is_dated and not old.is_dated)
+
+    async def _kind_of_change(
+        self, article: Article, comparison: Comparison, key: str
+    ) -> str | None:
+        found, was_partial = comparison.difference, self.stored["partial"]
+        if self._was_junk:
+            self.site.note_notice(comparison.old.wording_key)
+        if self._is_edited_in_part(article, found):
+            return "revision"
+        is_completed = (was_partial or self.watch.is_from_feed) and not article.partial
+        if self._was_junk or found.was_cut_off or is_completed:
+            return "correction"
+        if article.partial:
+            is_fuller = was_partial and len(article.body) > len(self.stored["body"])
+            return "correction" if is_fuller else None
+        if self._is_replaced:
+            # Under the old headline, a text about something else may be a passing notice.
+            is_named = self._is_under_its_headline and (
+                found.is_retitled or self.traits.has_own_subject
+            )
+            is_later = self.traits.is_dated and self._is_dated_later(article)
+            return "revision" if is_named or is_later or self._is_confirmed(key) else None
+        has_more_pages = len(self.pages) > self.watch.pages > 0
+        is_longer = found.added and not (found.removed or found.reworded or found.is_retitled)
+        if self._has_lost_a_stand_in(found) or (has_more_pages and is_longer):
+            return "correction"
+        self.site.note_changed_lines(self.queued.url_id, found.wordings)
+        if found.lines:
+            await self.site.wait_for_comparisons(self._size)
+        if not found.is_retitled and self._is_walled_off(await self.as_read(), found):
+            return None
+        has_only_lost = found.removed and not (found.added or found.reworded)
+        found = found.without(self.site.own_lines())
+        if found.is_retitled or found.reworded:
+            return "revision"
+        if has_only_lost and not found.lines and len(article.body) < len(self.stored["body"]):
+            return "correction"  # it was stored with a line of the site's, such as a warning
+        # A line swapped for an unrelated one is often an advert. Half a text may be a fault.
+        is_swap = found.added and found.removed and len(found.lines) <= 4
+        # So may a line that has turned up in a second story, such as a script's warning.
+        is_shared = found.lines and self.site.have_changed_elsewhere(found.wordings)
+        if is_swap or is_shared or 2 * len(article.body) < len(self.stored["body"]):
+            return "revision" if self._is_confirmed(digest(sorted(found.lines))) else None
+        return "revision" if found.lines else None
+
+    def _is_edited_in_part(self, article: Article, found: Difference) -> bool:
+        """Whether the part that is stored of a story has been changed, and not just added to."""
+        watch = self.watch
+        if self._was_junk or not (self.stored["partial"] or watch.is_from_feed):
+            return False
+        if self._is_replaced and found.is_retitled and self._is_dated_later(article):
+            return True
+        found = found.without(self.site.own_lines())
+        is_comparable = (
+            watch.missing_page and len(self.pages) >= watch.pages and not self.is_suspect
+        )
+        return bool(is_comparable and (found.is_retitled or found.reworded))
+
+    def _is_walled_off(self, article: Article, found: Difference) -> bool:
+        """Whether much of the text has given way to lines that other stories have got too."""
+        stored, changed = self.stored["body"], found.lines
+        new = [line for line in article.body.split("\n") if line_key(line) in changed]
+        # A teaser may break off in the middle of a paragraph.
+        wall = [line for line in new if line.rstrip(".…[] ") not in stored]
+        keys = found.without(self.site.own_lines()).wordings_of(map(line_key, wall))
+        left = len(article.body) - sum(map(len, wall))
+        return bool(wall) and 3 * left < 2 * len(stored) and self.site.have_changed_elsewhere(keys)
+
+    def _has_lost_a_stand_in(self, found: Difference) -> bool:
+        """Lines of a later page believed for want of better, or that an earlier release misread."""
+        watch = self.watch
+        is_unsure = (watch.is_audited and not watch.reader) or (
+            watch.is_suspect and (len(self.pages) > 1 or not found.removed)
+        )
+        return is_unsure and bool(found.lines) and not (found.reworded or found.is_retitled)
+
+    def _is_confirmed(self, key: str) -> bool:
+        """One agreement with the last look settles every doubt of this one."""
+        self._has_agreed |= key == self.watch.unconfirmed
+        self._unconfirmed = None if self._has_agreed else key
+        return self._unconfirmed is None
+
+    def _as_stored(self, article: Article) -> tuple[Article, str, dict[str, Any]]:
+        stored = self.stored
+        fields = {
+            name: stored[name] for name in ("seed_url", "seed_title", "stored_at", "original_url")
+        }
+        fields |= {
+            "change": self._kind,
+            "revision": stored["revision"] + (self._kind == "revision"),
+        }
+        if not self._is_replaced:
+            fields |= {name: stored[name] for name in _LASTING if stored[name]}
+        if fields.get("front_image_url"):
+            fields["image_urls"] = []
+        return article, stored["url"], fields
