@@ -41,7 +41,7 @@ class ArticleItem(RecordItem):
     # These two follow from `published_at` and `body`, whatever a pipeline sets them to.
     published_utc = Field()
     body_sha256 = Field()
-    # Only on a later version of a stored article: "revision" for an edit, or "correction".
+    # Only on a later version of a stored article: "revision", "correction" or "withdrawal".
     change = Field()
     # The candidates for the front image. The image pipeline takes them out.
     image_urls = Field()

@@ -1,7 +1,7 @@
 """What differs between two readings of a story, less counters and teasers."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from html import unescape
@@ -78,6 +78,24 @@ def overlap(one: str, other: str) -> float:
     """The share of the shorter text's phrases that the other has too."""
     ones, others = _phrases(one), _phrases(other)
     return len(ones & others) / max(1, min(len(ones), len(others)))
+
+
+def share_from(text: str, source: str) -> float:
+    """The share of the text's phrases that the source has."""
+    own = _phrases(text)
+    return len(own & _phrases(source)) / len(own)
+
+
+def strange_part(stored: str, pages: Sequence[str]) -> str:
+    """What has taken the place of a whole page of the stored text, or of most of it."""
+    whole = "\n".join(pages)
+    if (left := share_from(stored, whole)) > 0.9:
+        return ""
+    known = _phrases(stored)
+    new = "\n".join(line for line in whole.split("\n") if known.isdisjoint(_phrases(line)))
+    if 2 * len(new) > len(whole) and left < 0.5:
+        return new
+    return "\n".join(page for page in pages if overlap(stored, page) < SAME_TEXT)
 
 
 def _phrases(text: str) -> set[str]:

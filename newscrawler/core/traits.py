@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
 from enum import Enum
@@ -88,7 +89,7 @@ _CUES = frozenset(terms(excuses.WORDS))
 _ASIDES = _CUES | terms(excuses.ASIDES)
 
 
-def _share_in(title: str, text: str) -> float:
+def share_in(title: str, text: str) -> float:
     """Of the title's terms. Short words say little."""
     own = terms(title)
     telling = {term for term in own if len(term) > 3 or not term.isascii()} or own
@@ -141,7 +142,7 @@ def traits_of(article: Article, row: Link | None) -> Traits:
     may_stand_in = size < 4 * SHORT
     said = _beside_headline(article) if may_stand_in else body
     is_echo = len(said) < len(body) and width(said) >= _A_SENTENCE
-    is_on_topic = bool(subject and _share_in(subject, start) >= 0.3)
+    is_on_topic = bool(subject and share_in(subject, start) >= 0.3)
     is_excuse = may_stand_in and (_is_excuse(said) or (not is_on_topic and _is_code(said)))
     wording = said if is_echo or is_excuse else body
     return Traits(
@@ -157,7 +158,7 @@ def traits_of(article: Article, row: Link | None) -> Traits:
         fit=Fit.SAME_TITLE if article.is_file else _fit(row.title if row else None, title, start),
         edges=tuple({line_key(line) for line in edges}),
         has_files=bool(files),
-        only_echoes=len(wording) < len(body) and _share_in(subject or "", said) < 0.3,
+        only_echoes=len(wording) < len(body) and share_in(subject or "", said) < 0.3,
         is_excuse=is_excuse,
         is_timed_as_listed=is_dated and _is_same_minute(article, row),
     )
@@ -194,7 +195,7 @@ def _is_same_minute(article: Article, row: Link | None) -> bool:
 def said_nothing(old: Article, traits: Traits, new: Article) -> bool:
     """Whether an earlier text only held the place of this one. A brief's words come again."""
     said = _beside_headline(old)[:_READ]
-    carried = _share_in(said, f"{new.title} {new.body[: 5 * _READ]}")
+    carried = share_in(said, f"{new.title} {new.body[: 5 * _READ]}")
     if traits.is_excuse:
         return carried < 0.6
     is_terse = traits.is_short and not traits.has_media and width(new.body) > 2 * traits.size
@@ -207,6 +208,28 @@ def said_nothing(old: Article, traits: Traits, new: Article) -> bool:
     return carried < 0.5 and (traits.only_echoes or is_aside or lacks_date)
 
 
+def fits_far_better(title: str | None, text: str, other: str) -> bool:
+    """Whether the headline is the first text's, and not the other's."""
+    own, theirs = (share_in(title or "", it[: 5 * _READ]) for it in (text, other))
+    return own >= 0.5 and own > 2 * theirs
+
+
+def is_beside_the_point(old: Article, traits: Traits, new: Article, others: Sequence[str]) -> bool:
+    """Whether an earlier text had nothing to do with its headline, which this one bears out.
+
+    A flash has words that come again in the full story, more than in the site's `others`.
+    """
+    title, said = own_title(new), old.body[:_READ]
+    is_fuller = width(new.body) > 2 * traits.size or min(traits.size, width(new.body)) >= SHORT
+    if not (title == old.title and is_fuller and fits_far_better(title, new.body, old.body)):
+        return False
+    if traits.has_media or traits.has_files or (traits.is_short and share_in(title or "", said)):
+        return False
+    carried = share_in(said, new.body[: 5 * _READ])
+    by_chance = sum(share_in(said, other) for other in others) / max(1, len(others))
+    return carried < min(by_chance + 0.15, 0.5 if traits.is_short else 0.75)
+
+
 def _key(*texts: str) -> str:
     return md5("\n".join(texts).encode(errors="replace"))
 
@@ -216,6 +239,6 @@ def _fit(listed: str | None, title: str | None, text: str) -> Fit:
         return Fit.SAME_TITLE
     if not listed or width(listed) < 15:  # such as "Read more"
         return Fit.UNKNOWN
-    if _share_in(listed, f"{title or ''} {text}") >= 0.34:
+    if share_in(listed, f"{title or ''} {text}") >= 0.34:
         return Fit.SAME_SUBJECT
     return Fit.OTHER if title else Fit.UNKNOWN

@@ -89,7 +89,7 @@ def read_page(
     else:
         if continued:
             _check_continuation(page, layout, body, facts)
-        elif reason := refusal(page, claims, layout, body, facts, files):
+        elif reason := refusal(page, claims, layout, body, facts, files, is_linked=bool(hint)):
             raise NotAnArticle(reason, applied.missed)
         body, is_cut = without_offer(page, body, facts.title)
         if is_cut and not body.lines:

@@ -101,7 +101,14 @@ def read_claims(page: Page) -> Claims:
 
 
 def refusal(
-    page: Page, claims: Claims, layout: Layout, body: Body, facts: Metadata, files: list[Attachment]
+    page: Page,
+    claims: Claims,
+    layout: Layout,
+    body: Body,
+    facts: Metadata,
+    files: list[Attachment],
+    *,
+    is_linked: bool = False,
 ) -> str | None:
     """The reason to refuse a page, in a few plain words; None for a story."""
     dated = facts.published_at is not None
@@ -122,13 +129,20 @@ def refusal(
         shows = dated and layout.headline is not None and (body.media or body.pictures)
         return None if shows and not claims.listed else NO_TEXT
     is_plain = not (dated or claims.story or body.media)
-    if is_plain and (not _has_running_text(body) or is_apology(page, layout, body)):
+    has_text = not is_plain or _has_running_text(body) or (is_linked and _is_brief(layout, body))
+    if not has_text or (is_plain and is_apology(page, layout, body)):
         return NO_TEXT
     if asks_for_scripts(body):
         return NO_TEXT
     if body.size < MISNAMED and is_small_print(body.lines, layout):
         return None if body.pictures or body.media else "a disclaimer"
     return None
+
+
+def _is_brief(layout: Layout, body: Body) -> bool:
+    """A sentence under a headline is a story only where a list has linked to it as one."""
+    is_headed = layout.headline is not None and layout.headline < body.lines[0].index
+    return is_headed and all(is_whole_sentence(line.text) for line in body.lines)
 
 
 def _has_running_text(body: Body) -> bool:

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from urllib.parse import urlsplit
 
@@ -12,6 +12,7 @@ from newscrawler.core.identity import (
     are_siblings,
     canonical_of,
     comparable,
+    have_one_name,
     is_copy,
     is_same_story,
     names_another,
@@ -23,11 +24,12 @@ from newscrawler.core.urls import clean_url, url_id
 from newscrawler.errors import Failed, Refused
 from newscrawler.frontier import doubts, looks, moves
 from newscrawler.frontier.claims import Claim, Claims
+from newscrawler.frontier.revisits import merged_pause
 from newscrawler.frontier.stories import VISITS_FOR_A_WHOLE_STORY, Result, Story
 from newscrawler.frontier.tasks import Ending
-from newscrawler.storage import rechecks, records, rows, stories
+from newscrawler.storage import links, rechecks, records, rows, stories
 from newscrawler.storage.connection import Row
-from newscrawler.storage.links import State
+from newscrawler.storage.links import QueuedLink, State
 from newscrawler.workers import jobs
 from newscrawler.workers.jobs import Fetched
 
@@ -43,6 +45,8 @@ class NewStory(Story):
     _writes: list[asyncio.Task[None]] = field(default_factory=list)
     _is_from_feed: bool = False
     _is_closed: bool = False
+    # The doubt that it is another link's story, which only time has answered.
+    _merged_despite: doubts.Reason | None = None
 
     async def miss_first_page(self, failure: Failed) -> None:
         """Its feed's own text serves, until a later look gets the page."""
@@ -74,9 +78,21 @@ class NewStory(Story):
     async def _weigh(self, page: Fetched, article: Article) -> None:
         await self._require_belief(page, article)
         # Sent on to another link of the list, whose story may be written to the same form.
-        is_sent_on = page.redirects and url_id(page.url) in self.site.peers
-        if is_sent_on and self._is_listed_apart(comparable(article) | {"url": page.url}):
-            self._doubt(doubts.A_MIX_UP, self.traits, self.queued.url_id)
+        if page.redirects and url_id(page.url) in self.site.peers:
+            other = comparable(article) | {"url": page.url}
+            if self._is_listed_apart(other):
+                self._doubt_as_copy(doubts.A_MIX_UP)
+            elif self.traits.fit is not Fit.SAME_TITLE and self._is_beside(other):
+                self._doubt_as_copy(doubts.A_COPY)
+
+    @property
+    def _has_been_doubted_as_copy(self) -> bool:
+        doubt = self.site.memory.doubts.get(self.queued.url_id)
+        return bool(doubt and doubt.is_copy)
+
+    def _doubt_as_copy(self, reason: doubts.Reason) -> None:
+        self._doubt(reason, self.traits, self.queued.url_id)
+        self._merged_despite = reason
 
     def _note_rule(self, missed: list[str]) -> None:
         self.tools.reporter.rule_applied(self.seed, "article", missed)
@@ -108,7 +124,8 @@ class NewStory(Story):
         if not (claim := await self._claim_address(article)):
             return None
         self._article_id = await self._stored_as(claim, article)
-        self.site.note_story(self.queued.url_id, self.traits, time.time())
+        if not self._merged_despite:
+            self.site.note_story(self.queued.url_id, self.traits, time.time())
         if self._article_id:
             self.tools.reporter.known(self.seed, 1)
             self.ending = Ending.KNOWN
@@ -164,17 +181,32 @@ class NewStory(Story):
                 self._outlast(doubts.shared(traits))
             elif moves.may_have_moved(other, comparable(article), article.url):
                 await self.tools.store.run(moves.look_now, other["url_id"])
+        if not same and link.merged_into:
+            same = await self.tools.store.run(moves.with_version, link.merged_into, article)
         if not same:
             return None
         if not self._is_surely(same, claim, article):
             reason = doubts.A_DOUBLE if traits.fit is Fit.SAME_TITLE else doubts.A_COPY
             reason = doubts.A_MIX_UP if self._is_listed_apart(same) else reason
-            self._doubt(reason, traits, link.url_id)
+            if reason is not doubts.A_MIX_UP and not self._has_been_doubted_as_copy:
+                await self.tools.store.run(moves.look_at_first_address, same["url_id"])
+            # An edit of the story that it gave before does not begin the wait again.
+            is_as_before = same["url_id"] == link.merged_into
+            self._doubt_as_copy(
+                replace(reason, patience=doubts.AT_ONCE) if is_as_before else reason
+            )
         if same is not claim.holder and await self._may_have_taken_its_page(same):
-            self._doubt(doubts.A_MIX_UP, traits, link.url_id)
-        if same is not claim.holder:
-            await self.tools.store.run(moves.note_other_link, same["url_id"], link)
-        return str(same["url_id"])
+            self._doubt_as_copy(doubts.A_MIX_UP)
+        return str(same["url_id"]) if same is claim.holder else await self._adopt(same, claim)
+
+    async def _adopt(self, stored: Row, claim: Claim) -> str:
+        """The link is another address of a stored story. Returns that story's id."""
+        run, key = self.tools.store.run, str(stored["url_id"])
+        if moves.is_back_home(self.seed.url, stored, claim.url):
+            key = await run(moves.readdress, self.tools.folder, stored, claim.url)
+        if await run(moves.note_other_link, key, self.queued):
+            self._merged_despite = None
+        return key
 
     async def _stored_on_another_host(self, article: Article) -> Row | None:
         """Its seed's own, which the list has left, or one that has stood in for this host."""
@@ -201,7 +233,8 @@ class NewStory(Story):
     def _is_beside(self, stored: Row) -> bool:
         """Whether the link looks like another story's. A cache may hand out one for the other."""
         url = self.queued.link.url
-        return not are_kin(url, stored["url"]) and are_siblings(url, stored["url"])
+        is_named_alike = are_kin(url, stored["url"]) or have_one_name(url, stored["url"])
+        return not is_named_alike and are_siblings(url, stored["url"])
 
     def _is_surely(self, stored: Row, claim: Claim, article: Article) -> bool:
         """Whether the link names this story, and was not just sent to it for the time being."""
@@ -235,6 +268,8 @@ class NewStory(Story):
         if self.pages and self.is_too_old:
             return State.SKIPPED
         writes = [write(rows.note, self.queued)]
+        if merged := self._as_merged():
+            writes.append(write(links.merge, merged))
         if not (self.pages and self.pages[0].is_file):  # whose download may just have failed
             writes.append(write(records.clear_failures, self.queued.url_id))
         if ending is Ending.KNOWN and self._article_id:
@@ -247,7 +282,21 @@ class NewStory(Story):
                 alias = {"url_id": address, "article_url_id": self._article_id}
                 writes.append(write(records.add_aliases, alias))
         await asyncio.gather(*writes)
+        if merged:
+            return State.MERGED
         return State.DONE if ending and ending is not Ending.DROPPED else State.DROPPED
+
+    def _as_merged(self) -> tuple[QueuedLink, float] | None:
+        """The link and when to follow it again, if its own story may be yet to come."""
+        reason, link, now = self._merged_despite, self.queued, time.time()
+        if not reason or self.ending not in (Ending.STORED, Ending.KNOWN):
+            return None
+        since = link.merged_at or now
+        is_named = self.traits.fit is Fit.SAME_TITLE and reason != doubts.A_MIX_UP
+        if (pause := merged_pause(now - since, is_named=is_named)) is None:
+            self.site.note_page(link.url_id, self.traits)
+            return None
+        return replace(link, merged_into=self._article_id, merged_at=since), now + pause
 
     def close(self) -> None:
         self._is_closed = True

@@ -5,20 +5,25 @@ from functools import partial
 from typing import Any
 
 from newscrawler.core.attached import added_files, stored_files, with_saved_files
-from newscrawler.core.edits import Difference
+from newscrawler.core.edits import Difference, strange_part
+from newscrawler.core.entries import epoch
+from newscrawler.core.identity import as_article
 from newscrawler.core.models import Article
-from newscrawler.core.traits import SHORT, Fit, line_key
+from newscrawler.core.traits import SHORT, Fit, fits_far_better, line_key
 from newscrawler.errors import Refused
-from newscrawler.frontier import doubts
+from newscrawler.frontier import borrowed, doubts
 from newscrawler.frontier.cluster.node import digest
 from newscrawler.frontier.rereading import Rereading
 from newscrawler.frontier.stories import Result
+from newscrawler.search.sketches import sketch
 from newscrawler.storage import pages
+from newscrawler.storage.connection import Row
 from newscrawler.workers import jobs
 from newscrawler.workers.jobs import Comparison
 
 # What an edit leaves as it was first seen.
 _LASTING = ("published_at", "published_text", "front_image_url", "front_image_path")
+_STEPS = {"revision": 1, "withdrawal": -1}
 
 
 @dataclass(eq=False)
@@ -27,6 +32,9 @@ class Comparing(Rereading):
     _kind: str | None = None
     _unconfirmed: str | None = None
     _has_agreed: bool = False
+    # Whether it is taken for an edit although it has nothing to do with the stored text.
+    _is_astray: bool = False
+    _is_another_story: bool = False
 
     async def result(self) -> Result | None:
         if self._is_unchanged:
@@ -40,13 +48,81 @@ class Comparing(Rereading):
         self._was_junk = self._is_replaced and self._stood_in(comparison)
         if self.has_moved_on:
             return None
-        self._kind = await self._kind_of_change(article, comparison, key)
+        strange = self._strange_part(article, comparison.difference)
+        if self._is_back(strange):
+            self._kind = await self._kind_of_return(article, comparison, key)
+        elif strange and await self._was_anothers(article, comparison, strange):
+            self._kind, self._is_another_story = "correction", self._is_replaced
+        else:
+            self._kind = await self._kind_of_change(article, comparison, key)
+            self._note_kind(article, comparison, strange)
         # A cache may still have the version from before the last edit.
         is_unsure = self._is_sent_aside or key == self.watch.earlier_key
         if self._kind == "revision" and is_unsure and not self._is_confirmed(key):
             self._kind = None
         article = self._with_files(article, comparison)
         return Result(*self._as_stored(article)) if self._kind else None
+
+    def _strange_part(self, article: Article, found: Difference) -> str:
+        """What has come in place of the stored text, or of a page of it, and is unrelated."""
+        if self._is_replaced:
+            return article.body
+        is_whole = not (self.stored["partial"] or article.partial or self.watch.is_from_feed)
+        if not (is_whole and found.removed and found.added) or found.is_retitled:
+            return ""
+        return strange_part(self.stored["body"], [page.body for page in self.pages])
+
+    async def _kind_of_return(
+        self, article: Article, comparison: Comparison, key: str
+    ) -> str | None:
+        """The site has taken an unrelated text back, which therefore was no edit."""
+        assert self._before_straying
+        is_retitled = comparison.difference.is_retitled
+        is_plain = not is_retitled and self._fits_far_better(article.body, self.stored["body"])
+        if article.partial or not (is_plain or self._is_confirmed(key)):
+            return None
+        job = partial(jobs.compare, as_article(self._before_straying), article, None)
+        found = (await self.tools.workers.run_for(job, article.url)).difference
+        is_edited = found.is_retitled or found.without(self.site.own_lines()).lines
+        return "correction" if is_edited and key != self.watch.earlier_key else "withdrawal"
+
+    async def _was_anothers(self, article: Article, comparison: Comparison, strange: str) -> bool:
+        """Whether the stored text was never this story's. Raises `Failed` if the new one is not."""
+        old = comparison.old
+        if comparison.difference.is_retitled or self._is_dated_later(article):
+            # What came out after it was stored has taken over the address.
+            is_newer = article.published_at and epoch(article.published_at) > self.watch.stored_at
+            is_unnamed = old.fit is not Fit.SAME_TITLE
+            return is_unnamed and not is_newer and await self._is_given_elsewhere()
+        if await self._owner_of(strange):
+            raise doubts.Doubted(doubts.ANOTHERS)
+        if not self._is_replaced or self._was_junk or self.stored["partial"] or article.partial:
+            return False
+        if not old.is_short and self._fits_far_better(self.stored["body"], article.body):
+            self._doubt(doubts.OFF_ITS_HEADLINE, self.traits, self.queued.url_id)
+            self._has_agreed = True
+        if self.stored["revision"] > 1:
+            return False
+        owner = await self._owner_of(self.stored["body"])
+        is_better = self._fits_far_better(article.body, self.stored["body"])
+        is_borrowed = owner and (owner["id"] < self.stored["id"] or is_better)
+        return bool(is_borrowed) or comparison.was_beside_the_point
+
+    def _fits_far_better(self, text: str, other: str) -> bool:
+        return fits_far_better(self.stored["title"], text, other)
+
+    async def _owner_of(self, text: str) -> Row | None:
+        made = await self.tools.workers.run_for(partial(sketch, text), self.stored["url"])
+        keys = made.keys if made else ()
+        return await self.tools.store.run(borrowed.owner, text, keys, self.stored)
+
+    def _note_kind(self, article: Article, comparison: Comparison, strange: str) -> None:
+        is_retitled = comparison.difference.is_retitled
+        is_new = is_retitled or self._is_dated_later(article)
+        self._is_another_story = self._is_replaced and (is_new or self._kind == "correction")
+        is_named = is_new and self.traits.fit is Fit.SAME_TITLE
+        has_grown = comparison.old.is_short and self.traits.has_own_subject and not is_new
+        self._is_astray = bool(strange) and not (is_named or has_grown)
 
     def _with_files(self, article: Article, comparison: Comparison) -> Article:
         """A file that the kept page had already, and that was missed, is no edit."""
@@ -64,15 +140,18 @@ class Comparing(Rereading):
     async def _compare(self, article: Article) -> Comparison:
         """With the kept page, read by today's release and rule: only the site can differ."""
         kept = await self.tools.store.run(pages.load, self.watch.article_id)
+        others = None
+        if self._is_replaced:
+            others = await self.tools.store.run(borrowed.neighbours, self.stored)
         if kept:
             ruled = [(page, self.tools.rules.for_reading(page.url)) for page in kept.pages]
             row, zone = kept.queued.link, self.seed.timezone
-            job = partial(jobs.compare_with_kept, await self.as_read(), ruled, row, zone)
+            job = partial(jobs.compare_with_kept, await self.as_read(), ruled, row, zone, others)
             try:
                 return await self.tools.workers.run_for(job, article.url)
             except Refused:
                 kept = None
-        job = partial(jobs.compare, self._as_it_is_stored(), article, None)
+        job = partial(jobs.compare, self._as_it_is_stored(), article, None, others)
         comparison = await self.tools.workers.run_for(job, article.url)
         if self.watch.reader != self.reader(article.url) and not (
             self._is_replaced or self.watch.is_audited
@@ -93,7 +172,11 @@ class Comparing(Rereading):
         That takes evidence, since its text leaves the archive. Without any, it was a story.
         """
         old, new, watch = comparison.old, self.traits, self.watch
-        if old.wording_key in self.site.memory.notices or comparison.is_set_right:
+        # A cache may have handed out a sound story in place of others.
+        is_sound = old.fit is Fit.SAME_TITLE and old.has_own_subject and not old.is_short
+        if (
+            old.wording_key in self.site.memory.notices and not is_sound
+        ) or comparison.is_set_right:
             return True
         is_retitled = comparison.difference.is_retitled
         if is_retitled and self._is_dated_later(self.pages[0]) and not old.is_excuse:
@@ -200,7 +283,7 @@ class Comparing(Rereading):
         }
         fields |= {
             "change": self._kind,
-            "revision": stored["revision"] + (self._kind == "revision"),
+            "revision": stored["revision"] + _STEPS.get(self._kind or "", 0),
         }
         if not self._is_replaced:
             fields |= {name: stored[name] for name in _LASTING if stored[name]}

@@ -9,14 +9,15 @@ from newscrawler.core.entries import DAY
 from newscrawler.core.identity import are_kin
 from newscrawler.core.traits import SHORT, Fit, Traits
 from newscrawler.errors import Failed
-from newscrawler.frontier.sites import APART, ENOUGH_PAGES, Site
+from newscrawler.frontier.sites import APART, ENOUGH_PAGES, LATELY, Site
 from newscrawler.storage.sites import Doubt, Sample
 
 HOUR = 3600
+_A_LINE = SHORT / 4
 
 # A page is believed after all once it has stayed the same for so many looks and seconds.
 Patience = Sequence[tuple[int, float]]
-_AT_ONCE: Patience = ((1, 0),)
+AT_ONCE: Patience = ((1, 0),)
 _AN_HOUR: Patience = ((2, 0.75 * HOUR),)
 _A_DAY: Patience = ((2, 20 * HOUR),)
 _SEVERAL_LOOKS: Patience = ((3, 20 * HOUR), (2, 44 * HOUR))
@@ -31,7 +32,7 @@ class Reason:
     @property
     def is_slight(self) -> bool:
         """Whether all else about the page speaks for a story."""
-        return self.patience in (_AT_ONCE, _AN_HOUR)
+        return self.patience in (AT_ONCE, _AN_HOUR)
 
     def settles_in(self, doubt: Doubt) -> float | None:
         """The seconds after which one more look that finds the same would be enough."""
@@ -59,8 +60,12 @@ A_COPY = Reason("the same story as at another address", _A_DAY)
 # Posted twice, or one of several notices of a day that have one headline.
 A_DOUBLE = replace(A_COPY, patience=_AN_HOUR)
 A_MIX_UP = Reason("the same story as at an address that was listed for another", _THREE_DAYS)
+# In place of a stored story.
+ANOTHERS = Reason("the text of another story")
+OFF_ITS_HEADLINE = Reason("a text that has nothing to do with its headline", _A_DAY)
+COPIES = (A_COPY, A_DOUBLE, A_MIX_UP, ANOTHERS)
 # These say nothing of whether a stored story is still there.
-PASSING = (CUT_OFF, LEFT_OPEN, A_NOTICE)
+PASSING = (CUT_OFF, LEFT_OPEN, A_NOTICE, ANOTHERS, OFF_ITS_HEADLINE)
 
 
 class Doubted(Failed):
@@ -98,7 +103,11 @@ def doubt_of(link_id: str, urls: Sequence[str], traits: Traits, site: Site) -> R
     if is_named and not _may_be_filler(traits) and (traits.has_files or not traits.is_short):
         return None
     if traits.wording_key in site.memory.notices and not _is_substantial(traits):
-        return A_NOTICE
+        # A brief that a cache has handed out for others is a story at its own address.
+        is_borne_out = is_named or (traits.is_dated and traits.fit is Fit.UNKNOWN)
+        may_be_a_brief = is_borne_out and traits.has_own_subject and not traits.is_excuse
+        is_alone = may_be_a_brief and not _sharers(link_id, urls, traits, site)
+        return replace(A_NOTICE, patience=_THREE_DAYS) if is_alone else A_NOTICE
     if is_named and not traits.is_short:
         if other_headlines(traits, site) >= 2:
             return SHARED_TEXT
@@ -106,6 +115,8 @@ def doubt_of(link_id: str, urls: Sequence[str], traits: Traits, site: Site) -> R
     sharers = _sharers(link_id, urls, traits, site)
     if sharers >= (2 if _is_substantial(traits) else 1):
         return shared(traits)
+    if _is_a_bare_line(traits) and not is_named:
+        return replace(UNLIKE_ITS_SITE, patience=() if traits.is_excuse else _SEVERAL_LOOKS)
     samples = site.samples()
     if traits.fit is Fit.OTHER and not _rows_mislead(traits, samples):
         reason = UNLIKE_ITS_ROW
@@ -120,6 +131,11 @@ def doubt_of(link_id: str, urls: Sequence[str], traits: Traits, site: Site) -> R
     return replace(reason, patience=_patience(traits, samples)) if is_its_own else reason
 
 
+def _is_a_bare_line(traits: Traits) -> bool:
+    """Whatever the site's other stories are like, only time can speak for it."""
+    return traits.size < _A_LINE and not (traits.is_dated or traits.has_media or traits.has_files)
+
+
 def _patience(traits: Traits, samples: Sequence[Sample]) -> Patience:
     """The more that speaks for an odd page, the sooner it is believed."""
     if traits.is_excuse:
@@ -130,7 +146,7 @@ def _patience(traits: Traits, samples: Sequence[Sample]) -> Patience:
         return _SEVERAL_LOOKS
     is_full = traits.size >= (SHORT if traits.has_own_subject else 2.5 * SHORT)
     if traits.is_timed_as_listed and is_full:
-        return _AT_ONCE
+        return AT_ONCE
     is_likely = traits.has_own_subject and (traits.is_timed_as_listed or traits.size >= 2 * SHORT)
     return _AN_HOUR if is_likely or traits.size >= 4 * SHORT else _A_DAY
 
@@ -178,10 +194,12 @@ def _is_substantial(traits: Traits) -> bool:
 def _sharers(link_id: str, urls: Sequence[str], traits: Traits, site: Site) -> int:
     """How many other links gave this page. Another spelling of its address does not count."""
     wording, title = traits.wording_key, traits.title_key
+    # A notice stays one, while a story is its own again once a cache has stopped handing it out.
+    since = time.time() - LATELY if _is_substantial(traits) else 0
     sharers = {
         key
         for key, doubt in site.memory.doubts.items()
-        if key not in site.peers and _is_same_page(traits, doubt)
+        if key not in site.peers and doubt.last_at > since and _is_same_page(traits, doubt)
     }
     sharers.update(
         key

@@ -37,16 +37,24 @@ def is_back_unseen(watch: Watch) -> bool:
 
 
 def plan(
-    watch: Watch, *, is_open: bool = False, is_removed: bool = False, has_waited: bool = False
+    watch: Watch,
+    *,
+    is_open: bool = False,
+    is_removed: bool = False,
+    is_contested: bool = False,
+    has_waited: bool = False,
 ) -> None:
     """Set the time of the next look.
 
     `is_open` if the last one has settled nothing, and `has_waited` if the story had its first
     hour before it was stored. The last look is kept to confirm a removal, unless the story would
-    otherwise stay unfinished, or unseen at the end of its week.
+    otherwise stay unfinished, or unseen at the end of its week. `is_contested` if its text may be
+    another link's story.
     """
     now, left = watch.looked_at, MOST_LOOKS - watch.looks
-    is_unfinished = bool(watch.is_suspect or watch.is_from_feed or watch.missing_page)
+    is_unfinished = is_contested or bool(
+        watch.is_suspect or watch.is_from_feed or watch.missing_page
+    )
     start = watch.first_at or (watch.stored_at if is_unfinished else None)
     stages = [start + after for after in CALENDAR[has_waited:]] if start else []
     if is_removed and watch.missing_since:
@@ -54,6 +62,9 @@ def plan(
         stages += [] if watch.is_unlisted else [watch.missing_since + _SOON]
     elif is_unfinished:
         stages += [watch.stored_at + _SOON, watch.stored_at + _AT_LAST]
+    if watch.strayed_at and not is_removed:
+        stages += [watch.strayed_at + after for after in CALENDAR[1:]]
+        is_unfinished = True
     ahead = sorted(at for at in stages if at > now + HOUR / 2)
     week = start + CALENDAR[-1] if start and start + CALENDAR[-1] in ahead else None
     # That of a story which has left its list waits for its row to come back.
@@ -76,4 +87,6 @@ def plan(
     elif ahead:
         watch.due_at = ahead[-1] if left == 1 else ahead[0]
     else:
-        watch.due_at = now + (_OLD if is_removed else A_DAY_APART) if is_open else None
+        # The last two are not both spent on one outage.
+        pause = _OLD if is_removed else _SOON if left <= 2 else A_DAY_APART
+        watch.due_at = now + pause if is_open else None

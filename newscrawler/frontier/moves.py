@@ -2,19 +2,29 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
-from newscrawler.core.identity import canonical_of, have_one_name
+from newscrawler.core.edits import overlap
+from newscrawler.core.identity import (
+    are_kin,
+    canonical_of,
+    comparable,
+    have_one_name,
+    names_another,
+)
 from newscrawler.core.models import Article
 from newscrawler.core.sites import site_key
 from newscrawler.core.urls import clean_url, url_id
+from newscrawler.frontier import looks
 from newscrawler.storage import changes, rechecks, records, stories, versions
 from newscrawler.storage.connection import Row
 from newscrawler.storage.links import QueuedLink
-from newscrawler.storage.rechecks import CALENDAR, MOST_LOOKS
+from newscrawler.storage.rechecks import CALENDAR, MOST_LOOKS, Watch
+from newscrawler.storage.schema import articles
 
 
 def has_left_its_host(seed_url: str, queued: QueuedLink, url: str) -> bool:
@@ -31,11 +41,21 @@ def addresses_elsewhere(url: str, sites: Sequence[str]) -> list[str]:
     ]
 
 
-def note_other_link(connection: Connection, article_id: str, queued: QueuedLink) -> None:
-    """The link has given a stored story, which is not gone while it can be had there."""
+def note_other_link(connection: Connection, article_id: str, queued: QueuedLink) -> bool:
+    """The link has given a stored story, which is not gone while it can be had there.
+
+    True if the story's looks go to this link from now on.
+    """
     if not (watch := rechecks.load(connection, [article_id]).get(article_id)):
-        return
-    if watch.missing_since:
+        return False
+    if watch.queued.url_id == queued.url_id:
+        return True
+    removed_at = select(articles.c.removed_at).where(articles.c.url_id == article_id)
+    if watch.missing_since and not connection.scalar(removed_at):
+        # The link's own request is as good as the look that would have confirmed its removal.
+        watch.queued, watch.missing_since, watch.is_unlisted = queued, None, False
+        looks.plan(watch)
+    elif watch.missing_since:
         watch.queued, watch.due_at = queued, time.time()
         watch.is_unlisted = watch.looks >= MOST_LOOKS
     elif _differ_in_site_alone(queued.link.url, watch.queued.link.url):
@@ -44,6 +64,57 @@ def note_other_link(connection: Connection, article_id: str, queued: QueuedLink)
     else:
         watch.other_url = queued.link.url
     rechecks.save(connection, [watch])
+    return watch.queued is queued
+
+
+def with_version(connection: Connection, article_id: str, article: Article) -> Row | None:
+    """The stored story, if this is one of its versions or an edit of one."""
+    read = comparable(article)
+    for version in versions.load(connection, article_id):
+        is_alike = all(version[name] == read[name] for name in ("title", "published_at"))
+        if overlap(version["body"], read["body"]) >= (0.5 if is_alike else 1):
+            return stories.find(connection, article_id)
+    return None
+
+
+def look_at_first_address(connection: Connection, article_id: str) -> None:
+    """Of a story that a new link gives too. It may have moved there, or been that link's."""
+    watch, now = rechecks.load(connection, [article_id]).get(article_id), time.time()
+    if watch and not watch.may_be_anothers(now):
+        look_now(connection, article_id)
+    elif watch and not watch.due_at and watch.looks == 1:
+        watch.due_at = now + CALENDAR[0]
+        rechecks.save(connection, [watch])
+
+
+def is_back_home(seed_url: str, stored: Row, url: str) -> bool:
+    """Whether the seed's own site has a story at `url` that was stored from another host."""
+    return site_key(url) == site_key(seed_url) and _differ_in_site_alone(url, stored["url"])
+
+
+def readdress(connection: Connection, folder: Path, stored: Row, url: str) -> str:
+    """Returns the id that the story has from now on."""
+    fields = {"url": clean_url(url), "url_id": url_id(url)}
+    changes.make(
+        connection, folder, changes.change("move", stored["url"], stored["url_id"], fields)
+    )
+    return fields["url_id"]
+
+
+def take_shortcut(watch: Watch, stored: Row, redirects: Sequence[int | str], url: str) -> None:
+    """Later looks go straight to where this one has found the story, if that is surely its own."""
+    link, is_for_good = watch.queued.link, set(redirects) <= {301, 308}
+    if not redirects or watch.is_suspect or watch.unconfirmed:
+        return
+    is_named = bool(link.title) and not names_another(link, stored)
+    if is_for_good:
+        is_sure = is_named or watch.queued.url_id == watch.article_id or are_kin(link.url, url)
+    else:
+        is_sure = is_named and url_id(url) == watch.article_id
+    if is_sure and (is_for_good or not _differ_in_site_alone(link.url, url)):
+        watch.queued = replace(watch.queued, link=replace(link, url=url))
+        watch.other_url = watch.other_url or link.url
+        watch.looks += 1  # it took two requests
 
 
 def _differ_in_site_alone(url: str, other: str) -> bool:
@@ -69,7 +140,7 @@ def may_have_moved(stored: Row, later: Row, url: str) -> bool:
 def look_now(connection: Connection, article_id: str) -> None:
     """Unless it has just been seen, or needs the looks that it has left."""
     watch, now = rechecks.load(connection, [article_id]).get(article_id), time.time()
-    if watch and watch.looks < MOST_LOOKS - 1 and watch.looked_at < now - CALENDAR[0]:
+    if watch and watch.looks < MOST_LOOKS - 2 and watch.looked_at < now - CALENDAR[0]:
         watch.due_at = now
         rechecks.save(connection, [watch])
 

@@ -11,13 +11,12 @@ from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed
 from newscrawler.frontier.revisits import Bounds, retry_pause
 from newscrawler.frontier.services import Services
+from newscrawler.monitor.health.evidence import HEALTH_ATTEMPT
 from newscrawler.storage import links, rechecks, records
 from newscrawler.storage.links import QueuedLink, State
 
 # Deeper in a backfill, dead links and old layouts say nothing about the seed's health.
 HEALTH_BACKFILL_LINKS = 100
-# In a watch, a link that may only have met a hiccup counts against its seed at this attempt.
-HEALTH_ATTEMPT = 3
 
 
 class LinkQueue:

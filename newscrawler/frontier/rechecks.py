@@ -53,9 +53,15 @@ class Recheck(Comparing):
         elif self.is_there:
             await self._note_presence()
             watch = self.watch  # another story at the address has one of its own
+            moves.take_shortcut(watch, self.stored, *self._route)
         self.tools.reporter.rechecked(self.seed, watch.outcome or "")
-        looks.plan(watch, is_open=is_open, is_removed=bool(self.stored["removed_at"]))
+        is_removed = bool(self.stored["removed_at"])
+        is_contested = self.is_contested and not self._kind
+        looks.plan(watch, is_open=is_open, is_removed=is_removed, is_contested=is_contested)
         await self.tools.store.write(rechecks.save, watch)
+        redirects, url = self._route
+        if self.is_there and not redirects and moves.is_back_home(self.seed.url, self.stored, url):
+            await self.tools.store.run(moves.readdress, self.tools.folder, self.stored, url)
 
     async def take_its_rows_word(self) -> None:
         """That it is back, in place of a look."""
@@ -72,16 +78,16 @@ class Recheck(Comparing):
             await self.tools.store.write(rows.note, self.queued)
         watch.missing_since, watch.unconfirmed = None, self._unconfirmed
         watch.is_unlisted = False
-        watch.outcome = {"revision": "edited", "correction": "completed"}.get(
-            self._kind or "", "edited" if self.has_replaced_file else "unchanged"
-        )
+        watch.outcome = "edited" if self.has_replaced_file else "unchanged"
+        if self._kind:
+            watch.outcome = "edited" if self._kind == "revision" else "completed"
         self.site.memory.worked_at = watch.looked_at
         if self.stored["removed_at"]:
             await self._change("return", removed_at=None)
         if not self._first or self._unconfirmed:
             return
         is_taken, earlier_key = self.ending is Ending.STORED, watch.reading_key
-        if is_taken and self._is_replaced:
+        if is_taken and self._is_another_story:
             queued = replace(
                 self.queued, is_recent=bool(watch.first_at) or self._kind == "revision"
             )
@@ -94,16 +100,21 @@ class Recheck(Comparing):
         if is_taken or not (await self.article()).partial or self._is_unchanged:
             await self.note_reading(watch)
             watch.is_from_feed = watch.is_audited = False
-        if is_taken and self._kind == "revision":
-            watch.earlier_key = earlier_key
-        if is_taken and self._kind == "correction":
-            self.tools.reporter.completed(self.seed, self.queued.url_id, await self.article())
         if is_taken:
-            self.site.note_story(self.queued.url_id, self.traits, watch.looked_at)
-            await self._keep_pages(watch.article_id)
-            await self.tools.store.run(_adopt_pages, watch, self.pages, was_missing)
+            await self._note_version(earlier_key, was_missing)
         if second := self._second_record:
             await self.tools.store.run(moves.take_in, self.tools.folder, watch.article_id, second)
+
+    async def _note_version(self, earlier_key: str | None, was_missing: str | None) -> None:
+        watch, is_edit = self.watch, self._kind == "revision"
+        watch.strayed_at = watch.looked_at if is_edit and self._is_astray else None
+        if self._kind == "correction":
+            self.tools.reporter.completed(self.seed, self.queued.url_id, await self.article())
+        else:
+            watch.earlier_key = earlier_key if is_edit else None
+        self.site.note_story(self.queued.url_id, self.traits, watch.looked_at)
+        await self._keep_pages(watch.article_id)
+        await self.tools.store.run(_adopt_pages, watch, self.pages, was_missing)
 
     async def _note_failure(self, failure: Failed) -> None:
         watch = self.watch

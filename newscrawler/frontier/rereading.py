@@ -1,6 +1,7 @@
 """The first step of a later look: whether the pages that come are the stored story's."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -16,7 +17,7 @@ from newscrawler.core.validators import conditions
 from newscrawler.errors import A_LIST, Failed
 from newscrawler.frontier import doubts, moves, removals
 from newscrawler.frontier.stories import Story
-from newscrawler.storage import rechecks
+from newscrawler.storage import rechecks, versions
 from newscrawler.storage.connection import Row
 from newscrawler.storage.rechecks import Watch
 from newscrawler.workers.file_jobs import NOT_THE_FILE
@@ -36,17 +37,30 @@ class Rereading(Story):
     _second_record: Row | None = None
     # For the time being, as to a mobile edition that may have only part of the text.
     _is_sent_aside: bool = False
+    # The redirects of its first page, and where they led.
+    _route: tuple[Sequence[int | str], str] = ((), "")
+    # The version from before an unrelated text was taken for an edit.
+    _before_straying: Row | None = None
+
+    @property
+    def is_contested(self) -> bool:
+        """Whether its text may well be the story of another link, which gives it too."""
+        rivals = self.site.rivals(self.queued.url_id, self.watch.text_key)
+        return any(self.watch.may_be_anothers(rival.first_at) for rival in rivals)
 
     def request_options(self) -> dict[str, Any]:
         watch, headers = self.watch, {}
-        if not (watch.is_suspect or watch.missing_page or self.stored["partial"]):
+        is_unsure = watch.is_suspect or watch.strayed_at or self.is_contested
+        if not (is_unsure or watch.missing_page or self.stored["partial"]):
             headers = conditions(watch.etag, watch.last_modified)
         return {"headers": headers, "meta": {"handle_httpstatus_list": [304], "max_retry_times": 0}}
 
     async def read_first_page(self, page: Fetched) -> None:
+        self._route = page.redirects, page.url
         if page.status == 304:
             self._is_unchanged = True
             self.site.memory.worked_at = time.time()
+            self.site.note_page(self.queued.url_id, None)
             self.site.arrive(self.queued.url_id)
             return
         self.site.expect_comparison(self.queued.url_id)
@@ -65,16 +79,45 @@ class Rereading(Story):
         if self.watch.is_from_feed:
             await self._require_belief(page, article)
             return
+        if self.watch.strayed_at and self.stored["revision"] > 1:
+            every = await self.tools.store.run(versions.load, self.watch.article_id)
+            self._before_straying = every[-2] if len(every) > 1 else None
         self._second_record = await self._find_second_record(page, article)
         self._is_sent_aside = page.is_detour and url_id(page.url) != self.watch.article_id
         if is_same_text or overlap(self.stored["body"], article.body) >= SAME_TEXT:
             # Stories that are written to one form have much of their text in common.
             if not is_same_text and await self._is_another_storys_page():
-                raise doubts.Doubted(doubts.SHARED)
-            if not self.watch.is_suspect:
+                await self._require_a_swap()
+                self._is_replaced = True
+            elif not self.watch.is_suspect:
                 self.site.note_page(self.queued.url_id, self.traits)
+        elif self._is_back(article.body) and not page.is_detour:
+            self._is_replaced = True
         else:
             await self._weigh_another_text(page, article)
+
+    def _is_back(self, text: str) -> bool:
+        before = self._before_straying
+        return bool(before and text and overlap(before["body"], text) >= 0.5)
+
+    async def _require_a_swap(self) -> None:
+        """Another stored story's page is its own only if its stored text has gone elsewhere."""
+        await self.site.wait_for_peers(self._size)
+        self._doubt(doubts.ANOTHERS, self.traits, self.queued.url_id)
+        is_unnamed = self.traits.fit is Fit.UNKNOWN and not self._keeps_its_headline
+        if not (is_unnamed and await self._is_given_elsewhere()):
+            raise doubts.Doubted(doubts.ANOTHERS)
+
+    @property
+    def _keeps_its_headline(self) -> bool:
+        return self.site.keys_of(self.traits)[1] == self.watch.title_key
+
+    async def _is_given_elsewhere(self) -> bool:
+        """Of the stored text."""
+        watch = self.watch
+        if self.site.has_come_elsewhere(self.queued.url_id, watch.text_key):
+            return True
+        return await self.tools.store.run(rechecks.has_a_twin, watch)
 
     async def _find_second_record(self, page: Fetched, article: Article) -> Row | None:
         url = moves.new_address(self.queued.link.url, page.redirects, article)
@@ -93,17 +136,19 @@ class Rereading(Story):
         if has_its_headline and self.traits.has_own_subject and not self.watch.is_suspect:
             # That has been believed of it before, whatever its row says.
             self._first = page.headers, replace(self.traits, fit=Fit.SAME_TITLE)
-        if not (has_its_headline and self._is_a_brief_again()):
-            await self._require_belief(page, article)
-        if self._is_a_notice(article):
-            raise doubts.Doubted(doubts.UNLIKE_ITS_SITE)
         addresses = {url_id(url) for url in (article.url, canonical_of(article)) if url}
         is_own = self.watch.article_id in addresses or are_kin(article.url, self.stored["url"])
         is_vouched_for = self.traits.fit is Fit.SAME_TITLE and self.traits.has_own_subject
         # A headline and a day that stay as they were vouch for no other story's text.
         is_vouched_for &= not has_its_headline or self._is_dated_later(article)
+        # A cache has mixed them up, which is no sign that this one is gone.
         if is_own and not is_vouched_for and await self._others_with_its_text():
-            raise doubts.Doubted(doubts.SHARED)
+            await self._require_a_swap()
+            return
+        if not (has_its_headline and self._is_a_brief_again()):
+            await self._require_belief(page, article)
+        if self._is_a_notice(article):
+            raise doubts.Doubted(doubts.UNLIKE_ITS_SITE)
         self.has_moved_on = not is_own
         if self.has_moved_on and self.queued.url_id == self.watch.article_id:
             if self.traits.fit is not Fit.SAME_TITLE:
@@ -116,7 +161,7 @@ class Rereading(Story):
         return set(copies) - {self.watch.article_id}
 
     async def _is_another_storys_page(self) -> bool:
-        if self._second_record or self.site.keys_of(self.traits)[1] == self.watch.title_key:
+        if self._second_record or self._keeps_its_headline:
             return False
         return bool(await self._others_with_its_text())
 

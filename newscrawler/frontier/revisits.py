@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass
 from random import Random
 
-from newscrawler.core.entries import DAILY
+from newscrawler.core.entries import DAILY, DAY
 from newscrawler.errors import Failed
+from newscrawler.storage.links import LISTED_RETRY_SECONDS
 from newscrawler.storage.memories import VisitHistory
 
 JITTER = 0.1
@@ -15,6 +16,7 @@ MAX_TRANSIENT_ATTEMPTS = 20
 # A new story can be a 404 or sit behind a challenge for a while, so it gets two more looks.
 # A list that still shows it gets it more: see `links.retry_listed`.
 PERMANENT_PAUSES = (3600, DAILY)
+_MERGED_FOR_GOOD = 45 * DAY
 
 
 @dataclass(frozen=True)
@@ -68,3 +70,13 @@ def retry_pause(failure: Failed, attempts: int, bounds: Bounds) -> float | None:
     return float(
         min(bounds.shortest * (2 ** (attempts - 1) - 1), failure.settles_in or DAILY, DAILY)
     )
+
+
+def merged_pause(age: float, *, is_named: bool) -> float | None:
+    """Seconds until a link that has given another's story for so long is followed again.
+
+    `is_named` if its row names that story too, which is then most likely just posted twice.
+    """
+    if is_named:
+        return None if age > 6 * DAY else DAILY if age < DAILY else 6 * DAY
+    return None if age > _MERGED_FOR_GOOD else DAILY if age < LISTED_RETRY_SECONDS else age

@@ -12,6 +12,7 @@ from typing import TypeVar
 from sqlalchemy import Connection
 
 from newscrawler.core.dates.habits import learn
+from newscrawler.core.entries import DAY
 from newscrawler.core.kept import Dictionary
 from newscrawler.core.models import DateHabits
 from newscrawler.core.recurring import recurring_lines
@@ -34,6 +35,8 @@ _MOST_ORIGINS = 3
 _STORIES_A_SAVE = 200
 # Looks closer together than this count as one.
 APART = 1800
+# A link that is tried daily and has not given a page for so long gives it no more.
+LATELY = 2 * DAY
 
 
 @dataclass(frozen=True, slots=True)
@@ -165,24 +168,40 @@ class Site:
     def recurring_lines(self) -> frozenset[int]:
         return recurring_lines([sample.edges for sample in self.samples()])
 
-    def note_doubt(self, link_id: str, traits: Traits, now: float) -> Doubt:
+    def note_doubt(self, link_id: str, traits: Traits, now: float, *, is_copy: bool) -> Doubt:
         doubt = self.memory.doubts.get(link_id)
         if not doubt or doubt.wording_key != traits.wording_key:
             doubt = Doubt(traits.wording_key, traits.text_key, traits.title_key, now, now, 1)
         elif now - doubt.last_at >= APART:
             doubt = doubt._replace(last_at=now, looks=doubt.looks + 1)
+        doubt = doubt._replace(is_copy=is_copy or doubt.is_copy)
         _put(self.memory.doubts, link_id, doubt, _MOST_DOUBTS)
         return doubt
+
+    def rivals(self, link_id: str, text_key: str | None) -> list[Doubt]:
+        """Other links that have lately given the stored text with this key, and may own it."""
+        since = time.time() - LATELY
+        return [
+            doubt
+            for key, doubt in self.memory.doubts.items()
+            if doubt.is_copy and doubt.last_at > since and key != link_id
+            if md5(self.key + doubt.text_key) == text_key
+        ]
+
+    def has_come_elsewhere(self, link_id: str, text_key: str | None) -> bool:
+        peers = (peer for key, peer in self.peers.items() if key != link_id)
+        has_come = any(self.keys_of(peer.traits)[0] == text_key for peer in peers)
+        return has_come or bool(self.rivals(link_id, text_key))
 
     def note_story(self, link_id: str, traits: Traits, now: float) -> None:
         self.note_page(link_id, traits)
         _put(self.memory.samples, traits.wording_key, _sample(traits), _MOST_SAMPLES)
         self.memory.worked_at = now
 
-    def note_page(self, link_id: str, traits: Traits) -> None:
-        """The link has given its own page. Whatever else it gave before was a stand-in."""
+    def note_page(self, link_id: str, traits: Traits | None) -> None:
+        """The link has given its own page, or a 304. Whatever else it gave was a stand-in."""
         doubt = self.memory.doubts.pop(link_id, None)
-        if doubt and doubt.wording_key != traits.wording_key:
+        if doubt and not doubt.is_copy and doubt.wording_key != (traits and traits.wording_key):
             self.note_notice(doubt.wording_key)
 
     def note_dates(self, shown: DateHabits) -> None:

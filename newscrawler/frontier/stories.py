@@ -160,7 +160,7 @@ class Story:
 
     def _doubt(self, reason: Reason, traits: Traits, key: str) -> None:
         """Raises `Failed`, unless the page has stayed the same for long enough."""
-        doubt = self.site.note_doubt(key, traits, time.time())
+        doubt = self.site.note_doubt(key, traits, time.time(), is_copy=reason in doubts.COPIES)
         if not reason.is_outlasted(doubt):
             raise doubts.Doubted(reason, reason.settles_in(doubt))
 

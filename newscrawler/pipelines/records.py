@@ -2,6 +2,7 @@
 
 import json
 from typing import Any
+from uuid import uuid4
 
 from itemadapter import ItemAdapter
 from scrapy.exceptions import DropItem
@@ -52,7 +53,9 @@ def change_of(item: Any, record: Row) -> Row | None:
     if not (kind := item.get("change")):
         return None
     values = {name: value for name, value in record.items() if name not in _FROM_THE_FIRST_VERSION}
-    key = md5(json.dumps([kind, record], sort_keys=True))
+    # A site may go back to a version that it had, and that is another change.
+    own = vars(item).setdefault("_change_id", uuid4().hex) if isinstance(item, ArticleItem) else ""
+    key = md5(json.dumps([kind, record, own], sort_keys=True))
     return changes.change(kind, record["url"], record["url_id"], values, key)
 
 

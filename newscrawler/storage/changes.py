@@ -16,7 +16,16 @@ from sqlalchemy import Connection, select
 from newscrawler.core.attached import have_changed, stored_files
 from newscrawler.core.utils import md5
 from newscrawler.errors import Fatal
-from newscrawler.storage import attachments, journal, listings, records, rules, schema, versions
+from newscrawler.storage import (
+    attachments,
+    debts,
+    journal,
+    listings,
+    records,
+    rules,
+    schema,
+    versions,
+)
 from newscrawler.storage.connection import Row, batches, is_bad_row, upsert
 from newscrawler.storage.ordering import take_turn
 from newscrawler.storage.schema import applied_changes, articles, checkpoints, revisions, seeds
@@ -27,16 +36,23 @@ FILE = "changes.jsonl"
 _LISTINGS_AT_ONCE = 20_000
 Kind = Literal[
     "revision",
+    "withdrawal",
     "earlier",
     "seen",
     "correction",
     "removal",
     "return",
     "arrival",
+    "move",
     "deletion",
     "rule",
     "listing",
 ]
+# Where an article's `url_id` stands for it.
+_OWNED: tuple[Any, ...] = (
+    *(revisions.c.url_id, schema.rechecks.c.url_id),
+    *(schema.aliases.c.article_url_id, schema.pages.c.owner_id),
+)
 
 
 def change(kind: Kind, url: str, url_id: str, fields: Row, key: str | None = None) -> Row:
@@ -105,6 +121,10 @@ def _apply(connection: Connection, entry: Row) -> bool:
             _delete(connection, dict(stored))
         elif kind == "revision":
             _revise(connection, dict(stored), values, entry["at"])
+        elif kind == "withdrawal":
+            _withdraw(connection, dict(stored), values)
+        elif kind == "move":
+            _move(connection, dict(stored), values)
         elif kind == "earlier":
             versions.insert(connection, dict(stored), values)
         elif kind == "seen":
@@ -127,14 +147,36 @@ def _revise(connection: Connection, stored: Row, values: Row, at: str) -> None:
     records.update_article(connection, stored["id"], values | {"revision": stored["revision"] + 1})
 
 
+def _withdraw(connection: Connection, stored: Row, values: Row) -> None:
+    """The last revision was no edit: the version before it is the article again."""
+    if stored["revision"] == 1 or stored["body"] == values["body"]:
+        return
+    number = stored["revision"] - 1
+    earlier = revisions.c.url_id == stored["url_id"], revisions.c.revision == number
+    connection.execute(revisions.delete().where(*earlier))
+    records.update_article(connection, stored["id"], values | {"revision": number})
+
+
+def _move(connection: Connection, stored: Row, address: Row) -> None:
+    """To another `url` and `url_id`. The old address still leads to it."""
+    old, new = stored["url_id"], address["url_id"]
+    if connection.scalar(select(articles.c.id).where(articles.c.url_id == new)):
+        return
+    records.remove_aliases(connection, [new])
+    for column in (*_OWNED, schema.attachment_texts.c.url_id, schema.unread_files.c.url_id):
+        # Such as a page that was refused at the new address.
+        connection.execute(column.table.delete().where(column == new))
+        connection.execute(column.table.update().where(column == old).values({column: new}))
+    connection.execute(revisions.update().where(revisions.c.url_id == new).values(address))
+    records.update_article(connection, stored["id"], address)
+    debts.hand_over(connection, listings.seeds_of(connection, stored["id"]), old, new)
+    records.add_aliases(connection, [{"url_id": old, "article_url_id": new}])
+
+
 def _delete(connection: Connection, stored: Row) -> None:
     """For a page that was never a story."""
     key = stored["url_id"]
-    owned: tuple[Any, ...] = (
-        *(table.c.url_id for table in (articles, revisions, schema.rechecks)),
-        *(schema.aliases.c.article_url_id, schema.pages.c.owner_id),
-    )
-    for column in owned:
+    for column in (articles.c.url_id, *_OWNED):
         connection.execute(column.table.delete().where(column == key))
     listings.forget(connection, stored)
     attachments.note_changed(connection, key, [])

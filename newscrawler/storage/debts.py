@@ -85,3 +85,11 @@ def settle(connection: Connection, owed: Owed) -> None:
     """End a debt, which is paid or given up."""
     debt = links.c.seed_id == _queue_id(owed.queue, owed.seed_id), links.c.url_id == owed.article_id
     connection.execute(links.delete().where(*debt))
+
+
+def hand_over(connection: Connection, seed_ids: Sequence[str], old_id: str, new_id: str) -> None:
+    """An article has got another `url_id`."""
+    queues = [_queue_id(queue, seed) for queue in (FRONT_IMAGES, FILES) for seed in seed_ids]
+    owed = links.c.seed_id.in_(queues)
+    connection.execute(links.delete().where(owed, links.c.url_id == new_id))
+    connection.execute(links.update().where(owed, links.c.url_id == old_id).values(url_id=new_id))

@@ -15,7 +15,7 @@ from newscrawler.core.parameters import parameters_of
 from newscrawler.core.urls import url_id
 from newscrawler.storage import listings, news
 from newscrawler.storage.connection import Row, batches, upsert
-from newscrawler.storage.records import add_aliases, stored_among
+from newscrawler.storage.records import add_aliases, remove_aliases, stored_among
 from newscrawler.storage.schema import aliases, articles, failures, links
 
 # For how long a link that failed is tried again while a list still shows it.
@@ -35,6 +35,11 @@ class State(IntEnum):
     FAILED = 5
     # By a pipeline or a middleware of the user's. A backfill offers it to them again.
     DROPPED = 6
+    # Counted as another link's story, only because it has kept giving that. It is followed again.
+    MERGED = 7
+
+
+HAVE_A_STORY = (State.DONE, State.MERGED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +58,9 @@ class QueuedLink:
     is_news: bool = False
     # It is taken for a story of the last week, unless its page has a date.
     is_recent: bool = False
+    # The article that it has been counted as, and since when.
+    merged_into: str | None = None
+    merged_at: float | None = None
 
     def without_text(self) -> "QueuedLink":
         """For keeping once its story is stored."""
@@ -177,9 +185,13 @@ def settle(connection: Connection, seed_id: str, url_ids: Sequence[str]) -> None
 
 
 def requeue_due(connection: Connection, seed_id: str) -> int:
-    """Queue the failed links whose pause is over, and count them."""
-    due = (links.c.seed_id == seed_id, links.c.state == State.RETRY, links.c.due_at <= time.time())
-    return connection.execute(links.update().where(*due).values(state=int(State.BACKFILL))).rowcount
+    """Queue the failed and the merged links whose pause is over, and count them."""
+    due = links.c.seed_id == seed_id, links.c.due_at <= time.time()
+    merged = select(links.c.url_id).where(*due, links.c.state == int(State.MERGED))
+    for batch in batches(connection.scalars(merged).all()):
+        remove_aliases(connection, batch)
+    paused = links.update().where(*due, links.c.state.in_([int(State.RETRY), int(State.MERGED)]))
+    return connection.execute(paused.values(state=int(State.BACKFILL))).rowcount
 
 
 def next_queued(
@@ -205,10 +217,13 @@ def _queued_link(row: Row) -> QueuedLink:
     return replace(queued, url_id=row["url_id"], fresh=fresh, attempts=row["attempts"])
 
 
+_RARE = ("until", "is_recent", "merged_into", "merged_at")
+
+
 def queued_text(queued: QueuedLink) -> str:
     link = {name: getattr(queued.link, name) for name in Link.__match_args__}
     kept = {"link": link, "referrer": queued.referrer, "since": queued.since}
-    rare = {name: value for name in ("until", "is_recent") if (value := getattr(queued, name))}
+    rare = {name: value for name in _RARE if (value := getattr(queued, name))}
     return json.dumps(kept | rare, default=str)
 
 
@@ -219,7 +234,8 @@ def queued_from_text(seed_id: str, text: str) -> QueuedLink:
     }
     link = Link(**kept["link"] | moments)
     since, until = (moment_from_iso(kept.get(name)) for name in ("since", "until"))
-    rare = {"until": until, "is_recent": kept.get("is_recent", False)}
+    rare = {name: kept[name] for name in _RARE if name in kept}
+    rare["until"] = until
     return QueuedLink(seed_id, url_id(link.url), link, kept["referrer"], since, **rare)
 
 
@@ -229,15 +245,17 @@ _ONE_LINK = links.update().where(
 
 
 def close(connection: Connection, endings: Sequence[tuple[QueuedLink, State]]) -> None:
-    """Take links out of the queue, as done, skipped, dropped or failed."""
+    """Take links out of the queue, as done, merged, skipped, dropped or failed."""
     # For one that has failed: the soonest that `retry_listed` lets it be tried again.
     closed = {"lead": None, "due_at": time.time() + DAILY}
     rows = [
         closed | {"seed": queued.seed_id, "link": queued.url_id, "state": int(state)}
         for queued, state in endings
+        if state != State.MERGED
     ]
-    connection.execute(_ONE_LINK, rows)
-    done = [(queued.seed_id, queued.url_id) for queued, state in endings if state == State.DONE]
+    if rows:
+        connection.execute(_ONE_LINK, rows)
+    done = [(queued.seed_id, queued.url_id) for queued, state in endings if state in HAVE_A_STORY]
     listings.list_linked(connection, done)
     news.note_linked(connection, done)
     # One that lay outside a backfill's days may be news to a later visit.
@@ -245,6 +263,15 @@ def close(connection: Connection, endings: Sequence[tuple[QueuedLink, State]]) -
         if queued.until and state == State.SKIPPED:
             one = links.c.seed_id == queued.seed_id, links.c.url_id == queued.url_id
             connection.execute(links.delete().where(*one, links.c.settled.is_(False)))
+
+
+def merge(connection: Connection, merged: Sequence[tuple[QueuedLink, float]]) -> None:
+    """Each stays merged until its time."""
+    rows = [
+        {"seed": queued.seed_id, "link": queued.url_id, "lead": queued_text(queued), "due_at": at}
+        for queued, at in merged
+    ]
+    connection.execute(_ONE_LINK.values(state=int(State.MERGED)), rows)
 
 
 def postpone(connection: Connection, retries: Sequence[tuple[QueuedLink, float]]) -> None:

@@ -72,6 +72,12 @@ class Watch:
     earlier_key: str | None = None
     # Another address that has given it.
     other_url: str | None = None
+    # When it was revised to an unrelated text, which the site may yet take back.
+    strayed_at: float | None = None
+
+    def may_be_anothers(self, contested_at: float) -> bool:
+        """With no headline in its row, only having had the page for long speaks for its address."""
+        return not self.queued.link.title and contested_at < self.stored_at + DAY
 
 
 _COLUMNS = ("due_at", "text_key", "title_key")
@@ -172,3 +178,10 @@ _COPIES = union(
 def possible_copies(connection: Connection, text_key: str, title_key: str | None) -> list[str]:
     """The ids of a few stories that have this text, or this title and day."""
     return list(connection.scalars(_COPIES, {"text_key": text_key, "title_key": title_key or ""}))
+
+
+def has_a_twin(connection: Connection, watch: Watch) -> bool:
+    """Whether another story is stored with its text, title and day."""
+    same = rechecks.c.text_key == watch.text_key, rechecks.c.title_key == watch.title_key
+    query = select(rechecks.c.url_id).where(*same, rechecks.c.url_id != watch.article_id)
+    return bool(watch.text_key and connection.scalar(query.limit(1)))

@@ -14,7 +14,7 @@ from newscrawler.core.traits import titles_agree
 from newscrawler.storage import rechecks, stories
 from newscrawler.storage.connection import batches
 from newscrawler.storage.links import QueuedLink
-from newscrawler.storage.rechecks import MOST_LOOKS, Watch
+from newscrawler.storage.rechecks import CALENDAR, MOST_LOOKS, Watch
 from newscrawler.storage.schema import links
 
 # In place of a row's time, from a look that finds its story gone until a list shows it again.
@@ -111,6 +111,10 @@ def _look_for_change(watch: Watch, new: Link) -> float | None:
     is_another = is_renamed or is_later if left > 0 else is_renamed and (is_later or len(days) < 2)
     if is_another:
         watch.awaited_since = now
+    # The last two are for the end of its week, and to confirm a removal that is found then.
+    week = watch.first_at + CALENDAR[-1] if watch.first_at else 0
+    if left == 2 and now < week and not (is_another or watch.missing_since):
+        return week
     if left > 1 or watch.is_unlisted:
         return now
     if not (is_another or (left > 0 and not watch.due_at and (is_retitled or watch.missing_since))):

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, case, func, select
 
 from newscrawler.errors import Failed
 from newscrawler.storage.connection import batches
 from newscrawler.storage.counts import ALL_TIME
-from newscrawler.storage.links import State
+from newscrawler.storage.links import HAVE_A_STORY, State
 from newscrawler.storage.schema import failure_sources, failures, links, seed_health, stored_counts
 
 OUTCOMES = ("listed", "stored", "waiting", "failed")
@@ -85,6 +85,31 @@ def _count_files(connection: Connection, found: defaultdict[str, SeedCounts]) ->
         found[seed_id].failed = number
 
 
+class HeldUp(NamedTuple):
+    """A seed's links that have failed for a reason that may pass, and are still tried."""
+
+    number: int
+    # Those of them that have had `held_up`'s number of tries.
+    tried_often: int
+    since: float
+
+
+def held_up(connection: Connection, seed_ids: Sequence[str], tries: int) -> dict[str, HeldUp]:
+    """It goes by the failures, which are few however long a queue is."""
+    source = failure_sources.c
+    is_its_link = (links.c.seed_id == source.seed_id) & (links.c.url_id == source.url_id)
+    often = case((links.c.attempts >= tries, links.c.id))
+    query = (
+        select(source.seed_id, func.count(links.c.id.distinct()), func.count(often.distinct()))
+        .add_columns(func.min(links.c.first_failed_at))
+        .join_from(failure_sources, links, is_its_link)
+        .join(failures, failures.c.url_id == source.url_id)
+        .where(source.seed_id.in_(seed_ids), failures.c.is_transient)
+        .where(links.c.state + 0 <= int(State.RETRY), links.c.first_failed_at.is_not(None))
+    )
+    return {seed: HeldUp(*row) for seed, *row in connection.execute(query.group_by(source.seed_id))}
+
+
 class Ended(NamedTuple):
     url_id: str
     # Both are None for a link that gave its story.
@@ -102,7 +127,7 @@ def first_endings(connection: Connection, seed_id: str, limit: int) -> list[Ende
     )
     endings = []
     for link in connection.execute(query.order_by(links.c.id + 0).limit(limit)):
-        if link.state == State.DONE:
+        if link.state in HAVE_A_STORY:
             endings.append(Ended(link.url_id, None, None))
         elif link.reason and link.first_failed_at and not link.is_transient:
             endings.append(

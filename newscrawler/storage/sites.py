@@ -22,6 +22,8 @@ class Doubt(NamedTuple):
     first_at: float
     last_at: float
     looks: int
+    # It is a story that is stored under another address, and so no notice.
+    is_copy: bool = False
 
 
 class Sample(NamedTuple):

@@ -15,7 +15,7 @@ from newscrawler.core.entries import DAY, Entry, ListPage, epoch
 from newscrawler.core.kept import Dictionary, KeptPage, pack
 from newscrawler.core.models import Article, Attachment, DateHabits, Link
 from newscrawler.core.server_time import http_date
-from newscrawler.core.traits import Fit, Traits, said_nothing, traits_of
+from newscrawler.core.traits import Fit, Traits, is_beside_the_point, said_nothing, traits_of
 from newscrawler.core.urls import clean_url, story_anchor, url_id, with_story_fragment
 from newscrawler.errors import NotAnArticle
 from newscrawler.rules import ListRule, Rule
@@ -257,20 +257,29 @@ class Comparison(NamedTuple):
     is_set_right: bool
     # Whether the old text only held the new one's place.
     said_nothing: bool
+    # Whether the old text had nothing to do with the headline or with the new one.
+    was_beside_the_point: bool
 
 
-def compare(old: Article, new: Article, old_row: Link | None) -> Comparison:
+def compare(
+    old: Article, new: Article, old_row: Link | None, others: Sequence[str] | None = None
+) -> Comparison:
+    """`others` are texts of the site, if the new one has taken the old one's place altogether."""
     files = added_files(new.attachments, old.attachments)
     before = traits_of(old, old_row)
     is_set_right = (
         traits_of(new, old_row).fit is Fit.SAME_TITLE and before.fit is not Fit.SAME_TITLE
     )
-    return Comparison(
-        before, difference(old, new), files, is_set_right, said_nothing(old, before, new)
-    )
+    was_empty = said_nothing(old, before, new)
+    was_astray = others is not None and is_beside_the_point(old, before, new, others)
+    return Comparison(before, difference(old, new), files, is_set_right, was_empty, was_astray)
 
 
 def compare_with_kept(
-    new: Article, kept: Sequence[tuple[KeptPage, Rule | None]], row: Link, zone: tzinfo | None
+    new: Article,
+    kept: Sequence[tuple[KeptPage, Rule | None]],
+    row: Link,
+    zone: tzinfo | None,
+    others: Sequence[str] | None,
 ) -> Comparison:
-    return compare(read_kept(kept, row, zone)[0], new, row)
+    return compare(read_kept(kept, row, zone)[0], new, row, others)

@@ -404,27 +404,45 @@ def test_no_story_gets_more_than_five_later_looks_and_a_404_gets_its_second(craw
     assert {row["url"] for row in crawler.table() if row["removed_at"]} == gone
 
 
-def test_a_story_whose_row_keeps_changing_is_still_seen_at_the_end_of_its_week(crawler):
+def test_a_row_that_keeps_changing_leaves_two_looks_for_the_end_of_the_week(crawler):
     site = Newsroom(3)
-    story = site.stories[-1]
+    edited, gone = stories = site.stories[-2:]
     visit(crawler.seeds(site), 0, 1, 23)
+    gone.title, gone.revision = f"{gone.title} again", 2
     for _ in range(2):
-        story.title += " again"
+        edited.title += " again"
         visit(crawler, 12)
-    site.correct(story)
-    story.revision = 4
-    visit(crawler, 24 * 5)
-    assert not faults(crawler.table(), [site]) and story_requests(site, story) == 1 + 5
+        site.routes[gone.path] = site.article(gone)
+        title, gone.title = gone.title, f"{gone.title} too"
+        visit(crawler, 1)
+        gone.title = title
+    site.correct(edited)
+    edited.revision, site.routes = 3, {}
+    site.dead.add(gone.path)
+    visit(crawler, 24 * 5, 24)
+    assert not faults(crawler.table(), [site])
+    assert [story_requests(site, story) for story in stories] == [1 + 4, 1 + 5]
 
 
-def test_a_404_at_the_last_look_marks_nothing_until_another_is_asked_for(crawler):
+def test_an_outage_at_the_end_of_the_week_leaves_two_looks_for_a_removal(crawler):
     site = Newsroom(3)
     story = site.stories[-2]
     visit(crawler.seeds(site), 0, 1, 23)
     site.trouble = lambda path: path == story.path and Reply(status=503)
     visit(crawler, 24 * 6, 24)
     site.trouble = lambda path: path == story.path and NOT_FOUND
-    visit(crawler, 24, 48)
+    visit(crawler, 24, 24, 24 * 7)
+    assert story_requests(site, story) == 1 + 5 and row_of(crawler, site, story)["removed_at"]
+
+
+def test_one_404_marks_nothing_even_at_the_last_look(crawler):
+    site = Newsroom(3)
+    story = site.stories[-2]
+    visit(crawler.seeds(site), 0, 1, 23)
+    site.trouble = lambda path: path == story.path and Reply(status=503)
+    visit(crawler, 24 * 6, 72)
+    site.trouble = lambda path: path == story.path and NOT_FOUND
+    visit(crawler, 72, 48)
     assert story_requests(site, story) == 1 + 5 and not row_of(crawler, site, story)["removed_at"]
     visit(crawler, 0, arguments=["recheck=all"])
     assert row_of(crawler, site, story)["removed_at"]

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from tests.support import clock
-from tests.support.newsroom import Newsroom
+from tests.support.newsroom import Newsroom, faults
 from tests.support.server import Reply, Site, redirect
 
 pytestmark = pytest.mark.slow
@@ -77,7 +77,7 @@ def test_a_site_that_moves_to_another_host_is_not_stored_again(crawler):
     assert visit(crawler, 0).keys() == {*before, new.origin + story.path}
 
 
-def test_what_a_backup_host_gave_is_not_stored_again_when_the_site_is_back(crawler):
+def test_what_a_backup_host_gave_gets_the_sites_address_when_that_is_back(crawler):
     site, backup = Newsroom(3), Site()
     backup.get = site.page
     before = visit(crawler.seeds(site, f"Other {backup.origin}/none/"), 0)
@@ -89,9 +89,14 @@ def test_what_a_backup_host_gave_is_not_stored_again_when_the_site_is_back(crawl
     site.trouble = lambda path: None
     site.reuse(other)  # so that the two hosts have different stories at this path
     backup.get = lambda path: Reply(status=503)
-    assert visit(crawler, 0.1).keys() == {*before, *meanwhile, site.url(other)}
+    urls = {*before, site.url(story), backup.origin + other.path, site.url(other)}
+    assert visit(crawler, 0.1).keys() == urls
     site.correct(story)
-    assert visit(crawler, 25)[backup.origin + story.path]["revision"] == 2
+    rows = visit(crawler, 25)
+    assert rows[site.url(story)]["revision"] == 2
+    for file in crawler.data.glob("*.sqlite3*"):
+        file.unlink()
+    assert visit(crawler, 0) == rows
 
 
 def test_a_row_that_tries_out_headlines_leaves_a_look_for_the_end_of_the_week(crawler):
@@ -105,3 +110,37 @@ def test_a_row_that_tries_out_headlines_leaves_a_look_for_the_end_of_the_week(cr
         crawler.crawl()
     site.routes[story.path] = site.article(corrected)
     assert visit(crawler, 7 * 24)[site.url(story)]["revision"] == 2
+
+
+def test_a_story_that_only_a_backup_host_could_give_gets_its_own_address(any_crawler):
+    crawler, site, backup = any_crawler, Newsroom(3), Site()
+    backup.get = site.page
+    site.trouble = lambda path: path.startswith("/a/") and redirect(backup.origin + path)
+    visit(crawler.seeds(site, f"Other {backup.origin}/none/"), 0)
+    site.correct(edited := site.stories[0])
+    edited.revision = 2
+    assert visit(crawler, 1)[backup.origin + edited.path]["revision"] == 2
+    site.trouble = lambda path: None
+    visit(crawler, 23)
+    assert not faults(crawler.table(), [site])
+    assert [row["url"] for row in crawler.table("revisions")] == [site.url(edited)]
+    site.correct(edited)
+    edited.revision = 3
+    visit(crawler, 24 * 6)
+    assert not faults(crawler.table(), [site])
+
+
+@pytest.mark.parametrize("is_redirected", [True, False])
+def test_a_move_stays_within_the_five_requests(crawler, is_redirected):
+    site = Newsroom(2)
+    story = site.stories[0]
+    visit(crawler.seeds(site), 0, 1, 23)
+    old = move(site, story, "/a/900001.html")
+    if is_redirected:
+        story.title += " after protests"
+        site.routes[old] = redirect(story.path, 301)
+    rows = visit(crawler, 24, 1, 24, 24 * 5, 24, 24 * 7)
+    assert len(rows) == 2 and not rows[site.origin + old]["removed_at"]
+    assert rows[site.origin + old]["title"] == story.title
+    # Each of its two links has a first request.
+    assert site.paths().count(old) + site.paths().count(story.path) <= 2 + 5

@@ -32,6 +32,8 @@ def test_sigkill_at_any_moment_and_then_an_ordinary_run(any_crawler):
     any_crawler.crawl()
 
     any_crawler.assert_holds(story_urls(*sites))
+    seeds = json.loads(any_crawler.run("status", "--json").output)["seeds"]
+    assert sorted(seed["stored"] for seed in seeds) == [45, 45, 130]
     pictures = {row["front_image_path"] for row in any_crawler.lines()} - {None}
     files = {str(file.relative_to(any_crawler.images)) for file in any_crawler.images.rglob("*.*")}
     assert files == pictures

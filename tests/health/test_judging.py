@@ -128,7 +128,8 @@ def test_a_redesign_is_noticed_and_never_becomes_the_habit(bad, state, code):
     life.visit(good(), good())
     if bad().problem:
         assert life.verdict.code == "stories_missing"
-        life.visit(*map(arrived, flawed[-1]))
+        assert life.visit(*map(arrived, flawed[-1])) == "incomplete"
+        life.visit(*map(arrived, flawed[-2]))
     assert life.verdict.state == "healthy"
 
 
@@ -168,6 +169,13 @@ def test_a_few_dead_links_are_no_failure_and_old_ones_give_way_to_news():
     assert life.live(13, lambda day, hour: hour == 6) == {"failing"}
     life.live(3, lambda day, hour: hour == 6)
     assert life.verdict.state == "healthy"
+
+
+@pytest.mark.parametrize(("dead", "state"), [(30, "incomplete"), (5, "healthy")])
+def test_health_says_how_many_stories_are_missing(dead, state):
+    life = Life(*(lost("HTTP 404", 404) for _ in range(dead)), *(good() for _ in range(70 - dead)))
+    assert life.verdict.state == state
+    assert wording.reason(life.verdict).startswith(f"{dead} of the last 70 stories")
 
 
 def test_doubted_stories_are_said_to_be_waiting():

@@ -99,6 +99,25 @@ def test_counts_come_from_the_archive_and_say_what_is_missing(crawler):
     assert counts(0) == [9, 9, 0, 0]
 
 
+def test_a_seed_is_healthy_only_once_no_story_is_waiting(any_crawler, receiver):
+    def states(exit_status, hours):
+        clock.jump(hours=hours)
+        crawler.crawl("images=false", RETRY_TIMES=0, WEBHOOK_URL=receiver.url)
+        seeds = {seed["url"]: seed for seed in status(crawler, exit_status)["seeds"]}
+        return [(seeds[site.seed]["state"], seeds[site.seed]["waiting"]) for site in sites]
+
+    crawler, sites = any_crawler, (Blog(16), Blog(5))
+    for site, count in zip(sites, (4, 1), strict=True):
+        site.routes = {story.path: Reply(status=503) for story in site.stories[:count]}
+    crawler.seeds(*sites)
+    assert states(3, 0) == [("incomplete", 4), ("waiting", 1)]
+    assert "Stories that are waiting for another try: 4." in crawler.run("status").output
+    sites[0].routes = {}
+    assert states(0, 1) == [("healthy", 0), ("waiting", 1)]
+    assert states(3, 49) == [("healthy", 0), ("incomplete", 1)]
+    assert [alert["event"] for alert in receiver.taken] == ["trouble", "recovery", "trouble"]
+
+
 def test_a_dead_link_on_two_lists_is_one_failure_in_the_summary(crawler):
     sites = Desk(), Desk()
     for site in sites:

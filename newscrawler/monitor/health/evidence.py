@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 from newscrawler.monitor.health.habit import DAY, Habit
 from newscrawler.monitor.health.observations import (
@@ -19,6 +19,8 @@ from newscrawler.monitor.health.verdicts import Verdict
 from newscrawler.storage.seed_counts import Ended
 
 FAILED_VISITS_IN_A_WATCH = 3
+# In a watch, a link that may only have met a hiccup counts against its seed at this attempt.
+HEALTH_ATTEMPT = 3
 LOST_WITH_NONE_GOOD = 3
 LINKS_WEIGHED = 100
 # Fewer are a few dead links, even on a short list.
@@ -204,6 +206,8 @@ class Evidence:
         state = "healthy" if self.was_read else "waiting"
         if self.failed_visits:
             return Verdict(state, "hiccup", {"detail": self.detail})
+        if self.was_read and (missing := self._missing()):
+            return Verdict(state, "stories_missing", missing)
         return Verdict(state, "ok" if self.was_read else "not_visited")
 
     def _list_trouble(self) -> Verdict | None:
@@ -217,7 +221,7 @@ class Evidence:
 
     def _story_trouble(self) -> Verdict | None:
         trouble = self._sudden_trouble() or self._shortfall()
-        if trouble and trouble.state == "failing" and self.last_loss[:1] == ["doubted"]:
+        if trouble and trouble.state != "changed" and self.last_loss[:1] == ["doubted"]:
             count = trouble.values["count"]
             values = {"count": count, "of": trouble.values.get("of", count)}
             return Verdict("incomplete", "stories_waiting", values | {"detail": self.last_loss[1]})
@@ -225,11 +229,16 @@ class Evidence:
 
     def _shortfall(self) -> Verdict | None:
         """Needs no past, so it holds on a first visit, and for a seed that has always been so."""
-        missing = sum(map(bool, self.latest.values()))
-        if missing < LEAST_MISSING or 2 * missing <= len(self.latest):
+        missing = self._missing()
+        if not missing or missing["count"] < max(LEAST_MISSING, len(self.latest) / 3):
             return None
-        values = {"count": missing, "of": len(self.latest), "detail": self.last_loss[1]}
-        return Verdict("failing", "stories_missing", values)
+        is_most = 2 * missing["count"] > len(self.latest)
+        return Verdict("failing" if is_most else "incomplete", "stories_missing", missing)
+
+    def _missing(self) -> dict[str, Any] | None:
+        if not (count := sum(map(bool, self.latest.values()))):
+            return None
+        return {"count": count, "of": len(self.latest), "detail": self.last_loss[1]}
 
     def _sudden_trouble(self) -> Verdict | None:
         if self.lost >= LOST_WITH_NONE_GOOD:

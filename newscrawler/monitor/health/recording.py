@@ -7,21 +7,28 @@ from sqlalchemy import Connection, select
 
 from newscrawler.core.seeds import Seed
 from newscrawler.monitor.health.announcing import announce
-from newscrawler.monitor.health.evidence import LINKS_WEIGHED, Evidence
+from newscrawler.monitor.health.evidence import (
+    HEALTH_ATTEMPT,
+    LEAST_MISSING,
+    LINKS_WEIGHED,
+    Evidence,
+)
 from newscrawler.monitor.health.habit import DAY
 from newscrawler.monitor.health.observations import Observation, Reporter, Shape
-from newscrawler.monitor.health.verdicts import Verdict, with_gaps
+from newscrawler.monitor.health.verdicts import Verdict, with_gaps, with_waiting
 from newscrawler.storage import failed_urls
 from newscrawler.storage.connection import Row, batches, upsert
 from newscrawler.storage.coverage import open_gaps
 from newscrawler.storage.memories import Gap
 from newscrawler.storage.ordering import seed_key
 from newscrawler.storage.schema import articles, seed_health, visits
-from newscrawler.storage.seed_counts import first_endings
+from newscrawler.storage.seed_counts import HeldUp, first_endings, held_up
 
 VISITS_KEPT = 50
 RETIRED_DAYS_KEPT = 30
 ARTICLES_JUDGED_AFRESH = 20
+# Most real stories that are in doubt have been stored by then.
+LONGEST_WAIT = 2 * DAY
 
 _COUNTS = ("stored", "known", "failed")
 
@@ -74,7 +81,7 @@ def _new_row(seed: Seed, reporter: Reporter) -> Row:
 
 def record(connection: Connection, observations: Sequence[Observation]) -> None:
     rows = _locked(connection, sorted({seen.seed.id for seen in observations}))
-    gaps = open_gaps(connection, rows)
+    gaps, held = open_gaps(connection, rows), held_up(connection, list(rows), HEALTH_ATTEMPT)
     history: dict[tuple[str, int], Row] = {}
     for seen in observations:
         row = rows.get(seen.seed.id) or _new_row(seen.seed, seen.reporter)
@@ -92,8 +99,8 @@ def record(connection: Connection, observations: Sequence[Observation]) -> None:
             endings = first_endings(connection, seen.seed.id, LINKS_WEIGHED)
             evidence.recall(endings, int(seen.at // DAY))
         evidence.note(seen)
-        own_gaps = gaps.get(seen.seed.id, ())
-        _judge(connection, row, evidence, own_gaps, seen.at, seen.reporter.has_webhook)
+        owed = gaps.get(seen.seed.id, ()), held.get(seen.seed.id)
+        _judge(connection, row, evidence, *owed, seen.at, seen.reporter.has_webhook)
     _save(connection, list(rows.values()))
     replaced = [column.name for column in visits.columns if not column.primary_key]
     upsert(connection, visits, list(history.values()), ["seed_id", "slot"], replaced)
@@ -119,7 +126,8 @@ def judge_afresh(
     evidence = Evidence.load(row["evidence"])
     evidence.start_afresh(latest[::-1], missed)
     gaps = open_gaps(connection, [seed_id]).get(seed_id, ())
-    verdict = _judge(connection, row, evidence, gaps, time.time(), has_webhook=False)
+    held = held_up(connection, [seed_id], HEALTH_ATTEMPT).get(seed_id)
+    verdict = _judge(connection, row, evidence, gaps, held, time.time(), has_webhook=False)
     _save(connection, [row])
     return verdict
 
@@ -174,10 +182,16 @@ def _judge(
     row: Row,
     evidence: Evidence,
     gaps: Sequence[Gap],
+    held: HeldUp | None,
     now: float,
     has_webhook: bool,
 ) -> Verdict:
     verdict = with_gaps(evidence.verdict(), gaps)
+    if held:
+        # A watch forgives a hiccup. A run that ends after this visit gets no second look.
+        number = held.tried_often if row["due_at"] else held.number
+        if number >= LEAST_MISSING or now - held.since > LONGEST_WAIT:
+            verdict = with_waiting(verdict, held.number, needs_attention=True)
     if verdict.state != row["state"]:
         row["since"] = now
     row |= {"state": verdict.state, "reason": verdict.code, "reason_values": verdict.values}

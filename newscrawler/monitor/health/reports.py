@@ -11,7 +11,7 @@ from newscrawler.core.seeds import MAX_FILE_BYTES, parse_seeds
 from newscrawler.core.typed_files import typed_text
 from newscrawler.errors import Fatal
 from newscrawler.monitor.health.habit import DAY, HOUR
-from newscrawler.monitor.health.verdicts import STATES, Verdict, of_gap, with_gaps
+from newscrawler.monitor.health.verdicts import STATES, Verdict, of_gap, with_gaps, with_waiting
 from newscrawler.storage import runs
 from newscrawler.storage.connection import Row
 from newscrawler.storage.coverage import open_gaps
@@ -140,6 +140,7 @@ def _report(
     elif (uncovered := with_gaps(verdict, gaps)) is not verdict:
         # The crawl that found the gap was killed before it had judged the seed.
         verdict, since = uncovered, gaps[0].since
+    verdict = with_waiting(verdict, counts.waiting)
     if verdict.needs_attention:
         verdict = watches.retired(seed) or verdict
     return SeedReport(

@@ -33,3 +33,10 @@ def with_gaps(verdict: Verdict, gaps: Sequence["Gap"]) -> Verdict:
     if gaps and STATES.index(verdict.state) > STATES.index("incomplete"):
         return of_gap(gaps[0])
     return verdict
+
+
+def with_waiting(verdict: Verdict, count: int, *, needs_attention: bool = False) -> Verdict:
+    """A seed is healthy when what it listed was stored."""
+    if not count or verdict.state != "healthy":
+        return verdict
+    return Verdict("incomplete" if needs_attention else "waiting", "some_waiting", {"count": count})

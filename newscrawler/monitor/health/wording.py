@@ -29,6 +29,7 @@ REASONS = {
         "{count} of the last {of} stories that it listed could not be had ({detail})."
     ),
     "stories_waiting": "{count} of its last {of} stories are waiting for another look ({detail}).",
+    "some_waiting": "Stories that are waiting for another try: {count}.",
     "doubted": "Its page is waiting for another look ({detail}).",
     "gap_unread": "A page of its list could not be read, so stories may be missing: {url}",
     "gap_overflow": (
