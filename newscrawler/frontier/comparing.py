@@ -6,9 +6,9 @@ from typing import Any
 
 from newscrawler.core.attached import added_files, stored_files, with_saved_files
 from newscrawler.core.edits import Difference, strange_part
-from newscrawler.core.entries import epoch
+from newscrawler.core.entries import DAY, epoch
 from newscrawler.core.identity import as_article
-from newscrawler.core.models import Article
+from newscrawler.core.models import Article, moment_from_iso
 from newscrawler.core.traits import SHORT, Fit, fits_far_better, line_key
 from newscrawler.errors import Refused
 from newscrawler.frontier import borrowed, doubts
@@ -65,12 +65,12 @@ class Comparing(Rereading):
 
     def _strange_part(self, article: Article, found: Difference) -> str:
         """What has come in place of the stored text, or of a page of it, and is unrelated."""
-        if self._is_replaced:
-            return article.body
         is_whole = not (self.stored["partial"] or article.partial or self.watch.is_from_feed)
-        if not (is_whole and found.removed and found.added) or found.is_retitled:
+        is_swap = is_whole and found.removed and found.added and not found.is_retitled
+        if not (is_swap or self._is_replaced):
             return ""
-        return strange_part(self.stored["body"], [page.body for page in self.pages])
+        part = strange_part(self.stored["body"], [page.body for page in self.pages])
+        return part or (article.body if self._is_replaced else "")
 
     async def _kind_of_return(
         self, article: Article, comparison: Comparison, key: str
@@ -92,8 +92,9 @@ class Comparing(Rereading):
         if comparison.difference.is_retitled or self._is_dated_later(article):
             # What came out after it was stored has taken over the address.
             is_newer = article.published_at and epoch(article.published_at) > self.watch.stored_at
-            is_unnamed = old.fit is not Fit.SAME_TITLE
-            return is_unnamed and not is_newer and await self._is_given_elsewhere()
+            if is_newer or old.fit is Fit.SAME_TITLE:
+                return False
+            return self._is_of_its_links_time(article) or await self._is_given_elsewhere()
         if await self._owner_of(strange):
             raise doubts.Doubted(doubts.ANOTHERS)
         if not self._is_replaced or self._was_junk or self.stored["partial"] or article.partial:
@@ -107,6 +108,14 @@ class Comparing(Rereading):
         is_better = self._fits_far_better(article.body, self.stored["body"])
         is_borrowed = owner and (owner["id"] < self.stored["id"] or is_better)
         return bool(is_borrowed) or comparison.was_beside_the_point
+
+    def _is_of_its_links_time(self, article: Article) -> bool:
+        """While the stored story was old already when the link appeared."""
+        stored, first_at = moment_from_iso(self.stored["published_at"]), self.watch.first_at
+        if not (stored and first_at and article.published_at and self._is_replaced):
+            return False
+        is_first = self.stored["revision"] == 1
+        return is_first and epoch(stored) < first_at - 7 * DAY < epoch(article.published_at)
 
     def _fits_far_better(self, text: str, other: str) -> bool:
         return fits_far_better(self.stored["title"], text, other)

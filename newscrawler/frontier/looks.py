@@ -19,6 +19,10 @@ def first_look(article_id: str, queued: QueuedLink, article: Article) -> Watch:
     now = time.time()
     moment = article.published_at or queued.link.published_at or queued.link.modified_at
     is_recent = epoch(moment) > now - _OLD if moment else queued.is_recent
+    # An old page may be a cache's mistake, at a link that is new and has no row to bear it out.
+    listed = queued.link.published_at or queued.link.modified_at
+    if queued.fresh and not queued.link.title and not is_recent:
+        is_recent = not listed or epoch(listed) > now - _OLD
     return Watch(article_id, queued, None, now if is_recent else None, stored_at=now, looked_at=now)
 
 

@@ -672,7 +672,7 @@ def test_a_long_notice_under_the_headline_is_neither_story_nor_edit(crawler, hid
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_another_storys_text_under_the_headline_is_no_edit(crawler, language):
     site = Newsroom(4, language=language)
-    site.stories[2].number = 1  # on one page
+    site.stories[2].paragraphs += [prose.paragraph(Random(n), language) for n in range(5)]
     crawler.seeds(site).crawl()
     before = crawler.table()
     for story, other in zip(site.stories[:3], site.stories[1:], strict=True):

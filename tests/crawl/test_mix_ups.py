@@ -6,6 +6,7 @@ As in test_mishap_variants.py, but a mishap yields the hour of the crawl that it
 import os
 from contextlib import suppress
 from dataclasses import replace
+from datetime import timedelta
 from itertools import pairwise, product
 from random import Random
 
@@ -95,6 +96,17 @@ def the_wrong_address_has_a_story_first(site):
     yield 52
     site.routes = {}
     holds((yield 100), wrong)
+
+
+@mishap(SITEMAP)
+def a_new_address_gives_an_old_story_that_the_archive_lacks(site):
+    site.markup = "blog"
+    yield 0
+    story = site.publish()
+    old = site.write(replace(story, published_at=story.published_at - timedelta(days=40)), "old")
+    site.routes = {story.path: site.article(old)}
+    yield 52
+    site.routes = {}
 
 
 @mishap(SITEMAP)
