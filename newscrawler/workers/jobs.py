@@ -280,6 +280,6 @@ def compare_with_kept(
     kept: Sequence[tuple[KeptPage, Rule | None]],
     row: Link,
     zone: tzinfo | None,
-    others: Sequence[str] | None,
+    others: Sequence[str] | None = None,
 ) -> Comparison:
     return compare(read_kept(kept, row, zone)[0], new, row, others)
