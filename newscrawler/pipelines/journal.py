@@ -59,10 +59,15 @@ class Journal:
             position += sum(map(len, lines))
             await self._database.run(journal.save_checkpoint, self._path, position)
         if self._table is articles:
-            while await self._database.run(changes.catch_up, self._path.parent):
-                pass
+            await self._apply_changes()
             await self._database.run(_level_alerts, self._path.parent)
             self._following = asyncio.create_task(self._keep_following())
+
+    async def _apply_changes(self) -> None:
+        if isinstance(self._database.place, MySQL):
+            await self._database.run(changes.go_back_for_waiting, self._path.parent)
+        while await self._database.run(changes.catch_up, self._path.parent):
+            pass
 
     async def _keep_following(self) -> None:
         while True:

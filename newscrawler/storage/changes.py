@@ -5,7 +5,8 @@ can go over the file again, and a database that is rebuilt gets them all, in the
 """
 
 import logging
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 from uuid import uuid4
@@ -14,6 +15,7 @@ from filelock import FileLock
 from sqlalchemy import Connection, select
 
 from newscrawler.core.attached import have_changed, stored_files
+from newscrawler.core.entries import DAY
 from newscrawler.core.utils import md5
 from newscrawler.errors import Fatal
 from newscrawler.storage import (
@@ -34,6 +36,8 @@ logger = logging.getLogger(__name__)
 
 FILE = "changes.jsonl"
 _LISTINGS_AT_ONCE = 20_000
+# For every node to have run, once a database is rebuilt.
+_WAITING_SECONDS = 7 * DAY
 Kind = Literal[
     "revision",
     "withdrawal",
@@ -97,9 +101,37 @@ def _begin_file(connection: Connection, folder: Path) -> None:
 
 def apply(connection: Connection, entries: Sequence[Row]) -> None:
     for entry in entries:
-        known = select(applied_changes.c.id).where(applied_changes.c.id == entry["id"])
-        if not connection.scalar(known) and _apply(connection, entry):
-            connection.execute(applied_changes.insert().values(id=entry["id"]))
+        _apply_once(connection, entry, _apply)
+
+
+def _apply_once(connection: Connection, entry: Row, how: Callable[[Connection, Row], bool]) -> bool:
+    if connection.scalar(select(applied_changes.c.id).where(applied_changes.c.id == entry["id"])):
+        return True
+    if is_applied := how(connection, entry):
+        connection.execute(applied_changes.insert().values(id=entry["id"]))
+    return is_applied
+
+
+def _apply_in_its_place(connection: Connection, entry: Row) -> bool:
+    """Another node's file may have brought later versions of its story already."""
+    values = entry["fields"]
+    is_a_text = entry["change"] in ("revision", "correction") and "body" in values
+    known = versions.load(connection, entry["url_id"]) if is_a_text else []
+    at = values.get("captured_at") or entry["at"]
+    if not (later := next((it for it in known[1:] if it["seen_at"] > at), None)):
+        return _apply(connection, entry)
+    names = records.fields(revisions)
+    if entry["change"] == "correction":
+        before = known[known.index(later) - 1]
+        this = revisions.c.url_id == entry["url_id"], revisions.c.revision == before["revision"]
+        corrected = {name: values[name] for name in names if name in values}
+        connection.execute(revisions.update().where(*this).values(corrected))
+        return True
+    version = {name: (later | values).get(name) for name in names}
+    version |= {"stored_at": at, "replaced_at": later["seen_at"]}
+    version["captured_at"] = values.get("captured_at")
+    versions.insert(connection, known[-1], version)
+    return True
 
 
 def _apply(connection: Connection, entry: Row) -> bool:
@@ -230,6 +262,26 @@ def _has_all_listings(connection: Connection, path: Path) -> bool:
     return not listings.further(connection, after, listings.last_id(connection))
 
 
+def _waiting_key(path: Path) -> str:
+    """Of the checkpoint whose position is when a change of this file first lacked its article."""
+    return md5(f"waiting {journal.file_id(path)}")
+
+
+def _note_waiting(connection: Connection, path: Path) -> None:
+    key = _waiting_key(path)
+    row = {"file_id": key, "position": int(time.time()), "digest": key}
+    upsert(connection, checkpoints, [row], ["file_id"])
+
+
+def go_back_for_waiting(connection: Connection, folder: Path) -> None:
+    """Have `catch_up` read the file again, if other nodes may yet bring back its articles."""
+    path = folder / FILE
+    since = select(checkpoints.c.position).where(checkpoints.c.file_id == _waiting_key(path))
+    if (connection.scalar(since) or 0) > time.time() - _WAITING_SECONDS:
+        read = checkpoints.c.file_id == journal.file_id(path)
+        connection.execute(checkpoints.delete().where(read))
+
+
 def catch_up(connection: Connection, folder: Path) -> bool:
     """Apply and commit a stretch of what the database lacks. False once there is no more."""
     path = folder / FILE
@@ -240,9 +292,13 @@ def catch_up(connection: Connection, folder: Path) -> bool:
     lines = [line for line in journal.read_lines(path, position) if line.endswith(b"\n")]
     # The listings that come out of the file are not to go into it again.
     is_level = any(b'"listing"' in line for line in lines) and _has_all_listings(connection, path)
+    # Only MySQL has nodes, each with a file of its own.
+    is_shared = connection.dialect.name == "mysql"
+    how = _apply_in_its_place if is_shared else _apply
     for line in filter(bytes.strip, lines):
         try:
-            apply(connection, [journal.parse_line(line) or {}])
+            if not _apply_once(connection, journal.parse_line(line) or {}, how) and is_shared:
+                _note_waiting(connection, path)
         except Exception as error:
             if not (isinstance(error, KeyError) or is_bad_row(error)):
                 raise

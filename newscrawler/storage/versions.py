@@ -31,12 +31,12 @@ def insert(connection: Connection, article: Row, version: Row) -> None:
 
 
 def backdate(connection: Connection, article: Row, seen: Row) -> None:
-    """The version with this `revision` was there at `captured_at` already."""
-    number, at = seen["revision"], seen["captured_at"]
+    """The version with this `revision` was there at `captured_at` already, or else `stored_at`."""
+    number, at = seen["revision"], seen["captured_at"] or seen["stored_at"]
     if number == article["revision"]:
         this = articles.update().where(articles.c.id == article["id"])
         connection.execute(this.values(captured_at=at))
     own = revisions.update().where(revisions.c.url_id == article["url_id"])
-    times = {"captured_at": at, "stored_at": at}
+    times = {"captured_at": seen["captured_at"], "stored_at": at}
     connection.execute(own.where(revisions.c.revision == number).values(times))
     connection.execute(own.where(revisions.c.revision == number - 1).values(replaced_at=at))

@@ -186,6 +186,19 @@ def test_a_download_that_is_broken_off_leaves_no_jar_and_is_made_up_for(crawler,
     crawler.assert_holds(urls, "jars")
 
 
+def test_a_rebuilt_database_finds_the_jars_that_were_downloaded_later(crawler):
+    site = Repository()
+    site.add(jar("tool"))
+    crawler.crawl(f"url={site.seed}", spider="maven_jars")
+    download(crawler, site)
+    before = crawler.table("jars")
+    for file in crawler.data.glob("*.sqlite3*"):
+        file.unlink()
+    download(crawler, site)
+    assert crawler.table("jars") == before and before[0]["path"]
+    assert len(site.jar_requests()) == 1
+
+
 CANCELLING = """
 import asyncio, pathlib, sys
 from newscrawler.commands import main

@@ -11,6 +11,8 @@ from newscrawler.monitor.alerts.destinations import Destination
 from newscrawler.storage import schema
 from tests.support import clock
 from tests.support.archive import connected
+from tests.support.newsroom import Newsroom
+from tests.support.server import Reply
 from tests.support.sites import Blog, Desk
 from tests.support.warm import WarmRunner
 
@@ -120,6 +122,33 @@ def test_one_nodes_file_does_not_undo_what_another_did(tmp_path, mysql_server, o
     for node in nodes()[::order]:
         node.seeds(site).crawl("images=false")
     assert alerts(node) == before and len(before) == 2
+
+
+@pytest.mark.parametrize("order", ["ab", "bab"])
+def test_edits_that_several_nodes_found_come_back_in_their_order(tmp_path, mysql_server, order):
+    def nodes():
+        database = mysql_server.new_database()
+        return {name: WarmRunner(tmp_path / name, database) for name in "ab"}
+
+    def day_of(row):
+        return row.get("replaced_at", "")[:10]
+
+    def versions(node):
+        rows = sorted(node.table("revisions") + node.table(), key=lambda row: row["revision"])
+        return [(row["revision"], row["body_sha256"], day_of(row)) for row in rows]
+
+    for name in "ab":
+        (tmp_path / name).mkdir()
+    site, first = Newsroom(1), nodes()
+    for name, hours in (("a", 0), ("b", 2), ("a", 25)):
+        clock.jump(hours=hours)
+        site.correct(site.stories[0])
+        first[name].seeds(site).crawl()
+    before, rebuilt = versions(first["a"]), nodes()
+    site.trouble = lambda path: Reply(status=503) if path.startswith("/a/") else None
+    for name in order:
+        rebuilt[name].crawl("recheck=false")
+    assert versions(rebuilt["a"]) == before and len(before) == 3
 
 
 def test_a_story_stays_under_a_seed_that_has_stopped_listing_it(crawler):
