@@ -14,7 +14,7 @@ from newscrawler.ingest.dictionaries import make_dictionaries
 from newscrawler.ingest.report import Outcome, Report
 from newscrawler.ingest.stories import Story
 from newscrawler.monitor.alerts import log as alert_log
-from newscrawler.storage import changes, journal, pages, rechecks, records
+from newscrawler.storage import change_log, changes, journal, pages, rechecks, records
 from newscrawler.storage.connection import Row, cause, is_bad_row
 from newscrawler.storage.pages import KeptStory
 from newscrawler.storage.rechecks import Watch
@@ -55,7 +55,7 @@ class Writer:
         while lines := journal.read_lines(self.path, position):
             position += sum(map(len, lines))
             self._insert(list(filter(None, map(journal.parse_line, lines))), position)
-        while changes.catch_up(self.connection, self.path.parent):
+        while change_log.catch_up(self.connection, self.path.parent):
             self.connection.commit()
         self.connection.commit()
         alert_log.catch_up(self.connection, self.path.parent)

@@ -18,7 +18,7 @@ from newscrawler.extensions.database import BatchWork, Database
 from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.frontier.batching import Batcher
 from newscrawler.monitor.alerts import private_file
-from newscrawler.storage import changes, journal, news, records, refused
+from newscrawler.storage import change_log, changes, journal, news, records, refused
 from newscrawler.storage.connection import MySQL, Row
 from newscrawler.storage.schema import articles
 
@@ -65,8 +65,8 @@ class Journal:
 
     async def _apply_changes(self) -> None:
         if isinstance(self._database.place, MySQL):
-            await self._database.run(changes.go_back_for_waiting, self._path.parent)
-        while await self._database.run(changes.catch_up, self._path.parent):
+            await self._database.run(change_log.go_back_for_waiting, self._path.parent)
+        while await self._database.run(change_log.catch_up, self._path.parent):
             pass
 
     async def _keep_following(self) -> None:
@@ -77,7 +77,7 @@ class Journal:
     async def _follow(self) -> None:
         """Log what reaches the database first: listings, and other nodes' changes to alerts."""
         try:
-            while await self._database.run(changes.log_listings, self._path.parent):
+            while await self._database.run(change_log.log_listings, self._path.parent):
                 pass
             if isinstance(self._database.place, MySQL):
                 await self._database.run(_level_alerts, self._path.parent)
