@@ -34,7 +34,12 @@ def has_been_reordered(before: Sequence[str], now: Sequence[str]) -> bool:
     """Of two readings' ids."""
     places = {each: place for place, each in enumerate(before)}
     shared = [places[each] for each in now if each in places]
-    return len(shared) >= _ENOUGH_ROWS and _share_in_order(shared) < 0.8
+    if len(shared) < _ENOUGH_ROWS:
+        return False
+    # A row that has moved far is not in both, but leaves a hole. So do some suggestions.
+    stayed = len(shared) / (max(shared) - min(shared) + 1)
+    in_order = _share_in_order(shared)
+    return in_order < 0.8 or in_order * stayed < 0.6
 
 
 def serial_numbers(entries: Sequence[Entry]) -> list[int]:

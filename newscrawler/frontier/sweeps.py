@@ -1,6 +1,11 @@
 """Read on past the daily depth of a list that is not newest first: its news may be anywhere."""
 
-from newscrawler.core.entries import Entry, ListPage
+import time
+from collections import defaultdict
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from newscrawler.core.entries import DAY, Entry, ListPage
 from newscrawler.errors import Failed
 from newscrawler.frontier import tokens
 from newscrawler.frontier.visit import Visit
@@ -39,16 +44,23 @@ async def sweep(walk: Walk, last: ListPage) -> None:
 
 async def _take(visit: Visit, page: ListPage, entries: list[Entry]) -> None:
     seen = await visit.sightings(entries, page.url)
-    unknown = [entry for entry in entries if entry.url_id not in seen]
-    new = [entry for entry in unknown if _is_new(visit.memory, entry)]
-    old = [entry for entry in unknown if not _is_new(visit.memory, entry)]
-    await visit.commit(queued_links=visit.queued_links(new, page.url), skip=old)
+    by_age = defaultdict(list)
+    for entry in entries:
+        if entry.url_id not in seen:
+            by_age[_is_new(visit.memory, entry)].append(entry)
+    # The day before, since the site's zone is not known.
+    since = datetime.fromtimestamp((visit.memory.started_at or time.time()) - DAY, UTC).date()
+    untold = visit.queued_links(by_age[None], page.url)
+    queued = [replace(each, since=since, fresh=False, is_recent=False) for each in untold]
+    queued += visit.queued_links(by_age[True], page.url)
+    await visit.commit(queued_links=queued, skip=by_age[False])
 
 
-def _is_new(memory: SeedMemory, entry: Entry) -> bool:
+def _is_new(memory: SeedMemory, entry: Entry) -> bool | None:
+    """None if only the date on its own page can tell."""
     floor, order = memory.floor or Floor(), memory.order
     if order.has_seen_all or floor == Floor():
         return not entry.is_before(floor.at)
     if entry.time:
         return entry.is_since(memory.started_at)
-    return 0 < order.highest_number < entry.age[1]
+    return order.highest_number < entry.age[1] if order.highest_number else None

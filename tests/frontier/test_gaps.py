@@ -10,6 +10,7 @@ import pytest
 
 from newscrawler.core.entries import ListPage
 from newscrawler.errors import Failed
+from newscrawler.storage.links import State
 from newscrawler.storage.memories import Floor, SeedMemory
 from tests.support import clock
 from tests.support.model import HOUR, ORIGIN, START, Indexed, Paged, entry
@@ -177,7 +178,8 @@ def test_news_are_found_at_any_depth_of_a_list_sorted_by_popularity(dated, unres
     assert len(site.collected) < 200
 
 
-def test_a_list_with_no_dates_or_numbers_is_swept_once_its_rows_change_places():
+@pytest.mark.parametrize("seed", range(4))
+def test_a_list_with_no_dates_or_numbers_is_swept_once_its_rows_change_places(seed):
     site, names = Paged(200, dated=False), Random(1).sample(range(10**9), 300)
     site.entries = lambda numbers: [
         entry(
@@ -185,12 +187,18 @@ def test_a_list_with_no_dates_or_numbers_is_swept_once_its_rows_change_places():
         )
         for n in numbers
     ]
-    next_day = by_popularity(site, Random(1), 0.5)
-    for news in (0, 0, 0, 10):
+    next_day, collect = by_popularity(site, Random(seed), 0.5), site.collect
+
+    async def collect_unless_too_old(seed, queued):
+        is_too_old = queued.since and int(queued.link.title) < 200
+        return State.SKIPPED if is_too_old else await collect(seed, queued)
+
+    site.collect = collect_unless_too_old
+    for news in (0, 10, 10, 10):
         site.publish(news)
         next_day()
         site.visit()
-    assert max(missing(site)) < 200
+    assert max(missing(site)) < 200 and len(site.collected) < 180
 
 
 def test_a_sweep_goes_on_the_next_day_and_finds_what_is_backdated_on_its_next_round():
