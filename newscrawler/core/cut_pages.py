@@ -2,17 +2,26 @@
 
 import re
 
+from newscrawler.core.edits import SENTENCE_END
+
 _END = re.compile(rb"</(?:\w+:)?(?:html|body|rss|rdf|feed|urlset|sitemapindex)\s*>", re.IGNORECASE)
 # Counters and comments often follow a page's end.
 _TAIL_BYTES = 16_384
 _MARKUP = re.compile(rb"(?:\xef\xbb\xbf|\s)*<")
 _CLOSED = re.compile(rb"(?:</\w+\s*>|-->)\s*$")
+_IN_A_TAG = re.compile(rb"<(?:/?[a-zA-Z][^<>]*|/)?$")
 _FOOTER = re.compile(rb"</footer>|<div [^<>]{0,200}footer", re.IGNORECASE)
 _FRAME = re.compile(rb"<(/?body|/html)\b", re.IGNORECASE)
 
 
 def lacks_its_end(markup: bytes) -> bool:
     return not _END.search(markup[-_TAIL_BYTES:])
+
+
+def breaks_off(body: bytes, text: str) -> bool:
+    """In a tag, or in a sentence of the story's text. Even a site that writes no end does not."""
+    tail = body[-500:].rstrip()
+    return bool(_IN_A_TAG.search(tail)) or not (tail.endswith(b">") or SENTENCE_END.search(text))
 
 
 def is_cut_off(body: bytes, *, has_length: bool) -> bool:

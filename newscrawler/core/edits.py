@@ -25,7 +25,7 @@ SAME_TEXT = 0.2
 _LINK = re.compile(r"<a\b[^>]*>(.*?)</a>", re.DOTALL)
 _TAG = re.compile(r"<[^>]*>")
 _NUMBER = re.compile(r"\d[\d,.]*\s?[kKmMwW万]?")
-_SENTENCE_END = re.compile(r"[.!?。！？…][\"'”’»」』)）]*$")
+SENTENCE_END = re.compile(r"[.!?。！？…][\"'”’»」』)）]*$")
 _COUNTED = re.compile(
     r"\b(?:views?|reads?|comments?|shares?|likes?|hits|downloads?|ago|generated)\b"
     r"|阅读|閱讀|浏览|瀏覽|点击|點擊|访问|下载|评论|点赞",
@@ -112,7 +112,7 @@ def difference(old: Article, new: Article) -> Difference:
         len(new.body) > len(old.body)
         and new.body.startswith(old.body)
         and new.body[len(old.body)] != "\n"
-        and not _SENTENCE_END.search(last)
+        and not SENTENCE_END.search(last)
     )
     edges = _edges(old)
     for line in removed:
@@ -193,7 +193,7 @@ def _pairs(line: str) -> set[str]:
 
 def _may_be_an_age(old: str, new: str) -> bool:
     """As "updated 2 hours ago" is, in any language."""
-    return width(new) < 60 and bool(_NUMBER.search(old + new)) and not _SENTENCE_END.search(new)
+    return width(new) < 60 and bool(_NUMBER.search(old + new)) and not SENTENCE_END.search(new)
 
 
 def _is_counter(old: str, new: str, is_at_edge: bool) -> bool:
@@ -201,8 +201,8 @@ def _is_counter(old: str, new: str, is_at_edge: bool) -> bool:
     if width(new) > 150 or not (_NUMBER.search(old) and _NUMBER.search(new)):
         return False
     if _NUMBER.sub("", old) != _NUMBER.sub("", new):
-        return width(new) < 60 and not _SENTENCE_END.search(new) and bool(_COUNTED.search(new))
-    if _SENTENCE_END.search(new):
+        return width(new) < 60 and not SENTENCE_END.search(new) and bool(_COUNTED.search(new))
+    if SENTENCE_END.search(new):
         return width(new) < 60 and is_at_edge and bool(_COUNTED.search(new))
     is_bare_number = is_at_edge and width(new) < 80 and not _names_another_day(old, new)
     return bool(_COUNTED.search(new)) or is_bare_number

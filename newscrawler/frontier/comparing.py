@@ -212,7 +212,10 @@ class Comparing(Rereading):
             self.site.note_notice(comparison.old.wording_key)
         if self._is_edited_in_part(article, found):
             return "revision"
-        is_completed = (was_partial or self.watch.is_from_feed) and not article.partial
+        goes_on = article.body.startswith(self.stored["body"]) and not found.is_retitled
+        has_got_its_end = self.watch.is_left_open and not self._is_cut_off and goes_on
+        was_incomplete = was_partial or self.watch.is_from_feed or has_got_its_end
+        is_completed = was_incomplete and not article.partial
         if self._was_junk or found.was_cut_off or is_completed:
             return "correction"
         if article.partial:

@@ -57,7 +57,7 @@ def plan(
     """
     now, left = watch.looked_at, MOST_LOOKS - watch.looks
     is_unfinished = is_contested or bool(
-        watch.is_suspect or watch.is_from_feed or watch.missing_page
+        watch.is_suspect or watch.is_from_feed or watch.missing_page or watch.is_left_open
     )
     start = watch.first_at or (watch.stored_at if is_unfinished else None)
     stages = [start + after for after in CALENDAR[has_waited:]] if start else []

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import newscrawler
 from newscrawler.core.dates import day_of
+from newscrawler.core.entries import DAY
 from newscrawler.core.identity import (
     TO_THE_HOME_PAGE,
     TO_THE_LIST,
@@ -72,6 +73,8 @@ class Story:
     _outlasted: Reason | None = None
     # Of the page that was read last.
     _is_cut_off: bool = False
+    _is_surely_cut_off: bool = False
+    _is_left_open: bool = False
     _kept: list[KeptPage] = field(default_factory=list)
     # The headers and the traits of its first page.
     _first: tuple[dict[str, str], Traits] | None = None
@@ -151,12 +154,15 @@ class Story:
         memory = self.site.memory
         if not self._is_cut_off:
             memory.ends_its_pages = True
-        elif memory.ends_its_pages:
+        elif memory.ends_its_pages or self._is_surely_cut_off:
             self._doubt(doubts.CUT_OFF, traits, key)
             self.is_suspect, self._partial = True, "a page that is cut off"
-        elif memory.ends_its_pages is None:
-            self._doubt(doubts.LEFT_OPEN, traits, key)
-            self.is_suspect, memory.ends_its_pages = True, False
+        else:
+            if memory.ends_its_pages is None:
+                self._doubt(doubts.LEFT_OPEN, traits, key)
+                memory.ends_its_pages, memory.left_open_at = False, time.time()
+            # What seems its habit may be the trouble of its first days.
+            self._is_left_open = time.time() < memory.left_open_at + 2 * DAY
 
     def _doubt(self, reason: Reason, traits: Traits, key: str) -> None:
         """Raises `Failed`, unless the page has stayed the same for long enough."""
@@ -290,7 +296,7 @@ class Story:
         watch.etag, watch.last_modified = headers.get("ETag"), headers.get("Last-Modified")
         watch.text_key, watch.title_key = self.site.keys_of(self.traits)
         watch.reading_key = self.reading_key(await self.as_read())
-        watch.reader = self.reader(self.pages[0].url)
+        watch.reader, watch.is_left_open = self.reader(self.pages[0].url), self._is_left_open
         watch.is_suspect, watch.missing_page = self.is_suspect, self._missing_page
 
     def _keep_pages(self, owner_id: str) -> asyncio.Task[None]:
@@ -320,7 +326,7 @@ class Story:
             )
         except Refused as refusal:
             raise Failed(str(refusal)) from None
-        self._is_cut_off = reading.is_cut_off
+        self._is_cut_off, self._is_surely_cut_off = reading.is_cut_off, reading.is_surely_cut_off
         if reading.packed:
             self._kept.append(KeptPage(page.url, page.headers, page.at, reading.packed, dictionary))
         if not self._first:

@@ -74,6 +74,8 @@ class Watch:
     other_url: str | None = None
     # When it was revised to an unrelated text, which the site may yet take back.
     strayed_at: float | None = None
+    # A page of it lacked its end, and passed for whole on a site that had just begun so.
+    is_left_open: bool = False
 
     def may_be_anothers(self, contested_at: float) -> bool:
         """With no headline in its row, only having had the page for long speaks for its address."""

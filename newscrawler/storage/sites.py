@@ -48,6 +48,8 @@ class SiteMemory:
     roaming_lines: list[int] = field(default_factory=list)
     # False for one that sends neither a length nor the end of its markup, even on whole pages.
     ends_its_pages: bool | None = None
+    # When it was first taken for such a one.
+    left_open_at: float = 0
     # When it last gave a story.
     worked_at: float = 0
     # Whether the browser has drawn stories that its HTML lacked.

@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from newscrawler.core.attached import added_files
-from newscrawler.core.cut_pages import is_cut_off
+from newscrawler.core.cut_pages import breaks_off, is_cut_off
 from newscrawler.core.documents import format_of, is_declared_document
 from newscrawler.core.edits import Difference, difference
 from newscrawler.core.entries import DAY, Entry, ListPage, epoch
@@ -136,6 +136,7 @@ class Reading:
     packed: bytes | None
     traits: Traits | None = None
     is_cut_off: bool = False
+    is_surely_cut_off: bool = False
 
 
 def read_story(
@@ -216,7 +217,9 @@ def read_and_pack(
         article = read(page)
     except NotAnArticle as refusal:
         return Reading(refusal, packed, None, _is_cut_off(page))
-    return Reading(article, packed, traits_of(article, row), _is_cut_off(page))
+    is_cut = _is_cut_off(page)
+    is_sure = is_cut and breaks_off(page.body, article.body[-100:])
+    return Reading(article, packed, traits_of(article, row), is_cut, is_sure)
 
 
 def read_kept(

@@ -137,6 +137,44 @@ def test_a_page_that_stays_cut_off_is_never_passed_off_as_whole(crawler):
     assert not faults(crawler.table(), [site])
 
 
+def stopping_at(site, place):
+    """Stories come with no length, up to the place that a function finds in their bytes."""
+
+    def trouble(path):
+        body = path.startswith("/a/") and site.page(path).body
+        return body and Reply(stream=lambda: [body[: place(body)]])
+
+    site.trouble = trouble
+
+
+def after_two_paragraphs(body):
+    return body.index(b"</p>", body.index(b"</p>") + 1) + 4
+
+
+@pytest.mark.parametrize("more", [0, 2, 30], ids=["at a tag", "in a tag", "in a sentence"])
+def test_a_site_that_is_cut_off_from_the_start_is_completed_with_no_revision(crawler, more):
+    site = Newsroom(5)
+    for story in site.stories:  # which no calendar looks at again
+        story.published_at -= timedelta(days=30)
+    stopping_at(site, lambda body: after_two_paragraphs(body) + more)
+    visit(crawler.seeds(site), 0, 2, 2)
+    assert not (more and crawler.lines())
+    site.trouble = lambda path: None
+    visit(crawler, 24, 72)
+    assert not faults(crawler.table(), [site])
+
+
+def test_a_site_that_never_closes_its_html_is_stored_whole(crawler):
+    site = Newsroom(5)
+    stopping_at(site, lambda body: body.index(b"</article>"))
+    visit(crawler.seeds(site), 0, 2, 2)
+    assert not faults(crawler.table(), [site])
+    site.correct(site.stories[1])
+    site.stories[1].revision = 2
+    visit(crawler, 24, 72)
+    assert not faults(crawler.table(), [site])
+
+
 def test_mobile_and_amp_copies_are_one_story(crawler):
     site, page = Desk(), story_page("The new bridge opens to traffic")
     for path in (
