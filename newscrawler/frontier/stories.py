@@ -151,18 +151,22 @@ class Story:
         self.is_suspect |= not reason.is_slight
 
     def _require_whole(self, traits: Traits, key: str) -> None:
-        memory = self.site.memory
+        memory, now = self.site.memory, time.time()
+        if self._is_surely_cut_off:
+            memory.broke_off_at = now
+        # While other pages break off, one that stops at a tag shows no habit of the site's.
+        is_in_trouble = memory.ends_its_pages is None and now < memory.broke_off_at + DAY
         if not self._is_cut_off:
             memory.ends_its_pages = True
-        elif memory.ends_its_pages or self._is_surely_cut_off:
+        elif memory.ends_its_pages or self._is_surely_cut_off or is_in_trouble:
             self._doubt(doubts.CUT_OFF, traits, key)
             self.is_suspect, self._partial = True, "a page that is cut off"
         else:
             if memory.ends_its_pages is None:
                 self._doubt(doubts.LEFT_OPEN, traits, key)
-                memory.ends_its_pages, memory.left_open_at = False, time.time()
+                memory.ends_its_pages, memory.left_open_at = False, now
             # What seems its habit may be the trouble of its first days.
-            self._is_left_open = time.time() < memory.left_open_at + 2 * DAY
+            self._is_left_open = now < memory.left_open_at + 2 * DAY
 
     def _doubt(self, reason: Reason, traits: Traits, key: str) -> None:
         """Raises `Failed`, unless the page has stayed the same for long enough."""

@@ -50,6 +50,8 @@ class SiteMemory:
     ends_its_pages: bool | None = None
     # When it was first taken for such a one.
     left_open_at: float = 0
+    # When a page of it last broke off in a tag or a sentence.
+    broke_off_at: float = 0
     # When it last gave a story.
     worked_at: float = 0
     # Whether the browser has drawn stories that its HTML lacked.

@@ -164,6 +164,14 @@ def test_a_site_that_is_cut_off_from_the_start_is_completed_with_no_revision(cra
     assert not faults(crawler.table(), [site])
 
 
+def test_a_page_that_stops_at_a_tag_waits_with_those_that_break_off(crawler):
+    site = Newsroom(5)
+    first = site.stories[0].title.encode()
+    stopping_at(site, lambda body: after_two_paragraphs(body) + 30 * (first not in body))
+    visit(crawler.seeds(site), 0, 2, 2)
+    assert not crawler.lines()
+
+
 def test_a_site_that_never_closes_its_html_is_stored_whole(crawler):
     site = Newsroom(5)
     stopping_at(site, lambda body: body.index(b"</article>"))
