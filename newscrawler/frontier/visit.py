@@ -44,6 +44,8 @@ class Visit:
     # The parts of the top page's link to the next that are not what they were, with their values.
     changed_in_pager: dict[str, str] = field(default_factory=dict)
     _answered: set[str] = field(default_factory=set)
+    # The last rows of pages that were cut off, which may have only part of their headlines.
+    _torn: set[str] = field(default_factory=set)
     _news: set[str] = field(default_factory=set)
     _has_met_known: bool = False
 
@@ -78,6 +80,8 @@ class Visit:
             await self.record(url, failure, referrer)
             raise
         self._answered |= {url_id(url), url_id(self.known_as(url))}
+        if page and page.is_cut_off and self.memory.writes_end:
+            self._torn.update(entry.url_id for entry in page.entries[-1:])
         return page
 
     async def record(self, url: str, failure: Failed, referrer: str | None) -> Failed:
@@ -99,7 +103,8 @@ class Visit:
         self.saw_links = True
         ids = [entry.url_id for entry in entries]
         seen = await self.services.store.run(links.sightings, self.seed.id, ids)
-        await self.services.web.rows_seen(self.seed, entries, seen)
+        whole = [entry for entry in entries if entry.url_id not in self._torn]
+        await self.services.web.rows_seen(self.seed, whole, seen)
         if failed := [key for key, sighting in seen.items() if sighting.has_failed]:
             await self.services.store.run(failed_urls.add_referrer, failed, self.seed.id, referrer)
         owed = [e for e in entries if e.url_id in seen and seen[e.url_id].is_owed_a_retry]

@@ -470,6 +470,19 @@ def test_a_row_that_keeps_changing_leaves_two_looks_for_the_end_of_the_week(craw
     assert [story_requests(site, story) for story in stories] == [1 + 4, 1 + 5]
 
 
+def test_a_headline_that_a_cut_off_list_breaks_in_two_is_no_change(crawler):
+    site = Newsroom(5)
+    story = site.stories[0]
+    visit(crawler.seeds(site), 0, 1)
+    listing = site.page("/latest/").body
+    cut = listing[: listing.index(story.title.encode()) + 20]
+    site.trouble = lambda path: path == "/latest/" and Reply(stream=lambda: [cut])
+    visit(crawler, 2)
+    site.trouble = lambda path: None
+    visit(crawler, 2)
+    assert story_requests(site, story) == 1 + 1
+
+
 def test_an_outage_at_the_end_of_the_week_leaves_two_looks_for_a_removal(crawler):
     site = Newsroom(3)
     story = site.stories[-2]
