@@ -202,7 +202,10 @@ class Comparing(Rereading):
         is_stray = old.fit is Fit.OTHER or (old.fit is Fit.UNKNOWN and not old.is_on_topic)
         is_small = old.size < min(2.5 * SHORT, max(SHORT, new.size))
         is_unchecked = is_small and not (watch.reader and (old.is_dated or not old.is_short))
-        return watch.is_suspect or is_unchecked or (is_stray and new.is_dated and not old.is_dated)
+        # Only a redirect led to it, which has not lasted.
+        was_a_detour = self.has_moved_on and old.size < 2.5 * SHORT
+        is_odd = was_a_detour or (new.is_dated and not old.is_dated)
+        return watch.is_suspect or is_unchecked or (is_stray and is_odd)
 
     async def _kind_of_change(
         self, article: Article, comparison: Comparison, key: str

@@ -183,6 +183,18 @@ def test_a_site_that_never_closes_its_html_is_stored_whole(crawler):
     assert not faults(crawler.table(), [site])
 
 
+def test_a_dated_notice_that_one_bare_link_was_sent_to_goes_once_its_story_comes(crawler):
+    site, elsewhere = Newsroom(5, "/map.xml"), "/status/2027/update.html"
+    visit(crawler.seeds(site), 0)
+    story = site.publish()
+    replies = {story.path: redirect(elsewhere, 301), elsewhere: site.notice(3, "dated")}
+    site.trouble = replies.get
+    visit(crawler, 2)
+    site.trouble = lambda path: None
+    visit(crawler, 2, 24)
+    assert not faults(crawler.table(), [site])
+
+
 def test_mobile_and_amp_copies_are_one_story(crawler):
     site, page = Desk(), story_page("The new bridge opens to traffic")
     for path in (
