@@ -100,6 +100,8 @@ class LinkQueue:
                 services.reporter.failed(self._seed, queued.link.url, failure, queued.referrer),
                 self._set_aside(queued, failure),
             )
+            # A visit may have queued it again already, while it still counted as under way.
+            self._may_hold_more = True
         else:
             services.reporter.followed(self._seed, queued.url_id, None, is_recent)
             await services.store.write(_close_stored if stored else links.close, (queued, state))

@@ -139,7 +139,8 @@ def test_pictures_that_wait_for_a_hung_host_do_not_fill_the_downloader(crawler):
     site, cdn, last = Desk(), Desk(), threading.Event()
     for number in range(12):
         cdn.routes[f"/{number}.png"] = lambda: last.wait(20) and png("a")
-    site.routes["/then"] = lambda: wait_until(lambda: "/0.png" in cdn.paths()) and Reply(b"then")
+    # Any of them may be asked for first.
+    site.routes["/then"] = lambda: wait_until(lambda: ".png" in str(cdn.paths())) and Reply(b"then")
     site.routes["/last"] = lambda: at_once.append(len(cdn.hits)) or last.set() or Reply(b"last")
     at_once = []
     body = f"""
