@@ -241,7 +241,7 @@ Clause = frozenset[Phrase | Mark]
 
 def clauses(tree: Condition) -> list[Clause]:
     """What every match has, the most telling first. None where a match needs no term at all."""
-    if isinstance(tree, Mark):
+    if isinstance(tree, Mark) or (isinstance(tree, Phrase) and len(tree.terms) == 1):
         return [frozenset([tree])]
     if isinstance(tree, Not):
         return []
@@ -253,7 +253,7 @@ def clauses(tree: Condition) -> list[Clause]:
         found = [clause for part in tree.parts for clause in clauses(part)]
     else:
         found = [frozenset([Phrase(tree.field, (term,))]) for term in tree.terms[:-1]]
-        found.append(frozenset([replace(tree, terms=tree.terms[-1:])]))
+        found.append(frozenset([Phrase(tree.field, tree.terms[-1:], tree.is_prefix)]))
     return sorted(dict.fromkeys(found), key=_rarity, reverse=True)
 
 

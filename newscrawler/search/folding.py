@@ -50,9 +50,9 @@ _FEW = 60
 
 
 @cache
-def pattern(source: str, is_for_ascii: bool) -> re.Pattern[str]:
+def pattern(source: str, is_for_spaced: bool) -> re.Pattern[str]:
     """Each set of the unspaced scripts takes a millisecond to compile, which a command notices."""
-    if is_for_ascii:
+    if is_for_spaced:
         source = source.replace(UNSPACED, "一").replace(HAN, "一")
     return re.compile(source, re.VERBOSE)
 

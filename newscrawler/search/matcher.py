@@ -1,9 +1,11 @@
 """Match one article against many queries in memory, with the results that a search gives."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property, lru_cache
 from itertools import chain, filterfalse, groupby
+from operator import add
 from typing import Generic, TypeVar
 
 from newscrawler.search.conditions import (
@@ -28,6 +30,9 @@ _PREFIX, _FORMS = "*", "~"
 # About 10 MB.
 _MOST_MET = 100_000
 _NONE: frozenset[str] = frozenset()
+_IS_ASCII_WORD = re.compile("[a-z]+").fullmatch
+# A word or a number that is one term, and has no other spelling.
+_IS_PLAIN = re.compile("(?:[a-z]+|[0-9]+)[.,]?").fullmatch
 
 
 class Matcher(Generic[Key]):
@@ -51,6 +56,7 @@ class Matcher(Generic[Key]):
         for number, needs in enumerate(self._needs):
             for clue in needs[0] if needs else ():
                 self._needing[clue].append(number)
+        self._asked = _Asked(self._clues)
         self._finders: dict[str, _Finder] = {}
 
     def matches(self, text: Text) -> list[Key]:
@@ -71,7 +77,7 @@ class Matcher(Generic[Key]):
         if sum(map(len, self._finders.values())) > _MOST_MET:
             self._finders.clear()
         if language not in self._finders:
-            self._finders[language] = _Finder(self._clues, language)
+            self._finders[language] = _Finder(self._asked, language)
         return self._finders[language]
 
 
@@ -95,20 +101,34 @@ def _chunks(*texts: str | None) -> list[str]:
     return closed_up(fold("\n".join(filter(None, texts)))).split()
 
 
+class _Asked:
+    """The clues, arranged as far as that is the same for all languages."""
+
+    def __init__(self, clues: Mapping[Phrase | Mark, frozenset[str]]) -> None:
+        self.all = set().union(*clues.values())
+        self.lone_characters = [each for each in self.all if len(each) == 1 and is_unspaced(each)]
+        prefixes = [each[:-1] for each in self.all if each.endswith(_PREFIX)]
+        self.prefix_lengths = set(map(len, prefixes))
+        self.shortest = min(self.prefix_lengths, default=0)
+        self.starts = {each[: self.shortest] for each in prefixes}
+        forms = [leaf for leaf in clues if isinstance(leaf, Forms)]
+        self._plain = [f.name for f in forms if not f.only_in and _IS_ASCII_WORD(f.name)]
+        self._others = [f for f in forms if f.only_in or not _IS_ASCII_WORD(f.name)]
+
+    def by_stem(self, language: str) -> dict[str, list[str]]:
+        plain = zip(ascii_stems(self._plain, language), self._plain, strict=True)
+        others = ((stem, leaf.name) for leaf in self._others for stem in leaf.stems(language))
+        found = defaultdict(list)
+        for stem, name in chain(plain, others):
+            found[stem].append(_FORMS + name)
+        return found
+
+
 class _Finder:
     """Finds the clues in the texts of one language. It reads each chunk only when it is new."""
 
-    def __init__(self, clues: Mapping[Phrase | Mark, frozenset[str]], language: str) -> None:
-        self._language = language
-        self._all = set().union(*clues.values())
-        self._prefix_lengths = {len(each) - 1 for each in self._all if each.endswith(_PREFIX)}
-        self._by_stem: dict[str, set[str]] = defaultdict(set)
-        for leaf in clues:
-            if isinstance(leaf, Forms):
-                for stem in leaf.stems(language):
-                    self._by_stem[stem] |= clues[leaf]
-        self._shortest = min(self._prefix_lengths, default=0)
-        self._starts = {each[: self._shortest] for each in self._all if each.endswith(_PREFIX)}
+    def __init__(self, asked: _Asked, language: str) -> None:
+        self._asked, self._language, self._by_stem = asked, language, asked.by_stem(language)
         # The chunks met: plain words with no clue, as most are, and the clues of the others.
         self._idle: set[str] = set()
         self._by_chunk: dict[str, Set[str]] = {}
@@ -118,38 +138,41 @@ class _Finder:
 
     def clues_in(self, all_chunks: Iterable[str]) -> set[str]:
         chunks = set(filterfalse(self._idle.__contains__, all_chunks))
-        unspaced, rest = runs_apart(" ".join(chunks.difference(self._by_chunk)))
-        new = set(rest).difference(self._by_chunk) - self._idle
-        self._note_idle(new)
-        for chunk in new - self._idle:
-            self._meet(chunk)
-        found = filter(None, map(self._by_chunk.get, chain(chunks, rest)))
-        return self._all.intersection(unspaced).union(*found)
+        found: set[str] = set()
+        if unmet := chunks.difference(self._by_chunk):
+            runs, rest = runs_apart(" ".join(unmet))
+            chars = list(runs)
+            found = self._asked.all.intersection(map(add, chars, chars[1:]))
+            found.update(filter(runs.__contains__, self._asked.lone_characters))
+            chunks.update(rest)
+            self._meet_all(set(rest).difference(self._by_chunk) - self._idle)
+        return found.union(*filter(None, map(self._by_chunk.get, chunks)))
 
     def outline(self, chunks: Sequence[str]) -> str:
         """It has the same phrases of clues, and is quick to read: one idle word stands for many."""
         runs = groupby(chunks, self._idle.__contains__)
         return "\n".join([next(run) if is_idle else "\n".join(run) for is_idle, run in runs])
 
-    def _note_idle(self, chunks: set[str]) -> None:
-        plain = [each for each in chunks if each.isascii() and each.rstrip(".,").isalpha()]
+    def _meet_all(self, chunks: set[str]) -> None:
+        plain = list(filter(_IS_PLAIN, chunks))
         words = [each.rstrip(".,") for each in plain]
+        by_stem, asked = self._by_stem, self._asked
         self._idle.update(
             chunk
             for chunk, word, stem in zip(
                 plain, words, ascii_stems(words, self._language), strict=True
             )
-            if not (
-                stem in self._by_stem or word in self._all or word[: self._shortest] in self._starts
-            )
+            if not (stem in by_stem or word in asked.all or word[: asked.shortest] in asked.starts)
         )
+        for chunk in chunks - self._idle:
+            self._meet(chunk)
 
     def _meet(self, text: str) -> None:
         written, spelt_out, joined, stems, _ = cached_chunk(text, self._language)
-        terms = f"{written} {spelt_out} {joined}".split()
-        starting = [term for term in terms if term[: self._shortest] in self._starts]
-        terms += [term[:length] + _PREFIX for term in starting for length in self._prefix_lengths]
-        found = self._all.intersection(terms).union(*filter(None, map(self._by_stem.get, stems)))
+        asked, terms = self._asked, f"{written} {spelt_out} {joined}".split()
+        starting = [term for term in terms if term[: asked.shortest] in asked.starts]
+        terms += [term[:length] + _PREFIX for term in starting for length in asked.prefix_lengths]
+        found = asked.all.intersection(terms).union(*filter(None, map(self._by_stem.get, stems)))
         self._by_chunk[text] = found or _NONE
 
 

@@ -60,5 +60,7 @@ def stems(word: str, language: str) -> tuple[str, ...]:
 def ascii_stems(words: Sequence[str], language: str) -> Iterator[str]:
     """For words of the letters a to z, each of which has one stem. It is quicker for many."""
     code = _rules_for("a", language)
-    found = zip(map(_stemmer(code), words), words, strict=True)
-    return (f":{code}:{unaccented(stem or word)}" for stem, word in found)
+    found = list(map(_stemmer(code), words))
+    if not (all(found) and all(map(str.isascii, found))):
+        found = [unaccented(stem or word) for stem, word in zip(found, words, strict=True)]
+    return map(f":{code}:".__add__, found)

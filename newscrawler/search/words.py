@@ -7,7 +7,7 @@ term, so any stretch of it is a phrase or a prefix, and no dictionary can cut a 
 import re
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from itertools import chain, pairwise
+from itertools import pairwise
 from operator import add, iadd, itemgetter
 from typing import Any, NamedTuple
 
@@ -32,13 +32,14 @@ _WORD = rf"""([{UNSPACED}]+)
     | {_LETTER_OR_DIGIT}+"""
 _RUN = re.compile(f"([{UNSPACED}]+)")
 _IS_RUN = _RUN.fullmatch
-_IS_PLAIN = re.compile(f"[^\\s&+#.,'·\\-0-9äöüøå{UNSPACED}]+").fullmatch
+_IS_PLAIN = re.compile(f"[^\\s&+#.,'·\\-0-9{UNSPACED}]+").fullmatch
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
 # The spaces within ドナルド トランプ, 10 000, J. K. Rowling and H & M.
 _SPACE_IN_KATAKANA = re.compile(" (?<=[ァ-ヺー] )(?=[ァ-ヺ])")
 _SPACE_IN_NUMBER = re.compile(r" (?<=\d )(?=\d\d\d(?!\d))")
 _SPACE_IN_INITIALS = re.compile(r"\. (?<=\b[^\W\d]\. )(?<![.'&][^\W\d]\. )(?=[^\W\d]\.(?!\w))")
 _SPACED_AMPERSAND = re.compile(r" & (?<=\b[^\W\d] & )(?<![.'&][^\W\d] & )(?=[^\W\d]\b)")
+_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 
 _THOUSANDS = re.compile(
     r"(?<!\d)(?<!\d[.,])([1-9]\d{0,2}(?:,\d\d){0,3}([.,'])\d{3}(?:\2\d{3}){0,6})(?!\d|\2\d)"
@@ -79,18 +80,30 @@ def is_unspaced(word: str) -> bool:
     return _IS_UNSPACED(word) is not None
 
 
+def _has_no_run(chunk: str) -> bool:
+    return chunk.isascii() or not _RUN.search(chunk)
+
+
 def closed_up(folded: str) -> str:
     """As long as before, and with no space left inside a number, initials or a name."""
-    if b"\xe3" in folded.encode():  # with which all katakana begin
+    encoded = folded.encode()
+    if b"\xe3" in encoded:  # with which all katakana begin
         folded = _SPACE_IN_KATAKANA.sub("·", folded)
     if "&" in folded:
         folded = _SPACED_AMPERSAND.sub("&&&", folded)
-    return _SPACE_IN_INITIALS.sub("..", _SPACE_IN_NUMBER.sub("'", folded))
+    if b"0 000" in encoded.translate(_ZEROS):
+        folded = _SPACE_IN_NUMBER.sub("'", folded)
+    return _SPACE_IN_INITIALS.sub("..", folded)
 
 
 def words(chunk: str) -> Iterator[re.Match[str]]:
     """Words, numbers, and whole runs of unspaced text."""
-    return pattern(_WORD, chunk.isascii()).finditer(chunk)
+    # One character stands in for all the unspaced ones, which spares compiling their sets.
+    find = pattern(_WORD, True).finditer
+    if _has_no_run(chunk):
+        return find(chunk)
+    masked = _RUN.sub(lambda run: "一" * len(run[0]), chunk)
+    return ((word[1] and _RUN.match(chunk, word.start())) or word for word in find(masked))
 
 
 def word_terms(word: str) -> list[str]:
@@ -99,19 +112,16 @@ def word_terms(word: str) -> list[str]:
     return [unaccented(word).replace("..", ".")]
 
 
-def runs_apart(text: str) -> tuple[Iterator[str], list[str]]:
-    """For when order is of no account. The characters and pairs of all runs, among some strings
-    that are no terms; and the chunks that are left without the runs.
-    """
+def runs_apart(text: str) -> tuple[str, list[str]]:
+    """For when order is of no account: the runs, between spaces, and the chunks that are left."""
     parts = _RUN.split(text)
     between = parts[::2]
     parts[::2] = ["" if each == "·" else " " for each in between]
-    chars = list("".join(parts))
-    return chain(chars, map(add, chars, chars[1:])), " ".join(between).split()
+    return "".join(parts), " ".join(between).split()
 
 
 def without_joints(chunk: str) -> str:
-    return pattern(_JOINT, chunk.isascii()).sub("", chunk)
+    return pattern(_JOINT, _has_no_run(chunk)).sub("", chunk)
 
 
 def _spelt_out(chunk: str, language: str) -> str:
@@ -146,11 +156,15 @@ def _read(chunk: str, language: str, is_typed: bool = False) -> _Row:
         return " ".join(pairs), "", "", (), pairs
     if _IS_PLAIN(chunk):  # and most of any other
         term, found = unaccented(chunk), stems(chunk, language)
-        return term, "", "", found, found[:1] or (term,)
-    terms, all_stems, mentions = _cut(chunk, language)
+        mentions = found[:1] or (term,)
+        if chunk == term or (spelling := chunk.translate(_VOWELS)) == chunk:
+            return term, "", "", found, mentions
+        found = tuple(dict.fromkeys(found + stems(spelling, language)))
+        return term, unaccented(spelling), "", found, mentions
+    terms, all_stems, counted = _cut(chunk, language)
     others = ["", ""]
     if _MAY_BE_RESPELT(chunk):
-        sign, joint = (pattern(source, chunk.isascii()) for source in (_SIGN, _JOINT))
+        sign, joint = (pattern(source, _has_no_run(chunk)) for source in (_SIGN, _JOINT))
         joined = without_joints(chunk if is_typed else sign.sub(" ", chunk))
         for place, spelling in enumerate((_spelt_out(chunk, language), joined)):
             if spelling != chunk:
@@ -161,7 +175,7 @@ def _read(chunk: str, language: str, is_typed: bool = False) -> _Row:
             # Wi-Fi-enabled has wifi in it.
             twos = (_cut(left + right, language)[0] for left, right in pairwise(parts))
             others[1] = f" {BREAK} ".join([others[1], *filter(None, twos), others[1]])
-    return terms, others[0], others[1], tuple(dict.fromkeys(all_stems)), tuple(mentions)
+    return terms, others[0], others[1], tuple(dict.fromkeys(all_stems)), tuple(counted)
 
 
 class _Known(dict[str, _Row]):
