@@ -147,23 +147,16 @@ def test_a_plain_addresss_answers(receiver, reply, blame):
     assert (failure.blame, len(receiver.tries)) == (blame, 1)
 
 
-def test_apprise_verifies_a_certificate_by_the_crawls_authorities(tmp_path, monkeypatch):
-    site, authority = tls_site(tmp_path)
-    site.routes["/hook"] = Reply()
-    to = destination(site.origin.replace("https", "jsons") + "/hook")
-    assert services.notify(to, "1", "newscrawler", "text").reason == "SSLError"
-    monkeypatch.setenv("SSL_CERT_FILE", str(authority))
-    assert services.notify(to, "1", "newscrawler", "text") is None
-
-
-def test_a_post_trusts_no_authority_of_its_librarys_own(tmp_path, monkeypatch):
+@pytest.mark.parametrize("scheme", ["https", "jsons"])
+def test_a_post_trusts_no_authority_of_its_librarys_own(tmp_path, monkeypatch, scheme):
     site, authority = tls_site(tmp_path)
     site.routes["/hook"] = Reply()
     monkeypatch.setattr(requests.adapters, "DEFAULT_CA_BUNDLE_PATH", str(authority))
-    to = destination(site.origin + "/hook")
-    assert posting.post(to, "1", {}, 10).reason == "SSLError"
+    to = destination(site.origin.replace("https", scheme) + "/hook")
+    send, *message = (posting.post, {}, 10) if scheme == "https" else (services.notify, "a", "b")
+    assert send(to, "1", *message).reason == "SSLError"
     monkeypatch.setenv("SSL_CERT_FILE", str(authority))
-    assert posting.post(to, "1", {}, 10) is None
+    assert send(to, "1", *message) is None
 
 
 @pytest.mark.parametrize("is_receiver_slow", [True, False])

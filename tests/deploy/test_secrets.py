@@ -79,6 +79,20 @@ def test_a_public_seeds_url_still_goes_through_the_proxy(proxy):
     assert proxy.hits[0].headers["Proxy-Authorization"] == basic("ann:p@ss")
 
 
+def test_a_public_webhook_goes_through_the_proxy_with_its_own_login(proxy, monkeypatch, tmp_path):
+    proxy.routes["http://hooks.example/a%20%C3%A9"] = Reply()
+    (tmp_path / "netrc").write_text("machine hooks.example login me password mine\n")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    for login in ("", "bo:b%40b@"):
+        to = Destination.parse(f"http://{login}hooks.example/a é", None, "en", ())
+        assert posting.post(to, "1", {}, 60) is None
+    assert [hit.headers["Authorization"] for hit in proxy.hits] == [
+        basic("me:mine"),
+        basic("bo:b@b"),
+    ]
+    assert {hit.headers["Proxy-Authorization"] for hit in proxy.hits} == {basic("ann:p@ss")}
+
+
 def test_a_proxy_reads_no_login_for_a_private_repository(crawler):
     repository, proxy = Repository(), Site()
     repository.add("org/example/lib/1.0/lib-1.0.jar")

@@ -9,12 +9,49 @@ import requests
 from apprise import Apprise, AppriseAsset, NotifyFormat
 from apprise.logger import quiet_logs
 from apprise.plugins.email import base as mail
+from requests.adapters import HTTPAdapter
 
+from newscrawler.core.credentials import proxy_for_secret
+from newscrawler.core.trust import client_context
 from newscrawler.monitor.alerts import posting
 from newscrawler.monitor.alerts.destinations import ROBOTS, Blame, Destination, Failure, judge
 
 # Apprise's schemes that make one request of a message.
 _PLAIN_POSTS = ("json", "xml", "form")
+
+
+class _Trusting(HTTPAdapter):
+    def build_connection_pool_key_attributes(
+        self, request: requests.PreparedRequest, verify: Any, cert: Any = None
+    ) -> Any:
+        host, options = super().build_connection_pool_key_attributes(request, verify, cert)
+        return host, {**options, "ssl_context": client_context()} if verify is True else options
+
+    def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:
+        super().cert_verify(conn, url, verify, cert)
+        if verify is True:
+            # Or certifi's authorities are read into that context again for each connection.
+            conn.ca_certs = None
+
+
+class _Session(requests.Session):
+    """The usual one gives away a netrc's `default` login, and secrets to any proxy."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.trust_env = False
+        self.mount("https://", _Trusting())
+
+    def get_redirect_target(self, resp: requests.Response) -> None:
+        """None is followed."""
+
+    def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
+        login = posting.netrc_login(request.url or "")
+        if login and "Authorization" not in request.headers:
+            request.prepare_auth(login)
+        proxy = proxy_for_secret(request.url or "")
+        own = {"proxies": {"all": proxy} if proxy else {}, "allow_redirects": False}
+        return super().send(request, **options | own)
 
 
 def _service(url: str) -> Any:
@@ -70,7 +107,7 @@ def _guarded_requests(
 ) -> Iterator[None]:
     """Apprise takes no session of ours."""
 
-    class Session(posting.Session):
+    class Session(_Session):
         def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
             request.url = to.for_message(request.url or "", message_id)
             if to.service.removesuffix("s") in _PLAIN_POSTS:
