@@ -64,8 +64,6 @@ class Journal:
             self._following = asyncio.create_task(self._keep_following())
 
     async def _apply_changes(self) -> None:
-        if isinstance(self._database.place, MySQL):
-            await self._database.run(change_log.go_back_for_waiting, self._path.parent)
         while await self._database.run(change_log.catch_up, self._path.parent):
             pass
 

@@ -72,13 +72,13 @@ def log(folder: Path, *entries: Row) -> None:
         raise Fatal.cannot_write(path, error) from error
 
 
-def make(connection: Connection, folder: Path | None, entry: Row) -> None:
+def make(connection: Connection, folder: Path | None, *entries: Row) -> None:
     """Log and apply. The caller commits. With no folder, as in a dry run, nothing is logged."""
-    if folder:
+    if folder and entries:
         if not (folder / FILE).exists():
             begin_file(connection, folder)
-        log(folder, entry)
-    apply(connection, [entry])
+        log(folder, *entries)
+    apply(connection, entries)
 
 
 def begin_file(connection: Connection, folder: Path) -> None:

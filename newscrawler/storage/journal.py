@@ -155,3 +155,14 @@ def stored_up_to(connection: Connection, path: Path) -> int:
 def save_checkpoint(connection: Connection, path: Path, position: int) -> None:
     if checkpoint := checkpoint_at(path, position):
         upsert(connection, checkpoints, [asdict(checkpoint)], ["file_id"], ["position", "digest"])
+
+
+def mark(connection: Connection, name: str) -> int:
+    """A number that is kept beside the files' checkpoints; 0 until it is set."""
+    query = select(checkpoints.c.position).where(checkpoints.c.file_id == md5(name))
+    return connection.scalar(query) or 0
+
+
+def set_mark(connection: Connection, name: str, value: int) -> None:
+    row = asdict(Checkpoint(md5(name), value, md5(name)))
+    upsert(connection, checkpoints, [row], ["file_id"], ["position"])

@@ -13,17 +13,10 @@ from typing import Any
 from sqlalchemy import Connection, Select, bindparam, func, select
 
 from newscrawler.core.entries import DAY
-from newscrawler.core.utils import md5
-from newscrawler.storage.connection import Row, batches, is_among, upsert
+from newscrawler.storage import journal
+from newscrawler.storage.connection import Row, batches, is_among
 from newscrawler.storage.ordering import seconds, seed_id
-from newscrawler.storage.schema import (
-    aliases,
-    articles,
-    checkpoints,
-    links,
-    saved_searches,
-    unmatched_news,
-)
+from newscrawler.storage.schema import aliases, articles, links, saved_searches, unmatched_news
 
 # What a first visit, a backfill or an import finds is news only by its date, and for so long.
 DATED_SECONDS = 2 * DAY
@@ -32,8 +25,8 @@ BACKDATED_SECONDS = 7 * DAY
 # Most sites give no seconds.
 _ROUNDING = 60
 
-# The checkpoint whose position is the time at which the searches came back from their file.
-_REBUILT = md5("saved searches")
+# The mark of the time at which the searches came back from their file.
+_REBUILT = "saved searches"
 
 _ANY_SEARCH = select(saved_searches.c.id).limit(1)
 _DATES = select(articles.c.id, articles.c.sort_time, articles.c.published_at)
@@ -54,13 +47,11 @@ def is_wanted(connection: Connection) -> bool:
 
 def note_rebuilding(connection: Connection) -> None:
     """What the files bring back from now on, on any node, has been told already."""
-    row = {"file_id": _REBUILT, "position": int(time.time()), "digest": _REBUILT}
-    upsert(connection, checkpoints, [row], ["file_id"], ["position"])
+    journal.set_mark(connection, _REBUILT, int(time.time()))
 
 
 def stored_before_rebuilding(connection: Connection, article_ids: Collection[int]) -> set[int]:
-    rebuilt = select(checkpoints.c.position).where(checkpoints.c.file_id == _REBUILT)
-    if not (article_ids and (at := connection.scalar(rebuilt))):
+    if not (article_ids and (at := journal.mark(connection, _REBUILT))):
         return set()
     query = select(*articles.c["id", "stored_at"]).where(is_among(articles.c.id, article_ids))
     rows = connection.execute(query)

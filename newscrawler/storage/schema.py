@@ -403,6 +403,14 @@ rechecks = _table(
 # The lines of changes.jsonl that the database has.
 applied_changes = _table("applied_changes", Column("id", _MD5, primary_key=True))
 
+# Lines of a node's changes.jsonl that wait for what another node's files have.
+waiting_changes = _table(
+    "waiting_changes",
+    Column("id", _SERIAL, primary_key=True),
+    Column("url_id", _MD5, nullable=False),
+    Column("line", _TEXT, nullable=False),
+)
+
 # A seed's own page, and the feeds and sitemaps that it led to.
 sources = _table(
     "sources",

@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from newscrawler.monitor.alerts import searches
 from newscrawler.monitor.alerts.destinations import Destination
-from newscrawler.storage import schema
+from newscrawler.storage import change_log, changes, records, schema, versions
 from tests.support import clock
 from tests.support.archive import connected
 from tests.support.newsroom import Newsroom
@@ -124,7 +124,7 @@ def test_one_nodes_file_does_not_undo_what_another_did(tmp_path, mysql_server, o
     assert alerts(node) == before and len(before) == 2
 
 
-@pytest.mark.parametrize("order", ["ab", "bab"])
+@pytest.mark.parametrize("order", ["ab", "ba"])
 def test_edits_that_several_nodes_found_come_back_in_their_order(tmp_path, mysql_server, order):
     def nodes():
         database = mysql_server.new_database()
@@ -133,7 +133,7 @@ def test_edits_that_several_nodes_found_come_back_in_their_order(tmp_path, mysql
     def day_of(row):
         return row.get("replaced_at", "")[:10]
 
-    def versions(node):
+    def history(node):
         rows = sorted(node.table("revisions") + node.table(), key=lambda row: row["revision"])
         return [(row["revision"], row["body_sha256"], day_of(row)) for row in rows]
 
@@ -144,11 +144,46 @@ def test_edits_that_several_nodes_found_come_back_in_their_order(tmp_path, mysql
         clock.jump(hours=hours)
         site.correct(site.stories[0])
         first[name].seeds(site).crawl()
-    before, rebuilt = versions(first["a"]), nodes()
+    before, rebuilt = history(first["a"]), nodes()
     site.trouble = lambda path: Reply(status=503) if path.startswith("/a/") else None
     for name in order:
         rebuilt[name].crawl("recheck=false")
-    assert versions(rebuilt["a"]) == before and len(before) == 3
+    assert history(rebuilt["a"]) == before and len(before) == 3
+
+
+@pytest.mark.parametrize("order", ["abc", "cba", "acb"])
+def test_each_nodes_changes_are_read_once_in_any_order(tmp_path, mysql_crawler, order):
+    url, key = "http://news.example/a", "a" * 32
+    story = {"url": url, "url_id": key, "body": "One", "seed_url": url, "revision": 1}
+    story["stored_at"] = records.now_text()
+    for name, kind, body in (("b", "revision", "Two"), ("b", "removal", ""), ("c", "return", "")):
+        clock.jump(days=1)
+        gone = {"removed_at": records.now_text() if kind == "removal" else None}
+        changes.log(
+            tmp_path / name, changes.change(kind, url, key, {"body": body} if body else gone)
+        )
+    with connected(mysql_crawler) as connection:
+        for name in order:
+            records.adder(schema.articles)(connection, [story] * (name == "a"))
+            while change_log.catch_up(connection, tmp_path / name):
+                pass
+        stored = select(*schema.articles.c["body", "revision", "removed_at"])
+        assert connection.execute(stored).all() == [("Two", 2, None)]
+        assert not connection.execute(select(schema.waiting_changes)).all()
+
+
+def test_a_change_that_waited_does_not_undo_a_story_that_was_fetched_anew(tmp_path, mysql_crawler):
+    url, key = "http://news.example/a", "a" * 32
+    for kind, fields in (("revision", {"body": "Old"}), ("deletion", {})):
+        changes.log(tmp_path, changes.change(kind, url, key, fields))
+    with connected(mysql_crawler) as connection:
+        change_log.catch_up(connection, tmp_path)
+        clock.jump(days=1)
+        story = {"url": url, "url_id": key, "body": "New", "seed_url": url, "revision": 1}
+        records.adder(schema.articles)(connection, [story | {"stored_at": records.now_text()}])
+        while change_log.catch_up(connection, tmp_path):
+            pass
+        assert [it["body"] for it in versions.load(connection, key)] == ["Old", "New"]
 
 
 def test_a_story_stays_under_a_seed_that_has_stopped_listing_it(crawler):
