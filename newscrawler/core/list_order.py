@@ -30,6 +30,11 @@ def is_newest_first(entries: Sequence[Entry]) -> bool | None:
     return sum(upper < lower for upper, lower in pairs) < 0.15 * len(pairs)
 
 
+def has_no_ages(entries: Sequence[Entry]) -> bool:
+    is_dated = 2 * sum(bool(entry.time) for entry in entries) >= len(entries)
+    return not (is_dated or serial_numbers(entries))
+
+
 def has_been_reordered(before: Sequence[str], now: Sequence[str]) -> bool:
     """Of two readings' ids."""
     places = {each: place for place, each in enumerate(before)}

@@ -60,7 +60,8 @@ async def walk_news(visit: Visit, first: ListPage, source: Source) -> None:
         await _finish(walk, url, None)
         raise
     await _finish(walk, url, page)
-    if visit.is_deep and visit.memory.order.hides_news and walk.joined and page and page.next_page:
+    may_hide_news = visit.memory.order.hides_news or visit.memory.order.is_unknown
+    if visit.is_deep and may_hide_news and walk.joined and page and page.next_page:
         await sweeps.sweep(walk, page)
 
 

@@ -1,4 +1,4 @@
-"""Read on past the daily depth of a list that is not newest first: its news may be anywhere."""
+"""Read on past the daily depth of a list that may not be newest first: its news may be anywhere."""
 
 import time
 from collections import defaultdict
@@ -30,7 +30,7 @@ async def sweep(walk: Walk, last: ListPage) -> None:
                 order.sweep_at = None
                 order.has_seen_all |= failure.status in (404, 410)
             return
-        if page and (entries := await walk.enter(page)):
+        if page and ((entries := await walk.enter(page)) or walk.is_in_overlap):
             await _take(visit, page, entries)
             if walk.is_cut_short(page):
                 visit.is_unfinished = True
@@ -63,4 +63,6 @@ def _is_new(memory: SeedMemory, entry: Entry) -> bool | None:
         return not entry.is_before(floor.at)
     if entry.time:
         return entry.is_since(memory.started_at)
+    if not order.hides_news:
+        return False  # no page has a date either, so the first round only learns what is there
     return order.highest_number < entry.age[1] if order.highest_number else None

@@ -9,6 +9,7 @@ from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
 from newscrawler.frontier import stand_ins, tokens
 from newscrawler.frontier.visit import Visit, mark_read
+from newscrawler.storage import stories
 from newscrawler.storage.links import Sighting
 from newscrawler.storage.memories import Source
 
@@ -99,10 +100,18 @@ class Walk:
         places = [place for place, entry in enumerate(entries, 1) if entry.url_id in floor.last_ids]
         return max(places, default=None)
 
-    def _note_order(self) -> None:
+    async def _note_order(self) -> None:
         order, rows = self.visit.memory.order, self.lower_rows or self.first.entries[:_JUDGED_ROWS]
         ids = [entry.url_id for entry in self.lower_rows[:_MARKED_LINKS]]
-        if (is_newest_first := list_order.is_newest_first(rows)) is not None:
+        is_newest_first = list_order.is_newest_first(rows)
+        if is_newest_first is None and self.visit.is_deep and self.first.next_page:
+            keys = [row.url_id for row in rows]
+            times = await self.visit.services.store.run(stories.publication_times, keys)
+            dated = [row._replace(time=row.time or times.get(row.url_id)) for row in rows]
+            is_newest_first = list_order.is_newest_first(dated)
+            order.is_unknown = list_order.has_no_ages(dated)
+        if is_newest_first is not None:
+            order.is_unknown = False
             order.hides_news = not is_newest_first
         else:
             # Rows change places on no list that goes by date.
@@ -114,7 +123,7 @@ class Walk:
 
     async def finish(self) -> None:
         if self.source and (self.visit.goal or self.visit.is_deep):
-            self._note_order()
+            await self._note_order()
         # Across a gap the top page has to be sent again, changed or not, to lead a visit to it.
         read = []
         if self.source and self.joined and not self.is_cut_short(self.first):

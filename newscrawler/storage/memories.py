@@ -72,6 +72,8 @@ class Order:
     """How a list is sorted, and how far the sweep of one that is not newest first has come."""
 
     hides_news: bool = False
+    # Neither its rows nor their stories have a date or a number to tell by.
+    is_unknown: bool = False
     # The links below its top page, as they last stood.
     ids: list[str] = field(default_factory=list)
     # In the URLs of the first visit, if these are numbered in series.

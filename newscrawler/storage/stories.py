@@ -1,5 +1,7 @@
 """Find the article that is stored under an address, or under an alias of it."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import Connection, bindparam, exists, select, union_all
 
 from newscrawler.storage.connection import Row
@@ -31,3 +33,13 @@ def find(connection: Connection, url_id: str) -> Row | None:
     query = query.where(articles.c.url_id == stored_id(connection, url_id))
     row = connection.execute(query).mappings().first()
     return dict(row) if row else None
+
+
+def publication_times(connection: Connection, url_ids: Sequence[str]) -> dict[str, float]:
+    """Of the dated articles that are stored under these addresses, or under aliases of them."""
+    dated = articles.c.published_at.is_not(None)
+    own = select(articles.c.url_id, articles.c.sort_time).where(articles.c.url_id.in_(url_ids))
+    other = select(aliases.c.url_id, articles.c.sort_time).where(aliases.c.url_id.in_(url_ids))
+    other = other.join_from(aliases, articles, articles.c.url_id == aliases.c.article_url_id)
+    rows = connection.execute(union_all(own.where(dated), other.where(dated)))
+    return {row.url_id: row.sort_time for row in rows}

@@ -178,15 +178,57 @@ def test_news_are_found_at_any_depth_of_a_list_sorted_by_popularity(dated, unres
     assert len(site.collected) < 200
 
 
+def by_names(site):
+    """Its links have no numbers."""
+    names, letters = Random(1).sample(range(10**9), 300), str.maketrans("0123456789", "abcdefghij")
+    site.entries = lambda numbers: [
+        entry(f"/{str(names[n]).translate(letters)}", None, f"{n}") for n in numbers
+    ]
+    return site
+
+
+@pytest.mark.parametrize("are_pages_dated", [True, False])
+def test_a_list_with_no_dates_or_numbers_is_swept_though_its_order_stays(are_pages_dated):
+    site = by_names(Paged(120, dated=False))
+    order = Random(1).sample(site.stories, 120)
+    site.listed, site.dates_by_clock, site.dates_pages = lambda: order, True, are_pages_dated
+    site.visit()
+    for places in ([90] * are_pages_dated, [25, 70, 110]):
+        clock.jump(days=1)
+        for place in places:
+            site.publish()
+            order.insert(place, site.stories[-1])
+        site.visit()
+        assert max(missing(site)) < 120 and len(site.collected) < 60
+
+
+def test_a_list_whose_stories_own_dates_are_newest_first_is_not_swept():
+    site = by_names(Paged(120, dated=False))
+    site.dates_pages = True
+    site.visit()
+    clock.jump(days=1)
+    assert len(site.visit()) == 5
+
+
+def test_a_sweep_goes_on_behind_a_page_whose_rows_have_all_passed():
+    site = Paged(100)
+    order = Random(1).sample(site.stories, 100)
+    site.listed, site.dates_by_clock = lambda: order, True
+    site.visit()
+    clock.jump(days=1)
+    site.publish()
+    order.append(100)
+    site.page = lambda path: replace(
+        page := Paged.page(site, path),
+        entries=site.entries(order[15:25]) if path == "/list/8" else page.entries,
+    )
+    site.visit()
+    assert 100 in site.collected
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_a_list_with_no_dates_or_numbers_is_swept_once_its_rows_change_places(seed):
-    site, names = Paged(200, dated=False), Random(1).sample(range(10**9), 300)
-    site.entries = lambda numbers: [
-        entry(
-            f"/{str(names[n]).translate(str.maketrans('0123456789', 'abcdefghij'))}", None, f"{n}"
-        )
-        for n in numbers
-    ]
+    site = by_names(Paged(200, dated=False))
     next_day, collect = by_popularity(site, Random(seed), 0.5), site.collect
 
     async def collect_unless_too_old(seed, queued):

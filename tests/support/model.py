@@ -3,6 +3,7 @@
 import asyncio
 import re
 import time
+from datetime import UTC, datetime
 from functools import cache
 
 from sqlalchemy import create_engine, select
@@ -19,8 +20,10 @@ from newscrawler.storage.coverage import open_gaps
 from newscrawler.storage.links import State
 from newscrawler.storage.memories import load_seed, save_seed, seed_row
 from newscrawler.storage.migrations import migrate
-from newscrawler.storage.records import add_failures
-from newscrawler.storage.schema import failures
+from newscrawler.storage.records import add_failures, adder, now_text
+from newscrawler.storage.schema import articles, failures
+
+from .archive import story
 
 ORIGIN = "http://news.example"
 START, HOUR = 1_700_000_000, 3600
@@ -48,6 +51,8 @@ class ModelSite:
     seed_path = "/list/1"
     # Whether `publish` dates its stories now.
     dates_by_clock = False
+    # Whether the stories' own pages have dates, with which they are stored.
+    dates_pages = False
 
     def __init__(self, count, dated=True):
         self.stories = list(range(count))
@@ -143,6 +148,12 @@ class ModelSite:
         self.tried.append(number)
         if status := self.broken_stories.get(number):
             raise Failed(f"HTTP {status}", status, transient=status >= 500)
+        if self.dates_pages:
+            at = datetime.fromtimestamp(self._times.get(number, START + number * HOUR), UTC)
+            if queued.since and at.date() < queued.since:
+                return State.SKIPPED
+            row = story(url=queued.link.url, url_id=queued.url_id, published_at=at.isoformat())
+            await self.write(adder(articles), row | {"stored_at": now_text()})
         self.collected.append(number)
         return State.DONE
 
