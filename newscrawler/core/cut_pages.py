@@ -1,6 +1,7 @@
 """Whether a page came whole."""
 
 import re
+from enum import Enum
 
 from newscrawler.core.edits import SENTENCE_END
 
@@ -12,6 +13,15 @@ _CLOSED = re.compile(rb"(?:</\w+\s*>|-->)\s*$")
 _IN_A_TAG = re.compile(rb"<(?:/?[a-zA-Z][^<>]*|/)?$")
 _FOOTER = re.compile(rb"</footer>|<div [^<>]{0,200}footer", re.IGNORECASE)
 _FRAME = re.compile(rb"<(/?body|/html)\b", re.IGNORECASE)
+
+
+class Cut(Enum):
+    """How a story's page ends."""
+
+    NONE = "whole"
+    # As on a site that never closes its HTML.
+    POSSIBLE = "it lacks its end"
+    SURE = "it breaks off"
 
 
 def lacks_its_end(markup: bytes) -> bool:

@@ -26,6 +26,7 @@ _ASCII_WORD = re.compile(r"[!-~]{6,100}")
 # A call, a name with an underscore or two colons, or a path from the root.
 _CODE = re.compile(r"[A-Za-z]\(|[A-Za-z](?:_|::)[A-Za-z]|^\W?/\w+/|\\\w+\\|[a-z]\.[A-Z][a-z]+[A-Z]")
 _MEDIA = re.compile(r"\b(?:src|href)=\"([^\"]*)")
+_FULL_STOP = re.compile(r"[.!?]\s|[。！？\n]")
 _READ = 3000
 # What a text has beside its headline is more than a dateline or a credit from this width on.
 _A_SENTENCE = 25
@@ -196,6 +197,9 @@ def said_nothing(old: Article, traits: Traits, new: Article) -> bool:
     """Whether an earlier text only held the place of this one. A brief's words come again."""
     said = _beside_headline(old)[:_READ]
     carried = share_in(said, f"{new.title} {new.body[: 5 * _READ]}")
+    lacks_date = _is_dated(new) and not traits.is_dated
+    if old.title == new.title and not lacks_date and _leads_with_news(said, traits):
+        return False
     if traits.is_excuse:
         return carried < 0.6
     is_terse = traits.is_short and not traits.has_media and width(new.body) > 2 * traits.size
@@ -203,9 +207,19 @@ def said_nothing(old: Article, traits: Traits, new: Article) -> bool:
         return carried < 0.5  # nothing but its headline
     if not is_terse or traits.has_own_subject:
         return False
-    lacks_date = _is_dated(new) and not traits.is_dated
-    is_aside = len((terms(said) | set(said)) & _ASIDES) >= 2
+    is_aside = len(_asides(said)) >= 2
     return carried < 0.5 and (traits.only_echoes or is_aside or lacks_date)
+
+
+def _leads_with_news(text: str, traits: Traits) -> bool:
+    """A flash may end by asking its reader to wait. A placeholder speaks of itself at once."""
+    lead = _FULL_STOP.split(text, maxsplit=1)[0]
+    is_plain = traits.is_short and not (traits.only_echoes or _is_code(text))
+    return is_plain and width(lead) >= _A_SENTENCE and not _asides(lead)
+
+
+def _asides(text: str) -> set[str]:
+    return (terms(text) | set(text)) & _ASIDES
 
 
 def fits_far_better(title: str | None, text: str, other: str) -> bool:
@@ -217,17 +231,17 @@ def fits_far_better(title: str | None, text: str, other: str) -> bool:
 def is_beside_the_point(old: Article, traits: Traits, new: Article, others: Sequence[str]) -> bool:
     """Whether an earlier text had nothing to do with its headline, which this one bears out.
 
-    A flash has words that come again in the full story, more than in the site's `others`.
+    It takes a long text to show that: a flash may have too few words for any to come again.
+    `others` are texts of the site, which show how many do so by chance.
     """
     title, said = own_title(new), old.body[:_READ]
-    is_fuller = width(new.body) > 2 * traits.size or min(traits.size, width(new.body)) >= SHORT
-    if not (title == old.title and is_fuller and fits_far_better(title, new.body, old.body)):
+    if min(traits.size, width(new.body)) < SHORT or traits.has_files:
         return False
-    if traits.has_media or traits.has_files or (traits.is_short and share_in(title or "", said)):
+    if not (title == old.title and fits_far_better(title, new.body, old.body)):
         return False
     carried = share_in(said, new.body[: 5 * _READ])
     by_chance = sum(share_in(said, other) for other in others) / max(1, len(others))
-    return carried < min(by_chance + 0.15, 0.5 if traits.is_short else 0.75)
+    return carried < min(by_chance + 0.15, 0.75)
 
 
 def _key(*texts: str) -> str:

@@ -131,9 +131,11 @@ class NewStory(Story):
             self.ending = Ending.KNOWN
             return None
         self._article_id = claim.url_id
+        if self.queued.fresh or self.queued.attempts:
+            await self.tools.store.run(moves.look_at_forerunner, self.seed.url, article)
         watch = looks.first_look(claim.url_id, self.queued, article)
         await self.note_reading(watch)
-        watch.is_from_feed = self._is_from_feed
+        watch.is_from_feed, watch.has_appeared = self._is_from_feed, self.queued.fresh
         watch.is_shared = self.is_suspect and self._outlasted in (
             doubts.SHARED_TEXT,
             doubts.A_DETOUR,

@@ -1,15 +1,17 @@
 """The second step of a later look: whether what differs is an edit, a correction or nothing."""
 
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import partial
 from typing import Any
 
 from newscrawler.core.attached import added_files, stored_files, with_saved_files
+from newscrawler.core.cut_pages import Cut
 from newscrawler.core.edits import Difference, strange_part
 from newscrawler.core.entries import DAY, epoch
 from newscrawler.core.identity import as_article
 from newscrawler.core.models import Article, moment_from_iso
-from newscrawler.core.traits import SHORT, Fit, fits_far_better, line_key
+from newscrawler.core.traits import SHORT, Fit, Traits, fits_far_better, line_key
 from newscrawler.errors import Refused
 from newscrawler.frontier import borrowed, doubts
 from newscrawler.frontier.cluster.node import digest
@@ -94,7 +96,7 @@ class Comparing(Rereading):
             is_newer = article.published_at and epoch(article.published_at) > self.watch.stored_at
             if is_newer or old.fit is Fit.SAME_TITLE:
                 return False
-            return self._is_of_its_links_time(article) or await self._is_given_elsewhere()
+            return self._was_there_before(article, old) or await self._is_given_elsewhere()
         if await self._owner_of(strange):
             raise doubts.Doubted(doubts.ANOTHERS)
         if not self._is_replaced or self._was_junk or self.stored["partial"] or article.partial:
@@ -109,13 +111,20 @@ class Comparing(Rereading):
         is_borrowed = owner and (owner["id"] < self.stored["id"] or is_better)
         return bool(is_borrowed) or comparison.was_beside_the_point
 
-    def _is_of_its_links_time(self, article: Article) -> bool:
-        """While the stored story was old already when the link appeared."""
-        stored, first_at = moment_from_iso(self.stored["published_at"]), self.watch.first_at
-        if not (stored and first_at and article.published_at and self._is_replaced):
+    def _was_there_before(self, article: Article, old: Traits) -> bool:
+        """Whether this story was out already when its address gave the stored one."""
+        stored, own = moment_from_iso(self.stored["published_at"]), article.published_at
+        if not (stored and own and self._is_replaced and self.stored["revision"] == 1):
             return False
-        is_first = self.stored["revision"] == 1
-        return is_first and epoch(stored) < first_at - 7 * DAY < epoch(article.published_at)
+        first_at = self.watch.first_at
+        if first_at and epoch(stored) < first_at - 7 * DAY < epoch(own):
+            return True
+        # A flash gives way to its story, and a story that keeps its time has been rewritten.
+        if old.is_short or old.fit is not Fit.UNKNOWN or epoch(own) == epoch(stored):
+            return False
+        # An address that is reused may lag behind its stories' times. A new one has had no other.
+        is_exact = self.watch.has_appeared and isinstance(own, datetime) and own.tzinfo
+        return epoch(own) < max(epoch(stored), self.watch.stored_at - (60 if is_exact else DAY))
 
     def _fits_far_better(self, text: str, other: str) -> bool:
         return fits_far_better(self.stored["title"], text, other)
@@ -216,7 +225,7 @@ class Comparing(Rereading):
         if self._is_edited_in_part(article, found):
             return "revision"
         goes_on = article.body.startswith(self.stored["body"]) and not found.is_retitled
-        has_got_its_end = self.watch.is_left_open and not self._is_cut_off and goes_on
+        has_got_its_end = self.watch.is_left_open and self._cut is Cut.NONE and goes_on
         was_incomplete = was_partial or self.watch.is_from_feed or has_got_its_end
         is_completed = was_incomplete and not article.partial
         if self._was_junk or found.was_cut_off or is_completed:

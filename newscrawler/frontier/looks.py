@@ -35,6 +35,16 @@ def count(watch: Watch, failure: Failed | None) -> None:
         watch.looks, watch.awaited_since = watch.looks + 1, None
 
 
+def spare_requests(watch: Watch) -> int | None:
+    """How many redirects the look that is due may follow. None for any.
+
+    Those of a story that was found gone lead to what stands in its place, and confirm it.
+    """
+    if watch.missing_since or watch.awaited_since or watch.is_audited:
+        return None
+    return max(0, MOST_LOOKS - watch.looks - 1)
+
+
 def is_back_unseen(watch: Watch) -> bool:
     """Of one that is due: its row has come back, and no look is left to see for itself."""
     return watch.is_unlisted and watch.looks >= MOST_LOOKS and not watch.awaited_since

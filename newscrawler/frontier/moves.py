@@ -3,12 +3,14 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from sqlalchemy import Connection, select
 
 from newscrawler.core.edits import overlap
+from newscrawler.core.entries import DAY, epoch
 from newscrawler.core.identity import (
     are_kin,
     canonical_of,
@@ -18,13 +20,19 @@ from newscrawler.core.identity import (
 )
 from newscrawler.core.models import Article
 from newscrawler.core.sites import site_key
+from newscrawler.core.text import iso_text
+from newscrawler.core.traits import titles_agree
 from newscrawler.core.urls import clean_url, url_id
 from newscrawler.frontier import looks
 from newscrawler.storage import changes, rechecks, records, stories, versions
 from newscrawler.storage.connection import Row
 from newscrawler.storage.links import QueuedLink
+from newscrawler.storage.ordering import seed_key
 from newscrawler.storage.rechecks import CALENDAR, MOST_LOOKS, Watch
 from newscrawler.storage.schema import articles
+
+# So many of a seed's stories, from a day after a new one's time backwards, may have moved to it.
+_NEAR = 50
 
 
 def has_left_its_host(seed_url: str, queued: QueuedLink, url: str) -> bool:
@@ -114,7 +122,7 @@ def take_shortcut(watch: Watch, stored: Row, redirects: Sequence[int | str], url
     if is_sure and (is_for_good or not _differ_in_site_alone(link.url, url)):
         watch.queued = replace(watch.queued, link=replace(link, url=url))
         watch.other_url = watch.other_url or link.url
-        watch.looks += 1  # it took two requests
+        watch.looks += len(redirects)  # each was a request
 
 
 def _differ_in_site_alone(url: str, other: str) -> bool:
@@ -137,6 +145,24 @@ def may_have_moved(stored: Row, later: Row, url: str) -> bool:
     return bool(is_same_time) or have_one_name(stored["url"], url)
 
 
+def look_at_forerunner(connection: Connection, seed_url: str, article: Article) -> None:
+    """At a stored story that this new one may be an edit of, before both have spent their looks."""
+    if not (at := article.published_at):
+        return
+    own = articles.c.seed_key == seed_key(seed_url), articles.c.sort_time <= epoch(at) + DAY
+    query = select(*articles.c["url", "url_id", "title", "published_at"]).where(*own)
+    near = connection.execute(query.order_by(articles.c.sort_time.desc()).limit(_NEAR)).all()
+    of_its_time = [it for it in near if it.published_at == iso_text(at)]
+    # Many stories have one day, and those that are put up together one minute.
+    if len(of_its_time) > 1 or not isinstance(at, datetime) or not (at.hour or at.minute):
+        title = article.title or ""
+        of_its_time = [it for it in of_its_time if titles_agree(it.title or "", title)]
+    named = [it for it in near if have_one_name(it.url, article.url)]
+    # What several have in their addresses is a day or a section.
+    for other in {*of_its_time, *(named if len(named) == 1 else ())}:
+        look_now(connection, other.url_id)
+
+
 def look_now(connection: Connection, article_id: str) -> None:
     """Unless it has just been seen, or needs the looks that it has left."""
     watch, now = rechecks.load(connection, [article_id]).get(article_id), time.time()
@@ -153,14 +179,17 @@ def second_record(connection: Connection, stored: Row, url: str) -> Row | None:
     return other if versions.load(connection, other["url_id"])[-1]["id"] > stored["id"] else None
 
 
-def take_in(connection: Connection, folder: Path, article_id: str, second: Row) -> None:
-    """Make the two one, unless a version would be lost by it."""
+def take_in(connection: Connection, folder: Path, article_id: str, second: Row) -> int:
+    """Make the two one, unless a version would be lost by it. Returns the looks that adds."""
     ours, theirs = (
         {(version["title"], version["body"]) for version in versions.load(connection, key)}
         for key in (article_id, second["url_id"])
     )
-    if theirs <= ours:
-        merge(connection, folder, second, article_id)
+    if not theirs <= ours:
+        return 0
+    watch = rechecks.load(connection, [second["url_id"]]).get(second["url_id"])
+    merge(connection, folder, second, article_id)
+    return watch.looks - 1 if watch else 0
 
 
 def merge(connection: Connection, folder: Path, copy: Row, article_id: str) -> None:

@@ -103,7 +103,8 @@ class Recheck(Comparing):
         if is_taken:
             await self._note_version(earlier_key, was_missing)
         if second := self._second_record:
-            await self.tools.store.run(moves.take_in, self.tools.folder, watch.article_id, second)
+            run, folder = self.tools.store.run, self.tools.folder
+            watch.looks += await run(moves.take_in, folder, watch.article_id, second)
 
     async def _note_version(self, earlier_key: str | None, was_missing: str | None) -> None:
         watch, is_edit = self.watch, self._kind == "revision"

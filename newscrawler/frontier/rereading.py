@@ -15,7 +15,7 @@ from newscrawler.core.traits import SHORT, Fit, own_title
 from newscrawler.core.urls import url_id
 from newscrawler.core.validators import conditions
 from newscrawler.errors import A_LIST, Failed
-from newscrawler.frontier import doubts, moves, removals
+from newscrawler.frontier import doubts, looks, moves, removals
 from newscrawler.frontier.stories import Story
 from newscrawler.storage import rechecks, versions
 from newscrawler.storage.connection import Row
@@ -53,7 +53,10 @@ class Rereading(Story):
         is_unsure = watch.is_suspect or watch.strayed_at or self.is_contested
         if not (is_unsure or watch.missing_page or self.stored["partial"]):
             headers = conditions(watch.etag, watch.last_modified)
-        return {"headers": headers, "meta": {"handle_httpstatus_list": [304], "max_retry_times": 0}}
+        meta = {"handle_httpstatus_list": [304], "max_retry_times": 0}
+        if (spare := looks.spare_requests(watch)) is not None:
+            meta["redirect_ttl"] = spare
+        return {"headers": headers, "meta": meta}
 
     async def read_first_page(self, page: Fetched) -> None:
         self._route = page.redirects, page.url

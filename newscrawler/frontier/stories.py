@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import newscrawler
+from newscrawler.core.cut_pages import Cut
 from newscrawler.core.dates import day_of
 from newscrawler.core.entries import DAY
 from newscrawler.core.identity import (
@@ -72,8 +73,7 @@ class Story:
     # The doubt that its first page has outlasted.
     _outlasted: Reason | None = None
     # Of the page that was read last.
-    _is_cut_off: bool = False
-    _is_surely_cut_off: bool = False
+    _cut: Cut = Cut.NONE
     _is_left_open: bool = False
     _kept: list[KeptPage] = field(default_factory=list)
     # The headers and the traits of its first page.
@@ -152,13 +152,13 @@ class Story:
 
     def _require_whole(self, traits: Traits, key: str) -> None:
         memory, now = self.site.memory, time.time()
-        if self._is_surely_cut_off:
+        if self._cut is Cut.SURE:
             memory.broke_off_at = now
         # While other pages break off, one that stops at a tag shows no habit of the site's.
         is_in_trouble = memory.ends_its_pages is None and now < memory.broke_off_at + DAY
-        if not self._is_cut_off:
+        if self._cut is Cut.NONE:
             memory.ends_its_pages = True
-        elif memory.ends_its_pages or self._is_surely_cut_off or is_in_trouble:
+        elif memory.ends_its_pages or self._cut is Cut.SURE or is_in_trouble:
             self._doubt(doubts.CUT_OFF, traits, key)
             self.is_suspect, self._partial = True, "a page that is cut off"
         else:
@@ -330,13 +330,13 @@ class Story:
             )
         except Refused as refusal:
             raise Failed(str(refusal)) from None
-        self._is_cut_off, self._is_surely_cut_off = reading.is_cut_off, reading.is_surely_cut_off
+        self._cut = reading.cut
         if reading.packed:
             self._kept.append(KeptPage(page.url, page.headers, page.at, reading.packed, dictionary))
         if not self._first:
             self._note_rule(reading.result.missed)
         if isinstance(reading.result, NotAnArticle):
-            raise Failed(str(reading.result), transient=reading.is_cut_off)
+            raise Failed(str(reading.result), transient=reading.cut is not Cut.NONE)
         assert reading.traits
         return page, reading.result, reading.traits
 

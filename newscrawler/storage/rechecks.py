@@ -45,6 +45,8 @@ class Watch:
     looks: int = 1
     stored_at: float = 0
     looked_at: float = 0
+    # Its link was not on the list at the visit before.
+    has_appeared: bool = False
     # What the last look found, in words.
     outcome: str | None = None
     # It was believed only because it stayed the same, so it may yet give way to the story.

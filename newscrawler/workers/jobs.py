@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from newscrawler.core.attached import added_files
-from newscrawler.core.cut_pages import breaks_off, is_cut_off
+from newscrawler.core.cut_pages import Cut, breaks_off, is_cut_off
 from newscrawler.core.documents import format_of, is_declared_document
 from newscrawler.core.edits import Difference, difference
 from newscrawler.core.entries import DAY, Entry, ListPage, epoch
@@ -135,8 +135,7 @@ class Reading:
     result: Article | NotAnArticle
     packed: bytes | None
     traits: Traits | None = None
-    is_cut_off: bool = False
-    is_surely_cut_off: bool = False
+    cut: Cut = Cut.NONE
 
 
 def read_story(
@@ -213,13 +212,14 @@ def read_and_pack(
     dictionary: Dictionary | None = None,
 ) -> Reading:
     packed = pack(page.body, dictionary) if packs and not is_file(page) else None
+    cut = Cut.POSSIBLE if _is_cut_off(page) else Cut.NONE
     try:
         article = read(page)
     except NotAnArticle as refusal:
-        return Reading(refusal, packed, None, _is_cut_off(page))
-    is_cut = _is_cut_off(page)
-    is_sure = is_cut and breaks_off(page.body, article.body[-100:])
-    return Reading(article, packed, traits_of(article, row), is_cut, is_sure)
+        return Reading(refusal, packed, None, cut)
+    if cut is Cut.POSSIBLE and breaks_off(page.body, article.body[-100:]):
+        cut = Cut.SURE
+    return Reading(article, packed, traits_of(article, row), cut)
 
 
 def read_kept(

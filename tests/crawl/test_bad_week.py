@@ -7,8 +7,9 @@ import pytest
 from tests.support.newsroom import faults, live_through
 from tests.support.runner import wait_until
 
-# WEEKS=20 tries more of them.
-WEEKS = range(int(os.environ.get("FIRST_WEEK", 0)), int(os.environ.get("WEEKS", 1)))
+# WEEKS=20 tries more of them, and FIRST_WEEK=500 others.
+FIRST_WEEK = int(os.environ.get("FIRST_WEEK", 0))
+WEEKS = range(FIRST_WEEK, FIRST_WEEK + int(os.environ.get("WEEKS", 1)))
 
 
 @pytest.mark.slow

@@ -807,3 +807,41 @@ def test_a_notice_that_a_first_visit_believed_leaves_no_revision(crawler):
     site.routes = {}
     visit(crawler, 2)
     assert not faults(crawler.table(), [site])
+
+
+def test_a_flash_stays_as_a_revision_whatever_its_words(crawler):
+    site = Paper(3, "/latest/", "en", "blog")
+    flashes = [
+        site.tongue.brief[1],
+        "Two were taken to hospital. More details follow soon.",
+    ]
+    fulls = [story.paragraphs for story in site.stories]
+    for story, flash in zip(site.stories, flashes, strict=False):
+        story.paragraphs, story.revision = [flash], 2
+    visit(crawler.seeds(site), 0)
+    for story, full in zip(site.stories, fulls, strict=True):
+        story.paragraphs = full
+    visit(crawler, 2)
+    assert not faults(crawler.table(), [site])
+    assert sorted(row["body"] for row in crawler.table("revisions")) == flashes
+
+
+def test_a_recent_story_that_a_bare_link_gave_first_is_no_version_of_its_own(crawler):
+    def giving_another(published_hours_ago):
+        story = site.publish(clock.now(site.zone).replace(microsecond=0) - timedelta(minutes=20))
+        at = story.published_at - timedelta(hours=published_hours_ago)
+        site.routes[story.path] = site.article(site.write(replace(story, published_at=at), "x"))
+
+    site = Paper(2, "/map.xml", "de", "blog")
+    giving_another(-0.2)
+    visit(crawler.seeds(site), 0)
+    giving_another(30)
+    giving_another(3)
+    reused = site.publish()
+    visit(crawler, 0)
+    site.routes = {}
+    clock.jump(hours=1)
+    site.write(reused, "again").revision = 2
+    reused.published_at = clock.now(site.zone).replace(microsecond=0)
+    visit(crawler, 1, 2)
+    assert not faults(crawler.table(), [site])

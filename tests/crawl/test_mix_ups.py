@@ -242,11 +242,11 @@ def two_pages_and_the_second_from_nowhere(site):
 
 
 @mishap()
-def a_holding_line_with_no_sign_of_one(site):
+def a_holding_line_with_no_sign_of_one_stays_as_a_flash_would(site):
     story = site.stories[-1]
     site.routes = {story.path: site.saying(story, HOLDING_LINES[site.language])}
     yield 52
-    site.routes = {}
+    site.routes, story.revision = {}, 2
 
 
 @mishap()

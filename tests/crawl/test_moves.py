@@ -144,3 +144,31 @@ def test_a_move_stays_within_the_five_requests(crawler, is_redirected):
     assert rows[site.origin + old]["title"] == story.title
     # Each of its two links has a first request.
     assert site.paths().count(old) + site.paths().count(story.path) <= 2 + 5
+
+
+@pytest.mark.parametrize("path", ["/a/after-protests", "/b/talks-701000.html"])
+def test_a_story_that_moves_with_a_new_headline_and_text_is_one_at_once(crawler, path):
+    site = Newsroom(2)
+    story = site.stories[0]
+    visit(crawler.seeds(site), 0, 1, 23)
+    old = move(site, story, path)
+    story.title += " after protests"
+    story.published_at += timedelta(hours=2 * ("talks" in path))
+    site.correct(story)
+    site.routes[old] = redirect(path, 301)
+    rows = visit(crawler, 24)
+    assert len(rows) == 2 and rows[site.origin + old]["revision"] == 2
+    visit(crawler, 1, 24, 24 * 5, 24 * 7)
+    assert site.paths().count(old) + site.paths().count(path) <= 2 + 5
+
+
+def test_a_redirect_at_the_last_look_costs_no_sixth_request(crawler):
+    site = Newsroom(2)
+    story = site.stories[0]
+    visit(crawler.seeds(site), 0, 1, 23)
+    site.routes[story.path] = Reply(status=503)
+    visit(crawler, 24 * 6, 72)
+    site.routes = {story.path: redirect("/b/moved", 301), "/b/moved": site.article(story)}
+    visit(crawler, 72, 24 * 7)
+    assert not faults(crawler.table(), [site])
+    assert site.paths().count(story.path) + site.paths().count("/b/moved") == 1 + 5

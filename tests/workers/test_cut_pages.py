@@ -5,6 +5,7 @@ from functools import partial
 import pytest
 from scrapy.http import HtmlResponse, Request
 
+from newscrawler.core.cut_pages import Cut
 from newscrawler.downloads.responses import fetched
 from newscrawler.workers import jobs
 
@@ -26,5 +27,5 @@ STORY = "<html><body><h1>The ferry</h1><p>" + "The ferry sails again on Monday. 
 def test_a_page_is_cut_off(end, flags, is_cut_off):
     response = HtmlResponse(URL, body=(STORY + end).encode(), flags=flags, request=Request(URL))
     page, read = fetched(response, None), partial(jobs.read_story, hint=None, rule=None)
-    assert jobs.read_and_pack(read, page, False, None, None).is_cut_off is is_cut_off
+    assert (jobs.read_and_pack(read, page, False, None, None).cut is not Cut.NONE) is is_cut_off
     assert jobs.read_list(page, None).is_cut_off is is_cut_off
