@@ -6,11 +6,12 @@ import time
 from collections.abc import Coroutine
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, exists, select
 
-from newscrawler.errors import Refused, Stopped
+from newscrawler.errors import Fatal, Refused, Stopped
 from newscrawler.extensions import indexing
 from newscrawler.extensions.database import Database
 from newscrawler.frontier.cluster.node import nap
@@ -34,6 +35,7 @@ GATHERING_SECONDS = 1.5
 # tell, their next matches gather: so long for each, up to these in a watch and in a single run.
 SECONDS_A_SEARCH, WATCH_GATHERS_SECONDS, RUN_GATHERS_SECONDS = 0.4, 5, 60
 SWEEP_SECONDS = 60
+LOGGING_SECONDS = 30
 # For sending, once the crawl has ended by itself or has been told to stop.
 LAST_SECONDS, HURRIED_SECONDS = 3 * delivery.TIMEOUT_SECONDS, 3
 MATCHING_SECONDS = 300
@@ -47,19 +49,25 @@ class Alerting:
     def __init__(
         self,
         database: Database,
+        records: Path,
         webhook: Destination | None,
         run_id: str,
         watching: bool,
         groups: bool = False,
     ) -> None:
         """With `groups`, it groups reprints itself, as a user's own spider does not."""
-        self._database, self._webhook = database, webhook
+        self._database, self._records, self._webhook = database, records, webhook
         self._sender = queue.Sender(run_id, 0)
         self._watching, self._groups = watching, groups
         self._ends_at = float("inf")
         # Not at once: this run may be about to visit what is overdue.
         self._swept_at = time.monotonic()
         self._gathering_until = 0.0
+        self._has_had_searches = False
+        # When to log how far the searches have come, what was seen then, and why it failed.
+        self._log_at = 0.0
+        self._seen_in_log: object = None
+        self._log_problem = ""
         self._searches: Searches | None = None
         # The texts of the last batch by their articles' ids, each with the queries it matched.
         self._matched: dict[int, tuple[Text, list[int]]] = {}
@@ -92,6 +100,8 @@ class Alerting:
             await asyncio.gather(*self._sending.values(), return_exceptions=True)
             # A send that is cut short would have to be repeated.
             await asyncio.gather(*self._tries, return_exceptions=True)
+            if self._has_had_searches:
+                await _logged(self._log_progress(is_last=True))
             # If the database has not taken an outcome, the couriers note it as this process ends.
             idle = () if self._unnoted else self._couriers.values()
             await asyncio.gather(self._matcher.close(), *(each.close() for each in idle))
@@ -121,11 +131,14 @@ class Alerting:
             self._swept_at = time.monotonic()
             await self._database.run(announce_overdue)
         has_searches, has_news = await self._database.run(_look)
+        self._has_had_searches |= has_searches
         if not has_searches:
             await self._group(is_last)
         if not (has_searches or has_news or self._webhook):
             return False
         while True:
+            if has_searches and time.monotonic() >= self._log_at:
+                await self._log_progress(is_last=False)
             has_news = has_news and await self._match_batch()
             # Also between batches, so that a steady flow of stories holds up no alert.
             if has_searches and not (is_last and has_news):
@@ -133,6 +146,21 @@ class Alerting:
             await self._start_sending()
             if not has_news:
                 return True
+
+    async def _log_progress(self, is_last: bool) -> None:
+        from newscrawler.monitor.alerts import progress
+
+        try:
+            seen = await self._database.run(progress.log, self._records, self._seen_in_log, is_last)
+        except Fatal as error:
+            if self._log_problem != str(error):
+                logger.warning("%s What the alerts have yet to send is not logged.", error)
+            self._log_problem = str(error)
+        else:
+            self._seen_in_log = seen
+            if not seen:
+                return
+        self._log_at = time.monotonic() + LOGGING_SECONDS
 
     async def _match_batch(self) -> bool:
         """False unless more may be waiting."""

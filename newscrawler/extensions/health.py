@@ -16,7 +16,7 @@ from scrapy.crawler import Crawler
 from newscrawler.core.seeds import Seed
 from newscrawler.errors import Refused, Stopped, printable
 from newscrawler.extensions.alerting import Alerting
-from newscrawler.extensions.config import data_dir
+from newscrawler.extensions.config import data_dir, records_file
 from newscrawler.extensions.database import Database
 from newscrawler.extensions.lifecycle import Lifecycle, crawl_began, extension
 from newscrawler.extensions.outcomes import Outcomes
@@ -42,6 +42,7 @@ class Health:
         url, format, language = (crawler.settings[name] for name in _WEBHOOK_SETTINGS)
         names = tuple(f"The setting {name}" for name in _WEBHOOK_SETTINGS)
         self._webhook = Destination.parse(url, format, language, names) if url else None
+        self._records = records_file(crawler.settings, articles.name)
         self._alerting: Alerting | None = None
         self._task: asyncio.Task[None] | None = None
         self._has_begun = False
@@ -86,7 +87,7 @@ class Health:
         if not self._alerting and table_of(item, self._spider) is articles:
             self._keep_database()
             self._alerting = Alerting(
-                self._database, None, uuid4().hex, watching=False, groups=True
+                self._database, self._records, None, uuid4().hex, watching=False, groups=True
             )
 
     def _article_stored(self, item: Any) -> None:
@@ -126,7 +127,9 @@ class Health:
         self._has_begun = True
         await self._enrol()
         is_watch = bool(row["arguments"].get("watch"))
-        self._alerting = Alerting(self._database, self._webhook, reporter.run_id, is_watch)
+        self._alerting = Alerting(
+            self._database, self._records, self._webhook, reporter.run_id, is_watch
+        )
 
     async def _enrol(self) -> None:
         """A watch replaces its list of seeds when the file is edited."""

@@ -58,7 +58,7 @@ class Writer:
         while change_log.catch_up(self.connection, self.path.parent):
             self.connection.commit()
         self.connection.commit()
-        alert_log.catch_up(self.connection, self.path.parent)
+        alert_log.catch_up(self.connection, self.path)
 
     def add(self, record: Row) -> None:
         self._records.append(record)

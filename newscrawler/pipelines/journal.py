@@ -42,9 +42,10 @@ class Journal:
         self._ahead: dict[str, int] = {}
         # Those that are in the file, and that the database has refused.
         self._refused: set[str] = set()
-        self._end = 0
+        self._end = self._saved = 0
         self._checkpoint_at = time.monotonic()
         self._following: asyncio.Task[None] | None = None
+        self._alerts_seen: object = None
 
     async def open(self) -> None:
         """Take the file over, and bring the database level with it. Raises `Stopped`."""
@@ -60,16 +61,21 @@ class Journal:
             await self._database.run(journal.save_checkpoint, self._path, position)
         if self._table is articles:
             await self._apply_changes()
-            await self._database.run(_level_alerts, self._path.parent)
+            await self._level_alerts()
             self._following = asyncio.create_task(self._keep_following())
 
     async def _apply_changes(self) -> None:
         while await self._database.run(change_log.catch_up, self._path.parent):
             pass
 
+    async def _level_alerts(self) -> None:
+        self._alerts_seen = await self._database.run(_level_alerts, self._path, self._alerts_seen)
+
     async def _keep_following(self) -> None:
         while True:
             await asyncio.sleep(FOLLOWING_SECONDS)
+            if self._end > self._saved:  # the alerts log by it how far they have come
+                await self._save_checkpoint()
             await self._follow()
 
     async def _follow(self) -> None:
@@ -78,7 +84,7 @@ class Journal:
             while await self._database.run(change_log.log_listings, self._path.parent):
                 pass
             if isinstance(self._database.place, MySQL):
-                await self._database.run(_level_alerts, self._path.parent)
+                await self._level_alerts()
         except Stopped:
             pass  # the next run logs them
         except Fatal as error:
@@ -170,6 +176,7 @@ class Journal:
         # Without it, the next run only goes over more lines than it needs to.
         with suppress(Stopped):
             await self._database.run(journal.save_checkpoint, self._path, position)
+            self._saved = position
 
     async def close(self) -> None:
         if self._end:
@@ -181,9 +188,10 @@ class Journal:
         self._lock.release()
 
 
-def _level_alerts(connection: Connection, folder: Path) -> None:
-    if (folder / private_file.FILE).exists() or news.is_wanted(connection):
-        # Here, so that a crawl with no saved search does not even load it.
-        from newscrawler.monitor.alerts import log
+def _level_alerts(connection: Connection, path: Path, seen: object) -> object:
+    if not (path.with_name(private_file.FILE).exists() or news.is_wanted(connection)):
+        return seen
+    # Here, so that a crawl with no saved search does not even load it.
+    from newscrawler.monitor.alerts import log
 
-        log.catch_up(connection, folder)
+    return log.catch_up(connection, path, seen)

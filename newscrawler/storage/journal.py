@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from filelock import BaseFileLock, FileLock, Timeout
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Select, select
 
 from newscrawler.core.utils import md5
 from newscrawler.errors import Fatal
@@ -159,8 +159,11 @@ def save_checkpoint(connection: Connection, path: Path, position: int) -> None:
 
 def mark(connection: Connection, name: str) -> int:
     """A number that is kept beside the files' checkpoints; 0 until it is set."""
-    query = select(checkpoints.c.position).where(checkpoints.c.file_id == md5(name))
-    return connection.scalar(query) or 0
+    return connection.scalar(mark_query(name)) or 0
+
+
+def mark_query(name: str) -> Select[int]:
+    return select(checkpoints.c.position).where(checkpoints.c.file_id == md5(name))
 
 
 def set_mark(connection: Connection, name: str, value: int) -> None:

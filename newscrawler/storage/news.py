@@ -6,7 +6,7 @@ at which it was new: a search that was saved later is not told of it.
 
 import time
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
@@ -14,7 +14,7 @@ from sqlalchemy import Connection, Select, bindparam, func, select
 
 from newscrawler.core.entries import DAY
 from newscrawler.storage import journal
-from newscrawler.storage.connection import Row, batches, is_among
+from newscrawler.storage.connection import Row, batches
 from newscrawler.storage.ordering import seconds, seed_id
 from newscrawler.storage.schema import aliases, articles, links, saved_searches, unmatched_news
 
@@ -29,7 +29,10 @@ _ROUNDING = 60
 _REBUILT = "saved searches"
 
 _ANY_SEARCH = select(saved_searches.c.id).limit(1)
-_DATES = select(articles.c.id, articles.c.sort_time, articles.c.published_at)
+_REBUILT_AT = journal.mark_query(_REBUILT)
+_DATES = select(
+    *articles.c["id", "sort_time", "published_at", "stored_at"], _REBUILT_AT.label("rebuilt_at")
+)
 _STORED = _DATES.where(articles.c.id.in_(bindparam("ids", expanding=True)))
 _LINKED: Select[Any] = (
     _DATES.add_columns(links.c.appeared_at, links.c.first_failed_at)
@@ -46,16 +49,24 @@ def is_wanted(connection: Connection) -> bool:
 
 
 def note_rebuilding(connection: Connection) -> None:
-    """What the files bring back from now on, on any node, has been told already."""
+    """What the files bring back from now on, on any node, is no news by itself."""
     journal.set_mark(connection, _REBUILT, int(time.time()))
 
 
-def stored_before_rebuilding(connection: Connection, article_ids: Collection[int]) -> set[int]:
-    if not (article_ids and (at := journal.mark(connection, _REBUILT))):
-        return set()
-    query = select(*articles.c["id", "stored_at"]).where(is_among(articles.c.id, article_ids))
-    rows = connection.execute(query)
-    return {row.id for row in rows if seconds(datetime.fromisoformat(row.stored_at)) < at}
+def note_brought_back(connection: Connection, url_ids: Sequence[str], with_undated: bool) -> None:
+    """For those that no search had seen when the database was lost, and their links with it."""
+    rows = []
+    for row in connection.execute(_DATES.where(articles.c.url_id.in_(url_ids))).mappings():
+        stored = _stored_at(row["stored_at"])
+        link = {"appeared_at": stored} if with_undated and not row["published_at"] else {}
+        if new_at := _new_at(dict(row) | link, stored):
+            rows.append({"article_id": row["id"], "new_at": new_at})
+    if rows:
+        connection.execute(unmatched_news.insert(), rows)
+
+
+def _stored_at(text: str) -> int:
+    return seconds(datetime.fromisoformat(text))
 
 
 def note_stored(connection: Connection, article_ids: Sequence[int]) -> None:
@@ -83,7 +94,7 @@ def note_changed(connection: Connection, article_ids: Sequence[int]) -> None:
     for batch in batches(article_ids):
         query = select(*articles.c["id", "seed_url", "url_id", "stored_at"])
         rows = connection.execute(query.where(articles.c.id.in_(batch)))
-        recent = [row for row in rows if seconds(datetime.fromisoformat(row.stored_at)) >= since]
+        recent = [row for row in rows if _stored_at(row.stored_at) >= since]
         note_stored(connection, [row.id for row in recent])
         note_linked(connection, [(seed_id(row.seed_url), row.url_id) for row in recent])
 
@@ -93,7 +104,8 @@ def _note(connection: Connection, query: Select[Any], values: Row) -> None:
     rows = [
         {"article_id": row["id"], "new_at": new_at}
         for row in connection.execute(query, values).mappings()
-        if (new_at := _new_at(dict(row), now))
+        if not (row["rebuilt_at"] and _stored_at(row["stored_at"]) < row["rebuilt_at"])
+        and (new_at := _new_at(dict(row), now))
     ]
     if rows:
         connection.execute(unmatched_news.insert(), rows)

@@ -12,14 +12,13 @@ from pathlib import Path
 
 from sqlalchemy import Connection, select
 
-from newscrawler.core.utils import md5
 from newscrawler.errors import Fatal
-from newscrawler.monitor.alerts import private_file, searches
+from newscrawler.monitor.alerts import private_file, progress, searches
 from newscrawler.monitor.alerts.queue import destination_of, is_whole
 from newscrawler.storage import news
 from newscrawler.storage.connection import Row, batches, upsert
 from newscrawler.storage.runs import clock
-from newscrawler.storage.schema import applied_changes, arrivals, receivers, saved_searches
+from newscrawler.storage.schema import applied_changes, receivers, saved_searches
 
 logger = logging.getLogger(__name__)
 
@@ -30,14 +29,25 @@ _OF_RECEIVER = "url", "format", "language", "room"
 @contextmanager
 def logged(connection: Connection, folder: Path) -> Iterator[None]:
     """For changing the searches: they are logged, and then committed. Raises `Fatal`."""
-    connection.rollback()
-    # The lock on this row also keeps others from writing the file.
-    connection.execute(arrivals.update().values(turns=arrivals.c.turns + 1))
+    lines, before = _begin(connection, folder)
+    yield
+    _finish(connection, folder, lines, before, _stored(connection))
+
+
+def _begin(connection: Connection, folder: Path) -> tuple[Sequence[Row], dict[str, Row]]:
+    private_file.take_turn(connection)
     searches.overwrite_what_is_deleted(connection)
     lines = private_file.read(folder)
-    before = _apply(connection, lines)
-    yield
-    after = _stored(connection)
+    return lines, _apply(connection, lines)
+
+
+def _finish(
+    connection: Connection,
+    folder: Path,
+    lines: Sequence[Row],
+    before: dict[str, Row],
+    after: dict[str, Row],
+) -> None:
     gone = {key: line for key, line in before.items() if key not in after}
     upsert(connection, applied_changes, [{"id": key} for key in gone], ["id"])
     known = {line["id"]: line for line in lines} | gone
@@ -54,14 +64,24 @@ def logged(connection: Connection, folder: Path) -> Iterator[None]:
     connection.commit()
 
 
-def catch_up(connection: Connection, folder: Path) -> None:
-    """A file that this user may not read or write is no reason to stop collecting."""
+def catch_up(connection: Connection, records: Path, seen: object = None) -> object:
+    """For a crawl that has stored its `articles.jsonl`. Returns `seen` for its next call."""
+    folder = records.parent
+    if seen == searches.version(connection) and (folder / private_file.FILE).exists():
+        return seen
     try:
-        with logged(connection, folder):
-            pass
+        lines, stored = _begin(connection, folder)
+        version = searches.version(connection)
+        _finish(connection, folder, lines, stored, stored)
+        if seen is None:
+            progress.restore(connection, records)
+            connection.commit()
     except Fatal as error:
+        # A file that this user may not read or write is no reason to stop collecting.
         connection.rollback()
         logger.warning("%s The alerts stay as the database has them.", error)
+        return seen
+    return version
 
 
 def _stored(connection: Connection) -> dict[str, Row]:
@@ -70,7 +90,7 @@ def _stored(connection: Connection) -> dict[str, Row]:
     lines = {}
     for name_key, *values in connection.execute(query).all():
         fields = dict(zip((*_OF_SEARCH, *_OF_RECEIVER), values, strict=True))
-        key = md5(f"alert {name_key} {fields['created_at']:.3f}")
+        key = searches.line_id(name_key, fields["created_at"])
         head = {"id": key, "change": "alert", "url": "", "url_id": name_key}
         lines[key] = head | {"fields": fields}
     return lines

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
+from newscrawler.monitor.alerts import searches
 from newscrawler.search.terms import Text
 from newscrawler.search.texts import read_texts
 from newscrawler.storage.connection import batches, upsert
 from newscrawler.storage.filters import Filters
-from newscrawler.storage.news import stored_before_rebuilding
 from newscrawler.storage.runs import clock
 from newscrawler.storage.schema import articles, saved_searches, search_matches, unmatched_news
 from newscrawler.storage.scope import Scope
@@ -69,8 +69,7 @@ def read_batch(connection: Connection, known: Searches | None) -> Batch | None:
 
 def _searches(connection: Connection, known: Searches) -> Searches:
     table = saved_searches
-    marks = select(func.count(), func.max(table.c.id), func.max(table.c.changed_at))
-    if (version := tuple(connection.execute(marks).one())) == known.version:
+    if (version := searches.version(connection)) == known.version:
         return known
     query = select(*table.c["id", "created_at", "after_id", "filters"]).order_by(table.c.id)
     rows = connection.execute(query).all()
@@ -101,8 +100,7 @@ def write_batch(connection: Connection, batch: Batch, found: Sequence[Sequence[i
             allowed = set(connection.scalars(query))
         pairs += [pair for pair in candidates if pair[1] in allowed]
     now = clock(connection)
-    told = stored_before_rebuilding(connection, {article_id for _, article_id in pairs})
-    for some in batches(sorted(pair for pair in pairs if pair[1] not in told)):
+    for some in batches(sorted(pairs)):
         rows = [
             {"search_id": one, "article_id": other, "waiting_since": now} for one, other in some
         ]

@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, exists, func, select
 
+from newscrawler.core.utils import md5
 from newscrawler.monitor.alerts.destinations import Destination
 from newscrawler.monitor.alerts.queue import WEBHOOK, destination_of, digest, id_of
 from newscrawler.storage.connection import Row, upsert
@@ -17,6 +18,10 @@ from newscrawler.storage.schema import (
     receivers,
     saved_searches,
     search_matches,
+)
+
+_VERSION = select(
+    func.count(), func.max(saved_searches.c.id), func.sum(saved_searches.c.changed_at)
 )
 
 
@@ -49,6 +54,16 @@ class SavedSearch:
 
 def _key(name: str) -> str:
     return digest(unicodedata.normalize("NFKC", name).strip().casefold())
+
+
+def line_id(name_key: str, created_at: float) -> str:
+    """By which the file knows a search."""
+    return md5(f"alert {name_key} {created_at:.3f}")
+
+
+def version(connection: Connection) -> tuple[Any, ...]:
+    """It changes when a search is added, replaced or removed."""
+    return tuple(connection.execute(_VERSION).one())
 
 
 def save(

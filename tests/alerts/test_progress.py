@@ -1,0 +1,115 @@
+"""A database that is rebuilt delivers what the lost one had not, and nothing that it had."""
+
+import pytest
+from sqlalchemy import event
+
+from newscrawler.monitor.alerts import log, progress, searches
+from newscrawler.monitor.alerts.destinations import Destination
+from newscrawler.storage.schema import articles, unmatched_news
+from tests.alerts.test_telling import otter, told, watching_for_otters
+from tests.support import clock
+from tests.support.archive import connected
+from tests.support.sites import Desk
+from tests.support.warm import WarmRunner
+
+pytestmark = pytest.mark.slow
+
+
+def rebuild(crawler):
+    clock.jump(minutes=1)
+    for file in crawler.data.glob("*.sqlite3*"):
+        file.unlink()
+    crawler.crawl("images=false")
+
+
+def test_unsent_messages_a_digest_and_the_counts_survive_a_move(crawler, receiver, mysql_server):
+    site = watching_for_otters(crawler, receiver)
+    crawler.says("alerts", "add", "daily", "otter", "--to", receiver.url, "--every", "1d")
+    sent = otter(site, "sent")
+    crawler.crawl("images=false")
+    unsent, receiver.status = otter(site, "unsent"), 503
+    crawler.crawl("images=false")
+    receiver.status, moved = 200, WarmRunner(crawler.folder, mysql_server.new_database())
+    clock.jump(days=3)
+    moved.crawl("images=false")
+    assert told(receiver)[:2] == [sent, unsent]
+    assert sorted(told(receiver)[2:]) == [sent, unsent]
+    assert not any("may_be_repeat" in alert for alert in receiver.taken)
+    rebuild(crawler)
+    assert len(receiver.taken) == 3
+    assert crawler.says("alerts", "list").count("2 told") == 2
+
+
+def test_the_log_of_a_run_that_was_cut_short_loses_nothing(crawler, receiver):
+    site, file = watching_for_otters(crawler, receiver), crawler.data / "alerts.secret"
+    queued, receiver.status = otter(site, "queued"), 503
+    crawler.crawl("images=false")
+    late, logs = otter(site, "late"), []
+    receiver.reply = lambda body: logs.append(file.read_bytes())
+    crawler.crawl("images=false")
+    file.write_bytes(logs[0])
+    receiver.status = 200
+    rebuild(crawler)
+    assert told(receiver) == [queued, late]
+    assert [alert.get("may_be_repeat") for alert in receiver.taken] == [True, None]
+
+
+def test_news_that_was_still_to_be_matched_is_told_to_those_that_lack_it(crawler, receiver):
+    site = watching_for_otters(crawler, receiver)
+    url = otter(site, "upper")
+    crawler.crawl("images=false")
+    with connected(crawler) as connection:
+        # As after an edit that brings the word for which another search waits.
+        with log.logged(connection, crawler.data):
+            to = Destination.parse(receiver.url, None, "en", ())
+            searches.save(connection, "weirs", {"q": "weir"}, to, None)
+        last = connection.execute(articles.select().where(articles.c.url == url)).one()
+        connection.execute(unmatched_news.insert(), {"article_id": last.id, "new_at": 1e12})
+        connection.commit()
+        progress.log(connection, crawler.data / "articles.jsonl", None, is_last=True)
+    rebuild(crawler)
+    assert [alert["alert"] for alert in receiver.taken] == ["otters", "weirs"]
+    assert told(receiver) == [url, url]
+
+
+def test_the_node_that_ran_last_knows_what_is_owed(tmp_path, mysql_server, receiver):
+    def nodes():
+        database = mysql_server.new_database()
+        return [WarmRunner(tmp_path / name, database).seeds(site) for name in "ab"]
+
+    for name in "ab":
+        (tmp_path / name).mkdir()
+    site = Desk()
+    site.add("/first")
+    early, late = nodes()
+    early.crawl("images=false")
+    early.says("alerts", "add", "otters", "otter", "--to", receiver.url)
+    early.says("alerts", "add", "daily", "otter", "--to", receiver.url, "--every", "1d")
+    url, receiver.status = otter(site, "upper"), 503
+    early.crawl("images=false")
+    receiver.status = 200
+    late.crawl("images=false")
+    site.items.pop()
+    clock.jump(days=1)
+    early, late = nodes()
+    for node in (late, early):
+        node.crawl("images=false")
+    clock.jump(days=1)
+    late.crawl("images=false")
+    assert [alert["event"] for alert in receiver.taken] == ["match", "digest"]
+    assert told(receiver) == [url, url]
+
+
+def test_searches_are_read_again_only_once_one_has_changed(any_crawler):
+    records, statements = any_crawler.data / "articles.jsonl", []
+    to = Destination.parse("http://127.0.0.1:9/", None, "en", ())
+    with connected(any_crawler) as connection:
+        seen = None
+        for words in ("otter", "beaver"):
+            searches.save(connection, "one", {"q": words}, to, None)
+            connection.commit()
+            seen = log.catch_up(connection, records, seen)
+            assert words in records.with_name("alerts.secret").read_text()
+        event.listen(connection, "before_execute", lambda *given: statements.append(given[1]))
+        log.catch_up(connection, records, seen)
+    assert ["count(*)" in str(each) for each in statements] == [True]
