@@ -68,7 +68,9 @@ def feed() -> Response:
     response.set_etag(f"{chosen.reached}-{digest}")
     # No time of storage tells of a story that a seed has listed late, or that waits for its group.
     is_in_order = stored and stored[0] == max(stored) and not arrivals.is_held
-    if is_in_order and stored[0] < time.time() - _SETTLED_SECONDS:
+    # curl drops an answer that is no newer than its last, so a reader would never get the rest.
+    is_whole = stored and chosen.reached == chosen.entries[0].position
+    if is_in_order and is_whole and stored[0] < time.time() - _SETTLED_SECONDS:
         response.last_modified = datetime.fromtimestamp(stored[0], UTC)
     response.make_conditional(request)
     return response

@@ -14,6 +14,7 @@ from newscrawler.monitor.health.observations import Reporter
 from newscrawler.monitor.health.recording import enrol
 from newscrawler.search import index
 from newscrawler.storage import records
+from tests.support import clock
 from tests.support.archive import SEED, connected, store, story
 from tests.support.monitor import monitoring
 from tests.support.runner import ROOT
@@ -113,9 +114,12 @@ def test_a_real_feed_reader_gets_every_story_once(served, needs, tmp_path):
 
     connection, monitor = served
     (tmp_path / "urls").write_text(f"{monitor.origin}/feed.xml?seed={SEED}\n")
-    urls, now = [], records.now_text()
+    urls = []
     # Each lot is dated before the last, and the third is more than one answer holds.
     for year, count in ((2024, 3), (2023, 80), (2022, 600)):
+        # Long enough before the poll for the answer to have a time.
+        now = records.now_text()
+        clock.jump(minutes=1)
         lot = (
             story("T", "Text", published_at=f"{year}-01-01", stored_at=now) for _ in range(count)
         )
