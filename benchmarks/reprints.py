@@ -27,6 +27,12 @@ from tests.support.prose import paragraph
 SMALL = 2000
 LIMIT = 2
 _START = datetime(2024, 1, 1, tzinfo=UTC)
+# For round-ups of generated prose, all of which is on one subject.
+_OTHER_NEWS = [
+    "A teacher from the valley has won a baking prize with the plum tart that her grandmother "
+    "used to make for weddings and christenings.",
+    "省博物馆新馆昨天开门迎客，首批展出青铜器和古代书画三百余件，观众凭身份证即可免费入场参观。",
+]
 
 
 def texts_of(corpus: Path | None) -> list[Lines]:
@@ -78,7 +84,7 @@ def accuracy(connection: Connection, made: list[Made]) -> Iterator[Figure]:
     right = pairs((each.group, first) for each, first in found)
     wanted = pairs(each.group for each in made)
     yield at_least(f"recall of {wanted:,} pairs", right / wanted, 0.97, "{:.3f}")
-    for kind in ("story", "brief", "form"):
+    for kind in ("story", "brief", "form", "notice"):
         own = [(each.group, first) for each, first in found if each.kind == kind]
         yield Figure(f"  {kind}", f"{pairs(own) / pairs(group for group, _ in own):.3f}")
     yield at_least("precision", right / pairs(first for _, first in found), 0.99, "{:.3f}")
@@ -86,7 +92,7 @@ def accuracy(connection: Connection, made: list[Made]) -> Iterator[Figure]:
 
 def run(options: Namespace) -> Iterator[Figure]:
     texts, costs = texts_of(options.corpus), []
-    made = made_from(texts, Random(1))
+    made = made_from(texts, Random(1), None if options.corpus else [_OTHER_NEWS])
     yield Figure(f"stories made from {len(texts)} texts", f"{len(made):,}")
     sizes = SMALL, options.articles or synthetic.LARGE
     with synthetic.archives(*sizes, on_mysql=options.mysql) as crawlers:

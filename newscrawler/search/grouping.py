@@ -5,7 +5,8 @@ stories at most, so a new story costs the same in an archive of any size.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, bindparam, select
 
@@ -13,6 +14,9 @@ from newscrawler.search.likeness import Story, is_reprint
 from newscrawler.search.sketches import Sketch
 from newscrawler.storage.connection import batches
 from newscrawler.storage.schema import articles, sketch_keys, sketches
+
+if TYPE_CHECKING:
+    from newscrawler.search.alignment import Text
 
 # A passage that this many groups have is a stock phrase, and is not noted again.
 _MOST_HOLDERS = 4
@@ -83,6 +87,8 @@ class _Groups:
         stories, leads_to = _read(connection, self._stored_originals - stored)
         self._stories |= stories
         self._leads_to |= leads_to
+        self._connection = connection
+        self._read_text: Callable[[int], Text] | None = None
         self.new_keys: list[tuple[int, int]] = []
 
     def _likeliest(self, story: Story) -> list[int]:
@@ -102,13 +108,29 @@ class _Groups:
         """The stored originals that are originals no longer."""
         return sorted(key for key in self._stored_originals if self.original(key) != key)
 
+    def _belong_together(self, key: int, other: int) -> bool:
+        own, theirs = self._stories[key], self._stories[other]
+        if own.sketch == theirs.sketch:
+            return True
+        if not is_reprint(own, theirs):
+            return False
+        # Here, so that a command with nothing to verify does not even load them.
+        from newscrawler.search import forms, verifying
+
+        read = self._read_text = self._read_text or verifying.text_reader(self._connection)
+        if not verifying.are_one_story((own, read(key)), (theirs, read(other))):
+            return False
+        # A copy that has lost its names is like every filling of its form, and must not join them.
+        firsts = self.original(key), self.original(other)
+        return firsts == (key, other) or not forms.have_other_names(*map(read, firsts))
+
     def place(self, key: int, story: Story) -> None:
         self._stories[key] = story
         at_hand = filter(self._stories.__contains__, self._likeliest(story))
         found = [*self._candidates[key], *at_hand]
         for other in dict.fromkeys([*found, *map(self.original, found)]):
             firsts = {self.original(key), self.original(other)}
-            if len(firsts) > 1 and is_reprint(story, self._stories[other]):
+            if len(firsts) > 1 and self._belong_together(key, other):
                 first, later = sorted(firsts, key=lambda it: (self._stories[it].time, it))
                 self._leads_to[later] = first
         # One holder speaks for its group, so hundreds of copies take no more room here than one.

@@ -14,7 +14,7 @@ _SHORTEST_CUT = 70
 # Two paragraphs that a paper puts in front of an agency's story, to give it a local angle.
 _LOCAL_LEAD = 250
 # More than a brief, with which a round-up may end.
-_SHORTEST_STORY = 120
+SHORTEST_STORY = 120
 # In a text up to this long, one number may be all the news.
 _SHORT_FORM = 150
 _DAY = 86400
@@ -75,16 +75,14 @@ def _overlap(own: Sketch, other: Sketch) -> _Overlap:
 def _without_local_lead(own: _Overlap, other: _Overlap) -> _Overlap:
     """If that is followed by the other from its beginning: a story, and no brief or quotation."""
     shared = min(own.shared, other.shared)
-    is_a_story = shared >= _SHORTEST_STORY and other.share >= 0.4
+    is_a_story = shared >= SHORTEST_STORY and other.share >= 0.4
     if is_a_story and other.opening <= _SITE_LINES / 2 and own.opening <= min(_LOCAL_LEAD, shared):
         return own._replace(words=own.words - own.opening, opening=0)
     return own
 
 
 def is_reprint(one: Story, other: Story) -> bool:
-    """Whether either is a reprint of the other."""
-    if one.sketch == other.sketch:
-        return True
+    """Whether either seems a reprint of the other. `verifying` has the last word."""
     shorter, longer = sorted((one, other))
     short, long = _overlap(shorter.sketch, longer.sketch), _overlap(longer.sketch, shorter.sketch)
     long = long._replace(shared=min(long.shared, short.shared))

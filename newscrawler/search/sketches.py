@@ -9,7 +9,7 @@ from zlib import crc32
 
 from newscrawler.search.folding import UNSPACED, Translation, fold, unaccented
 
-# A change to anything here outdates the stored sketches.
+# A change to anything here but the choice of keys outdates the stored sketches.
 _FEWEST_WORDS = 12
 MOST_CHARACTERS = 50_000
 SHINGLE = 4
@@ -17,7 +17,7 @@ _SAMPLE = 160
 _MOST_NUMBERS = 100
 # Keys come from the whole text, from its opening, which a cut keeps, and from its numbers, which
 # are all that one day's form has of its own.
-_KEYS, _OPENING_KEYS, _NUMBER_KEYS = 10, 5, 2
+_KEYS, _OPENING_KEYS, _NUMBER_KEYS = 9, 4, 2
 _OPENING = 100
 _KEY_BYTES = 24
 _ALL = 2**32 - 1
@@ -25,6 +25,8 @@ VALUE_BITS = 12
 
 _HEAD = struct.Struct("<IIHHH")
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
+# The beginning of the first line that is longer than a byline.
+_LEAD = re.compile("^(?:.{80,120}|(?=.{30}).{0,40}[，。])", re.MULTILINE)
 _NUMBER = re.compile(rb"([0-9][0-9 ]*)")
 # Without 一, which is more often part of a word.
 _NUMERALS = dict(zip("〇零二三四五六七八九十", [*"0023456789", "10"], strict=True))
@@ -115,6 +117,9 @@ def sketch(text: str) -> Sketch | None:
     passages = [_passage(words, hashes.index(each)) for each in lowest]
     # In pairs, since one number by itself comes round again.
     passages += sorted(map(bytes.__add__, numbers, numbers[1:]), key=crc32)[:_NUMBER_KEYS]
+    # A sample may miss the one name in which two texts differ. With this, equal sketches mean equal
+    # words. The lead finds a filled-in form's copies, though its passages are all stock phrases.
+    passages += [joined, *(b"".join(_words(lead)) for lead in _LEAD.findall(text[:500])[:1])]
     keys = tuple(sorted(set(map(_key, passages))))
     return Sketch(length, ceiling, sample, tuple(sorted(set(map(_number_hash, numbers)))), keys)
 

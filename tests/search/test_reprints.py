@@ -9,9 +9,9 @@ import pytest
 from sqlalchemy import func, select
 
 from newscrawler.core.urls import url_id
-from newscrawler.search import index, queries, reprints
+from newscrawler.search import index, queries, reprints, verifying
 from newscrawler.search.arrivals import Arrivals
-from newscrawler.search.sketches import sketches
+from newscrawler.search.sketches import sketch, sketches
 from newscrawler.storage import changes, schema
 from newscrawler.storage.filters import Filters
 from tests.support.archive import connected, store, story
@@ -98,6 +98,54 @@ def test_forms_that_share_passages_with_many_stored_ones_are_told_apart(crawler)
             reprints.write_batch(connection, batch, sketches(batch.texts))
         connection.commit()
         assert originals(connection, *stories) == [None] * 300 + [299]
+
+
+def test_a_forms_fillings_each_keep_their_own_copies(any_crawler):
+    def notice(town, site, hour, *above):
+        return ran(
+            site, hour, [*above, f"Residents of {town} should boil their water.{lead}", *rest]
+        )
+
+    # So long that most of the names are in no sample.
+    lead, rest = f" {text(1, 1)[0]}", text(2, 30)
+    towns = "Ashford Kelby Dunmore Redcliff Milton Oakley Norton Whitby Selkirk Tenby".split()
+    stories = [notice(town, town.lower(), 1) for town in towns]
+    copies = [notice("Tenby", "post", 2, "From the wire."), notice("Selkirk", "mail", 2)]
+    with connected(any_crawler) as connection:
+        store(connection, *stories, *copies)
+        assert originals(connection, *stories, *copies) == [None] * 10 + [9, 8]
+
+
+def test_a_copy_without_the_name_does_not_join_two_fillings(crawler):
+    lines = [[f"The council{of} has closed the pool.", *text(1, 2)] for of in (" of Kelby", "")]
+    lines.append([lines[0][0].replace("Kelby", "Tenby"), *text(1, 2)])
+    stories = [ran(f"site{n}", n, each) for n, each in enumerate(lines)]
+    with connected(crawler) as connection:
+        store(connection, *stories)
+        assert originals(connection, *stories) == [None, 0, None]
+
+
+def test_texts_are_read_only_for_copies_that_differ(crawler, monkeypatch):
+    read, make = [], verifying.Text
+    monkeypatch.setattr(verifying, "Text", lambda **row: read.append(row["url"]) or make(**row))
+    stories = [ran(f"site{n}", n, text(n // 4)) for n in range(8)]
+    with connected(crawler) as connection:
+        store(connection, *stories)
+        assert originals(connection, *stories) == [None, 0, 0, 0, None, 4, 4, 4]
+        assert read == []
+        store(connection, cut := ran("late", 9, text(0)[:8]))
+        assert originals(connection, stories[0], cut) == [None, 0]
+        assert read == [cut["url"], stories[0]["url"]]
+
+
+def test_a_sketch_with_another_choice_of_keys_still_finds_its_copies(crawler):
+    stories = [ran(f"site{n}", n, text(1)) for n in range(2)]
+    with connected(crawler) as connection:
+        store(connection, stories[0])
+        batch, made = reprints.read_batch(connection), sketch(stories[0]["body"])
+        reprints.write_batch(connection, batch, {1: made._replace(keys=made.keys[::2]).packed()})
+        store(connection, stories[1])
+        assert originals(connection, *stories) == [None, 0]
 
 
 def test_traditional_characters_reprint_simplified_ones(crawler):
