@@ -16,10 +16,15 @@ def is_public(address: IPv4Address | IPv6Address) -> bool:
     if isinstance(address, IPv6Address):
         embedded = IPv4Address(address.packed[-4:]) if address in _NAT64 else None
         if embedded := embedded or address.ipv4_mapped or address.sixtofour:
-            return is_public(embedded)
+            return is_public(embedded) and not is_stand_in(embedded)
         if address.is_site_local or address.is_reserved:
             return False
     return address in _PROXIED or (address.is_global and not address.is_multicast)
+
+
+def is_stand_in(address: IPv4Address | IPv6Address) -> bool:
+    """It stands for a public site only where the resolver hands such addresses out."""
+    return address in _PROXIED
 
 
 def is_plainly_private(host: str) -> bool:
@@ -27,9 +32,10 @@ def is_plainly_private(host: str) -> bool:
     host = host.rstrip(".")
     try:
         # inet_aton also reads the forms 2130706433, 0x7f.1 and 0177.0.0.1, as resolvers do.
-        return not is_public(ip_address(host if ":" in host else socket.inet_aton(host)))
+        address = ip_address(host if ":" in host else socket.inet_aton(host))
     except (OSError, ValueError):
         return "." not in host or host.rpartition(".")[2] in _LOCAL_DOMAINS
+    return is_stand_in(address) or not is_public(address)
 
 
 def resolves_privately(host: str) -> bool:
