@@ -6,6 +6,7 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
 
 import pytest
 
@@ -45,6 +46,17 @@ def test_scrapyds_password_goes_past_the_proxy_and_arrives_whole(proxy, needs):
     subprocess.run(["sh", "-c", script], env=os.environ | login, check=True, capture_output=True)
     assert not proxy.hits
     assert scrapyd.hits[0].headers["Authorization"] == basic(":".join(login.values()))
+
+
+def test_make_deploy_goes_past_the_proxy(proxy, needs, tmp_path):
+    needs(None if shutil.which("make") else "make is not installed")
+    scrapyd, client = Site(), tmp_path / "scrapyd-deploy"
+    # Like the real one, it takes its proxy from the environment.
+    client.write_text(f"#!{sys.executable}\nimport requests\nrequests.get('{scrapyd.origin}')")
+    client.chmod(0o700)
+    command = ["make", "--old-file=setup", "deploy", f"BIN={tmp_path}"]
+    subprocess.run(command, cwd=ROOT, check=True, capture_output=True)
+    assert (len(scrapyd.hits), len(proxy.hits)) == (1, 0)
 
 
 def test_a_webhook_and_a_seeds_url_get_no_default_login_and_no_proxy(proxy, monkeypatch, tmp_path):
