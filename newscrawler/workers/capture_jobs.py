@@ -15,6 +15,7 @@ from newscrawler.rules import Rule
 from newscrawler.workers import jobs
 
 CUT_OFF = "a page that is cut off"
+NO_FIRST_PAGE = "a missing first page"
 
 _CHUNK = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,8})[ \t]*(?:;[^\n]*)?\r?\n")
 _MARKUP = re.compile(rb"(?:\xef\xbb\xbf|\s)*<[!?a-zA-Z]")
@@ -82,8 +83,32 @@ def _read(
             article = jobs.read_story(fetched, None, rule, habits)
     except NotAnArticle as refusal:
         return replace(page, result=str(refusal), traits=None)
+    if not is_later and _has_earlier_pages(fetched):
+        article.partial = NO_FIRST_PAGE
     article.partial = CUT_OFF if page.is_cut_off else article.partial
     return replace(page, result=article, traits=traits_of(article, None))
+
+
+def _has_earlier_pages(page: jobs.Fetched) -> bool:
+    """Whether it has a page number, and a pager that leads back to its address without one."""
+    from newscrawler.core.markup import base_url, parse
+    from newscrawler.core.page_addresses import UrlType, address_of, link_address
+    from newscrawler.core.paging.labels import Role, number_in, role_of_words
+    from newscrawler.core.paging.numbering import is_first_page_of, numbering_of
+
+    here = address_of(page.url)
+    if not (numbering := numbering_of(here)) or not 0 < numbering.number < 100:
+        return False
+    document = parse(page.body, page.url, page.content_type)
+    base = base_url(document, page.url)
+    for link in document.select("a[href]"):
+        label = link.text.strip().lower()
+        if len(label) < 30 and (number_in(label) == 1 or role_of_words(label) is Role.BACK):
+            there = link_address(base, link.attr("href"))
+            # A section's address is a story's without its number too, and "back" leads there.
+            if there and there.url_type is UrlType.STORY and is_first_page_of(here, there):
+                return True
+    return False
 
 
 def decoded(capture: Capture, largest: int) -> tuple[bytes, bool]:

@@ -197,6 +197,19 @@ def test_pages_are_joined_across_files_and_notices_are_left_out(crawler):
     assert bodies(crawler) == whole(site) and not crawler.table("revisions")
 
 
+def test_a_later_page_without_its_first_is_partial(crawler):
+    def linking(number, address, href, label):
+        body = page(number).replace(b"</body>", f'<a href="{href}">{label}</a></body>'.encode())
+        return response(address, body)
+
+    second, third = url(0).replace(".html", "_2.html"), f"{url(1)}?page=3"
+    whole_one = "http://paper.example/news/7"
+    pages = [(second, url(0), "上一页"), (third, url(1), "1"), (whole_one, "/news/", "Back")]
+    crawler.says("ingest", saved(crawler, [linking(n, *it) for n, it in enumerate(pages)]))
+    lacks = dict.fromkeys((second, third), "a missing first page")
+    assert {row["url"]: row["partial"] for row in crawler.table()} == lacks | {whole_one: None}
+
+
 def test_damage_is_named_and_the_rest_is_read(crawler):
     members = [gzip.compress(response(url(n), page(n))) for n in range(3)]
     members[1] = members[1][:100] + bytes(20) + members[1][120:]
