@@ -5,12 +5,11 @@ at which it was new: a search that was saved later is not told of it.
 """
 
 import time
-from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Select, bindparam, func, select
+from sqlalchemy import Connection, RowMapping, Select, bindparam, func, select
 
 from newscrawler.core.entries import DAY
 from newscrawler.storage import journal
@@ -35,12 +34,11 @@ _DATES = select(
 )
 _STORED = _DATES.where(articles.c.id.in_(bindparam("ids", expanding=True)))
 _LINKED: Select[Any] = (
-    _DATES.add_columns(links.c.appeared_at, links.c.first_failed_at)
+    _DATES.add_columns(*links.c["seed_id", "url_id", "appeared_at", "first_failed_at"])
     .select_from(links.outerjoin(aliases, aliases.c.url_id == links.c.url_id))
     .join(articles, articles.c.url_id == func.coalesce(aliases.c.article_url_id, links.c.url_id))
-    .where(
-        links.c.seed_id == bindparam("seed"), links.c.url_id.in_(bindparam("ids", expanding=True))
-    )
+    .where(links.c.seed_id.in_(bindparam("seeds", expanding=True)))
+    .where(links.c.url_id.in_(bindparam("ids", expanding=True)))
 )
 
 
@@ -72,18 +70,17 @@ def _stored_at(text: str) -> int:
 def note_stored(connection: Connection, article_ids: Sequence[int]) -> None:
     if article_ids and connection.scalar(_ANY_SEARCH):
         for batch in batches(article_ids):
-            _note(connection, _STORED, {"ids": batch})
+            _note(connection, connection.execute(_STORED, {"ids": batch}).mappings().all())
 
 
 def note_linked(connection: Connection, finished: Sequence[tuple[str, str]]) -> None:
     """Takes the `seed_id` and `url_id` of links that have led to an article."""
     if finished and connection.scalar(_ANY_SEARCH):
-        by_seed = defaultdict(list)
-        for seed, url_id in finished:
-            by_seed[seed].append(url_id)
-        for seed, url_ids in by_seed.items():
-            for batch in batches(url_ids):
-                _note(connection, _LINKED, {"seed": seed, "ids": batch})
+        # Few at once, since each seed is tried with each URL.
+        for batch in batches(sorted(finished), 50):
+            seeds, url_ids = (list(set(each)) for each in zip(*batch, strict=True))
+            rows = connection.execute(_LINKED, {"seeds": seeds, "ids": url_ids}).mappings()
+            _note(connection, [row for row in rows if (row["seed_id"], row["url_id"]) in batch])
 
 
 def note_changed(connection: Connection, article_ids: Sequence[int]) -> None:
@@ -99,11 +96,11 @@ def note_changed(connection: Connection, article_ids: Sequence[int]) -> None:
         note_linked(connection, [(seed_id(row.seed_url), row.url_id) for row in recent])
 
 
-def _note(connection: Connection, query: Select[Any], values: Row) -> None:
+def _note(connection: Connection, found: Sequence[RowMapping]) -> None:
     now = time.time()
     rows = [
         {"article_id": row["id"], "new_at": new_at}
-        for row in connection.execute(query, values).mappings()
+        for row in found
         if not (row["rebuilt_at"] and _stored_at(row["stored_at"]) < row["rebuilt_at"])
         and (new_at := _new_at(dict(row), now))
     ]
