@@ -48,6 +48,13 @@ def _todays_date():
 
 
 @pytest.fixture
+def short_lists(monkeypatch):
+    """Six stories to a page and not twenty, so that 31 are more than a first visit takes."""
+    monkeypatch.setattr("tests.support.sites.PER_PAGE", 6)
+    monkeypatch.setattr("newscrawler.frontier.sitemaps.ENTRIES_PER_PAGE", 6)
+
+
+@pytest.fixture
 def needs():
     """Skip a test for want of a program, unless the run allows no skips."""
     return _needs

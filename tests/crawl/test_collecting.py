@@ -15,10 +15,10 @@ from tests.support.server import NOT_FOUND, Reply, png, redirect
 from tests.support.sites import Blog, Bulletin, Desk, Flaky, Portal, Shell, Wire, story_page
 
 
-def test_six_kinds_of_site_give_every_story_once_and_right(any_crawler):
-    flaky = Flaky(25)
+def test_six_kinds_of_site_give_every_story_once_and_right(any_crawler, short_lists):
+    flaky = Flaky(20)
     flaky.pause = 1
-    sites = [kind(25) for kind in (Portal, Bulletin, Blog, Wire, Shell)] + [flaky]
+    sites = [kind(9) for kind in (Portal, Bulletin, Blog, Wire, Shell)] + [flaky]
     output = any_crawler.seeds(*sites).crawl("max_pages=0")
 
     any_crawler.assert_holds(story_urls(*sites))
@@ -37,7 +37,7 @@ def test_six_kinds_of_site_give_every_story_once_and_right(any_crawler):
                 png(site.salt + story.image).body if shown else None
             )
         assert not [path for path in site.paths() if re.match("/(private|calendar|tag)/", path)]
-    assert re.search(r"站点 +23 +0 +\d+ .*2 × HTTP 404", output)
+    assert re.search(r"站点 +18 +0 +\d+ .*2 × HTTP 404", output)
     assert str(any_crawler.data / "articles.jsonl") in output
 
 

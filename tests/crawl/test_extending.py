@@ -159,11 +159,12 @@ def test_an_item_that_a_middleware_swallows_is_dropped(user):
 
 @pytest.mark.parametrize("limit", ["CLOSESPIDER_ITEMCOUNT", "CLOSESPIDER_PAGECOUNT"])
 @pytest.mark.slow
-def test_closespider_ends_a_run_that_the_next_one_finishes(any_crawler, limit):
-    site = Blog(150)
+def test_closespider_ends_a_run_that_the_next_one_finishes(any_crawler, short_lists, limit):
+    site = Blog(38)
     site.latency = 0.02
-    any_crawler.seeds(site).crawl("max_pages=0", "images=false", **{limit: 8})
-    assert 0 < len(any_crawler.lines()) < 150
+    settings = {limit: 8, "CONCURRENT_REQUESTS_PER_DOMAIN": 2}
+    any_crawler.seeds(site).crawl("max_pages=0", "images=false", **settings)
+    assert 0 < len(any_crawler.lines()) < 38
     assert not any_crawler.failures()
     site.latency = 0
     any_crawler.crawl("images=false")

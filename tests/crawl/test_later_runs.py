@@ -16,8 +16,8 @@ pytestmark = pytest.mark.slow
 KINDS = (Portal, Bulletin, Blog, Wire, Shell)
 
 
-def test_a_second_run_asks_only_whether_the_lists_changed(any_crawler):
-    sites = [kind(22) for kind in KINDS]
+def test_a_second_run_asks_only_whether_the_lists_changed(any_crawler, short_lists):
+    sites = [kind(7) for kind in KINDS]
     any_crawler.seeds(*sites).crawl("images=false")
     for site in sites:
         site.hits.clear()
@@ -25,12 +25,12 @@ def test_a_second_run_asks_only_whether_the_lists_changed(any_crawler):
     assert {hit.status for site in sites for hit in site.hits if hit.path != "/robots.txt"} == {304}
 
     for site in sites:
-        for _ in range(45):
+        for _ in range(14):
             site.publish()
     any_crawler.crawl("images=false")
     any_crawler.assert_holds(story_urls(*sites))
     fetched = [path for site in sites for path in site.paths() if path in site.by_path]
-    assert len(fetched) == 45 * len(sites)
+    assert len(fetched) == 14 * len(sites)
 
 
 def test_last_modified_is_used_where_there_is_no_etag(crawler):
@@ -55,10 +55,10 @@ def test_an_unchanged_list_keeps_up_with_its_pages_etag(crawler):
     assert statuses == [200, 304]
 
 
-def test_a_first_visit_reads_five_pages_and_a_backfill_the_rest(crawler):
-    pages, sitemap = Portal(125), Shell(125)
+def test_a_first_visit_reads_five_pages_and_a_backfill_the_rest(crawler, short_lists):
+    pages, sitemap = Portal(38), Shell(38)
     crawler.seeds(pages, sitemap).crawl("images=false")
-    newest = story_urls(pages)[-100:] + story_urls(sitemap)[-100:]
+    newest = story_urls(pages)[-30:] + story_urls(sitemap)[-30:]
     assert crawler.urls() == sorted(newest)
 
     newest += [site.origin + site.publish().path for site in (pages, sitemap)]
@@ -69,14 +69,14 @@ def test_a_first_visit_reads_five_pages_and_a_backfill_the_rest(crawler):
     crawler.assert_holds(story_urls(pages, sitemap))
 
 
-def test_since_backfills_to_a_date_whether_or_not_the_list_shows_dates(crawler):
+def test_since_backfills_to_a_date_whether_or_not_the_list_shows_dates(crawler, short_lists):
     sites, wanted = [kind(0) for kind in KINDS], []
     for site in sites:
         noon = datetime(2024, 6, 30, 12, tzinfo=site.zone)
-        for age in range(99, -1, -1):
+        for age in range(29, -1, -1):
             site.publish(noon - timedelta(days=age))
-        wanted += story_urls(site)[-21:]
-    crawler.seeds(*sites).crawl("since=2024-06-10", "images=false")
+        wanted += story_urls(site)[-7:]
+    crawler.seeds(*sites).crawl("since=2024-06-24", "images=false")
     crawler.crawl("images=false")
 
     assert crawler.urls() == sorted(wanted)

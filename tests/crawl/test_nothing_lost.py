@@ -16,24 +16,27 @@ from tests.support.warm import WarmRunner
 pytestmark = pytest.mark.slow
 
 
-def test_sigkill_at_any_moment_and_then_an_ordinary_run(any_crawler):
-    sites = [Portal(130), Blog(45), Shell(45)]
+def test_sigkill_at_any_moment_and_then_an_ordinary_run(any_crawler, short_lists):
+    sites = [Portal(40), Blog(20), Shell(20)]
     for site in sites:
-        site.latency = 0.05
+        site.latency = 0.1
 
     def requests():
         return sum(len(site.hits) for site in sites)
 
-    for further in (6, 25, 40, 55):
+    any_crawler.seeds(*sites)
+    for further in (6, 15, 20, 25):
         goal = requests() + further
-        with any_crawler.seeds(*sites).running("max_pages=0") as process:
+        with any_crawler.running("max_pages=0", CONCURRENT_REQUESTS_PER_DOMAIN=2) as process:
             wait_until(lambda goal=goal: requests() >= goal)
             assert process.poll() is None
+    for site in sites:
+        site.latency = 0
     any_crawler.crawl()
 
     any_crawler.assert_holds(story_urls(*sites))
     seeds = json.loads(any_crawler.run("status", "--json").output)["seeds"]
-    assert sorted(seed["stored"] for seed in seeds) == [45, 45, 130]
+    assert sorted(seed["stored"] for seed in seeds) == [20, 20, 40]
     pictures = {row["front_image_path"] for row in any_crawler.lines()} - {None}
     files = {str(file.relative_to(any_crawler.images)) for file in any_crawler.images.rglob("*.*")}
     assert files == pictures
@@ -143,15 +146,22 @@ def test_a_row_too_large_for_mysql_is_a_failure_until_the_server_has_room(
     assert not mysql_crawler.reasons()
 
 
-def test_a_run_waits_while_mysql_is_away_and_carries_on(mysql_crawler, mysql_server):
-    site = Blog(300)
-    site.latency = 0.05
-    with mysql_crawler.seeds(site).running("max_pages=0", "images=false") as process:
+def slow_backfill(crawler, site):
+    """With one request at a time, only a few links are taken from the database at once."""
+    site.latency = 0.1
+    arguments = "max_pages=0", "images=false"
+    return crawler.seeds(site).running(*arguments, CONCURRENT_REQUESTS_PER_DOMAIN=1)
+
+
+def test_a_run_waits_while_mysql_is_away_and_carries_on(mysql_crawler, mysql_server, short_lists):
+    site = Blog(50)
+    with slow_backfill(mysql_crawler, site) as process:
         wait_until(mysql_crawler.lines)
         mysql_server.kill()
         try:
             wait_until(lambda: "Waiting for MySQL database" in process.log.read_text())
-            assert len(mysql_crawler.lines()) < 300
+            assert len(mysql_crawler.lines()) < 50
+            site.latency = 0
         finally:
             mysql_server.start()
         assert process.wait(120) == 0
@@ -160,10 +170,9 @@ def test_a_run_waits_while_mysql_is_away_and_carries_on(mysql_crawler, mysql_ser
     assert "Traceback" not in process.log.read_text()
 
 
-def test_a_stop_while_mysql_is_away_loses_nothing(mysql_crawler, mysql_server):
-    site = Blog(120)
-    site.latency = 0.05
-    with mysql_crawler.seeds(site).running("max_pages=0", "images=false") as process:
+def test_a_stop_while_mysql_is_away_loses_nothing(mysql_crawler, mysql_server, short_lists):
+    site = Blog(40)
+    with slow_backfill(mysql_crawler, site) as process:
         wait_until(mysql_crawler.lines)
         mysql_server.stop()
         try:
@@ -173,6 +182,7 @@ def test_a_stop_while_mysql_is_away_loses_nothing(mysql_crawler, mysql_server):
         finally:
             mysql_server.start()
     assert "Traceback" not in process.log.read_text()
+    site.latency = 0
     mysql_crawler.crawl("images=false")
     mysql_crawler.assert_holds(story_urls(site))
 
@@ -217,7 +227,7 @@ def small_disk(needs):
         script = f"""mkdir -p {folder} left && mount -t tmpfs -o size={size} none {folder} || exit 9
             "$@"; status=$?; cp -a {folder}/. left && exit $status"""
         crawler.prefix = ["unshare", "-rm", "sh", "-c", script, "sh"]
-        result = crawler.attempt(*arguments)
+        result = crawler.attempt(*arguments, WORKERS=1)
         crawler.prefix = []
         (crawler.folder / "left").replace(crawler.folder / folder)
         return result
@@ -225,14 +235,22 @@ def small_disk(needs):
     return attempt
 
 
-@pytest.mark.parametrize(("folder", "size"), [("data", "1m"), ("images", "24k")])
-def test_a_full_disk_stops_the_run_and_the_next_one_recovers(any_crawler, small_disk, folder, size):
-    site = Blog(260 if folder == "data" else 30)
+@pytest.mark.parametrize("folder", ["data", "images"])
+def test_a_full_disk_stops_the_run_and_the_next_one_recovers(any_crawler, small_disk, folder):
+    site, size = Blog(24), "24k"
+    if folder == "data" and "MYSQL_HOST" not in any_crawler.environment:
+        size = "1m"  # SQLite's empty tables take most of it
     result = small_disk(any_crawler.seeds(site), folder, size, "max_pages=0")
 
     assert result.status == 1, result.output
     assert "disk is full" in result.output.splitlines()[-1]
     assert "Traceback" not in result.output
+    print(
+        "LINES",
+        len(any_crawler.lines()),
+        [(f.name, f.stat().st_size) for f in any_crawler.data.iterdir()],
+        result.output[-400:],
+    )
     assert (any_crawler.data / "articles.jsonl").read_bytes()[-1:] in (b"", b"\n")
     whole = {png(site.salt + story.image).body for story in site.stories if story.image}
     assert {file.read_bytes() for file in any_crawler.images.rglob("*.*")} <= whole

@@ -10,7 +10,7 @@ import pytest
 from warcio import ArchiveIterator
 
 from tests.support.misread import RULE, Redesigned, assert_all_right
-from tests.support.runner import COMMAND, story_urls, wait_until
+from tests.support.runner import COMMAND, child_ids, story_urls, wait_until
 from tests.support.server import Reply, png
 from tests.support.sites import Blog, Desk, Portal, story_page
 
@@ -155,16 +155,20 @@ def test_pages_are_kept_for_thirty_days(crawler):
     assert "Nothing is stored from other.test" in crawler.run("replay", "other.test").output
 
 
-def test_an_interrupted_replay_is_finished_by_the_next(crawler):
-    site = misread(crawler, 400)
+def test_an_interrupted_replay_is_finished_by_the_next(crawler, monkeypatch):
+    site = misread(crawler, 5)
     crawler.says("rules", "add", crawler.rule(site, RULE))
     mended = "SELECT count(*) FROM articles WHERE extra != '{}'"
     options = {"cwd": crawler.folder, "env": crawler.environment, "stderr": subprocess.PIPE}
-    with subprocess.Popen([*COMMAND, "replay", site.host, "-sWORKERS=1"], **options) as replay:
-        wait_until(lambda: sql(crawler, mended)[0][0])
-        replay.send_signal(signal.SIGINT)
-        assert replay.stderr.read().startswith(b"The replay was interrupted.")
-    assert 0 < sql(crawler, mended)[0][0] < 400
+    with closing(sqlite3.connect(crawler.data / "newscrawler.sqlite3")) as other:
+        other.execute("BEGIN IMMEDIATE")  # so that it cannot be done before the signal comes
+        with subprocess.Popen([*COMMAND, "replay", site.host, "-sWORKERS=1"], **options) as replay:
+            wait_until(lambda: child_ids(replay.pid))
+            replay.send_signal(signal.SIGINT)
+            other.rollback()
+            assert replay.stderr.read().startswith(b"The replay was interrupted.")
+    assert 0 < sql(crawler, mended)[0][0] < 5
+    monkeypatch.setattr("newscrawler.explaining.replay.run._AT_ONCE", 2)
     crawler.says("replay", site.host)
     assert_all_right(crawler.table(), site)
 
