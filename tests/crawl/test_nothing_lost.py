@@ -245,12 +245,6 @@ def test_a_full_disk_stops_the_run_and_the_next_one_recovers(any_crawler, small_
     assert result.status == 1, result.output
     assert "disk is full" in result.output.splitlines()[-1]
     assert "Traceback" not in result.output
-    print(
-        "LINES",
-        len(any_crawler.lines()),
-        [(f.name, f.stat().st_size) for f in any_crawler.data.iterdir()],
-        result.output[-400:],
-    )
     assert (any_crawler.data / "articles.jsonl").read_bytes()[-1:] in (b"", b"\n")
     whole = {png(site.salt + story.image).body for story in site.stories if story.image}
     assert {file.read_bytes() for file in any_crawler.images.rglob("*.*")} <= whole
