@@ -13,15 +13,17 @@ from newscrawler.core.edits import overlap
 from newscrawler.core.entries import DAY, epoch
 from newscrawler.core.identity import (
     are_kin,
+    are_siblings,
     canonical_of,
     comparable,
     have_one_name,
     names_another,
 )
 from newscrawler.core.models import Article
+from newscrawler.core.plain_text import width
 from newscrawler.core.sites import site_key
 from newscrawler.core.text import iso_text
-from newscrawler.core.traits import titles_agree
+from newscrawler.core.traits import SHORT, titles_agree
 from newscrawler.core.urls import clean_url, url_id
 from newscrawler.frontier import looks
 from newscrawler.storage import changes, rechecks, records, stories, versions
@@ -112,17 +114,21 @@ def readdress(connection: Connection, folder: Path, stored: Row, url: str) -> st
 def take_shortcut(watch: Watch, stored: Row, redirects: Sequence[int | str], url: str) -> None:
     """Later looks go straight to where this one has found the story, if that is surely its own."""
     link, is_for_good = watch.queued.link, set(redirects) <= {301, 308}
-    if not redirects or watch.is_suspect or watch.unconfirmed:
+    is_its_address = url_id(url) == watch.article_id != url_id(link.url)
+    if not redirects or not (is_for_good or is_its_address):
+        return
+    watch.looks += len(redirects)  # each was a request
+    if watch.is_suspect or watch.unconfirmed:
         return
     is_named = bool(link.title) and not names_another(link, stored)
-    if is_for_good:
-        is_sure = is_named or watch.queued.url_id == watch.article_id or are_kin(link.url, url)
-    else:
-        is_sure = is_named and url_id(url) == watch.article_id
+    is_own = is_for_good and (watch.queued.url_id == watch.article_id or are_kin(link.url, url))
+    # With no row to go by, a link that has led to one full story for a day is that story's.
+    has_lasted = watch.looked_at - watch.stored_at >= looks.A_DAY_APART
+    is_settled = has_lasted and is_its_address and width(stored["body"]) >= 2.5 * SHORT
+    is_sure = is_named or is_own or (is_settled and not are_siblings(link.url, url))
     if is_sure and (is_for_good or not _differ_in_site_alone(link.url, url)):
         watch.queued = replace(watch.queued, link=replace(link, url=url))
         watch.other_url = watch.other_url or link.url
-        watch.looks += len(redirects)  # each was a request
 
 
 def _differ_in_site_alone(url: str, other: str) -> bool:

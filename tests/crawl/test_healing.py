@@ -845,3 +845,24 @@ def test_a_recent_story_that_a_bare_link_gave_first_is_no_version_of_its_own(cra
     reused.published_at = clock.now(site.zone).replace(microsecond=0)
     visit(crawler, 1, 2)
     assert not faults(crawler.table(), [site])
+
+
+def test_an_upgrade_puts_only_the_last_weeks_stories_on_the_calendar(crawler, needs):
+    needs(released.whats_missing())
+    site = Newsroom(0)
+    now = clock.now(site.zone).replace(microsecond=0)
+    stories = [site.publish(now - timedelta(days=days)) for days in (30, 9, 1)]
+    released.runner_like(crawler).seeds(site).crawl()
+    visit(crawler.seeds(site), 2)
+    assert [story_requests(site, story) for story in stories] == [1, 1, 2]
+
+
+def test_a_permanent_redirect_of_all_stories_to_one_notice_merges_nothing(crawler):
+    site = Newsroom(4)
+    site.routes["/2027/update.html"] = site.notice(0, "dated")
+    site.trouble = lambda path: path.startswith("/a/") and redirect("/2027/update.html", 301)
+    visit(crawler.seeds(site), 0)
+    assert not crawler.lines()
+    site.trouble = lambda path: None
+    visit(crawler, 2)
+    assert not faults(crawler.table(), [site])

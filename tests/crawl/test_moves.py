@@ -172,3 +172,15 @@ def test_a_redirect_at_the_last_look_costs_no_sixth_request(crawler):
     visit(crawler, 72, 24 * 7)
     assert not faults(crawler.table(), [site])
     assert site.paths().count(story.path) + site.paths().count("/b/moved") == 1 + 5
+
+
+@pytest.mark.parametrize("status", [301, 302])
+def test_a_bare_link_that_always_redirects_stays_within_the_five_requests(crawler, status):
+    site = Newsroom(2, "/map.xml")
+    story, path = site.stories[0], "/b/council-backs-the-new-bridge"
+    site.routes = {story.path: redirect(path, status), path: site.article(story)}
+    visit(crawler.seeds(site), 0, 1, 23)
+    site.correct(story)
+    site.routes[path] = site.article(story)
+    assert visit(crawler, 24 * 6, 24)[site.origin + path]["revision"] == 2
+    assert site.paths().count(story.path) + site.paths().count(path) <= 2 + 5

@@ -115,7 +115,7 @@ def test_a_first_visit_is_made_good_and_goes_no_deeper(mishap, page):
     assert site.visit() == ["/list/1"]
 
 
-def test_a_first_visit_that_is_killed_reads_on_as_far_as_it_meant_to():
+def test_a_first_visit_that_fails_halfway_reads_on_as_far_as_it_meant_to():
     site = Paged(100)
     site.broken["/list/3"] = 503
     site.visit()
@@ -123,6 +123,15 @@ def test_a_first_visit_that_is_killed_reads_on_as_far_as_it_meant_to():
     site.publish(20)
     site.visit()
     assert sorted(site.collected) == site.stories[50:]
+
+
+@pytest.mark.parametrize("transactions", [4, 9, 14])
+def test_a_first_visit_that_is_killed_is_made_good(transactions):
+    site = Paged(100)
+    site.visit(killed_after=transactions)
+    assert len(site.collected) < 50
+    site.visit()
+    assert set(site.collected) == set(site.stories[50:])
 
 
 def test_a_challenge_at_first_does_not_turn_a_section_into_the_whole_site():
