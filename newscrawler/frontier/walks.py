@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from newscrawler.core import list_order
 from newscrawler.core.entries import Entry, ListPage
+from newscrawler.core.models import Link
 from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
 from newscrawler.frontier import stand_ins, tokens
@@ -105,9 +106,7 @@ class Walk:
         ids = [entry.url_id for entry in self.lower_rows[:_MARKED_LINKS]]
         is_newest_first = list_order.is_newest_first(rows)
         if is_newest_first is None and self.visit.is_deep and self.first.next_page:
-            keys = [row.url_id for row in rows]
-            times = await self.visit.services.store.run(stories.publication_times, keys)
-            dated = [row._replace(time=row.time or times.get(row.url_id)) for row in rows]
+            dated = await self._with_ages(rows)
             is_newest_first = list_order.is_newest_first(dated)
             order.is_unknown = list_order.has_no_ages(dated)
         if is_newest_first is not None:
@@ -120,6 +119,15 @@ class Walk:
         if order.hides_news and not (order.highest_number or self.visit.is_deep):
             numbers = list_order.serial_numbers([*self.first.entries, *rows])
             order.highest_number = max(numbers, default=0)
+
+    async def _with_ages(self, rows: Sequence[Entry]) -> list[Entry]:
+        """With their stored stories' dates, and without the tokens whose digits hide a number."""
+        visit = self.visit
+        times = await visit.services.store.run(stories.publication_times, [r.url_id for r in rows])
+        return [
+            Entry(r.url_id, Link(visit.known_as(r.link.url)), r.time or times.get(r.url_id))
+            for r in rows
+        ]
 
     async def finish(self) -> None:
         if self.source and (self.visit.goal or self.visit.is_deep):
