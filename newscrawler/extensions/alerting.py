@@ -140,9 +140,10 @@ class Alerting:
         if not (has_searches or has_news or self._webhook):
             return False
         while True:
+            has_news = has_news and await self._match_batch()
+            # Before anything is sent, or after a kill the log would pass for complete.
             if has_searches and time.monotonic() >= self._log_at:
                 await self._log_progress(is_last=False)
-            has_news = has_news and await self._match_batch()
             # Also between batches, so that a steady flow of stories holds up no alert.
             if has_searches and not (is_last and has_news):
                 await self._tell(is_last)

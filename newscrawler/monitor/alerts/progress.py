@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, and_, func, select
 
 from newscrawler.monitor.alerts import private_file, searches
 from newscrawler.storage import journal, news
@@ -83,18 +83,19 @@ def log(connection: Connection, records: Path, seen: object, is_last: bool) -> o
 def _parts(connection: Connection) -> dict[str, Row]:
     table, match = saved_searches.c, search_matches.c
     by_id: dict[int, Row] = defaultdict(dict)
+    has_told = table.told + table.reprints > 0
     # In the order in which a story moves on, so that another node's work hides none.
-    matches = select(match.search_id, articles.c.url_id, match.waiting_since)
-    matches = matches.join(articles, articles.c.id == match.article_id)
     notes = select(articles.c.url_id, articles.c.id, func.max(unmatched_news.c.new_at))
     notes = notes.join_from(unmatched_news, articles, articles.c.id == unmatched_news.c.article_id)
     noted = connection.execute(notes.group_by(articles.c.url_id, articles.c.id)).all()
-    # A story that is to be matched again may have been told already.
-    again = (
-        match.search_id.in_(select(table.id)) & match.article_id.in_([row.id for row in some])
-        for some in batches(noted)
-    )
-    for these in (_IS_WAITING, *again):
+    matches = select(match.search_id, articles.c.url_id, match.waiting_since)
+    matches = matches.join(articles, articles.c.id == match.article_id)
+    wanted = [_IS_WAITING]
+    if ids := [row.id for row in noted]:
+        # A story that is to be matched again may have been told already.
+        recent = match.search_id.in_(select(table.id).where(has_told)), match.article_id >= min(ids)
+        wanted.append(and_(*recent, is_among(match.article_id + 0, ids)))
+    for these in wanted:
         for search_id, url_id, since in connection.execute(matches.where(these)):
             by_id[search_id].setdefault("stories", {})[url_id] = since
     for row in connection.execute(select(alerts).where(alerts.c.search_id > 0).order_by("id")):
@@ -103,10 +104,8 @@ def _parts(connection: Connection) -> dict[str, Row]:
     parts: dict[str, Row] = defaultdict(dict)
     parts[_NEWS]["stories"] = {url_id: new_at for url_id, _, new_at in noted}
     query = select(*table[("id", "name_key", "created_at", "digest_at", *_COUNTS)])
-    is_active = (table.told + table.reprints > 0) | is_among(table.id, by_id)
-    for search_id, name_key, created_at, digest_at, *counts in connection.execute(
-        query.where(is_active)
-    ):
+    active = connection.execute(query.where(has_told | is_among(table.id, by_id)))
+    for search_id, name_key, created_at, digest_at, *counts in active:
         own = {"counts": counts, "digest_at": digest_at}
         parts[searches.line_id(name_key, created_at)] = by_id[search_id] | own
     return parts

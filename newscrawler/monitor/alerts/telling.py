@@ -28,7 +28,8 @@ GROUPING_SECONDS = 20
 _IS_WAITING = search_matches.c.waiting_since > 0
 
 _IDS: Any = bindparam("ids", expanding=True)
-_STORIES = select(*articles.c[("id", "sort_time", *STORY_FIELDS)]).where(articles.c.id.in_(_IDS))
+_COLUMNS = "id", "sort_time", *STORY_FIELDS
+_STORIES = select(*articles.c[_COLUMNS]).where(articles.c.id.in_(_IDS))
 _own, _other, _told = sketches.alias(), sketches.alias(), search_matches.alias()
 # The waiting matches of some searches that have the text of one that the same search has told.
 _REPEATS = select(search_matches.c.search_id, search_matches.c.article_id).where(
@@ -81,9 +82,9 @@ def tell(connection: Connection, search_ids: Sequence[int], may_wait: bool) -> b
     now, is_grouped = clock(connection), grouped(connection)
     waiting = defaultdict(list)
     matches = select(search_matches).where(search_matches.c.search_id.in_(search_ids), _IS_WAITING)
-    for match in connection.execute(matches):
-        is_early = not is_grouped(match.article_id) and match.waiting_since > now - GROUPING_SECONDS
-        waiting[match.search_id, is_early and may_wait].append(match.article_id)
+    for search_id, article_id, since in connection.execute(matches).all():
+        is_early = may_wait and not is_grouped(article_id) and since > now - GROUPING_SECONDS
+        waiting[search_id, is_early].append(article_id)
     query = select(table, *receivers.c["url", "format", "language", "room"]).where(these)
     query = query.join(receivers, receivers.c.id == table.c.receiver_id)
     searches = [
@@ -102,9 +103,9 @@ def _tell_all(
     """With a few statements for them all, since the crawl's own writes wait meanwhile."""
     ids = sorted(set().union(*matched.values()))
     rows = {
-        row["id"]: dict(row)
+        row[0]: dict(zip(_COLUMNS, row, strict=True))
         for batch in batches(ids)
-        for row in connection.execute(_STORIES, {"ids": batch}).mappings()
+        for row in connection.execute(_STORIES, {"ids": batch}).all()
     }
     groups = groups_of(connection, ids)
     repeats = set(connection.execute(_REPEATS, {"ids": list(matched)}).tuples())
