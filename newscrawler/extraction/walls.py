@@ -11,7 +11,13 @@ from newscrawler.core.wordlists import joined
 from newscrawler.extraction.body import Body
 from newscrawler.extraction.body.blocks import Layout
 from newscrawler.extraction.body.measures import echo
-from newscrawler.extraction.body.phrases import CONSENT, is_label, is_reported, is_whole_sentence
+from newscrawler.extraction.body.phrases import (
+    CONSENT,
+    QUOTED,
+    is_label,
+    is_reported,
+    is_whole_sentence,
+)
 from newscrawler.extraction.body.roles import LONGEST_NAMES, by_names
 from newscrawler.extraction.page import Page
 
@@ -89,7 +95,6 @@ _WALLS = {
     ),
 }
 _TITLE_PARTS = re.compile(r"\s[-–—·»:]+\s|[|_｜]|(?<=[^\x00-\x7f])-")
-_QUOTED = re.compile(r"[\"“„«「‘][^\"“”„«»「」]{1,300}[\"”“»」’]")
 _CHALLENGE = (
     '#challenge-form, #challenge-running, #px-captcha, iframe[src*="captcha"],'
     ' script[src*="captcha-delivery"], script[src*="_Incapsula_"]'
@@ -120,7 +125,7 @@ def wall(page: Page, layout: Layout, body: Body, *, dated: bool) -> str | None:
     if dated and body.size > _LONGEST_WALL / 3 and "ookie" not in body.text:
         return None
     # A story quotes such wording; a wall says it in its own voice.
-    said = [(_QUOTED.sub("", line.text[:1000].lower()), line.size) for line in lines]
+    said = [(QUOTED.sub("", line.text[:1000].lower()), line.size) for line in lines]
     titles = _titles(page, layout)
     whole = body.size or sum(line.size for line in layout.lines) or 1
     for reason, (title, speech) in _WALLS.items():
@@ -207,12 +212,12 @@ def _controls_of(paragraph: Element, length: int) -> list[Element]:
 
 
 def _has_own_text(control: Element, paragraph: Element) -> bool:
-    """Whether a control has words or a name of its own, as a share bar or a comment form has."""
+    """Whether a control has words or a name of its own, as a menu or a comment form has."""
     around = {paragraph, *paragraph.ancestors}
     for box in takewhile(lambda box: box not in around, control.ancestors):
         if isinstance(box, Element):
             role = by_names(box.tag, (box.attr("class") or "")[:LONGEST_NAMES])[0]
-            if role == "comments" or _SHARING.search(box.attr("class") or ""):
+            if role == "comments" or box.tag == "nav" or _SHARING.search(box.attr("class") or ""):
                 return True
             if any(is_whole_sentence(x.text.strip()) for x in box.select("p")[:5]):
                 return True

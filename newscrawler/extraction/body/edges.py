@@ -124,6 +124,8 @@ def ending(layout: Layout, place: Place, last: Line) -> list[Line]:
             break
         if phrases.addresses_reader(line.text) or phrases.is_label(line.text):
             break
+        if phrases.heads_comments(line.text):
+            break
         if (box.tag in ("h2", "h3") and not waiting) or (box.tag == "li" and waiting):
             waiting.append(line)
         elif _is_code_of(place.core, box) or (

@@ -210,6 +210,8 @@ class _Judge:
         lines = self.lines[box.start : box.end]
         if lines[0].box.is_heading and self.count[box.path] >= 3:
             return False
+        if sum(x.box.tag == "p" and self.place.prose[x.index] > 0 for x in lines) > 3:
+            return False
         if _BESIDE_PICTURE.search(box.classes[:400]) and self.prose.within(box) > 0.7 * size:
             return False
         return bool(box.classes) and not (
@@ -254,7 +256,10 @@ class _Judge:
             return "widget"
         if size > _SHORT or not (minor or box.end - box.start < 3):
             return None
-        if any(is_linked_title(line) for line in self.lines[box.start : box.end]):
+        titles = [line for line in self.lines[box.start : box.end] if is_linked_title(line)]
+        # Many that lead to shops or sources are the items of a story that is itself a list.
+        is_pick = self.count[box.path] >= 3 and titles and titles[0].box.is_heading
+        if titles and not (is_pick and leaves_site(self.url, first_link(titles[0]))):
             return "teaser"
         if box in self.pictured and self.is_caption(box, size):
             return "caption"

@@ -54,7 +54,7 @@ def _best_holder(scores: LineScores, opening: str) -> Box | None:
     for box, weight in own.items():
         alike[box.path] += weight
     section, headline = _section(scores), scores.layout.headline
-    next_story = _next_story(scores)
+    next_story = min(_next_story(scores), scores.comments_at)
 
     def score(box: Box) -> float:
         weight = own[box] + 0.5 * min(alike[box.path] - own[box], 2 * own[box])

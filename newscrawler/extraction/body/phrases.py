@@ -37,7 +37,7 @@ _READING = wording(
 _ADVERT = wording(
     r"""\W*(?:advert(?:isement|ising)?s?|ads?|sponsored(?: \w+)?|anzeige|werbung|publicit[ée]
     |publicidade?|pubblicità|reklama?|annonse?|advertentie|реклама|[广廣]告|広告|광고
-    |(?:story|article|content) continues[\w ]{0,30}|(?:advertisement\W+)?scroll to[\w ]{0,30}
+    |(?:advertisement\W+)?(?:(?:story|article|content) continues|scroll to)[\w ]{0,30}
     |continue reading[\w ]{0,25}|continua (?:após|depois) d?a publicidade
     |продолжение после рекламы)\W*"""
 )
@@ -51,6 +51,13 @@ _LABEL = wording(
     |compartir|condividi|分享到?\w{0,6}|打印\w{0,2}\W*(?:关闭\w{0,2})?|关闭\w{0,2}|返回\w{0,4}|收藏
     |点赞|纠错|正在加载\w?|字[号体]\W*[大中小\W]*|(?:点击)?(?:展开|阅读|查看)[全原]文|扫一扫\w{0,14}
     |end|第?\W*\d+\W*页|正文已结束.{0,30}|[请請]?[继繼][续續](?:往下)?[阅閱][读讀])\W*"""
+)
+
+_COMMENTS = wording(
+    r"""\W*(?:\d+ )?(?:(?:reader|leser|user)\W?)?(?:[ck]omm?ent(?:s|aires?|are?r?|arios?|ários?|i
+    |arze|áře)|responses|replies|reacties|комментари[ийя]|yorumlar|[网網]友[评評][论論]|コメント
+    |댓글)\W*\d*\W*|\W*(?:leave a (?:comment|reply)|schreibe einen kommentar|发表评论
+    |laisser un commentaire|deja un comentario|(?:\d+|one) (?:responses? to|thoughts? on) .*)\W*"""
 )
 
 # Who made the page or a picture, at the start of a line.
@@ -86,7 +93,7 @@ _LATER_CALL = wording(rf"[.!?] (?!(?:please )?register){_CALL}")
 _NOTICE = wording(
     r"""\b(?:all rights reserved|may not be (?:published|reproduced)
     |alle rechte vorbehalten|derechos reservados|tous droits réservés|riproduzione riservata
-    |(?:we|may|might) (?:earn|receive) .{0,25}commission|follow us (?:on|at)\b
+    |(?:we|may|might) (?:earn|receive) .{0,25}commission|affiliate.links?|follow us (?:on|at)\b
     |(?:our|unseren?|n(?:otre|uestr[ao]|ostra)) (?:[\w-]+ ){0,3}newsletters?\b
     |(?:straight|direct(?:ly)?|delivered) (?:in)?to your inbox|already a (?:subscriber|member)\?
     |(?:enable|activate|turn on) javascript|your browser (?:does not|doesn.t) support
@@ -122,6 +129,7 @@ _LEGAL_TERM = wording(
     |[观觀][点點]|立[场場]|真[实實]性|[准準]确性|完整性|自[担擔负負]|[仅僅]供[参參]考|投[资資]建[议議]
     |不(?:承担|作任何|代表)|上传并发布"""
 )
+QUOTED = re.compile(r"[\"“„«「‘][^\"“”„«»「」]{1,300}[\"”“»」’]")
 _WE = re.compile(r"\b(?:we|our|wir|unser\w*|nous|notre|nuestr[ao]s?)\b")
 _YOU = re.compile(r"\b(?:you|your|ihre?|dein\w*|vous|votre|tu)\b")
 _IMPRINT = re.compile(
@@ -181,6 +189,10 @@ def is_label(text: str) -> bool:
     return len(text) < 60 and bool(_LABEL.fullmatch(text.lower()) or is_advert(text))
 
 
+def heads_comments(text: str) -> bool:
+    return bool(_COMMENTS.fullmatch(text.lower()))
+
+
 def is_advert(text: str) -> bool:
     return len(text) < 60 and bool(_ADVERT.fullmatch(text.lower()))
 
@@ -192,7 +204,7 @@ def is_disclaimer(text: str) -> bool:
 
 def addresses_reader(text: str) -> bool:
     """Whether the site speaks as "we" to "you", as its appeals and offers do."""
-    lower = text[:500].lower()
+    lower = QUOTED.sub("", text[:500].lower())
     return bool(_WE.search(lower) and _YOU.search(lower)) and text[0] not in "\"“„«'‘"
 
 

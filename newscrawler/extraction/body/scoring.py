@@ -5,7 +5,7 @@ from collections import defaultdict
 from newscrawler.core.wordlists import words
 from newscrawler.extraction.body.blocks import Box, Layout, Line
 from newscrawler.extraction.body.measures import PARAGRAPH, Totals, cards, prose
-from newscrawler.extraction.body.phrases import is_stamp
+from newscrawler.extraction.body.phrases import heads_comments, is_stamp
 
 # How far the text in a box with this role is trusted to be the story.
 TRUST = {
@@ -24,6 +24,8 @@ MISNAMED = 1000
 # The most lines, and the most running text, that stand between a headline and its story.
 HEADER_LINES = 25
 SUMMARY = 220
+# More running text than a subtitle and a lead have together.
+_TOLD = 700
 # Parts of a text, which never hold a story by themselves.
 _PARTS = words("p ul ol li dl dd blockquote tr tbody table")
 
@@ -53,11 +55,23 @@ class LineScores:
             line.size if self.trust[line.box] == TRUST_IN_CARDS else self.weights[line.index]
             for line in lines
         )
+        self.comments_at = self._comments_at()
         # The lines of running text, by the nearest box that sets them among other lines.
         self.held: dict[Box, list[Line]] = defaultdict(list)
         for line in lines:
             if self.weights[line.index]:
                 self.held[holders[line.box]].append(line)
+
+    def _comments_at(self) -> int:
+        """Where a heading opens the readers' comments, whatever their box is named."""
+        lines, headline = self.layout.lines, self.layout.headline
+        if headline is not None:
+            for line in lines[headline:]:
+                is_short = len(line.text) < (150 if line.box.is_heading else 20)
+                is_past = is_short and self.passed.between(headline, line.index) > _TOLD
+                if is_past and not line.link_share and heads_comments(line.text):
+                    return line.index
+        return len(lines)
 
     def _trust_in(self, box: Box, outer: float) -> float:
         if box.role == "story" and outer not in (TRUST_IN_CARDS, TRUST["comments"]):

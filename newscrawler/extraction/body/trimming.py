@@ -33,6 +33,7 @@ _APPEAL = re.compile(
     r"whatsapp\.com/channel|chat\.whatsapp|news\.google\.|google\.com/preferences|//t\.me/[+\w]+/?$"
     r"|[/.](?:newsletters?|subscribe|subscription|donate|membership|spenden|abonnement)(?:[/.?]|$)"
 )
+_TAG_PAGE = re.compile(r"/(?:tags?|tagged|topics?|category|them(?:a|en)|temas?|schlagwort)/")
 _SENTENCE_BREAK = re.compile(r"[.!?。！？][\"”’»」]?")
 # A repeat of this size is a second copy; shorter lines recur in interviews and tables.
 _COPY = 80
@@ -207,13 +208,12 @@ class Trimmer:
         self.drop(lines[:start], "front matter")
         # A byline may also stand under a subtitle.
         for line in lines[start : end - 1][:5]:
-            if self.place.prose[line.index] > PARAGRAPH or line.box.tag in ("li", "td", "th"):
+            is_text = self.place.prose[line.index] > PARAGRAPH
+            if (is_text and self.place.native[line.index]) or line.box.tag in ("li", "td", "th"):
                 break
-            if (
-                not line.box.is_heading
-                and not self.place.native[line.index]
-                and self.is_front_matter(line)
-            ):
+            if not (
+                is_text or line.box.is_heading or self.place.native[line.index]
+            ) and self.is_front_matter(line):
                 self.drop([line], "front matter")
         self.drop(lines[end:], "back matter")
 
@@ -245,6 +245,13 @@ class Trimmer:
             return False
         return phrases.addresses_reader(line.text) or phrases.is_disclaimer(line.text)
 
+    @cached_property
+    def typed(self) -> set[tuple[str, str]]:
+        """How the paragraphs are made, in a box that holds only what the writer put there."""
+        root = self.place.root
+        lines = self.layout.lines[root.start : root.end] if root.role == "story" else []
+        return {(x.box.tag, x.box.classes) for x in lines if self.place.native[x.index]}
+
     def is_stray(self, line: Line) -> bool:
         """A scrap that is set unlike the story's text."""
         index = line.index
@@ -253,6 +260,7 @@ class Trimmer:
             or self.place.prose[index] > PARAGRAPH
             or line.box.tag in _TEXT_TAGS
             or (line.box.parent is not None and line.box.parent.is_heading)
+            or (not line.link_share and (line.box.tag, line.box.classes) in self.typed)
             or (phrases.is_whole_sentence(line.text) and line.size > 8 and not line.link_share)
         )
 
@@ -277,6 +285,7 @@ class Trimmer:
                 and not is_attachment(line)
             )
             or not any(map(str.isalnum, line.text))
+            or (line.link_share > 0 and _is_row_of_tags(line))
         )
 
 
@@ -337,6 +346,12 @@ def _is_appeal(line: Line) -> bool:
         and any(style.href and _APPEAL.search(style.href) for _, style in line.runs)
         and not phrases.is_reported(line.text)
     )
+
+
+def _is_row_of_tags(line: Line) -> bool:
+    unlinked = "".join(text for text, style in line.runs if style.href is None)
+    links = [style.href for _, style in line.runs if style.href is not None]
+    return sum(map(str.isalpha, unlinked)) <= 12 and all(map(_TAG_PAGE.search, links))
 
 
 def _is_item(box: Box) -> bool:

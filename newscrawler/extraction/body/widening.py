@@ -1,7 +1,9 @@
 """From the story's longest run of paragraphs to the whole of it."""
 
 from collections import defaultdict
+from itertools import islice, takewhile
 
+from newscrawler.core.wordlists import words
 from newscrawler.extraction.body.blocks import Box, Layout, Line
 from newscrawler.extraction.body.measures import PARAGRAPH
 from newscrawler.extraction.body.roles import Role
@@ -12,6 +14,7 @@ from newscrawler.extraction.body.scoring import (
 )
 
 _Look = tuple[str, str, str]
+_AMONG_TEXT = words("h2 h3 blockquote")
 
 
 def set_like(scores: LineScores, core: Box) -> list[bool]:
@@ -20,9 +23,15 @@ def set_like(scores: LineScores, core: Box) -> list[bool]:
     by_path: dict[int, float] = defaultdict(float)
     for line in held:
         by_path[line.box.path] += scores.prose[line.index]
-    least = min(0.2 * sum(by_path.values()), max(by_path.values()))
-    paths = {path for path, amount in by_path.items() if amount >= least}
+    least = 0.2 * sum(by_path.values())
+    # Where no way prevails, each paragraph has a wrapper with a name of its own.
+    paths = {path for path, amount in by_path.items() if amount >= least} or set(by_path)
+    own = {line.box.path: line.box for line in held if line.box.path in paths}.values()
     looks = {_look(line.box) for line in held if line.box.path in paths} - {None}
+    # Some of the paragraphs may have a wrapper more than the others.
+    around = takewhile(lambda box: not box.holds(scores.layout.headline), core.lineage())
+    holders = [box.classes for box in islice(around, 3) if box.classes]
+    looks |= {("p", box.classes, holder) for box in own if box.tag == "p" for holder in holders}
     return [line.box.path in paths or _look(line.box) in looks for line in scores.layout.lines]
 
 
@@ -30,6 +39,7 @@ def widen(scores: LineScores, core: Box, native: list[bool]) -> Box:
     """Climb from the core for as long as that brings in more of the same story."""
     lines, headline = scores.layout.lines, scores.layout.headline
     start, end = _bounds(scores.layout, core)
+    end = min(end, max(scores.comments_at, core.end))
     root = inner = core
     total = sum(scores.prose[line.index] for line in scores.held[core])
     alike = other = clutter = 0.0
@@ -37,6 +47,7 @@ def widen(scores: LineScores, core: Box, native: list[bool]) -> Box:
     # How the paragraphs of another make are set. Once they are taken in, so is their like.
     met: set[_Look | None] = set()
     taken: set[_Look | None] = set()
+    run = _run_through(scores, core, native)
     for box in core.lineage():
         # Past a box that is named as the story, or that has the headline, only likeness counts.
         closed = named is not None or inner.holds(headline)
@@ -45,9 +56,11 @@ def widen(scores: LineScores, core: Box, native: list[bool]) -> Box:
         ):
             trust, amount = scores.trust[line.box], scores.prose[line.index]
             is_slide = native[line.index] and trust in (TRUST["hidden"], TRUST["caption"])
+            runs_on = line.index in run and not (closed or box.holds(headline))
+            is_alike = native[line.index] or runs_on or _named_alike(line.box, named)
             if trust < 0.5 * scores.trust[core] and not is_slide:
                 clutter += line.size if trust == TRUST_IN_CARDS and closed else 0
-            elif native[line.index] or _named_alike(line.box, named) or _look(line.box) in taken:
+            elif is_alike or _look(line.box) in taken:
                 alike += amount
             elif not closed and _may_go_on(scores, line, core):
                 other += amount if line.box.tag == "p" else amount / 2
@@ -64,6 +77,28 @@ def widen(scores: LineScores, core: Box, native: list[bool]) -> Box:
         if box.holds(headline) and (box.tag == "article" or clutter > total):
             break
     return root
+
+
+def _run_through(scores: LineScores, core: Box, native: list[bool]) -> range:
+    """The core with the paragraphs that a reader meets right before and after it."""
+    makes = {(x.box.tag, x.box.classes) for x in scores.held[core] if native[x.index]}
+
+    def reach(lines: list[Line], edge: int) -> int:
+        scraps = 0
+        for line in lines:
+            if scores.trust[line.box] < 0.5 * scores.trust[core] or line.box.tag in _AMONG_TEXT:
+                continue
+            if (line.box.tag, line.box.classes) not in makes or line.link_share > 0.5:
+                break
+            if scores.prose[line.index] > PARAGRAPH:
+                edge, scraps = line.index, 0
+            elif (scraps := scraps + 1) > 1:
+                break
+        return edge
+
+    lines = scores.layout.lines
+    first = reach(lines[: core.start][::-1], core.start)
+    return range(first, reach(lines[core.end :], core.end - 1) + 1)
 
 
 def _enough(box: Box, headline: int | None, total: float, clutter: float) -> float:
@@ -90,12 +125,15 @@ def _named_alike(box: Box, named: Box | None) -> bool:
     """Whether a line's box is named as the story's, or as more of it: "story-text-more"."""
     if named is None:
         return _within(box, "story")
-    holder = box.parent
-    if holder is None or holder.parent is not named.parent or box.tag != "p":
+    if box.tag != "p":
         return False
-    return holder.role == "story" or bool(
-        named.classes and holder.classes.startswith(named.classes)
-    )
+    for holder in islice(box.lineage(), 1, 4):
+        if holder.path == named.path and holder.role == "story":
+            return True
+        if holder.parent is named.parent:
+            is_more = bool(named.classes) and holder.classes.startswith(named.classes)
+            return holder.role == "story" or is_more
+    return False
 
 
 def _bounds(layout: Layout, core: Box) -> tuple[int, int]:
