@@ -225,7 +225,7 @@ def test_reporters_as_papers_and_agencies_set_them(place, names):
     [
         ("Ann Reed<br>6 May 2024 09:00", ["Ann Reed"]),
         ("<span>Ann Reed</span> | <span>6 May 2024</span>", ["Ann Reed"]),
-        ("Ann Reed", []),
+        ("Harbour Ferries", []),
         ("New Harbour<br>6 May 2024", []),
         ('<a href="/ferries/">Harbour Ferries</a> 6 May 2024', []),
         ('<p class="section">Harbour Ferries</p>6 May 2024', []),
@@ -435,3 +435,31 @@ def test_a_second_author_on_a_line_of_her_own_completes_the_data():
 def test_a_bylines_label_in_two_elements_is_no_name():
     label = '<span class="byline-label">Written</span> <span class="byline-label">by</span>'
     assert read(f"{label} <cite>Ann Reed</cite>").authors == ["Ann Reed"]
+
+
+@pytest.mark.parametrize(
+    ("under", "names"),
+    [
+        ("Ann Reed", ["Ann Reed"]),
+        ('<a href="/s/7">Jörg van Dam</a> and <b>Lucy Holt</b>', ["Jörg van Dam", "Lucy Holt"]),
+        ("Ann Reed, 3 min", ["Ann Reed"]),
+        ("By dpa", ["dpa"]),
+        ("Ann Reed / Getty Images", []),
+        ("Pictured: <b>Ann Reed</b>", []),
+        ("<div>Photo</div><div>Ann Reed</div>", []),
+        ('<a href="/topics/ann-reed">Ann Reed</a>', []),
+        ("Ann takes the helm", []),
+    ],
+)
+def test_a_given_name_tells_a_byline_that_nothing_marks(under, names):
+    assert read(under).authors == names
+
+
+def test_a_name_that_the_story_is_about_is_no_byline():
+    assert read("Ann Reed", title="Reed takes the helm").authors == []
+    assert read("Ann Reed", text=TEXT.replace("The crossing", "Reed said it") * 4).authors == []
+
+
+@pytest.mark.parametrize(("tag", "name"), [("Quay Media", "Ann Reed"), ("Lucy Holt", "Lucy Holt")])
+def test_a_shown_name_beats_the_company_in_the_author_tag(tag, name):
+    assert read("Ann Reed", head=f'<meta name="author" content="{tag}">').authors == [name]

@@ -82,7 +82,7 @@ def read_metadata(
     title = _title(best(ruled_titles), choose_title(titles))
     text, headline = (title.text, title.node) if title else (None, None)
     around = Surroundings(headline, text, page.document.root or page.document)
-    places = Places(page, headline)
+    places = Places(page, headline, around)
     clock = SiteClock(page, language, zone, now, habits or DateHabits())
     times = time_candidates(page, headline, around, places, clock, hint)
     ruled_times = ruled(

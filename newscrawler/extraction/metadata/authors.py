@@ -12,6 +12,7 @@ from newscrawler.core.urls import host_of
 from newscrawler.extraction.metadata.bylines import (
     JOINT,
     Authors,
+    bare_names,
     closing_credits,
     is_personal_name,
     labelled_byline,
@@ -22,6 +23,7 @@ from newscrawler.extraction.metadata.bylines import (
 from newscrawler.extraction.metadata.candidates import Candidate, best, declared_text, letters
 from newscrawler.extraction.metadata.cards import byline_at_foot, carded_authors
 from newscrawler.extraction.metadata.credits import credits
+from newscrawler.extraction.metadata.given_names import has_given_name
 from newscrawler.extraction.metadata.lines import Surroundings
 from newscrawler.extraction.metadata.microdata import own_properties, property_value
 from newscrawler.extraction.metadata.names import (
@@ -56,6 +58,7 @@ def author_candidates(
         (_in_meta_tags(page, around if language == "zh" else None), 5.0),
         (unlabelled_bylines(around), 4.5),
         (closing_credits(around, language), 3.45),
+        (bare_names(around), 2.9),
         (carded_authors(page, places), 2.6),
         (byline_at_foot(around, places), 2.6),
         (name_by_icon(around), 2.4),
@@ -159,7 +162,8 @@ def _in_meta_tags(page: Page, around: Surroundings | None) -> Iterator[Authors]:
         if names:
             full_name = " " in names[0] and looks_like_name(names[0])
             # The plain tag is the one that templates fill with the company's name.
-            weight = (3.4 if tag == "author" else 3.5) if full_name else 2.0
+            plain = 3.4 if has_given_name(names[0]) else 2.85
+            weight = (plain if tag == "author" else 3.5) if full_name else 2.0
             yield Candidate(names, f"meta {tag}", weight)
 
 

@@ -8,10 +8,24 @@ from itertools import islice, takewhile
 from turbohtml import Element, Node
 
 from newscrawler.core.dates import find_moments
-from newscrawler.extraction.metadata.candidates import Candidate
+from newscrawler.extraction.metadata.candidates import Candidate, letters
 from newscrawler.extraction.metadata.credits import OTHER_LABEL, has_label
-from newscrawler.extraction.metadata.lines import Line, Piece, Surroundings, are_twins, class_and_id
-from newscrawler.extraction.metadata.names import BY, looks_like_name, split_names, without_roles
+from newscrawler.extraction.metadata.given_names import has_given_name
+from newscrawler.extraction.metadata.lines import (
+    Line,
+    Piece,
+    Surroundings,
+    are_twins,
+    class_and_id,
+    is_prose,
+)
+from newscrawler.extraction.metadata.names import (
+    BY,
+    is_agency,
+    looks_like_name,
+    split_names,
+    without_roles,
+)
 from newscrawler.extraction.metadata.reporters import labelled_authors
 
 Authors = Candidate[list[str]]
@@ -43,6 +57,10 @@ AUTHOR_PAGE = re.compile(
 )
 _PLAIN_NAME = re.compile(r"[^\W\d_]{2,}(?:[ '’-](?:(?:[OD]['’])?[^\W\d_]{2,}|[A-Z]\.)){1,4}")
 _PARTS = re.compile(r" ?[|•·] ?| [/–-] ")
+_NAME_BREAK = re.compile(r" ?[|•·,&/] ?| [–-] |(?:^| )(?:and|und|et|y)(?: |$)")
+_NOT_A_WRITER = re.compile(r"photo|foto|credit|image|quote|crumb|\btags?\b|topic|them[ae]|categ")
+_DATE_OR_SIGN = re.compile(r"\d|^.$")
+_PICTURE_SOURCE = re.compile(r"(?i)getty|images?\b|photo|foto|unsplash|pexels|stock|©")
 _OTHER_LABEL = re.compile(rf"(?:{OTHER_LABEL}):?", re.IGNORECASE)
 _OTHER_WORK = re.compile(r"(?i)\W{0,3}(?:edited|reviewed|fact.checked) by:?")
 _PERSON_ICON = ":is(i, svg, span):is([class*=-user], [class*=-person])"
@@ -111,6 +129,45 @@ def name_by_dateline(around: Surroundings, language: str) -> Iterator[Authors]:
                     return
 
 
+def bare_names(around: Surroundings) -> Iterator[Authors]:
+    """People's names right by the headline, if the story is not about those people."""
+    for lines in (around.below[:9], around.above[:1]):
+        for index, line in enumerate(lines):
+            if line.is_prose and index > 1:
+                break
+            if len(line.text) > 110 or not (names := _opening_names(line)):
+                continue
+            before = lines[index - 1].text if index else ""
+            if _OTHER_LABEL.fullmatch(before) or _OTHER_WORK.fullmatch(before) or has_label(line):
+                continue
+            paragraph = line.pieces[0].element.closest("p")
+            if paragraph and is_prose(paragraph.text.strip()):
+                continue
+            told = " ".join(it.text for it in around.below if it.is_prose)
+            surnames = [name.split()[-1] for name in names]
+            if any(it in told or letters(it) in around.title for it in surnames):
+                continue
+            if not around.in_teaser(lines, index):
+                yield Candidate(names, "name by the headline", 2.9)
+                return
+
+
+def _opening_names(line: Line) -> list[str]:
+    """Those that open a line, or follow its date."""
+    names: list[str] = []
+    for piece in line.pieces[:8]:
+        for part in filter(None, _NAME_BREAK.split(piece.text[:120])):
+            if has_given_name(part):
+                names.append(part)
+                named = _names_around(piece.element)
+                link = piece.element.closest("a[href]")
+                if _NOT_A_WRITER.search(f"{named} {link and link.attr('href')}"):
+                    return []
+            elif _PICTURE_SOURCE.search(part) or not (names or _DATE_OR_SIGN.search(part)):
+                return []
+    return [name for part in names for name in split_names(part)]
+
+
 def name_by_icon(around: Surroundings) -> Iterator[Authors]:
     """In the row of facts under a headline, the sign of a person stands for the word "by"."""
     for index, line in enumerate(takewhile(lambda it: not it.is_prose, around.below[:6])):
@@ -132,10 +189,14 @@ def _follows_icon(piece: Piece) -> bool:
 
 def _is_unmarked(element: Element) -> bool:
     """A link, a heading, a definition or a class would say that this is something else."""
-    names = (class_and_id(it) for it in (element, element.parent) if isinstance(it, Element))
-    return not element.closest("a[href]:not([href*='/@']), h1, h2, h3, li, dd") and not any(
-        _NOT_A_PERSON_MARK.search(named) or _NOT_THE_NAME.search(named) for named in names
+    named = _names_around(element)
+    return not element.closest("a[href]:not([href*='/@']), h1, h2, h3, li, dd") and not (
+        _NOT_A_PERSON_MARK.search(named) or _NOT_THE_NAME.search(named)
     )
+
+
+def _names_around(element: Element) -> str:
+    return " ".join(class_and_id(it) for it in (element, element.parent) if isinstance(it, Element))
 
 
 def is_personal_name(name: str) -> bool:
@@ -162,7 +223,9 @@ def _signatures(lines: list[Line], paragraphs: list[int], language: str) -> Iter
     inside = [index for index in paragraphs if holders[index] == story]
     after = list(takewhile(lambda line: _holder(line) == story, lines[inside[-1] + 1 :][:8]))
     # German capitalises every noun, so there a subheading looks like a name. None comes last.
-    for line in after[-1:] + ([] if language == "de" else lines[: inside[0]][-1:] + after[:1]):
+    for line in after[-1:] + lines[: inside[0]][-1:] + after[:1]:
+        if language == "de" and line not in after[-1:] and not has_given_name(line.text):
+            continue
         emphasised = [it.element.tag for it in line.pieces] in _EMPHASIS or line.text[:1] in (
             "—",
             "–",
@@ -197,7 +260,7 @@ def signed_names(line: Line, following: str = "") -> list[str]:
     byline = re.sub(r"\t(,|and|und|et|y|e|&|og)\t", r" \1 ", byline).partition("\t")[0]
     names = split_names(re.split(r" [|•·] ", byline)[0])
     plain = re.match(r"(?i:(?:\w+ )?by|von|par|por|door)\b", found[0].strip())
-    names = [name for name in names if is_account or looks_like_name(name)]
+    names = [name for name in names if is_account or looks_like_name(name) or is_agency(name)]
     return names if names and (plain or " " in names[0]) else []
 
 

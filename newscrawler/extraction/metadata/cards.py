@@ -50,7 +50,8 @@ def carded_authors(page: Page, places: Places) -> Iterator[Authors]:
     for card, distance in author_cards(page, places):
         # Beside the story, a date tells the post's own card from one that presents a columnist.
         is_declared = card.matches("[rel~=author]") or card.select_one("[rel~=author]")
-        if not (places.in_story(distance) or is_declared or places.dated_box(card)):
+        is_own = places.in_story(distance) or places.is_at_foot(card)
+        if not (is_own or is_declared or places.dated_box(card)):
             continue
         lines = [line for line in lines_in(card)[:8] if not line.is_prose]
         # What follows the name on a card is a role or a place.

@@ -24,7 +24,7 @@ _NO_TEXT = _UNSEEN | {"figcaption"}
 _CONTAINERS = frozenset({"aside", "figcaption", "div", "section", "ul", "ol"})
 _OTHER_STORIES = re.compile(
     r"(?<![a-z])(?:related|recommend|popular|trending|most-?(?:read|viewed)|teaser|ticker|promo"
-    r"|newsletter|caption|comments?(?:-?(?:list|area|section|body|author|meta|item|wrap\w*"
+    r"|newsletter|(?<!text-)caption|comments?(?:-?(?:list|area|section|body|author|meta|item|wrap\w*"
     r"|container|thread))?(?![\w-])"
     r"|(?:prev|next)(?:ious)?[-_]?(?:post|article|story))"
 )
@@ -93,7 +93,7 @@ class Surroundings:
         self, headline: Node | None, title: str | None, body: Node, most_nodes: int = 6000
     ) -> None:
         self._headline = headline
-        self._title = letters(title or "")
+        self.title = letters(title or "")
         self._onward = _lines(_onward(headline) if headline else iter([body]), most_nodes)
 
     @cached_property
@@ -149,13 +149,13 @@ class Surroundings:
         return set(self._headline.ancestors) if self._headline else set()
 
     def _in_title(self, piece: Piece, first_line: bool) -> bool:
-        size = len(self._title)
+        size = len(self.title)
         # After the first line, only a whole copy counts.
         fits = (0 if first_line else size / 2) <= len(piece.text) < size * 2 + 20
         key = letters(piece.text) if fits else ""
-        if not key or key not in self._title:
+        if not key or key not in self.title:
             return False
-        return key == self._title or (first_line and self._headline in _and_parents(piece.element))
+        return key == self.title or (first_line and self._headline in _and_parents(piece.element))
 
 
 def are_twins(one: Element, other: Element) -> bool:

@@ -12,7 +12,7 @@ BY = (
     r"|(?:(?:eine? )?(?:\w{0,6} ?beitrag|artikel|kolumne|kommentar|bericht|interview|text"
     r"|geschrieben|verfasst|eingestellt|gepostet|erstellt|veröffentlicht) )?von"
     r"|(?:escrito|publicado|postado|redactado|écrit|publié|rédigé|propos recueillis) p[oa]r"
-    r"|scritto da|a cura di|geschreven door|skr[ie]vet a[vf]|γράφει [οη]"
+    r"|escriben?|scritto da|a cura di|geschreven door|skr[ie]vet a[vf]|γράφει [οη]"
     r"|par|por|door|di|av|af|oleh|bởi|przez|بقلم|מאת|كتبت?"
 )
 AUTHOR_LABEL = (
@@ -96,7 +96,7 @@ def split_names(byline: str, *, one_person: bool = False) -> list[str]:
         if names and _ROLE.search(name) and not _AND.search(byline.partition(part)[2]):
             break
         # After a name, a lone word is a place or an employer.
-        stands_alone = not names or " " in name or _AGENCY.fullmatch(name) or name.islower()
+        stands_alone = not names or " " in name or is_agency(name) or name.islower()
         describes_last = names and (_ROLE.search(name) or _OUTLET.search(name))
         if stands_alone and _is_name(name) and not describes_last:
             names.append(name)
@@ -107,6 +107,10 @@ def looks_like_name(name: str) -> bool:
     """For text that nothing marks as a name: a few words, capitalised but for particles."""
     words = name.split()
     return len(words) <= 5 and not words[0].islower() and not words[-1].islower()
+
+
+def is_agency(name: str) -> bool:
+    return bool(_AGENCY.fullmatch(name))
 
 
 def without_roles(names: list[str]) -> list[str]:
@@ -129,7 +133,7 @@ def _split_at_and(text: str) -> list[str]:
     """Split "A B and C D", but neither "Ortega y Gasset" nor "Food and Drug Administration"."""
     parts = _AND.split(f" {text}")
     parts = [part.strip() for part in parts if part.strip()]
-    whole = all(2 <= len(part.split()) <= 4 or _AGENCY.fullmatch(part) for part in parts)
+    whole = all(2 <= len(part.split()) <= 4 or is_agency(part) for part in parts)
     return parts if whole else [text]
 
 

@@ -14,7 +14,12 @@ from newscrawler.core.dates import find_moment
 from newscrawler.core.plain_text import tidy, width
 from newscrawler.core.urls import absolute_url, url_id
 from newscrawler.extraction.metadata.bylines import AUTHOR_PAGE
-from newscrawler.extraction.metadata.lines import STORY_MARK, class_and_id, names_other_stories
+from newscrawler.extraction.metadata.lines import (
+    STORY_MARK,
+    Surroundings,
+    class_and_id,
+    names_other_stories,
+)
 from newscrawler.extraction.page import Page
 
 _INDEX_LINK = re.compile(r"author|autor|auteur|/tags?/|categor|topic|^#|^mailto:|share|[?&]url=")
@@ -29,7 +34,8 @@ _LARGEST_BOX = 700
 
 
 class Places:
-    def __init__(self, page: Page, headline: Node | None) -> None:
+    def __init__(self, page: Page, headline: Node | None, around: Surroundings) -> None:
+        self._around = around
         self._page = page
         self._headline = headline
         self._foreign: dict[Element, bool] = {}
@@ -53,6 +59,13 @@ class Places:
 
     def in_story(self, distance: int) -> bool:
         return distance <= self._story_distance
+
+    def is_at_foot(self, element: Element) -> bool:
+        """Whether it follows the story's paragraphs or their box, however far the headline is."""
+        text = [line.pieces[0].element for line in self._around.below if line.is_prose]
+        block = text[-1].closest("p, div") if text else None
+        before = [it for it in islice(element.previous_siblings, 200) if isinstance(it, Element)]
+        return block is not None and (block in before or block.parent in before[:1])
 
     def dated_box(self, element: Element) -> Element | None:
         """The small box around it that holds a date, which makes that box a post's card."""

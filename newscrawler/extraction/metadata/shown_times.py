@@ -256,7 +256,9 @@ def _in_text(line: Line, text: str, label: str, read: Reader) -> Iterator[tuple[
         spare = width(piece.text) - width(time.text)
         in_sentence = line.is_prose or spare > 70 or _CLAUSE.match(text[end:].partition("\t")[0])
         words = before.rpartition("\t")[2] if time.start else ""
-        in_sentence = in_sentence or _RUNNING_WORDS.search(words)
+        # A link with words of its own is the title of another page.
+        is_title = spare > 10 and piece.element.matches("a[href]:not([rel~=bookmark])")
+        in_sentence = in_sentence or is_title or _RUNNING_WORDS.search(words)
         has_clock = isinstance(time.moment, datetime) and time.absolute
         if standing > _UNLABELLED or not in_sentence or (has_clock and not line.is_prose):
             yield time, standing if time.absolute or spare < 40 else 0.0
@@ -297,5 +299,5 @@ def _standing(before: str, after: str, element: Element) -> float:
     outer = class_and_id(parent) if isinstance(parent, Element) else ""
     # The hAtom class `updated` is put on the only time, too.
     if _UPDATE_MARK.search(f"{named} {outer}"):
-        return 0.3 if element.has_class("updated") else 0.0
+        return 0.3 if element.closest(".updated") else 0.0
     return 1.1 if _PLAIN_LABEL.search(before) else 1.0

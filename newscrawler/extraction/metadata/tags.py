@@ -32,6 +32,7 @@ _CATEGORY = re.compile(r"categor(?!y-)|[?&]cat=|cat-links")
 _CATEGORY_LINK = "a[href*='/categor']:not(nav a)"
 # What a template prints for a value that was never set.
 _UNSET = ("undefined", "null", "None", "[object Object]")
+_OWN_TAG = "[rel~=tag]:not(:is(aside, [class*=side], [id*=side]) *)"
 _IN_CLOUD = "[class*=cloud] [style*=font-size]"
 _COUNT = re.compile(r" ?[(（]\d+[)）]$")
 _LABEL_OR_COUNT = re.compile(r"(?i)[:：]$|^(?:tags?|tagged|topics|[标標][签籤])$|^[\d\W]+$")
@@ -116,8 +117,10 @@ def _nearest_row(rows: dict[Element, list[Element]], places: Places) -> list[str
             continue
         distance = places.distance(tags[0])
         # A theme's foot for the post may stand just outside the story's own box.
-        reach = 2 if tags[0].matches("[rel~=tag]:not(:is(aside, [class*=side]) *)") else 0
-        if distance is None or not (places.in_story(distance - reach) or places.dated_box(row)):
+        reach = 2 if tags[0].matches(_OWN_TAG) else 0
+        if distance is None or not (
+            places.in_story(distance - reach) or places.is_at_foot(row) or places.dated_box(row)
+        ):
             continue
         texts = [it for it in map(_name_of, tags) if not _LABEL_OR_COUNT.search(it)]
         # A word that a sentence links to its tag's page is no list of the story's tags.
