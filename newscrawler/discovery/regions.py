@@ -1,7 +1,7 @@
 """Which part of the page a box is in, and which boxes one template made."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import dropwhile, islice
@@ -97,7 +97,9 @@ def mark_places(outline: Outline, pagers: Iterable[Box]) -> None:
     """Set the kind and region of every box that holds a link."""
     boxes = [box for box in outline.boxes if box.links]
     _mark_kinds(boxes)
-    repeats = Counter([box.kind for box in boxes])
+    by_kind: dict[int, list[Box]] = defaultdict(list)
+    for box in boxes:
+        by_kind[box.kind].append(box)
     root = outline.boxes[0]
     roles = {it: it.attr("role") or "" for it in root.element.select("[role]")}
     mains = set(root.element.select("main, [role=main]"))
@@ -118,7 +120,7 @@ def mark_places(outline: Outline, pagers: Iterable[Box]) -> None:
         # The class "none" means too many things to cost a story its text, but casts doubt here.
         if headlines > 1 and (is_hidden(box.element) or "none" in box.names.split()):
             own |= Region.HIDDEN
-        if own & ~Region.MAIN and _is_part_of_row(box, headlines, repeats[box.kind] > 1):
+        if own & ~Region.MAIN and _is_part_of_row(outline, box, headlines, by_kind[box.kind]):
             own &= Region.ADVERT
         if box in special:
             if box in titled:
@@ -238,16 +240,16 @@ def _region_of_name(name: str) -> int:
     return next((region for region, named in _NAMED.items() if named.search(name)), 0)
 
 
-def _is_part_of_row(box: Box, headlines: int, repeated: bool) -> bool:
+def _is_part_of_row(outline: Outline, box: Box, headlines: int, kin: list[Box]) -> bool:
     """Rows have headers, footers and "hot" badges of their own."""
+    repeated = len(kin) > 1
     if box.tag == "header" and box.parent and (repeated or box.element.closest("article, main")):
         return True
-    if (
-        box.links == 1
-        and "header" in box.names
-        and box.element.matches("h2, h3, h4, :has(h2, h3, h4)")
-    ):
-        return True
+    if box.links == 1 and "header" in box.names:
+        # A short title stands where the other rows have their headlines.
+        is_title = repeated and 2 * sum([outline.headlines(it) for it in kin[:12]]) > len(kin[:12])
+        if is_title or box.element.matches("h2, h3, h4, :has(h2, h3, h4)"):
+            return True
     # The newest post, set in full over the list.
     if box.tag == "aside" and box.element.select_one("aside > article:only-of-type > h1 ~ p"):
         return True

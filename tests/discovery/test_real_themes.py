@@ -48,3 +48,13 @@ def test_a_short_heading_is_the_title_where_a_home_page_links_the_summary_too():
     rows = (row.format(f"/posts/note-of-day-{n}/", it, SUMMARY) for n, it in enumerate(TITLES))
     links = discover(f"<main><div>{''.join(rows)}</div></main>", "https://example.org/").articles
     assert [link.title for link in links] == TITLES
+
+
+@pytest.mark.parametrize("path", ["/", "/blog/"])
+def test_a_rows_header_is_no_menu_where_its_title_is_short(path):
+    row = """<div><div class="top"><span class="header"><a href="/posts/note-of-day-{}/">{}</a>
+        </span></div><p>{}</p><span>2 May 2024</span></div>"""
+    titles = [*(f"The hall roof is mended for the {n}th time" for n in range(4, 9)), "Frost"]
+    rows = "".join(row.format(n, title, SUMMARY) for n, title in enumerate(titles))
+    links = discover(f"<div>{rows}</div>", f"https://example.org{path}").articles
+    assert [link.title for link in links] == titles
