@@ -122,6 +122,16 @@ def test_tags_at_the_foot_of_a_text_that_stands_apart_from_its_headline(after, t
     assert read_article(html, URL).tags == tags
 
 
+def test_a_sidebars_cloud_in_the_storys_box_is_not_its_tags():
+    items = (
+        f'<li><span><a href="/tags/{it}/">{it}</a></span></li>' for it in ("ice", "rain", "sun")
+    )
+    side = f'<div class="sidebar"><ul>{"".join(items)}</ul></div>'
+    story = f"<h1>{TITLE}</h1>{side}<div>{paragraphs(TEXT)}</div>"
+    for foot, tags in (("", []), (ROW.replace("nav", "div"), ["Sea", "Town"])):
+        assert read_article(f"<title>{TITLE}</title><div>{story}{foot}</div>", URL).tags == tags
+
+
 def test_a_sidebar_that_only_its_id_names_has_no_tags_of_the_story():
     side = '<div id="sidebar"><ul><li><a rel="tag" href="/tag/sea">Sea</a></ul></div>'
     story = f"<div><article><h1>{TITLE}</h1>{paragraphs(TEXT)}</article></div>"

@@ -62,7 +62,7 @@ def _best_holder(scores: LineScores, opening: str) -> Box | None:
             # What was taken for the headline may be its repeat under a long story.
             return weight * (0.4 if own[box] > 2 * MISNAMED else 0.07)
         inside = section is None or section.holds(held[box][0].index)
-        if held[box][0].index > next_story:
+        if held[box][0].index >= next_story:
             return weight * 0.05
         in_header = "header" in (box.tag, box.parent and box.parent.tag)
         return weight * _nearness(scores, held[box]) * (0.5 if in_header or not inside else 1)

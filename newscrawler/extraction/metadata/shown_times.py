@@ -257,7 +257,7 @@ def _in_text(line: Line, text: str, label: str, read: Reader) -> Iterator[tuple[
         in_sentence = line.is_prose or spare > 70 or _CLAUSE.match(text[end:].partition("\t")[0])
         words = before.rpartition("\t")[2] if time.start else ""
         # A link with words of its own is the title of another page.
-        is_title = spare > 10 and piece.element.matches("a[href]:not([rel~=bookmark])")
+        is_title = spare > 5 and piece.element.matches("a[href]:not([rel~=bookmark])")
         in_sentence = in_sentence or is_title or _RUNNING_WORDS.search(words)
         has_clock = isinstance(time.moment, datetime) and time.absolute
         if standing > _UNLABELLED or not in_sentence or (has_clock and not line.is_prose):

@@ -33,6 +33,7 @@ _CATEGORY_LINK = "a[href*='/categor']:not(nav a)"
 # What a template prints for a value that was never set.
 _UNSET = ("undefined", "null", "None", "[object Object]")
 _OWN_TAG = "[rel~=tag]:not(:is(aside, [class*=side], [id*=side]) *)"
+_SIDEBAR = ":is(.sidebar, #sidebar):not(article *)"
 _IN_CLOUD = "[class*=cloud] [style*=font-size]"
 _COUNT = re.compile(r" ?[(（]\d+[)）]$")
 _LABEL_OR_COUNT = re.compile(r"(?i)[:：]$|^(?:tags?|tagged|topics|[标標][签籤])$|^[\d\W]+$")
@@ -118,9 +119,11 @@ def _nearest_row(rows: dict[Element, list[Element]], places: Places) -> list[str
         distance = places.distance(tags[0])
         # A theme's foot for the post may stand just outside the story's own box.
         reach = 2 if tags[0].matches(_OWN_TAG) else 0
-        if distance is None or not (
-            places.in_story(distance - reach) or places.is_at_foot(row) or places.dated_box(row)
-        ):
+        if distance is None:
+            continue
+        is_beside = any(box.matches(_SIDEBAR) for box in places.boxes(row))
+        is_own = places.in_story(distance - reach) or places.is_at_foot(row)
+        if not ((is_own and not is_beside) or places.dated_box(row)):
             continue
         texts = [it for it in map(_name_of, tags) if not _LABEL_OR_COUNT.search(it)]
         # A word that a sentence links to its tag's page is no list of the story's tags.
@@ -157,6 +160,8 @@ def _row_of(link: Element) -> Element | None:
         parent.tag in ("li", "span") or parent.text.strip() == link.text.strip()
     )
     outer = parent.parent if is_wrapped else parent
+    if is_wrapped and isinstance(outer, Element) and outer.matches("li:has(> :only-child)"):
+        outer = outer.parent
     return outer if isinstance(outer, Element) else None
 
 
