@@ -15,6 +15,7 @@ from urllib.request import ProxyHandler, build_opener
 
 from benchmarks.site_software import generators
 from benchmarks.site_software.generators import Generator, Project
+from benchmarks.site_software.mezzanine import mezzanine
 from benchmarks.site_software.posts import make_blog
 from benchmarks.site_software.scoring import FIELDS, faults
 from benchmarks.site_software.wordpress import wordpress
@@ -27,10 +28,12 @@ from tests.support.server import NOT_FOUND, Reply, Site
 class Program:
     name: str
     theme: str
-    # None for WordPress, which is served as it runs.
+    # None for WordPress and Mezzanine, which are served as they run.
     generate: Generator | None
     one_author: bool = False
     shows_tags: bool = True
+    # False where the pages say only "2 years, 6 months ago".
+    shows_time: bool = True
     # Where the pages give a clock with no zone, the seed must name it.
     shows_zone: bool = True
 
@@ -67,6 +70,13 @@ PROGRAMS = [
     Program("hexo", "reimu", generators.hexo, one_author=True),
     Program("hexo", "kratos-rebirth", generators.hexo, one_author=True),
     Program("hexo", "async", generators.hexo, one_author=True),
+    Program("mezzanine", "default", None, shows_time=False),
+    Program("blag", "default", generators.blag, one_author=True),
+    Program("pelican", "reflex", generators.pelican),
+    Program("pelican", "smallweb", generators.pelican),
+    Program("ikiwiki", "default", generators.ikiwiki, shows_zone=False),
+    Program("staticsite", "default", generators.staticsite),
+    Program("hexo", "vivia", generators.hexo, one_author=True),
 ]
 
 
@@ -107,12 +117,15 @@ def publish(
                 )
                 sites.append((program, project, project.origin + program.generate(project)))
                 continue
+            origin = f"http://127.1.{len(sites)}.1:{free_port()}"
+            project = Project(blog, home, origin, program.theme, node_modules)
+            if program.name == "mezzanine":
+                sites.append((program, project, origin + stack.enter_context(mezzanine(project))))
+                continue
             if not database:
                 (folder / "mariadb").mkdir()
                 database = Server(folder / "mariadb")
                 stack.callback(database.stop)
-            origin = f"http://127.1.{len(sites)}.1:{free_port()}"
-            project = Project(blog, home, origin, program.theme, node_modules)
             stack.enter_context(wordpress(project, database))
             sites.append((program, project, f"{origin}/"))
     return sites
@@ -132,7 +145,7 @@ def score(program: Program, project: Project, stored: list[dict], verbose: bool)
             rows.remove(row)
             page = build_opener(ProxyHandler({})).open(row["url"]).read().decode()
             project.write(f"{post.slug}.html", page)
-            wrong = list(faults(post, row, page, shows_tags=program.shows_tags))
+            wrong = list(faults(post, row, page, program.shows_tags, program.shows_time))
             counts.update(set(FIELDS) - {fault.split()[0] for fault in wrong})
             counts.update(stored=1, other=-1, right=int(not wrong))
         for fault in wrong if verbose else ():

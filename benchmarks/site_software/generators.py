@@ -3,12 +3,15 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.site_software.posts import Blog, Post
+from tests.support.runner import wait_until
 
 PER_PAGE = 5
 
@@ -47,6 +50,27 @@ class Project:
         if done.returncode:
             raise SystemExit(f"{' '.join(words)} failed:\n{done.stdout}{done.stderr}")
 
+    @property
+    def address(self) -> str:
+        return self.origin.removeprefix("http://")
+
+    @contextmanager
+    def serving(self, *command: str) -> Iterator[None]:
+        quiet = subprocess.DEVNULL
+        server = subprocess.Popen(command, cwd=self.folder, stdout=quiet, stderr=quiet)
+        try:
+            wait_until(lambda: _listens(*self.address.split(":")))
+            yield
+        finally:
+            server.terminate()
+            server.wait()
+
+
+def _listens(host: str, port: str) -> bool:
+    with suppress(ConnectionRefusedError), socket.create_connection((host, int(port))):
+        return True
+    return False
+
 
 # Returns the path of the list of posts.
 Generator = Callable[[Project], str]
@@ -78,6 +102,9 @@ def hexo(project: Project) -> str:
         index_generator={"per_page": PER_PAGE},
         theme_config=own_settings.get(project.theme, {}),
     )
+    if project.theme == "vivia":
+        sample = project.node_modules / "hexo-theme-vivia/example_config.vivia.yml"
+        project.write("_config.vivia.yml", sample.read_text("utf-8"))
     for post in blog.posts:
         fields = {"title": post.title, "tags": post.tags, "categories": [blog.category]}
         date = f"{post.time:%Y-%m-%d %H:%M:%S}"
@@ -112,6 +139,7 @@ def pelican(project: Project) -> str:
         DEFAULT_LANG=blog.language,
         DEFAULT_PAGINATION=PER_PAGE,
         THEME=project.theme,
+        CC_LICENSE={},
     )
     for post in blog.posts:
         head = (
@@ -272,3 +300,49 @@ def lektor(project: Project) -> str:
         project.write(path, f"{head}body:\n\n{post.markdown}\n")
     project.run("lektor", "--project", "site", "build", "--output-path", project.folder / "public")
     return "/blog/"
+
+
+def blag(project: Project) -> str:
+    blog = project.blog
+    answers = f"{project.origin}/\n{blog.name}\n{blog.name}\n{blog.posts[0].author}\n"
+    project.run("blag", "quickstart", typed=answers)
+    for sample in (project.folder / "content").glob("*.md"):
+        sample.unlink()
+    for post in blog.posts:
+        tags = f"tags: {', '.join(post.tags)}\n" if post.tags else ""
+        head = f"title: {post.title}\ndate: {post.time:%Y-%m-%d %H:%M}\n{tags}"
+        project.write(f"content/{post.slug}.md", f"{head}\n{post.markdown}\n")
+    project.run("env", f"TZ={blog.zone}", "blag", "build", "--output-dir", "public")
+    return "/"
+
+
+def ikiwiki(project: Project) -> str:
+    """With the pages and plugins of its own set-up for a blog."""
+    blog = project.blog
+    shutil.copytree("/usr/share/ikiwiki/examples/blog", project.folder / "source")
+    shutil.rmtree(project.folder / "source/posts")
+    project.write("source/index.mdwn", '[[!inline pages="page(./posts/*)" show="0"]]')
+    for post in blog.posts:
+        tags = " ".join(tag.replace(" ", "_") for tag in post.tags)
+        facts = {"title": post.title, "author": post.author, "date": post.time.isoformat()}
+        head = "".join(f'[[!meta {key}="""{value}"""]]\n' for key, value in facts.items())
+        text = f"{head}[[!tag {tags}]]\n\n{post.html}\n"
+        project.write(f"source/posts/{post.slug}.mdwn", text)
+    plugins = [f"--plugin={name}" for name in ("goodstuff", "calendar", "sidebar", "trail")]
+    options = [f"--wikiname={blog.name}", f"--url={project.origin}", "--tagbase=tags", *plugins]
+    project.run("env", f"TZ={blog.zone}", "LC_ALL=C.UTF-8", "ikiwiki", "source", "public", *options)
+    return "/"
+
+
+def staticsite(project: Project) -> str:
+    blog = project.blog
+    settings = {"SITE_NAME": blog.name, "SITE_URL": project.origin, "TIMEZONE": blog.zone}
+    project.write_python("settings.py", CONTENT="content", OUTPUT="public", **settings)
+    front = "template: blog.html\nsyndication: yes\npages: posts/*"
+    project.write("content/index.md", f"---\n{front}\n---\n\n# {blog.name}\n")
+    project.write("content/tags.taxonomy", "---\n")
+    for post in blog.posts:
+        fields = {"author": post.author, "tags": post.tags, "date": post.time.isoformat()}
+        project.write_post(f"content/posts/{post.slug}.md", post, f"# {post.title}\n\n", **fields)
+    project.run("ssite", "build", "settings.py")
+    return "/archive/"

@@ -13,13 +13,16 @@ FIELDS = ("title", "time", "authors", "tags", "body")
 _TYPOGRAPHY = str.maketrans("“”‘’–", "\"\"''-")
 
 
-def faults(post: Post, row: dict[str, Any], page: str, *, shows_tags: bool) -> Iterator[str]:
+def faults(
+    post: Post, row: dict[str, Any], page: str, shows_tags: bool, shows_time: bool
+) -> Iterator[str]:
     """Each starts with its field's name."""
     page = unescape(page)
     if (row["title"] or "").translate(_TYPOGRAPHY) != post.title.translate(_TYPOGRAPHY):
         yield f"title {row['title']!r}, not {post.title!r}"
-    if not _is_right_time(row["published_at"], post.time, page):
-        yield f"time {row['published_at']}, not {post.time.isoformat()}"
+    stored = row["published_at"]
+    if not (_is_right_time(stored, post.time, page) if shows_time else stored is None):
+        yield f"time {stored}, not {post.time.isoformat() if shows_time else None}"
     if row["authors"] != (authors := [post.author] if post.author in page else []):
         yield f"authors {row['authors']}, not {authors}"
     tags = sorted(tag.lower() for tag in post.tags if shows_tags)

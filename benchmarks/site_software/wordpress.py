@@ -2,15 +2,12 @@
 
 import json
 import shutil
-import socket
-import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.site_software.generators import PER_PAGE, Project
 from tests.support.mysql import Server
-from tests.support.runner import wait_until
 
 INSTALLED = Path("/usr/share/wordpress")
 FILLER = Path(__file__).resolve().with_name("fill_wordpress.php")
@@ -53,22 +50,10 @@ def wordpress(project: Project, database: Server) -> Iterator[None]:
     project.write("blog.json", json.dumps(filling | {"category": blog.category}))
     php = ["env", f"BLOG={project.folder / 'blog.json'}", "php"]
     project.run(*php, FILLER, root)
-    address = project.origin.removeprefix("http://")
-    command = [*php, "-d", "opcache.enable_cli=1", "-S", address, "-t", str(root)]
-    server = subprocess.Popen(command, stderr=subprocess.DEVNULL)
-    try:
-        wait_until(lambda: _listens(*address.split(":")))
+    command = [*php, "-d", "opcache.enable_cli=1", "-S", project.address, "-t", str(root)]
+    with project.serving(*command):
         yield
-    finally:
-        server.terminate()
-        server.wait()
 
 
 def _left_out(folder: str, names: list[str]) -> list[str]:
     return ["wp-content", ".htaccess"] if Path(folder) == INSTALLED else []
-
-
-def _listens(host: str, port: str) -> bool:
-    with suppress(ConnectionRefusedError), socket.create_connection((host, int(port))):
-        return True
-    return False
