@@ -4,10 +4,12 @@ import re
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from demo import __main__ as demo
 from demo import site
 from newscrawler.downloads.browser import installed
 from tests.support.monitor import Client
@@ -17,8 +19,31 @@ from tests.support.server import Site
 from tests.support.warm import WarmRunner
 
 
+@contextmanager
+def demo_on_a_terminal(folder, environment):
+    """Yields the process once it has opened the monitor, and its output without the styles."""
+    ours, theirs = pty.openpty()
+    environment = os.environ | environment | {"PYTHONPATH": str(ROOT), "TERM": "xterm"}
+    options = {"env": environment | {"COLUMNS": "160"}, "cwd": folder}
+    options |= dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    with (
+        subprocess.Popen([sys.executable, "-m", "demo"], **options) as process,
+        os.fdopen(ours, encoding="utf-8", errors="replace") as terminal,
+    ):
+        os.close(theirs)
+        try:
+            said = ""
+            with suppress(OSError):  # which is how a terminal ends
+                while "The monitor is at" not in said and (line := terminal.readline()):
+                    said += re.sub(r"\x1b\[[\d;?]*\w", "", line)
+            assert "The monitor is at" in said, said
+            yield process, said
+        finally:
+            process.kill()
+
+
 @pytest.mark.slow
-def test_the_demo_collects_its_site_and_leaves_the_users_setup_alone(tmp_path):
+def test_the_demo_collects_its_site_ends_in_the_monitor_and_leaves_the_users_setup_alone(tmp_path):
     elsewhere, own = Site(), tmp_path / "own"
     own.mkdir()
     (own / "newscrawler.toml").write_text("DATA_DIR = 'mine'\n")
@@ -31,22 +56,22 @@ def test_the_demo_collects_its_site_and_leaves_the_users_setup_alone(tmp_path):
         "http_proxy": elsewhere.origin,
         "no_proxy": "",
     }
-    done = subprocess.run(
-        [sys.executable, "-m", "demo"],
-        cwd=own,
-        env=os.environ
-        | users
-        | {"PYTHONPATH": str(ROOT), "TMPDIR": str(tmp_path), "COLUMNS": "160"},
-        capture_output=True,
-        text=True,
-        timeout=PATIENCE,
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
+    port = free_port()
+    users |= {"MONITOR_HOST": "127.0.0.2", "MONITOR_PORT": str(port), "MONITOR_PASSWORD": "x"}
+    with demo_on_a_terminal(own, users | {"TMPDIR": str(tmp_path)}) as (process, said):
+        monitor = Client(re.search(r"The monitor is at (\S+)/", said)[1])
+        assert monitor.origin == f"http://127.0.0.2:{port}"
+        assert monitor.get("/").status == 401
+        overview = monitor.get("/", {"Authorization": "Bearer x"}).text
+        process.send_signal(signal.SIGINT)
+        assert process.wait(PATIENCE) == 0
+    assert "1 seed needs attention" in overview
+    assert "乌有镇新闻" in overview
     assert elsewhere.connections == 0
     assert [path.name for path in own.iterdir()] == ["newscrawler.toml"]
 
     (folder,) = tmp_path.glob("newscrawler-demo-*")
-    assert str(folder) in done.stdout
+    assert str(folder) in said
     crawler = WarmRunner(folder)
     stored = {row["title"]: row for row in crawler.lines()}
     # The stories are dated from the minute in which the demo began.
@@ -71,37 +96,27 @@ def test_the_demo_collects_its_site_and_leaves_the_users_setup_alone(tmp_path):
         assert files == [(story.file, True)] * bool(story.file)
     assert "Hogmanay" in crawler.says("search", "hogmanay")
     for story in stories[:17]:
-        (shown,) = (line for line in done.stdout.splitlines() if f"  {story.title}  " in line)
+        (shown,) = (line for line in said.splitlines() if f"  {story.title}  " in line)
         assert story.desk in shown
         assert f"{story.time:%Y-%m-%d %H:%M}" in shown
-    assert done.stdout.count("A reprint: ") == 1  # and none among the notices, which share a form
-    assert "ran first as “Lighthouse keeps its red stripes" in done.stdout
-    assert "newscrawler [seal] 1 new story\n• Seal wakes up" in done.stdout
+    assert said.count("A reprint: ") == 1  # and none among the notices, which share a form
+    assert "ran first as “Lighthouse keeps its red stripes" in said
+    assert "newscrawler [seal] 1 new story\n• Seal wakes up" in said
     failures = {row["url"].split("/")[-1]: row["status"] for row in crawler.table("failures")}
     assert failures == {"pier-repairs.html": 404, "": 403}
     assert crawler.lines("images")
-    assert "The monitor is at" not in done.stdout
 
 
 @pytest.mark.slow
-def test_on_a_terminal_the_demo_ends_in_the_monitor(tmp_path):
-    ours, theirs = pty.openpty()
-    command, environment = [sys.executable, "-m", "demo"], os.environ | {"TMPDIR": str(tmp_path)}
-    port = free_port()
-    environment |= {"MONITOR_HOST": "127.0.0.2", "MONITOR_PORT": str(port), "MONITOR_PASSWORD": "x"}
-    streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
-    with subprocess.Popen(command, cwd=ROOT, env=environment, **streams) as demo:
-        os.close(theirs)
-        try:
-            with os.fdopen(ours, errors="replace") as terminal:
-                said = (re.search(r"The monitor is at (\S+)/", line) for line in terminal)
-                monitor = Client(next(filter(None, said))[1])
-                assert monitor.origin == f"http://127.0.0.2:{port}"
-                assert monitor.get("/").status == 401
-                overview = monitor.get("/", {"Authorization": "Bearer x"}).text
-                demo.send_signal(signal.SIGINT)
-                assert demo.wait(PATIENCE) == 0
-        finally:
-            demo.kill()
-    assert "1 seed needs attention" in overview
-    assert "乌有镇新闻" in overview
+def test_into_a_pipe_and_with_no_browser_the_demo_ends_by_itself(tmp_path, monkeypatch, capsys):
+    def scrapy(console, folder, *words):
+        WarmRunner(folder).says(*words)
+
+    monkeypatch.setattr(demo, "scrapy", scrapy)
+    monkeypatch.setattr(demo, "monitor", lambda *_: pytest.fail("it has opened the monitor"))
+    monkeypatch.setattr(installed, "is_at_hand", lambda: False)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    demo.main()
+    said = capsys.readouterr().out
+    assert "Of 61 articles" in said and "Seal wakes up" in said
+    assert "\x1b" not in said

@@ -15,6 +15,7 @@ from tests.support.repositories import Repository
 from tests.support.runner import PATIENCE, ROOT, story_urls, wait_until
 from tests.support.server import Reply, Site, png
 from tests.support.sites import Blog, Portal
+from tests.support.warm import WarmRunner
 
 
 def files_in(folder):
@@ -64,7 +65,7 @@ def test_every_spider_runs_from_the_egg_and_data_outlives_a_redeploy(tmp_path):
         items = (node / f"items/newscrawler/news/{jobs[0]}.jl").read_text().splitlines()
         assert sorted(json.loads(line)["url"] for line in items) == stored.urls()
 
-        daemon.deploy(project, "2")
+        daemon.deploy(project, "2", "--egg", egg)
         portal.publish()
         log = daemon.finish(daemon.schedule("news"))
         assert "2.egg\n" in log
@@ -75,25 +76,33 @@ def test_every_spider_runs_from_the_egg_and_data_outlives_a_redeploy(tmp_path):
         assert "WORKERS must be" in daemon.finish(daemon.schedule("news", {"WORKERS": "many"}))
 
 
-def test_a_cancelled_watch_loses_nothing_and_logs_no_secret(tmp_path, mysql_server):
+@pytest.fixture(scope="module")
+def mysql_daemon(tmp_path_factory, mysql_server):
+    """It has the egg, and a database in its environment."""
+    folder = tmp_path_factory.mktemp("scrapyd")
+    with scrapyd.running(folder / "node", mysql_server.new_database()) as daemon:
+        daemon.deploy(scrapyd.checkout(folder / "project"), "1")
+        yield daemon
+
+
+def test_a_cancelled_watch_loses_nothing_and_logs_no_secret(mysql_daemon):
+    daemon = mysql_daemon
     site, lists = Blog(30), Site()
     site.latency = 0.2
     lists.routes["/seeds?token=t0ken"] = Reply(site.seed.encode(), "text/plain")
     seeds = lists.origin.replace("://", "://editor:pa55word@") + "/seeds?token=t0ken"
     settings = {"LOG_LEVEL": "DEBUG", "CONCURRENT_REQUESTS_PER_DOMAIN": 1, "MAIL_PASS": "m4il"}
 
-    with scrapyd.running(tmp_path / "node", mysql_server.new_database()) as daemon:
-        daemon.deploy(scrapyd.checkout(tmp_path / "project"), "1")
-        job = daemon.schedule("news", settings, seeds=seeds, watch="true")
-        wait_until(lambda: len(daemon.runner.lines()) >= 3)
-        assert daemon.post("cancel", job=job)["prevstate"] == "running"
-        log = daemon.finish(job)
-        assert len(daemon.runner.lines()) < 30
-        daemon.runner.assert_holds(daemon.runner.urls())
+    job = daemon.schedule("news", settings, seeds=seeds, watch="true")
+    wait_until(lambda: len(daemon.runner.lines()) >= 3)
+    assert daemon.post("cancel", job=job)["prevstate"] == "running"
+    log = daemon.finish(job)
+    assert len(daemon.runner.lines()) < 30
+    daemon.runner.assert_holds(daemon.runner.urls())
 
-        site.latency = 0
-        daemon.finish(daemon.schedule("news", seeds=seeds))
-        daemon.runner.assert_holds(story_urls(site))
+    site.latency = 0
+    daemon.finish(daemon.schedule("news", seeds=seeds))
+    daemon.runner.assert_holds(story_urls(site))
 
     assert "Overridden settings" in log
     assert "Scrapyd has copied MAIL_PASS" in log
@@ -109,24 +118,24 @@ def test_a_job_says_so_when_another_copy_shadows_the_egg(crawler):
 
 
 @pytest.mark.slow
-def test_two_nodes_render_from_the_egg_into_one_database(tmp_path, mysql_server, needs):
+def test_two_nodes_render_from_the_egg_into_one_database(mysql_daemon, mysql_server, needs):
     needs(apps.whats_missing())
-    sites, database = [apps.App(2), apps.App(2)], mysql_server.new_database()
+    daemon, sites = mysql_daemon, [apps.App(2), apps.App(2)]
+    database = {"MYSQL_DBNAME": mysql_server.new_database()["MYSQL_DBNAME"]}
     is_shared = threading.Event()
     for site in sites:  # or the first node would be done before the second has started
         site.routes["/robots.txt"] = lambda: is_shared.wait(PATIENCE) and None
-    with scrapyd.running(tmp_path / "node", database) as daemon:
-        daemon.deploy(scrapyd.checkout(tmp_path / "project"), "1")
-        daemon.runner.seeds(*sites)
-        jobs = [
-            daemon.schedule("news", {"DATA_DIR": name, "USER_AGENT": name})
-            for name in ("one", "two")
-        ]
-        wait_until(lambda: len({hit.headers["User-Agent"] for it in sites for hit in it.hits}) == 2)
-        is_shared.set()
-        for log in map(daemon.finish, jobs):
-            assert "1.egg\n" in log and "\n2 new, " in log, log
-        rows = {row["url"]: row["body"].split("\n") for row in daemon.runner.table()}
+    daemon.runner.seeds(*sites)
+    jobs = [
+        daemon.schedule("news", database | {"DATA_DIR": name, "USER_AGENT": name})
+        for name in ("one", "two")
+    ]
+    wait_until(lambda: len({hit.headers["User-Agent"] for it in sites for hit in it.hits}) == 2)
+    is_shared.set()
+    for log in map(daemon.finish, jobs):
+        assert "1.egg\n" in log and "\n2 new, " in log, log
+    reader = WarmRunner(daemon.runner.folder, daemon.runner.environment | database)
+    rows = {row["url"]: row["body"].split("\n") for row in reader.table()}
     assert rows == {
         it.origin + story.path: story.paragraphs for it in sites for story in it.stories
     }

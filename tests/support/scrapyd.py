@@ -31,14 +31,13 @@ class Scrapyd:
         self._session = requests.Session()
         self._session.trust_env = False
 
-    def deploy(self, project, version):
+    def deploy(self, project, version, *options):
         configuration = (ROOT / "scrapy.cfg").read_text()
         (project / "scrapy.cfg").write_text(
             configuration.replace("http://127.0.0.1:6800/", self.url)
         )
-        command = [sys.executable, "-m", "scrapyd_client.deploy", "--version", version]
-        # Python cannot use the bytecode that setuptools would put into the egg.
-        environment = self.runner.environment | {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": "1"}
+        command = [sys.executable, "-m", "scrapyd_client.deploy", "--version", version, *options]
+        environment = self.runner.environment | {"PYTHONPATH": ""}
         output = subprocess.check_output(command, cwd=project, env=environment, text=True)
         assert '"status": "ok"' in output, output
 
@@ -52,7 +51,6 @@ class Scrapyd:
         return answer
 
     def schedule(self, spider, settings=(), **arguments):
-        # Each worker compiles the egg's code anew.
         settings = QUICK | {"WORKERS": 1} | dict(settings)
         pairs = [f"{name}={value}" for name, value in settings.items()]
         return self.post("schedule", spider=spider, setting=pairs, **arguments)["jobid"]
