@@ -176,7 +176,7 @@ class _Deadline:
 def _interpreter_restored():
     numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGCHLD, signal.SIGPIPE, signal.SIGALRM)
     handlers = {number: signal.getsignal(number) for number in numbers}
-    threshold, interval = gc.get_threshold(), sys.getswitchinterval()
+    threshold, callbacks, interval = gc.get_threshold(), gc.callbacks[:], sys.getswitchinterval()
     # So that the collection below, which closes what the command left open, has little to look at.
     gc.freeze()
     try:
@@ -189,6 +189,7 @@ def _interpreter_restored():
             gc.collect()
         logging.disable(logging.NOTSET)
         gc.unfreeze()
+        gc.callbacks[:] = callbacks
         gc.set_threshold(*threshold)
         sys.setswitchinterval(interval)
         signal.set_wakeup_fd(-1)
