@@ -83,7 +83,8 @@ def _may_be_names(here: Place, there: Place) -> bool:
     if letters.upper() != letters:
         return False
     fewer, more = sorted((len(here.words), len(there.words)))
-    is_plain = more > 3 or (fewer > 1 and _open_a_notice(here, there))
+    is_whole = fewer > 1 or names.is_chinese_name(here) or names.is_chinese_name(there)
+    is_plain = more > 3 or (is_whole and _open_a_notice(here, there))
     return is_plain or not _is_converted(here.text, there.text)
 
 

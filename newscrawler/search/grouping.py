@@ -6,6 +6,7 @@ stories at most, so a new story costs the same in an archive of any size.
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
+from itertools import product
 from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, bindparam, select
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
 _MOST_HOLDERS = 4
 _MOST_CANDIDATES = 8
 _KEYS_AT_ONCE = 5000
+_MOST_WITNESSES = 3
+# In words.
+_SHORT = 150
 
 
 def take_out(connection: Connection, article_ids: Collection[int]) -> dict[int, Story]:
@@ -87,6 +91,7 @@ class _Groups:
         stories, leads_to = _read(connection, self._stored_originals - stored)
         self._stories |= stories
         self._leads_to |= leads_to
+        self._joined: dict[int, list[int]] = defaultdict(list)
         self._connection = connection
         self._read_text: Callable[[int], Text] | None = None
         self.new_keys: list[tuple[int, int]] = []
@@ -121,8 +126,19 @@ class _Groups:
         if not verifying.are_one_story((own, read(key)), (theirs, read(other))):
             return False
         # A copy that has lost its names is like every filling of its form, and must not join them.
-        firsts = self.original(key), self.original(other)
-        return firsts == (key, other) or not forms.have_other_names(*map(read, firsts))
+        pairs = set(product(self._witnesses(key), self._witnesses(other))) - {(key, other)}
+        return not any(forms.have_other_names(*map(read, pair)) for pair in pairs)
+
+    def _witnesses(self, key: int) -> list[int]:
+        """Its group's original and, since a short text's names are easily lost, a few more."""
+        first = self.original(key)
+        if self._stories[key].sketch.words > _SHORT:
+            return [first]
+        stored: Iterable[int] = ()
+        if first in self._stored_originals:
+            members = select(sketches.c.article_id).where(sketches.c.original_id == first)
+            stored = self._connection.scalars(members.limit(_MOST_WITNESSES))
+        return [*dict.fromkeys([first, *stored, *self._joined[first]])][:_MOST_WITNESSES]
 
     def place(self, key: int, story: Story) -> None:
         self._stories[key] = story
@@ -133,6 +149,7 @@ class _Groups:
             if len(firsts) > 1 and self._belong_together(key, other):
                 first, later = sorted(firsts, key=lambda it: (self._stories[it].time, it))
                 self._leads_to[later] = first
+                self._joined[first] += [later, *self._joined.pop(later, ())][:_MOST_WITNESSES]
         # One holder speaks for its group, so hundreds of copies take no more room here than one.
         own = self.original(key)
         for passage in story.sketch.keys:

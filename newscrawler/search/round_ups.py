@@ -10,15 +10,30 @@ from newscrawler.search.folding import fold
 
 # The widths of the shortest item of news, and of the least that a round-up adds.
 _ITEM, _ITEMS = 50, 110
+# Words that texts on any two subjects share.
 _COMMON = terms(
     """about after again also been before being between could first from have into just like make
     many more most only other over people said some such than that their them then there these they
-    this those through time under were what when where which while will with would year years"""
+    this those through time under were what when where which while will with would year years
+    aber auch dass diese dieser durch eine einem einen einer gegen haben hatte jahr jahren mehr nach
+    nicht noch oder sagte sein seine seit sich sind unter werden wird wurde
+    aussi avait avec cette comme contre dans depuis elle entre leur mais plus pour selon sont tout
+    como contra cuando desde dijo esta este hasta para pero porque sobre tiene mais pela pelo
+    alla anche della delle sono stato"""
 )
 
 
 def _subject(text: str) -> set[str]:
     return {term for term in terms(fold(text)) if len(term) > 3 or not term.isascii()} - _COMMON
+
+
+def _is_other_news(items: list[str], brief: Text, fewest: int, share: float) -> bool:
+    """Unless they have so many of the brief's words, and so large a share."""
+    added = "\n".join(items)
+    if width(added) < max(_ITEMS, width(brief.body) / 5):
+        return False
+    own, theirs = _subject(added), _subject(brief.body)
+    return len(own & theirs) < max(fewest, share * min(len(own), len(theirs)))
 
 
 def is_round_up(long: Text, brief: Text, *, is_later: bool, may_have_lead: bool) -> bool:
@@ -29,13 +44,10 @@ def is_round_up(long: Text, brief: Text, *, is_later: bool, may_have_lead: bool)
         pairs = list(pairwise(words_of(line)))
         if 3 * sum(pair in known for pair in pairs) > len(pairs):
             if may_have_lead:
+                if _is_other_news(items, brief, 1, 0):
+                    return True
                 items, may_have_lead = [], False
         elif width(line) >= _ITEM and SENTENCE_END.search(line.strip()) and not is_the_sites(line):
             items.append(line)
-    added = "\n".join(items)
-    if width(added) < max(_ITEMS, width(brief.body) / 5):
-        return False
-    own, theirs = _subject(added), _subject(brief.body)
-    fewer = min(len(own), len(theirs))
     # Any two texts share a few words. An earlier one is more likely the brief's own story.
-    return len(own & theirs) < (max(3, 0.13 * fewer) if is_later else 0.04 * fewer)
+    return _is_other_news(items, brief, *((3, 0.13) if is_later else (1, 0.04)))

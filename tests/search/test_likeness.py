@@ -159,3 +159,18 @@ def test_a_brief_with_other_news_is_a_round_up(brief, added, is_one):
     for hours in ((1, 2), (2, 1)):
         assert are_one([brief, f"{brief}\n{added}"], hours=hours) == is_one
         assert are_one([brief, f"{added}\n{brief}"], hours=hours) == is_one
+
+
+def test_a_paragraph_before_a_short_story_is_a_local_angle_only_on_its_subject():
+    story = ENGLISH.format(
+        BRIEF,
+        "The old timber will be sold to pay for a shelter, which commuters have requested ever "
+        "since the previous one was carried away during a storm.",
+        "Work is due to end by Easter, weather allowing, and a new timetable follows.",
+    )
+    lead = (
+        "A teacher from our valley has won a national baking prize with a plum tart that her "
+        "grandmother used to make for weddings, and plans to open a small cafe in autumn. "
+    )
+    assert not are_one([story, f"{lead}\n{story}"])
+    assert are_one([story, f"{lead}She goes there by ferry.\n{story}"])

@@ -116,12 +116,16 @@ def test_a_forms_fillings_each_keep_their_own_copies(any_crawler):
         assert originals(connection, *stories, *copies) == [None] * 10 + [9, 8]
 
 
-def test_a_copy_without_the_name_does_not_join_two_fillings(crawler):
-    lines = [[f"The council{of} has closed the pool.", *text(1, 2)] for of in (" of Kelby", "")]
-    lines.append([lines[0][0].replace("Kelby", "Tenby"), *text(1, 2)])
-    stories = [ran(f"site{n}", n, each) for n, each in enumerate(lines)]
+@pytest.mark.parametrize("one_by_one", [False, True])
+@pytest.mark.parametrize("firsts", list(permutations([" of Kelby", ""])))
+def test_a_copy_without_the_name_does_not_join_two_fillings(crawler, firsts, one_by_one):
+    leads = [f"The council{of} has closed the pool." for of in (*firsts, " of Tenby")]
+    stories = [ran(f"site{n}", n, [lead, *text(1, 2)]) for n, lead in enumerate(leads)]
     with connected(crawler) as connection:
-        store(connection, *stories)
+        for each in stories:
+            store(connection, each)
+            if one_by_one:
+                index.catch_up(connection, only_reprints=True)
         assert originals(connection, *stories) == [None, 0, None]
 
 
