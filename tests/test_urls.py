@@ -78,6 +78,17 @@ def test_links_resolve_as_in_a_browser(href, url):
     assert absolute_url("http://example.org/a//b/index.html", href) == url
 
 
+@pytest.mark.parametrize(
+    ("url", "released"),
+    [
+        ("http://faß.de/a", "ba059715c0c8397ea678811fffe53429"),
+        ("http://例子.cn/a", "1b46ab6363c16b73849d009eb4ead944"),
+    ],
+)
+def test_an_international_host_keeps_the_id_that_was_released(url, released):
+    assert url_id(absolute_url("", url)) == released
+
+
 def test_a_host_has_the_name_that_its_requests_have():
     assert ascii_host("Faß.de") == "xn--fa-hia.de"
 
