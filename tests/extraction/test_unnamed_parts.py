@@ -55,9 +55,31 @@ def test_comments_are_known_by_their_heading(heading):
     assert lines(f"<div>{paragraphs(story)}</div><div>{heading}{paragraphs(said)}</div>") == story
 
 
-def test_a_count_of_comments_under_the_lead_does_not_end_the_story():
-    html = f"<p>{TEXT[0]}</p><div>12 comments</div><div>{paragraphs(MORE)}</div>"
-    assert lines(html) == [TEXT[0], *MORE]
+def test_a_heading_of_comments_ends_a_short_story():
+    said = paragraphs(it * 3 for it in MORE)
+    html = f"<div>{paragraphs(TEXT[:3])}</div><div><h2>12 comments on “Ferry”</h2>{said}</div>"
+    assert lines(html) == TEXT[:3]
+
+
+def test_a_subheading_like_the_others_opens_no_comments():
+    parts = {"The refit": MORE[:8], "Comments": TEXT}
+    html = "".join(f"<div><h2>{name}</h2>{paragraphs(it)}</div>" for name, it in parts.items())
+    assert lines(html)[-4:] == TEXT
+
+
+def test_a_long_text_far_under_a_short_story_and_off_its_subject():
+    terms = "Whoever goes on agrees that data are kept and shared, as these terms set out. " * 9
+    menu = "".join(f'<li><a href="/{at}">Desk {at}</a></li>' for at in range(30))
+    html = f"""<title>{TITLE}</title><div><h1>{TITLE}</h1>{paragraphs(TEXT[:2])}</div>
+        <ul>{menu}</ul><section>{paragraphs(f"{terms}Clause {at}." for at in range(5))}</section>"""
+    assert read_article(html, URL).body.split("\n") == TEXT[:2]
+
+
+@pytest.mark.parametrize("tag", ["div", "h4"])
+def test_a_count_of_comments_under_the_lead_does_not_end_the_story(tag):
+    lead = " ".join(TEXT)
+    html = f"<p>{lead}</p><{tag}>12 comments</{tag}><div>{paragraphs(MORE)}</div>"
+    assert [line for line in lines(html) if line != "12 comments"] == [lead, *MORE]
 
 
 @pytest.mark.parametrize(

@@ -116,15 +116,13 @@ def ending(layout: Layout, place: Place, last: Line) -> list[Line]:
     pictured = {picture.box for picture in layout.pictures}
     found: list[Line] = []
     waiting: list[Line] = []
-    for line in layout.lines[root.end : min(article.end, root.end + _MOST_AFTER)]:
+    for line in layout.lines[root.end : min(article.end, place.limit, root.end + _MOST_AFTER)]:
         box, trust = line.box, place.trusts[line.box]
         if phrases.is_advert(line.text) or trust == TRUST["caption"]:
             continue
         if trust < place.trust or line.link_share > 0.4 or _is_the_sites(line) or is_italic(line):
             break
         if phrases.addresses_reader(line.text) or phrases.is_label(line.text):
-            break
-        if phrases.heads_comments(line.text):
             break
         if (box.tag in ("h2", "h3") and not waiting) or (box.tag == "li" and waiting):
             waiting.append(line)

@@ -7,7 +7,7 @@ from operator import itemgetter
 from newscrawler.extraction.body.blocks import Box, Layout, Line
 from newscrawler.extraction.body.measures import echo
 from newscrawler.extraction.body.phrases import is_disclaimer
-from newscrawler.extraction.body.scoring import MISNAMED, SUMMARY, TRUST, LineScores
+from newscrawler.extraction.body.scoring import HEADER_LINES, MISNAMED, SUMMARY, TRUST, LineScores
 from newscrawler.extraction.body.widening import set_like, widen
 
 # Letters of other text after the headline at which a candidate has lost half its worth.
@@ -30,6 +30,8 @@ class Place:
     cards: set[Box]
     trust: float
     trusts: dict[Box | None, float]
+    # The line at which the readers' comments begin, else the end of the page.
+    limit: int
 
 
 def locate(layout: Layout, url: str, opening: str) -> Place | None:
@@ -43,8 +45,9 @@ def locate(layout: Layout, url: str, opening: str) -> Place | None:
     if trust <= TRUST["overlay"] and sum(scores.prose[line.index] for line in held) < MISNAMED:
         return None
     native = set_like(scores, core)
-    root = widen(scores, core, native)
-    return Place(core, root, scores.prose, native, scores.cards, trust, scores.trust)
+    limit = max(scores.comments_at, core.end)
+    root = widen(scores, core, native, limit)
+    return Place(core, root, scores.prose, native, scores.cards, trust, scores.trust, limit)
 
 
 def _best_holder(scores: LineScores, opening: str) -> Box | None:
@@ -72,6 +75,8 @@ def _best_holder(scores: LineScores, opening: str) -> Box | None:
         quoted = opening and any(opening in line.text for line in held[box])
         if own[box] < MISNAMED and is_small_print(held[box], scores.layout):
             return score(box) * 0.02
+        if not named and _is_off_topic(scores, held[box]):
+            return score(box) * 0.05
         return score(box) * (2 if named else 1) * (1.5 if quoted else 1)
 
     best, most = None, 0.0
@@ -82,6 +87,19 @@ def _best_holder(scores: LineScores, opening: str) -> Box | None:
         if (worth := full_score(box)) > most:
             best, most = box, worth
     return best
+
+
+def _is_off_topic(scores: LineScores, lines: list[Line]) -> bool:
+    """A text far down with none of the headline's words: an unnamed dialog, or an appeal."""
+    headline, first = scores.layout.headline, lines[0].index
+    if headline is None or first - headline < HEADER_LINES:
+        return False
+    top = scores.layout.lines[headline]
+    if top.size < 30 or scores.passed.between(headline, first) < SUMMARY:
+        return False
+    if any(x.tag == "article" and x.holds(first) for x in top.box.lineage()):
+        return False
+    return echo(top.text, " ".join([line.text for line in lines[:30]])) < 0.15
 
 
 def is_small_print(lines: list[Line], layout: Layout) -> bool:

@@ -54,10 +54,11 @@ _LABEL = wording(
 )
 
 _COMMENTS = wording(
-    r"""\W*(?:\d+ )?(?:(?:reader|leser|user)\W?)?(?:[ck]omm?ent(?:s|aires?|are?r?|arios?|ários?|i
-    |arze|áře)|responses|replies|reacties|комментари[ийя]|yorumlar|[网網]友[评評][论論]|コメント
-    |댓글)\W*\d*\W*|\W*(?:leave a (?:comment|reply)|schreibe einen kommentar|发表评论
-    |laisser un commentaire|deja un comentario|(?:\d+|one) (?:responses? to|thoughts? on) .*)\W*"""
+    r"""\W*(?:\d+ )?(?:[ck]omm?ent(?:s|aires|arer?|[aá]rios|i|arze|áře)|комментари[ийя]|yorumlar
+    |(?:[网網]友|全部|最[新热])[评評][论論]|コメント|댓글)\W*\d*\W*
+    |(?:\d+|one|ein) (?:[ck]omment\w*|responses?|replies|reacties|thoughts?|gedanken?)(?: (?:on|to
+    |zu|sur|op) \W.*)?|leave a (?:comment|reply)|schreibe einen kommentar|发表评论
+    |laisser un commentaire|deja un comentario"""
 )
 
 # Who made the page or a picture, at the start of a line.

@@ -80,7 +80,7 @@ _WORDS: dict[Role, str] = {
         alsoread mustread mostread seealso morestories morenews moreon morefrom morearticles
         morelink morelinks nextpost nextarticle nextstory prevpost prevarticle previouspost signup
         signin optin toaction sidebar rightrail ofcontents qrcode lireaussi pullquote infobox
-        factbox factfile faktaboks infokasten""",
+        copyright factbox factfile faktaboks infokasten""",
     "vague": """widget teaser teasers social socials topics latest poll survey tools actions
         statement print vote""",
     "lead": "lead lede dek deck intro summary excerpt abstract sapo description subheadline",

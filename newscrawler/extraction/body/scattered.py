@@ -31,7 +31,7 @@ def scattered_lines(layout: Layout, place: Place, url: str) -> list[Line]:
                 foreign.add(box)
     lines = [
         line
-        for line in layout.lines[headline + 1 : article.end]
+        for line in layout.lines[headline + 1 : min(article.end, place.limit)]
         if line.box not in foreign and line.link_share < 0.5 and line.size > PARAGRAPH
         if (line.box.is_heading or phrases.ends_sentence(line.text))
         and not phrases.is_notice(line.text)

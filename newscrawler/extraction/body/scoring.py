@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from newscrawler.core.wordlists import words
-from newscrawler.extraction.body.blocks import Box, Layout, Line
+from newscrawler.extraction.body.blocks import HEADINGS, Box, Layout, Line
 from newscrawler.extraction.body.measures import PARAGRAPH, Totals, cards, prose
 from newscrawler.extraction.body.phrases import heads_comments, is_stamp
 
@@ -24,8 +24,6 @@ MISNAMED = 1000
 # The most lines, and the most running text, that stand between a headline and its story.
 HEADER_LINES = 25
 SUMMARY = 220
-# More running text than a subtitle and a lead have together.
-_TOLD = 700
 # Parts of a text, which never hold a story by themselves.
 _PARTS = words("p ul ol li dl dd blockquote tr tbody table")
 
@@ -65,12 +63,20 @@ class LineScores:
     def _comments_at(self) -> int:
         """Where a heading opens the readers' comments, whatever their box is named."""
         lines, headline = self.layout.lines, self.layout.headline
-        if headline is not None:
-            for line in lines[headline:]:
-                is_short = len(line.text) < (150 if line.box.is_heading else 20)
-                is_past = is_short and self.passed.between(headline, line.index) > _TOLD
-                if is_past and not line.link_share and heads_comments(line.text):
-                    return line.index
+        if headline is None:
+            return len(lines)
+        subheadings, told = set(), 0
+        for line in lines[headline + 1 :]:
+            box = line.box
+            is_heading = box.tag in HEADINGS
+            told += self.weights[line.index] > 2 * PARAGRAPH
+            if line.link_share or (box.path in subheadings if is_heading else line.size > 20):
+                continue
+            if is_heading:
+                subheadings.add(box.path)
+            # A count of comments may also stand between the lead and the text.
+            if told >= (2 if is_heading else 5) and heads_comments(line.text):
+                return line.index
         return len(lines)
 
     def _trust_in(self, box: Box, outer: float) -> float:

@@ -147,10 +147,11 @@ class Trimmer:
                 cited = line.index not in self.dropped and introduces(line)
 
     def drop_other_stories(self, lines: list[Line]) -> None:
-        """What stands above the headline, and below the next one."""
+        """What stands above the headline, and below the next one or the heading of the comments."""
         headline, root, core = self.layout.headline, self.place.root, self.place.core
         if headline is None:
             return
+        self.drop([line for line in lines if line.index >= self.place.limit], "comments")
         above = self.prose.between(root.start, headline)
         if root.holds(headline) and above < 0.3 * self.prose.within(root):
             self.drop([line for line in lines if line.index <= headline], "headline")

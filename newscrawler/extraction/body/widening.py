@@ -32,14 +32,16 @@ def set_like(scores: LineScores, core: Box) -> list[bool]:
     around = takewhile(lambda box: not box.holds(scores.layout.headline), core.lineage())
     holders = [box.classes for box in islice(around, 3) if box.classes]
     looks |= {("p", box.classes, holder) for box in own if box.tag == "p" for holder in holders}
-    return [line.box.path in paths or _look(line.box) in looks for line in scores.layout.lines]
+    names = {look[1] for look in looks if look}  # rules out most lines at less cost
+    boxes = [line.box for line in scores.layout.lines]
+    return [x.path in paths or (x.classes in names and _look(x) in looks) for x in boxes]
 
 
-def widen(scores: LineScores, core: Box, native: list[bool]) -> Box:
+def widen(scores: LineScores, core: Box, native: list[bool], limit: int) -> Box:
     """Climb from the core for as long as that brings in more of the same story."""
     lines, headline = scores.layout.lines, scores.layout.headline
     start, end = _bounds(scores.layout, core)
-    end = min(end, max(scores.comments_at, core.end))
+    end = min(end, limit)
     root = inner = core
     total = sum(scores.prose[line.index] for line in scores.held[core])
     alike = other = clutter = 0.0
