@@ -171,3 +171,11 @@ def test_a_sidebar_that_only_its_id_names_has_no_tags_of_the_story():
 def test_a_date_by_its_surroundings(under, after, day):
     html = page(f"{under}<div>{paragraphs(TEXT)}</div>{after}", dated=False)
     assert str(read_article(html, "https://courier.example/ferry").published_at) == day
+
+
+@pytest.mark.parametrize(("top", "is_shown"), [("", True), ("<h1>Town desk</h1>", False)])
+def test_an_h2_is_the_headline_of_a_page_without_an_h1(top, is_shown):
+    shown = "At last, the harbour ferry is back after two long years"
+    html = f"""<meta property="og:title" content="{TITLE}">{top}
+        <div><h2>{shown}</h2>{paragraphs(TEXT)}</div>"""
+    assert read_article(html, URL).title == (shown if is_shown else TITLE)

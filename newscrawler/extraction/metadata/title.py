@@ -136,13 +136,20 @@ def _weigh(
             # A standfirst or a teaser may share many words with a well declared title.
             unmarked = element.tag not in _TAG_WEIGHTS and agreement < 0.7
             is_rivalled = distinctive or (well_declared and agreement > 0)
-            if is_rivalled and agreement < 0.9 and element.tag != "h1":
+            if is_rivalled and agreement < 0.9 and not _is_top(page, element, agreement):
                 weight = min(weight, _FAIR + weight / 20) if well_declared else weight
                 weight = weight / 2 if unmarked and text.count(" ") > 5 else weight
             if weight > 0:
                 to_beat = max(to_beat, weight)
                 title = Title(_trimmed(node, text, declared, site), node)
                 yield Candidate(title, f"{element.tag} element", weight)
+
+
+def _is_top(page: Page, element: Element, agreement: float) -> bool:
+    """An h1, or an h2 like the declared title on a page that has none."""
+    if element.tag == "h2" and agreement > 0.3:
+        return page.document.select_one("h1:not(:has(a, img))") is None
+    return element.tag == "h1"
 
 
 def _weight(element: Element, text: str, agreement: float) -> float:
