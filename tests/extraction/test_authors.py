@@ -463,3 +463,13 @@ def test_a_name_that_the_story_is_about_is_no_byline():
 @pytest.mark.parametrize(("tag", "name"), [("Quay Media", "Ann Reed"), ("Lucy Holt", "Lucy Holt")])
 def test_a_shown_name_beats_the_company_in_the_author_tag(tag, name):
     assert read("Ann Reed", head=f'<meta name="author" content="{tag}">').authors == [name]
+
+
+def test_a_person_on_the_storys_card_beats_the_company_in_the_author_tag():
+    text = f'{TEXT * 4}<div class="author">Ann Reed</div>'
+    assert read(text=text, head='<meta name="author" content="Quay Media">').authors == ["Ann Reed"]
+
+
+def test_a_licence_is_no_author():
+    link = '<a href="https://creativecommons.org/licenses/by/4.0/">Creative Commons</a>'
+    assert read(link).authors == []

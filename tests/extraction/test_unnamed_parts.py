@@ -127,6 +127,7 @@ def test_the_buttons_of_a_menu_make_no_wall_of_a_short_post():
     assert read_article(html, url).body.split("\n") == TEXT[:2]
 
 
+LONG_NAME = 'By <a href="/writer/7">Ann Reed, of the Harbour Press Agency</a>'
 ROW = '<nav><a href="/tag/sea">Sea</a> <a href="/tag/town">Town</a></nav>'
 
 
@@ -165,6 +166,7 @@ def test_a_sidebar_that_only_its_id_names_has_no_tags_of_the_story():
     [
         ('<div class="text-caption">6 May 2024</div>', "", "2024-05-06"),
         ('<span class="date updated"><a href="/2024/05/">6 May 2024</a></span>', "", "2024-05-06"),
+        (f"<p>Town</p><ul><li>{LONG_NAME}</li><li>6 May 2024</li></ul>", "", "2024-05-06"),
         ("", '<p><a href="/notes">Our notes of 4 March 2021</a></p>', "None"),
     ],
 )

@@ -59,7 +59,7 @@ def author_candidates(
         (unlabelled_bylines(around), 4.5),
         (closing_credits(around, language), 3.45),
         (bare_names(around), 2.9),
-        (carded_authors(page, places), 2.6),
+        (carded_authors(page, places), 2.9),
         (byline_at_foot(around, places), 2.6),
         (name_by_icon(around), 2.4),
         (name_by_dateline(around, language), 2.4),

@@ -12,6 +12,7 @@ from newscrawler.extraction.metadata.candidates import Candidate, letters
 from newscrawler.extraction.metadata.credits import OTHER_LABEL, has_label
 from newscrawler.extraction.metadata.given_names import has_given_name
 from newscrawler.extraction.metadata.lines import (
+    AUTHOR_PAGE,
     Line,
     Piece,
     Surroundings,
@@ -50,11 +51,6 @@ _HEADING = re.compile(
     r"\b(?:The|A|Key|Top|Story|Press|News|Release|Update|Source|Watch|See|Thank|What|Why|How)\b"
 )
 _EMPHASIS = (["b"], ["strong"], ["i"], ["em"])
-AUTHOR_PAGE = re.compile(
-    r"/(?:authors?|autor\w*|auteurs?|journalists?|forfatter|yazar\w*"
-    r"|profile|people|staff|redaktion|writers?|by|reporters?|columnists?"
-    r"|contributors?)/.|^/users?/."
-)
 _PLAIN_NAME = re.compile(r"[^\W\d_]{2,}(?:[ '’-](?:(?:[OD]['’])?[^\W\d_]{2,}|[A-Z]\.)){1,4}")
 _PARTS = re.compile(r" ?[|•·] ?| [/–-] ")
 _NAME_BREAK = re.compile(r" ?[|•·,&/] ?| [–-] |(?:^| )(?:and|und|et|y)(?: |$)")

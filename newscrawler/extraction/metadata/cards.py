@@ -9,6 +9,7 @@ from turbohtml import Element
 from newscrawler.extraction.metadata.bylines import Authors, marked_names, signed_names
 from newscrawler.extraction.metadata.candidates import Candidate
 from newscrawler.extraction.metadata.credits import has_label
+from newscrawler.extraction.metadata.given_names import has_given_name
 from newscrawler.extraction.metadata.lines import Line, Surroundings, lines_in
 from newscrawler.extraction.metadata.names import (
     AUTHOR_LABEL,
@@ -60,7 +61,8 @@ def carded_authors(page: Page, places: Places) -> Iterator[Authors]:
             found.setdefault(distance, []).extend(filter(_is_plausible, names))
     for _, names in sorted(found.items()):
         if 0 < len(names := unique(names)) <= _MOST_AUTHORS:
-            yield Candidate(names, "author's card", 2.6 if " " in names[0] else 2.2)
+            weight = 2.9 if has_given_name(names[0]) else 2.6 if " " in names[0] else 2.2
+            yield Candidate(names, "author's card", weight)
             return
     if names := _labelled_beside(page, places):
         yield Candidate(names, "author's card", 2.2)

@@ -38,6 +38,12 @@ _MASTHEAD = re.compile(
 STORY_MARK = re.compile(r"article|post|entry|story|news|content|detail")
 _SENTENCE = re.compile(r"[。！？.!?।](?:(?<=[。！？])|(?<=[^\W\d]{3}.)[\"”’»]?(?: |$))")
 _ITEM = re.compile(r"(.*[^/.]\b(?<!\.\w\w)(?<!\.\w\w\w)[/=])([^/=]+)(?:/|/index\.html)?")
+AUTHOR_PAGE = re.compile(
+    r"(?<!/licenses)/(?:authors?|autor\w*|auteurs?|journalists?|forfatter|yazar\w*"
+    r"|profile|people|staff|redaktion|writers?|by|reporters?|columnists?"
+    r"|contributors?)/.|^/users?/."
+)
+_OTHER_PAGE = "a[href]:not([href*=author], [rel~=author], [class*=author])"
 _LONGEST_PIECE = 500
 _MOST_PIECES = 60
 # So many lines with no paragraph among them mean that the story is over.
@@ -65,7 +71,8 @@ class Line:
         return any(
             width(piece.text[:40]) >= 30
             and sum(map(str.isdigit, piece.text)) < 6
-            and piece.element.closest("a[href]:not([href*=author], [rel~=author], [class*=author])")
+            and (link := piece.element.closest(_OTHER_PAGE))
+            and not AUTHOR_PAGE.search(link.attr("href") or "")
             for piece in self.pieces
         )
 

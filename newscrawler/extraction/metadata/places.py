@@ -13,8 +13,8 @@ from turbohtml import Element, Node
 from newscrawler.core.dates import find_moment
 from newscrawler.core.plain_text import tidy, width
 from newscrawler.core.urls import absolute_url, url_id
-from newscrawler.extraction.metadata.bylines import AUTHOR_PAGE
 from newscrawler.extraction.metadata.lines import (
+    AUTHOR_PAGE,
     STORY_MARK,
     Surroundings,
     class_and_id,
