@@ -94,8 +94,11 @@ def _edited(rng: Random, lines: Lines) -> Lines:
 
 
 def _garbled(rng: Random, lines: Lines) -> Lines:
-    """One character in a hundred is dropped."""
-    return ["".join(char for char in line if rng.random() > 0.01) for line in lines]
+    """One character in a hundred is dropped, or replaced by another of its line."""
+    return [
+        "".join(rng.choice(["", rng.choice(line)]) if rng.random() < 0.01 else it for it in line)
+        for line in lines
+    ]
 
 
 def _own_words(rng: Random, lines: Lines, least: int, most: int) -> str:

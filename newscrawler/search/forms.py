@@ -16,6 +16,8 @@ _OPENING = 80
 _NOTICE = 300
 # The width of a byline or a kicker.
 _LABEL = 40
+# A wider text than this would name its subject more than once. One name there is a correction.
+_SHORT_FORM = 1000
 
 
 class _Filling(NamedTuple):
@@ -93,6 +95,7 @@ def have_other_names(one: Text, other: Text) -> bool:
     first_places: dict[tuple[str, str], int] = {}
     # What is further down may be about the site or the writer.
     foot = 0.7 * min(len(one.words), len(other.words))
+    is_long = min(width(one.body), width(other.body)) > _SHORT_FORM
     for here, there in swaps(one, other):
         if "".join(here.words + there.words).isdigit() or names.is_respelt(here.words, there.words):
             continue
@@ -115,12 +118,12 @@ def have_other_names(one: Text, other: Text) -> bool:
         is_telling = is_repeated or are_in_headlines or _open_a_notice(here, there)
         if is_telling and (are_names or _may_be_names(here, there)):
             return True
-        if are_names:
+        if are_names and not (is_long and names.may_be_slip(here.words, there.words)):
             named.append(start)
         else:
             edits += 1
     if not edits and len(shuffled) > 1:  # as where one person succeeds another
         named += shuffled
     # German gives every noun a capital.
-    fewest = 2 if one.language.startswith("de") else 1
+    fewest = 1 + is_long + one.language.startswith("de")
     return len(named) >= fewest and min(named) < foot and 4 * len(named) > edits

@@ -1,6 +1,7 @@
 """Tell the name of a person, place or company from the other words that an editor may change."""
 
 import re
+from operator import ne
 
 from newscrawler.core.urls import host_of
 from newscrawler.core.wordlists import joined, words
@@ -103,3 +104,11 @@ def is_respelt(one: list[str], other: list[str]) -> bool:
     if len(short) > 3 and _UNSOUNDED.sub("", short) == _UNSOUNDED.sub("", long):
         return True
     return any(short == "".join(word[0] for word in it if len(word) > 3) for it in (one, other))
+
+
+def may_be_slip(one: list[str], other: list[str]) -> bool:
+    """A wrong letter in a word. So differ Iran and Iraq too, which only other signs can tell."""
+    return len(one) == len(other) and all(
+        own == theirs or (len(own) == len(theirs) > 3 and sum(map(ne, own, theirs)) == 1)
+        for own, theirs in zip(one, other, strict=True)
+    )

@@ -1,11 +1,14 @@
 """Texts that are much alike: which are one story, and which only share a form or a brief."""
 
+from random import Random
+
 import pytest
 
 from newscrawler.search.alignment import Text
 from newscrawler.search.likeness import Story, is_reprint
 from newscrawler.search.sketches import sketch
 from newscrawler.search.verifying import are_one_story
+from tests.support.prose import paragraph
 
 ENGLISH = (
     "{} The decision follows a review that began in the spring, and takes effect at the start of "
@@ -174,3 +177,15 @@ def test_a_paragraph_before_a_short_story_is_a_local_angle_only_on_its_subject()
     )
     assert not are_one([story, f"{lead}\n{story}"])
     assert are_one([story, f"{lead}She goes there by ferry.\n{story}"])
+
+
+def test_slips_and_one_corrected_name_leave_a_long_story_a_reprint():
+    rest = "\n".join(paragraph(Random(number), "en") for number in range(8))
+
+    def with_rest(row):
+        return [f"{text}\n{rest}" for text in filled(row)]
+
+    assert are_one(with_rest("The pool is to close, said Ann <Okafor|Hartley>."))
+    assert are_one(with_rest("The pool in <Kelby|Kelbt> is to close, said Ann <Hart|Harq>."))
+    assert not are_one(with_rest("The pool in <Iran|Iraq> is to close./All <Iran|Iraq> is sad."))
+    assert not are_one(with_rest("The pool in <Kelby|Milton> is to close, said <Ann|Tom> Lee."))
