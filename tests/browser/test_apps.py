@@ -2,28 +2,39 @@
 
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
 from newscrawler.downloads.browser import installed
 from tests.support import clock
-from tests.support.apps import SOURCES, App, BuiltApp, PostingApp, assert_collected
+from tests.support.apps import SOURCES, App, BuiltApp, PostingApp, assert_collected, built
 from tests.support.runner import story_urls
 from tests.support.server import Reply
 from tests.support.sites import story_page
 
-pytestmark = [pytest.mark.usefixtures("browser"), pytest.mark.slow]
+pytestmark = [pytest.mark.usefixtures("browser", "one_tab"), pytest.mark.slow]
 
 
 @pytest.mark.parametrize("name", ["vue", "react", "vue-cards"])
 def test_a_real_build_is_collected_and_its_scripts_are_fetched_once(crawler, name):
     site = BuiltApp(7, name)
-    crawler.seeds(site).crawl()
+    crawler.seeds(site).crawl(CONCURRENT_REQUESTS_PER_DOMAIN=2)
     assert_collected(crawler, site)
     scripts = [path for path in site.paths() if path.startswith("/assets/")]
     assert len(scripts) == len(set(scripts))
     assert (site.count("/api/list"), site.count("/api/story")) == (3, 7)
+
+
+def test_a_row_is_followed_though_its_click_has_to_wait_for_a_script(crawler):
+    site = BuiltApp(3, "vue-cards")
+    [script] = (file.name for file in built().glob("vue-story*"))
+    # Longer than one row's click is waited for, and shorter than two.
+    site.routes[f"/assets/{script}"] = lambda: time.sleep(0.6)
+    crawler.seeds(site).crawl()
+    assert_collected(crawler, site)
+    assert site.count("/api/story") == 3
 
 
 def test_an_app_that_routes_by_fragment_and_posts_its_queries(crawler):
@@ -56,6 +67,7 @@ def test_other_ways_to_page_and_to_open_a_story(crawler):
     # The server sends this one's menu and footer, and the footer is all the text that it has.
     footer = "All rights reserved. No part of this site may be copied without our written leave."
     sites["framed"].body = f'<h2>Desk</h2><div class="news_list"></div><div><p>{footer}</p></div>'
+    # There are more lists than tabs, so some have to find their place again in another.
     crawler.seeds(*sites.values()).crawl()
     assert_collected(crawler, *sites.values())
 

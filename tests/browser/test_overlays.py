@@ -7,7 +7,7 @@ import pytest
 from tests.support import clock
 from tests.support.apps import SOURCES, App, assert_collected
 
-pytestmark = [pytest.mark.usefixtures("browser"), pytest.mark.slow]
+pytestmark = [pytest.mark.usefixtures("browser", "one_tab"), pytest.mark.slow]
 
 
 class Overlays(App):

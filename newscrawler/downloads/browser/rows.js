@@ -56,6 +56,7 @@ async function clickRows(known, patience) {
   const missed = [...skipped].filter(key => !known.addresses[key]);
   const start = now(), here = location.href, {click: follow} = HTMLAnchorElement.prototype;
   const {pushState, replaceState} = history, {submit} = HTMLFormElement.prototype;
+  const waitingBefore = waiting;
   let caught;
   catchAddress = to => {
     const url = URL.parse(to, document.baseURI)?.href;
@@ -96,6 +97,8 @@ async function clickRows(known, patience) {
     }
   }
   await sleep(50);
+  // What a click has asked for is refused only if the crawl hears of it before this returns.
+  for (const end = now() + 2000; waiting > waitingBefore && now() < end; ) await sleep(10);
   Object.assign(history, {pushState, replaceState});
   HTMLAnchorElement.prototype.click = follow;
   HTMLFormElement.prototype.submit = submit;

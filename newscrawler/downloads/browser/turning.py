@@ -7,7 +7,7 @@ from newscrawler.core.entries import ListPage
 from newscrawler.core.urls import row_url_start
 from newscrawler.downloads.browser import overlays
 from newscrawler.downloads.browser.pager import Pager
-from newscrawler.downloads.browser.sitting import STARE, Rows, Sitting
+from newscrawler.downloads.browser.sitting import LOOK, STARE, Rows, Sitting
 from newscrawler.errors import Failed
 from newscrawler.workers.jobs import Fetched
 
@@ -26,7 +26,7 @@ class Turning:
         self.pager = Pager(sitting)
         self._seen: set[str] = set()
         self.rows = rows
-        self._clicks_need_network = False
+        self._clicks_need_network = self._has_waited_for_a_script = False
 
     async def first_page(self) -> ListPage:
         """Once it is loaded."""
@@ -83,6 +83,7 @@ class Turning:
             if not await tab.ask(bool, "hasNewRows", vars(rows)):
                 return
             traffic.is_offline, traffic.missed = not self._clicks_need_network, []
+            scripts = len(traffic.scripts)
             try:
                 found, kinds, is_intact = await tab.ask(
                     tuple[dict[str, str | None], list[str], bool],
@@ -90,10 +91,13 @@ class Turning:
                     vars(rows),
                     _CLICK_MILLISECONDS,
                 )
+                is_too_soon = None in found.values() and await self._script_came_late(scripts)
             finally:
                 traffic.is_offline = False
+            if is_too_soon:
+                is_intact = False
             # As when a click is counted before it is followed.
-            if traffic.missed and not (kinds or rows.kinds):
+            elif traffic.missed and not (kinds or rows.kinds):
                 self._clicks_need_network, is_intact = True, False
             else:
                 rows.addresses |= found
@@ -101,3 +105,16 @@ class Turning:
             if not is_intact or traffic.has_missed_its_own():
                 await self.pager.find_place()
         raise Failed(f"its rows took more than {_MOST_ROUNDS} rounds of clicking")
+
+    async def _script_came_late(self, scripts_before: int) -> bool:
+        """A router loads the script for stories at the first click, and tells the address after.
+
+        Only once, since some pages ask for a new script at every click.
+        """
+        traffic = self.sitting.traffic
+        is_quiet = traffic.is_idle and len(traffic.scripts) == scripts_before
+        if is_quiet or self._has_waited_for_a_script:
+            return False
+        await self.sitting.tab.settle(LOOK)
+        self._has_waited_for_a_script = len(traffic.scripts) > scripts_before
+        return self._has_waited_for_a_script
