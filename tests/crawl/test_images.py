@@ -276,10 +276,10 @@ def test_a_saved_hostile_page_shows_its_pictures_runs_nothing_and_asks_for_nothi
     unguarded = saved.with_name("unguarded.html")
     unguarded.write_text(saved.read_text().replace("Content-Security-Policy", "none", 1))
     with browser.opened(crawler.folder / "profile") as chromium:
-        assert f"{here}/a.js" in chromium.open(site.seed)
+        assert f"{here}/a.js" in chromium.requests_of(site.seed)
         assert chromium.evaluate("document.title") == "ran"
         for file in (saved, unguarded):
-            requests = chromium.open(file.as_uri())
+            requests = chromium.requests_of(file.as_uri())
             assert len(requests) == 6
             assert all(url.startswith(crawler.folder.as_uri()) for url in requests)
             assert chromium.evaluate("document.title") == "Quiet"

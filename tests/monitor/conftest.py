@@ -13,9 +13,8 @@ def served(any_crawler):
 
 
 @pytest.fixture
-def chromium(needs, tmp_path, request):
+def chromium(needs, tmp_path):
     needs(browser.whats_missing())
-    is_whole = bool(request.node.get_closest_marker("whole_browser"))
-    with browser.opened(tmp_path / "profile", is_whole) as opened:
+    with browser.opened(tmp_path / "profile") as opened:
         opened.emulate()
         yield opened

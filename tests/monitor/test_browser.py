@@ -156,7 +156,7 @@ def test_a_hostile_article_runs_nothing_and_calls_nobody(chromium, crawler):
                 "/pictures",
                 reading,
             ):
-                asked = chromium.open(monitor.origin + path)
+                asked = chromium.requests_of(monitor.origin + path)
                 assert all(url.startswith((monitor.origin, "data:image")) for url in asked), asked
                 assert chromium.evaluate("document.title").endswith("newscrawler")
                 assert chromium.texts(dangers) == [], path
@@ -168,7 +168,7 @@ def test_a_hostile_article_runs_nothing_and_calls_nobody(chromium, crawler):
         chromium.devtools("Browser.setDownloadBehavior", behavior="deny")
         for path in ("/images/a.svg", "/thumbnails/a.svg"):
             assert "sandbox" in monitor.get(path).headers["Content-Security-Policy"]
-            chromium.open(monitor.origin + path)
+            chromium.requests_of(monitor.origin + path)
             assert chromium.evaluate("location.href") == "about:blank"
         assert publisher.connections == 0
 

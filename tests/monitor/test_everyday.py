@@ -28,7 +28,6 @@ FETCH = """void (window.answer = null, fetch('/', {
 }).then(async reply => { window.answer = [reply.status, await reply.text()]; }))"""
 
 
-@pytest.mark.whole_browser
 def test_a_reader_finds_pages_and_compares_while_a_crawl_writes(chromium, any_crawler):
     def after(action, *arguments):
         chromium.evaluate("document.body.dataset.left = 'yes'")
@@ -79,6 +78,7 @@ def test_a_reader_finds_pages_and_compares_while_a_crawl_writes(chromium, any_cr
         search("later")
         chromium.evaluate("history.back()")
         wait_until(lambda: len(titles()) == 5)
+        assert chromium.evaluate("document.body.dataset.left"), "it was loaded anew"
         wait_until(
             lambda: chromium.evaluate("document.querySelector('[name=q]').value") == "harbour"
         )

@@ -15,13 +15,17 @@ TAB, ENTER = "\ue004", "\ue007"
 
 _FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
     --disable-component-update --disable-sync --disable-dev-shm-usage --no-proxy-server""".split()
+# Going back shows a page from memory, as in a whole Chromium.
+_FLAGS += ["--enable-bfcache"]
+# It makes a new frame for each page, which is slow.
+_FLAGS += ["--disable-features=RenderDocument"]
 # No name resolves, so the browser can reach nothing but the tests' own servers.
 _LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*"
 
 
-def _chromium(is_whole=True):
+def _chromium():
     """The headless shell is the same engine, and starts in a fraction of the time."""
-    shell = not is_whole and shutil.which("chromium-headless-shell")
+    shell = shutil.which("chromium-headless-shell")
     return os.environ.get("TEST_CHROMIUM") or shell or shutil.which("chromium")
 
 
@@ -56,10 +60,14 @@ class Browser:
         return value
 
     def open(self, url):
-        """Returns, once the page has loaded, every URL that it asked for."""
-        self._call("/url", {"url": "about:blank"})
-        self._requests()
+        """Returns once the page has loaded."""
         self._call("/url", {"url": url})
+
+    def requests_of(self, url):
+        """Go there from a blank page, and return every URL that it asked for."""
+        self.open("about:blank")
+        self._requests()
+        self.open(url)
         return self._requests()
 
     def _requests(self):
@@ -104,12 +112,12 @@ class Browser:
 
 
 @contextmanager
-def opened(profile, is_whole=False):
+def opened(profile):
     port = free_port()
     with subprocess.Popen(["chromedriver", f"--port={port}"], stdout=subprocess.PIPE) as driver:
         try:
             assert any(b"started successfully" in line for line in driver.stdout)
-            with closing(Browser(port, profile, _chromium(is_whole))) as browser:
+            with closing(Browser(port, profile, _chromium())) as browser:
                 yield browser
         finally:
             driver.terminate()
