@@ -31,7 +31,7 @@ NO_BROWSER = {"BROWSER_PATH": "/no/such/chromium"}
 def test_plain_sites_import_nothing_of_the_browser(crawler):
     sites = Blog(3), Portal(3)
     crawler.environment["PYTHONPROFILEIMPORTTIME"] = "1"
-    imports = crawler.seeds(*sites).crawl("images=false")
+    imports = crawler.seeds(*sites).crawl("images=false", WORKERS=1)
     assert crawler.urls() == sorted(story_urls(*sites))
     assert "newscrawler.frontier.rendering" in imports
     assert not re.search(r"playwright|downloads\.browser|drawn_lists|browser_jobs", imports)

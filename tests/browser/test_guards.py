@@ -161,7 +161,7 @@ def _chromiums(crawl):
 @pytest.mark.process
 def test_the_browser_is_confined_is_restarted_and_ends_with_a_killed_crawl(crawler):
     site = App(1)
-    with crawler.seeds(site).watching() as crawl:
+    with crawler.seeds(site).watching(WORKERS=1) as crawl:
         wait_until(crawler.lines)
         first = _chromiums(crawl)
         main = next(each for each, words in first.items() if b"--type=" not in words)

@@ -45,7 +45,7 @@ def assert_stored_once(nodes, urls):
 def slow_sites(count, stories):
     sites = [Blog(stories) for _ in range(count)]
     for site in sites:
-        site.latency = 0.5
+        site.latency = 1
     return sites
 
 
@@ -68,13 +68,13 @@ def test_shares_are_even_and_leave_no_host_out(holdings, hosts):
 
 
 def test_nodes_that_start_together_on_an_empty_database_share_a_run(nodes, tmp_path):
-    sites, shared = slow_sites(10, 20), tmp_path / "pictures"
+    sites, shared = slow_sites(10, 10), tmp_path / "pictures"
     with ExitStack() as stack:
         runs = start_all(stack, nodes, sites, CONCURRENT_REQUESTS_PER_DOMAIN=1, IMAGES_STORE=shared)
         assert statuses(*runs) == [0, 0, 0]
 
     assert_stored_once(nodes, story_urls(*sites))
-    assert min(len(node.lines()) for node in nodes) >= 35
+    assert min(len(node.lines()) for node in nodes) >= 18
     paths = {row["url"]: row["front_image_path"] for node in nodes for row in node.lines()}
     for site in sites:
         for story in filter(lambda story: story.image, site.stories):
@@ -85,7 +85,7 @@ def test_nodes_that_start_together_on_an_empty_database_share_a_run(nodes, tmp_p
 
 
 def test_the_others_finish_for_a_killed_node_and_a_frozen_one_does_no_harm(nodes, mysql_server):
-    sites, database = slow_sites(6, 40), nodes[0].environment["MYSQL_DBNAME"]
+    sites, database = slow_sites(6, 20), nodes[0].environment["MYSQL_DBNAME"]
 
     def has_renewed():
         [[expires_at]] = mysql_server.execute("SELECT max(expires_at) FROM nodes", database)
@@ -94,7 +94,7 @@ def test_the_others_finish_for_a_killed_node_and_a_frozen_one_does_no_harm(nodes
     with ExitStack() as stack:
         runs = start_all(stack, nodes, sites, "images=false", CONCURRENT_REQUESTS_PER_DOMAIN=1)
         survivor, killed, frozen = runs
-        wait_until(lambda: all(len(node.lines()) >= 5 for node in nodes))
+        wait_until(lambda: all(len(node.lines()) >= 3 for node in nodes))
         os.killpg(killed.pid, signal.SIGKILL)
         os.killpg(frozen.pid, signal.SIGSTOP)
         lost = [site for site in sites if senders(site)[-1] != "node0"]

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.repositories import Repository
 from tests.support.server import Reply, Site, png
+from tests.support.warm import ForkingRunner
 
 COMPONENTS = """
 import scrapy
@@ -97,9 +98,10 @@ def test_closespider_ends_a_run_that_the_next_one_finishes(crawler, make):
     crawler.assert_holds(source.urls, source.table)
 
 
-@pytest.mark.process
-def test_parse_shows_a_listings_jars_and_stores_nothing(crawler):
-    site = repository(1).site
+@pytest.mark.slow
+def test_parse_shows_a_listings_jars_and_stores_nothing(tmp_path):
+    # `parse` keeps what it has found in its class.
+    crawler, site = ForkingRunner(tmp_path), repository(1).site
     words = ("parse", "--spider", "maven_jars", "-c", "parse_listing", "-a", "download=true")
     output = crawler.says(*words, "-a", f"url={site.seed}", "-d", 2, site.url("org/acme/kiln/"))
 
@@ -107,9 +109,9 @@ def test_parse_shows_a_listings_jars_and_stores_nothing(crawler):
     assert not crawler.data.exists() and not site.jar_requests()
 
 
-@pytest.mark.process
-def test_parse_shows_a_pages_requests_and_a_picture_and_stores_nothing(crawler):
-    source = gallery(1)
+@pytest.mark.slow
+def test_parse_shows_a_pages_requests_and_a_picture_and_stores_nothing(tmp_path):
+    crawler, source = ForkingRunner(tmp_path), gallery(1)
     seed, [picture] = source.site.seed, source.urls
     parse = ("parse", "--spider", "images", "-a", f"url={seed}", "-c")
     output = crawler.says(*parse, "parse_page", seed)

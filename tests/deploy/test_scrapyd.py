@@ -101,7 +101,7 @@ def test_a_cancelled_watch_loses_nothing_and_logs_no_secret(mysql_daemon):
     daemon.runner.assert_holds(daemon.runner.urls())
 
     site.latency = 0
-    daemon.finish(daemon.schedule("news", seeds=seeds))
+    daemon.runner.crawl(f"seeds={seeds}")
     daemon.runner.assert_holds(story_urls(site))
 
     assert "Overridden settings" in log

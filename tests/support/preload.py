@@ -13,6 +13,7 @@ import newscrawler
 from .sites import Blog
 from .warm import WarmRunner
 
+gc.disable()  # imports make no garbage
 _SCRAPY_PARTS = ("commands", "core", "downloadermiddlewares", "extensions", "spidermiddlewares")
 _names = [each.name for each in pkgutil.walk_packages(newscrawler.__path__, "newscrawler.")]
 for _part in _SCRAPY_PARTS:
@@ -27,3 +28,4 @@ for _name in [*_names, "sqlalchemy.dialects.mysql.mysqldb", "MySQLdb", "pytest"]
 with tempfile.TemporaryDirectory() as _folder, closing(Blog(2)) as _site:
     WarmRunner(_folder).seeds(_site).attempt()
 gc.freeze()
+gc.enable()

@@ -6,8 +6,8 @@ import tarfile
 
 from filelock import FileLock
 
-from .runner import ROOT, Result
-from .warm import WarmRunner
+from .runner import ROOT
+from .warm import ForkingRunner
 
 # By the archive's format, the commit that released it.
 COMMITS = {1: "c977fe6"}
@@ -33,14 +33,10 @@ def _unpacked(commit):
     return code
 
 
-class _Runner(WarmRunner):
-    """Each command is forked, and keeps its parent's libraries but not its newscrawler."""
+class _Runner(ForkingRunner):
+    """Each command keeps its parent's libraries but not its newscrawler."""
 
     imports_anew = True
-
-    def run(self, *words, **settings):
-        with self.background(*words, log="released.log", **settings) as process:
-            return Result(process.wait(self.patience), process.log.read_text())
 
 
 def runner_like(runner, commit=COMMITS[1]):

@@ -64,6 +64,14 @@ class WarmRunner(Runner):
         return Fork(self._words(words, settings), *surroundings)
 
 
+class ForkingRunner(WarmRunner):
+    """For commands that would leave something behind in the test's process."""
+
+    def run(self, *words, **settings):
+        with self.background(*words, log="forked.log", **settings) as process:
+            return Result(process.wait(self.patience), process.log.read_text())
+
+
 class Fork:
     """As much of `subprocess.Popen` as tests use. It leads a process group of its own."""
 
