@@ -12,11 +12,12 @@ from newscrawler.search.alignment import Place, Text, is_the_sites, swaps
 
 # In words. The subject of a form comes up within these.
 _OPENING = 80
+_LEAD = _OPENING / 4
 # In words, or Chinese characters.
 _NOTICE = 300
 # The width of a byline or a kicker.
 _LABEL = 40
-# A wider text than this would name its subject more than once. One name there is a correction.
+# In a wider text, a wrong letter is a slip, and one name after the lead is a correction.
 _SHORT_FORM = 1000
 
 
@@ -74,7 +75,7 @@ def _open_a_notice(here: Place, there: Place) -> bool:
         len(it.text.words) < _NOTICE
         and it.line < 2
         and "\n" in it.before(2)
-        and it.start < _OPENING / 4
+        and it.start < _LEAD
         for it in (here, there)
     )
 
@@ -125,5 +126,5 @@ def have_other_names(one: Text, other: Text) -> bool:
     if not edits and len(shuffled) > 1:  # as where one person succeeds another
         named += shuffled
     # German gives every noun a capital.
-    fewest = 1 + is_long + one.language.startswith("de")
+    fewest = 1 + one.language.startswith("de") + (is_long and min(named, default=0) >= _LEAD)
     return len(named) >= fewest and min(named) < foot and 4 * len(named) > edits

@@ -185,7 +185,7 @@ def test_slips_and_one_corrected_name_leave_a_long_story_a_reprint():
     def with_rest(row):
         return [f"{text}\n{rest}" for text in filled(row)]
 
-    assert are_one(with_rest("The pool is to close, said Ann <Okafor|Hartley>."))
+    assert are_one(with_rest("The pool is to close./It is old, said Ann <Okafor|Hartley>."))
     assert are_one(with_rest("The pool in <Kelby|Kelbt> is to close, said Ann <Hart|Harq>."))
     assert not are_one(with_rest("The pool in <Iran|Iraq> is to close./All <Iran|Iraq> is sad."))
-    assert not are_one(with_rest("The pool in <Kelby|Milton> is to close, said <Ann|Tom> Lee."))
+    assert not are_one(with_rest("The pool in <Kelby|Milton> is to close."))
