@@ -22,7 +22,7 @@ from newscrawler.core.kept import KeptPage
 from newscrawler.core.models import Article, DateHabits
 from newscrawler.core.recurring import without_recurring
 from newscrawler.core.seeds import Seed
-from newscrawler.core.traits import Fit, Traits, own_title, titles_agree
+from newscrawler.core.traits import SHORT, Fit, Traits, own_title, titles_agree
 from newscrawler.core.urls import url_id
 from newscrawler.core.utils import md5
 from newscrawler.errors import Failed, NotAnArticle, Refused
@@ -195,6 +195,8 @@ class Story:
             is_led_away = page.redirects and not are_kin(page.url, self.pages[-1].next_page or "")
             if is_led_away and (is_another or await self._stands_apart(page.url, article)):
                 raise Failed("a redirect to another story", transient=True)
+            if is_another and await self._may_be_a_notice(key, article, traits):
+                self._doubt(doubts.NO_CONTINUATION, traits, key)
             if is_another or any(article.body == earlier.body for earlier in self.pages):
                 self._end_before_later_page(is_sent_back=bool(is_led_away))
                 return
@@ -207,6 +209,13 @@ class Story:
             return
         self.site.note_page(key, traits)
         self.pages.append(article)
+
+    async def _may_be_a_notice(self, key: str, article: Article, traits: Traits) -> bool:
+        """With a headline and a date it passes for another story, and would end this one early."""
+        is_thin = traits.size < 2.5 * SHORT and not traits.has_own_subject
+        if not (is_thin and self._has_another_headline(article)) or key in self.site.peers:
+            return False
+        return not await self.tools.store.run(stored_id, key)
 
     async def _stands_apart(self, url: str, article: Article) -> bool:
         """Stories that came out in the same minute would otherwise pass for one another's pages."""

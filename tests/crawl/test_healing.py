@@ -114,10 +114,11 @@ def test_a_brief_among_long_stories_is_stored_at_once(crawler):
     assert not faults(crawler.table(), [site])
 
 
-def test_a_notice_in_place_of_a_second_page_leaves_the_story_partial(crawler):
+@pytest.mark.parametrize("notice", [(1, "framed"), (3, "dated")], ids=["short", "like a story"])
+def test_a_notice_in_place_of_a_second_page_leaves_the_story_partial(crawler, notice):
     site = Newsroom(8)
     long = next(story for story in site.stories if story.number % 6 == 0)
-    site.trouble = lambda path: "_2" in path and site.notice(1, "framed")
+    site.trouble = lambda path: "_2" in path and site.notice(*notice)
     visit(crawler.seeds(site), 0, 1, 1)
     row = row_of(crawler, site, long)
     assert (row["partial"], row["body"].split("\n")) == ("a missing page", long.paragraphs[:3])
