@@ -17,7 +17,10 @@ _DEEPEST = 12
 _ONWARD = (Role.OLDER, Role.NEXT, Role.ARROW, Role.DOUBLE_ARROW)
 # A list of dated rows is none, however it is named.
 _DAY = re.compile(r"\d(?:[-/.:月]\d|\d?,? (?:19|20)\d\d)")
-_NEEDED = "h1, script, a img, [class*=crumb i], [class*=pag i]"
+# A post's header may hold only a short title and its tags.
+_NEEDED = (
+    "h1, script, a img, [class*=crumb i], [class*=pag i], time, :is(article h2, article h3) > a"
+)
 _TRAIL_OR_PAGER = re.compile(r"(?i)crumb|pagin|pager|paging|page-?nav")
 
 

@@ -13,7 +13,7 @@ from newscrawler.discovery.outline import Box, Outline
 from newscrawler.discovery.rows import MOST_TEXTS, Row
 from newscrawler.discovery.values import Clock
 from newscrawler.discovery.wording import (
-    BRACKETED_DAY,
+    ATTACHED_DAY,
     has_time,
     is_time,
 )
@@ -58,8 +58,8 @@ def _time_in(outline: Outline, row: Row, clock: Clock) -> FoundTime | None:
     indexes = top if top.stop == box.end_text else [*top, *range(top.stop, box.end_text)[-12:]]
     if found := _time_among(outline, indexes, clock, row.title):
         return found
-    bracketed = BRACKETED_DAY.search(row.anchor.text)
-    return clock.read(bracketed[1]) if bracketed else None
+    attached = ATTACHED_DAY.search(row.anchor.text)
+    return clock.read(attached[1] or attached[2]) if attached else None
 
 
 def _is_update(element: Element) -> bool:

@@ -10,7 +10,7 @@ from newscrawler.discovery.outline import HEADINGS, Anchor, Box, Outline
 from newscrawler.discovery.rows import MOST_TEXTS, Row, is_heading
 from newscrawler.discovery.wording import (
     AGO,
-    BRACKETED_DAY,
+    ATTACHED_DAY,
     HEADLINE_WIDTH,
     is_dated_name,
     is_read_more,
@@ -78,7 +78,8 @@ def _headline_in(outline: Outline, box: Box) -> str:
     """A card holds a label, a time and a summary as well: pick the headline from among them."""
     if box.end_text - box.first_text < 2:
         text = outline.texts[box.first_text][:1000] if box.end_text > box.first_text else ""
-        return _without_day(text) if text and _says_something(text) else ""
+        text = text and _without_day(text)
+        return text if text and _says_something(text) else ""
     parts: dict[Box, bool] = {}
     for index in range(box.first_text, min(box.end_text, box.first_text + MOST_TEXTS)):
         holder, marked = _holder(outline.owners[index], box)
@@ -96,7 +97,8 @@ def _headline_in(outline: Outline, box: Box) -> str:
 
 
 def _without_day(text: str) -> str:
-    return BRACKETED_DAY.sub("", text).strip() if text[-1] in "])）】" else text
+    may_have_day = text[-1] in "])）】" or text[0].isdigit()
+    return ATTACHED_DAY.sub("", text).strip() if may_have_day else text
 
 
 def _holder(owner: Box, limit: Box) -> tuple[Box, bool]:

@@ -40,7 +40,9 @@ _OF_TIMES = re.compile(
 )
 
 AGO = re.compile(r"(?i) (?:ago|назад|fa|önce|전)\b|\b(?:vor|hace|há|il y a) \d|\d ?\w{1,3}前")
-BRACKETED_DAY = re.compile(r"[\[(（【](\d{4}[-/.]\d\d?[-/.]\d\d?)[\])）】]$")
+_DAY = r"\d{4}[-/.]\d\d?[-/.]\d\d?"
+# In brackets after a title, or before it with a dash.
+ATTACHED_DAY = re.compile(rf"[\[(（【]({_DAY})[\])）】]$|^({_DAY}) [-–—] (?=\D)")
 _NOT_WORDS = re.compile(r"[\d\W年月日]")
 
 

@@ -58,3 +58,16 @@ def test_a_rows_header_is_no_menu_where_its_title_is_short(path):
     rows = "".join(row.format(n, title, SUMMARY) for n, title in enumerate(titles))
     links = discover(f"<div>{rows}</div>", f"https://example.org{path}").articles
     assert [link.title for link in links] == titles
+
+
+def test_a_header_with_a_short_title_and_many_tags_is_no_menu():
+    tags = " ".join(f'<a href="/tag/{it}">{it}</a>' for it in ("ice", "rain", "sun", "wind"))
+    row = f"""<article><header><h2><a href="{{0}}">{{1}}</a></h2>
+        <p>Posted on 2 May 2024 in {tags}</p></header><p>{{3}}</p></article>"""
+    assert [link.title for link in listed(row)] == TITLES
+
+
+def test_a_day_that_opens_a_links_text_is_its_time():
+    links = listed('<li><a href="{0}">2024-05-02 - {1}</a></li>')
+    assert [link.title for link in links] == TITLES
+    assert {str(link.published_at) for link in links} == {"2024-05-02"}
