@@ -17,18 +17,22 @@ pytestmark = pytest.mark.slow
 
 
 def test_sigkill_at_any_moment_and_then_an_ordinary_run(any_crawler, short_lists):
-    sites = [Portal(40), Blog(20), Shell(20)]
+    sites = [Portal(50), Blog(20), Shell(20)]
     for site in sites:
         site.latency = 0.1
 
     def requests():
         return sum(len(site.hits) for site in sites)
 
+    def stories():
+        return len(any_crawler.lines())
+
     any_crawler.seeds(*sites)
-    for further in (6, 15, 20, 25):
-        goal = requests() + further
+    # Among the lists, among the first stories, and twice while stories are being stored.
+    for count, further in ((requests, 6), (requests, 25), (stories, 1), (stories, 10)):
+        goal = count() + further
         with any_crawler.running("max_pages=0", CONCURRENT_REQUESTS_PER_DOMAIN=2) as process:
-            wait_until(lambda goal=goal: requests() >= goal)
+            wait_until(lambda count=count, goal=goal: count() >= goal)
             assert process.poll() is None
     for site in sites:
         site.latency = 0
@@ -36,7 +40,7 @@ def test_sigkill_at_any_moment_and_then_an_ordinary_run(any_crawler, short_lists
 
     any_crawler.assert_holds(story_urls(*sites))
     seeds = json.loads(any_crawler.run("status", "--json").output)["seeds"]
-    assert sorted(seed["stored"] for seed in seeds) == [20, 20, 40]
+    assert sorted(seed["stored"] for seed in seeds) == [20, 20, 50]
     pictures = {row["front_image_path"] for row in any_crawler.lines()} - {None}
     files = {str(file.relative_to(any_crawler.images)) for file in any_crawler.images.rglob("*.*")}
     assert files == pictures
