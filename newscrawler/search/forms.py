@@ -72,10 +72,7 @@ def _is_converted(one: Text, other: Text) -> bool:
 def _open_a_notice(here: Place, there: Place) -> bool:
     """A notice begins with whom it is about."""
     return max(len(here.words), len(there.words)) > 1 and all(
-        len(it.text.words) < _NOTICE
-        and it.line < 2
-        and "\n" in it.before(2)
-        and it.start < _LEAD
+        len(it.text.words) < _NOTICE and it.line < 2 and "\n" in it.before(2) and it.start < _LEAD
         for it in (here, there)
     )
 
