@@ -12,7 +12,6 @@ from newscrawler.core.text import writable
 from newscrawler.errors import Refused
 
 MOST_CHARACTERS = 500_000
-MOST_PAGES = 1000
 MOST_UNPACKED = 150 * 2**20
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 # A PDF breaks its lines anywhere, also inside a Chinese word.
@@ -21,27 +20,27 @@ _BROKEN_WORD = re.compile(r"(?<=[\u3040-\u9fff])[ \r\n]{1,3}(?=[\u3040-\u9fff])|
 _PDFIUM = threading.Lock()
 
 
-def read_text(path: Path) -> str:
-    """Its beginning, if it is long. Raises `Refused`, and `OSError` if the file is not there."""
+def read_text(path: Path) -> tuple[str, bool]:
+    """With whether that is all of it. Raises `Refused`, and `OSError` if the file is not there."""
     pieces, length = [], 0
     with path.open("rb"):
         try:
             for piece in _READERS[path.suffix](path):
                 pieces.append(piece)
-                if (length := length + len(piece)) >= MOST_CHARACTERS:
+                if (length := length + len(piece)) > MOST_CHARACTERS:
                     break
         except (Refused, MemoryError):
             raise
         except Exception as error:  # each library has errors of its own
             raise Refused(f"it is damaged or locked ({type(error).__name__})") from None
-    return writable("".join(pieces)[:MOST_CHARACTERS]).strip()
+    return writable("".join(pieces))[:MOST_CHARACTERS].strip(), length <= MOST_CHARACTERS
 
 
 def _pdf(path: Path) -> Iterator[str]:
     import pypdfium2
 
     with _PDFIUM, closing(pypdfium2.PdfDocument(path)) as document:
-        for number in range(min(len(document), MOST_PAGES)):
+        for number in range(len(document)):
             with closing(document[number]) as page:
                 text = _BROKEN_WORD.sub("", page.get_textpage().get_text_bounded())
             yield text.replace("\r\n", "\n") + "\n"
@@ -71,7 +70,7 @@ def _excel(path: Path) -> Iterator[str]:
 
 def _plain(path: Path) -> Iterator[str]:
     with path.open("rb") as file:
-        yield decode(file.read(4 * MOST_CHARACTERS), "", "text/plain")
+        yield decode(file.read(4 * MOST_CHARACTERS + 4), "", "text/plain")
 
 
 def _cell(value: object) -> str:

@@ -54,8 +54,11 @@ class FileTexts:
         if not await asyncio.to_thread(path.is_file):
             return  # it stays among the unread, for the node that has it
         try:
-            text = await self._workers.run_for(partial(file_jobs.read_text, path), file_jobs.HOST)
+            job = partial(file_jobs.read_text, path)
+            text, is_whole = await self._workers.run_for(job, file_jobs.HOST)
             await self._database.run(_save, file, text)
+            if not is_whole:
+                logger.warning("Search has only the first %d characters of %s.", len(text), path)
         except (Refused, RuntimeError) as error:
             cause = str(error).strip().rpartition("\n")[2]
             logger.warning("Search will not look into %s: %s.", path, cause)

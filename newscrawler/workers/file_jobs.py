@@ -82,7 +82,7 @@ def _unsigned(start: bytes, said: str | None, is_named: bool) -> str | None:
     return "txt" if is_named and not said else None
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path) -> tuple[str, bool]:
     from newscrawler.extraction import file_texts
 
     return file_texts.read_text(path)

@@ -121,6 +121,16 @@ def test_files_are_saved_once_by_content_and_searched_also_in_a_rebuilt_database
         assert finds(crawler, "quokka 20240007", *urls) == urls[:1]
 
 
+def test_a_file_with_more_text_than_search_takes_is_named(crawler, monkeypatch):
+    monkeypatch.setattr("newscrawler.extraction.file_texts.MOST_CHARACTERS", 50)
+    site = Board()
+    site.routes["/long.pdf"] = file(pdf(f"narwhal {'and ' * 12}axolotl"))
+    site.routes["/short.pdf"] = file(pdf("quokka"))
+    url = site.notice("harbour", "/long.pdf", "/short.pdf")
+    assert crawler.seeds(site).crawl().count("Search has only the first 50 characters") == 1
+    assert finds(crawler, "narwhal quokka -axolotl", url) == [url]
+
+
 def test_a_failed_file_costs_no_story_and_is_tried_again(any_crawler):
     site, paths = Board(), ["/good.pdf", "/download.jsp?id=1", "/gone.pdf", "/torn.pdf", "/big.pdf"]
     good, late = pdf("narwhal"), pdf("axolotl")
