@@ -247,7 +247,7 @@ def _is_part_of_row(outline: Outline, box: Box, headlines: int, kin: list[Box]) 
         return True
     if box.links == 1 and "header" in box.names:
         # A short title stands where the other rows have their headlines.
-        is_title = repeated and 2 * sum([outline.headlines(it) for it in kin[:12]]) > len(kin[:12])
+        is_title = sum([outline.headlines(it) for it in kin[:12]]) > 1
         if is_title or box.element.matches("h2, h3, h4, :has(h2, h3, h4)"):
             return True
     # The newest post, set in full over the list.

@@ -54,7 +54,8 @@ def test_a_short_heading_is_the_title_where_a_home_page_links_the_summary_too():
 def test_a_rows_header_is_no_menu_where_its_title_is_short(path):
     row = """<div><div class="top"><span class="header"><a href="/posts/note-of-day-{}/">{}</a>
         </span></div><p>{}</p><span>2 May 2024</span></div>"""
-    titles = [*(f"The hall roof is mended for the {n}th time" for n in range(4, 9)), "Frost"]
+    titles = [f"The hall roof is mended for the {n}th time" for n in range(4, 7)]
+    titles += ["Frost", "Thaw", "First snow", "Rain"]
     rows = "".join(row.format(n, title, SUMMARY) for n, title in enumerate(titles))
     links = discover(f"<div>{rows}</div>", f"https://example.org{path}").articles
     assert [link.title for link in links] == titles
