@@ -35,6 +35,7 @@ class Refused(Exception):
 # Two of the reasons for which a page is no article.
 A_LIST, NO_TEXT = "a list page", "no article text"
 LED_AWAY = "its scripts lead away from the site"
+ROW_GONE = "its row is no longer in the list"
 
 
 class NotAnArticle(Refused):

@@ -14,9 +14,11 @@ from newscrawler.core.entries import DAY, epoch
 from newscrawler.core.identity import (
     are_kin,
     are_siblings,
+    as_article,
     canonical_of,
     comparable,
     have_one_name,
+    is_same_story,
     names_another,
 )
 from newscrawler.core.models import Article
@@ -24,7 +26,7 @@ from newscrawler.core.plain_text import width
 from newscrawler.core.sites import site_key
 from newscrawler.core.text import iso_text
 from newscrawler.core.traits import SHORT, titles_agree
-from newscrawler.core.urls import clean_url, url_id
+from newscrawler.core.urls import clean_url, split_row_url, url_id
 from newscrawler.frontier import looks
 from newscrawler.storage import changes, rechecks, records, stories, versions
 from newscrawler.storage.connection import Row
@@ -137,12 +139,24 @@ def _differ_in_site_alone(url: str, other: str) -> bool:
 
 def new_address(url: str, redirects: Sequence[int | str], article: Article) -> str | None:
     """Where the page that `url` has led to says that it is from now on."""
+    if split_row_url(url)[1]:
+        return url  # see `retitled_row`
     if redirects:
         is_for_good = set(redirects) <= {301, 308}
         return clean_url(article.url) if is_for_good else None
     # Where a number names the story, any slug beside it may work.
     canonical = canonical_of(article) or url
     return canonical if url_id(canonical) != url_id(url) and have_one_name(url, canonical) else None
+
+
+def retitled_row(connection: Connection, seed_url: str, stored: Row) -> str | None:
+    """The address of a later story with this one's time and text. A row's has its headline."""
+    own = articles.c.seed_key == seed_key(seed_url), articles.c.id > stored["id"]
+    query = select(*articles.c["url", "title", "published_at", "body"]).where(*own)
+    query = query.where(articles.c.published_at == stored["published_at"])
+    later = connection.execute(query.order_by(articles.c.id.desc()).limit(_NEAR)).mappings().all()
+    rows = (it for it in later if split_row_url(it["url"])[1])
+    return next((it["url"] for it in rows if is_same_story(it, as_article(stored))), None)
 
 
 def may_have_moved(stored: Row, later: Row, url: str) -> bool:

@@ -11,12 +11,12 @@ from newscrawler.core.models import Article, Link
 from newscrawler.core.plain_text import width
 from newscrawler.core.traits import SHORT, Fit
 from newscrawler.core.urls import url_id
-from newscrawler.errors import Failed
+from newscrawler.errors import ROW_GONE, Failed
 from newscrawler.frontier import looks, moves, removals
 from newscrawler.frontier.comparing import Comparing
 from newscrawler.frontier.tasks import Ending
 from newscrawler.storage import changes, links, pages, rechecks, records, rows, stories
-from newscrawler.storage.rechecks import Watch
+from newscrawler.storage.rechecks import MOST_LOOKS, Watch
 
 # A short page is a notice if so many links that were sent to it have stories of their own.
 _LINKS_TO_A_NOTICE = 2
@@ -58,6 +58,8 @@ class Recheck(Comparing):
         is_removed = bool(self.stored["removed_at"])
         is_contested = self.is_contested and not self._kind
         looks.plan(watch, is_open=is_open, is_removed=is_removed, is_contested=is_contested)
+        if failure and failure.reason == ROW_GONE and watch.looks < MOST_LOOKS:
+            await self._look_for_its_row()
         await self.tools.store.write(rechecks.save, watch)
         redirects, url = self._route
         if self.is_there and not redirects and moves.is_back_home(self.seed.url, self.stored, url):
@@ -71,6 +73,12 @@ class Recheck(Comparing):
         if self.stored["removed_at"]:
             await self._change("return", removed_at=None)
         await self.tools.store.write(rechecks.save, watch)
+
+    async def _look_for_its_row(self) -> None:
+        """It may only have got another headline. Then the next look opens that row."""
+        if url := await self.tools.store.run(moves.retitled_row, self.seed.url, self.stored):
+            self.watch.queued = replace(self.queued, url_id=url_id(url), link=Link(url))
+            self.watch.due_at = time.time()
 
     async def _note_presence(self) -> None:
         watch, was_missing = self.watch, self.watch.missing_page

@@ -26,9 +26,9 @@ def test_a_pane_a_view_in_the_lists_place_and_a_teaser_that_links_on(crawler):
     assert_collected(crawler, *sites)
 
 
-def test_a_pop_ups_story_is_found_again_further_down_and_stays_when_its_row_is_gone(crawler):
+def test_a_pop_ups_story_is_followed_when_its_row_moves_down_is_retitled_or_is_gone(crawler):
     site = Overlays(3, "dialog")
-    edited, unlisted = site.stories[1], site.stories[0]
+    unlisted, edited, retitled = site.stories
     crawler.seeds(site).crawl()
     assert_collected(crawler, site)
     assert site.count("/api/list") == 1
@@ -37,7 +37,7 @@ def test_a_pop_ups_story_is_found_again_further_down_and_stays_when_its_row_is_g
     site.publish()
     # The same headline on another day is another story.
     again = site.publish()
-    again.title = site.stories[2].title
+    again.title, retitled.title = retitled.title, "The ferry will not run on Sunday after all"
     again.path = site.path_of(again)
     edited.paragraphs[1] = (
         "The council has since withdrawn the plan, and apologised to all of them."
@@ -51,7 +51,8 @@ def test_a_pop_ups_story_is_found_again_further_down_and_stays_when_its_row_is_g
     crawler.crawl()
     stored = {row["url"].removeprefix(site.origin): row for row in crawler.table()}
     assert {path: row["revision"] for path, row in stored.items()} == {
-        story.path: 1 + (story is edited) for story in site.stories
+        story.path: 1 + (story in (edited, retitled)) for story in site.stories
     }
     assert edited.paragraphs[1] in stored[edited.path]["body"]
+    assert stored[retitled.path]["title"] == retitled.title
     assert not any(row["removed_at"] for row in stored.values())

@@ -3,7 +3,7 @@
 from newscrawler.discovery.wording import is_read_more
 from newscrawler.downloads.browser.pager import Pager
 from newscrawler.downloads.browser.sitting import LOOK, STARE, Rows, Sitting
-from newscrawler.errors import Failed
+from newscrawler.errors import ROW_GONE, Failed
 
 # How far down its list a row is looked for.
 MOST_PAGES = 100
@@ -43,7 +43,7 @@ async def open_story(sitting: Sitting, name: str) -> None:
         if name in seen or not await pager.turn(has_new_rows):
             break
     if name not in seen:
-        raise sitting.traffic.trouble or Failed("its row is no longer in the list", transient=True)
+        raise sitting.traffic.trouble or Failed(ROW_GONE, transient=True)
     size, labels = await _click(sitting, rows, name)
     if size < _A_STORY and name == next(iter(seen)) and len(seen) > 1:
         # A pane shows it already, and so tells it from the rest only after another.
