@@ -156,7 +156,7 @@ def retitled_row(connection: Connection, seed_url: str, stored: Row) -> str | No
     query = query.where(articles.c.published_at == stored["published_at"])
     later = connection.execute(query.order_by(articles.c.id.desc()).limit(_NEAR)).mappings().all()
     rows = (it for it in later if split_row_url(it["url"])[1])
-    return next((it["url"] for it in rows if is_same_story(it, as_article(stored))), None)
+    return next((it["url"] for it in rows if is_same_story(dict(it), as_article(stored))), None)
 
 
 def may_have_moved(stored: Row, later: Row, url: str) -> bool:
