@@ -9,6 +9,7 @@ from itertools import chain
 from multiprocessing import get_context
 from random import Random
 from resource import RUSAGE_CHILDREN, getrusage
+from statistics import median
 
 from benchmarks import pages
 from benchmarks.figures import Figure, at_most
@@ -26,6 +27,8 @@ SEARCHES, RECEIVERS = 1000, 10
 MATCHING = 100
 # In a second run, so many of the others give way to words that are in one story of 12 to 30.
 BROAD = 52
+# One pair of runs varies by several points.
+PAIRS = 5
 _KINDS = {
     "word": r"\b[A-Z][a-zà-ÿ]{6,}\b",
     "name": r"\b[A-Z][a-z]{3,} [A-Z][a-z]{3,}\b",
@@ -122,15 +125,19 @@ def run(options: Namespace) -> Iterator[Figure]:
     seeds = [f"News {site.seed}" for site in sites]
     for some in queries:
         receiver.hits.clear()
-        # Side by side, so that whatever else the machine does slows both alike.
-        with ProcessPoolExecutor(2, get_context("spawn")) as both:
-            runs = both.map(crawl, [seeds] * 2, [[], some], [receiver.origin] * 2)
-            (without, stored, _), (with_searches, _, matches) = runs
-        more = (with_searches - without) / stored
+        pairs = []
+        for _ in range(PAIRS):
+            # Side by side, so that whatever else the machine does slows both alike.
+            with ProcessPoolExecutor(2, get_context("spawn")) as both:
+                runs = both.map(crawl, [seeds] * 2, [[], some], [receiver.origin] * 2)
+                (without, stored, _), (with_searches, _, matches) = runs
+            pairs.append((without, with_searches))
+        shares = sorted(1 - without / with_searches for without, with_searches in pairs)
+        more = median(with_searches - without for without, with_searches in pairs) / stored
         yield Figure(f"matches for each of {stored:,} stories", f"{matches / stored:.1f}")
-        yield Figure("  messages sent", f"{len(receiver.hits):,}")
-        yield Figure("  processor time with no search", f"{without:.1f} s")
-        yield Figure(f"  with {SEARCHES:,}", f"{with_searches:.1f} s")
-        yield Figure("  more for each story", f"{more * 1000:.2f} ms")
-        yield at_most("  share of its speed lost", 1 - without / with_searches, 0.1, "{:.1%}")
+        yield Figure("  messages sent", f"{len(receiver.hits) // PAIRS:,}")
+        yield Figure("  processor time with no search", f"{median(it[0] for it in pairs):.1f} s")
+        yield Figure(f"  more for each story with {SEARCHES:,}", f"{more * 1000:.2f} ms")
+        yield Figure("  share of its speed lost", ", ".join(map("{:.1%}".format, shares)))
+        yield at_most("  the median", median(shares), 0.1, "{:.1%}")
     yield at_most("the longest of five delays in a watch", max(delays(receiver)), 10, "{:.1f} s")
