@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from newscrawler.core.seeds import Seed
@@ -11,14 +11,11 @@ from newscrawler.frontier.batching import Batcher
 from newscrawler.frontier.services import Reporter, Store
 from newscrawler.gallery.found import Candidate
 from newscrawler.storage import images, records
-from newscrawler.storage.connection import Row
 
 _REMEMBERED = 20_000
 
 # For each picture that a page is fetching, what is set once the database has its outcome.
 Claims = dict[str, asyncio.Event]
-# Gives those of the paths whose files are gone.
-Missing = Callable[[set[str]], Awaitable[set[str]]]
 
 
 @dataclass
@@ -38,33 +35,15 @@ class Shown:
 class Pictures:
     """One for each walk of a seed. With no `store`, as under `scrapy parse`, all are new."""
 
-    def __init__(
-        self, seed: Seed, store: Store | None, reporter: Reporter, claims: Claims, missing: Missing
-    ) -> None:
+    def __init__(self, seed: Seed, store: Store | None, reporter: Reporter, claims: Claims) -> None:
         self._seed, self._store, self._reporter, self._claims = seed, store, reporter, claims
-        self._missing = missing
-        # Those with a record and no file, which are fetched again.
-        self._lost: set[str] = set()
         self._history = Batcher(self._look_up)
         # So that a logo is asked for once, also if it fails.
         self._recent: OrderedDict[str, str | None] = OrderedDict()
 
     async def _look_up(self, keys: list[str]) -> tuple[dict[str, str | None], set[str]]:
-        if not self._store:
-            return {}, set()
-        paths, failed = await self._store.run(images.history, self._seed.id, keys)
-        missing = await self._missing(set(filter(None, paths.values())))
-        self._lost.update(key for key, path in paths.items() if path in missing)
-        return {key: path for key, path in paths.items() if path not in missing}, failed
-
-    async def restored(self, record: Row) -> bool:
-        """False for a new picture. The file of a lost one may have come back with other bytes."""
-        if not self._store or record["url_id"] not in self._lost:
-            return False
-        self._lost.remove(record["url_id"])
-        await self._store.write(images.update_files, record)
-        self._reporter.known(self._seed, 1)
-        return True
+        store = self._store
+        return await store.run(images.history, self._seed.id, keys) if store else ({}, set())
 
     async def known_among(self, keys: Sequence[str]) -> tuple[dict[str, str | None], set[str]]:
         """The paths of the known ones, which are counted here, and those that have failed."""

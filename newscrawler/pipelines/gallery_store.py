@@ -47,12 +47,6 @@ class GalleryStore:
         self._way_to_pictures = _way_from(self.pages / "host", pictures)
         self.is_open = True
 
-    async def missing(self, paths: set[str]) -> set[str]:
-        """A bucket is not asked, since that would take a request for each picture."""
-        if not (paths and (folder := self._pictures.folder)):
-            return set()
-        return await asyncio.to_thread(lambda: {it for it in paths if not (folder / it).exists()})
-
     async def save_picture(self, response: Response) -> Picture | None:
         """None for a spacer. Raises `Failed`."""
         if response.status != 200:

@@ -123,9 +123,7 @@ class ImagesSpider(SeedSpider):
         )
         if picture:
             size, page_url = len(response.body), page.shown.page_url
-            item = load_image(candidate, picture, page.gallery.seed, size=size, page_url=page_url)
-            if not await page.gallery.pictures.restored(dict(item)):
-                yield item
+            yield load_image(candidate, picture, page.gallery.seed, size=size, page_url=page_url)
         else:
             for request in await self._smaller_version(page, candidate):
                 yield request
@@ -153,7 +151,7 @@ class ImagesSpider(SeedSpider):
 
     def _gallery(self, seed: Seed) -> Gallery:
         store = self.database if self._files.is_open else None
-        pictures = Pictures(seed, store, self.outcomes, self._claims, self._files.missing)
+        pictures = Pictures(seed, store, self.outcomes, self._claims)
         depth_first = self.settings.getint("DEPTH_PRIORITY") < 0
         return Gallery(seed, self.outcomes, pictures, depth_first=depth_first)
 

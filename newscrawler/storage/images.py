@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, bindparam, literal, null, select, union_all
 
-from newscrawler.storage.connection import Row, batches
+from newscrawler.storage.connection import batches
 from newscrawler.storage.links import skip
 from newscrawler.storage.schema import failures, images, links
 
@@ -33,13 +33,6 @@ def history(
             else:
                 paths[url_id] = path or paths.get(url_id)
     return paths, failed
-
-
-def update_files(connection: Connection, records: Sequence[Row]) -> None:
-    names = "path", "width", "height", "size", "format", "checksum"
-    for record in records:
-        own = images.update().where(images.c.url_id == record["url_id"])
-        connection.execute(own.values({name: record.get(name) for name in names}))
 
 
 def add_spacers(connection: Connection, spacers: Sequence[tuple[str, str]]) -> None:

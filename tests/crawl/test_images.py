@@ -97,23 +97,6 @@ def test_every_format_is_kept_as_it_is_and_a_second_run_fetches_none_again(any_c
     assert any_crawler.reasons() == lasting
 
 
-def test_a_picture_whose_file_is_gone_is_fetched_again(crawler):
-    home = '<img src="/p/kept.png"><img src="/p/lost.png"><a href="/download?id=1">Original</a>'
-    site = Exhibition({"/": home})
-    site.routes["/download?id=1"] = png("first")
-    crawler.seeds("[images]", site).crawl(spider="images")
-    for row in crawler.table("images"):
-        if "kept" not in row["url"]:
-            (crawler.images / row["path"]).unlink()
-    site.routes["/download?id=1"] = png("second")
-    site.hits.clear()
-    crawler.crawl(spider="images")
-    assert "/p/kept.png" not in site.paths()
-    files = {(crawler.images / row["path"]).read_bytes() for row in crawler.table("images")}
-    assert files == {png(name).body for name in ("/p/kept.png", "/p/lost.png", "second")}
-    assert len(crawler.lines("images")) == 3
-
-
 def test_pages_stay_within_the_seed_but_pictures_come_from_anywhere(crawler):
     held = threading.Event()
     # The other host is a seed too, for as long as it is held, since it has a private address.
