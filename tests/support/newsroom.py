@@ -265,12 +265,13 @@ def _reuse_and_restore(site, rows):
 
 def _edit_or_remove(site, rows, random):
     """A story that is stored as it stands, in its first days."""
-    right = {row["url"] for row in rows if not row["partial"] and PLACEHOLDER not in row["body"]}
+    # The crawler cannot know of an edit to a text that it has never been given.
+    texts = {row["url"]: row["body"] for row in rows if not row["partial"]}
     recent = clock.now() - timedelta(days=2)
     stories = [
         story
         for story in site.live()
-        if site.url(story) in right
+        if texts.get(site.url(story)) == "\n".join(story.paragraphs)
         and story.published_at > recent
         and not hasattr(story, "revision")
     ]
