@@ -94,7 +94,10 @@ def have_other_names(one: Text, other: Text) -> bool:
     # What is further down may be about the site or the writer.
     foot = 0.7 * min(len(one.words), len(other.words))
     is_long = min(width(one.body), width(other.body)) > _SHORT_FORM
-    for here, there in swaps(one, other):
+    places = list(swaps(one, other))
+    slips = {(a, b): (*a.words, *b.words) for a, b in places if names.may_be_slip(a.words, b.words)}
+    is_sloppy = is_long or len(set(slips.values())) > 1
+    for here, there in places:
         if "".join(here.words + there.words).isdigit() or names.is_respelt(here.words, there.words):
             continue
         ours, theirs = _filling(here, there), _filling(there, here)
@@ -113,10 +116,12 @@ def have_other_names(one: Text, other: Text) -> bool:
         are_in_headlines = ours.is_in_headline and theirs.is_in_headline
         if is_repeated and are_in_headlines:
             return True
+        if is_sloppy and (here, there) in slips and not (is_repeated or are_in_headlines):
+            continue
         is_telling = is_repeated or are_in_headlines or _open_a_notice(here, there)
         if is_telling and (are_names or _may_be_names(here, there)):
             return True
-        if are_names and not (is_long and names.may_be_slip(here.words, there.words)):
+        if are_names:
             named.append(start)
         else:
             edits += 1

@@ -1,7 +1,7 @@
 """Tell the name of a person, place or company from the other words that an editor may change."""
 
 import re
-from operator import ne
+from difflib import SequenceMatcher
 
 from newscrawler.core.urls import host_of
 from newscrawler.core.wordlists import joined, words
@@ -107,8 +107,5 @@ def is_respelt(one: list[str], other: list[str]) -> bool:
 
 
 def may_be_slip(one: list[str], other: list[str]) -> bool:
-    """A wrong letter in a word. So differ Iran and Iraq too, which only other signs can tell."""
-    return len(one) == len(other) and all(
-        own == theirs or (len(own) == len(theirs) > 3 and sum(map(ne, own, theirs)) == 1)
-        for own, theirs in zip(one, other, strict=True)
-    )
+    """A wrong letter or two. So differ Iran and Iraq too, which only other signs can tell."""
+    return SequenceMatcher(None, "".join(one), "".join(other)).ratio() > 0.65

@@ -89,6 +89,7 @@ def test_a_form_with_other_names_is_another_story(row):
         "The pool is to close./The <Courier|Herald> asked, and the <Courier|Herald> will go.",
         "The pool is to close./<However|Still>, a new one is planned.",
         "The pool in <Ashford|Ashfrd> is to close.",
+        "The pool in <Ashford|Ashfosd> is to close, the <mayor|maypr> said.",
         "<昨日|今天>，<我市|本市>决定调整供水价格。/<我市|本市>将发放补贴，",
         "负责人<表示|指出>，供水价格将调整。/他还<表示|指出>，",
         "<本报讯（记者 张伟）|新华社北京电（记者 李强）>供水价格将调整。//责任编辑：<王敏|陈东>",
