@@ -4,6 +4,7 @@ import time
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from math import comb
 from pathlib import Path
@@ -14,6 +15,7 @@ from sqlalchemy import Connection, select
 from benchmarks import synthetic
 from benchmarks.accuracy.corpus import read_cases
 from benchmarks.figures import Figure, at_least, at_most
+from benchmarks.processes import scratch_crawler
 from benchmarks.reprinted import Lines, Made, made_from
 from newscrawler.core.edits import overlap
 from newscrawler.core.urls import url_id
@@ -26,6 +28,8 @@ from tests.support.prose import paragraph
 
 SMALL = 2000
 LIMIT = 2
+# One draw has about 500 pairs, so a single wrong group moves its figures by a point or two.
+DRAWS = 20
 _START = datetime(2024, 1, 1, tzinfo=UTC)
 # For round-ups of generated prose, all of which is on one subject.
 _OTHER_NEWS = [
@@ -77,12 +81,21 @@ def pairs(groups: Iterable[Hashable]) -> int:
     return sum(comb(size, 2) for size in Counter(groups).values())
 
 
-def accuracy(connection: Connection, made: list[Made]) -> Iterator[Figure]:
-    query = select(*articles.c["url", "original_url"]).order_by(articles.c.id.desc())
-    rows = connection.execute(query.limit(len(made))).all()
-    found = [(each, row[1] or row[0]) for each, row in zip(made, reversed(rows), strict=True)]
+def grouped(made: list[Made], draw: int) -> list[tuple[Made, Hashable]]:
+    """Each with its original. Groups and originals are told from those of other draws."""
+    with scratch_crawler() as crawler, connected(crawler) as connection:
+        store(connection, *(record_of(*each) for each in enumerate(made)))
+        group_all(connection)
+        rows = connection.execute(select(*articles.c["url", "original_url"]).order_by("id"))
+        return [
+            (replace(each, group=f"{draw} {each.group}"), (draw, original or url))
+            for each, (url, original) in zip(made, rows, strict=True)
+        ]
+
+
+def accuracy(found: list[tuple[Made, Hashable]]) -> Iterator[Figure]:
     right = pairs((each.group, first) for each, first in found)
-    wanted = pairs(each.group for each in made)
+    wanted = pairs(each.group for each, _ in found)
     yield at_least(f"recall of {wanted:,} pairs", right / wanted, 0.97, "{:.3f}")
     for kind in ("story", "brief", "form", "notice"):
         own = [(each.group, first) for each, first in found if each.kind == kind]
@@ -92,16 +105,17 @@ def accuracy(connection: Connection, made: list[Made]) -> Iterator[Figure]:
 
 def run(options: Namespace) -> Iterator[Figure]:
     texts, costs = texts_of(options.corpus), []
-    made = made_from(texts, Random(1), None if options.corpus else [_OTHER_NEWS])
-    yield Figure(f"stories made from {len(texts)} texts", f"{len(made):,}")
+    other_news = None if options.corpus else [_OTHER_NEWS]
+    draws = [made_from(texts, Random(draw), other_news) for draw in range(DRAWS)]
+    yield Figure(f"stories made from {len(texts)} texts", f"{sum(map(len, draws)):,}")
+    yield from accuracy([each for n, made in enumerate(draws) for each in grouped(made, n)])
+    made = draws[0]
     sizes = SMALL, options.articles or synthetic.LARGE
     with synthetic.archives(*sizes, on_mysql=options.mysql) as crawlers:
         for size, crawler in zip(sizes, crawlers, strict=True):
             with connected(crawler) as connection:
                 store(connection, *(record_of(*each) for each in enumerate(made)))
                 sketching, rest = (1000 * each / len(made) for each in group_all(connection))
-                if not costs:
-                    yield from accuracy(connection, made)
             costs.append(sketching + rest)
             yield Figure(f"a new story among {size:,}: its sketch", f"{sketching:.2f} ms")
             yield Figure("  finding and storing its group", f"{rest:.2f} ms")
