@@ -277,4 +277,7 @@ def _is_out_of_place(traits: Traits, samples: Sequence[Sample], has_a_past: bool
     is_alone = is_alone and _share(samples, lambda s: s.is_dated) >= 0.8
     if lacks_date and (traits.size < 2.5 * SHORT or (is_alone and len(samples) >= ENOUGH_PAGES)):
         return True
+    # A notice may run to a paragraph, and carry today's date.
+    if is_alone and traits.size < 2 * SHORT and longer >= 0.8:
+        return True
     return is_terse and longer >= 0.4 and not (traits.is_dated and traits.is_on_topic)

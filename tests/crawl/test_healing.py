@@ -75,6 +75,18 @@ def test_odd_pages_are_kept_out_though_no_row_names_the_story(crawler):
     assert not faults(crawler.table(), [site])
 
 
+def test_a_wordy_dated_notice_at_one_bare_link_is_not_stored(crawler):
+    site = Newsroom(8, "/map.xml")
+    visit(crawler.seeds(site), 0)
+    before, story = crawler.urls(), site.publish()
+    site.routes[story.path] = site.notice(3, "dated")
+    visit(crawler, 0)
+    assert crawler.urls() == before
+    site.routes = {}
+    visit(crawler, 0.5)
+    assert not faults(crawler.table(), [site])
+
+
 def test_a_notice_that_lasts_for_days_is_never_believed(crawler):
     site = Newsroom(8)
     site.trouble = lambda path: path.startswith("/a/") and site.notice(0, "dated")
