@@ -278,6 +278,7 @@ def _is_out_of_place(traits: Traits, samples: Sequence[Sample], has_a_past: bool
     if lacks_date and (traits.size < 2.5 * SHORT or (is_alone and len(samples) >= ENOUGH_PAGES)):
         return True
     # A notice may run to a paragraph, and carry today's date.
-    if is_alone and traits.size < 2 * SHORT and longer >= 0.8:
+    is_shortest = _share(samples, lambda s: s.size >= 1.3 * traits.size) >= 0.8
+    if is_alone and traits.size < 2 * SHORT and is_shortest:
         return True
     return is_terse and longer >= 0.4 and not (traits.is_dated and traits.is_on_topic)

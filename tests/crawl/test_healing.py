@@ -77,6 +77,9 @@ def test_odd_pages_are_kept_out_though_no_row_names_the_story(crawler):
 
 def test_a_wordy_dated_notice_at_one_bare_link_is_not_stored(crawler):
     site = Newsroom(8, "/map.xml")
+    for each in site.stories:  # not far longer than the notice
+        each.paragraphs = [" ".join(each.paragraphs)[:800].rpartition(" ")[0] + "."]
+        each.number = 1  # on one page
     visit(crawler.seeds(site), 0)
     before, story = crawler.urls(), site.publish()
     site.routes[story.path] = site.notice(3, "dated")
