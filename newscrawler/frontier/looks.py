@@ -26,23 +26,13 @@ def first_look(article_id: str, queued: QueuedLink, article: Article) -> Watch:
     return Watch(article_id, queued, None, now if is_recent else None, stored_at=now, looked_at=now)
 
 
-def count(watch: Watch, failure: Failed | None) -> None:
+def count(watch: Watch, failure: Failed | None, requests: int) -> None:
     """A failed request for another story that its row names is a try of that one's link."""
     watch.looked_at = time.time()
     is_awaited = watch.looked_at < (watch.awaited_since or 0) + _AT_LAST
     may_be_removal = failure and failure.status in (404, 410) and watch.looks < MOST_LOOKS
     if not (failure and is_awaited) or may_be_removal:
-        watch.looks, watch.awaited_since = watch.looks + 1, None
-
-
-def spare_requests(watch: Watch) -> int | None:
-    """How many redirects the look that is due may follow. None for any.
-
-    Those of a story that was found gone lead to what stands in its place, and confirm it.
-    """
-    if watch.missing_since or watch.awaited_since or watch.is_audited:
-        return None
-    return max(0, MOST_LOOKS - watch.looks - 1)
+        watch.looks, watch.awaited_since = watch.looks + requests, None
 
 
 def is_back_unseen(watch: Watch) -> bool:
@@ -65,7 +55,7 @@ def plan(
     otherwise stay unfinished, or unseen at the end of its week. `is_contested` if its text may be
     another link's story.
     """
-    now, left = watch.looked_at, MOST_LOOKS - watch.looks
+    now, left = watch.looked_at, (MOST_LOOKS - watch.looks) // (1 + watch.bounces)
     is_unfinished = is_contested or bool(
         watch.is_suspect or watch.is_from_feed or watch.missing_page or watch.is_left_open
     )

@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Label, case, func, literal, select
 
 from newscrawler.core.edits import overlap
 from newscrawler.core.entries import DAY, epoch
@@ -24,9 +24,9 @@ from newscrawler.core.identity import (
 from newscrawler.core.models import Article
 from newscrawler.core.plain_text import width
 from newscrawler.core.sites import site_key
-from newscrawler.core.text import iso_text
+from newscrawler.core.text import iso_text, writable
 from newscrawler.core.traits import SHORT, titles_agree
-from newscrawler.core.urls import clean_url, split_row_url, url_id
+from newscrawler.core.urls import clean_url, host_of, split_row_url, url_id
 from newscrawler.frontier import looks
 from newscrawler.storage import changes, rechecks, records, stories, versions
 from newscrawler.storage.connection import Row
@@ -117,10 +117,8 @@ def take_shortcut(watch: Watch, stored: Row, redirects: Sequence[int | str], url
     """Later looks go straight to where this one has found the story, if that is surely its own."""
     link, is_for_good = watch.queued.link, set(redirects) <= {301, 308}
     is_its_address = url_id(url) == watch.article_id != url_id(link.url)
-    if not redirects or not (is_for_good or is_its_address):
-        return
-    watch.looks += len(redirects)  # each was a request
-    if watch.is_suspect or watch.unconfirmed:
+    is_for_good |= _is_respelt(link.url, url)
+    if not (redirects and (is_for_good or is_its_address)) or watch.is_suspect or watch.unconfirmed:
         return
     is_named = bool(link.title) and not names_another(link, stored)
     is_own = is_for_good and (watch.queued.url_id == watch.article_id or are_kin(link.url, url))
@@ -130,7 +128,16 @@ def take_shortcut(watch: Watch, stored: Row, redirects: Sequence[int | str], url
     is_sure = is_named or is_own or (is_settled and not are_siblings(link.url, url))
     if is_sure and (is_for_good or not _differ_in_site_alone(link.url, url)):
         watch.queued = replace(watch.queued, link=replace(link, url=url))
-        watch.other_url = watch.other_url or link.url
+        watch.other_url, watch.bounces = watch.other_url or link.url, 0
+
+
+def _is_respelt(url: str, other: str) -> bool:
+    """With another scheme, or with a `www.` or a last slash more or less."""
+    spellings = {
+        (host_of(it.geturl()), it.port, it.path.rstrip("/"), it.query)
+        for it in map(urlsplit, (url, other))
+    }
+    return url != other and len(spellings) == 1
 
 
 def _differ_in_site_alone(url: str, other: str) -> bool:
@@ -170,17 +177,26 @@ def look_at_forerunner(connection: Connection, seed_url: str, article: Article) 
     if not (at := article.published_at):
         return
     own = articles.c.seed_key == seed_key(seed_url), articles.c.sort_time <= epoch(at) + DAY
-    query = select(*articles.c["url", "url_id", "title", "published_at"]).where(*own)
-    near = connection.execute(query.order_by(articles.c.sort_time.desc()).limit(_NEAR)).all()
+    query = select(*articles.c["url", "url_id", "title", "published_at"], _has_text_of(article))
+    query = query.where(*own).order_by(articles.c.sort_time.desc()).limit(_NEAR)
+    near = connection.execute(query).all()
     of_its_time = [it for it in near if it.published_at == iso_text(at)]
     # Many stories have one day, and those that are put up together one minute.
     if len(of_its_time) > 1 or not isinstance(at, datetime) or not (at.hour or at.minute):
         title = article.title or ""
         of_its_time = [it for it in of_its_time if titles_agree(it.title or "", title)]
     named = [it for it in near if have_one_name(it.url, article.url)]
-    # What several have in their addresses is a day or a section.
-    for other in {*of_its_time, *(named if len(named) == 1 else ())}:
+    quoted = [it for it in near if it.has_text]
+    # What several have in their addresses is a day or a section, and in their texts a form.
+    for other in {*of_its_time, *(some[0] for some in (named, quoted) if len(some) == 1)}:
         look_now(connection, other.url_id)
+
+
+def _has_text_of(article: Article) -> Label[bool]:
+    """Whether a stored story has two of its three longest paragraphs, by their beginnings."""
+    longest = sorted(writable(article.body).split("\n"), key=len)[-3:]
+    found = (case((func.instr(articles.c.body, it[:80]) > 0, 1), else_=0) for it in longest)
+    return (sum(found, literal(0)) >= 2).label("has_text")
 
 
 def look_now(connection: Connection, article_id: str) -> None:
@@ -194,9 +210,13 @@ def look_now(connection: Connection, article_id: str) -> None:
 def second_record(connection: Connection, stored: Row, url: str) -> Row | None:
     """What was stored later under the story's new address."""
     other = stories.find(connection, url_id(url))
-    if not other or not may_have_moved(stored, other, url):
+    if not other or not (may_have_moved(stored, other, url) or _is_mostly(stored, other)):
         return None
     return other if versions.load(connection, other["url_id"])[-1]["id"] > stored["id"] else None
+
+
+def _is_mostly(stored: Row, other: Row) -> bool:
+    return width(stored["body"]) >= 2.5 * SHORT and overlap(stored["body"], other["body"]) >= 0.7
 
 
 def take_in(connection: Connection, folder: Path, article_id: str, second: Row) -> int:

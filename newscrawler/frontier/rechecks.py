@@ -39,7 +39,8 @@ class Recheck(Comparing):
             watch.due_at = time.time() + failure.wait
             await self.tools.store.write(rechecks.save, watch)
             return
-        looks.count(watch, failure)
+        looks.count(watch, failure, self._hops.requests(self.is_there))
+        watch.bounces = self._hops.bounces
         # A text that differs at every look, as with an advert in it, is no open question.
         is_open = bool(failure or (self._unconfirmed and not watch.unconfirmed))
         self.has_moved_on &= not failure
@@ -139,7 +140,7 @@ class Recheck(Comparing):
             return
         if not removals.agrees(watch, said):
             watch.missing_since = watch.looked_at
-        watch.gone_as = said
+        watch.gone_as, watch.gone_to = said, self._hops.places
         if url := watch.other_url:  # it may only have moved, so the next look asks there
             link = replace(self.queued.link, url=url)
             watch.queued = replace(self.queued, url_id=url_id(url), link=link)

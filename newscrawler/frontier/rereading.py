@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from newscrawler.core.attached import stored_files
@@ -15,7 +16,8 @@ from newscrawler.core.traits import SHORT, Fit, own_title
 from newscrawler.core.urls import url_id
 from newscrawler.core.validators import conditions
 from newscrawler.errors import A_LIST, Failed
-from newscrawler.frontier import doubts, looks, moves, removals
+from newscrawler.frontier import doubts, moves, removals
+from newscrawler.frontier.hops import Hops
 from newscrawler.frontier.stories import Story
 from newscrawler.storage import rechecks, versions
 from newscrawler.storage.connection import Row
@@ -42,6 +44,10 @@ class Rereading(Story):
     # The version from before an unrelated text was taken for an edit.
     _before_straying: Row | None = None
 
+    @cached_property
+    def _hops(self) -> Hops:
+        return Hops(self.watch, self.seed.url)
+
     @property
     def is_contested(self) -> bool:
         """Whether its text may well be the story of another link, which gives it too."""
@@ -54,9 +60,7 @@ class Rereading(Story):
         if not (is_unsure or watch.missing_page or self.stored["partial"]):
             headers = conditions(watch.etag, watch.last_modified)
         meta = {"handle_httpstatus_list": [304], "max_retry_times": 0}
-        if (spare := looks.spare_requests(watch)) is not None:
-            meta["redirect_ttl"] = spare
-        return {"headers": headers, "meta": meta}
+        return {"headers": headers, "meta": meta | {"may_follow": self._hops.may_follow}}
 
     async def read_first_page(self, page: Fetched) -> None:
         self._route = page.redirects, page.url

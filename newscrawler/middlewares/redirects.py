@@ -38,6 +38,13 @@ def _link_in(header: bytes) -> str:
     return quote(header, safe=f"{punctuation} \t")
 
 
+def _if_allowed(redirected: Request) -> Request:
+    """A request may bring a function that counts its redirects, and sets them a limit."""
+    if (may_follow := redirected.meta.get("may_follow")) and not may_follow(redirected.url):
+        raise Refused("too many redirects")
+    return redirected
+
+
 class _KeepsReferer(BaseRedirectMiddleware):
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -67,7 +74,7 @@ class RefererKeepingRedirectMiddleware(_KeepsReferer, RedirectMiddleware):
             return response
         if not target:
             raise Refused(_NO_ADDRESS)
-        return result
+        return _if_allowed(result)
 
 
 class StubRefreshMiddleware(_KeepsReferer, Redirecting):
@@ -98,7 +105,7 @@ class StubRefreshMiddleware(_KeepsReferer, Redirecting):
         target = await extension(self.crawler, Workers).run(job, page)
         if not target or (redirected := self.get_instead(request, page, target)).url == request.url:
             return page
-        return self.counted(redirected, request, "meta refresh")
+        return _if_allowed(self.counted(redirected, request, "meta refresh"))
 
 
 def might_redirect(body: bytes) -> bool:

@@ -43,6 +43,8 @@ class Watch:
     last_modified: str | None = None
     pages: int = 0
     looks: int = 1
+    # How often the last look was sent back to its own address, as the next may be too.
+    bounces: int = 0
     stored_at: float = 0
     looked_at: float = 0
     # Its link was not on the list at the visit before.
@@ -62,6 +64,8 @@ class Watch:
     # Since when its address has said that it is not there, and how.
     missing_since: float | None = None
     gone_as: str | None = None
+    # The keys of the addresses that it was redirected to then.
+    gone_to: Sequence[str] = ()
     # No list showed it between the last two looks that found it gone.
     is_unlisted: bool = False
     # Since when its row has named another story, which the address has yet to answer for.

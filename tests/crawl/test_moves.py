@@ -184,3 +184,67 @@ def test_a_bare_link_that_always_redirects_stays_within_the_five_requests(crawle
     site.routes[path] = site.article(story)
     assert visit(crawler, 24 * 6, 24)[site.origin + path]["revision"] == 2
     assert site.paths().count(story.path) + site.paths().count(path) <= 2 + 5
+
+
+def test_a_story_whose_time_address_and_headline_all_change_stays_one(crawler):
+    site = Newsroom(2)
+    story = site.stories[0]
+    visit(crawler.seeds(site), 0, 1, 23)
+    old = move(site, story, "/b/after-protests")
+    story.title = "Violin makers meet by the glacier"
+    story.published_at += timedelta(hours=25)
+    site.correct(story)
+    site.routes[old] = redirect(story.path, 301)
+    rows = visit(crawler, 24, 1, 24, 24 * 5, 24 * 7)
+    assert len(rows) == 2 and rows[site.origin + old]["revision"] == 2
+    assert site.paths().count(old) + site.paths().count(story.path) <= 2 + 5
+
+
+@pytest.mark.parametrize("is_removed", [False, True])
+@pytest.mark.parametrize("gate", ["", "/gate"])
+def test_a_bounce_for_a_cookie_counts_among_the_five_requests(crawler, gate, is_removed):
+    site = Newsroom(2)
+    story = site.stories[0]
+    back = Reply(status=302, headers={"Location": story.path, "Set-Cookie": "seen=1; Path=/"})
+
+    def bounce():
+        hit = next(hit for hit in reversed(site.hits) if hit.path == story.path)
+        return None if hit.headers["Cookie"] else redirect(gate) if gate else back
+
+    site.routes = {story.path: bounce, "/gate": back}
+    visit(crawler.seeds(site), 0)
+    first = site.paths().count(story.path)
+    visit(crawler, 1, 23)
+    site.dead.add(story.path) if is_removed else site.correct(story)
+    rows = visit(crawler, 24 * 6, 24, 24 * 7)
+    assert rows[site.url(story)]["revision"] == 2 - is_removed
+    assert site.paths().count(story.path) - first <= 5
+
+
+@pytest.mark.parametrize("last", ["/gone?from=2", "/", "/b/moved"])
+def test_the_last_request_confirms_a_removal_but_follows_no_move(crawler, last):
+    site = Newsroom(2)
+    story = site.stories[0]
+    visit(crawler.seeds(site), 0, 1)
+    site.routes = {story.path: Reply(status=503), "/b/moved": site.article(story)}
+    visit(crawler, 23)
+    site.routes[story.path] = redirect("/gone?from=1")
+    visit(crawler, 24 * 6)
+    site.routes[story.path] = redirect(last, 301)
+    site.publish()
+    rows = visit(crawler, 24, 24 * 7)
+    assert bool(rows[site.url(story)]["removed_at"]) == (last != "/b/moved")
+    assert site.paths().count(story.path) + site.paths().count("/b/moved") <= 1 + 5
+
+
+def test_a_temporary_redirect_that_only_adds_a_slash_costs_no_look(crawler):
+    site = Newsroom(2)
+    story = site.stories[0]
+    visit(crawler.seeds(site), 0)
+    site.routes = {story.path: redirect(story.path + "/"), story.path + "/": site.article(story)}
+    visit(crawler, 1)
+    site.correct(story)
+    site.routes[story.path + "/"] = site.article(story)
+    assert visit(crawler, 23)[site.url(story)]["revision"] == 2
+    visit(crawler, 24 * 6, 24 * 7)
+    assert site.paths().count(story.path) + site.paths().count(story.path + "/") <= 1 + 5
