@@ -54,12 +54,11 @@ class Alerting:
         run_id: str,
         watching: bool,
         groups: bool = False,
-        indexer: indexing.Indexing | None = None,
     ) -> None:
         """With `groups`, it groups reprints itself, as a user's own spider does not."""
         self._database, self._records, self._webhook = database, records, webhook
         self._sender = queue.Sender(run_id, 0)
-        self._watching, self._groups, self._indexer = watching, groups, indexer
+        self._watching, self._groups = watching, groups
         self._ends_at = float("inf")
         # Not at once: this run may be about to visit what is overdue.
         self._swept_at = time.monotonic()
@@ -133,8 +132,6 @@ class Alerting:
             await self._database.run(announce_overdue)
         has_searches, has_news = await self._database.run(_look)
         self._has_had_searches |= has_searches
-        if has_searches and self._indexer:
-            self._indexer.text_worker = self._matcher
         if not has_searches:
             await self._group(is_last)
         if not (has_searches or has_news or self._webhook):

@@ -18,7 +18,6 @@ from newscrawler.errors import Refused, Stopped, printable
 from newscrawler.extensions.alerting import Alerting
 from newscrawler.extensions.config import data_dir, records_file
 from newscrawler.extensions.database import Database
-from newscrawler.extensions.indexing import Indexing
 from newscrawler.extensions.lifecycle import Lifecycle, crawl_began, extension
 from newscrawler.extensions.outcomes import Outcomes
 from newscrawler.frontier.arguments import SeedArguments
@@ -128,9 +127,8 @@ class Health:
         self._has_begun = True
         await self._enrol()
         is_watch = bool(row["arguments"].get("watch"))
-        indexer = self._crawler.get_extension(Indexing)
         self._alerting = Alerting(
-            self._database, self._records, self._webhook, reporter.run_id, is_watch, indexer=indexer
+            self._database, self._records, self._webhook, reporter.run_id, is_watch
         )
 
     async def _enrol(self) -> None:

@@ -22,7 +22,6 @@ from newscrawler.search import reprints
 from newscrawler.search.sketches import sketches
 from newscrawler.storage.connection import SQLite, cause
 from newscrawler.storage.schema import articles
-from newscrawler.workers.pool import WorkerPool
 
 logger = logging.getLogger(__name__)
 
@@ -45,8 +44,6 @@ class Indexing:
         self._task: asyncio.Task[None] | None = None
         self._began_at = 0.0
         self._grouping = asyncio.Lock()
-        # The alerts' worker. Each other one would have to learn anew how characters fold.
-        self.text_worker: WorkerPool | None = None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -108,8 +105,6 @@ class Indexing:
             return await group_batch(extension(self._crawler, Database), self._sketch)
 
     def _sketch(self, job: Callable[[], Any]) -> Awaitable[Any]:
-        if self.text_worker:
-            return self.text_worker.run(job, host="")
         return extension(self._crawler, Workers).run_for(job, "")
 
     async def _index_batch(self) -> bool:
