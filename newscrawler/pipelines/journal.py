@@ -18,7 +18,7 @@ from newscrawler.extensions.database import BatchWork, Database
 from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.frontier.batching import Batcher
 from newscrawler.monitor.alerts import private_file
-from newscrawler.storage import change_log, changes, journal, news, records, refused
+from newscrawler.storage import change_log, changes, journal, news, records, refused, shared_changes
 from newscrawler.storage.connection import MySQL, Row
 from newscrawler.storage.schema import articles
 
@@ -92,7 +92,9 @@ class Journal:
 
     async def _replay(self, line: bytes) -> None:
         if record := journal.parse_line(line):
-            await self._store(records.adder(self._table), record)
+            has_nodes = self._table is articles and isinstance(self._database.place, MySQL)
+            add = shared_changes.add_articles if has_nodes else records.adder(self._table)
+            await self._store(add, record)
         elif line.strip():
             logger.warning("Left out a line of %s, %r: it is not a record.", self._path, line[:80])
 

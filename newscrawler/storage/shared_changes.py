@@ -2,9 +2,12 @@
 
 import json
 import logging
+from collections.abc import Sequence
+from itertools import pairwise
 
 from sqlalchemy import Connection, select
 
+from newscrawler.core.attached import have_changed, stored_files
 from newscrawler.storage import records, versions
 from newscrawler.storage.changes import apply_once, carry_out
 from newscrawler.storage.connection import Row, is_bad_row
@@ -12,6 +15,19 @@ from newscrawler.storage.ordering import take_turn
 from newscrawler.storage.schema import articles, revisions, waiting_changes
 
 logger = logging.getLogger(__name__)
+
+
+def add_articles(connection: Connection, lines: Sequence[Row]) -> None:
+    """From a node's file. Another node may have fetched a later version of one meanwhile."""
+    records.adder(articles)(connection, lines)
+    query = select(*articles.c["url_id", "stored_at"])
+    query = query.where(articles.c.url_id.in_([line["url_id"] for line in lines]))
+    stored_at = {row.url_id: row.stored_at for row in connection.execute(query)}
+    for line in lines:
+        if line["stored_at"] < stored_at[line["url_id"]]:
+            known = versions.load(connection, line["url_id"])
+            if (at := line.get("captured_at") or line["stored_at"]) < known[0]["seen_at"]:
+                _put_before(connection, line, at, known[0], known[-1])
 
 
 def apply_or_keep(connection: Connection, entry: Row) -> None:
@@ -60,9 +76,16 @@ def _apply_in_its_place(connection: Connection, entry: Row) -> bool:
         at = values.get("captured_at") or entry["at"]
         newer = known if is_fetched_anew else known[1:]
         if later := next((it for it in newer if it["seen_at"] > at), None):
-            _put_before(connection, entry, at, later, known)
+            how = _put_before if kind == "revision" else _correct_before
+            how(connection, values, at, later, article)
             return True
-    if is_fetched_anew and kind in ("removal", "return", "deletion", "withdrawal"):
+    if is_fetched_anew and kind in ("deletion", "withdrawal"):
+        undone = [it for it in reversed(known) if it["seen_at"] <= entry["at"]]
+        for version in undone[: None if kind == "deletion" else 1]:
+            versions.remove(connection, version)
+        _fold_repeats(connection, entry["url_id"])
+        return True
+    if is_fetched_anew and kind in ("removal", "return"):
         return True
     if kind in ("removal", "return") and (article["removed_at"] or "") > entry["at"]:
         return True
@@ -71,18 +94,23 @@ def _apply_in_its_place(connection: Connection, entry: Row) -> bool:
     return carry_out(connection, entry)
 
 
-def _put_before(connection: Connection, entry: Row, at: str, later: Row, known: list[Row]) -> None:
-    values, names = entry["fields"], records.fields(revisions)
-    if entry["change"] == "correction":
-        this = revisions.c.url_id == entry["url_id"], revisions.c.revision == later["revision"] - 1
-        corrected = {name: values[name] for name in names if name in values}
-        connection.execute(revisions.update().where(*this).values(corrected))
-        return
-    version = {name: (later | values).get(name) for name in names}
-    if later is known[0] and all(version[name] == later[name] for name in ("title", "body")):
-        return
-    version |= {"stored_at": at, "replaced_at": later["seen_at"]}
-    version["captured_at"] = values.get("captured_at")
-    if later is known[0]:
-        version["revision"] = 1
-    versions.insert(connection, known[-1], version)
+def _put_before(connection: Connection, values: Row, at: str, later: Row, article: Row) -> None:
+    version = {name: (later | values).get(name) for name in records.fields(revisions)}
+    version |= {"stored_at": at, "replaced_at": later["seen_at"], "revision": later["revision"]}
+    versions.insert(connection, article, version | {"captured_at": values.get("captured_at")})
+    _fold_repeats(connection, article["url_id"])
+
+
+def _correct_before(connection: Connection, values: Row, at: str, later: Row, article: Row) -> None:
+    this = revisions.c.url_id == article["url_id"], revisions.c.revision == later["revision"] - 1
+    names = values.keys() & set(records.fields(revisions)) - {"revision", "stored_at"}
+    connection.execute(revisions.update().where(*this).values({it: values[it] for it in names}))
+    _fold_repeats(connection, article["url_id"])
+
+
+def _fold_repeats(connection: Connection, url_id: str) -> None:
+    """A story that was fetched anew is no new version by that."""
+    for version, later in reversed([*pairwise(versions.load(connection, url_id))]):
+        is_same = all(version[name] == later[name] for name in ("title", "body"))
+        if is_same and not have_changed(stored_files(later), stored_files(version)):
+            versions.remove(connection, version)

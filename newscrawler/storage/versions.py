@@ -30,6 +30,19 @@ def insert(connection: Connection, article: Row, version: Row) -> None:
     backdate(connection, article | {"revision": article["revision"] + 1}, version)
 
 
+def remove(connection: Connection, version: Row) -> None:
+    """An earlier one. The next takes its number, and its time."""
+    own, key = revisions.c.url_id == version["url_id"], articles.c.url_id == version["url_id"]
+    connection.execute(revisions.delete().where(own, revisions.c.revision == version["revision"]))
+    later = select(revisions.c.revision).where(own, revisions.c.revision > version["revision"])
+    for number in connection.scalars(later.order_by(revisions.c.revision)).all():
+        this = revisions.update().where(own, revisions.c.revision == number)
+        connection.execute(this.values(revision=number - 1))
+    connection.execute(articles.update().where(key).values(revision=articles.c.revision - 1))
+    this = revisions.update().where(own, revisions.c.revision == version["revision"])
+    connection.execute(this.values(stored_at=version["stored_at"]))
+
+
 def backdate(connection: Connection, article: Row, seen: Row) -> None:
     """The version with this `revision` was there at `captured_at` already, or else `stored_at`."""
     number, at = seen["revision"], seen["captured_at"] or seen["stored_at"]

@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from newscrawler.monitor.alerts import searches
 from newscrawler.monitor.alerts.destinations import Destination
-from newscrawler.storage import change_log, changes, records, schema, versions
+from newscrawler.storage import change_log, changes, records, schema, shared_changes, versions
 from tests.support import clock
 from tests.support.archive import connected
 from tests.support.newsroom import Newsroom
@@ -174,7 +174,7 @@ def test_each_nodes_changes_are_read_once_in_any_order(tmp_path, mysql_crawler, 
 
 def test_a_change_that_waited_does_not_undo_a_story_that_was_fetched_anew(tmp_path, mysql_crawler):
     url, key = "http://news.example/a", "a" * 32
-    for kind, fields in (("revision", {"body": "Old"}), ("deletion", {})):
+    for kind, fields in (("revision", {"body": "Old"}), ("removal", {"removed_at": "2026"})):
         changes.log(tmp_path, changes.change(kind, url, key, fields))
     with connected(mysql_crawler) as connection:
         change_log.catch_up(connection, tmp_path)
@@ -183,7 +183,60 @@ def test_a_change_that_waited_does_not_undo_a_story_that_was_fetched_anew(tmp_pa
         records.adder(schema.articles)(connection, [story | {"stored_at": records.now_text()}])
         while change_log.catch_up(connection, tmp_path):
             pass
-        assert [it["body"] for it in versions.load(connection, key)] == ["Old", "New"]
+        known = versions.load(connection, key)
+        assert [it["body"] for it in known] == ["Old", "New"] and not known[-1]["removed_at"]
+
+
+@pytest.mark.parametrize(
+    ("logged", "anew", "history"),
+    [
+        ([], "One", ["One"]),
+        ([], "Two", ["One", "Two"]),
+        ([("revision", "Two")], "Two", ["One", "Two"]),
+        ([("revision", "Two")], "Three", ["One", "Two", "Three"]),
+        ([("correction", "Two")], "Two", ["Two"]),
+        ([("correction", "Two")], "Three", ["Two", "Three"]),
+        ([("revision", "Two"), ("withdrawal", "One")], "Three", ["One", "Three"]),
+        ([("revision", "Two"), ("deletion", "")], "Three", ["Three"]),
+    ],
+)
+def test_a_story_that_was_fetched_anew_gets_its_earlier_versions(
+    tmp_path, mysql_crawler, logged, anew, history
+):
+    url, key = "http://news.example/a", "a" * 32
+    story = {"url": url, "url_id": key, "body": "One", "seed_url": url, "revision": 1}
+    story["stored_at"] = records.now_text()
+    for kind, body in logged:
+        clock.jump(days=1)
+        changes.log(tmp_path, changes.change(kind, url, key, {"body": body}))
+    clock.jump(days=1)
+    with connected(mysql_crawler) as connection:
+        fetched = story | {"body": anew, "stored_at": records.now_text()}
+        records.adder(schema.articles)(connection, [fetched])
+        shared_changes.add_articles(connection, [story])
+        while change_log.catch_up(connection, tmp_path):
+            pass
+        found = [(it["revision"], it["body"]) for it in versions.load(connection, key)]
+    assert found == list(enumerate(history, 1))
+
+
+def test_a_node_that_comes_late_to_a_rebuilt_database_brings_the_first_version(
+    tmp_path, mysql_server
+):
+    site, rebuilt = Newsroom(1), mysql_server.new_database()
+    story, first = site.stories[0], "\n".join(site.stories[0].paragraphs)
+    for name in "ab":
+        (tmp_path / name).mkdir()
+    WarmRunner(tmp_path / "a", mysql_server.new_database()).seeds(site).crawl()
+    site.correct(story)
+    clock.jump(hours=2)
+    for name in "ba":
+        node = WarmRunner(tmp_path / name, rebuilt)
+        node.seeds(site).crawl()
+    assert [row["body"] for row in node.table("revisions")] == [first]
+    assert [(row["revision"], row["body"]) for row in node.table()] == [
+        (2, "\n".join(story.paragraphs))
+    ]
 
 
 def test_a_story_stays_under_a_seed_that_has_stopped_listing_it(crawler):
