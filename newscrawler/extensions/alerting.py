@@ -182,10 +182,12 @@ class Alerting:
         return batch.is_full
 
     async def _match(self, queries: tuple[str, ...], texts: "list[Text]") -> list[list[int]]:
-        from newscrawler.search.matcher import match_each
+        from newscrawler.monitor.alerts.matching import match
 
         try:
-            return await self._matcher.run(partial(match_each, queries, texts), host="")
+            return await match(
+                queries, texts, self._database.run, partial(self._matcher.run, host="")
+            )
         except Refused as refusal:
             if len(texts) == 1:
                 logger.error("No alert can tell of %r: %s.", texts[0].title, refusal)

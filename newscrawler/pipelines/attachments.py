@@ -10,7 +10,6 @@ from cachetools import TTLCache
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from scrapy.http import Response
-from sqlalchemy import Connection, select
 
 from newscrawler.core.attached import stored_files
 from newscrawler.core.documents import name_in_url
@@ -27,9 +26,8 @@ from newscrawler.pipelines.candidates import Download, Outcome, Patience, Search
 from newscrawler.pipelines.debts import Debts
 from newscrawler.pipelines.file_store import FileStore
 from newscrawler.pipelines.file_texts import FileTexts
-from newscrawler.storage import changes, debts
+from newscrawler.storage import attachments, changes, debts
 from newscrawler.storage.connection import Row
-from newscrawler.storage.schema import articles
 
 logger = logging.getLogger(__name__)
 
@@ -125,7 +123,7 @@ class AttachmentsPipeline:
         for url in search.saved:
             extension(self._crawler, Outcomes).worked(url_id(url))
         item["attachments"] = _with_saved(files, search)
-        await self._texts.read(item.get("url_id") or url_id(item["url"]), item["attachments"])
+        await self._texts.read(dict(item))
 
     def _unsaved_names(self, files: list[Row]) -> dict[str, str | None]:
         """By URL, of the files within the limit."""
@@ -138,11 +136,17 @@ class AttachmentsPipeline:
         return await all_of([url for url in owed.urls if url in names], download)
 
     async def _fields_to_change(self, article_id: str, search: Search) -> Row:
-        await self._texts.read(article_id, [{"path": it.path} for it in search.saved.values()])
-        return {"attachments": _with_saved(await self._listed(article_id), search)}
+        article = await self._stored(article_id)
+        files = _with_saved(article["attachments"] or [], search)
+        await self._texts.read(article | {"attachments": files})
+        return {"attachments": files}
 
     async def _listed(self, article_id: str) -> list[Row]:
-        return await extension(self._crawler, Database).run(_listed, article_id)
+        return list((await self._stored(article_id))["attachments"] or [])
+
+    async def _stored(self, article_id: str) -> Row:
+        found = await extension(self._crawler, Database).run(attachments.owners, [article_id])
+        return found[0] if found else {"url_id": article_id, "attachments": []}
 
     async def _download(
         self, page_url: str, names: dict[str, str | None], url: str, *, afresh: bool = False
@@ -167,8 +171,3 @@ def _with_saved(files: list[Row], search: Search) -> list[Row]:
             file = file | {"name": name, "path": saved.path}
         filled.append(file)
     return filled
-
-
-def _listed(connection: Connection, article_id: str) -> list[Row]:
-    query = select(articles.c.attachments).where(articles.c.url_id == article_id)
-    return list(connection.scalar(query) or [])

@@ -81,10 +81,12 @@ class Debts:
         await self._record_failures(search, seed, owed.article_url)
         change = None
         if search.saved:
+            # First, since a file may yet be refused for search.
+            await self._database.run(records.clear_failures, list(map(url_id, search.saved)))
             fields = await self._fields_to_change(owed.article_id, search)
             change = changes.change("correction", owed.article_url, owed.article_id, fields)
             await asyncio.to_thread(changes.log, data_dir(self._crawler.settings), change)
-        await self._database.run(_settle, owed, _rest(owed, search, bounds), change, search)
+        await self._database.run(_settle, owed, _rest(owed, search, bounds), change)
 
 
 def _rest(owed: Owed, search: Search, bounds: Bounds) -> Owed | None:
@@ -98,13 +100,10 @@ def _rest(owed: Owed, search: Search, bounds: Bounds) -> Owed | None:
     return replace(owed, urls=list(left), attempts=attempts, due_at=due_at)
 
 
-def _settle(
-    connection: Connection, owed: Owed, rest: Owed | None, change: Row | None, search: Search
-) -> None:
+def _settle(connection: Connection, owed: Owed, rest: Owed | None, change: Row | None) -> None:
     if rest:
         debts.owe(connection, [rest])
     else:
         debts.settle(connection, owed)
     if change:
         changes.apply(connection, [change])
-        records.clear_failures(connection, [url_id(url) for url in search.saved])

@@ -11,7 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
-from newscrawler.core.documents import ending_of, name_in_header, name_in_url
+from newscrawler.core.documents import READABLE, ending_of, name_in_header, name_in_url
 from newscrawler.core.drafts import Draft, too_large
 from newscrawler.core.urls import url_id
 from newscrawler.core.validators import conditions
@@ -25,6 +25,7 @@ from newscrawler.extensions.database import Database
 from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.extensions.workers import Workers
 from newscrawler.pipelines.candidates import Outcome
+from newscrawler.pipelines.file_texts import read_parts
 from newscrawler.storage import attachments
 from newscrawler.storage.attachments import Download
 from newscrawler.storage.files import remove_drafts, sync
@@ -67,9 +68,14 @@ class FileStore:
 
     async def are_alike(self, one: str, other: str) -> bool:
         """Whether two saved files are one document, which its server makes anew each time."""
-        job = partial(file_jobs.are_alike, self._folder / one, self._folder / other)
+        paths = self._folder / one, self._folder / other
+        if not await self._on_disk(partial(file_jobs.are_of_a_size, *paths)):
+            return False
+        if paths[0].suffix[1:] not in READABLE:
+            return True
         try:
-            return await extension(self._crawler, Workers).run_for(job, file_jobs.HOST)
+            first, second = [await read_parts(self._crawler, path) for path in paths]
+            return first == second
         except (Refused, RuntimeError):
             return False
 

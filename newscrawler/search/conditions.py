@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import chain, pairwise
 from typing import Any
 
@@ -75,7 +75,8 @@ class Forms(Mark):
         return [Mark(tagged(self.field, stem)) for stem in self.stems(language)]
 
 
-Condition = And | Or | Not | Phrase | Mark
+Leaf = Phrase | Mark
+Condition = And | Or | Not | Leaf
 ALWAYS = Mark(ANY_ARTICLE)
 NEVER: Condition = Or(())
 
@@ -213,8 +214,13 @@ def _mentioned(typed: Iterable[Words], languages: Sequence[str], least: int) -> 
     return joined(Or, found)
 
 
-def holds(tree: Condition, terms: Terms) -> bool:
-    return is_met(tree, partial(is_among, terms))
+def leaves(tree: Condition) -> Iterator[Leaf]:
+    if isinstance(tree, Not):
+        yield from leaves(tree.part)
+    elif isinstance(tree, And | Or):
+        yield from chain(*map(leaves, tree.parts))
+    else:
+        yield tree
 
 
 def is_among(terms: Terms, leaf: Phrase | Mark) -> bool:

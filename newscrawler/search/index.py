@@ -10,20 +10,22 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import islice
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, select, union
 from sqlalchemy.exc import DBAPIError
 
 from newscrawler.search import reprints
 from newscrawler.search.sketches import sketches
 from newscrawler.search.terms import FIELDS, Document, Text, documents
-from newscrawler.search.texts import read_texts
-from newscrawler.storage.connection import is_transient
+from newscrawler.search.texts import read_part, read_texts
+from newscrawler.storage.connection import batches, is_transient
 from newscrawler.storage.reading import is_read_only
 from newscrawler.storage.records import largest_statement
 from newscrawler.storage.schema import (
+    FIRST_PART,
     VERSIONS,
     articles,
     search_documents,
+    search_parts,
     search_progress,
     search_queue,
 )
@@ -31,7 +33,9 @@ from newscrawler.storage.schema import (
 _BATCH_ARTICLES = 500
 # Writing this much keeps a crawl waiting for SQLite's lock for well under a second.
 _BATCH_CHARACTERS = 1_000_000
+_BATCH_PARTS = 3
 _COLUMNS = (*FIELDS, "marks")
+_IS_WAITING = search_parts.c.is_indexed.is_(None)
 
 
 class Outcome(Enum):
@@ -43,7 +47,7 @@ class Outcome(Enum):
 
 @dataclass(frozen=True)
 class Batch:
-    # By their articles' ids, rising.
+    # By their articles' ids, rising. Or else they are all parts of long files.
     texts: dict[int, Text]
     # The progress that the batch starts from, and where it takes it.
     revision: int
@@ -88,10 +92,11 @@ def waiting(connection: Connection) -> int:
     """How many articles are still to be indexed."""
     mark = indexed_up_to(connection)
     new = select(func.count()).where(articles.c.id > mark)
-    changed = select(func.count(search_queue.c.article_id.distinct())).where(
-        ~search_queue.c.too_long, search_queue.c.article_id <= mark
-    )
-    return sum(connection.execute(query).scalar_one() for query in (new, changed))
+    entry = search_queue.c
+    changed = select(entry.article_id).where(~entry.too_long, entry.article_id <= mark)
+    begun = union(changed, select(search_parts.c.article_id).where(_IS_WAITING))
+    queries = new, select(func.count()).select_from(begun.subquery())
+    return sum(connection.execute(query).scalar_one() for query in queries)
 
 
 def indexed_up_to(connection: Connection) -> int:
@@ -104,12 +109,13 @@ def clear(connection: Connection) -> None:
     connection.execute(progress.values(indexed_up_to=0, languages=None))
     connection.execute(search_documents.delete())
     connection.execute(search_queue.delete())
+    connection.execute(search_parts.delete())
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql("INSERT INTO search_terms(search_terms) VALUES ('delete-all')")
 
 
 def read_batch(connection: Connection, size: int = _BATCH_ARTICLES) -> Batch | None:
-    """The next articles to index: changed ones first, then new ones."""
+    """The next articles to index: changed ones first, then new ones, then their long files."""
     progress = connection.execute(select(search_progress)).one()
     mark = progress.indexed_up_to
     queue = select(search_queue).where(~search_queue.c.too_long, search_queue.c.article_id <= mark)
@@ -126,7 +132,12 @@ def read_batch(connection: Connection, size: int = _BATCH_ARTICLES) -> Batch | N
     if changed:
         queued = {entry.id: entry.article_id for entry in entries}
         return Batch(texts, progress.revision, mark, queued)
-    return Batch(texts, progress.revision, max(texts), {}) if texts else None
+    if texts:
+        return Batch(texts, progress.revision, max(texts), {})
+    query = select(search_parts).where(_IS_WAITING).order_by(search_parts.c.id).limit(_BATCH_PARTS)
+    for part in connection.execute(query).all():
+        texts[FIRST_PART + part.id] = read_part(connection, part.id, part.language)
+    return Batch(texts, progress.revision, mark, {}) if texts else None
 
 
 def write_batch(connection: Connection, batch: Batch, made: Sequence[Document]) -> None:
@@ -141,13 +152,34 @@ def write_batch(connection: Connection, batch: Batch, made: Sequence[Document]) 
     if new := {each.language for each in made} - set(known):
         languages = " ".join(sorted([*known, *new]))
         connection.execute(search_progress.update().values(languages=languages))
+    are_parts = min(batch.texts, default=0) >= FIRST_PART
     if connection.dialect.name == "mysql":
-        written = _insert_in_mysql(connection, made)
+        written = set(_insert_in_mysql(connection, made))
     else:
-        written = _insert_in_sqlite(connection, made, are_new=not batch.queued)
-    if too_long := batch.texts.keys() - written:
-        entries = [{"article_id": each, "too_long": True} for each in sorted(too_long)]
+        written = set(_insert_in_sqlite(connection, made, are_new=not (batch.queued or are_parts)))
+    if are_parts:
+        for each in batch.texts:
+            this = search_parts.update().where(search_parts.c.id == each - FIRST_PART)
+            connection.execute(this.values(is_indexed=each in written))
+        return
+    _list_parts(connection, batch)
+    if too_long := [key for key, text in batch.texts.items() if text.parts or key not in written]:
+        entries = [{"article_id": each, "too_long": True} for each in too_long]
         connection.execute(search_queue.insert(), entries)
+
+
+def _list_parts(connection: Connection, batch: Batch) -> None:
+    """Those that an edit has left as they were stay in the index."""
+    part = search_parts.c
+    new = {(each, key, text.language) for key, text in batch.texts.items() for each in text.parts}
+    query = select(*part["id", "article_id", "language"])
+    listed = query.where(part.article_id.in_(batch.queued.values()))
+    old = set(map(tuple, connection.execute(listed))) if batch.queued else set()
+    for ids in batches([each[0] for each in old - new]):
+        connection.execute(search_parts.delete().where(part.id.in_(ids)))
+        _forget(connection, [FIRST_PART + each for each in ids], [])
+    if rows := [dict(zip(query.selected_columns.keys(), it, strict=True)) for it in new - old]:
+        connection.execute(search_parts.insert(), rows)
 
 
 def _forget(connection: Connection, ids: list[int], queued: list[int]) -> None:

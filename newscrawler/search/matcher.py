@@ -2,24 +2,25 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from functools import cached_property, lru_cache
 from itertools import chain, filterfalse, groupby
 from operator import add
 from typing import Generic, TypeVar
 
 from newscrawler.search.conditions import (
-    Condition,
     Forms,
+    Leaf,
     Mark,
     Phrase,
     clauses,
     condition,
     is_among,
     is_met,
+    leaves,
 )
 from newscrawler.search.folding import fold
-from newscrawler.search.grammar import And, Not, Or, Query, parse
+from newscrawler.search.grammar import Query, parse
 from newscrawler.search.stems import ascii_stems, stem_language
 from newscrawler.search.terms import Terms, Text
 from newscrawler.search.words import cached_chunk, closed_up, is_unspaced, runs_apart
@@ -45,7 +46,7 @@ class Matcher(Generic[Key]):
     def __init__(self, queries: Mapping[Key, Query]) -> None:
         self._keys = list(queries)
         self._conditions = [condition(query, None) for query in queries.values()]
-        self._clues = {leaf: _clues_of(leaf) for each in self._conditions for leaf in _leaves(each)}
+        self._clues = {leaf: _clues_of(leaf) for each in self._conditions for leaf in leaves(each)}
         # For each query, the sets of clues of which an article must have one each.
         self._needs = [
             [frozenset(chain(*map(_clues_of, clause))) for clause in clauses(each)]
@@ -73,21 +74,21 @@ class Matcher(Generic[Key]):
             and is_met(self._conditions[number], article.has)
         ]
 
+    def leaves_in(self, text: Text) -> set[Leaf]:
+        """For an article that comes in parts: those of all its parts go to `matches_by`."""
+        article = _Article(text, self._finder(stem_language(text.language)), self._clues)
+        return set(filter(article.has, self._clues))
+
+    def matches_by(self, found: Set[Leaf]) -> list[Key]:
+        pairs = zip(self._keys, self._conditions, strict=True)
+        return [key for key, each in pairs if is_met(each, found.__contains__)]
+
     def _finder(self, language: str) -> "_Finder":
         if sum(map(len, self._finders.values())) > _MOST_MET:
             self._finders.clear()
         if language not in self._finders:
             self._finders[language] = _Finder(self._asked, language)
         return self._finders[language]
-
-
-def _leaves(tree: Condition) -> Iterator[Phrase | Mark]:
-    if isinstance(tree, Not):
-        yield from _leaves(tree.part)
-    elif isinstance(tree, And | Or):
-        yield from chain(*map(_leaves, tree.parts))
-    else:
-        yield tree
 
 
 def _clues_of(leaf: Phrase | Mark) -> frozenset[str]:
@@ -205,13 +206,20 @@ class _Article:
         return Terms(self._text._replace(body=body, attachments=files))
 
 
-def match_each(queries: tuple[str, ...], texts: Sequence[Text]) -> list[list[int]]:
+def match_each(queries: tuple[str, ...], texts: Sequence[Text | set[Leaf]]) -> list[list[int]]:
     """For each text, the numbers of the queries that it matches. An empty query matches all.
 
     For a worker process, which reads the queries once for all the calls that bring the same.
     """
     matcher, always = _matcher_of(queries), [n for n, query in enumerate(queries) if not query]
-    return [matcher.matches(text) + always for text in texts]
+    return [
+        (matcher.matches(text) if isinstance(text, Text) else matcher.matches_by(text)) + always
+        for text in texts
+    ]
+
+
+def leaves_in(queries: tuple[str, ...], text: Text) -> set[Leaf]:
+    return _matcher_of(queries).leaves_in(text)
 
 
 @lru_cache(maxsize=1)

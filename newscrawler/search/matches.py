@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from heapq import merge, nlargest, nsmallest
 from itertools import chain, groupby, islice
 from typing import Any, NamedTuple
@@ -13,9 +13,20 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, exists, func, select
 
 from newscrawler.search import terms
-from newscrawler.search.conditions import NEVER, Condition, condition, holds, ranks
+from newscrawler.search.conditions import (
+    NEVER,
+    Condition,
+    Leaf,
+    condition,
+    is_among,
+    is_met,
+    leaves,
+    ranks,
+)
 from newscrawler.search.fulltext import Indexed, indexed, is_costly, is_narrow, pieces
 from newscrawler.search.grammar import parse
+from newscrawler.search.parts import LongArticles, leaves_in
+from newscrawler.search.stems import stem_language
 from newscrawler.search.texts import read_texts
 from newscrawler.storage import copies, scope
 from newscrawler.storage.connection import batches
@@ -41,6 +52,13 @@ class Window(NamedTuple):
 
     ids: range
     sure_from: Key | None
+
+
+class _Read(NamedTuple):
+    """An article that no one document of the index answers for."""
+
+    ranks: list[Condition]
+    has: Callable[[Leaf], bool]
 
 
 def last_id(connection: Connection) -> int:
@@ -79,9 +97,8 @@ class Matches:
 
     def best(self, limit: int, most_counted: int) -> tuple[list[int], int, bool]:
         """The ids by rank, later arrivals first among equals; a count; and whether it is whole."""
-        ranks_in = cache(lambda language: ranks(self._query, [language]))
         read = [
-            (next(n for n, each in enumerate(ranks_in(own.language)) if holds(each, own)), -row.id)
+            (next(n for n, each in enumerate(own.ranks) if is_met(each, own.has)), -row.id)
             for row, own in self._unindexed()
         ]
         kept = set(self._folded((-each for _, each in read), limit))
@@ -241,25 +258,48 @@ class Matches:
                 yield from sorted(matching, reverse=part.step < 0)
                 found += len(matching)
 
-    def _unindexed(self, within: range = range(1, _ALL)) -> Iterator[tuple[Any, terms.Terms]]:
+    def _unindexed(self, within: range = range(1, _ALL)) -> Iterator[tuple[Any, _Read]]:
         """In order of arrival."""
         if self._condition == NEVER:
             return
-        condition_in = cache(lambda language: condition(self._query, [language]))
+        ranks_in = cache(lambda language: ranks(self._query, [stem_language(language)]))
         article_id, after, last = search_queue.c.article_id, within.start - 1, within.stop - 1
         queue = select(article_id).where(
             article_id.between(after + 1, min(last, self._indexed_up_to))
         )
         queued = self._connection.scalars(queue.distinct().order_by(article_id)).all()
+        long = self._long.ids.intersection(queued) if queued else set()
         parts: list[tuple[scope.Condition, int]]
-        parts = [(articles.c.id.in_(batch), 0) for batch in batches(queued)]
+        parts = [
+            (articles.c.id.in_(ids), 0) for ids in batches([n for n in queued if n not in long])
+        ]
         if (last := min(last, self.last_id)) > self._indexed_up_to:
             parts.append((articles.c.id <= last, max(after, self._indexed_up_to)))
-        for part, start in parts:
-            for row, text in read_texts(self._connection, part, *self._conditions, after=start):
-                own = terms.Terms(text)
-                if holds(condition_in(own.language), own):
-                    yield row, own
+        texts = (
+            (row, self._read(text, ranks_in(row.language)))
+            for part, start in parts
+            for row, text in read_texts(self._connection, part, *self._conditions, after=start)
+        )
+        rows = select(*articles.c["id", "sort_time", "language"]).where(*self._conditions)
+        rows = rows.order_by(articles.c.id)
+        in_parts = (
+            (row, _Read(ranks_in(row.language), partial(self._long.has, row.id)))
+            for ids in batches(sorted(long))
+            for row in self._connection.execute(rows.where(articles.c.id.in_(ids))).all()
+        )
+        for row, own in merge(texts, in_parts, key=lambda pair: pair[0].id):
+            if is_met(own.ranks[-1], own.has):
+                yield row, own
+
+    @cached_property
+    def _long(self) -> LongArticles:
+        return LongArticles(self._connection)
+
+    def _read(self, text: terms.Text, conditions: list[Condition]) -> _Read:
+        if not text.parts:
+            return _Read(conditions, partial(is_among, terms.Terms(text)))
+        asked = set(chain(*map(leaves, conditions)))
+        return _Read(conditions, leaves_in(self._connection, text, asked).__contains__)
 
 
 def _common(one: range, other: range) -> range:

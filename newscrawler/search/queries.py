@@ -17,8 +17,8 @@ from newscrawler.search.arrivals import Arrivals
 from newscrawler.search.grammar import Query as Query
 from newscrawler.search.grammar import parse as parse
 from newscrawler.search.matches import Matches, Window
+from newscrawler.search.parts import likely_parts
 from newscrawler.search.snippets import Marker, Piece
-from newscrawler.search.texts import attached_texts
 from newscrawler.storage.connection import Row, batches
 from newscrawler.storage.copies import REPRINTS
 from newscrawler.storage.filters import Filters
@@ -110,8 +110,8 @@ def as_hits(
     for row in found:
         marker = markers[row.get("language")]
         snippet = marker.snippet(row["body"])
-        if connection and filters.q and not _has_match(snippet):
-            files = attached_texts(connection, [row["url_id"]])[row["url_id"]]
+        if connection and marker.leaves and not _has_match(snippet):
+            files = likely_parts(connection, row["url_id"], row.get("language"), marker.leaves)
             snippet = next(filter(_has_match, map(marker.snippet, files)), snippet)
         hits.append(Hit(row, marker.title(row["title"] or ""), snippet))
     return hits

@@ -36,7 +36,7 @@ class Marker:
 
     def __init__(self, query: Query, language: str | None = None) -> None:
         self._language = stem_language(language)
-        self._leaves = list(dict.fromkeys(wanted(condition(query, [self._language]))))
+        self.leaves = list(dict.fromkeys(wanted(condition(query, [self._language]))))
 
     def title(self, text: str) -> list[Piece]:
         """The whole text."""
@@ -49,14 +49,14 @@ class Marker:
         return _passage(text, self._matches(text, (ANYWHERE,)))
 
     def _matches(self, text: str, fields: tuple[str, ...]) -> list[_Match]:
-        if not self._leaves:
+        if not self.leaves:
             return []
         folded, ends = fold_with_places(text)
         return sorted(
             (
                 # The end takes in a character that matches in part, and the accents after it.
                 _Match(bisect_right(ends, a), bisect_right(ends, ends[bisect_left(ends, b)]), leaf)
-                for a, b, leaf in places(folded, self._language, self._leaves, fields)
+                for a, b, leaf in places(folded, self._language, self.leaves, fields)
             ),
             key=lambda match: match.start,
         )

@@ -12,7 +12,8 @@ from newscrawler.search.folding import Translation, fold
 from newscrawler.search.stems import stem_language
 from newscrawler.search.words import BREAK, Chunks, is_unspaced, read_text
 
-# In characters. A longer article is read through by each search, in place of being indexed.
+# In characters. Files that take an article past it are indexed in parts, and a longer body is read
+# through by each search.
 LONGEST_INDEXED = 500_000
 
 FIELDS = ("title", "body", "author", "source", "tag")
@@ -47,6 +48,8 @@ class Text(NamedTuple):
     language: str | None = None
     # The texts of its attached files.
     attachments: Sequence[str] = ()
+    # In their place, where they are too long to hold at once: their ids in `attachment_texts`.
+    parts: Sequence[int] = ()
 
     @property
     def size(self) -> int:

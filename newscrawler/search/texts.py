@@ -1,15 +1,16 @@
 """Read what a search looks through from the archive: articles' texts, and those of their files."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, exists, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
+from newscrawler.search import terms
 from newscrawler.search.terms import Text
-from newscrawler.storage.connection import batches
 from newscrawler.storage.schema import articles, attachment_texts
 
+_FILES = attachment_texts.c
+_IN_ORDER = _FILES.sha256, _FILES.part
 _BATCH = 100
 
 
@@ -18,25 +19,30 @@ def read_texts(
 ) -> Iterator[tuple[Any, Text]]:
     """In order of arrival, each after a row that has its `id` and `sort_time`."""
     names = "id sort_time url_id title body authors source tags language".split()
-    has_files = exists().where(attachment_texts.c.url_id == articles.c.url_id).label("has_files")
-    query = select(*(articles.c[name] for name in names), has_files).where(*conditions)
+    length = select(func.sum(_FILES.length)).where(_FILES.url_id == articles.c.url_id)
+    query = select(*articles.c[tuple(names)], length.label("attached")).where(*conditions)
     query = query.order_by(articles.c.id).limit(_BATCH)
     while rows := connection.execute(query.where(articles.c.id > after)).all():
         for row in rows:
+            text = Text(row.title, row.body, row.authors, row.source, row.tags, row.language)
             # One article's at a time, since they can be long.
-            files = attached_texts(connection, [row.url_id])[row.url_id] if row.has_files else []
-            credits = row.authors, row.source, row.tags
-            yield row, Text(row.title, row.body, *credits, row.language, files)
+            if row.attached and text.size + row.attached > terms.LONGEST_INDEXED:
+                text = text._replace(parts=part_ids(connection, row.url_id))
+            elif row.attached:
+                files = select(_FILES.text).where(_FILES.url_id == row.url_id).order_by(*_IN_ORDER)
+                text = text._replace(attachments=connection.scalars(files).all())
+            yield row, text
         if len(rows) < _BATCH:
             return
         after = rows[-1].id
 
 
-def attached_texts(connection: Connection, url_ids: Sequence[str]) -> dict[str, list[str]]:
-    found = defaultdict(list)
-    files = attachment_texts.c
-    query = select(files.url_id, files.text).order_by(files.url_id, files.sha256)
-    for batch in batches(url_ids):
-        for url_id, text in connection.execute(query.where(files.url_id.in_(batch))):
-            found[url_id].append(text)
-    return found
+def part_ids(connection: Connection, url_id: str) -> list[int]:
+    query = select(_FILES.id).where(_FILES.url_id == url_id).order_by(*_IN_ORDER)
+    return list(connection.scalars(query))
+
+
+def read_part(connection: Connection, part_id: int, language: str | None) -> Text:
+    """Empty if its file has been replaced meanwhile."""
+    body = connection.scalar(select(_FILES.text).where(_FILES.id == part_id))
+    return Text(None, body or "", language=language)

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, exists, select
 
 from newscrawler.core.documents import READABLE
 from newscrawler.storage.connection import Row, upsert
-from newscrawler.storage.schema import attachment_texts, file_downloads, unread_files
+from newscrawler.storage.schema import articles, attachment_texts, file_downloads, unread_files
 
 FOLDER = "attachments"
 # Relative to DATA_DIR.
@@ -58,7 +58,7 @@ def readable(url_id: str, attachments: Sequence[Row]) -> list[Readable]:
 def without_text(connection: Connection, files: Sequence[Readable]) -> list[Readable]:
     texts = attachment_texts.c
     query = select(texts.url_id, texts.sha256).where(texts.url_id.in_({f.url_id for f in files}))
-    read = {tuple(row) for row in connection.execute(query)}
+    read = {tuple(row) for row in connection.execute(query.where(texts.part == 0))}
     return [file for file in files if file[:2] not in read]
 
 
@@ -83,17 +83,25 @@ def note_changed(connection: Connection, url_id: str, attachments: Sequence[Row]
     note_new(connection, [{"url_id": url_id, "attachments": attachments}])
 
 
-def unread(connection: Connection, after: str, count: int) -> list[Readable]:
-    """Those of the next few articles whose `url_id` comes after this one."""
+def with_unread(connection: Connection, after: str, count: int) -> list[Row]:
+    """The next few articles with such files whose `url_id` comes after this one."""
     column = unread_files.c.url_id
-    query = select(column).where(column > after).distinct().order_by(column).limit(count)
-    url_ids = connection.scalars(query).all()
-    rows = connection.execute(select(unread_files).where(column.in_(url_ids)).order_by(column))
-    return [Readable(*row) for row in rows]
+    has_article = exists().where(articles.c.url_id == column)
+    ids = select(column).where(column > after, has_article).distinct().order_by(column).limit(count)
+    return owners(connection, connection.scalars(ids).all())
 
 
-def save_text(connection: Connection, file: Readable, text: str) -> None:
-    row = {"url_id": file.url_id, "sha256": file.sha256, "text": text}
-    upsert(connection, attachment_texts, [row], ["url_id", "sha256"])
-    this = unread_files.c.url_id == file.url_id, unread_files.c.sha256 == file.sha256
-    connection.execute(unread_files.delete().where(*this))
+def owners(connection: Connection, url_ids: Sequence[str]) -> list[Row]:
+    """These articles, with as much as is needed to record a failure of one of their files."""
+    query = select(*articles.c["url", "url_id", "seed_url", "seed_title", "attachments"])
+    query = query.where(articles.c.url_id.in_(url_ids)).order_by(articles.c.url_id)
+    return list(map(dict, connection.execute(query).mappings()))
+
+
+def save_text(connection: Connection, file: Readable, text: str, part: int = 0) -> None:
+    """Part 0 comes last, so that a file whose saving was cut short is read again."""
+    row = {"url_id": file.url_id, "sha256": file.sha256, "part": part, "text": text}
+    upsert(connection, attachment_texts, [row], ["url_id", "sha256", "part"])
+    if not part:
+        this = unread_files.c.url_id == file.url_id, unread_files.c.sha256 == file.sha256
+        connection.execute(unread_files.delete().where(*this))

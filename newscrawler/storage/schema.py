@@ -184,7 +184,7 @@ search_progress = _table(
     Column("languages", _TEXT),
 )
 
-# Articles whose text has changed, and those too long for the index.
+# Articles whose text has changed, and those too long to be one document of the index.
 search_queue = _table(
     "search_queue",
     Column("id", _SERIAL, primary_key=True),
@@ -193,13 +193,31 @@ search_queue = _table(
     sqlite_autoincrement=True,
 )
 
-# The text of an article's attached files. Whoever changes it calls `records.reindex`.
+# The text of an article's attached files, in parts that overlap. A file is whole once it has its
+# part 0. Whoever changes it calls `records.reindex`.
 attachment_texts = _table(
     "attachment_texts",
+    Column("id", _SERIAL, primary_key=True),
     # The article's, and the file's.
-    Column("url_id", _MD5, primary_key=True),
-    Column("sha256", CHAR(64), primary_key=True),
+    Column("url_id", _MD5, nullable=False),
+    Column("sha256", CHAR(64), nullable=False),
+    Column("part", Integer, nullable=False, default=0),
+    Column("length", Integer, default=lambda row: len(row.get_current_parameters()["text"])),
     Column("text", _TEXT, nullable=False),
+    UniqueConstraint("url_id", "sha256", "part"),
+    sqlite_autoincrement=True,
+)
+
+# The rows of attachment_texts that are indexed by themselves, each as if it were an article with
+# this much more for an id. See search/parts.py.
+FIRST_PART = 2**35
+search_parts = _table(
+    "search_parts",
+    Column("id", _SERIAL, primary_key=True, autoincrement=False),
+    Column("article_id", BigInteger, nullable=False, index=True),
+    # Null while it waits, and false if the index cannot take it.
+    Column("is_indexed", Boolean, index=True),
+    Column("language", _TEXT),
 )
 
 # Saved files whose text the database lacks, as after it was rebuilt.

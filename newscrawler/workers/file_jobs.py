@@ -3,9 +3,13 @@
 import re
 import zipfile
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from newscrawler.core.documents import COMPOUND, PICTURE_ENDINGS, READABLE, ZIP, format_of
+from newscrawler.core.documents import COMPOUND, PICTURE_ENDINGS, ZIP, format_of
 from newscrawler.errors import Refused
+
+if TYPE_CHECKING:
+    from newscrawler.extraction.file_texts import Reading
 
 NOT_THE_FILE = "a web page or a message in place of the file"
 CUT_OFF = "the response was cut off"
@@ -82,14 +86,11 @@ def _unsigned(start: bytes, said: str | None, is_named: bool) -> str | None:
     return "txt" if is_named and not said else None
 
 
-def read_text(path: Path) -> tuple[str, bool]:
+def read_on(path: Path, reading: "Reading | None", seconds: float) -> "Reading":
     from newscrawler.extraction import file_texts
 
-    return file_texts.read_text(path)
+    return file_texts.read_on(path, reading or file_texts.Reading(), seconds)
 
 
-def are_alike(one: Path, other: Path) -> bool:
-    """The same text, if they have any, and next to the same size."""
-    if not one.is_file() or abs(one.stat().st_size - other.stat().st_size) > _STAMP_BYTES:
-        return False
-    return one.suffix[1:] not in READABLE or read_text(one) == read_text(other)
+def are_of_a_size(one: Path, other: Path) -> bool:
+    return one.is_file() and abs(one.stat().st_size - other.stat().st_size) <= _STAMP_BYTES

@@ -7,11 +7,15 @@ from datetime import timedelta
 from email.utils import format_datetime
 
 import docx
+import pypdfium2
 import pytest
 
 from demo.documents import pdf
 from newscrawler.frontier.rendering import Rendering
+from newscrawler.search import queries
+from newscrawler.storage.filters import Filters
 from tests.support import clock
+from tests.support.archive import connected
 from tests.support.monitor import monitoring
 from tests.support.server import Reply, png, redirect
 from tests.support.sites import Desk, story_page
@@ -121,14 +125,57 @@ def test_files_are_saved_once_by_content_and_searched_also_in_a_rebuilt_database
         assert finds(crawler, "quokka 20240007", *urls) == urls[:1]
 
 
-def test_a_file_with_more_text_than_search_takes_is_named(crawler, monkeypatch):
-    monkeypatch.setattr("newscrawler.extraction.file_texts.MOST_CHARACTERS", 50)
+@pytest.fixture
+def short_parts(monkeypatch):
+    for name, value in {"PART": 200, "OVERLAP": 40, "_PAGES_AT_ONCE": 2}.items():
+        monkeypatch.setattr(f"newscrawler.extraction.file_texts.{name}", value)
+    monkeypatch.setattr("newscrawler.search.terms.LONGEST_INDEXED", 2000)
+
+
+def yearbook(pages):
+    """Its lines count up, so that each phrase is in one place."""
+    document = pypdfium2.PdfDocument.new()
+    for page in range(pages):
+        lines = (f"item {n} grants {n + 1}" for n in range(page * 40, page * 40 + 40, 2))
+        document.import_pages(pypdfium2.PdfDocument(pdf(*lines)))
+    document.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def test_a_long_file_is_searched_to_its_end(any_crawler, receiver, short_parts):
     site = Board()
-    site.routes["/long.pdf"] = file(pdf(f"narwhal {'and ' * 12}axolotl"))
-    site.routes["/short.pdf"] = file(pdf("quokka"))
-    url = site.notice("harbour", "/long.pdf", "/short.pdf")
-    assert crawler.seeds(site).crawl().count("Search has only the first 50 characters") == 1
-    assert finds(crawler, "narwhal quokka -axolotl", url) == [url]
+    site.routes["/yearbook.pdf"], site.routes["/form.docx"] = file(yearbook(7)), file(word("灯塔"))
+    site.notice("bridge")
+    any_crawler.seeds(site).crawl()
+    for name, query in {"hit": 'harbour 灯塔 "item 0" 279', "miss": "harbour -279"}.items():
+        any_crawler.says("alerts", "add", name, query, "--to", receiver.url)
+    url = site.notice("harbour", "/yearbook.pdf", "/form.docx")
+    any_crawler.crawl()
+    assert [alert["alert"] for alert in receiver.taken] == ["hit"]
+    assert "item 278 grants 279" in any_crawler.says("search", "279")
+    assert url in any_crawler.says("export", "articles", "-q", "279", "--format", "jsonl")
+    with connected(any_crawler) as connection:
+        for number in range(0, 278, 6):
+            phrase = f'"grants {number + 1} item {number + 2} grants"'
+            assert queries.matching_ids(connection, Filters(phrase)).tolist() == [2], phrase
+
+
+def test_a_file_past_a_limit_is_saved_and_recorded(crawler, monkeypatch):
+    monkeypatch.setattr("newscrawler.extraction.file_texts.MOST_CHARACTERS", 50)
+    monkeypatch.setattr("newscrawler.extraction.file_texts.MOST_PAGES", 1)
+    site, wordy = Board(), pdf(f"narwhal {'and ' * 12}axolotl")
+    site.routes |= {"/wordy.pdf": file(wordy), "/short.pdf": file(pdf("quokka"))}
+    site.routes["/late.pdf"] = CAPTCHA
+    url = site.notice("harbour", "/wordy.pdf", "/short.pdf", "/late.pdf")
+    crawler.seeds(site).crawl()
+    site.routes["/late.pdf"] = file(yearbook(2))
+    crawler.crawl()
+    assert all(saved(crawler)[url])
+    assert {url.removeprefix(site.origin): why for url, why in crawler.reasons().items()} == {
+        "/wordy.pdf": "saved, but not searched: it has more than 50 characters",
+        "/late.pdf": "saved, but not searched: it has more than 1 pages",
+    }
+    assert finds(crawler, "quokka -narwhal", url) == [url]
 
 
 def test_a_failed_file_costs_no_story_and_is_tried_again(any_crawler):

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import func, select
 
 from newscrawler.search import index, queries, terms
-from newscrawler.storage import records, schema
+from newscrawler.storage import attachments, records, schema
 from newscrawler.storage.filters import Filters
 from newscrawler.storage.reading import open_archive
 from tests.support.archive import connected, place_of, store, story
@@ -104,6 +104,59 @@ def test_an_article_too_long_for_the_index_is_still_found(any_crawler):
         index.catch_up(connection)
         assert (ids(connection, "结尾"), ids(connection, "短")) == ([2], [1])
         assert not connection.execute(select(schema.search_queue)).all()
+
+
+def test_long_files_are_found_alike_at_each_stage_of_their_indexing(any_crawler, monkeypatch):
+    monkeypatch.setattr(terms, "LONGEST_INDEXED", 60)
+    book = story("Yearbook", "See the file.", language="en")
+    parts = [
+        "The harbour budget",
+        "Tenders for 橋樑",
+        "Nothing",
+        "More of it",
+        "budget for tenders",
+    ]
+    expected = {
+        "yearbook harbours 桥梁": [2],
+        "budget -tender": [1, 3],
+        "-harbour": [1, 3],
+        '"budget for" OR title:桥梁': [2],
+        '"budget tenders" OR title:budget': [],
+        "budg*": [1, 2, 3],
+    }
+
+    def check():
+        assert {q: ids(connection, q) for q in expected} == expected
+        hits = queries.search(connection, Filters("yearbook OR budget")).hits
+        assert [hit.article["id"] for hit in hits] == [2, 3, 1]
+        (hit,) = queries.search(connection, Filters("yearbook 桥梁")).hits
+        assert hit.snippet == [("Tenders for ", False), ("橋樑", True)]
+
+    with connected(any_crawler) as connection:
+        store(connection, story(body="budget"), book, story(body="budget"))
+        file = attachments.Readable(book["url_id"], "a" * 64, "")
+        for number, text in enumerate(parts):
+            attachments.save_text(connection, file, text, number)
+        connection.commit()
+        for changes in ({"body": "Edited"}, {"language": "en-GB"}):
+            check()
+            while batch := index.read_batch(connection):
+                assert index.waiting(connection)
+                write(connection, batch)
+                connection.commit()
+                check()
+            assert (documents(connection), index.waiting(connection)) == (3 + len(parts), 0)
+            with monkeypatch.context() as patch:
+                patch.setattr("newscrawler.search.matches.leaves_in", None)  # nothing is read
+                check()
+            records.update_article(connection, 2, changes)
+            connection.commit()
+        index.catch_up(connection)
+        check()
+        records.update_article(connection, 2, {"attachments": []})
+        connection.commit()
+        index.catch_up(connection)
+        assert (ids(connection, "harbour"), documents(connection)) == ([], 3)
 
 
 def half_indexed(crawler):

@@ -2,15 +2,18 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
 from newscrawler.monitor.alerts import searches
+from newscrawler.search.conditions import Leaf
+from newscrawler.search.matcher import leaves_in, match_each
 from newscrawler.search.terms import Text
-from newscrawler.search.texts import read_texts
+from newscrawler.search.texts import read_part, read_texts
 from newscrawler.storage.connection import batches, upsert
 from newscrawler.storage.filters import Filters
 from newscrawler.storage.runs import clock
@@ -82,6 +85,26 @@ def _searches(connection: Connection, known: Searches) -> Searches:
             for row, scope in zip(rows, scopes, strict=True)
         ],
     )
+
+
+async def match(
+    queries: tuple[str, ...],
+    texts: Sequence[Text],
+    in_database: Callable[..., Awaitable[Any]],
+    in_worker: Callable[[Callable[[], Any]], Awaitable[Any]],
+) -> list[list[int]]:
+    """As `match_each`. Long files go to the worker one part at a time."""
+
+    async def leaves_of(text: Text) -> set[Leaf]:
+        found: set[Leaf] = await in_worker(partial(leaves_in, queries, text))
+        for part_id in text.parts:
+            part = await in_database(read_part, part_id, text.language)
+            found |= await in_worker(partial(leaves_in, queries, part))
+        return found
+
+    given = [await leaves_of(text) if text.parts else text for text in texts]
+    matched: list[list[int]] = await in_worker(partial(match_each, queries, given))
+    return matched
 
 
 def write_batch(connection: Connection, batch: Batch, found: Sequence[Sequence[int]]) -> None:
