@@ -190,8 +190,8 @@ def parse_seed(line: str, section: str) -> Seed:
 def _seed(written: str, title: str | None, options: str, section: str) -> Seed:
     url = _checked_url(written)
     seed = Seed(url, title, section=section, **_options(options))
-    if seed.render and section != "news":
-        raise ValueError("render is an option of the [news] section")
+    if seed.render and section == "maven_jars":
+        raise ValueError("render is an option of the [news] and [images] sections")
     if seed.root and section != "maven_jars":
         raise ValueError("root is an option of the [maven_jars] section")
     if seed.root and not f"{url}/".startswith(seed.root):

@@ -137,3 +137,6 @@ class MavenArguments(SeedArguments):
 
 class ImagesArguments(SeedArguments):
     max_pages: int = Field(500, ge=0, description="a whole number, or 0 for all pages")
+    render: RenderMode = Field("auto", description="auto, never or always")
+
+    _render_mode = field_validator("render", mode="before")(parse_render_mode)

@@ -38,6 +38,8 @@ class Page:
     shown: Shown
     copy: Copy | None = None
     style_sheets: int = 0
+    # Why its scripts' pictures are missing.
+    trouble: Failed | None = None
 
 
 class Gallery:
@@ -51,7 +53,7 @@ class Gallery:
         self._seen = {self.first_link.url_id}
         self._queue: deque[tuple[Link, Any]] = deque()
         self._unread: set[Page] = set()
-        self._asked = self._unfinished = 0
+        self._asked = self._unfinished = self._max_pages = 0
         self._changed = asyncio.Event()
         # The links that the page limit left out.
         self.left_out = 0
@@ -64,6 +66,7 @@ class Gallery:
         self, visit: Callable[[Page, Any], Awaitable[None]], width: int, max_pages: int
     ) -> None:
         """Have `visit` take each queued request, with its pictures, to its end."""
+        self._max_pages = max_pages
         async with asyncio.TaskGroup() as tasks:
             while True:
                 may_ask = bool(self._queue) and not 0 < max_pages <= self._asked
@@ -80,7 +83,13 @@ class Gallery:
                     self._changed.clear()
                 else:
                     break
-        self.left_out = len(self._queue)
+        self.left_out += len(self._queue)
+
+    def may_press(self) -> bool:
+        """After a press that has brought more, which counts as a page."""
+        self._asked += 1
+        self.left_out += (is_over := 0 < self._max_pages <= self._asked)
+        return not is_over
 
     async def _visit(
         self, visit: Callable[[Page, Any], Awaitable[None]], page: Page, request: Any

@@ -47,6 +47,14 @@ class Browser(Protocol):
         The page gets longer to draw if the first reading does not serve.
         """
 
+    async def render_to_end(
+        self,
+        page: Fetched,
+        has_new: Callable[[Fetched], Awaitable[bool]],
+        may_press: Callable[[], bool],
+    ) -> Failed | None:
+        """Draw it, and press or scroll on while that brings more. Says why it may lack some."""
+
     async def render_list(
         self,
         name: str,

@@ -38,15 +38,15 @@ _NO_ADDRESS = re.compile(r"(?:\$|%7B)%7B|/%23[^/]*$")
 
 class Resolver:
     def __init__(self, base: str) -> None:
-        self._base = base
+        self.base = base
         self._allowance = MOST_CHARACTERS
 
     def __call__(self, written: str | None) -> str | None:
         """None for an empty address or a bare fragment, which would be the page itself."""
         if not written or written.strip()[:1] in ("", "#"):
             return None
-        url = absolute_url(self._base, written)
-        self._allowance -= len(url or self._base)
+        url = absolute_url(self.base, written)
+        self._allowance -= len(url or self.base)
         if self._allowance < 0:
             raise Refused(f"more than {MOST_CHARACTERS:,} characters of addresses")
         return url

@@ -28,3 +28,5 @@ class Findings:
     style_sheets: list[Address]
     # The pages within the seed's scope.
     links: list[Address]
+    # How many of the pictures only the data of its scripts names.
+    held: int = 0

@@ -12,12 +12,16 @@ from twisted.python.failure import Failure
 from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import clean_url, url_id
 from newscrawler.downloads.galleries import is_page, link_meta, refuse_other_files
-from newscrawler.downloads.responses import content_type
+from newscrawler.downloads.on_demand import browser_for
+from newscrawler.downloads.responses import content_type, fetched
 from newscrawler.errors import Failed
 from newscrawler.extensions.config import images_store
 from newscrawler.frontier.arguments import ImagesArguments
+from newscrawler.frontier.drawn_galleries import with_drawn
 from newscrawler.frontier.galleries import Gallery, Link, Page
 from newscrawler.frontier.pictures import Claims, Pictures, Shown
+from newscrawler.frontier.rendering import Rendering, has_route
+from newscrawler.gallery.copies import Copy
 from newscrawler.gallery.found import Candidate, Findings
 from newscrawler.items import ImageItem
 from newscrawler.loaders import load_image
@@ -27,6 +31,7 @@ from newscrawler.pipelines.picture_store import picture_headers
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.storage import schema
 from newscrawler.workers import picture_jobs
+from newscrawler.workers.jobs import Fetched
 
 Output = AsyncIterator[Request | ImageItem]
 
@@ -45,6 +50,8 @@ class ImagesSpider(SeedSpider):
         super().join_crawl()
         self._files = GalleryStore(self.crawler)
         self._claims: Claims = {}
+        browser = partial(browser_for, self.crawler)
+        self._rendering = Rendering(self.arguments.render, browser, self.workers, self.rules)
         self.crawler.signals.connect(refuse_other_files, signals.headers_received)
 
     async def prepare(self) -> None:
@@ -77,7 +84,7 @@ class ImagesSpider(SeedSpider):
                 for request in await self._picture_requests(page, wanted):
                     tasks.create_task(self.run(gallery.seed, request))
         await self._files.save_page(page)
-        if page.copy and not page.link.doubtful:
+        if page.copy and not (page.link.doubtful or page.trouble):
             self.outcomes.worked(page.link.url_id)
 
     async def parse_page(self, response: Response) -> Output:
@@ -89,16 +96,31 @@ class ImagesSpider(SeedSpider):
                 async for each in self.parse_picture(response, picture):
                     yield each
         elif gallery.arrive(link, response.url, redirected="redirect_times" in response.meta):
-            url, kind = clean_url(response.url), content_type(response.headers)
-            job = partial(picture_jobs.read_page, response.body, url, kind, gallery.scope)
-            findings, page.copy = await self.workers.run(job, response)
-            page.shown.page_url = url
+            findings = await self._read(page, response)
             links = await gallery.links(page, findings.links)
             for request in await self._page_requests(gallery, links):
                 yield request
-            gallery.was_read(page)
+            gallery.was_read(page, None if findings.pictures or findings.links else page.trouble)
+            if page.trouble and self._files.is_open:
+                await gallery.failed(page, page.trouble)
             for request in await self._requests_for(page, findings):
                 yield request
+
+    async def _read(self, page: Page, response: Response) -> Findings:
+        seed, scope = page.gallery.seed, page.gallery.scope
+        plain = fetched(response, seed.timezone)
+        url = page.shown.page_url = clean_url(plain.url)
+        job = partial(picture_jobs.read_plain_page, plain.body, url, plain.content_type, scope)
+        findings, page.copy, is_scripted = await self.workers.run(job, response)
+        mode = self._rendering.mode_for(seed, plain)
+        if mode == "never" or not (mode == "always" or is_scripted or has_route(url)):
+            return findings
+
+        async def read(drawn: Fetched) -> tuple[Findings, Copy]:
+            job = partial(picture_jobs.read_drawn_page, drawn.body, drawn.url, scope)
+            return await self.workers.run(job, response)
+
+        return await with_drawn(self._rendering.browser, page, plain, findings, read)
 
     async def parse_style_sheet(self, response: Response) -> Output:
         kind = content_type(response.headers)

@@ -39,11 +39,36 @@ def keep_pictures(
     return results
 
 
-def read_page(body: bytes, url: str, content_type: str, scope: "Scope") -> "tuple[Findings, Copy]":
+def read_drawn_page(body: bytes, url: str, scope: "Scope") -> "tuple[Findings, Copy]":
     from newscrawler.extraction.limits import parse_within_limits
     from newscrawler.gallery import pages
 
-    return pages.read_page(parse_within_limits(body, url, content_type), url, scope)
+    document = parse_within_limits(body, url, "text/html; charset=utf-8")
+    return pages.read_page(document, url, scope, is_drawn=True)
+
+
+def read_plain_page(
+    body: bytes, url: str, content_type: str | None, scope: "Scope"
+) -> "tuple[Findings, Copy, bool]":
+    """With whether it needs the browser."""
+    from newscrawler.extraction.limits import parse_within_limits
+    from newscrawler.gallery import pages, signs
+
+    document = parse_within_limits(body, url, content_type)
+    seen = signs.signs_of(document, url)
+    findings, copy = pages.read_page(document, url, scope)
+    is_empty = not (findings.links or findings.pictures)
+    if seen.loads_more or (seen.awaits_pictures and findings.held < 2):
+        return findings, copy, True
+    if not seen.is_short:
+        return findings, copy, False
+    from newscrawler.discovery.shells import scripted
+
+    shell = scripted(parse_within_limits(body, url, content_type))
+    if findings.held > 1:  # then only its links may be missing
+        return findings, copy, shell.is_bare and seen.has_app and not findings.links
+    has_place = shell.has_hole or shell.has_gap or (shell.has_room and not findings.links)
+    return findings, copy, has_place or (shell.is_bare and is_empty)
 
 
 def read_style_sheet(body: bytes, url: str, content_type: str) -> "Findings":

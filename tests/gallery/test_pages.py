@@ -8,6 +8,7 @@ from newscrawler.core.markup import parse
 from newscrawler.errors import Refused
 from newscrawler.gallery.pages import read_page, read_style_sheet
 from newscrawler.gallery.scope import Scope
+from newscrawler.workers.picture_jobs import read_plain_page
 
 SITE = "http://site.test"
 URL = f"{SITE}/art/page.html"
@@ -80,6 +81,54 @@ def test_each_way_to_show_a_picture_gives_its_largest_version(html):
 )
 def test_trackers_spacers_and_what_is_not_shown_are_not_asked_for(html):
     assert read(html)[0].pictures == []
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "var photos = ['/a.jpg', /* '/old.jpg', */ '../b.jpg']; show(photos, '/wait.jpg')",
+        'p = []; p.push("/a.jpg"); p[1] = "/b.jpg"; ads[0] = "/c.jpg"; new Image().src = "/d.jpg"',
+        "run({logo: '/l.jpg', items: [{thumb: '/s.jpg', big: '/a.jpg'}, {u: '/b.jpg'}]})",
+        r'{"list": [{"src": "\/a.jpg", "name": "a.jpg", "user": {"avatar": "/u.jpg"}}, "/b.jpg"]}',
+        r'push([1, "7:{\"photos\":[\"/a.jpg\",\"/b.jpg\"],\"sponsors\":[\"/c.jpg\"]}"])',
+        """s = ['<img src="/a.jpg">', '/b.jpg', '/icons/x.png', '/ping.gif', n + '.jpg']""",
+        "trackingPixels = ['/t.gif']; o = {closeImage: '/x.png'}; g = ['/a.jpg', '/b.jpg']",
+    ],
+)
+def test_a_scripts_data_gives_its_pictures_and_nothing_else(script):
+    html = f"<body><script>{script}</script>"
+    assert paths(read(html)[0].pictures) == ["/a.jpg", "/b.jpg"]
+    assert [image.attr("src") for image in saved(html).select("img")] == ["../a.jpg", "../b.jpg"]
+
+
+def test_data_has_captions_and_addresses_with_no_ending():
+    data = '[{"image": "/i?id=1", "url": "/photo/1", "caption": "Pier"}]'
+    (found,) = read(f"<div data-items='{data}'></div>")[0].pictures
+    assert (paths([found]), found.alt) == (["/i?id=1"], "Pier")
+
+
+APP, THREE = '<script src="/app.js"></script>', "".join(f'<img src="/{n}.jpg">' for n in "abc")
+TEXT = f'<h1>About</h1><p>{"Some words. " * 99}</p><a href="b.html">Next</a>'
+
+
+@pytest.mark.parametrize(
+    ("html", "needs_browser"),
+    [
+        (f'<div id="app"></div>{APP}', True),
+        (f'{TEXT}<img src="/a.jpg"><div class="photo-grid"></div>{APP}', True),
+        ("<h1>Pier</h1><script>f = '/p/'; for (n of ['a.jpg']) show(f + n)</script>", True),
+        ("<h1>Pier</h1><script>for (n of [1, 2]) show(`/p/${n}.jpg`)</script>", True),
+        (f"{THREE}<button>Load more</button>{APP}", True),
+        ('<div id="gallery"></div><script>show(["/a.jpg", "/b.jpg"])</script>', False),
+        (f'{THREE}<div id="gallery"></div><button class="next">Next</button>{APP}', False),
+        (f'{TEXT}<div id="app"></div>{APP}', False),
+        (f'<a href="b.html">Albums</a>{APP}', False),
+        (f'<img src="/a.jpg">{APP}', False),
+        ('<div id="gallery"></div>', False),
+    ],
+)
+def test_only_a_page_that_leaves_its_pictures_to_scripts_needs_the_browser(html, needs_browser):
+    assert read_plain_page(html.encode(), URL, "text/html", Scope.of(URL))[2] is needs_browser
 
 
 def test_a_picture_is_found_once_with_the_first_description_that_it_has():

@@ -20,6 +20,7 @@ from newscrawler.core.sites import site_of_url
 from newscrawler.core.urls import split_row_url
 from newscrawler.downloads.browser import installed, overlays
 from newscrawler.downloads.browser.network import Network
+from newscrawler.downloads.browser.pager import Pager
 from newscrawler.downloads.browser.sitting import GLANCE, LOOK, STARE, Rows, Sitting
 from newscrawler.downloads.browser.traffic import Answers, Traffic
 from newscrawler.downloads.browser.turning import Read, Turning
@@ -76,6 +77,27 @@ class Renderer:
         if row:  # it has to turn the list anew, and so gets the answers that the list has just had
             traffic.answers |= self._answers.get(list_url, {})
         return await self._lifecycle.unless_stopped(self._sit(traffic, GLANCE, use))
+
+    async def render_to_end(
+        self,
+        page: Fetched,
+        has_new: Callable[[Fetched], Awaitable[bool]],
+        may_press: Callable[[], bool],
+    ) -> Failed | None:
+        async def use(sitting: Sitting) -> Failed | None:
+            async def look() -> bool:
+                return await has_new(await sitting.snapshot())
+
+            pager = Pager(sitting)
+            if not await look():
+                await sitting.tab.settle(STARE)
+                await look()
+            while await pager.turn(look) and may_press():
+                pass
+            return sitting.traffic.trouble
+
+        traffic = Traffic(self._network, page)
+        return await self._lifecycle.unless_stopped(self._sit(traffic, LOOK, use))
 
     async def render_list(
         self,
