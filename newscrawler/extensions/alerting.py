@@ -24,6 +24,7 @@ from newscrawler.workers.pool import WorkerPool
 
 if TYPE_CHECKING:
     from newscrawler.monitor.alerts.matching import Searches
+    from newscrawler.monitor.alerts.progress import Seen
     from newscrawler.search.terms import Text
 
 logger = logging.getLogger(__name__)
@@ -66,7 +67,8 @@ class Alerting:
         self._has_had_searches = False
         # When to log how far the searches have come, what was seen then, and why it failed.
         self._log_at = 0.0
-        self._seen_in_log: object = None
+        self._seen_in_log: Seen | None = None
+        self._logging = asyncio.Lock()
         self._log_problem = ""
         self._searches: Searches | None = None
         # The texts of the last batch by their articles' ids, each with the queries it matched.
@@ -138,7 +140,6 @@ class Alerting:
             return False
         while True:
             has_news = has_news and await self._match_batch()
-            # Before anything is sent, or after a kill the log would pass for complete.
             if has_searches and time.monotonic() >= self._log_at:
                 await self._log_progress(is_last=False)
             # Also between batches, so that a steady flow of stories holds up no alert.
@@ -148,9 +149,16 @@ class Alerting:
             if not has_news:
                 return True
 
-    async def _log_progress(self, is_last: bool) -> None:
+    async def _log_progress(self, is_last: bool, alert_id: int | None = None) -> None:
+        """With `alert_id`, only if the log lacks that message."""
+        async with self._logging:
+            if not (alert_id and self._seen_in_log and alert_id <= self._seen_in_log.alert_id):
+                await self._log(is_last)
+
+    async def _log(self, is_last: bool) -> None:
         from newscrawler.monitor.alerts import progress
 
+        self._log_at = time.monotonic() + LOGGING_SECONDS
         try:
             seen = await self._database.run(progress.log, self._records, self._seen_in_log, is_last)
         except Fatal as error:
@@ -160,8 +168,7 @@ class Alerting:
         else:
             self._seen_in_log = seen
             if not seen:
-                return
-        self._log_at = time.monotonic() + LOGGING_SECONDS
+                self._log_at = 0.0
 
     async def _match_batch(self) -> bool:
         """False unless more may be waiting."""
@@ -251,6 +258,9 @@ class Alerting:
         alert = await run(queue.claim, receiver_id, self._sender, delivery.longest(to))
         if not isinstance(alert, queue.Alert):
             return alert
+        if is_logged := receiver_id != queue.WEBHOOK:
+            # Or a rebuilt database would send its stories as if for the first time.
+            await self._log_progress(is_last=False, alert_id=alert.id)
         self._unnoted += 1
         note = partial(queue.note_alone, self._database.place, alert, to.pause)
         try:
@@ -260,6 +270,9 @@ class Alerting:
             failure = Failure(type(error).__name__, Blame.MESSAGE)
         expired = await run(queue.note, alert, to.pause, failure)
         self._unnoted -= 1
+        if is_logged and not failure:
+            self._log_at = 0.0
+            self.wake.set()
         who = "The webhook" if receiver_id == queue.WEBHOOK else to
         if failure:
             logger.warning(

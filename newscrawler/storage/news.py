@@ -26,6 +26,8 @@ _ROUNDING = 60
 
 # The mark of the time at which the searches came back from their file.
 _REBUILT = "saved searches"
+# The same, where other nodes may have told stories that this database does not know of.
+_DOUBTED = "saved searches in doubt"
 
 _ANY_SEARCH = select(saved_searches.c.id).limit(1)
 _REBUILT_AT = journal.mark_query(_REBUILT)
@@ -51,11 +53,29 @@ def note_rebuilding(connection: Connection) -> None:
     journal.set_mark(connection, _REBUILT, int(time.time()))
 
 
+def note_doubt(connection: Connection) -> None:
+    journal.set_mark(connection, _DOUBTED, journal.mark(connection, _REBUILT))
+
+
+def in_doubt(connection: Connection, article_ids: Sequence[int]) -> set[int]:
+    """Those that the lost database may have had, and told. A first visit finds some anew."""
+    if not (until := journal.mark(connection, _DOUBTED)):
+        return set()
+    found = set()
+    for batch in batches(article_ids):
+        for row in connection.execute(_STORED, {"ids": batch}):
+            has_zone = row.published_at and datetime.fromisoformat(row.published_at).tzinfo
+            is_early = row.published_at and row.sort_time - (0 if has_zone else DAY) <= until
+            if is_early or stored_at(row.stored_at) <= until:
+                found.add(row.id)
+    return found
+
+
 def note_brought_back(connection: Connection, url_ids: Sequence[str], with_undated: bool) -> None:
     """For those that no search had seen when the database was lost, and their links with it."""
     rows = []
     for row in connection.execute(_DATES.where(articles.c.url_id.in_(url_ids))).mappings():
-        stored = _stored_at(row["stored_at"])
+        stored = stored_at(row["stored_at"])
         link = {"appeared_at": stored} if with_undated and not row["published_at"] else {}
         if new_at := _new_at(dict(row) | link, stored):
             rows.append({"article_id": row["id"], "new_at": new_at})
@@ -63,7 +83,7 @@ def note_brought_back(connection: Connection, url_ids: Sequence[str], with_undat
         connection.execute(unmatched_news.insert(), rows)
 
 
-def _stored_at(text: str) -> int:
+def stored_at(text: str) -> int:
     return seconds(datetime.fromisoformat(text))
 
 
@@ -91,7 +111,7 @@ def note_changed(connection: Connection, article_ids: Sequence[int]) -> None:
     for batch in batches(article_ids):
         query = select(*articles.c["id", "seed_url", "url_id", "stored_at"])
         rows = connection.execute(query.where(articles.c.id.in_(batch)))
-        recent = [row for row in rows if _stored_at(row.stored_at) >= since]
+        recent = [row for row in rows if stored_at(row.stored_at) >= since]
         note_stored(connection, [row.id for row in recent])
         note_linked(connection, [(seed_id(row.seed_url), row.url_id) for row in recent])
 
@@ -101,7 +121,7 @@ def _note(connection: Connection, found: Sequence[RowMapping]) -> None:
     rows = [
         {"article_id": row["id"], "new_at": new_at}
         for row in found
-        if not (row["rebuilt_at"] and _stored_at(row["stored_at"]) < row["rebuilt_at"])
+        if not (row["rebuilt_at"] and stored_at(row["stored_at"]) < row["rebuilt_at"])
         and (new_at := _new_at(dict(row), now))
     ]
     if rows:

@@ -1,5 +1,7 @@
 """A database that is rebuilt delivers what the lost one had not, and nothing that it had."""
 
+from email.utils import format_datetime
+
 import pytest
 from sqlalchemy import event
 
@@ -9,7 +11,8 @@ from newscrawler.storage.schema import articles, unmatched_news
 from tests.alerts.test_telling import otter, told, watching_for_otters
 from tests.support import clock
 from tests.support.archive import connected
-from tests.support.sites import Desk
+from tests.support.runner import wait_until
+from tests.support.sites import Desk, story_page
 from tests.support.warm import WarmRunner
 
 pytestmark = pytest.mark.slow
@@ -54,6 +57,23 @@ def test_the_log_of_a_run_that_was_cut_short_loses_nothing(crawler, receiver):
     assert [alert.get("may_be_repeat") for alert in receiver.taken] == [True, None]
 
 
+def test_a_kill_leaves_a_log_with_each_message_and_then_its_delivery(crawler, receiver):
+    site, file = watching_for_otters(crawler, receiver), crawler.data / "alerts.secret"
+    logs = []
+    receiver.reply = lambda body: logs.append(file.read_bytes())
+    url = otter(site, "upper")
+    with crawler.watching("images=false") as process:
+        # In real time, since a log is written every 30 seconds anyway.
+        wait_until(lambda: logs and b'"messages"' not in file.read_bytes())
+        process.kill()
+    rebuild(crawler)
+    assert told(receiver) == [url]
+    file.write_bytes(logs[0])  # as if it had been killed in the middle of the send
+    rebuild(crawler)
+    first, again = receiver.taken
+    assert (again["id"], again["may_be_repeat"]) == (first["id"], True)
+
+
 def test_news_that_was_still_to_be_matched_is_told_to_those_that_lack_it(crawler, receiver):
     site = watching_for_otters(crawler, receiver)
     url = otter(site, "upper")
@@ -72,7 +92,8 @@ def test_news_that_was_still_to_be_matched_is_told_to_those_that_lack_it(crawler
     assert told(receiver) == [url, url]
 
 
-def test_the_node_that_ran_last_knows_what_is_owed(tmp_path, mysql_server, receiver):
+@pytest.mark.parametrize("is_early_first", [False, True])
+def test_nodes_may_start_in_any_order(tmp_path, mysql_server, receiver, is_early_first):
     def nodes():
         database = mysql_server.new_database()
         return [WarmRunner(tmp_path / name, database).seeds(site) for name in "ab"]
@@ -91,13 +112,27 @@ def test_the_node_that_ran_last_knows_what_is_owed(tmp_path, mysql_server, recei
     late.crawl("images=false")
     site.items.pop()
     clock.jump(days=1)
+    if is_early_first:  # which knows neither of the digest nor of a story that is still listed
+        late.crawl("images=false")
+        when = format_datetime(clock.now())
+        site.add("/dated", story_page("An otter is seen in town"), f"<pubDate>{when}</pubDate>")
+        late.crawl("images=false")
+        clock.jump(minutes=5)
+    before, receiver.taken = receiver.taken, []
     early, late = nodes()
-    for node in (late, early):
+    for node in (early, late) if is_early_first else (late, early):
         node.crawl("images=false")
     clock.jump(days=1)
     late.crawl("images=false")
-    assert [alert["event"] for alert in receiver.taken] == ["match", "digest"]
-    assert told(receiver) == [url, url]
+    if is_early_first:
+        assert all(alert.get("may_be_repeat") for alert in receiver.taken)
+        prompt = [
+            {it["id"] for it in each if it["event"] == "match"} for each in (before, receiver.taken)
+        ]
+        assert len(prompt[0]) == 2 and prompt[0] == prompt[1]
+    else:
+        assert [alert["event"] for alert in before + receiver.taken] == ["match", "digest"]
+        assert told(receiver) == [url]
 
 
 def test_searches_are_read_again_only_once_one_has_changed(any_crawler):

@@ -8,9 +8,8 @@ among its applied changes, and overwrites no other before it has been brought ba
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
-from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from sqlalchemy import Connection, and_, func, select
@@ -18,7 +17,6 @@ from sqlalchemy import Connection, and_, func, select
 from newscrawler.monitor.alerts import private_file, searches
 from newscrawler.storage import journal, news
 from newscrawler.storage.connection import Row, batches, is_among, upsert
-from newscrawler.storage.ordering import seconds
 from newscrawler.storage.runs import clock
 from newscrawler.storage.schema import (
     alerts,
@@ -39,6 +37,7 @@ _MARKS = select(
     *(
         query.scalar_subquery()
         for query in (
+            select(func.max(alerts.c.id)),
             select(func.max(articles.c.id)),
             select(func.sum(unmatched_news.c.id)),
             select(func.sum(alerts.c.id)),
@@ -49,13 +48,21 @@ _MARKS = select(
 )
 
 
-def log(connection: Connection, records: Path, seen: object, is_last: bool) -> object:
+class Seen(NamedTuple):
+    """The log has the messages up to this id."""
+
+    alert_id: int
+    others: tuple[object, ...]
+
+
+def log(connection: Connection, records: Path, seen: Seen | None, is_last: bool) -> Seen | None:
     """Returns `seen` for the next call, or None while the line is not this database's.
 
     `records` is `articles.jsonl`. With `is_last`, the run does nothing more. Raises `Fatal`.
     """
     position = journal.stored_up_to(connection, records)
-    if seen == (marks := (position, is_last, *connection.execute(_MARKS).one())):
+    alert_id, *others = connection.execute(_MARKS).one()
+    if seen == (marks := Seen(alert_id or 0, (position, is_last, *others))):
         return marks
     private_file.take_turn(connection)
     if not (old := private_file.read_progress(records.parent)):
@@ -68,11 +75,14 @@ def log(connection: Connection, records: Path, seen: object, is_last: bool) -> o
         return None
     # Other nodes may have brought these stories back by now.
     missing = _put_back(connection, {k: p.get("missing", {}) for k, p in old["parts"].items()})
-    parts = _parts(connection)
+    checkpoint = journal.checkpoint_at(records, position)
+    reached = asdict(checkpoint) if checkpoint else None
+    parts = _parts(
+        connection, list(_stored_later(records, reached, clock(connection) - _SLACK_SECONDS))
+    )
     for key, stories in missing.items():
         parts[key]["missing"] = stories
-    reached = journal.checkpoint_at(records, position)
-    new = {"id": old["id"], "parts": parts, "reached": reached and asdict(reached)}
+    new = {"id": old["id"], "parts": parts, "reached": reached}
     # On MySQL, other nodes may go on sending.
     new |= {"is_last": is_last, "is_alone": connection.dialect.name == "sqlite"}
     if new != {name: old.get(name) for name in new}:
@@ -80,7 +90,8 @@ def log(connection: Connection, records: Path, seen: object, is_last: bool) -> o
     return marks
 
 
-def _parts(connection: Connection) -> dict[str, Row]:
+def _parts(connection: Connection, latest: list[str]) -> dict[str, Row]:
+    """`latest` has the `url_id`s of the articles that `restore` would take for news."""
     table, match = saved_searches.c, search_matches.c
     by_id: dict[int, Row] = defaultdict(dict)
     has_told = table.told + table.reprints > 0
@@ -91,7 +102,7 @@ def _parts(connection: Connection) -> dict[str, Row]:
     matches = select(match.search_id, articles.c.url_id, match.waiting_since)
     matches = matches.join(articles, articles.c.id == match.article_id)
     wanted = [_IS_WAITING]
-    if ids := [row.id for row in noted]:
+    if ids := list({*(row.id for row in noted), *_ids(connection, latest).values()}):
         # A story that is to be matched again may have been told already.
         recent = match.search_id.in_(select(table.id).where(has_told)), match.article_id >= min(ids)
         wanted.append(and_(*recent, is_among(match.article_id + 0, ids)))
@@ -115,6 +126,8 @@ def restore(connection: Connection, records: Path) -> None:
     """Once the searches and the file's articles are back. Raises `Fatal`."""
     private_file.take_turn(connection)
     line = private_file.read_progress(records.parent)
+    if not (line["is_alone"] if line else connection.dialect.name == "sqlite"):
+        news.note_doubt(connection)
     if not (line and _is_new(connection, line["id"])):
         return
     known, stories = _searches(connection), {}
@@ -160,12 +173,7 @@ def _put_back(connection: Connection, stories: dict[str, Row]) -> dict[str, Row]
     """Takes each part's times by `url_id`, and returns those whose article is not there."""
     if not (url_ids := list(set[str]().union(*stories.values()))):
         return {}
-    query = select(*articles.c["url_id", "id"])
-    ids = {
-        url_id: article_id
-        for some in batches(url_ids)
-        for url_id, article_id in connection.execute(query.where(articles.c.url_id.in_(some)))
-    }
+    ids = _ids(connection, url_ids)
     known, missing = _searches(connection), defaultdict[str, Row](dict)
     for key, times in stories.items():
         for url_id, at in times.items():
@@ -183,6 +191,15 @@ def _put_back(connection: Connection, stories: dict[str, Row]) -> dict[str, Row]
     return missing
 
 
+def _ids(connection: Connection, url_ids: list[str]) -> dict[str, int]:
+    query = select(*articles.c["url_id", "id"])
+    return {
+        url_id: article_id
+        for some in batches(url_ids)
+        for url_id, article_id in connection.execute(query.where(articles.c.url_id.in_(some)))
+    }
+
+
 def _stored_later(records: Path, reached: Row | None, since: float) -> Iterator[str]:
     """The articles that the line does not cover: of a killed run's last seconds, or an import."""
     position = reached["position"] if reached else 0
@@ -191,7 +208,7 @@ def _stored_later(records: Path, reached: Row | None, since: float) -> Iterator[
     while lines := journal.read_lines(records, position):
         position += sum(map(len, lines))
         for record in filter(None, map(journal.parse_line, lines)):
-            if seconds(datetime.fromisoformat(record["stored_at"])) >= since:
+            if news.stored_at(record["stored_at"]) >= since:
                 yield record["url_id"]
 
 

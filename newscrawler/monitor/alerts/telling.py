@@ -8,9 +8,11 @@ from uuid import uuid4
 from sqlalchemy import Connection, bindparam, func, select
 
 from newscrawler.monitor.alerts import messages
-from newscrawler.monitor.alerts.queue import destination_of
+from newscrawler.monitor.alerts.queue import destination_of, digest
+from newscrawler.monitor.alerts.searches import line_id
 from newscrawler.monitor.health.wording import iso_time
 from newscrawler.search.reprints import grouped, groups_of
+from newscrawler.storage import news
 from newscrawler.storage.connection import Row, batches
 from newscrawler.storage.runs import clock
 from newscrawler.storage.schema import (
@@ -108,6 +110,7 @@ def _tell_all(
         for row in connection.execute(_STORIES, {"ids": batch}).all()
     }
     groups = groups_of(connection, ids)
+    doubted = {rows[each]["url"] for each in news.in_doubt(connection, ids)}
     repeats = set(connection.execute(_REPEATS, {"ids": list(matched)}).tuples())
     queued, changes = [], []
     for search in searches:
@@ -116,10 +119,14 @@ def _tell_all(
         stories, uncounted = _fold(new, groups), search["new_reprints"] + len(found) - len(new)
         kind, every = "digest" if search["every"] else "match", search["every"]
         place = {"receiver_id": search["receiver_id"], "search_id": search["id"], "created_at": now}
-        for part in messages.in_messages(stories, destination_of(search)):
-            made = event(kind, search["name"], search["filters"], part, now)
-            queued.append(place | {"event": made | {"reprints": uncounted}})
-            uncounted = 0
+        # Apart from the others, so that they make the message that they may have made before.
+        for is_in_doubt in (True, False):
+            some = [each for each in stories if (each["url"] in doubted) is is_in_doubt]
+            for part in messages.in_messages(some, destination_of(search)):
+                made = event(kind, search["name"], search["filters"], part, now)
+                made |= {"id": _id_of(search, part), "reprints": uncounted}
+                queued.append(place | {"event": made, "is_in_doubt": is_in_doubt})
+                uncounted = 0
         changes.append(
             {
                 "key": search["id"],
@@ -133,6 +140,12 @@ def _tell_all(
     for statement, values in ((_MARK_TOLD, told), (alerts.insert(), queued), (_COUNT, changes)):
         if values:
             connection.execute(statement, values)
+
+
+def _id_of(search: Row, stories: Sequence[Row]) -> str:
+    """The same on every node, and in a rebuilt database."""
+    own = line_id(search["name_key"], search["created_at"])
+    return digest(own, *sorted(story["url"] for story in stories))
 
 
 def _fold(rows: list[Row], groups: dict[int, int]) -> list[Row]:
