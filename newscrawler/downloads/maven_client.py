@@ -86,10 +86,10 @@ class MavenClient:
     async def exists(self, url: str) -> bool:
         return await self._optional(url, False, "HEAD") is not None
 
-    async def stream(self, url: str, stream: Stream) -> None:
+    async def stream(self, url: str, stream: Stream, *, is_guess: bool = False) -> None:
         self._streams.add(stream)
         try:
-            meta = {"stream": stream, "dont_cache": True}
+            meta = {"stream": stream, "dont_cache": True, "may_be_hidden": is_guess}
             response = await self._download(url, meta, {"Accept-Encoding": "identity"})
         finally:
             self._streams.remove(stream)

@@ -1,9 +1,11 @@
 """Jars and folders as a walk finds them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from newscrawler.core.models import Moment
 from newscrawler.maven.coordinates import Coordinates
+from newscrawler.maven.paths import child
 
 
 @dataclass(slots=True)
@@ -15,6 +17,8 @@ class Jar:
     checksums: tuple[str, ...] = ()
     # None outside Maven's layout, and until the repository's root is known.
     coordinates: Coordinates | None = None
+    # The `checksums` of each POM in its listing, by name. None where there is no listing.
+    poms: Mapping[str, tuple[str, ...]] | None = field(default=None, compare=False)
 
     @property
     def folder(self) -> str:
@@ -24,6 +28,17 @@ class Jar:
     def release(self) -> str | None:
         found = self.coordinates
         return f"{found.group_id}:{found.artifact_id}:{found.version}" if found else None
+
+    def pom(self) -> "Jar | None":
+        """Its POM, as a file to be saved in the same way."""
+        if not self.coordinates:
+            return None
+        name = f"{self.coordinates.artifact_id}-{self.coordinates.version}.pom"
+        if self.poms is not None and name not in self.poms:
+            return None
+        checksums = self.poms[name] if self.poms else ()
+        own = replace(self.coordinates, classifier=None)
+        return Jar(child(self.folder, name), checksums=checksums, coordinates=own)
 
     def identity(self) -> dict[str, str | None]:
         """The fields of its record that follow from the coordinates."""

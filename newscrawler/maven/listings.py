@@ -42,20 +42,20 @@ def read_listing(
             # The last link wins: an icon's comes before the name's, which the details follow.
             rows[url + "/" * is_folder] = texts
     listing = Listing(has_metadata=files_view(folder) + METADATA in rows)
+
+    def checksums(url: str) -> tuple[str, ...]:
+        return tuple(name for name in ALGORITHMS if f"{url}.{name}" in rows)
+
+    poms = {decoded(url.rpartition("/")[2]): checksums(url) for url in rows if url.endswith(".pom")}
     for url, texts in rows.items():
         if url.endswith("/"):
             if not _is_reached_later(url, folder, rows):
                 listing.folders.append(url)
         elif url[-4:].lower() == ".jar" and not _is_reached_later(url, folder, rows):
-            checksums = tuple(name for name in ALGORITHMS if f"{url}.{name}" in rows)
-            listing.jars.append(Jar(url, *_details(texts[1:], zone), checksums))
+            listing.jars.append(Jar(url, *_details(texts[1:], zone), checksums(url), poms=poms))
     signs = listing.folders or listing.jars or listing.has_metadata or has_parent
-    listing.recognised = bool(signs or _HEADING.search(html) or any(map(_is_pom, rows)))
+    listing.recognised = bool(signs or _HEADING.search(html) or poms)
     return listing
-
-
-def _is_pom(url: str) -> bool:
-    return url.endswith(".pom")
 
 
 def _links(html: str) -> Iterator[tuple[str, list[str]]]:

@@ -14,6 +14,7 @@ from newscrawler.maven.checksums import Checksum
 from newscrawler.maven.coordinates import Coordinates, coordinates_of
 from newscrawler.maven.metadata import artifact_metadata, snapshot_metadata
 from newscrawler.maven.paths import METADATA, names_in
+from newscrawler.maven.poms import MOST_BYTES, read_pom
 
 OUTSIDE_LAYOUT = "_other"
 
@@ -50,13 +51,15 @@ class JarDraft(Draft):
     def checksum(self) -> Checksum:
         return Checksum(self.algorithm, self.digest)
 
-    def check(self, published: Checksum | None) -> None:
-        """With no checksum to go by, refuse at least an error page and a torn archive."""
+    def check(self, published: Checksum | None, is_pom: bool) -> None:
+        """With no checksum to go by, refuse at least an error page and a torn file."""
+        if is_pom and self.size > MOST_BYTES:
+            raise Refused(f"a POM of more than {MOST_BYTES // 2**20} MB")
         if published:
             if self.checksum != published:
                 raise Refused(f"does not match its published {published.algorithm} checksum")
-        elif not zipfile.is_zipfile(self.path):
-            raise Refused("not a whole jar, and no checksum is published")
+        elif not (read_pom if is_pom else zipfile.is_zipfile)(self.path):
+            raise Refused(f"not a whole {'POM' if is_pom else 'jar'}, and no checksum is published")
 
 
 def files_around(path: str) -> list[str]:
@@ -119,10 +122,17 @@ class LocalRepository:
             self._describe(
                 artifact, artifact_metadata(jar, (e.name for e in entries if e.is_dir()))
             )
-        files = self.folder.joinpath(*folder).iterdir()
-        found = (coordinates_of([*folder, file.name]) for file in files)
-        if builds := [each for each in found if each and each.version != version]:
-            self._describe(folder, snapshot_metadata(version, builds))
+        files = list(self.folder.joinpath(*folder).iterdir())
+
+        def builds(suffix: str) -> list[Coordinates]:
+            found = (
+                coordinates_of([*folder, f"{it.stem}.jar"]) for it in files if it.suffix == suffix
+            )
+            return [each for each in found if each and each.version != version]
+
+        jars, poms = builds(".jar"), builds(".pom")
+        if jars or poms:
+            self._describe(folder, snapshot_metadata(version, jars, poms))
 
     def _describe(self, folder: list[str], metadata: bytes) -> None:
         path = "/".join([*folder, METADATA])

@@ -20,7 +20,7 @@ class Metadata:
     build: str | None
 
 
-def read_metadata(content: bytes) -> Metadata | None:
+def root_of(content: bytes, tag: str) -> Element | None:
     # No entity is ever expanded. Without the zero bytes, this finds them in UTF-16 too.
     if b"<!ENTITY" in content.replace(b"\0", b""):
         return None
@@ -28,34 +28,41 @@ def read_metadata(content: bytes) -> Metadata | None:
         root = fromstring(content.lstrip())
     except (ParseError, ValueError, LookupError):
         return None
-    if root.tag.rpartition("}")[2] != "metadata":
+    return root if root.tag.rpartition("}")[2] == tag else None
+
+
+def read_metadata(content: bytes) -> Metadata | None:
+    if (root := root_of(content, "metadata")) is None:
         return None
-    artifact, version = _text(root, "artifactId"), _text(root, "version")
-    stamp, number = (_text(root, f"versioning/snapshot/{n}") for n in ("timestamp", "buildNumber"))
+    artifact, version = text_at(root, "artifactId"), text_at(root, "version")
+    stamp, number = (
+        text_at(root, f"versioning/snapshot/{n}") for n in ("timestamp", "buildNumber")
+    )
     build = f"{version.removesuffix(SNAPSHOT)}{stamp}-{number}"
-    files = _all(root, "versioning/snapshotVersions/snapshotVersion")
+    files = all_at(root, "versioning/snapshotVersions/snapshotVersion")
     jars = (
-        "-".join(filter(None, (artifact, _text(file, "value"), _text(file, "classifier")))) + ".jar"
+        "-".join(filter(None, (artifact, text_at(file, "value"), text_at(file, "classifier"))))
+        + ".jar"
         for file in files
-        if _text(file, "extension") == "jar"
+        if text_at(file, "extension") == "jar"
     )
     return Metadata(
-        _text(root, "groupId"),
+        text_at(root, "groupId"),
         artifact,
-        versions=_names(each.text for each in _all(root, "versioning/versions/version")),
-        plugins=_names(each.text for each in _all(root, "plugins/plugin/artifactId")),
+        versions=_names(each.text for each in all_at(root, "versioning/versions/version")),
+        plugins=_names(each.text for each in all_at(root, "plugins/plugin/artifactId")),
         names_files=bool(files),
         jars=_names(jars),
         build=build if stamp and number and is_name(build) else None,
     )
 
 
-def _all(element: Element, path: str) -> list[Element]:
+def all_at(element: Element, path: str) -> list[Element]:
     return element.findall("{*}" + path.replace("/", "/{*}"))
 
 
-def _text(element: Element, path: str) -> str:
-    return next(((found.text or "").strip() for found in _all(element, path)), "")
+def text_at(element: Element, path: str) -> str:
+    return next(((found.text or "").strip() for found in all_at(element, path)), "")
 
 
 def _names(texts: Iterable[str | None]) -> list[str]:
@@ -71,15 +78,16 @@ def artifact_metadata(jar: Coordinates, versions: Iterable[str]) -> bytes:
     return _document(root)
 
 
-def snapshot_metadata(version: str, builds: Sequence[Coordinates]) -> bytes:
-    """What Maven needs to get from 1.0-SNAPSHOT to the latest timestamped jars."""
+def snapshot_metadata(
+    version: str, builds: Sequence[Coordinates], poms: Sequence[Coordinates] = ()
+) -> bytes:
+    """What Maven needs to get from 1.0-SNAPSHOT to the latest timestamped files."""
 
     def build_of(jar: Coordinates) -> tuple[str, int]:
         stamp, number = jar.version.removeprefix(version.removesuffix(SNAPSHOT)).split("-")
         return stamp, int(number)
 
-    ordered = sorted(builds, key=build_of)
-    last = ordered[-1]
+    last = max([*builds, *poms], key=build_of)
     stamp, number = build_of(last)
     updated = stamp.replace(".", "")
     root = Element("metadata", modelVersion="1.1.0")
@@ -87,9 +95,10 @@ def snapshot_metadata(version: str, builds: Sequence[Coordinates]) -> bytes:
     versioning = _with(SubElement(root, "versioning"), lastUpdated=updated)
     _with(SubElement(versioning, "snapshot"), timestamp=stamp, buildNumber=str(number))
     files = SubElement(versioning, "snapshotVersions")
-    for classifier, jar in {jar.classifier: jar for jar in ordered}.items():
-        file = SubElement(files, "snapshotVersion")
-        _with(file, classifier=classifier, extension="jar", value=jar.version, updated=updated)
+    for kind, some in {"jar": builds, "pom": poms}.items():
+        for classifier, it in {it.classifier: it for it in sorted(some, key=build_of)}.items():
+            file = SubElement(files, "snapshotVersion")
+            _with(file, classifier=classifier, extension=kind, value=it.version, updated=updated)
     return _document(root)
 
 

@@ -1,6 +1,7 @@
 """Versions in Maven's own order, as its Version Order Specification has it."""
 
 import re
+from collections.abc import Iterable
 from functools import cmp_to_key
 from itertools import zip_longest
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 Item = int | str | list["Item"]
 
 _TOKEN = re.compile(r"[.-]|[0-9]+|[^0-9.-]+")
+_RANGE = re.compile(r"([\[(])([^][()]*)([])])")
 _QUALIFIERS = ("alpha", "beta", "milestone", "rc", "snapshot", "", "sp")
 _ALIASES = {"ga": "", "final": "", "release": "", "cr": "rc"}
 # Only with a number right behind them.
@@ -64,3 +66,19 @@ _ORDER = cmp_to_key(_compare)
 
 def version_key(version: str) -> Any:
     return _ORDER(_parse(version))
+
+
+def highest_in(ranges: str, versions: Iterable[str]) -> str | None:
+    """`ranges` is such as `[1.0,2.0)` or `(,1.0],[1.2]`."""
+
+    def is_within(version: str, opening: str, bounds: str, closing: str) -> bool:
+        key, low, high = version_key(version), bounds.partition(",")[0], bounds.rpartition(",")[2]
+        is_above = not low or key > version_key(low) or (opening == "[" and key == version_key(low))
+        is_below = (
+            not high or key < version_key(high) or (closing == "]" and key == version_key(high))
+        )
+        return is_above and is_below
+
+    found = _RANGE.findall(ranges.replace(" ", ""))
+    fitting = (each for each in versions if any(is_within(each, *it) for it in found))
+    return max(fitting, key=version_key, default=None)

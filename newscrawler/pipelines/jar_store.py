@@ -24,6 +24,7 @@ from newscrawler.maven.checksums import MOST_USUAL_FIRST, Checksum
 from newscrawler.maven.coordinates import SNAPSHOT
 from newscrawler.maven.jars import Jar
 from newscrawler.maven.local import LocalRepository, files_around, local_path
+from newscrawler.pipelines.pom_store import PomStore
 from newscrawler.storage.connection import Row
 from newscrawler.storage.files import sync
 from newscrawler.storage.jars import other_jar_at
@@ -47,6 +48,7 @@ class JarStore:
         self._syncs = Batcher[str, None](
             lambda paths: asyncio.to_thread(sync, self.repository.folder, paths), 0
         )
+        self._poms = PomStore(self.repository, self._save)
         self.count = 0
         self._disk.submit(self.repository.remove_drafts)
 
@@ -57,6 +59,14 @@ class JarStore:
     async def save(self, client: MavenClient, jar: Jar, row: Row | None) -> Row:
         """What the jar's record gains: nothing if it was saved before, or cannot be."""
         path = local_path(jar.url, jar.coordinates)
+        if (saved := await self._save_if_new(client, jar, path, row)) is not None:
+            await self._poms.add(client, jar)
+        return saved or {}
+
+    async def _save_if_new(
+        self, client: MavenClient, jar: Jar, path: str, row: Row | None
+    ) -> Row | None:
+        """None if it has failed."""
         if row and _is_current(row, jar, path) and await self._has(row["path"]):
             return {}
         # Seeds may overlap or mirror each other, and many disks ignore the case of names.
@@ -68,7 +78,7 @@ class JarStore:
                 saved = await self._save(client, jar, path)
             except Failed as failure:
                 await client.failed(jar.url, failure, jar.folder)
-                return {}
+                return None
             self._recent[place] = jar.url, saved
         await client.succeeded(jar.url)
         return saved
@@ -123,14 +133,15 @@ class JarStore:
     async def _download(
         self, client: MavenClient, jar: Jar, path: str, published: Checksum | None
     ) -> None:
+        is_pom = path.endswith(".pom")
         draft = self.repository.draft(published, self._max_size)
         stream = Stream(draft, self._disk, self._max_size, self._seconds)
         try:
-            await client.stream(jar.url, stream)
-            await self._on_disk(draft.check, published)
+            await client.stream(jar.url, stream, is_guess=is_pom and not published)
+            await self._on_disk(draft.check, published, is_pom)
             if published or not await self._is_saved(jar, path, draft.checksum):
                 await self._on_disk(self.repository.place, draft, path)
-            self.count += 1
+            self.count += not is_pom
         finally:
             stream.close()
 

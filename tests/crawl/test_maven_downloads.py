@@ -12,7 +12,7 @@ import time
 
 import pytest
 
-from tests.support.repositories import Repository, index_page, jar_bytes
+from tests.support.repositories import FORBIDDEN, Repository, index_page, jar_bytes, metadata_xml
 from tests.support.runner import PATIENCE, wait_until
 from tests.support.server import Reply
 
@@ -29,9 +29,9 @@ def download(crawler, *sites, **settings):
 
 
 def saved(crawler):
-    """Every file in the local repository but the checksums and metadata."""
+    """Every file in the local repository but the checksums, metadata and POMs."""
     folder = crawler.data / "repository"
-    files = (file for file in folder.rglob("*") if file.suffix not in (".sha1", ".xml"))
+    files = (file for file in folder.rglob("*") if file.suffix not in (".sha1", ".xml", ".pom"))
     return {str(file.relative_to(folder)): file.read_bytes() for file in files if file.is_file()}
 
 
@@ -248,12 +248,62 @@ def test_a_cancelled_seed_lets_go_of_its_download_and_can_be_followed_again(craw
     crawler.assert_holds([site.url(jar("large"))], "jars")
 
 
+def named(tag, name, version, more=""):
+    version = version and f"<version>{version}</version>"
+    return (
+        f"<{tag}><groupId>org.acme</groupId><artifactId>{name}</artifactId>{version}{more}</{tag}>"
+    )
+
+
+def managing(*dependencies):
+    listed = f"<dependencies>{''.join(dependencies)}</dependencies>"
+    return f"<packaging>pom</packaging><dependencyManagement>{listed}</dependencyManagement>"
+
+
+def importing(name, version):
+    return managing(named("dependency", name, version, "<type>pom</type><scope>import</scope>"))
+
+
+def test_poms_are_checked_fetched_once_and_made_up_for(crawler):
+    site = Repository()
+    site.absent = FORBIDDEN
+    for name in ("kiln", "torn", "orphan", "bare", "vague"):
+        site.add(f"org/acme/all/{jar(name).removeprefix('org/acme/')}")
+    del site.files["org/acme/all/bare/1.0/bare-1.0.pom"]
+    own = {"group": "org.acme.all"}
+    good = [site.add_pom("kiln", "1.0", named("parent", "base", "1"), **own)]
+    good += [site.add_pom("base", "1", named("parent", "base", "1"))]
+    good += [site.add_pom("orphan", "1.0", named("parent", "elsewhere", "1"), **own)]
+    good += [vague := site.add_pom("vague", "1.0", importing("..", "${unknown}"), **own)]
+    torn = site.add_pom("torn", "1.0", **own)
+    site.files[torn] = site.files[torn][:50]
+    seed = site.url("org/acme/all/")
+    assert "5 jars, 5 new, 5 downloaded" in download(crawler, seed)
+
+    folder = crawler.data / "repository"
+    assert {str(file.relative_to(folder)) for file in folder.rglob("*.pom")} == set(good)
+    lacking = "org/acme/elsewhere/1/elsewhere-1.pom"
+    assert crawler.reasons() == {
+        site.url(torn): "does not match its published sha1 checksum",
+        site.url(lacking): "a POM that Maven needs and this repository lacks",
+        site.url(vague): "it names a POM that cannot be told: ..:${unknown}",
+    }
+    site.add_pom("torn", "1.0", **own)
+    site.add_pom("elsewhere", "1")
+    site.hits.clear()
+    download(crawler, seed)
+    asked = {path for path in site.paths() if path.endswith((".pom", ".jar"))}
+    assert asked == {f"/maven2/{path}" for path in (torn, lacking)}
+    assert list(crawler.reasons()) == [site.url(vague)]
+
+
 POM = """<project><modelVersion>4.0.0</modelVersion>
   <groupId>org.acme</groupId><artifactId>user</artifactId><version>1</version>
   <pluginRepositories><pluginRepository><id>central</id><url>{url}</url>
     <releases><checksumPolicy>fail</checksumPolicy></releases>
     <snapshots><checksumPolicy>fail</checksumPolicy></snapshots>
   </pluginRepository></pluginRepositories>
+  <repositories><repository><id>central</id><url>{url}</url></repository></repositories>
   <build><extensions>
     <extension><groupId>org.acme</groupId><artifactId>kiln</artifactId>
       <version>1.0</version></extension>
@@ -263,15 +313,37 @@ POM = """<project><modelVersion>4.0.0</modelVersion>
 </project>"""
 
 
-def test_maven_resolves_a_release_and_a_snapshot_from_the_result(crawler, needs):
+def test_maven_resolves_a_release_a_snapshot_and_their_dependencies(crawler, needs):
     """As build extensions, which Maven resolves itself, with no plugin to fetch first."""
     needs(None if shutil.which("mvn") else "Maven is not installed")
     site = Repository()
     builds = [f"org/acme/glaze/2-SNAPSHOT/glaze-2-20240305.09300{n}-{n}.jar" for n in (1, 2)]
     # Maven before 3.9 adds this library to every extension.
     implied = "org/codehaus/plexus/plexus-utils/1.1/plexus-utils-1.1.jar"
-    for path in (jar("kiln"), *builds, implied):
+    for path in (jar("kiln"), *builds, implied, jar("clay", "3"), jar("sand")):
         site.add(path)
+    site.add_pom("plexus-utils", "1.1", group="org.codehaus.plexus")
+    site.add_pom("clay", "3")
+    site.add_pom("sand", "1.0")
+    # Only a list of versions, which a parent imports by the child's property, names clay's.
+    needs_clay = f"<dependencies>{named('dependency', 'clay', '')}</dependencies>"
+    chosen = "<name>Bj&oslash;rn</name><properties><list>7-SNAPSHOT</list></properties>"
+    site.add_pom("kiln", "1.0", named("parent", "base", "[1,2)") + chosen + needs_clay)
+    site.add_pom(
+        "base", "1.5", importing("list", "${list}") + "<properties><list>6</list></properties>"
+    )
+    site.describe("org.acme", "base", "1", "1.5", "2")
+    site.add_pom(
+        "list", "7-SNAPSHOT", managing(named("dependency", "clay", "3")), "7-20240305.093000-1"
+    )
+    build = (
+        "<snapshot><timestamp>20240305.093000</timestamp><buildNumber>1</buildNumber></snapshot>"
+    )
+    site.files["org/acme/list/7-SNAPSHOT/maven-metadata.xml"] = metadata_xml(
+        "org.acme", "list", more=f"<version>7-SNAPSHOT</version><versioning>{build}</versioning>"
+    )
+    needs_sand = f"<dependencies>{named('dependency', 'sand', '1.0')}</dependencies>"
+    site.add_pom("glaze", "2-SNAPSHOT", needs_sand, "2-20240305.093002-2")
     download(crawler, site)
     folder = crawler.folder
     (folder / "pom.xml").write_text(POM.format(url=(crawler.data / "repository").as_uri()))
@@ -280,6 +352,6 @@ def test_maven_resolves_a_release_and_a_snapshot_from_the_result(crawler, needs)
     command += ["-s", "settings.xml", "-gs", "settings.xml", f"-Dmaven.repo.local={folder / 'm2'}"]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=PATIENCE)
 
-    assert done.returncode == 0, done.stdout
-    for path in (jar("kiln"), builds[1]):
+    assert done.returncode == 0 and "WARNING" not in done.stdout, done.stdout
+    for path in (jar("kiln"), builds[1], jar("clay", "3"), jar("sand")):
         assert (folder / "m2" / path).read_bytes() == site.files[path]

@@ -54,13 +54,28 @@ class Repository(Site):
         return self.seed + quote(path)
 
     def add(self, path: str, content: bytes | None = None, checksum: str | None = "sha1") -> str:
-        """A jar, its checksum, and the files beside it that nobody should ask for."""
+        """A jar, its checksum, a bare POM, and the files beside it that nobody should ask for."""
         self.files[path] = content = jar_bytes(path) if content is None else content
         if checksum:
             self.files[f"{path}.{checksum}"] = hashlib.new(checksum, content).hexdigest().encode()
-        for suffix in (".pom", ".jar.asc", ".zip", ".tar.gz"):
+        self.files[path.removesuffix(".jar") + ".pom"] = b"<project/>"
+        for suffix in (".jar.asc", ".zip", ".tar.gz"):
             self.files[path.removesuffix(".jar") + suffix] = b"unwanted"
         return self.url(path)
+
+    def add_pom(
+        self, name: str, version: str, inner: str = "", build: str = "", group: str = "org.acme"
+    ) -> str:
+        """With its checksum. `build` is that of a snapshot."""
+        path = f"{group.replace('.', '/')}/{name}/{version}/{name}-{build or version}.pom"
+        ids = (
+            f"<groupId>{group}</groupId><artifactId>{name}</artifactId><version>{version}</version>"
+        )
+        self.files[path] = (
+            f"<project><modelVersion>4.0.0</modelVersion>{ids}{inner}</project>".encode()
+        )
+        self.files[f"{path}.sha1"] = hashlib.sha1(self.files[path]).hexdigest().encode()
+        return path
 
     def describe(self, group: str, artifact: str, *versions: str) -> None:
         path = f"{group.replace('.', '/')}/{artifact}/maven-metadata.xml"
