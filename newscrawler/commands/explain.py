@@ -118,6 +118,7 @@ def _options(
         "now": page.at,
         "hint": context.hint,
         "habits": context.habits,
+        "sheets": context.sheets,
         "rule": context.book.match(pages[0].url) or context.book.match(context.url),
         "kind": "list" if len(pages) > 1 else opts.kind,
     }

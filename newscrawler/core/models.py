@@ -1,6 +1,7 @@
 """The plain values that pass between discovery, extraction and the crawl."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Literal, NamedTuple
@@ -10,6 +11,8 @@ Moment = datetime | date
 # Of a date in numbers: day first, or month first.
 Order = Literal["dmy", "mdy"]
 Unsettled = Literal["order", "zone"] | None
+# The text of linked style sheets, by their addresses. None for one that could not be had.
+KnownSheets = Mapping[str, str | None]
 
 
 def moment_from_iso(text: str | None) -> Moment | None:
@@ -127,6 +130,10 @@ class Article:
     from_list: frozenset[str] = frozenset()
     has_ruled_body: bool = False
     attachments: list[Attachment] = field(default_factory=list)
+    # The page's linked style sheets, if they could hide a part of this body.
+    sheet_urls: list[str] = field(default_factory=list)
+    # The selectors in those that did.
+    hidden_by: frozenset[str] = frozenset()
 
     @property
     def is_file(self) -> bool:

@@ -5,7 +5,7 @@ import re
 from turbohtml import Element
 
 # Asked of hundreds of elements on each page, which is too many for a CSS parser.
-HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|(?<!-)visibility\s*:\s*hidden", re.IGNORECASE)
 # What makes an element's own text unreadable, though not always that of the elements in it.
 _SPOILING_STYLE = re.compile(
     r"(?<![\w-])(?:font-size\s*:\s*(?:0*\.?0+[a-z%]*|0?\.\d+px|1px)|opacity\s*:\s*0(?:\.0+)?"
@@ -37,7 +37,7 @@ def is_hidden(element: Element) -> bool:
 
 def is_hidden_by_attribute(element: Element) -> bool:
     style = element.attr("style")
-    return element.attr("hidden") is not None or bool(style and HIDING_STYLE.search(style))
+    return element.attr("hidden") is not None or bool(style and _HIDING_STYLE.search(style))
 
 
 def spoils_text(style: str) -> bool:

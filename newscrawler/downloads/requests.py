@@ -1,4 +1,4 @@
-"""The request for a page, a feed or a sitemap."""
+"""The request for a page, a feed, a sitemap or a style sheet."""
 
 import re
 from functools import lru_cache
@@ -6,6 +6,8 @@ from typing import Any
 from urllib.parse import urljoin
 
 from scrapy import Request
+from scrapy.http.request import NO_CALLBACK
+from scrapy.settings import BaseSettings
 from w3lib.url import safe_url_string
 
 from newscrawler.core.entries import MAX_LIST_BYTES
@@ -51,3 +53,12 @@ def list_options(url: str, unless: Source | None, timeout: float) -> dict[str, A
         meta["handle_httpstatus_list"] = [304]
         headers = conditions(unless.etag, unless.last_modified)
     return {"headers": headers, "meta": meta}
+
+
+def sheet_options(settings: BaseSettings) -> dict[str, Any]:
+    """For `page_request`. A slow sheet must not slow the site's stories down."""
+    meta = {
+        "max_retry_times": min(1, settings.getint("RETRY_TIMES")),
+        "autothrottle_dont_adjust_delay": True,
+    }
+    return {"callback": NO_CALLBACK, "headers": {"Accept": "text/css,*/*;q=0.1"}, "meta": meta}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import tzinfo
 
-from newscrawler.core.models import DateHabits, Link
+from newscrawler.core.models import DateHabits, KnownSheets, Link
 from newscrawler.core.render_modes import RenderMode
 from newscrawler.core.seeds import Seed, local_news_seeds
 from newscrawler.core.sites import site_key
@@ -23,6 +23,7 @@ class Context:
     # What the list showed of the story, if a crawl has been there.
     hint: Link | None
     habits: DateHabits | None
+    sheets: KnownSheets
     render: RenderMode | None = None
 
 
@@ -35,14 +36,15 @@ def context_of(url: str, place: SQLite | MySQL, trial: Rule | None) -> Context:
         with open_archive(place, read_only=True) as connection:
             stored = rules.load(connection)
             kept = pages.load(connection, stories.stored_id(connection, url_id(url)) or url_id(url))
-            habits: DateHabits | None = sites.load(connection, site_key(url)).date_habits
+            memory = sites.load(connection, site_key(url))
     except NoArchive:
-        stored, kept, habits = [], None, None
+        stored, kept, memory = [], None, sites.SiteMemory()
+    known = memory.date_habits, memory.sheet_rules
     book = RuleBook([*stored, *filter(None, [trial])])
     seeds = local_news_seeds()
     if kept:
         seed = seeds.get(kept.seed.id, kept.seed)
-        return Context(url, book, seed.timezone, kept.queued.link, habits, seed.render)
+        return Context(url, book, seed.timezone, kept.queued.link, *known, seed.render)
     zones = {seed.timezone for seed in seeds.values() if host_of(seed.url) == host_of(url)}
     render = seeds.get(Seed(url).id, Seed(url)).render
-    return Context(url, book, zones.pop() if len(zones) == 1 else None, None, habits, render)
+    return Context(url, book, zones.pop() if len(zones) == 1 else None, None, *known, render)

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, tzinfo
 from typing import Any
 
-from newscrawler.core.models import DateHabits, Link
+from newscrawler.core.models import DateHabits, KnownSheets, Link
 from newscrawler.errors import NotAnArticle, Refused
 from newscrawler.explaining.articles import explain_article
 from newscrawler.explaining.lists import explain_list
@@ -25,6 +25,7 @@ def explain(
     now: datetime | None = None,
     hint: Link | None = None,
     habits: DateHabits | None = None,
+    sheets: KnownSheets | None = None,
     rule: Rule | None = None,
     kind: Kind | None = None,
 ) -> Explanation:
@@ -32,7 +33,7 @@ def explain(
 
     A page that cannot be read raises nothing: `refused` has the reason.
     """
-    subject = Subject(body, url, content_type, zone, now or datetime.now(UTC), hint, habits)
+    subject = Subject(body, url, content_type, zone, now or datetime.now(UTC), hint, habits, sheets)
     kind = kind or subject.kind(rule)
     head = {"url": url, "kind": kind, "rule": rule.name if rule else None, "refused": None}
     try:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from typing import Literal
 
-from newscrawler.core.models import Article, DateHabits, Link, Listing
+from newscrawler.core.models import Article, DateHabits, KnownSheets, Link, Listing
 from newscrawler.discovery.content import Format, identify
 from newscrawler.discovery.formats import read_list
 from newscrawler.discovery.pages import Reading as ListReading
@@ -29,6 +29,7 @@ class Subject:
     now: datetime
     hint: Link | None
     habits: DateHabits | None
+    sheets: KnownSheets | None
 
     def as_article(self, rule: Rule | None, evidence: Evidence | None = None) -> Reading:
         return read_page(
@@ -39,6 +40,7 @@ class Subject:
             now=self.now,
             hint=self.hint,
             habits=self.habits,
+            sheets=self.sheets,
             rule=rule,
             evidence=evidence,
         )

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, tzinfo
 from itertools import islice
 from typing import Any
 
-from newscrawler.core.models import DateHabits, Link
+from newscrawler.core.models import DateHabits, KnownSheets, Link
 from newscrawler.core.urls import host_of
 from newscrawler.discovery.pages import Reading
 from newscrawler.discovery.selected import targets_of
@@ -36,11 +36,12 @@ def suggest(
     now: datetime | None = None,
     hint: Link | None = None,
     habits: DateHabits | None = None,
+    sheets: KnownSheets | None = None,
     rule: Rule | None = None,
     kind: Kind | None = None,
 ) -> str:
     """Commented TOML. Takes what `explain` takes, and keeps whatever `rule` already names."""
-    subject = Subject(body, url, content_type, zone, now or datetime.now(UTC), hint, habits)
+    subject = Subject(body, url, content_type, zone, now or datetime.now(UTC), hint, habits, sheets)
     kind = kind or subject.kind(rule)
     start = rule or parse_rule(assignment("host", host_of(url)), "The page's URL")
     notes = {"path": _PATH_NOTE} if start.path == "/" else {}

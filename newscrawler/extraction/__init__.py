@@ -2,7 +2,7 @@
 
 from datetime import datetime, tzinfo
 
-from newscrawler.core.models import Article, DateHabits, Link
+from newscrawler.core.models import Article, DateHabits, KnownSheets, Link
 from newscrawler.errors import NotAnArticle
 from newscrawler.extraction.articles import read_page
 from newscrawler.rules import Rule
@@ -19,6 +19,7 @@ def read_article(
     now: datetime | None = None,
     hint: Link | None = None,
     habits: DateHabits | None = None,
+    sheets: KnownSheets | None = None,
     rule: Rule | None = None,
 ) -> Article:
     """Read the story on a page.
@@ -26,6 +27,7 @@ def read_article(
     `content_type` is the response's header. `zone` is for times written without one, `now` for
     times such as "3 hours ago", and `hint` is what the list or feed showed of this story.
     `habits` are what the site's other pages settled of its date order and zone.
+    `sheets` has the text of linked style sheets by their addresses: see `Article.sheet_urls`.
     `rule` overrides what it names, whatever its host and path.
     Raises NotAnArticle for a page without a story, and Refused for one past the limits.
     """
@@ -37,6 +39,7 @@ def read_article(
         now=now,
         hint=hint,
         habits=habits,
+        sheets=sheets,
         rule=rule,
     ).article
 
@@ -50,6 +53,7 @@ def extract_article(
     now: datetime | None = None,
     hint: Link | None = None,
     habits: DateHabits | None = None,
+    sheets: KnownSheets | None = None,
     rule: Rule | None = None,
 ) -> Article | None:
     """As `read_article`, but None for a page without a story."""
@@ -62,6 +66,7 @@ def extract_article(
             now=now,
             hint=hint,
             habits=habits,
+            sheets=sheets,
             rule=rule,
         )
     except NotAnArticle:
@@ -69,7 +74,14 @@ def extract_article(
 
 
 def read_continuation(
-    html: bytes | str, url: str, *, content_type: str | None = None, rule: Rule | None = None
+    html: bytes | str,
+    url: str,
+    *,
+    content_type: str | None = None,
+    sheets: KnownSheets | None = None,
+    rule: Rule | None = None,
 ) -> Article:
     """Read a story's second or later page, which may be one line or one picture."""
-    return read_page(html, url, content_type=content_type, rule=rule, continued=True).article
+    return read_page(
+        html, url, content_type=content_type, sheets=sheets, rule=rule, continued=True
+    ).article

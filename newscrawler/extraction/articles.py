@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from functools import partial
 
-from newscrawler.core.models import Article, DateHabits, Link
+from newscrawler.core.models import Article, DateHabits, KnownSheets, Link
 from newscrawler.core.urls import url_id
 from newscrawler.errors import NO_TEXT, NotAnArticle
 from newscrawler.extraction.attachments import find_attachments
@@ -13,6 +13,7 @@ from newscrawler.extraction.body.blocks import Layout
 from newscrawler.extraction.body.layout import lay_out
 from newscrawler.extraction.body.rendering import render
 from newscrawler.extraction.body.selected import read_body, remove, unwanted
+from newscrawler.extraction.body.sheets import Sheets
 from newscrawler.extraction.continuation import next_story_page
 from newscrawler.extraction.extras import read_extras
 from newscrawler.extraction.front_image import front_images, image_candidates, selected_pictures
@@ -46,6 +47,7 @@ def read_page(
     now: datetime | None = None,
     hint: Link | None = None,
     habits: DateHabits | None = None,
+    sheets: KnownSheets | None = None,
     rule: Rule | None = None,
     continued: bool = False,
     evidence: Evidence | None = None,
@@ -68,7 +70,8 @@ def read_page(
     # It takes all of a page to tell that it is a list.
     dated_story = claims.story or facts.published_at is not None
     story_only = dated_story and not claims.listed and not continued
-    layout = lay_out(page.document, facts.headline, story_only=story_only)
+    styles = Sheets(page, sheets)
+    layout = lay_out(page.document, facts.headline, story_only=story_only, sheets=styles)
     body = find_body(page, layout, facts.title)
     bodies = [Candidate(body, body.origin, 1.0)]
     ruled: list[Candidate[Body]] = []
@@ -78,7 +81,7 @@ def read_page(
         onward = _next_pages(applied, layout, body, continued)
         ruled = _ruled_bodies(applied, body)
         if applied.rule.remove and not ruled:
-            layout = lay_out(page.document, facts.headline, story_only=story_only)
+            layout = lay_out(page.document, facts.headline, story_only=story_only, sheets=styles)
             body = find_body(page, layout, facts.title)
             bodies = [Candidate(body, f"{body.origin}, less what the rule removes", 1.0)]
         bodies = ruled + bodies
@@ -124,6 +127,8 @@ def read_page(
         from_list=facts.from_list,
         attachments=files,
         has_ruled_body=bool(ruled),
+        sheet_urls=styles.urls_for(body.lines),
+        hidden_by=styles.hidden_in(body.lines),
     )
     return Reading(page, facts, layout, body, article)
 

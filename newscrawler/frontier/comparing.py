@@ -47,6 +47,9 @@ class Comparing(Rereading):
             self._is_unchanged = True
             return None
         comparison = await self._compare(article)
+        if self._is_only_restyled(article, comparison.difference):
+            self._kind, self._is_replaced = "correction", False
+            return Result(*self._as_stored(self._with_files(article, comparison)))
         self._was_junk = self._is_replaced and self._stood_in(comparison)
         if self.has_moved_on:
             return None
@@ -64,6 +67,24 @@ class Comparing(Rereading):
             self._kind = None
         article = self._with_files(article, comparison)
         return Result(*self._as_stored(article)) if self._kind else None
+
+    def _is_only_restyled(self, article: Article, found: Difference) -> bool:
+        """Whether the page is as it was, and more is known of what its style sheets hide."""
+        if self.hidden_by == set(self.watch.hidden_by) or article.body == self.stored["body"]:
+            return False
+        is_changed = found.lines or found.is_retitled or self.has_moved_on
+        return not is_changed and article.partial == self.stored["partial"]
+
+    async def _stored_as_styled(self, article: Article) -> Article:
+        """The stored story, less what style sheets have since been found to hide, or with it."""
+        stored, before = self._as_it_is_stored(), set(self.watch.hidden_by)
+        if self.hidden_by == before:
+            return stored
+        texts = (stored.body, article.body)[:: 1 if self.hidden_by < before else -1]
+        is_same = await self.tools.workers.run_for(partial(jobs.is_part_of, *texts), article.url)
+        return (
+            replace(stored, body=article.body, body_html=article.body_html) if is_same else stored
+        )
 
     def _strange_part(self, article: Article, found: Difference) -> str:
         """What has come in place of the stored text, or of a page of it, and is unrelated."""
@@ -165,11 +186,12 @@ class Comparing(Rereading):
             ruled = [(page, self.tools.rules.for_reading(page.url)) for page in kept.pages]
             row, zone = kept.queued.link, self.seed.timezone
             job = partial(jobs.compare_with_kept, await self.as_read(), ruled, row, zone, others)
+            job = partial(job, self.site.memory.sheet_rules)
             try:
                 return await self.tools.workers.run_for(job, article.url)
             except Refused:
                 kept = None
-        job = partial(jobs.compare, self._as_it_is_stored(), article, None, others)
+        job = partial(jobs.compare, await self._stored_as_styled(article), article, None, others)
         comparison = await self.tools.workers.run_for(job, article.url)
         if self.watch.reader != self.reader(article.url) and not (
             self._is_replaced or self.watch.is_audited

@@ -17,6 +17,7 @@ from newscrawler.storage.memories import Source
 
 if TYPE_CHECKING:
     from newscrawler.frontier.rendering import Rendering
+    from newscrawler.frontier.sheets import LinkedSheets
     from newscrawler.frontier.sites import Sites
 
 P = ParamSpec("P")
@@ -117,3 +118,4 @@ class Tools:
     keeps_pages: bool
     sites: "Sites"
     rendering: "Rendering"
+    sheets: "LinkedSheets"

@@ -56,9 +56,11 @@ class _Held:
 
 
 class Site:
-    def __init__(self, key: str, held: _Held | None = None) -> None:
+    def __init__(self, url: str, held: _Held | None = None) -> None:
         self._held = held or _Held()
-        self.key = key
+        # Any of its addresses. A site that is not to be saved has none.
+        self.url = url
+        self.key = url and site_key(url)
         self.memory = SiteMemory()
         # Whether earlier visits have shown what it is like.
         self.has_a_past = False
@@ -268,7 +270,7 @@ class Sites:
         """With `link_id`, the site's other pages may wait for this one. Saves what was changed."""
         key = site_key(url)
         if not (use := self._in_use.get(key)):
-            site = Site(key, self._held)
+            site = Site(url, self._held)
             use = self._in_use[key] = _Use(site, asyncio.create_task(self._load(site)))
         use.users += 1
         if link_id:

@@ -19,9 +19,10 @@ from newscrawler.core.identity import (
     is_detour,
 )
 from newscrawler.core.kept import KeptPage
-from newscrawler.core.models import Article, DateHabits
+from newscrawler.core.models import Article, DateHabits, KnownSheets
 from newscrawler.core.recurring import without_recurring
 from newscrawler.core.seeds import Seed
+from newscrawler.core.sheet_keys import sheet_key
 from newscrawler.core.traits import SHORT, Fit, Traits, own_title, titles_agree
 from newscrawler.core.urls import url_id
 from newscrawler.core.utils import md5
@@ -31,6 +32,7 @@ from newscrawler.frontier.cluster.node import digest
 from newscrawler.frontier.doubts import Reason
 from newscrawler.frontier.keeping import keep
 from newscrawler.frontier.services import Tools
+from newscrawler.frontier.sheets import may_yet_come
 from newscrawler.frontier.sites import Peer, Site
 from newscrawler.frontier.tasks import Ending
 from newscrawler.storage.links import QueuedLink
@@ -75,6 +77,7 @@ class Story:
     # Of the page that was read last.
     _cut: Cut = Cut.NONE
     _is_left_open: bool = False
+    _lacks_a_sheet: bool = False
     _kept: list[KeptPage] = field(default_factory=list)
     # The headers and the traits of its first page.
     _first: tuple[dict[str, str], Traits] | None = None
@@ -97,6 +100,10 @@ class Story:
             return False
         day = day_of(published)
         return not (self.queued.since or day) <= day <= (self.queued.until or day)
+
+    @property
+    def hidden_by(self) -> set[str]:
+        return {selector for page in self.pages for selector in page.hidden_by}
 
     def request_options(self) -> dict[str, Any]:
         """For the request of its first page."""
@@ -305,12 +312,14 @@ class Story:
         assert self._first
         # A first page's validators say nothing of the others, nor of a wrong charset in a header.
         is_read_anew = self.pages[0].next_page or self._outlasted == doubts.UNLIKE_ITS_ROW
+        is_read_anew = is_read_anew or self._lacks_a_sheet
         headers, watch.pages = {} if is_read_anew else self._first[0], len(self.pages)
         watch.etag, watch.last_modified = headers.get("ETag"), headers.get("Last-Modified")
         watch.text_key, watch.title_key = self.site.keys_of(self.traits)
         watch.reading_key = self.reading_key(await self.as_read())
         watch.reader, watch.is_left_open = self.reader(self.pages[0].url), self._is_left_open
         watch.is_suspect, watch.missing_page = self.is_suspect, self._missing_page
+        watch.hidden_by = sorted(self.hidden_by)
 
     def _keep_pages(self, owner_id: str) -> asyncio.Task[None]:
         kept = KeptStory(owner_id, self.seed, self.queued, self._kept[: max(1, len(self.pages))])
@@ -328,15 +337,20 @@ class Story:
                 raise Failed(TO_THE_HOME_PAGE)
             if page.redirects and url_id(page.url) == url_id(self.seed.url) != self.queued.url_id:
                 raise Failed(TO_THE_LIST)
-            ruled = partial(read, rule=self.tools.rules.for_reading(page.url))
+            rule = self.tools.rules.for_reading(page.url)
+            ruled = partial(read, rule=rule, sheets=self.site.memory.sheet_rules)
             row = None if self._first else self.queued.link
             job = partial(jobs.read_and_pack, ruled, page, row, packs, dictionary)
             return await self.tools.workers.run_for(job, page.url)
 
         try:
+            known = self.site.memory.sheet_rules
             page, reading = await self.tools.rendering.story(
                 self.seed, page, self.site.memory, reading_of
             )
+            while await self._has_learnt_sheets(reading.result, known):
+                known = self.site.memory.sheet_rules
+                reading = await reading_of(page)
         except Refused as refusal:
             raise Failed(str(refusal)) from None
         self._cut = reading.cut
@@ -348,6 +362,16 @@ class Story:
             raise Failed(str(reading.result), transient=reading.cut is not Cut.NONE)
         assert reading.traits
         return page, reading.result, reading.traits
+
+    async def _has_learnt_sheets(self, read: Article | NotAnArticle, known: KnownSheets) -> bool:
+        """Fetch those that matter to a page. True if they say more than it was read with."""
+        if isinstance(read, NotAnArticle) or not read.sheet_urls:
+            return False
+        await self.tools.sheets.learn(self.seed, self.site, read.sheet_urls, read.url)
+        self._lacks_a_sheet |= may_yet_come(self.site.memory, read.sheet_urls)
+        now, keys = self.site.memory.sheet_rules, list(map(sheet_key, read.sheet_urls))
+        may_hide = any(now.get(key) or known.get(key) for key in keys)
+        return may_hide and any(now.get(key, "") != known.get(key, "") for key in keys)
 
     def _note_rule(self, missed: list[str]) -> None:
         """The keys of the site's rule that found nothing on the first page."""

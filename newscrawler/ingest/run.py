@@ -124,7 +124,7 @@ class Ingest:
                 self.report.leave_out(str(page.result))
                 continue
             if (key := site_key(page.kept.url)) not in met:
-                met[key] = Site(key)
+                met[key] = Site(page.kept.url)
                 met[key].memory = sites.load(self.writer.connection, key)
             met[key].note_dates(page.result.date_habits)
             met[key].arrive(url_id(page.kept.url), Peer(page.kept.url, page.traits))

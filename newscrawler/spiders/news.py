@@ -15,8 +15,9 @@ from newscrawler.core.entries import Entry, ListPage
 from newscrawler.core.models import Link, Moment, moment_from_iso
 from newscrawler.core.seeds import MAX_PRIORITY, Seed
 from newscrawler.core.urls import url_id
+from newscrawler.downloads.causes import failure_of, status_failure
 from newscrawler.downloads.on_demand import browser_for
-from newscrawler.downloads.requests import list_options
+from newscrawler.downloads.requests import list_options, sheet_options
 from newscrawler.downloads.responses import fetched
 from newscrawler.errors import Failed, Stopped
 from newscrawler.extensions.config import data_dir, images_store
@@ -32,6 +33,7 @@ from newscrawler.frontier.rechecks import Recheck
 from newscrawler.frontier.rendering import Rendering
 from newscrawler.frontier.revisits import Bounds
 from newscrawler.frontier.services import Services, Tools
+from newscrawler.frontier.sheets import LinkedSheets
 from newscrawler.frontier.sites import Sites
 from newscrawler.frontier.stories import Story
 from newscrawler.frontier.visit import FIRST_VISIT_PAGES
@@ -80,9 +82,9 @@ class NewsSpider(SeedSpider):
         browser = partial(browser_for, self.crawler)
         rendering = Rendering(self.arguments.render, browser, self.workers, self.rules)
         sites = Sites(self.database)
-        tools = Tools(
-            self.database, self.outcomes, self.workers, self.rules, folder, keeps, sites, rendering
-        )
+        sheets = LinkedSheets(self._read_sheet, self.database, self.outcomes, sites)
+        services = self.database, self.outcomes, self.workers, self.rules
+        tools = Tools(*services, folder, keeps, sites, rendering, sheets)
         self._lists = Lists(tools)
         self._collector = Collector(tools, self._fetch_story)
         self._window = 8 * self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
@@ -217,6 +219,23 @@ class NewsSpider(SeedSpider):
             story.ending = failure
         else:  # one that a user's middleware has added
             await self.record_failure(story.seed, request, failure)
+
+    async def _read_sheet(self, url: str, page_url: str) -> str:
+        """Past the scheduler, as a picture is fetched, since a callback is waiting."""
+        request = self.page_request(url, page_url, **sheet_options(self.settings))
+        try:
+            response = await self.crawler.engine.download_async(request)
+            if response.status != 200:
+                raise status_failure(response)
+            if response.body[:100].lstrip().startswith(b"<"):
+                raise Failed("not a style sheet", response.status, transient=True)
+            return await self.workers.run(
+                partial(jobs.read_sheet, fetched(response, None)), response
+            )
+        except Stopped:
+            raise
+        except Exception as error:
+            raise failure_of(error, request) from None
 
     def _images(self) -> FrontImagePipeline | None:
         return self.crawler.get_item_pipeline(FrontImagePipeline) if self.arguments.images else None

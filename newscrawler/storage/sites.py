@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
 
-from newscrawler.core.models import DateHabits, Order
+from newscrawler.core.models import DateHabits, KnownSheets, Order
 from newscrawler.storage.connection import upsert
 from newscrawler.storage.schema import sites
 
@@ -34,6 +34,20 @@ class Sample(NamedTuple):
     is_unlike_its_row: bool
     # The keys of its first and last lines.
     edges: Sequence[int]
+
+
+class Sheet(NamedTuple):
+    """A style sheet that the site's stories link to."""
+
+    # With the version that was asked for.
+    url: str
+    # Its `visibility_rules`. None if it has never been had.
+    rules: str | None
+    asked_at: float
+    # From when it may be asked for again.
+    stale_at: float
+    # How many requests it then took in vain.
+    wasted: int = 0
 
 
 @dataclass
@@ -64,6 +78,12 @@ class SiteMemory:
     date_orders: list[Order] = field(default_factory=list)
     date_stamps: list[str] = field(default_factory=list)
     date_languages: list[str] = field(default_factory=list)
+    # By their `sheet_key`, the one that was last needed last.
+    sheets: dict[str, Sheet] = field(default_factory=dict)
+
+    @property
+    def sheet_rules(self) -> KnownSheets:
+        return {key: sheet.rules for key, sheet in self.sheets.items()}
 
     @property
     def date_habits(self) -> DateHabits:
@@ -81,6 +101,7 @@ def load(connection: Connection, key: str) -> SiteMemory:
     )
     memory.samples = {key: Sample(*values) for key, values in memory.samples.items()}
     memory.doubts = {key: Doubt(*values) for key, values in memory.doubts.items()}
+    memory.sheets = {key: Sheet(*values) for key, values in memory.sheets.items()}
     return memory
 
 

@@ -13,11 +13,12 @@ from newscrawler.core.documents import format_of, is_declared_document
 from newscrawler.core.edits import Difference, difference
 from newscrawler.core.entries import DAY, Entry, ListPage, epoch
 from newscrawler.core.kept import Dictionary, KeptPage, pack
-from newscrawler.core.models import Article, Attachment, DateHabits, Link
+from newscrawler.core.models import Article, Attachment, DateHabits, KnownSheets, Link
 from newscrawler.core.server_time import http_date
+from newscrawler.core.sheet_keys import sheet_key
 from newscrawler.core.traits import Fit, Traits, is_beside_the_point, said_nothing, traits_of
 from newscrawler.core.urls import clean_url, story_anchor, url_id, with_story_fragment
-from newscrawler.errors import NotAnArticle
+from newscrawler.errors import NotAnArticle, Refused
 from newscrawler.rules import ListRule, Rule
 
 if TYPE_CHECKING:
@@ -139,14 +140,18 @@ class Reading:
 
 
 def read_story(
-    page: Fetched, hint: Link | None, rule: Rule | None, habits: DateHabits | None = None
+    page: Fetched,
+    hint: Link | None,
+    rule: Rule | None,
+    habits: DateHabits | None = None,
+    sheets: KnownSheets | None = None,
 ) -> Article:
     from newscrawler.extraction import read_article
 
     if hint and hint.title and is_file(page):
         return file_story(hint)
     options: dict[str, Any] = {"content_type": page.content_type, "zone": page.zone}
-    options["habits"] = habits
+    options |= {"habits": habits, "sheets": sheets}
     read = partial(read_article, page.body, page.url, hint=hint, rule=rule, **options)
     if anchor := story_anchor(page.url):
         from newscrawler.extraction.parts import read_part
@@ -180,10 +185,19 @@ def file_story(row: Link) -> Article:
     )
 
 
-def read_later_page(page: Fetched, rule: Rule | None) -> Article:
+def read_later_page(page: Fetched, rule: Rule | None, sheets: KnownSheets | None = None) -> Article:
     from newscrawler.extraction import read_continuation
 
-    return read_continuation(page.body, page.url, content_type=page.content_type, rule=rule)
+    return read_continuation(
+        page.body, page.url, content_type=page.content_type, sheets=sheets, rule=rule
+    )
+
+
+def read_sheet(sheet: Fetched) -> str:
+    from newscrawler.core.css import visibility_rules
+    from newscrawler.core.markup import decode
+
+    return visibility_rules(decode(sheet.body, sheet.url, sheet.content_type))
 
 
 def read_feed_text(link: Link) -> tuple[Article, Traits]:
@@ -227,6 +241,7 @@ def read_kept(
     hint: Link,
     zone: tzinfo | None,
     habits: DateHabits | None = None,
+    sheets: KnownSheets | None = None,
 ) -> tuple[Article, int]:
     """The story, and how many of the pages it has.
 
@@ -237,7 +252,10 @@ def read_kept(
         page = Fetched(
             each.body(), each.url, each.headers.get("Content-Type"), zone, each.fetched_at
         )
-        read.append(read_later_page(page, rule) if read else read_story(page, hint, rule, habits))
+        if read:
+            read.append(read_later_page(page, rule, sheets))
+        else:
+            read.append(read_story(page, hint, rule, habits, sheets))
         if not read[-1].next_page:
             break
     onward = read[-1].next_page
@@ -284,5 +302,16 @@ def compare_with_kept(
     row: Link,
     zone: tzinfo | None,
     others: Sequence[str] | None = None,
+    sheets: KnownSheets | None = None,
 ) -> Comparison:
-    return compare(read_kept(kept, row, zone)[0], new, row, others)
+    """Raises `Refused` if the kept pages can no longer be read as the new ones are."""
+    old = read_kept(kept, row, zone, sheets=sheets)[0]
+    if new.hidden_by and any(sheet_key(url) not in (sheets or ()) for url in old.sheet_urls):
+        raise Refused("its style sheets are not known")
+    return compare(old, new, row, others)
+
+
+def is_part_of(text: str, other: str) -> bool:
+    """Whether leaving some of the other's letters out gives the text."""
+    letters = iter(other)
+    return all(letter in letters for letter in "".join(text.split()))

@@ -72,9 +72,11 @@ class Replay:
             zip(kept.pages, (rule and rule.for_reading() for rule in matched), strict=True)
         )
         zone = self.seeds.get(kept.seed.id, kept.seed).timezone
-        habits = sites.load(self.connection, site_key(kept.queued.link.url)).date_habits
+        site = sites.load(self.connection, site_key(kept.queued.link.url))
         self.connection.rollback()
-        job = partial(jobs.read_kept, ruled, kept.queued.link, zone, habits)
+        job = partial(
+            jobs.read_kept, ruled, kept.queued.link, zone, site.date_habits, site.sheet_rules
+        )
         try:
             # Each as a host of its own, since no other is there to be held up.
             return await self.pool.run(job, host=kept.owner_id)

@@ -24,6 +24,7 @@ from newscrawler.extraction.body.media import (
 )
 from newscrawler.extraction.body.phrases import is_stamp, is_whole_sentence
 from newscrawler.extraction.body.scattered import scattered_lines
+from newscrawler.extraction.body.sheets import Sheets
 from newscrawler.extraction.body.trimming import Trimmer
 from newscrawler.extraction.limits import check_text_length, parse_within_limits
 from newscrawler.extraction.page import Page
@@ -123,7 +124,7 @@ def _read_markup(markup: str, url: str, title: str | None) -> Body:
     if not markup:
         return Body()
     document = parse_within_limits(f'<div itemprop="articleBody">{markup}', url)
-    body = _read(lay_out(document), url, title, "")
+    body = _read(lay_out(document, sheets=Sheets(Page(document, url))), url, title, "")
     return Body(body.lines, body.pictures)
 
 

@@ -10,6 +10,7 @@ from newscrawler.core.wordlists import words
 from newscrawler.extraction.body.blocks import PLAIN, Box, Layout, Line, Picture, Style
 from newscrawler.extraction.body.phrases import ends_sentence
 from newscrawler.extraction.body.roles import LONGEST_NAMES, MARKED, Role, by_attributes, by_names
+from newscrawler.extraction.body.sheets import Sheets
 from newscrawler.extraction.body.skipping import Skipper, story_section
 from newscrawler.extraction.body.typography import (
     as_typed,
@@ -20,7 +21,7 @@ from newscrawler.extraction.body.typography import (
     with_initial,
     with_scripts,
 )
-from newscrawler.extraction.body.unseen import Sheets, is_fold, is_gloss, is_question
+from newscrawler.extraction.body.unseen import is_fold, is_gloss, is_question
 from newscrawler.extraction.limits import check_text_length
 
 _UNREAD = words(
@@ -39,6 +40,7 @@ _SKIPPABLE = frozenset({"extra", "vague", "hidden", "overlay"})
 _PICTURES = frozenset({"img", "amp-img"})
 _SHOWN = _PICTURES | words("video audio iframe embed object math")
 _NEVER_SKIPPED = words("noscript h2 h3 h4")
+_SPANS = words("span font")
 _PARTS_OF_TEXT = words("td th footer figcaption")
 _MEANT = re.compile(r"line-through|vertical-align: ?super")
 _PERMALINK = re.compile(r"\s*[¶#§🔗⚓]\ufe0f?\s*")
@@ -55,14 +57,18 @@ _COMMENT_LINES = 3
 
 
 def lay_out(
-    document: Document, headline: Element | None = None, *, story_only: bool = False
+    document: Document,
+    headline: Element | None = None,
+    *,
+    story_only: bool = False,
+    sheets: Sheets | None = None,
 ) -> Layout:
     """Read the page once, in document order.
 
     `story_only` passes over the rest of a page that gives its story a section of its own.
     """
     section = story_section(document, headline) if headline and story_only else None
-    reader = _Reader(headline, Skipper(headline, section), Sheets(document), story_only)
+    reader = _Reader(headline, Skipper(headline, section), sheets, story_only)
     if root := document.root:
         top = Box(root, root.tag, "", None, None, 0, 0)
         reader.layout.boxes.append(top)
@@ -146,6 +152,7 @@ class _Reader:
         if role and tag in _PARTS_OF_TEXT and role != "hidden" and _belongs_to(box, tag):
             role = None
         may_be_unseen = runs or (classes and tag in ("p", "div") and role not in _SKIPPABLE)
+        may_be_unseen = may_be_unseen or (classes and box.tag == "p" and tag in _SPANS)
         if may_be_unseen and tag != "a" and self.is_unseen(element, classes, box):
             role = "hidden"
         # A site's own element is inline when it stands in the middle of a line.
@@ -232,8 +239,12 @@ class _Reader:
     def is_unseen(self, element: Element, classes: str, box: Box) -> bool:
         """Asked only of what stands among running text, which is little of a page."""
         runs, lines = self.runs, self.layout.lines
-        if runs:
-            if box.role in _SKIPPABLE or len(runs[0][0]) + 10 * len(runs) <= 20:
+        # At a paragraph's start, it is what follows that makes the running text.
+        opens = (
+            box.tag == "p" and type(after := element.next_sibling) is Text and len(after.data) > 10
+        )
+        if runs or opens:
+            if box.role in _SKIPPABLE or not (opens or len(runs[0][0]) + 10 * len(runs) > 20):
                 return False
             if is_gloss(element, classes):
                 return True
@@ -245,7 +256,9 @@ class _Reader:
             and len(element.text) < _LONGEST_UNSEEN_BLOCK
         ):
             return False
-        return self.sheets is not None and self.sheets.hide(element, classes)
+        return self.sheets is not None and self.sheets.hide(
+            element, classes, box if runs or opens else lines[-1].box
+        )
 
     def end_box(self, box: Box) -> None:
         runs, lines = self.runs, self.layout.lines
