@@ -170,7 +170,7 @@ class ArticleLoader(ExtractedArticleLoader):
         if given is None or isinstance(given, date):
             return iso_text(given) if given else None
         found = read_stamp(str(given), zone=self.context.get("timezone"), language=language)
-        return iso_text(found.moment) if found else None
+        return iso_text(found.moment) if found and found.is_sure else None
 
 
 class JarLoader(RecordLoader):

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 Moment = datetime | date
 # Of a date in numbers: day first, or month first.
 Order = Literal["dmy", "mdy"]
-Unsettled = Literal["order", "zone"] | None
+Unsettled = Literal["order", "zone", "month"] | None
 # The text of linked style sheets, by their addresses. None for one that could not be had.
 KnownSheets = Mapping[str, str | None]
 
@@ -36,7 +36,7 @@ class Link:
     published_at: Moment | None = None
     published_text: str | None = None
     image_url: str | None = None
-    # A sitemap's lastmod orders entries, but is no publication time.
+    # A sitemap's lastmod orders entries, but is no publication time. Nor is an unsure Hijri day.
     modified_at: Moment | None = None
     # A feed's own text of the story, which is not sanitised, and whether it is only a summary.
     html: str | None = field(default=None, compare=False, repr=False)
@@ -74,6 +74,8 @@ class DateHabits:
     stamps: tuple[datetime, ...] = ()
     # Those of the pages that gave them. An edition in another language may keep another clock.
     languages: tuple[str, ...] = ()
+    # The days on which Hijri months began.
+    month_starts: tuple[date, ...] = ()
 
 
 class RawValue(NamedTuple):

@@ -166,7 +166,8 @@ def traits_of(article: Article, row: Link | None) -> Traits:
 
 
 def _is_dated(article: Article) -> bool:
-    return bool(article.published_at) and "published_at" not in article.from_list
+    has_date = bool(article.published_at) or article.unsettled == "month"
+    return has_date and "published_at" not in article.from_list
 
 
 def _beside_headline(article: Article) -> str:

@@ -56,7 +56,7 @@ def read_reply(data: Any, url: str, clock: Clock, rule: Rule) -> Listing:
         return Listing("page", missed=["list.items" if keys.items and not rows else "list.link"])
     found = {
         "list.title": not keys.title or any(link.title for link in links),
-        "list.time": not keys.time or any(link.published_at for link in links),
+        "list.time": not keys.time or any(link.published_text for link in links),
     }
     following = absolute_url(url, _text(_search(keys.next_link, data)) or None)
     missed = [key for key, is_found in found.items() if not is_found]

@@ -42,7 +42,7 @@ def listed_in_scripts(document: Document, base: str, clock: Clock) -> list[Link]
             links = [link for row in rows[:MAX_LINKS] if (link := _link(row, base, site, clock))]
             headlines = sum(label_width(link.title or "") >= HEADLINE_WIDTH for link in links)
             if len(links) >= _FEWEST_STORIES and 2 * headlines > len(rows):
-                is_dated = any(link.published_at for link in links)
+                is_dated = any(link.published_text for link in links)
                 best = max(best, (is_dated, len(links), links), key=lambda it: it[:2])
     return best[2]
 

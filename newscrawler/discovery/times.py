@@ -52,7 +52,7 @@ def _time_in(outline: Outline, row: Row, clock: Clock) -> FoundTime | None:
         if not _is_update(element) and (
             found := clock.read(element.attr("datetime") or element.attr("title"))
         ):
-            return FoundTime(found.moment, tidy(element.text) or found.text)
+            return found._replace(text=tidy(element.text) or found.text)
     # A whole post has its time at the top or at the foot.
     top = range(box.first_text, min(box.end_text, box.first_text + MOST_TEXTS))
     indexes = top if top.stop == box.end_text else [*top, *range(top.stop, box.end_text)[-12:]]
@@ -123,7 +123,7 @@ def _leaf(texts: list[str], clock: Clock) -> FoundTime | None:
             if (day := pattern.fullmatch(written)) and (
                 found := clock.read(f"{day['y']}-{day['m']:0>2}-{day['d']:0>2}")
             ):
-                return FoundTime(found.moment, written)
+                return found._replace(text=written)
     return None
 
 

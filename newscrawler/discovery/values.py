@@ -51,10 +51,12 @@ def make_link(
     image_url: str | None = None,
     modified: FoundTime | None = None,
 ) -> Link:
+    is_sure = published and published.is_sure
+    modified = modified or (None if is_sure else published)
     return Link(
         url,
         tidy(title) or None,
-        published.moment if published else None,
+        published.moment if published and is_sure else None,
         published.text if published else None,
         image_url,
         modified.moment if modified else None,

@@ -68,7 +68,7 @@ def read_page(
 
     claims = read_claims(page)
     # It takes all of a page to tell that it is a list.
-    dated_story = claims.story or facts.published_at is not None
+    dated_story = claims.story or facts.is_dated
     story_only = dated_story and not claims.listed and not continued
     styles = Sheets(page, sheets)
     layout = lay_out(page.document, facts.headline, story_only=story_only, sheets=styles)
@@ -134,7 +134,7 @@ def read_page(
 
 
 def _check_continuation(page: Page, layout: Layout, body: Body, facts: Metadata) -> None:
-    reason = wall(page, layout, body, dated=facts.published_at is not None)
+    reason = wall(page, layout, body, dated=facts.is_dated)
     if reason or not (body.lines or body.pictures):
         raise NotAnArticle(reason or NO_TEXT)
 

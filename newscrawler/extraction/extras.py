@@ -32,9 +32,8 @@ def _texts(page: Page, extra: Extra, clock: SiteClock) -> list[str]:
     if extra.type == "url":
         return [url for match in matches if (url := match.url(page.base_url))]
     if extra.type == "time":
-        if not (found := read_time(matches, clock, page.url)):
+        if not (moment := clock.sure_moment(read_time(matches, clock, page.url))):
             return []
-        moment = found.moment
         return [
             moment.isoformat(timespec="seconds") if isinstance(moment, datetime) else str(moment)
         ]

@@ -111,7 +111,7 @@ def refusal(
     is_linked: bool = False,
 ) -> str | None:
     """The reason to refuse a page, in a few plain words; None for a story."""
-    dated = facts.published_at is not None
+    dated = facts.is_dated
     if reason := wall(page, layout, body, dated=dated):
         return reason
     if not (dated or claims.story or files) and is_exit(page, layout, body):
@@ -159,7 +159,7 @@ def _is_notice(
     claims: Claims, layout: Layout, body: Body, facts: Metadata, files: list[Attachment]
 ) -> bool:
     """A headline and its files, with few words or none, which may be all that a notice is."""
-    is_headed, is_dated = layout.headline is not None, facts.published_at is not None
+    is_headed, is_dated = layout.headline is not None, facts.is_dated
     if claims.listed or not facts.title:
         return False
     if any(file.is_certain for file in files):
@@ -174,7 +174,7 @@ def _is_site_page(page: Page, facts: Metadata, *, story_like: bool) -> bool:
     titled = bool(_SITE_PAGE.fullmatch((facts.title or "").lower()))
     if story_like:
         return addressed and titled
-    return addressed or (titled and facts.published_at is None)
+    return addressed or (titled and not facts.is_dated)
 
 
 def _is_list(layout: Layout, body: Body, claims: Claims, *, dated: bool) -> bool:

@@ -207,11 +207,12 @@ class Site:
             self.note_notice(doubt.wording_key)
 
     def note_dates(self, shown: DateHabits) -> None:
-        if shown.orders or shown.stamps:
+        if shown.orders or shown.stamps or shown.month_starts:
             habits = learn(self.memory.date_habits, shown)
             self.memory.date_orders = list(habits.orders)
             self.memory.date_stamps = [stamp.isoformat() for stamp in habits.stamps]
             self.memory.date_languages = list(habits.languages)
+            self.memory.month_starts = list(map(str, habits.month_starts))
 
     def note_notice(self, wording_key: str) -> None:
         self.memory.samples.pop(wording_key, None)

@@ -92,7 +92,8 @@ class Reader:
 
     async def story(self, first: Page, habits: DateHabits, waiting: Waiting) -> Story:
         assert isinstance(first.result, Article)
-        if {"order": habits.orders, "zone": habits.stamps, None: ()}[first.result.unsettled]:
+        settling = {"order": habits.orders, "zone": habits.stamps, "month": habits.month_starts}
+        if settling.get(first.result.unsettled or ""):
             first = await self.read_again(first, habits, is_later=False)
         if isinstance(first.result, str):
             raise Refused(first.result)

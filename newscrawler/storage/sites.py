@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
-from datetime import datetime
+from datetime import date, datetime
 from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
@@ -78,6 +78,7 @@ class SiteMemory:
     date_orders: list[Order] = field(default_factory=list)
     date_stamps: list[str] = field(default_factory=list)
     date_languages: list[str] = field(default_factory=list)
+    month_starts: list[str] = field(default_factory=list)
     # By their `sheet_key`, the one that was last needed last.
     sheets: dict[str, Sheet] = field(default_factory=dict)
 
@@ -88,7 +89,10 @@ class SiteMemory:
     @property
     def date_habits(self) -> DateHabits:
         stamps = map(datetime.fromisoformat, self.date_stamps)
-        return DateHabits(tuple(self.date_orders), tuple(stamps), tuple(self.date_languages))
+        starts = tuple(map(date.fromisoformat, self.month_starts))
+        return DateHabits(
+            tuple(self.date_orders), tuple(stamps), tuple(self.date_languages), starts
+        )
 
 
 _MEMORY = select(sites.c.memory).where(sites.c.id == bindparam("key"))

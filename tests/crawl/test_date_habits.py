@@ -35,3 +35,16 @@ def test_a_replay_fills_in_what_the_site_settled_later(crawler):
     assert "2024-03-04" in crawler.says("explain", unclear)
     crawler.says("replay", site.host)
     assert times(crawler)[unclear] == "2024-03-04"
+
+
+def test_a_hijri_day_is_settled_only_by_stories_of_its_own_month(crawler):
+    site = Desk()
+    for name in ("bridge", "market", "school", "harbour", "museum", "station", "forest"):
+        add(site, name, "الجمعة 8 رجب 1445")
+    settled = add(site, "ferry", "15 رجب 1445")
+    crawler.seeds(site).crawl()
+    unsure = add(site, "library", "15 شعبان 1445")
+    crawler.crawl()
+    stored = {row["url"]: (row["published_at"], row["published_text"]) for row in crawler.table()}
+    assert stored[settled] == ("2024-01-26", "15 رجب 1445")
+    assert stored[unsure] == (None, "15 شعبان 1445")

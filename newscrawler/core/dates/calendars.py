@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from datetime import date, timedelta
 from functools import cache
-from typing import Literal
+from typing import Literal, Self
 
 Calendar = Literal["persian", "hijri"]
 
@@ -27,6 +27,23 @@ _MONTHS: dict[Calendar, str] = {
 }
 # Persian and Arabic keyboards differ in these letters, and pages mix them.
 _FOLDED = str.maketrans("يىكأإآة", "ییکاااه", "_ \u200c")
+# A Hijri month starts when the moon is seen, so a country may be so many days off Saudi Arabia's.
+MOST_DAYS_OFF = 2
+
+
+class HijriDay(date):
+    """A Gregorian day that was written as a Hijri one. It passes through the readers as any day."""
+
+    # The first day of its Hijri month.
+    month_start: date
+    # False if nothing has settled it, and both are as Saudi Arabia has them.
+    is_sure: bool
+
+    @classmethod
+    def of(cls, day: date, month_start: date, *, is_sure: bool) -> Self:
+        made = cls(day.year, day.month, day.day)
+        made.month_start, made.is_sure = month_start, is_sure
+        return made
 
 
 def named_month(name: str) -> tuple[Calendar, int] | None:
@@ -59,10 +76,19 @@ def to_gregorian(
         return None
     if not 1 <= day <= 30:
         return None
-    # A month starts when the moon is seen, so a country may be a day or two off the table.
-    near = [first + timedelta(days=day - 1 + shift) for shift in (0, 1, -1, 2, -2)]
-    fitting = [it for it in near if it.weekday() == weekday]
-    return (fitting or [it for it in near if it in known_days] or near)[0]
+    passed = timedelta(days=day - 1)
+    shifts = sorted(range(-MOST_DAYS_OFF, MOST_DAYS_OFF + 1), key=abs)
+    near = [first + passed + timedelta(days=shift) for shift in shifts]
+    if fitting := [it for it in near if it.weekday() == weekday]:
+        return HijriDay.of(fitting[0], fitting[0] - passed, is_sure=True)
+    # A tag's day may be that of UTC, so it says nothing sure of the month's other days.
+    if fitting := [it for it in known_days if it in near]:
+        return fitting[0]
+    return HijriDay.of(near[0], first, is_sure=False)
+
+
+def are_near(one: date, other: date) -> bool:
+    return abs(one - other).days <= MOST_DAYS_OFF
 
 
 @cache

@@ -1,4 +1,4 @@
-"""What a site's clear pages say of its unclear ones: its order of day and month, and its zone."""
+"""What a site's clear pages say of its unclear ones: its order of days, zone and calendar."""
 
 from datetime import datetime, timedelta, timezone, tzinfo
 
@@ -7,6 +7,7 @@ from newscrawler.core.models import DateHabits, Order
 # So many pages in a row undo one that disagreed.
 _ORDERS_KEPT = 5
 _MONTHS_KEPT = 12
+_STARTS_KEPT = 120
 
 
 def learn(known: DateHabits, shown: DateHabits) -> DateHabits:
@@ -16,7 +17,9 @@ def learn(known: DateHabits, shown: DateHabits) -> DateHabits:
         kept.setdefault((stamp.year, stamp.month, stamp.utcoffset()), stamp)
     stamps = sorted(kept.values())[-_MONTHS_KEPT:]
     languages = tuple(dict.fromkeys((*known.languages, *shown.languages)))[-_MONTHS_KEPT:]
-    return DateHabits((*known.orders, *shown.orders)[-_ORDERS_KEPT:], tuple(stamps), languages)
+    starts = tuple(dict.fromkeys((*known.month_starts, *shown.month_starts)))[-_STARTS_KEPT:]
+    orders = (*known.orders, *shown.orders)[-_ORDERS_KEPT:]
+    return DateHabits(orders, tuple(stamps), languages, starts)
 
 
 def usual_order(habits: DateHabits) -> Order | None:

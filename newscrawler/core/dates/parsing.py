@@ -6,7 +6,12 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, tzinfo
 from typing import NamedTuple
 
-from newscrawler.core.dates.calendars import CALENDAR_OF_LANGUAGE, has_other_year
+from newscrawler.core.dates.calendars import (
+    CALENDAR_OF_LANGUAGE,
+    HijriDay,
+    are_near,
+    has_other_year,
+)
 from newscrawler.core.dates.clocks import clock_beside, in_zone
 from newscrawler.core.dates.days import Context, Day, OrderSource, find_days, valid_day
 from newscrawler.core.dates.relative import find_day_words, find_spans
@@ -32,6 +37,10 @@ class FoundTime(NamedTuple):
     absolute: bool = True
     # Whether the text itself names a zone.
     zoned: bool = False
+    # False for a Hijri day that nothing has settled. It marks a dateline, but is never stored.
+    is_sure: bool = True
+    # For a Hijri day that is unsure, or that its own text settles: when its month began.
+    month_start: date | None = None
 
 
 def day_of(moment: Moment) -> date:
@@ -77,7 +86,7 @@ def find_moments(
     if plain.count(":") > 1:
         plain = _YEAR_LAST.sub(r"\1\3\2", plain)
     days = list(find_days(plain, context)) if _DIGIT.search(plain) or "年" in plain else []
-    if len(days) == 2 and context.language in CALENDAR_OF_LANGUAGE:
+    if len(days) == 2 and (context.language in CALENDAR_OF_LANGUAGE or has_other_year(plain)):
         days = _as_one_day(plain, days)
     if not days:
         days = list(_days_in_words(plain, context))
@@ -130,9 +139,12 @@ def _read_iso(text: str, zone: tzinfo | None) -> FoundTime | None:
 def _as_one_day(plain: str, days: list[Day]) -> list[Day]:
     """Of a day given in two calendars, the Gregorian one is exact."""
     exact = [day for day in days if not has_other_year(plain[day.start : day.end])]
-    if len(exact) == 1 and abs(days[0].value - days[1].value).days <= 2:
-        return [replace(day, value=exact[0].value) for day in days]
-    return days
+    if len(exact) != 1 or not are_near(days[0].value, days[1].value):
+        return days
+    value = exact[0].value
+    for other in (day.value for day in days if isinstance(day.value, HijriDay)):
+        value = HijriDay.of(value, other.month_start + (value - other), is_sure=True)
+    return [replace(day, value=value) for day in days]
 
 
 def _days_in_words(plain: str, context: Context) -> Iterator[Day]:
@@ -159,4 +171,14 @@ def _with_clocks(
             zoned = bool(clock.zone_name) or clock.offset is not None
         else:
             start, floor, moment, zoned = day.start, day.end, day.value, False
-        yield FoundTime(moment, text[start:floor].rstrip(), start, day.has_year, zoned)
+        found = FoundTime(moment, text[start:floor].rstrip(), start, day.has_year, zoned)
+        yield _as_hijri(found, day.value, zone) if isinstance(day.value, HijriDay) else found
+
+
+def _as_hijri(found: FoundTime, day: HijriDay, zone: tzinfo | None) -> FoundTime:
+    """A site that keeps Saudi Arabia's clock keeps its calendar, of which there is a table."""
+    moment = found.moment if isinstance(found.moment, datetime) else date(*day.timetuple()[:3])
+    found = found._replace(moment=moment)
+    if not day.is_sure and str(zone) == "Asia/Riyadh":
+        return found
+    return found._replace(is_sure=day.is_sure, month_start=day.month_start)

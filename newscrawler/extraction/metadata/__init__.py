@@ -57,6 +57,11 @@ class Metadata:
     clock: SiteClock
     from_list: frozenset[str]
 
+    @property
+    def is_dated(self) -> bool:
+        """Also if it is not known just which day its date is."""
+        return self.published_at is not None or self.unsettled == "month"
+
 
 def read_metadata(
     page: Page,
@@ -89,7 +94,7 @@ def read_metadata(
         "published_at", lambda it: selected.read_published(it, clock, page.url, times)
     )
     published = best(ruled_times) or choose_time(times, clock)
-    published_at = clock.with_usual_zone(published.moment if published else None)
+    published_at = clock.with_usual_zone(clock.sure_moment(published))
     authors = ruled("authors", selected.read_authors)
     authors += author_candidates(page, headline, around, places, site, code)
     sources = ruled("source", selected.read_source) + source_candidates(page, around, code)
@@ -116,7 +121,7 @@ def read_metadata(
         headline=_element(headline),
         published_at=published_at,
         updated_at=clock.with_usual_zone(update_time(page, headline, around, clock, published_at)),
-        unsettled=clock.unsettled(published_at),
+        unsettled=clock.unsettled(published, published_at),
         date_habits=clock.habits_shown(published, times),
         published_text=(published and published.text) or None,
         authors=best(authors) or [],

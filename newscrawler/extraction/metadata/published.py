@@ -14,6 +14,7 @@ from newscrawler.core.dates import (
     read_stamp,
 )
 from newscrawler.core.dates.addresses import possible_days
+from newscrawler.core.dates.calendars import are_near
 from newscrawler.core.dates.clocks import in_zone
 from newscrawler.core.models import Link, Moment
 from newscrawler.extraction.metadata.candidates import Candidate
@@ -59,7 +60,10 @@ def time_candidates(
         found.append(Candidate(FoundTime(day, ""), "URL", 1.5))
     if hint and hint.published_at:
         found.append(_listed(hint.published_at, hint.published_text or "", clock))
-    known_days = [day_of(c.value.moment) for c in sorted(found, key=lambda c: -c.weight)[:3]]
+    elif hint and hint.published_text and hint.modified_at:  # an unsure Hijri day
+        found += [Candidate(it, "list page", 1.0) for it in clock.read(hint.published_text)[:1]]
+    sure = sorted((c for c in found if c.value.is_sure), key=lambda c: -c.weight)
+    known_days = [day_of(c.value.moment) for c in sure[:3]]
     known_days += possible_days(page.url)[:3]
     read = partial(clock.read, known_days=known_days)
     shown = times_by_headline(around, read, 5.5 if chinese else 3.5)
@@ -75,6 +79,17 @@ def time_candidates(
 
 
 def choose_time(candidates: Times, clock: SiteClock) -> FoundTime | None:
+    """An unsure Hijri day gives way to a sure one that it may be."""
+    chosen = _best_supported(candidates, clock)
+    if not chosen or chosen.is_sure:
+        return chosen
+    day = day_of(chosen.moment)
+    sure = (c for c in candidates if c.value.is_sure and c.value.absolute)
+    near = [c for c in sure if are_near(day_of(c.value.moment), day)]
+    return _best_supported(near, clock) or chosen
+
+
+def _best_supported(candidates: Times, clock: SiteClock) -> FoundTime | None:
     candidates = sorted(candidates, key=lambda candidate: -candidate.weight)[:30]
     groups = [
         [leader, *(c for c in candidates if c is not leader and _agree(leader.value, c.value))]

@@ -32,7 +32,8 @@ def update_time(
     """The most trusted one that is not before the publication."""
     for found in _candidates(page, headline, around, clock):
         for candidate in credible(found, clock):
-            if moment := _not_before(candidate.value.moment, published):
+            moment = clock.sure_moment(candidate.value)
+            if moment and (moment := _not_before(moment, published)):
                 return moment
     return None
 
