@@ -24,6 +24,7 @@ from newscrawler.extraction.body.measures import (
     leaves_site,
 )
 from newscrawler.extraction.body.roles import FOREIGN
+from newscrawler.extraction.tag_pages import is_tag_page
 
 _TEXT_TAGS = words("p li td th dd dt pre blockquote h2 h3 h4 h5 h6")
 _ARROW = re.compile("[>»›→►▶➤➡⇒■●👉+]")
@@ -33,7 +34,6 @@ _APPEAL = re.compile(
     r"whatsapp\.com/channel|chat\.whatsapp|news\.google\.|google\.com/preferences|//t\.me/[+\w]+/?$"
     r"|[/.](?:newsletters?|subscribe|subscription|donate|membership|spenden|abonnement)(?:[/.?]|$)"
 )
-_TAG_PAGE = re.compile(r"/(?:tags?|tagged|topics?|category|them(?:a|en)|temas?|schlagwort)/")
 _SENTENCE_BREAK = re.compile(r"[.!?。！？][\"”’»」]?")
 # A repeat of this size is a second copy; shorter lines recur in interviews and tables.
 _COPY = 80
@@ -352,7 +352,8 @@ def _is_appeal(line: Line) -> bool:
 def _is_row_of_tags(line: Line) -> bool:
     unlinked = "".join(text for text, style in line.runs if style.href is None)
     links = [style.href for _, style in line.runs if style.href is not None]
-    return sum(map(str.isalpha, unlinked)) <= 12 and all(map(_TAG_PAGE.search, links))
+    is_bare = sum(map(str.isalpha, unlinked)) <= 12
+    return is_bare and all(is_tag_page(href, or_topic=True) for href in links)
 
 
 def _is_item(box: Box) -> bool:

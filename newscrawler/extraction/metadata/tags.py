@@ -13,15 +13,12 @@ from newscrawler.extraction.metadata.lines import Surroundings, class_and_id, sh
 from newscrawler.extraction.metadata.names import unique
 from newscrawler.extraction.metadata.places import Places
 from newscrawler.extraction.page import Page
+from newscrawler.extraction.tag_pages import is_tag_page
 
 _SEPARATOR = re.compile(r"[,;|，；、،]")
 _CHINESE_WORDS = r"[\u4e00-\u9fff] [\u4e00-\u9fff]"
 MOST_TAGS = 30
 
-_TAG_PAGE = re.compile(
-    r"(?:^|/)(?:tags?|tagged)(?:/(?!index\.|$)|\.html#)"
-    r"|^(?:\w+://[^/]+/?|/?[\w/]*)(?:index\.php)?\?tag=."
-)
 _TAG_LIST = re.compile(
     r"(?<![a-z])(?:post|article|entry)?(?:tag(?:s|-?list|-wrap)|keywords|topics)(?![a-z]|\S*share)"
 )
@@ -153,7 +150,7 @@ def _name_of(tag: Element) -> str:
 def _row_of(link: Element) -> Element | None:
     """The element that lists this link to a tag's page with the others; None if it is no tag."""
     parent = link.parent
-    is_tag = _TAG_PAGE.search(link.attr("href") or "") or link.matches("[rel~=tag]")
+    is_tag = is_tag_page(link.attr("href") or "") or link.matches("[rel~=tag]")
     if not (is_tag and isinstance(parent, Element)) or _is_category(link):
         return None
     is_wrapped = len(parent.find_all("a", limit=2)) == 1 and (
