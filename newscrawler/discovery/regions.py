@@ -251,7 +251,7 @@ def _is_part_of_row(outline: Outline, box: Box, headlines: int, kin: list[Box]) 
         if is_title or box.element.matches("h2, h3, h4, :has(h2, h3, h4)"):
             return True
     # The newest post, set in full over the list.
-    if box.tag == "aside" and box.element.select_one("aside > article:only-of-type > h1 ~ p"):
+    if box.tag == "aside" and box.element.select_one("aside > article:only-of-type:has(> h1) p"):
         return True
     if not headlines or box.tag in ("nav", "aside"):
         return False

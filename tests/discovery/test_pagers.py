@@ -318,3 +318,24 @@ def test_a_pager_that_ends_with_other_controls_is_no_menu():
     links = "".join(f'<a href="?page={n}">{label}</a>' for label, n in pages.items())
     pager = f'<nav>{links}<a href="javascript:go()">跳转</a></nav>'
     assert follow("/city/", pager) == "/city/?page=2"
+
+
+def test_a_link_marked_as_next_may_have_a_label_of_any_length():
+    link = '<a rel="next" href="{}">Turn the leaf for what we wrote before that</a>'
+    assert follow("/city/2/", link.format("/city/3/")) == "/city/3/"
+    assert follow("/city/3/", link.format("/city/2/")) is None
+
+
+@pytest.mark.parametrize(
+    ("path", "pager", "expected"),
+    [
+        ("/city/", '<a href="index1.html">« Previous</a>', "/city/index1.html"),
+        ("/city/index1.html", '<a href="index2.html">« Previous</a> <a href="./">Next »</a>', "/city/index2.html"),
+        ("/city/index2.html", '<a href="index3.html">« Previous</a> <a href="index1.html">Next »</a>', "/city/index3.html"),
+        ("/city/index3.html", '<a href="index2.html">Next »</a>', None),
+        ("/city/", '<a href="index_1.html">Previous</a> <a href="index_2.html">Next</a>', "/city/index_2.html"),
+        ("/city/index812.html", '<a href="index813.html">Previous</a> <a href="index811.html">Next</a>', "/city/index811.html"),
+    ],
+)  # fmt: skip
+def test_numbered_index_files_of_a_blog_that_calls_older_posts_previous(path, pager, expected):
+    assert follow(path, pager) == expected

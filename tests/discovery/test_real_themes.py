@@ -29,9 +29,10 @@ def test_a_headings_names_do_not_cost_a_row_its_title(row):
     assert [link.title for link in listed(row)] == TITLES
 
 
-def test_the_newest_post_set_in_full_over_the_list():
+@pytest.mark.parametrize("text", [f"<p>{SUMMARY}</p>", f"<div><p>{SUMMARY}</p></div>"])
+def test_the_newest_post_set_in_full_over_the_list(text):
     post = f"""<aside><article><h1><a href="/2024/05/post-9/">The hall roof is mended</a></h1>
-        <time>6 May 2024</time><p>{SUMMARY}</p></article></aside>"""
+        <time>6 May 2024</time>{text}</article></aside>"""
     row = '<article><h1><a href="{0}">{1}</a></h1><time>2 May 2024</time><p>{3}</p></article>'
     assert len(listed(row, post)) == 6
 

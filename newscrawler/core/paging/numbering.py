@@ -17,6 +17,7 @@ _NAMED_IN_PATH = re.compile(
     rf"(?i)(.*)[/_,.-](?:{PAGE_WORD}|p)[/_=-]?(\d{{1,6}})(?:\.\w{{2,6}}|/)?"
 )
 _LAST_IN_PATH = re.compile(r"(.*\D)(\d{1,5})(?:/|/index\.\w+|\.\w{2,6})?")
+_EARLY_INDEX = re.compile(r"/index\d\d?\.html?$")
 _SMALL_NUMBER = re.compile(r"(?<!\d)\d{1,4}(?!\d)")
 _LIST_FILE = re.compile(r"(?i)(?:/(?:index|default|list|main))?(?:\.\w{2,6})?[/_,.-]*$")
 
@@ -105,6 +106,11 @@ def is_following(here: Address, there: Address) -> bool:
         return False
     ahead = step(here, there)
     return end.number == 2 if ahead is None else ahead == 1
+
+
+def is_early_index(address: Address) -> bool:
+    """Whether it is a file such as index2.html. Lists that count down start far higher."""
+    return bool(_EARLY_INDEX.search(address.path[-30:]))
 
 
 def counts_on(here: Address, there: Address) -> bool:

@@ -13,6 +13,7 @@ from newscrawler.core.page_addresses import Address, address_of
 from newscrawler.core.paging.labels import Role, number_in
 from newscrawler.core.paging.numbering import (
     counts_on,
+    is_early_index,
     is_first_page_of,
     is_following,
     is_other_month,
@@ -173,7 +174,9 @@ def _by_role(here: Address, links: Sequence[PageLink], passed: set[str]) -> Addr
         if not is_other_month(here, link.target)
     ]
     counts_down = any(role is Role.LAST and (ahead or 0) < 0 for role, _, ahead in options)
-    if numbering and numbering.named and not counts_down:
+    # With numbers or a last page, a pager shows for itself which way it counts.
+    is_bare = all(link.role in (Role.BACK, Role.NEXT) for link in links)
+    if numbering and not counts_down and (numbering.named or (is_bare and is_early_index(here))):
         # The URL knows better than the label: blogs call the newer page "next".
         if following := next((target for _, target, ahead in options if ahead == 1), None):
             return following
@@ -181,7 +184,8 @@ def _by_role(here: Address, links: Sequence[PageLink], passed: set[str]) -> Addr
     for role, target, _ in sorted(options, key=lambda option: option[0].value):
         if role in (Role.OLDER, Role.NEXT):
             return target
-        if role is Role.BACK and not counts_down and is_following(here, target):
+        is_sole_way = not numbering and len(links) == 1 and is_early_index(target)
+        if role is Role.BACK and not counts_down and (is_following(here, target) or is_sole_way):
             return target
         is_page = is_same_list(here, target) or is_paged(target)
         in_pager = role is not Role.MORE and len(links) > 2

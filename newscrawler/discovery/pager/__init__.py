@@ -67,8 +67,7 @@ def next_list_page(
 
 def _declared(document: Document, outline: Outline) -> Iterator[str | None]:
     """In the head, where the page leaves it for a "load more" script, or in a lone link."""
-    if link := document.select_one("link[rel~=next i][href]"):
-        yield link.attr("href")
+    yield from (it.attr("href") for it in document.select("[rel~=next i][href]")[:_MOST_PAGERS])
     for element in document.select(", ".join(f"[{it}]" for it in _NEXT_ATTRIBUTES))[:_MOST_PAGERS]:
         values = filter(None, map(element.attr, _NEXT_ATTRIBUTES))
         # A bare page number is no address.
