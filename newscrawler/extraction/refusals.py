@@ -122,14 +122,16 @@ def refusal(
         return A_LIST
     if files and _is_notice(claims, layout, body, facts, files):
         return None
-    if not claims.surely_no_list and _is_list(layout, body, claims, dated=dated):
+    is_brief = is_linked and _is_brief(layout, body)
+    signed = is_brief and bool(facts.authors)
+    if not claims.surely_no_list and _is_list(layout, body, claims, dated=dated, signed=signed):
         return A_LIST
     if not body.lines:
         # A notice may be no more than a scan or a framed document.
         shows = dated and layout.headline is not None and (body.media or body.pictures)
         return None if shows and not claims.listed else NO_TEXT
     is_plain = not (dated or claims.story or body.media)
-    has_text = not is_plain or _has_running_text(body) or (is_linked and _is_brief(layout, body))
+    has_text = not is_plain or _has_running_text(body) or is_brief
     if not has_text or (is_plain and is_apology(page, layout, body)):
         return NO_TEXT
     if asks_for_scripts(body):
@@ -141,8 +143,9 @@ def refusal(
 
 def _is_brief(layout: Layout, body: Body) -> bool:
     """A sentence under a headline is a story only where a list has linked to it as one."""
-    is_headed = layout.headline is not None and layout.headline < body.lines[0].index
-    return is_headed and all(is_whole_sentence(line.text) for line in body.lines)
+    if layout.headline is None or not body.lines or layout.headline >= body.lines[0].index:
+        return False
+    return all(is_whole_sentence(line.text) for line in body.lines)
 
 
 def _has_running_text(body: Body) -> bool:
@@ -177,7 +180,7 @@ def _is_site_page(page: Page, facts: Metadata, *, story_like: bool) -> bool:
     return addressed or (titled and not facts.is_dated)
 
 
-def _is_list(layout: Layout, body: Body, claims: Claims, *, dated: bool) -> bool:
+def _is_list(layout: Layout, body: Body, claims: Claims, *, dated: bool, signed: bool) -> bool:
     """Weighs the page's own text against its links, in the light of what it says it is."""
     if _is_left_over(layout, body, dated=dated):
         return True
@@ -202,7 +205,7 @@ def _is_list(layout: Layout, body: Body, claims: Claims, *, dated: bool) -> bool
         return True
     if claims.listed:
         return not (dated and headed) or own < _SECTION_BLURB
-    signs = headed + dated + claims.story_address + (own > _SECTION_BLURB)
+    signs = headed + (dated or signed) + claims.story_address + (own > _SECTION_BLURB)
     links = min(sum(line.size for line in titles), 1000)
     return signs < 2 and own < (0.6 if dated else 1) * links
 

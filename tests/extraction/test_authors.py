@@ -473,3 +473,14 @@ def test_a_person_on_the_storys_card_beats_the_company_in_the_author_tag():
 def test_a_licence_is_no_author():
     link = '<a href="https://creativecommons.org/licenses/by/4.0/">Creative Commons</a>'
     assert read(link).authors == []
+
+
+def test_an_accounts_name_that_is_marked_and_follows_by():
+    assert read('6 May 2024 by <span class="author">mudlark</span>, in Town').authors == ["mudlark"]
+    assert read('6 May 2024 <span class="author">follow us</span>').authors == []
+
+
+def test_words_of_another_script_are_no_part_of_a_bare_name():
+    assert (
+        read("<span>2024-05-06</span><span>本篇已被 Ann Reed</span><span>收藏</span>").authors == []
+    )

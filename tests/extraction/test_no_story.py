@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from newscrawler.core.models import Link
 from newscrawler.errors import NotAnArticle
 from newscrawler.extraction import read_article
 from tests.extraction.stories import TEXT, TITLE, URL, page, paragraphs
@@ -250,3 +251,16 @@ def test_an_offer_that_ends_in_a_long_slogan():
         the harbour, with analysis, puzzles, evenings out and alerts.</h3></div>"""
     article = read_article(page(f'<div class="story-body">{paragraphs(TEXT)}{offer}</div>'), URL)
     assert (article.body.split("\n"), article.partial) == (TEXT, "a paywall")
+
+
+def test_a_signed_sentence_that_a_list_links_to_outweighs_the_links_around_it():
+    links = "".join(
+        f'<li><a href="/p/{n}">The cranes on quay {n} come down at last</a>' for n in "1234"
+    )
+    html = f"<title>Frost</title><h1>Frost</h1><h6>{{}}</h6><p>{TEXT[0]}</p><ul>{links}</ul>"
+    url = "https://courier.example/blog/frost/"
+    signed = html.format('Posted by <a href="/author/ann/">Ann Reed</a>')
+    assert read_article(signed, url, hint=Link(url, "Frost")).body == TEXT[0]
+    assert reason(signed, url) == "a list page"
+    with pytest.raises(NotAnArticle, match="a list page"):
+        read_article(html.format(""), url, hint=Link(url, "Frost"))

@@ -73,3 +73,8 @@ PLAIN_LINKS = ('<a href="/k/1">Ferries</a>', '<a href="/k/2">C#</a>')
 )
 def test_a_row_of_tags_by_its_name_its_label_or_its_links(row):
     assert tags(inside=row.format(*PLAIN_LINKS)) == ["Ferries", "C#"]
+
+
+def test_the_dates_of_a_sidebars_teasers_do_not_make_its_tags_the_storys():
+    rows = "".join(f'<li><a href="/{n}">Frost</a> {n} May 2024</li>' for n in (1, 2, 3))
+    assert tags(f"<div><ul>{rows}</ul><div><h4>Tags</h4><p>{LINKS}</p></div></div>") == []

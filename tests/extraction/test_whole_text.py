@@ -616,3 +616,8 @@ def test_a_subheading_with_a_widgets_name_over_a_short_paragraph():
 def test_a_note_on_commissions_is_no_lead():
     note = "We earn a commission when you buy something through one of the links in this story."
     assert lines(f'<p class="intro">{note}</p>{BODY}') == TEXT
+
+
+def test_a_subheading_whose_permalink_stands_beside_it():
+    link = '<a href="#fares"><span class="sr-only">Link to the section “Fares”</span></a>'
+    assert between(f'<div class="head"><h2 id="fares">Fares</h2>{link}</div>') == ["Fares"]

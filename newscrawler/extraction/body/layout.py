@@ -44,6 +44,7 @@ _SPANS = words("span font")
 _PARTS_OF_TEXT = words("td th footer figcaption")
 _MEANT = re.compile(r"line-through|vertical-align: ?super")
 _PERMALINK = re.compile(r"\s*[¶#§🔗⚓]\ufe0f?\s*")
+_BESIDE_HEADING = ":is(h2, h3, h4, h5, h6)[id]:first-child + a:last-child"
 _TOGGLE = "label, [role=button], [aria-expanded], [data-toggle], [data-bs-toggle]"
 _MID_SENTENCE = re.compile(r"\s*[a-zß-ÿа-я,.;)，。、\u3040-\u9fff]")
 _LONGEST_LINK = 4000
@@ -350,6 +351,8 @@ def _restyle(style: Style, element: Element, tag: str, role: Role | None, box: B
                 return None
             # A subheading's link to itself leads nowhere.
             href = None if href.startswith("#") and len(href) > 1 else href
+        elif href and href[0] == "#" and element.matches(_BESIDE_HEADING):
+            return None
     elif (mark := _MARKS.get(tag)) and mark not in marks:
         marks = (*marks, mark)
     return Style(href, marks, "extra" if role == "vague" else role or style.role)

@@ -197,7 +197,7 @@ def _names_around(element: Element) -> str:
 
 def is_personal_name(name: str) -> bool:
     """For text that only its form can speak for."""
-    is_plain = _PLAIN_NAME.fullmatch(name) and " " in name and name.istitle()
+    is_plain = _PLAIN_NAME.fullmatch(name) and " " in name and all(map(str.istitle, name.split()))
     return bool(is_plain) and not (_HEADING.search(name) or _NOT_A_PERSON.search(name))
 
 
@@ -281,10 +281,16 @@ def marked_names(line: Line) -> list[str]:
         if marking == 1:
             # Only some of several authors may have a page to link to.
             is_wanted = surest == 1 or any(it.text in _AND for it in line.pieces)
-            found = [name for name in found if is_wanted and looks_like_name(name)]
+            is_signed = _follows_by(piece, line)
+            found = [name for name in found if is_wanted and (is_signed or looks_like_name(name))]
         if found and not _is_control(piece.element) and (not last or _goes_on(line, last, piece)):
             names, last = names + found, piece
     return names
+
+
+def _follows_by(piece: Piece, line: Line) -> bool:
+    at = line.pieces.index(piece)
+    return at > 0 and bool(_LONE_BY.fullmatch(line.pieces[at - 1].text.rpartition(" ")[2]))
 
 
 def _whole_name(piece: Piece, line: Line) -> str:

@@ -73,10 +73,10 @@ class Places:
             runs = list(islice(box.stripped_strings, 40))
             if len(runs) == 40 or sum(map(len, runs)) > _LARGEST_BOX:
                 break
-            if box.select_one("time") or any(
-                _YEAR.search(run) and find_moment(run) for run in runs
-            ):
-                return box
+            written = sum(bool(_YEAR.search(run) and find_moment(run)) for run in runs)
+            if dates := max(written, len(box.select("time"))):
+                # A post is published and updated. More dates are those of a list.
+                return box if dates <= 2 else None
         return None
 
     @cached_property
