@@ -24,7 +24,7 @@ _CAPTIONS = ("alt", "alttext", "caption", "title", "description")
 # As in `folder + names[i]`: a bare name is then only a piece of an address.
 _FOLDER = re.compile(r"""/["']\s*[+;,]|/\$\{|\+\s*[\w.]+\[\w+\]""")
 _BUILT = re.compile(rf"""(?i)(?:\+\s*["']|\}})[\w-]*{_ENDING}["'`]""")
-_LONGEST = 2000
+_LONGEST, _DEEPEST = 2000, 1000
 
 
 class Held(NamedTuple):
@@ -63,6 +63,8 @@ def _held(script: str, may_nest: bool) -> Iterator[Held]:
     brackets, indexed = [_Bracket("", "", False)], ""
     for place, token in enumerate(tokens[2:-1], 2):
         inner, before = brackets[-1], tokens[place - 1]
+        if len(brackets) > _DEEPEST:
+            return
         if token in "[{(":
             name = _name_at(tokens, place, indexed)
             brackets.append(

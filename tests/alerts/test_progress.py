@@ -11,9 +11,8 @@ from newscrawler.storage.schema import articles, unmatched_news
 from tests.alerts.test_telling import otter, told, watching_for_otters
 from tests.support import clock
 from tests.support.archive import connected
-from tests.support.runner import wait_until
 from tests.support.sites import Desk, story_page
-from tests.support.warm import WarmRunner
+from tests.support.warm import WarmRunner, hurry_until
 
 pytestmark = pytest.mark.slow
 
@@ -62,9 +61,9 @@ def test_a_kill_leaves_a_log_with_each_message_and_then_its_delivery(crawler, re
     logs = []
     receiver.reply = lambda body: logs.append(file.read_bytes())
     url = otter(site, "upper")
+    crawler.constants["newscrawler.extensions.alerting.LOGGING_SECONDS"] = 10**9
     with crawler.watching("images=false") as process:
-        # In real time, since a log is written every 30 seconds anyway.
-        wait_until(lambda: logs and b'"messages"' not in file.read_bytes())
+        hurry_until(lambda: logs and b'"messages"' not in file.read_bytes())
         process.kill()
     rebuild(crawler)
     assert told(receiver) == [url]
