@@ -484,3 +484,8 @@ def test_words_of_another_script_are_no_part_of_a_bare_name():
     assert (
         read("<span>2024-05-06</span><span>本篇已被 Ann Reed</span><span>收藏</span>").authors == []
     )
+
+
+def test_a_closing_credit_counts_though_the_logo_bears_the_same_name():
+    logo = '<a href="/"><img alt="周小满"></a>'
+    assert read_chinese(head=logo, after="<div><b>本文作者：</b>周小满</div>").authors == ["周小满"]

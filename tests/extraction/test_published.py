@@ -413,3 +413,22 @@ def test_a_date_with_a_line_for_each_part(parts):
 @pytest.mark.parametrize("written", ["R6.5.16", "令和6.5.16"])
 def test_a_short_japanese_year_counts_from_its_era(written):
     assert find_moment(written, language="ja").moment == date(2024, 5, 16)
+
+
+def test_a_stamp_in_utc_gives_the_clock_of_the_local_day_that_is_shown():
+    head = meta("article:published_time", "2024-05-05T17:40:00.000Z")
+    assert when(story("2024年5月6日", head=head, chinese=True)) == "2024-05-06T01:40:00+08:00"
+    assert when(story("2024年5月4日", head=head, chinese=True)) == "2024-05-04"
+    url = "https://example.org/2024/05/05/ferry/"
+    hint = Link(url, published_at=date(2024, 5, 5))
+    html = story("5 May 2024", head=meta("article:published_time", "2024-05-06T02:40:00Z"))
+    assert when(html, url, hint=hint) == "2024-05-06T02:40:00+00:00"
+    assert when(html, url, hint=hint, zone=ZoneInfo("Asia/Tokyo")) == "2024-05-05"
+
+
+def test_a_row_of_the_storys_facts_may_stand_just_over_the_main_element():
+    html = f"""<div><div class="{{}}"><span aria-label="Author"><a>mudlark</a></span>
+        <span>2024-05-06</span></div><main><h1>Ferry returns</h1>{TEXT * 4}</main></div>"""
+    facts = read(html.format("post-info"))
+    assert (facts.published_at, facts.authors) == (date(2024, 5, 6), ["mudlark"])
+    assert when(html.format("strip")) is None

@@ -621,3 +621,7 @@ def test_a_note_on_commissions_is_no_lead():
 def test_a_subheading_whose_permalink_stands_beside_it():
     link = '<a href="#fares"><span class="sr-only">Link to the section “Fares”</span></a>'
     assert between(f'<div class="head"><h2 id="fares">Fares</h2>{link}</div>') == ["Fares"]
+
+
+def test_an_escaped_anchor_is_no_name_for_an_advert():
+    assert between('<h2><span id="%E6%AD%A3%E6%96%87">正文</span></h2>') == ["正文"]

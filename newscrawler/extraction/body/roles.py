@@ -151,7 +151,7 @@ def by_attributes(element: Element, by_name: Role | None) -> Role | None:
     # A subheading's id is an anchor, made of the subheading's own words.
     if element.tag not in ("h2", "h3", "h4"):
         for value in filter(None, map(element.attr, _NAMING_ATTRIBUTES)):
-            if value.count("-") < 4:
+            if value.count("-") < 4 and "%" not in value:
                 role = _role_of_names(value[:LONGEST_NAMES].split(), role)
     return role
 

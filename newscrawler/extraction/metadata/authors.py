@@ -76,7 +76,7 @@ def author_candidates(
                 names = candidate.value if declared else people
                 found.append(replace(candidate, value=unique(names)))
             # A story that the publisher signs has that author, if no person turns up.
-            elif declared or candidate.origin == "byline":
+            elif declared or candidate.origin in ("byline", "credit after the story"):
                 found.append(replace(candidate, weight=2.5))
             # A personal site goes by its writer's name.
             elif is_personal_name(candidate.value[0]):

@@ -21,6 +21,7 @@ from newscrawler.extraction.metadata.lines import (
     is_prose,
 )
 from newscrawler.extraction.metadata.names import (
+    AUTHOR_LABEL,
     BY,
     is_agency,
     looks_like_name,
@@ -36,6 +37,7 @@ _LONE_BY = re.compile(rf"(?i:{BY}):?")
 _ACCOUNT = re.compile(r"(?i) ?(?:written |posted )?by\s[a-z\d_.-]+\s(?:on|[|•·–—-])\s")
 _COPYRIGHT = re.compile(r"(?i)(?:©|copyright)[\d\s©–-]*$")
 _AUTHOR_MARK = re.compile(r"author(?!it)|byline|autor|auteur|writer|reporter|journalist")
+_SAYS_AUTHOR = re.compile(rf"(?i:{AUTHOR_LABEL}|作者)\W{{0,3}}")
 _NOT_THE_NAME = re.compile(
     r"bio|desc|role|job|title|position|date|time|social|follow|photo|credit|image|quote"
     r"|foto|bild|avatar-|categ"
@@ -329,13 +331,15 @@ def _goes_on(line: Line, last: Piece, piece: Piece) -> bool:
 
 
 def _marking(piece: Piece) -> int:
-    """2 for a link to an author's page or a class such as `author-name`, 1 for `author`."""
+    """2 for a link to an author's page or a label or class like `author-name`, 1 for `author`."""
     link = piece.element.closest("a")
     if link and (link.attr("rel") == "author" or AUTHOR_PAGE.search(link.attr("href") or "")):
         return 2
     for element in (piece.element, *islice(piece.element.ancestors, 2)):
         if not isinstance(element, Element) or element.tag in ("article", "body", "time"):
             break
+        if _SAYS_AUTHOR.fullmatch(element.attr("aria-label") or element.attr("title") or ""):
+            return 2
         named = f"{class_and_id(element)} {(element.attr('data-testid') or '')[:80].lower()}"
         if _NOT_THE_NAME.search(named):
             break

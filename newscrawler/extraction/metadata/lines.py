@@ -36,6 +36,7 @@ _MASTHEAD = re.compile(
     r"(?<![a-z])(?:top(?:bar|nav)?|head(?:er)?|masthead|nav\w*|menu|logo|banner|today|weather)\b"
 )
 STORY_MARK = re.compile(r"article|post|entry|story|news|content|detail")
+_OWN_ROW = re.compile(r"(?<![a-z])(?:article|post|entry)[-_](?!list|nav)")
 _SENTENCE = re.compile(r"[。！？.!?।](?:(?<=[。！？])|(?<=[^\W\d]{3}.)[\"”’»]?(?: |$))")
 _ITEM = re.compile(r"(.*[^/.]\b(?<!\.\w\w)(?<!\.\w\w\w)[/=])([^/=]+)(?:/|/index\.html)?")
 AUTHOR_PAGE = re.compile(
@@ -248,6 +249,8 @@ def _backward(start: Node) -> Iterator[Node | None]:
         if not isinstance(parent, Element) or parent.tag == "body":
             return
         if isinstance(node, Element) and node.tag in ("article", "main"):
+            if node.tag == "main" and (facts := _facts_over(node)) is not None:
+                yield facts
             return
         in_story = parent.closest("article, main") is not None
         for sibling in node.previous_siblings:
@@ -255,6 +258,13 @@ def _backward(start: Node) -> Iterator[Node | None]:
                 return
             yield sibling
         yield None
+
+
+def _facts_over(main: Element) -> Element | None:
+    """A theme may leave the main element to the writer's text, with its own row just over it."""
+    before = (it for it in islice(main.previous_siblings, 12) if isinstance(it, Element))
+    row = next(before, None)
+    return row if row is not None and _OWN_ROW.search(class_and_id(row)) else None
 
 
 def _is_sites_own(element: Element, around_headline: Element) -> bool:

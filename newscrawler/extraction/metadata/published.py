@@ -36,6 +36,8 @@ Times = list[Candidate[FoundTime]]
 # What software writes for a time that was never set.
 _UNSET = {date.min, date(1970, 1, 1), date(1969, 12, 31), date(1900, 1, 1), date(1899, 12, 30)}
 _WIDEST_OFFSET = timedelta(hours=14)
+_FAR_ZONES = [timezone(timedelta(hours=hours)) for hours in (-10, 13)]
+_TRUSTED = 5
 _SHOWN = {"text", "labelled", "date", "list"}
 _MINUTE = timedelta(seconds=61)
 
@@ -91,8 +93,13 @@ def choose_time(candidates: Times, clock: SiteClock) -> FoundTime | None:
 
 def _best_supported(candidates: Times, clock: SiteClock) -> FoundTime | None:
     candidates = sorted(candidates, key=lambda candidate: -candidate.weight)[:30]
+
+    def agree(one: Candidate[FoundTime], other: Candidate[FoundTime]) -> bool:
+        is_local = _falls_on(one, other.value, clock) or _falls_on(other, one.value, clock)
+        return is_local or _agree(one.value, other.value)
+
     groups = [
-        [leader, *(c for c in candidates if c is not leader and _agree(leader.value, c.value))]
+        [leader, *(c for c in candidates if c is not leader and agree(leader, c))]
         for leader in candidates
         if leader.weight
     ]
@@ -120,7 +127,7 @@ def _best_supported(candidates: Times, clock: SiteClock) -> FoundTime | None:
 def _settled(declared: Times) -> bool:
     """Whether a trusted stamp gives minute and offset, and none that matters contradicts it."""
     leader = max(declared, key=lambda candidate: candidate.weight, default=None)
-    if not leader or leader.weight < 5 or _is_midnight(stamp := leader.value):
+    if not leader or leader.weight < _TRUSTED or _is_midnight(stamp := leader.value):
         return False
     agreed = all(_agree(stamp, other.value) for other in declared if other.weight > 3)
     return agreed and stamp.zoned and bool(_offset(stamp))
@@ -196,6 +203,17 @@ def _agree(one: FoundTime, other: FoundTime) -> bool:
     if day_of(one.moment) == day_of(other.moment):
         return True
     return _zone_gap(one, other) is not None
+
+
+def _falls_on(utc: Candidate[FoundTime], day: FoundTime, clock: SiteClock) -> bool:
+    """Whether a time in UTC is on a bare day in the site's zone. Any may do for a trusted stamp."""
+    stamp, moment = utc.value, utc.value.moment
+    if has_clock(day) or not (isinstance(moment, datetime) and stamp.zoned and day.absolute):
+        return False
+    if _offset(stamp) or _is_midnight(stamp):
+        return False
+    zones = [clock.zone] if clock.zone else _FAR_ZONES if utc.weight >= _TRUSTED else ()
+    return any(moment.astimezone(zone).date() == day.moment for zone in zones)
 
 
 def _zone_gap(one: FoundTime, other: FoundTime) -> timedelta | None:
