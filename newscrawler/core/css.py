@@ -23,6 +23,7 @@ _LITERAL = re.compile(
 # A selector list and its declarations, where no other rule is nested in them.
 _RULE = re.compile(r"(?<![^{};])([^{};]*+)\{([^{}]*+)\}")
 _MAY_SHOW = re.compile("display|visibility|animation")
+_TAG_IN_CAPITALS = re.compile(r"(?<![^\s>+~])[A-Z]+")
 # For each way, a declaration that hides and one that shows.
 _IN_SHORT: dict[Way, tuple[str, str]] = {
     "display": ("display:none", "display:block"),
@@ -70,7 +71,7 @@ def visibility_rules(sheet: str) -> str:
     }
 
     def if_it_matters(rule: re.Match[str]) -> str:
-        matters = _MAY_SHOW.search(rule[2]) or not spoilt.isdisjoint(NAME.findall(rule[1]))
+        matters = _MAY_SHOW.search(rule[2].lower()) or not spoilt.isdisjoint(NAME.findall(rule[1]))
         return rule[0] if matters or rule[1].lstrip().startswith(("&", "@")) else ""
 
     nodes = _parse(_RULE.sub(if_it_matters, sheet), is_sheet=True)
@@ -112,7 +113,7 @@ def _rules(
     from tinycss2 import parse_blocks_contents, serialize
 
     if declarations := [node for node in nodes if node.type == "declaration"]:
-        yield selectors, serialize(declarations).lower(), is_for_all
+        yield selectors, serialize(declarations), is_for_all
     for node in nodes:
         if node.type not in ("qualified-rule", "at-rule") or not node.content:
             continue
@@ -131,6 +132,7 @@ def _selectors(prelude: list[Node], outer: list[str]) -> list[str]:
 
     parts = groupby(prelude, lambda token: token == ",")
     own = [" ".join(serialize(list(part)).split()) for is_comma, part in parts if not is_comma]
+    own = [_TAG_IN_CAPITALS.sub(lambda tag: tag[0].lower(), it) for it in own]
     if not outer:
         return own
     if (

@@ -47,7 +47,7 @@ class Target(NamedTuple):
 
 
 def way_of_hiding(declarations: str) -> Way | None:
-    if found := _HIDING.search(declarations):
+    if found := _HIDING.search(declarations := declarations.lower()):
         return "display" if found[1] else "visibility"
     # What has no opacity is waiting to be faded in.
     is_spoilt = spoils_text(declarations.strip()) and "opacity" not in declarations
@@ -55,7 +55,7 @@ def way_of_hiding(declarations: str) -> Way | None:
 
 
 def shows(declarations: str, way: Way) -> bool:
-    if not _SHOWING[way].search(declarations):
+    if not _SHOWING[way].search(declarations := declarations.lower()):
         return False
     moves = "animation" in declarations or "transition" in declarations
     return way != "legibility" or moves or not way_of_hiding(declarations)

@@ -1,12 +1,15 @@
 """A site's linked style sheets are fetched once, and what they hide is no part of its stories."""
 
+import sqlite3
 import threading
+from contextlib import closing
 from random import Random
 
 import pytest
 
 from newscrawler.frontier import sheets
 from tests.support import clock, prose
+from tests.support.runner import wait_until
 from tests.support.server import Reply, redirect
 from tests.support.sites import Desk, story_page
 
@@ -132,3 +135,26 @@ def test_an_edit_is_still_one_when_the_sheet_comes_with_it(crawler):
     clock.jump(hours=2)
     crawler.crawl()
     assert with_junk(crawler) == [False] and crawler.table()[0]["revision"] == 2
+
+
+def test_a_late_sheet_serves_the_stories_that_follow(crawler, monkeypatch):
+    monkeypatch.setattr(sheets, "LONGEST_WAIT", 0.1)
+    site, slow, is_stored = Desk(), Desk(), threading.Event()
+    site.routes["/site.css"] = lambda: is_stored.wait(60) and CSS
+    add(site, "ferry", "/site.css")
+
+    def has_failures():
+        with closing(sqlite3.connect(crawler.data / "newscrawler.sqlite3")) as archive:
+            return archive.execute("SELECT 1 FROM failures").fetchall()
+
+    def keep_the_crawl_going():
+        wait_until(crawler.lines)
+        wait_until(has_failures)
+        is_stored.set()
+        wait_until(lambda: not has_failures())
+
+    slow.routes[slow.seed_path] = keep_the_crawl_going
+    crawler.seeds(site, slow).attempt()
+    add(site, "bridge", "/site.css")
+    crawler.seeds(site).crawl()
+    assert with_junk(crawler) == [True, False] and sheets_asked(site) == ["/site.css"]

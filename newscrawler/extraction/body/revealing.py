@@ -1,12 +1,13 @@
 """Signs that a script shows what a style sheet hides. No script is run, or fetched."""
 
 import re
+from functools import lru_cache
 from itertools import islice
 
 from turbohtml import Document, Element
 
 from newscrawler.core.style_rules import NAME
-from newscrawler.extraction.body.unseen import GLOSS, is_fold
+from newscrawler.extraction.body.unseen import is_fold, is_named_as_gloss
 
 _FOLD = re.compile(
     r"more|mehr|expand|collaps|toggl|fold|spoiler|reveal|answer|solution|accordion|truncat|note"
@@ -32,9 +33,10 @@ _A_PARAGRAPH = {"p": 100, "div": 100}
 _A_PASSAGE = 300
 
 
+@lru_cache(maxsize=4096)
 def is_named_as_fold(names: str) -> bool:
     words = _CAPITAL.sub("-", names).lower()
-    return bool(_VARIANT.search(words) or _FOLD.search(words)) and not GLOSS.search(words)
+    return bool(_VARIANT.search(words) or _FOLD.search(words)) and not is_named_as_gloss(words)
 
 
 def is_scripted(document: Document, selector: str) -> bool:
@@ -68,14 +70,16 @@ def _controls_by(element: Element) -> list[Element]:
     near, parent = [element, *_neighbours(element)], element.parent
     if isinstance(parent, Element):
         near += [parent, *(() if element.tag in _A_PARAGRAPH else _neighbours(parent))]
+    labels = [it for it in near if _is_label(it)]
     # One that is set in a line of its own, too.
-    inner = (it for each in near if len(each.text) < 40 for it in each.select("*")[:3])
-    return [it for it in (*near, *inner) if it.matches(_CONTROL) or _is_labelled(it)]
+    near += [it for each in labels for it in each.select("*")[:3]]
+    asking = [it for it in labels if _UNFOLD.search(it.text.lower())]
+    return asking + [it for it in near if it.matches(_CONTROL)]
 
 
-def _is_labelled(element: Element) -> bool:
-    text = element.text.strip().lower()
-    return len(text) < 25 and bool(_UNFOLD.search(text))
+def _is_label(element: Element) -> bool:
+    """Its nodes are counted first, or a long paragraph would be read again for each of them."""
+    return len(list(islice(element.descendants, 12))) < 12 and len(element.text.strip()) < 30
 
 
 def _neighbours(element: Element) -> list[Element]:

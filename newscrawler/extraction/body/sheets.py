@@ -14,7 +14,8 @@ from newscrawler.core.style_rules import Target, Way, is_simple, shows, targets,
 from newscrawler.core.urls import absolute_url, host_of
 from newscrawler.extraction.body.blocks import Box, Line
 from newscrawler.extraction.body.revealing import has_control, is_named_as_fold, is_scripted
-from newscrawler.extraction.body.unseen import GLOSS, TERMS
+from newscrawler.extraction.body.roles import LONGEST_NAMES
+from newscrawler.extraction.body.unseen import TERMS, is_named_as_gloss
 from newscrawler.extraction.page import Page
 
 # Style sheets are read on most pages and may be very long, which rules out a CSS parser.
@@ -23,11 +24,14 @@ _SELECTOR_START = re.compile(r"[{},;]|\*/")
 _IMPORT = re.compile(
     r"""@import\s*+(?:url\(\s*+)?(?:"([^"]*+)"|'([^']*+)'|([^\s);]++))[\s)]*+([^;{]{0,200});"""
 )
-_SHEETS = (
-    "style, link[rel~=stylesheet i]:not([rel~=alternate i], [disabled], [media=print]),"
-    " link[onload]:is([as=style], [media=print])"
+# As one selector with a tag, it needs no walk through the page.
+_LINKS = (
+    "link:is([rel~=stylesheet i]:not([rel~=alternate i], [disabled], [media=print]),"
+    " [onload]:is([as=style], [media=print]))"
 )
-_FOR_ALL = re.compile(r"\s*(?:layer(?:\([^()]*\))?)?\s*(?:|(?:.*,\s*)?(?:all|screen)\s*(?:,.*)?)")
+_FOR_ALL = re.compile(
+    r"(?i)\s*+(?:layer(?:\([^()]*\))?)?\s*+(?:|(?:.*,\s*+)?(?:all|screen)\s*+(?:,.*)?)"
+)
 # Classes that a script adds.
 _STATE = re.compile(r"open|active|expand|show|visible|select|current|checked|js|\b(?:in|on)\b")
 _CONDITIONS: dict[Way, str] = {
@@ -39,6 +43,7 @@ _CONDITIONS: dict[Way, str] = {
 }
 _MOST_NAMES = 40
 _MOST_KINDS = 300
+_MOST_MENTIONS = 10_000
 _MOST_RULES = 20
 _MOST_SHEETS = 500
 _MOST_LINKED = 40
@@ -71,8 +76,8 @@ class Sheets:
         self._shown: dict[tuple[str, Way], list[Target]] = {}
         self._verdicts: dict[tuple[object, ...], bool | None] = {}
         self._scripted: dict[str, bool] = {}
-        # Each with the box of the text that it stands in.
-        self._asked: list[tuple[Box, list[str]]] = []
+        # The boxes of the text that held something to hide, and the linked selectors that hid it.
+        self._asked: set[Box] = set()
         self._linked_hits: list[tuple[Box, str]] = []
 
     def hide(self, element: Element, classes: str, among: Box) -> bool:
@@ -82,9 +87,11 @@ class Sheets:
         names = [f".{name}" for name in classes.split()[:5]] if classes else []
         if name := element.attr("id"):
             names.append(f"#{name}")
-        if not names or _is_furniture(among) or not _is_scrap(element):
+        if not names or is_named_as_fold(classes[:LONGEST_NAMES]):
             return False
-        self._asked.append((among, names))
+        if _is_furniture(among) or not _is_scrap(element):
+            return False
+        self._asked.add(among)
         for name in names:
             if name not in self._hiding and len(self._hiding) < _MOST_NAMES:
                 self._hiding[name] = self._rules_that_hide(name)
@@ -98,8 +105,7 @@ class Sheets:
 
     def urls_for(self, lines: list[Line]) -> list[str]:
         """The linked sheets, if these lines hold anything that one could hide."""
-        boxes = {line.box for line in lines} if self._asked else ()
-        if all(is_named_as_fold(" ".join(names)) for box, names in self._asked if box in boxes):
+        if not self._asked or self._asked.isdisjoint([line.box for line in lines]):
             return []
         return [sheet.url for sheet in self._with_linked if sheet.url]
 
@@ -108,20 +114,20 @@ class Sheets:
         return frozenset(selector for box, selector in self._linked_hits if box in boxes)
 
     @cached_property
-    def _own(self) -> dict[Element, _Sheet]:
+    def _own(self) -> list[_Sheet]:
         styles = self._page.document.select("style")[:_MOST_SHEETS]
-        return {style: _Sheet(style.text, None, _is_for_all(style)) for style in styles}
+        return [_Sheet(style.text, None, _is_for_all(style)) for style in styles]
 
     @cached_property
     def _with_linked(self) -> list[_Sheet]:
-        """In the order of the cascade."""
+        """The linked ones in their order, each after those that it imports."""
         found: list[_Sheet] = []
         seen: set[str] = set()
         known = {sheet_key(url): css for url, css in self._given.items()}
 
         def add(sheet: _Sheet, base: str) -> None:
             for each in _IMPORT.finditer(sheet.css or "", 0, 5000):
-                is_for_all = sheet.is_for_all and bool(_FOR_ALL.fullmatch(each[4].lower()))
+                is_for_all = sheet.is_for_all and bool(_FOR_ALL.fullmatch(each[4]))
                 link(absolute_url(base, each[1] or each[2] or each[3]), is_for_all)
             found.append(sheet)
 
@@ -131,17 +137,16 @@ class Sheets:
                 add(_Sheet(known.get(key, ""), url, is_for_all), url)
 
         base = self._page.base_url
-        for element in self._page.document.select(_SHEETS)[:_MOST_SHEETS]:
-            if element.tag == "link":
-                link(absolute_url(base, element.attr("href") or None), _is_for_all(element))
-            else:
-                add(self._own[element], base)
+        for sheet in self._own:
+            add(sheet, base)
+        for element in self._page.document.select(_LINKS)[:_MOST_SHEETS]:
+            link(absolute_url(base, element.attr("href") or None), _is_for_all(element))
         return found
 
     @cached_property
     def _sheets(self) -> list[_Sheet]:
         if not any(self._given.values()):
-            return list(self._own.values())
+            return self._own
         # One that could not be had may undo those that its host has put before it.
         sheets, lacking = [], set()
         for sheet in reversed(self._with_linked):
@@ -189,14 +194,14 @@ class Sheets:
     def _verdict(self, rule: _Hiding, element: Element, style: str) -> bool | None:
         """Whether it stays hidden. None if only a script could show it."""
         classes = element.attr("class") or ""
-        if is_named_as_fold(f"{rule.selector} {classes}") or shows(style, rule.way):
+        if is_named_as_fold(rule.selector) or shows(style, rule.way):
             return False
         if len(classes.split()) > _MOST_NAMES:
             return False
         # Almost any other class may set it readable again.
         if rule.way == "legibility" and any(name not in rule.selector for name in classes.split()):
             return False
-        is_tooltip = bool(GLOSS.search(rule.selector))
+        is_tooltip = is_named_as_gloss(rule.selector)
         for target in self._rules_that_show(element, rule.way):
             # What is only blacked out until it is pointed at is a part of the text.
             if rule.way == "legibility" or not target.is_passing:
@@ -230,7 +235,7 @@ class Sheets:
 def _showing_in(css: str, pattern: str, way: Way) -> Iterator[Target]:
     """The selectors that hold this pattern, in rules that show."""
     opening, is_showing = -1, False
-    for found in re.finditer(rf"{pattern}(?![\w-])", css):
+    for found in islice(re.finditer(rf"{pattern}(?![\w-])", css), _MOST_MENTIONS):
         if found.end() > opening:
             if (opening := css.find("{", found.end())) < 0:
                 return

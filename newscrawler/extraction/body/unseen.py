@@ -1,23 +1,30 @@
 """Text that a reader never sees, and text that is only folded away until it is asked for."""
 
 import re
+from functools import lru_cache
 
 from turbohtml import Element, Text
 
 from newscrawler.extraction.body.blocks import HEADINGS
+from newscrawler.extraction.body.roles import LONGEST_NAMES
 
 # What a word with an explanation is set in.
 TERMS = frozenset({"a", "abbr", "dfn", "span"})
-GLOSS = re.compile(r"tool-?tip|pop-?(?:up|over)|bubble|(?<![a-z])tip(?![a-z])", re.IGNORECASE)
+_GLOSS = re.compile(r"tool-?tip|pop-?(?:up|over)|bubble|(?<![a-z])tip(?![a-z])", re.IGNORECASE)
 _FOLDS = ", ".join(
     f"[class*={name} i]" for name in ("accordion", "akkordeon", "faq", "collapsible", "spoiler")
 )
 _AFTER_HEADING = ":is(h2, h3, h4, h5):first-child + button:last-child"
 
 
+@lru_cache(maxsize=4096)
+def is_named_as_gloss(names: str) -> bool:
+    return bool(_GLOSS.search(names))
+
+
 def is_gloss(element: Element, classes: str) -> bool:
     """Whether it is the explanation of a word, set after it and shown only under the pointer."""
-    if not (classes and GLOSS.search(classes)):
+    if not (classes and is_named_as_gloss(classes[:LONGEST_NAMES])):
         return False
     parent, before = element.parent, element.previous_sibling
     in_term = isinstance(parent, Element) and parent.tag in TERMS and element.next_sibling is None
