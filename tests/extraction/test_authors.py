@@ -489,3 +489,38 @@ def test_words_of_another_script_are_no_part_of_a_bare_name():
 def test_a_closing_credit_counts_though_the_logo_bears_the_same_name():
     logo = '<a href="/"><img alt="周小满"></a>'
     assert read_chinese(head=logo, after="<div><b>本文作者：</b>周小满</div>").authors == ["周小满"]
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        {"under": "<span>By <em>mudlark</em></span>"},
+        {"under": "<dl><dd>Written by: <span>mudlark</span></dd></dl>"},
+        {"under": '<time>2024-05-06</time><span class="post-author">mudlark</span>'},
+        {"under": '<span class="post-author">By mudlark, </span><span>6 May 2024</span>'},
+        {"text": f"{TEXT * 4}<footer><p>Published by mudlark in <a href=/c>Town</a></p></footer>"},
+    ],
+)
+def test_an_accounts_name_in_lower_case(place):
+    assert read(**place).authors == ["mudlark"]
+
+
+@pytest.mark.parametrize("under", ["By car", "By <b>car</b> or on foot", "Sorted by <a>date</a>"])
+def test_a_word_after_by_is_not_always_an_account(under):
+    assert read(under).authors == []
+
+
+def test_a_biography_that_opens_with_a_byline():
+    bio = """<p>Written by <b>Ann Reed</b> who lives on the north quay and has watched the
+        ferries come and go for many years.
+        <a href="https://social.example/ann">Follow her there for news of the harbour</a></p>"""
+    assert read(text=f"{TEXT * 4}<footer><div>{bio}</div></footer>").authors == ["Ann Reed"]
+
+
+@pytest.mark.parametrize(
+    ("part", "names"),
+    [("王小满", ["王小满"]), ("司马青", ["司马青"]), ("郑州", []), ("随笔", []), ("林业局", [])],
+)
+def test_a_chinese_name_in_the_dateline_is_told_by_its_surname(part, names):
+    assert read_chinese(f"<span>2024-05-06</span> · 1 分钟 · {part}").authors == names
+    assert read_chinese(f"{part},<time>5/6/2024</time>").authors == names

@@ -78,3 +78,15 @@ def test_a_row_of_tags_by_its_name_its_label_or_its_links(row):
 def test_the_dates_of_a_sidebars_teasers_do_not_make_its_tags_the_storys():
     rows = "".join(f'<li><a href="/{n}">Frost</a> {n} May 2024</li>' for n in (1, 2, 3))
     assert tags(f"<div><ul>{rows}</ul><div><h4>Tags</h4><p>{LINKS}</p></div></div>") == []
+
+
+def test_a_row_of_hashtags_that_lead_to_plain_addresses():
+    row = '<p><a href="/blog/ferries/">#Ferries</a> <a href="/blog/tides/">#Tides</a></p>'
+    assert tags(inside=row) == ["Ferries", "Tides"]
+    assert tags(inside='<p><a href="https://social.example/f">#Ferries</a></p>') == []
+    assert tags(inside='<p><a href="/issues/12">#12</a> <a href="#top">#top</a></p>') == []
+
+
+@pytest.mark.parametrize("word", ["none", "No tags", "暂无标签"])
+def test_the_word_that_stands_for_no_tags(word):
+    assert tags(inside=f"<p>Tags: {word}</p>") == []

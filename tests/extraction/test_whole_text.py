@@ -625,3 +625,15 @@ def test_a_subheading_whose_permalink_stands_beside_it():
 
 def test_an_escaped_anchor_is_no_name_for_an_advert():
     assert between('<h2><span id="%E6%AD%A3%E6%96%87">正文</span></h2>') == ["正文"]
+
+
+@pytest.mark.parametrize(
+    "foot",
+    [
+        '<ul><li>← Previous<br><a href="/blog/frost/">Frost</a></li></ul>',
+        '<div><div>This post is licensed under <a href="https://creativecommons.org/licenses/by/4.0/">'
+        "CC BY 4.0</a> by the person who wrote it.</div></div>",
+    ],
+)
+def test_the_way_to_the_next_post_and_the_licence_are_not_the_story(foot):
+    assert read_article(page(paragraphs(TEXT) + foot), URL).body.split("\n") == TEXT

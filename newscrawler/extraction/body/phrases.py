@@ -13,7 +13,8 @@ _POINTER = wording(
     |see (?:also|more)|related(?: \w+)?|recommended(?: \w+){0,2}|don.t miss
     |more(?: (?:on|from|about|like)(?: \w+){1,3}| (?:news|stories|coverage))?|watch(?: also| more)?
     |you (?:may|might) (?:also )?(?:like|be interested in)|up next|trending|further reading
-    |(?:previous|next) (?:post|article|story)|tags?|tagged|filed under|topics
+    |(?:previous|next|older|newer) (?:post|article|story)|(?<=[←«‹] )(?:previous|prev|older|newer)
+    |(?:next|older|newer)(?= [→»›])|tags?|tagged|filed under|topics
     |lesen sie (?:auch|mehr|hier|dazu)(?: \w+)?|auch (?:interessant|spannend|lesen)
     |mehr (?:zum thema|dazu|lesen)|lesetipp|weiterlesen|zum thema|lies auch|schon gelesen
     |das könnte (?:sie|dich) auch interessieren|passend dazu|(?:[àa] )?(?:lire|voir) (?:aussi

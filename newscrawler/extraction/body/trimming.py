@@ -34,6 +34,7 @@ _APPEAL = re.compile(
     r"whatsapp\.com/channel|chat\.whatsapp|news\.google\.|google\.com/preferences|//t\.me/[+\w]+/?$"
     r"|[/.](?:newsletters?|subscribe|subscription|donate|membership|spenden|abonnement)(?:[/.?]|$)"
 )
+_LICENCE = "creativecommons.org/licenses/"
 _SENTENCE_BREAK = re.compile(r"[.!?。！？][\"”’»」]?")
 # A repeat of this size is a second copy; shorter lines recur in interviews and tables.
 _COPY = 80
@@ -239,6 +240,8 @@ class Trimmer:
     def is_aside_to_reader(self, line: Line) -> bool:
         """The site's own voice, in a line that is set apart from the story's."""
         apart = not self.place.native[line.index] and line.box.tag in ("p", "div")
+        if (apart or line.box.tag == "div") and _LICENCE in first_link(line):
+            return line.size < 5 * PARAGRAPH
         if not (apart or is_italic(line)) or _is_quote(line.box):
             return False
         is_answer = self.layout.lines[line.index - 1].text.endswith("?")

@@ -10,7 +10,7 @@ from turbohtml import Element, Node
 from newscrawler.core.dates import find_moments
 from newscrawler.extraction.metadata.candidates import Candidate, letters
 from newscrawler.extraction.metadata.credits import OTHER_LABEL, has_label
-from newscrawler.extraction.metadata.given_names import has_given_name
+from newscrawler.extraction.metadata.given_names import has_given_name, has_surname
 from newscrawler.extraction.metadata.lines import (
     AUTHOR_PAGE,
     Line,
@@ -34,7 +34,13 @@ Authors = Candidate[list[str]]
 
 _BYLINE = re.compile(rf"(?:^|(?<=[\t|•·,—–-])|(?<=\d)) ?(?i:{BY})[ \t:]+(?=\w)")
 _LONE_BY = re.compile(rf"(?i:{BY}):?")
-_ACCOUNT = re.compile(r"(?i) ?(?:written |posted )?by\s[a-z\d_.-]+\s(?:on|[|•·–—-])\s")
+_HANDLE = r"[a-z][a-z\d_.-]+"
+# An account's name has no capital to show for it. It has an element to itself, or stands between
+# "by" and the date or the category.
+_ACCOUNT = re.compile(
+    rf"(?i)by:?(?:\t{_HANDLE}(?:$|\t(?:\W|\w+:|(?:on|in|at)\b))"
+    rf"|\s{_HANDLE}(?:,?\t|,?\s(?:on|[|•·–—-])\s)(?=.{{0,24}}\d)|\s{_HANDLE}\sin\t)"
+)
 _COPYRIGHT = re.compile(r"(?i)(?:©|copyright)[\d\s©–-]*$")
 _AUTHOR_MARK = re.compile(r"author(?!it)|byline|autor|auteur|writer|reporter|journalist")
 _SAYS_AUTHOR = re.compile(rf"(?i:{AUTHOR_LABEL}|作者)\W{{0,3}}")
@@ -42,6 +48,7 @@ _NOT_THE_NAME = re.compile(
     r"bio|desc|role|job|title|position|date|time|social|follow|photo|credit|image|quote"
     r"|foto|bild|avatar-|categ"
 )
+_ENDS_IN_AUTHOR = re.compile(r"author(?!\S)")
 _NAME_MARK = re.compile(r"(?:author|byline)[-_]*name")
 _NOT_THE_STORY = re.compile(r"image|img|photo|quote")
 _AND = ("and", "&", "und", "et", "y", "e")
@@ -116,15 +123,20 @@ def name_by_dateline(around: Surroundings, language: str) -> Iterator[Authors]:
                 # After words, such as "in" or "Photo", it is what they say.
                 if place and not any(map(str.isdigit, parts[place - 1][0])):
                     continue
-                if not (is_personal_name(name) and _is_unmarked(element)):
+                name = name.rstrip(",，")
+                if not ((is_personal_name(name) or has_surname(name)) and _is_unmarked(element)):
                     continue
                 dated = (
-                    len(it.text) < 80 and find_moments(it.text)
+                    len(it.text) < 80 and (find_moments(it.text) or _has_time_element(it))
                     for it in beside[: 1 if place else 3]
                 )
                 if any(dated) and not around.in_teaser(lines, index) and split_names(name):
                     yield Candidate([name], "name by the dateline", 2.4)
                     return
+
+
+def _has_time_element(line: Line) -> bool:
+    return any(piece.element.tag == "time" for piece in line.pieces)
 
 
 def bare_names(around: Surroundings) -> Iterator[Authors]:
@@ -250,9 +262,8 @@ def signed_names(line: Line, following: str = "") -> list[str]:
         text = f"{text}\t{following}"
     if not (found := _BYLINE.search(text[:200])) or _COPYRIGHT.search(text[: found.start()]):
         return []
-    byline = _without_times(rest := text[found.end() : 300])
-    # An account's name has no capital to show for it, but stands between "by" and the date.
-    is_account = byline != rest and _ACCOUNT.fullmatch(found[0] + byline)
+    byline = _without_times(text[found.end() : 300])
+    is_account = _ACCOUNT.match(text, found.start() + len(found[0].rstrip(" \t:")) - 2)
     # Some names in a row may have no page to link to.
     byline = re.sub(r"\t(?=, [^\t]* and |and )", " ", byline)
     byline = re.sub(r"\t(,|and|und|et|y|e|&|og)\t", r" \1 ", byline).partition("\t")[0]
@@ -283,16 +294,19 @@ def marked_names(line: Line) -> list[str]:
         if marking == 1:
             # Only some of several authors may have a page to link to.
             is_wanted = surest == 1 or any(it.text in _AND for it in line.pieces)
-            is_signed = _follows_by(piece, line)
-            found = [name for name in found if is_wanted and (is_signed or looks_like_name(name))]
+            is_sole = _is_marked_account(piece)
+            found = [name for name in found if is_wanted and (is_sole or looks_like_name(name))]
         if found and not _is_control(piece.element) and (not last or _goes_on(line, last, piece)):
             names, last = names + found, piece
     return names
 
 
-def _follows_by(piece: Piece, line: Line) -> bool:
-    at = line.pieces.index(piece)
-    return at > 0 and bool(_LONE_BY.fullmatch(line.pieces[at - 1].text.rpartition(" ")[2]))
+def _is_marked_account(piece: Piece) -> bool:
+    """One word, alone in an element whose name ends in "author"."""
+    element = piece.element
+    if not (re.fullmatch(_HANDLE, piece.text) and _ENDS_IN_AUTHOR.search(class_and_id(element))):
+        return False
+    return len(element.text.split()) == 1 and not _CONTROL.search(piece.text)
 
 
 def _whole_name(piece: Piece, line: Line) -> str:

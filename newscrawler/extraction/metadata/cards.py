@@ -29,6 +29,7 @@ _MARKED = (
 # A directory of writers gives each one's number of posts.
 _COUNTED = re.compile(r"[(（]\d+[)）]$")
 _LEADS_NAME = re.compile(rf"(?i:{BY}|{AUTHOR_LABEL})\b|作者")
+_WRITTEN_BY = re.compile(r"(?i:written|posted|published) by")
 _LARGEST_CARD = 200
 _MOST_AUTHORS = 4
 
@@ -69,14 +70,19 @@ def carded_authors(page: Page, places: Places) -> Iterator[Authors]:
 
 
 def byline_at_foot(around: Surroundings, places: Places) -> Iterator[Authors]:
-    """A "Posted by" in the few lines after the story's last paragraph."""
-    last = max((index for index, line in enumerate(around.further) if line.is_prose), default=-1)
-    for line in around.further[last + 1 : last + 9]:
+    """A "Posted by" in the few lines after the story's last paragraph, or opening a biography."""
+    lines = around.below + around.further
+    last = max((index for index, line in enumerate(lines) if line.is_prose), default=len(lines))
+    for line in lines[last : last + 9]:
+        # A bare "by" opens sentences too, and leads to much else than a writer.
+        is_sure = _WRITTEN_BY.match(line.text)
+        if line.is_prose and not (is_sure and line.pieces[0].text == is_sure[0]):
+            continue
         names = signed_names(line)
-        if names and " " in names[0] and not has_label(line):
+        if names and (is_sure or " " in names[0]) and not has_label(line):
             distance = places.distance(line.pieces[0].element)
             if distance is not None and places.in_story(distance):
-                yield Candidate(names, "byline after the story", 2.6)
+                yield Candidate(names, "byline after the story", 2.6 if " " in names[0] else 2.2)
                 return
 
 

@@ -83,6 +83,17 @@ _FULL_NAME = re.compile(
     r"(?:(?:Dr|Prof)\.? )*([^\W\d_]+)(?:-[^\W\d_]+)?(?: (?:[^\W\d_]|[.'’-])+){1,4}(?<!\.)"
 )
 
+# Common Chinese surnames that seldom open a word. Places and offices are told by their endings.
+_CHINESE_NAME = (
+    r"(?:[王李张張刘劉陈陳杨楊赵趙吴吳徐孙孫朱郭何林罗羅郑鄭梁谢謝宋唐韩韓冯馮邓鄧曹彭曾肖董袁潘蒋蔣蔡"
+    r"杜叶葉苏蘇魏吕呂丁沈姚卢盧姜崔谭譚汪范廖贾賈邹鄒孟秦邱尹薛侯郝龚邵]|[欧歐][阳陽]|司[马馬]|[诸諸]葛)"
+    r"[\u4e00-\u9fff]{1,2}(?<![州阳陽山岛島局网網报報市县縣区區省部处處院办会會社站国國业業])"
+)
+
+
+def has_surname(name: str) -> bool:
+    return len(name) <= 4 and not name.isascii() and bool(re.fullmatch(_CHINESE_NAME, name))
+
 
 def has_given_name(name: str) -> bool:
     """Whether a few words in capitals open with one."""

@@ -12,7 +12,8 @@ from turbohtml import Element, Node
 
 from newscrawler.core.dates import find_moment
 from newscrawler.core.plain_text import tidy, width
-from newscrawler.core.urls import absolute_url, url_id
+from newscrawler.core.sites import site_of
+from newscrawler.core.urls import absolute_url, host_of, url_id
 from newscrawler.extraction.metadata.lines import (
     AUTHOR_PAGE,
     STORY_MARK,
@@ -147,7 +148,9 @@ class Places:
         if AUTHOR_PAGE.search(href):
             return False
         target = absolute_url(self._page.base_url, href)
-        return bool(target) and url_id(target or "") != url_id(self._page.url)
+        if not target or site_of(host_of(target)) != site_of(host_of(self._page.url)):
+            return False
+        return url_id(target) != url_id(self._page.url)
 
 
 def _text(element: Element) -> str:

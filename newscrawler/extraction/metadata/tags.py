@@ -7,6 +7,7 @@ from turbohtml import Element, Text
 
 from newscrawler.core.json_ld import as_list
 from newscrawler.core.plain_text import tidy, width
+from newscrawler.core.urls import absolute_url, host_of
 from newscrawler.extraction.metadata.candidates import Candidate, declared_text, letters
 from newscrawler.extraction.metadata.credits import TAG_LABELS, credits
 from newscrawler.extraction.metadata.lines import Surroundings, class_and_id, short_text
@@ -27,11 +28,14 @@ _TAG_LISTS = (
 )
 _CATEGORY = re.compile(r"categor(?!y-)|[?&]cat=|cat-links")
 _CATEGORY_LINK = "a[href*='/categor']:not(nav a)"
-# What a template prints for a value that was never set.
-_UNSET = ("undefined", "null", "None", "[object Object]")
+# What a template prints for a value that was never set, or for a post with no tags.
+_UNSET = re.compile(
+    r"(?i)undefined|null|none|\[object object]|no tags|untagged|(?:暂?无|没有)标签|无"
+)
 _OWN_TAG = "[rel~=tag]:not(:is(aside, [class*=side], [id*=side]) *)"
 _SIDEBAR = ":is(.sidebar, #sidebar):not(article *)"
 _IN_CLOUD = "[class*=cloud] [style*=font-size]"
+_HASHTAG = re.compile(r"\s*# ?[^\W\d][\w +#.-]{0,30}\s*")
 _COUNT = re.compile(r" ?[(（]\d+[)）]$")
 _LABEL_OR_COUNT = re.compile(r"(?i)[:：]$|^(?:tags?|tagged|topics|[标標][签籤])$|^[\d\W]+$")
 
@@ -81,9 +85,21 @@ def _shown_tags(page: Page, places: Places) -> list[str]:
             rows.setdefault(row, []).append(link)
     if tags := _nearest_row(rows, places):
         return tags
+    if "#" in (places.story_text or "") and (tags := _nearest_row(_hashtags(page), places)):
+        return tags
     named = [it for it in page.document.select(_TAG_LISTS)[:20] if _lists_tags(it)][:10]
     lists = [it.parent if _is_icon(it) and isinstance(it.parent, Element) else it for it in named]
     return _nearest_row({each: _entries(each) for each in lists}, places)
+
+
+def _hashtags(page: Page) -> dict[Element, list[Element]]:
+    """Rows of links within the site that each read "#word", wherever they lead."""
+    rows: dict[Element, list[Element]] = {}
+    for link in page.document.select(":is(p, div, span) > a[href]:not([href^='#'])")[:300]:
+        target = _HASHTAG.fullmatch(link.text) and absolute_url(page.base_url, link.attr("href"))
+        if target and host_of(target) == host_of(page.url) and isinstance(link.parent, Element):
+            rows.setdefault(link.parent, []).append(link)
+    return rows
 
 
 def _lists_tags(element: Element) -> bool:
@@ -175,4 +191,4 @@ def split_tags(values: list[object] | list[str], padding: set[str]) -> Iterator[
         if len(parts) == 1 and not text.isascii() and re.search(_CHINESE_WORDS, text):
             parts = text.split()
         tags = (part.strip().lstrip("# ") for part in parts)
-        yield from (tag for tag in tags if width(tag) <= 60 and tag not in _UNSET)
+        yield from (tag for tag in tags if width(tag) <= 60 and not _UNSET.fullmatch(tag))
