@@ -432,3 +432,13 @@ def test_a_row_of_the_storys_facts_may_stand_just_over_the_main_element():
     facts = read(html.format("post-info"))
     assert (facts.published_at, facts.authors) == (date(2024, 5, 6), ["mudlark"])
     assert when(html.format("strip")) is None
+
+
+def test_a_day_in_the_storys_table_is_not_its_dateline():
+    table = "<table><tr><th>{}</th><th>Fare</th></tr><tr><td>2023-03-01</td><td>4</td></tr></table>"
+    assert when(story(table.format("Day"))) is None
+    assert when(story(table.format("Published"))) == "2023-03-01"
+
+
+def test_a_long_name_does_not_make_a_sentence_of_the_byline():
+    assert when(story("written by Ann van der Reed on 2024-05-06")) == "2024-05-06"

@@ -1,5 +1,6 @@
 import pytest
 
+from newscrawler import extract_article
 from newscrawler.core.markup import parse
 from newscrawler.core.models import Link
 from newscrawler.extraction.metadata import read_metadata
@@ -272,3 +273,10 @@ def test_the_top_of_a_story_is_the_heading_that_the_page_declares_somewhere():
         <p>Dear reader</p><p>Hello</p>{TEXT}</div></div>"""
     facts = read(head, body)
     assert (facts.headline.text, facts.authors) == (shown, ["Ann Reed"])
+
+
+def test_a_title_with_a_dash_of_its_own_beside_the_sites_name():
+    html = f"""<title>Ice - a diary | Notes from the North Quay</title>
+        <header><h1>Notes from the North Quay</h1><nav><a href="/a">About</a></nav></header>
+        <div><h2>Ice - a diary</h2><p>{"The crossing was closed for a week. " * 9}</p></div>"""
+    assert extract_article(html, "https://example.org/blog/ice/").title == "Ice - a diary"

@@ -637,3 +637,27 @@ def test_an_escaped_anchor_is_no_name_for_an_advert():
 )
 def test_the_way_to_the_next_post_and_the_licence_are_not_the_story(foot):
     assert read_article(page(paragraphs(TEXT) + foot), URL).body.split("\n") == TEXT
+
+
+def told(before="", after=""):
+    """What is kept around the story's paragraphs."""
+    lines = read_article(page(f"<div>{before}{paragraphs(TEXT)}{after}</div>"), URL).body
+    return [line for line in lines.split("\n") if line not in TEXT]
+
+
+def test_a_writer_may_open_with_a_heading_of_the_first_rank():
+    assert told(before="<h1>Background</h1>") == ["Background"]
+    assert told(before="<h1>Harbour ferry returns</h1>") == []
+
+
+@pytest.mark.parametrize("last", ["<pre>{}</pre>", "<blockquote>{}</blockquote>", "<p>{}</p>"])
+def test_a_short_last_block_does_not_go_with_links_that_have_their_own_label(last):
+    tags = '<div><div>Tags:</div><ul><li><a href="/tags/ferries">Harbour ferries</a></ul></div>'
+    assert told(after=last.format("make ferry") + tags) == ["make ferry"]
+
+
+def test_some_references_have_short_names():
+    item = '<li><a href="https://tides.example/{0}">{0}</a></li>'
+    names = ["Tide tables for the coming year", "Port office"]
+    assert told(after=f"<h2>Links</h2><ul>{''.join(map(item.format, names))}</ul>")[1:] == names
+    assert told(after=f"<h2>Links</h2><ul>{item.format('Chirp') * 2}</ul>") == []

@@ -146,7 +146,7 @@ class _Judge:
         if above.link_share > 0.5 or invites_reading(above.text):
             return False
         is_headed = above.box.is_heading and above.box.parent is box.parent is self.place.core
-        if is_headed and all(_is_reference(item, self.url) for item in items):
+        if is_headed and _are_references(items, self.url):
             return True
         # Other stories have long titles, where things have names.
         goes_on = self.native.between(box.end, self.place.root.end) > 2 * PARAGRAPH
@@ -277,9 +277,10 @@ def heads_text(line: Line, layout: Layout, place: Place) -> bool:
     return sum(place.prose[index] for index in text) > 2 * PARAGRAPH and not is_advert(line.text)
 
 
-def _is_reference(item: Line, url: str) -> bool:
-    """A work on another site, by its title. A link to an account has only the service's name."""
-    return item.size > PARAGRAPH / 2 and leaves_site(url, first_link(item))
+def _are_references(items: list[Line], url: str) -> bool:
+    """Works on other sites, by their titles. A link to an account has only the service's name."""
+    titled = sum(item.size > PARAGRAPH / 2 for item in items)
+    return 2 * titled >= len(items) and all(leaves_site(url, first_link(it)) for it in items)
 
 
 def _has_columns(table: Box) -> bool:

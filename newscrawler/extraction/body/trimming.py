@@ -16,6 +16,7 @@ from newscrawler.extraction.body.locating import Place
 from newscrawler.extraction.body.measures import (
     PARAGRAPH,
     Totals,
+    echo,
     first_link,
     introduces,
     is_attachment,
@@ -181,12 +182,18 @@ class Trimmer:
         """A heading or a short lead-in goes with the links that it announces."""
         for line, after in zip_longest(lines, lines[1:]):
             announces = self.dropped.get(line.index + 1) in ("link", "links")
-            announces = announces and not _is_item(line.box)
+            announces = announces and not _is_item(line.box) and not self.is_labelled_below(line)
             if announces and line.size < 100 and not phrases.is_whole_sentence(line.text):
                 several = self.dropped.get(line.index + 2) in ("link", "links")
                 several = several and not (after and self.heads_section(line, after))
                 if several or line.text.endswith((":", "：")):
                     self.drop([line], "pointer")
+
+    def is_labelled_below(self, line: Line) -> bool:
+        """Whether the links under a line of the text have a lead-in of their own."""
+        below = self.layout.lines[line.index + 1]
+        is_label = not below.link_share and phrases.is_pointer(below.text)
+        return is_label and not line.box.is_heading and not line.text.endswith((":", "："))
 
     def heads_section(self, line: Line, after: Line) -> bool:
         """A subheading like the story's others, whose text follows a product's links."""
@@ -263,10 +270,19 @@ class Trimmer:
             self.place.native[index]
             or self.place.prose[index] > PARAGRAPH
             or line.box.tag in _TEXT_TAGS
+            or self.is_writers_h1(line)
             or (line.box.parent is not None and line.box.parent.is_heading)
             or (not line.link_share and (line.box.tag, line.box.classes) in self.typed)
             or (phrases.is_whole_sentence(line.text) and line.size > 8 and not line.link_share)
         )
+
+    def is_writers_h1(self, line: Line) -> bool:
+        """Markdown's subheadings often are. One with the title's words is the headline again."""
+        if line.box.tag != "h1" or line.box.parent is not self.place.core or not self.title:
+            return False
+        near = self.layout.lines[max(line.index - 1, 0) : line.index + 2]
+        is_banner = sum(x.box.tag == "h1" and x.index != self.layout.headline for x in near) > 1
+        return not is_banner and echo(line.text, self.title) < 0.5
 
     def is_bare_link(self, line: Line) -> bool:
         return line.link_share > 0.7 and line not in self.cited and not is_linked_sentence(line)

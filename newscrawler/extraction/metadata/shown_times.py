@@ -51,7 +51,8 @@ _DATE_PART = len("September")
 _UNLABELLED = 1.05
 _LABELLED = 1.4
 _RUNNING_WORDS = re.compile(
-    r"^(?!By |Von |Par |Por )(?:[\w'’,]+ ){6}|[\u4e00-\u9fff]，|[于於至自从在]$"
+    r"^(?!(?i:(?:written|posted|published) by) |By |Von |Par |Por )(?:[\w'’,]+ ){6}"
+    r"|[\u4e00-\u9fff]，|[于於至自从在]$"
 )
 _SUFFIX_LABEL = re.compile(r"\s?(?:更新|公開|配信)(?!\w|\s?[:：])")
 _MARKED = "time, [class*=date i], [class*=time i], [class*=publish i], [id*=date i], [id*=time i]"
@@ -280,6 +281,15 @@ def _in_attributes(line: Line, label: str, read: Reader) -> Iterator[tuple[Found
             yield times[0], _standing(words[-30:], "", element) * 1.01
 
 
+def _is_datum(element: Element) -> bool:
+    """Whether it is in a table with column headings, none of which says "published"."""
+    table = element.closest("table") if element.tag == "td" else None
+    heads = table.select_one("tr") if table is not None else None
+    if heads is None or not heads.select_one("th + th"):
+        return False
+    return not PUBLISHED.search(" ".join(islice(heads.stripped_strings, 20)))
+
+
 def _standing(before: str, after: str, element: Element) -> float:
     """What the words and markup around a time make of it: 0 for another kind, over 1 if sure."""
     named = f"{class_and_id(element)} {(element.attr('itemprop') or '').lower()}"
@@ -291,7 +301,7 @@ def _standing(before: str, after: str, element: Element) -> float:
     updated, published = UPDATED.search(before), PUBLISHED.search(before)
     if published and not (updated and updated.start() > published.start()):
         return _LABELLED
-    if updated or _OTHER_TIME.search(before) or _CLOCK_MARK.search(named):
+    if updated or _OTHER_TIME.search(before) or _CLOCK_MARK.search(named) or _is_datum(element):
         return 0.0
     if _PUBLICATION_MARK.search(named) or (UPDATED.search(after[:20]) and _DIGIT.search(after)):
         return 1.2

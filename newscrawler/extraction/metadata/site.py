@@ -75,8 +75,11 @@ def _is_headline(text: str, page: Page) -> bool:
 def _beside_short_heading(page: Page) -> str | None:
     """In "Frost | Fenner Street Notes", the longer part is the name if the other is shown."""
     title = page.document.select_one("title")
-    parts = _SEPARATOR.split(tidy(title.text[:400])) if title else []
-    if len(parts) != 2 or max(map(len, parts)) > 60:
+    text = tidy(title.text[:400]) if title else ""
+    # The heading may have a dash of its own, and the name then comes last.
+    last = [*_SEPARATOR.finditer(text)][-1:]
+    parts = [part for it in last for part in (text[: it.start()], text[it.end() :])]
+    if not parts or max(map(len, parts)) > 60:
         return None
     content = page.document.select_one("main") or page.document.select_one("article")
     content = content or _box_under_banner(page, max(parts, key=len))
