@@ -120,7 +120,8 @@ _STORY_PATH = re.compile(
     r"""\d{4} | [^\W\d_]{2}[-_+]\w+?[-_+][^\W_]+[-_+]?[^\W_]{2} | [^\x00-\x7f]{7} | /s/[\w-]{16}
     | \.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|wps|ofd)$
     | (?:article|news|post|story|detail|show|view|content|info|node|archives?|entry|item|blog
-      |/[anp])s?[/_-]?\d | /(?=[a-z]*\d)[a-z\d]{6,}(?:\.\w+|/)?$""",
+      |/[anp])s?[/_-]?\d | /posts?/(?!index\.)[^/]+/?$
+    | /(?=[a-z]*\d)[a-z\d]{6,}(?:\.\w+|/)?$""",
     re.VERBOSE,
 )
 _ID_SEGMENT = re.compile(r"[a-z]{0,8}[\d_,.-]+|[\da-f-]{16,}|(?=[a-z]*+\d)[a-z\d]{8,}")

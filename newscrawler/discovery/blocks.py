@@ -12,7 +12,7 @@ from newscrawler.core.plain_text import strip_punctuation
 from newscrawler.discovery.entries import Entry, entry_of
 from newscrawler.discovery.outline import Anchor, Box, Outline, common_box
 from newscrawler.discovery.regions import OFF_STAGE, Region
-from newscrawler.discovery.rows import rows_of
+from newscrawler.discovery.rows import is_heading, rows_of
 from newscrawler.discovery.wording import ADVERT_LABEL, HEADLINE_WIDTH, PAID_LABEL, is_read_more
 
 _ADVERT = "an advert"
@@ -144,6 +144,8 @@ def _is_label_of(label: Anchor, headline: Anchor) -> bool:
         return False
     shared = common_box(label.box, headline.box)
     if shared.links > 5 or shared.tag in ("ul", "ol", "dl", "tbody"):
+        return False
+    if is_heading(label.box) and not is_heading(shared):  # each heads a row of its own
         return False
     if label.text[0] in "[【〔" and label.text[-1] in "]】〕":
         return True

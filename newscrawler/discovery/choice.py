@@ -189,6 +189,9 @@ def _is_list(outline: Outline, block: Block, paged: bool) -> bool:
         return (block.merit >= 2.3 or _has_story_urls(block)) and 2 * convincing > len(entries)
     if 2 * convincing >= len(entries):
         return True
+    # Short titles and addresses, but each heads a summary and lies under the section's address.
+    if all(it.in_heading and it.summarised for it in entries) and is_of_section(outline, block):
+        return True
     # Bare links, of which only the length of the texts says that they are no menu.
     long_enough = fmean(entry.fullness for entry in entries) > 0.85
     return len(entries) >= 5 and long_enough and block.merit > 0.8 and not block.region & OFF_STAGE

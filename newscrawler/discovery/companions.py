@@ -98,7 +98,7 @@ def _like_stories(outline: Outline, entries: list[Entry], main: Block) -> list[E
 
 
 def _folder(entry: Entry) -> str:
-    return entry.address.path.rstrip("/").rpartition("/")[0]
+    return entry.address.key.partition("?")[0].rstrip("/").rpartition("/")[0]
 
 
 def _are_twins(one: Block, other: Block) -> bool:
@@ -127,10 +127,12 @@ def without_strays(entries: list[Entry]) -> list[Entry]:
     shapes = Counter(entry.address.shape for entry in entries)
     usual = max(shapes.values())
     stories = sum(entry.url_type is UrlType.STORY for entry in entries)
+    folders = Counter(map(_folder, entries))
     return [
         entry
         for entry in entries
         if entry.is_convincing
+        or (entry.is_full_row and 2 * folders[_folder(entry)] > len(entries))
         or (entry.url_type is UrlType.STORY and entry.title)
         or (2 * shapes[entry.address.shape] > usual and (entry.title or entry.pictured))
         or (entry.fullness > 0.8 and 2 * stories < len(entries))

@@ -10,7 +10,7 @@ from newscrawler.discovery.rows import Row, is_heading, is_in_prose
 from newscrawler.discovery.times import times_of
 from newscrawler.discovery.titles import title_of, whole_title
 from newscrawler.discovery.values import Clock, make_link
-from newscrawler.discovery.wording import is_time, label_width
+from newscrawler.discovery.wording import ATTACHED_DAY, is_time, label_width
 
 _SUMMARY_CHARACTERS = 50
 
@@ -48,6 +48,12 @@ class Entry:
         return bool(self.title) and self.title[:8] in self.row.anchor.text
 
     @property
+    def is_full_row(self) -> bool:
+        """Whether it is set as a story is, however little its title and its address say."""
+        is_set = self.dated or (self.in_heading and self.summarised)
+        return is_set and self.has_own_title and self.url_type is not UrlType.INDEX
+
+    @property
     def is_convincing(self) -> bool:
         """Whether it is a story on its own showing, with no pager or neighbours to vouch for it."""
         if self.in_prose or not self.title:
@@ -81,6 +87,8 @@ def entry_of(outline: Outline, row: Row) -> Entry:
 
 def _is_dated(outline: Outline, row: Row) -> bool:
     link, box = row.anchor.box, row.box
+    if row.anchor.text[:1].isdigit() and ATTACHED_DAY.match(row.anchor.text):
+        return True
     # A date in the headline is none.
     headline = link.first_text if link.end_text - link.first_text == 1 else None
     for index in range(box.first_text, box.end_text):

@@ -206,6 +206,9 @@ def _is_story(candidate: _Candidate, habits: _Habits) -> bool:
         is_placed = entry.row.anchor.index < habits.end or bool(_HEADLINE_SLUG.search(written))
         return is_named and is_placed and address.host in habits.hosts
     # What is left has a short title or none, or else a short slug.
+    is_among_stories = 2 * habits.blocks[candidate.block] > len(candidate.block.entries)
+    if is_among_stories and entry.is_full_row and address.host in habits.hosts:
+        return True
     is_in_use = is_usual and habits.folders[candidate.folder] > 0
     if entry.url_type is UrlType.STORY and _NUMBERED.search(written):
         if not (has_company or entry.pictured or entry.fullness > 0.25):

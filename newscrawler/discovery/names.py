@@ -21,6 +21,8 @@ _TITLE = re.compile(r"(?<![a-z])(?:\w{0,7}title|titl?|headline|heading|bt|subjec
 @lru_cache(CACHED_NAMES)
 def plain_names(written: str) -> str:
     """In lower case, with hyphens between words, and without what names the content."""
+    if "%" in written:  # an escaped slug, in which "%AD" is no advert
+        written = " ".join(name for name in written.split() if "%" not in name)
     if "sc-" in written:
         written = _STYLE_HASH.sub("", written)
     names = written if written.islower() else _CAMEL.sub("-", written).lower()

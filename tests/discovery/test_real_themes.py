@@ -22,6 +22,7 @@ def listed(row, before=""):
     "row",
     [
         '<article><h2 id="{2}"><a href="{0}">{1}</a></h2><p>{3}</p></article>',
+        '<article id="post-%E6%AD%A3"><h2><a href="{0}">{1}</a></h2><p>{3}</p></article>',
         '<div><h2 class="index-header"><a href="{0}">{1}</a></h2><a href="{0}">{3}</a></div>',
     ],
 )
@@ -73,3 +74,34 @@ def test_a_day_that_opens_a_links_text_is_its_time():
     links = listed('<li><a href="{0}">2024-05-02 - {1}</a></li>')
     assert [link.title for link in links] == TITLES
     assert {str(link.published_at) for link in links} == {"2024-05-02"}
+
+
+SLUGS = ["frost", "bakery", "ferry", "tools", "seeds"]
+
+
+def with_slugs(row, folder, seed, slugs=SLUGS, titles=TITLES):
+    rows = (
+        row.format(f"{folder}{slug}/", it, SUMMARY) for slug, it in zip(slugs, titles, strict=True)
+    )
+    html = f"<main><div>{''.join(rows)}</div></main>"
+    return [
+        link.url.split("/")[-2] for link in discover(html, f"https://example.org{seed}").articles
+    ]
+
+
+@pytest.mark.parametrize(("folder", "seed"), [("/diary/", "/diary/"), ("/posts/", "/")])
+def test_short_titles_with_summaries_and_addresses_of_one_word(folder, seed):
+    assert with_slugs('<div><h2><a href="{}">{}</a></h2><p>{}</p></div>', folder, seed) == SLUGS
+
+
+def test_links_that_open_with_their_day_and_have_addresses_of_one_word():
+    assert with_slugs('<li><a href="{}">2024-05-06 - {}</a></li>', "/diary/", "/archive/") == SLUGS
+
+
+@pytest.mark.parametrize("seed", ["/", "/diary/"])
+@pytest.mark.parametrize("odd", ["top-10", "a3d67a2"])
+def test_a_short_title_stays_though_its_address_has_another_shape(seed, odd):
+    slugs = [odd, *(f"the-long-way-to-{it}" for it in SLUGS[1:])]
+    titles = ["Frost", *(f"The long way to the {it} and back again" for it in SLUGS[1:])]
+    row = '<div><h2><a href="{}">{}</a></h2><p>{}</p></div>'
+    assert with_slugs(row, "/diary/", seed, slugs, titles) == slugs
