@@ -524,3 +524,16 @@ def test_a_biography_that_opens_with_a_byline():
 def test_a_chinese_name_in_the_dateline_is_told_by_its_surname(part, names):
     assert read_chinese(f"<span>2024-05-06</span> · 1 分钟 · {part}").authors == names
     assert read_chinese(f"{part},<time>5/6/2024</time>").authors == names
+
+
+def test_a_japanese_name_has_a_space_inside():
+    head = '<html lang="ja"><meta name="author" content="山田 太郎">'
+    text = f"<p>{'フェリーは冬のあいだ運休していました。' * 9}</p>"
+    assert read(head=head, text=text, title="フェリーが港にもどる").authors == ["山田 太郎"]
+
+
+def test_a_chinese_page_may_declare_its_writer_in_latin_letters():
+    assert read_chinese(head='<meta property="article:author" content="Kaito">').authors == [
+        "Kaito"
+    ]
+    assert read_chinese(head='<meta name="author" content="SiteBuilder">').authors == []

@@ -661,3 +661,24 @@ def test_some_references_have_short_names():
     names = ["Tide tables for the coming year", "Port office"]
     assert told(after=f"<h2>Links</h2><ul>{''.join(map(item.format, names))}</ul>")[1:] == names
     assert told(after=f"<h2>Links</h2><ul>{item.format('Chirp') * 2}</ul>") == []
+
+
+def test_a_short_last_block_does_not_go_with_a_bare_row_of_tags():
+    tags = '<ul><li><a href="/tags/ferries/">Ferries</a><li><a href="/tags/tides/">Tides</a></ul>'
+    assert told(after=f"<pre>make ferry</pre>{tags}") == ["make ferry"]
+
+
+def test_links_to_other_sites_with_the_writers_remarks():
+    item = '<li><a href="https://tides.example/{0}">A history of the harbour, part {0}</a>{1}</li>'
+    items = item.format(1, " is long.") + item.format(2, ", too.") + item.format(3, "")
+    assert len(told(after=f"<p>These are what I read this week.</p><ul>{items}</ul>")) == 4
+
+
+def test_a_post_of_short_items_outweighs_the_facts_over_it():
+    facts = "".join(
+        f"<span>{it}</span><div></div>"
+        for it in ("Less than 1 minute", "Town and harbour", "Notes of the week")
+    )
+    items = ["Night timetable", "Crash on empty fares"]
+    main = f"<div>{facts}</div><div><div><ul><li>{items[0]}<li>{items[1]}</ul></div></div>"
+    assert read_article(page(main), URL).body.split("\n")[-2:] == items

@@ -143,6 +143,9 @@ class _Judge:
         above = self.lines[max(box.start - 1, 0)]
         if introduces(above):
             return self.place.native[above.index]
+        is_remarked = sum(item.link_share < 0.95 for item in items) > len(items) / 2
+        if is_remarked and self.place.native[above.index] and _are_references(items, self.url):
+            return True
         if above.link_share > 0.5 or invites_reading(above.text):
             return False
         is_headed = above.box.is_heading and above.box.parent is box.parent is self.place.core

@@ -52,7 +52,8 @@ def prose(line: Line) -> float:
     if ends_sentence(line.text):
         return size
     if size < 80:
-        written = line.box.tag in ("p", "li") and line.size > 30 and not line.link_share
+        is_plain = line.size > 30 or not line.box.classes
+        written = line.box.tag in ("p", "li") and is_plain and not line.link_share
         return size * (0.35 if written else 0.15)
     return size * (0.7 if has_clauses(line.text) else 0.4)
 

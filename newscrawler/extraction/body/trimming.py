@@ -190,9 +190,14 @@ class Trimmer:
                     self.drop([line], "pointer")
 
     def is_labelled_below(self, line: Line) -> bool:
-        """Whether the links under a line of the text have a lead-in of their own."""
+        """Whether the links under a line of the text have a lead-in of their own, or need none."""
         below = self.layout.lines[line.index + 1]
-        is_label = not below.link_share and phrases.is_pointer(below.text)
+        is_text = self.place.native[line.index] or line.box.tag == "pre"
+        is_label = (
+            is_text and _is_row_of_tags(below)
+            if below.link_share
+            else phrases.is_pointer(below.text)
+        )
         return is_label and not line.box.is_heading and not line.text.endswith((":", "："))
 
     def heads_section(self, line: Line, after: Line) -> bool:

@@ -69,7 +69,7 @@ def author_candidates(
         is_settled = not thorough and any(candidate.weight >= enough for candidate in found)
         if is_settled and not (enough >= 4.5 and _is_shared(found, around)):
             break
-        for candidate in candidates:
+        for candidate in map(_as_japanese, candidates) if language == "ja" else candidates:
             people = [name for name in candidate.value if letters(name) not in site]
             declared = candidate.origin.startswith("JSON-LD")
             if people:
@@ -82,6 +82,13 @@ def author_candidates(
             elif is_personal_name(candidate.value[0]):
                 found.append(replace(candidate, weight=1.5))
     return _fullest_first(found)
+
+
+def _as_japanese(candidate: Authors) -> Authors:
+    """What would be two short Chinese names is one person's family name and given name."""
+    names = candidate.value
+    is_one = len(names) == 2 and len(whole := " ".join(names)) <= 6 and not whole.isascii()
+    return replace(candidate, value=[whole]) if is_one else candidate
 
 
 def _is_shared(found: list[Authors], around: Surroundings) -> bool:
@@ -158,7 +165,9 @@ def _in_meta_tags(page: Page, around: Surroundings | None) -> Iterator[Authors]:
             others = " ".join(chain(credits(lines, "editor"), sources))
             titled = page.document.select_one("title")
             others += titled.text[:500] if titled else ""
-            names = [name for name in names if name not in others and not name.isascii()]
+            # In the plain tag, Latin letters spell an account or the maker of the site's software.
+            is_plain = tag != "article:author"
+            names = [it for it in names if it not in others and not (is_plain and it.isascii())]
         if names:
             full_name = " " in names[0] and looks_like_name(names[0])
             # The plain tag is the one that templates fill with the company's name.
