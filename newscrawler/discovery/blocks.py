@@ -145,7 +145,7 @@ def _is_label_of(label: Anchor, headline: Anchor) -> bool:
     shared = common_box(label.box, headline.box)
     if shared.links > 5 or shared.tag in ("ul", "ol", "dl", "tbody"):
         return False
-    if is_heading(label.box) and not is_heading(shared):  # each heads a row of its own
+    if is_heading(label.box) and shared.headings > 1:  # each heads a row of its own
         return False
     if label.text[0] in "[【〔" and label.text[-1] in "]】〕":
         return True
