@@ -8,76 +8,18 @@ import sys
 import tempfile
 from collections import Counter
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 from urllib.request import ProxyHandler, build_opener
 
-from benchmarks.site_software import generators
-from benchmarks.site_software.generators import Generator, Project
-from benchmarks.site_software.mezzanine import mezzanine
 from benchmarks.site_software.posts import make_blog
+from benchmarks.site_software.programs import PROGRAMS, Program
+from benchmarks.site_software.project import Project
 from benchmarks.site_software.scoring import FIELDS, faults
 from benchmarks.site_software.wordpress import wordpress
 from tests.support.mysql import Server, free_port
 from tests.support.runner import Runner
 from tests.support.server import NOT_FOUND, Reply, Site
-
-
-@dataclass(frozen=True)
-class Program:
-    name: str
-    theme: str
-    # None for WordPress and Mezzanine, which are served as they run.
-    generate: Generator | None
-    one_author: bool = False
-    shows_tags: bool = True
-    # False where the pages say only "2 years, 6 months ago".
-    shows_time: bool = True
-    # Where the pages give a clock with no zone, the seed must name it.
-    shows_zone: bool = True
-
-    def __str__(self) -> str:
-        return f"{self.name}-{self.theme}"
-
-
-PROGRAMS = [
-    Program("wordpress", "twentytwentyone", None),
-    Program("wordpress", "twentytwentytwo", None),
-    Program("wordpress", "twentytwentythree", None),
-    Program("hexo", "landscape", generators.hexo, one_author=True),
-    Program("hexo", "next", generators.hexo, one_author=True),
-    Program("hexo", "butterfly", generators.hexo, one_author=True),
-    Program("hugo", "skeleton", generators.hugo),
-    Program("pelican", "notmyidea", generators.pelican),
-    Program("pelican", "simple", generators.pelican),
-    Program("mkdocs", "material", generators.mkdocs),
-    Program("sphinx", "pydata_sphinx_theme", generators.sphinx),
-    Program("hexo", "fluid", generators.hexo, one_author=True),
-    Program("jekyll", "minima", generators.jekyll, shows_tags=False),
-    Program("nikola", "bootblog4", generators.nikola),
-    Program("docusaurus", "classic", generators.docusaurus),
-    Program("quarto", "cosmo", generators.quarto),
-    Program("hexo", "icarus", generators.hexo, one_author=True),
-    Program("hexo", "redefine", generators.hexo, one_author=True),
-    Program("hexo", "stellar", generators.hexo, one_author=True),
-    Program("hexo", "volantis", generators.hexo, one_author=True),
-    Program("hexo", "keep", generators.hexo, one_author=True, shows_zone=False),
-    Program("hexo", "yun", generators.hexo, one_author=True),
-    Program("lektor", "quickstart", generators.lektor, shows_tags=False),
-    Program("hexo", "anzhiyu", generators.hexo, one_author=True),
-    Program("hexo", "solitude", generators.hexo, one_author=True),
-    Program("hexo", "reimu", generators.hexo, one_author=True),
-    Program("hexo", "kratos-rebirth", generators.hexo, one_author=True),
-    Program("hexo", "async", generators.hexo, one_author=True),
-    Program("mezzanine", "default", None, shows_time=False),
-    Program("blag", "default", generators.blag, one_author=True),
-    Program("pelican", "reflex", generators.pelican),
-    Program("pelican", "smallweb", generators.pelican),
-    Program("ikiwiki", "default", generators.ikiwiki, shows_zone=False),
-    Program("staticsite", "default", generators.staticsite),
-    Program("hexo", "vivia", generators.hexo, one_author=True),
-]
 
 
 class Files(Site):
@@ -119,8 +61,9 @@ def publish(
                 continue
             origin = f"http://127.1.{len(sites)}.1:{free_port()}"
             project = Project(blog, home, origin, program.theme, node_modules)
-            if program.name == "mezzanine":
-                sites.append((program, project, origin + stack.enter_context(mezzanine(project))))
+            if program.serve:
+                path = stack.enter_context(program.serve(project))
+                sites.append((program, project, origin + path))
                 continue
             if not database:
                 (folder / "mariadb").mkdir()
@@ -145,7 +88,7 @@ def score(program: Program, project: Project, stored: list[dict], verbose: bool)
             rows.remove(row)
             page = build_opener(ProxyHandler({})).open(row["url"]).read().decode()
             project.write(f"{post.slug}.html", page)
-            wrong = list(faults(post, row, page, program.shows_tags, program.shows_time))
+            wrong = list(faults(post, row, page, program))
             counts.update(set(FIELDS) - {fault.split()[0] for fault in wrong})
             counts.update(stored=1, other=-1, right=int(not wrong))
         for fault in wrong if verbose else ():

@@ -1,118 +1,9 @@
 """Static site generators, each with its stock settings. Each writes its site to `public`."""
 
 import json
-import os
 import shutil
-import socket
-import subprocess
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from pathlib import Path
 
-from benchmarks.site_software.posts import Blog, Post
-from tests.support.runner import wait_until
-
-PER_PAGE = 5
-
-
-@dataclass(frozen=True)
-class Project:
-    blog: Blog
-    folder: Path
-    origin: str
-    theme: str
-    node_modules: Path
-
-    def write(self, name: str, text: str) -> None:
-        path = self.folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, "utf-8")
-
-    def write_json(self, name: str, **values: object) -> None:
-        """JSON is YAML too."""
-        self.write(name, json.dumps(values, ensure_ascii=False))
-
-    def write_python(self, name: str, **values: object) -> None:
-        self.write(name, "".join(f"{key} = {value!r}\n" for key, value in values.items()))
-
-    def write_post(self, name: str, post: Post, heading: str = "", **fields: object) -> None:
-        """With YAML front matter, in which a time is not quoted."""
-        lines = (
-            f"{key}: {value if key == 'date' else json.dumps(value, ensure_ascii=False)}\n"
-            for key, value in fields.items()
-        )
-        self.write(name, f"---\n{''.join(lines)}---\n\n{heading}{post.markdown}\n")
-
-    def run(self, *command: object, typed: str = "") -> None:
-        words = list(map(str, command))
-        done = subprocess.run(words, cwd=self.folder, input=typed, capture_output=True, text=True)
-        if done.returncode:
-            raise SystemExit(f"{' '.join(words)} failed:\n{done.stdout}{done.stderr}")
-
-    @property
-    def address(self) -> str:
-        return self.origin.removeprefix("http://")
-
-    @contextmanager
-    def serving(self, *command: str) -> Iterator[None]:
-        quiet = subprocess.DEVNULL
-        server = subprocess.Popen(command, cwd=self.folder, stdout=quiet, stderr=quiet)
-        try:
-            wait_until(lambda: _listens(*self.address.split(":")))
-            yield
-        finally:
-            server.terminate()
-            server.wait()
-
-
-def _listens(host: str, port: str) -> bool:
-    with suppress(ConnectionRefusedError), socket.create_connection((host, int(port))):
-        return True
-    return False
-
-
-# Returns the path of the list of posts.
-Generator = Callable[[Project], str]
-
-
-def hexo(project: Project) -> str:
-    blog = project.blog
-    (project.folder / "node_modules").symlink_to(project.node_modules)
-    packages = json.loads(Path(__file__).with_name("package.json").read_text())
-    if project.theme == "icarus":
-        # It comes with the theme, but Hexo loads only the plugins that the site names.
-        packages["dependencies"]["hexo-renderer-inferno"] = "*"
-    project.write_json("package.json", hexo={"version": "8.1.2"}, **packages)
-    # These themes show a placeholder until they are told the blog's name and author.
-    names = {"title": blog.name, "author": blog.posts[0].author}
-    own_settings = {
-        "redefine": {"info": names},
-        "keep": {"base_info": names},
-        "volantis": {"article": {"body": {"meta_library": {"author": {"name": names["author"]}}}}},
-    }
-    project.write_json(
-        "_config.yml",
-        title=blog.name,
-        author=blog.posts[0].author,
-        language=blog.word("en", "zh-CN"),
-        timezone=blog.zone,
-        url=project.origin,
-        theme=project.theme,
-        index_generator={"per_page": PER_PAGE},
-        theme_config=own_settings.get(project.theme, {}),
-    )
-    if project.theme == "vivia":
-        sample = project.node_modules / "hexo-theme-vivia/example_config.vivia.yml"
-        project.write("_config.vivia.yml", sample.read_text("utf-8"))
-    for post in blog.posts:
-        fields = {"title": post.title, "tags": post.tags, "categories": [blog.category]}
-        date = f"{post.time:%Y-%m-%d %H:%M:%S}"
-        project.write_post(f"source/_posts/{post.slug}.md", post, date=date, **fields)
-    path = f"PATH={project.node_modules / '.bin'}:{os.environ['PATH']}"
-    # As on the author's own computer.
-    project.run("env", f"TZ={blog.zone}", path, "hexo", "generate")
-    return "/"
+from benchmarks.site_software.project import PER_PAGE, Project
 
 
 def hugo(project: Project) -> str:
@@ -140,7 +31,17 @@ def pelican(project: Project) -> str:
         DEFAULT_PAGINATION=PER_PAGE,
         THEME=project.theme,
         CC_LICENSE={},
+        PLUGINS=[],
     )
+    # These themes are packages, which their manuals have the settings import.
+    imports = {
+        "bulrush": "from bulrush import PATH as THEME, FILTERS as JINJA_FILTERS\n"
+        "PLUGINS = ['webassets']\n",
+        "seafoam": "from pelican.plugins import seafoam\nTHEME = seafoam.get_path()\n"
+        "BOOTSTRAP_THEME = 'seafoam'\nPLUGINS = None\n",
+    }
+    with (project.folder / "pelicanconf.py").open("a") as settings:
+        settings.write(imports.get(project.theme, ""))
     for post in blog.posts:
         head = (
             f"Title: {post.title}\nDate: {post.time:%Y-%m-%d %H:%M}\nSlug: {post.slug}\n"
@@ -149,7 +50,8 @@ def pelican(project: Project) -> str:
         tags = f"Tags: {', '.join(post.tags)}\n" if post.tags else ""
         project.write(f"content/{post.slug}.md", f"{head}{tags}\n{post.markdown}\n")
     project.run("pelican", "content", "-s", "pelicanconf.py", "-o", "public")
-    return "/"
+    # This theme's home page has only the newest post.
+    return "/archives.html" if project.theme == "themeless" else "/"
 
 
 def mkdocs(project: Project) -> str:
@@ -242,30 +144,6 @@ def nikola(project: Project) -> str:
     return "/"
 
 
-def docusaurus(project: Project) -> str:
-    blog = project.blog
-    locale = blog.word("en", "zh-Hans")
-    (project.folder / "node_modules").symlink_to(project.node_modules)
-    project.write_json("package.json", private=True)
-    settings = {
-        "title": blog.name,
-        "url": project.origin,
-        "baseUrl": "/",
-        "onBrokenLinks": "ignore",
-        "future": {"v4": True, "faster": True},
-        "i18n": {"defaultLocale": locale, "locales": [locale]},
-        "presets": [["classic", {"docs": False, "blog": {"postsPerPage": PER_PAGE}}]],
-        "themeConfig": {"navbar": {"title": blog.name}},
-    }
-    project.write("docusaurus.config.js", f"export default {json.dumps(settings)}")
-    for post in blog.posts:
-        fields = {"title": post.title, "authors": [{"name": post.author}], "tags": post.tags}
-        project.write_post(f"blog/{post.slug}.md", post, date=post.time.isoformat(), **fields)
-    program = project.node_modules / ".bin/docusaurus"
-    project.run(program, "build", "--out-dir", "public")
-    return "/blog/"
-
-
 def quarto(project: Project) -> str:
     """Set up as `quarto create project blog` does it."""
     blog = project.blog
@@ -346,3 +224,20 @@ def staticsite(project: Project) -> str:
         project.write_post(f"content/posts/{post.slug}.md", post, f"# {post.title}\n\n", **fields)
     project.run("ssite", "build", "settings.py")
     return "/archive/"
+
+
+def blazeblogger(project: Project) -> str:
+    blog = project.blog
+    project.run("blaze-init")
+    settings = {"blog.title": blog.name, "blog.posts": PER_PAGE, "feed.baseurl": project.origin}
+    for name, value in settings.items():
+        project.run("blaze-config", name, value)
+    for post in blog.posts:
+        project.write(post.slug, f"{post.html}\n")
+        fields = {"title": post.title, "author": post.author, "date": post.time.date()}
+        fields |= {"tags": ", ".join(post.tags), "url": post.slug}
+        options = (f"--{name}={value}" for name, value in fields.items() if value)
+        project.run("blaze-add", *options, post.slug)
+    (project.folder / "public").mkdir()
+    project.run("blaze-make", "--destdir=public")
+    return "/"

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from benchmarks.site_software.generators import PER_PAGE, Project
+from benchmarks.site_software.project import PER_PAGE, Project
 
 FILLER = """
 import json

@@ -6,6 +6,7 @@ from html import unescape
 from typing import Any
 
 from benchmarks.site_software.posts import Post
+from benchmarks.site_software.programs import Program
 from newscrawler.core.models import moment_from_iso
 
 FIELDS = ("title", "time", "authors", "tags", "body")
@@ -13,19 +14,18 @@ FIELDS = ("title", "time", "authors", "tags", "body")
 _TYPOGRAPHY = str.maketrans("“”‘’–", "\"\"''-")
 
 
-def faults(
-    post: Post, row: dict[str, Any], page: str, shows_tags: bool, shows_time: bool
-) -> Iterator[str]:
+def faults(post: Post, row: dict[str, Any], page: str, program: Program) -> Iterator[str]:
     """Each starts with its field's name."""
     page = unescape(page)
     if (row["title"] or "").translate(_TYPOGRAPHY) != post.title.translate(_TYPOGRAPHY):
         yield f"title {row['title']!r}, not {post.title!r}"
     stored = row["published_at"]
-    if not (_is_right_time(stored, post.time, page) if shows_time else stored is None):
-        yield f"time {stored}, not {post.time.isoformat() if shows_time else None}"
-    if row["authors"] != (authors := [post.author] if post.author in page else []):
+    if not (_is_right_time(stored, post.time, page) if program.shows_time else stored is None):
+        yield f"time {stored}, not {post.time.isoformat() if program.shows_time else None}"
+    authors = [post.author] if program.shows_author and post.author in page else []
+    if row["authors"] != authors:
         yield f"authors {row['authors']}, not {authors}"
-    tags = sorted(tag.lower() for tag in post.tags if shows_tags)
+    tags = sorted(tag.lower() for tag in post.tags if program.shows_tags)
     if sorted(tag.lower() for tag in row["tags"]) != tags:
         yield f"tags {row['tags']}, not {tags}"
     if _letters(row["body"]) != _letters(post.text):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchmarks.site_software.generators import PER_PAGE, Project
+from benchmarks.site_software.project import PER_PAGE, Project
 from tests.support.mysql import Server
 
 INSTALLED = Path("/usr/share/wordpress")

@@ -1,0 +1,209 @@
+"""Static site generators that run on Node.js. Each writes its site to `public`."""
+
+import json
+import os
+from pathlib import Path
+
+from benchmarks.site_software.project import PER_PAGE, Project
+
+
+def hexo(project: Project) -> str:
+    blog = project.blog
+    packages = json.loads(Path(__file__).with_name("package.json").read_text())
+    # These come with the theme, but Hexo loads only the plugins that the site names.
+    plugins = {
+        "icarus": ["hexo-renderer-inferno"],
+        "nexmoe": ["hexo-renderer-inferno"],
+        "kira": ["hexo-kira-toc", "hexo-wordcount"],
+    }
+    packages["dependencies"] |= dict.fromkeys(plugins.get(project.theme, []), "*")
+    project.link_packages(hexo={"version": "8.1.2"}, **packages)
+    # These themes show a placeholder until they are told the blog's name and author.
+    names = {"title": blog.name, "author": blog.posts[0].author}
+    own_settings = {
+        "redefine": {"info": names},
+        "keep": {"base_info": names},
+        "kira": {"widgets": ["category", "tagcloud"], "cdn": {"gitalk": {}, "giscus": {}}}
+        | {key: {} for key in ("background", "color", "menu", "favicon", "gitalk", "giscus")},
+        "volantis": {"article": {"body": {"meta_library": {"author": {"name": names["author"]}}}}},
+    }
+    project.write_json(
+        "_config.yml",
+        title=blog.name,
+        author=blog.posts[0].author,
+        language=blog.word("en", "zh-CN"),
+        timezone=blog.zone,
+        url=project.origin,
+        theme=project.theme,
+        index_generator={"per_page": PER_PAGE},
+        theme_config=own_settings.get(project.theme, {}),
+    )
+    samples = {
+        "vivia": "example_config.vivia.yml",
+        "nexmoe": "source/_config.yml",
+    }
+    if project.theme in samples:
+        sample = project.node_modules / f"hexo-theme-{project.theme}" / samples[project.theme]
+        project.write(f"_config.{project.theme}.yml", sample.read_text("utf-8"))
+    if project.theme == "a4":
+        for name in ("index", "list"):
+            project.write(f"source/{name}/index.md", f"---\ntitle: {name}\nlayout: {name}\n---\n")
+    for post in blog.posts:
+        fields = {"title": post.title, "tags": post.tags, "categories": [blog.category]}
+        date = f"{post.time:%Y-%m-%d %H:%M:%S}"
+        project.write_post(f"source/_posts/{post.slug}.md", post, date=date, **fields)
+    path = f"PATH={project.node_modules / '.bin'}:{os.environ['PATH']}"
+    # As on the author's own computer.
+    project.run("env", f"TZ={blog.zone}", path, "hexo", "generate")
+    return "/list/" if project.theme == "a4" else "/"
+
+
+def docusaurus(project: Project) -> str:
+    blog = project.blog
+    locale = blog.word("en", "zh-Hans")
+    project.link_packages(private=True)
+    settings = {
+        "title": blog.name,
+        "url": project.origin,
+        "baseUrl": "/",
+        "onBrokenLinks": "ignore",
+        "future": {"v4": True, "faster": True},
+        "i18n": {"defaultLocale": locale, "locales": [locale]},
+        "presets": [["classic", {"docs": False, "blog": {"postsPerPage": PER_PAGE}}]],
+        "themeConfig": {"navbar": {"title": blog.name}},
+    }
+    project.write("docusaurus.config.js", f"export default {json.dumps(settings)}")
+    for post in blog.posts:
+        fields = {"title": post.title, "authors": [{"name": post.author}], "tags": post.tags}
+        project.write_post(f"blog/{post.slug}.md", post, date=post.time.isoformat(), **fields)
+    program = project.node_modules / ".bin/docusaurus"
+    project.run(program, "build", "--out-dir", "public")
+    return "/blog/"
+
+
+def vuepress(project: Project) -> str:
+    blog, theme = project.blog, project.theme
+    project.link_packages(type="module")
+    options = {
+        # Only a script can work their pagers.
+        "hope": {"blog": {"articlePerPage": len(blog.posts)}, "plugins": {"blog": True}},
+        "plume": {
+            "collections": [{"type": "post", "dir": "posts", "title": blog.name}],
+            "autoFrontmatter": False,
+        },
+    }[theme] | {"hostname": project.origin}
+    site = {"lang": blog.word("en-US", "zh-CN"), "title": blog.name, "dest": "public"}
+    project.write(
+        "src/.vuepress/config.js",
+        f"""import {{ viteBundler }} from "@vuepress/bundler-vite"
+        import {{ {theme}Theme }} from "vuepress-theme-{theme}"
+        export default {{
+            ...{json.dumps(site)}, temp: ".temp", cache: ".cache",
+            bundler: viteBundler(), theme: {theme}Theme({json.dumps(options)})
+        }}""",
+    )
+    project.write("src/README.md", f"---\nhome: true\ntitle: {blog.name}\n---\n")
+    for post in blog.posts:
+        fields = {"title": post.title, "author": post.author, "tags": post.tags}
+        fields |= {"category": [blog.category], "createTime": f"{post.time:%Y/%m/%d %H:%M:%S}"}
+        project.write_post(f"src/posts/{post.slug}.md", post, date=post.time.isoformat(), **fields)
+    project.run("env", f"TZ={blog.zone}", project.node_modules / ".bin/vuepress", "build", "src")
+    return "/article/" if theme == "hope" else "/posts/"
+
+
+def astro(project: Project) -> str:
+    """Starlight with its blog."""
+    blog = project.blog
+    project.link_packages(type="module")
+    locale = {"label": blog.language, "lang": blog.word("en", "zh-CN")}
+    site = {"site": project.origin, "outDir": "public", "publicDir": "static", "cacheDir": ".cache"}
+    options = {"title": blog.name, "locales": {"root": locale}, "pagefind": False}
+    project.write(
+        "astro.config.mjs",
+        f"""import starlight from "@astrojs/starlight"
+        import blog from "starlight-blog"
+        const plugins = [blog({{postCount: {PER_PAGE}}})]
+        export default {{
+            ...{json.dumps(site)},
+            vite: {{environments: {{prerender: {{resolve: {{noExternal: true}}}}}}}},
+            integrations: [starlight({{...{json.dumps(options)}, plugins}})]
+        }}""",
+    )
+    project.write(
+        "src/content.config.ts",
+        """import { defineCollection } from "astro:content"
+        import { docsLoader } from "@astrojs/starlight/loaders"
+        import { docsSchema } from "@astrojs/starlight/schema"
+        import { blogSchema } from "starlight-blog/schema"
+        const schema = docsSchema({extend: blogSchema})
+        export const collections = {docs: defineCollection({loader: docsLoader(), schema})}""",
+    )
+    for post in blog.posts:
+        fields = {"title": post.title, "authors": [{"name": post.author}], "tags": post.tags}
+        path = f"src/content/docs/blog/{post.slug}.md"
+        project.write_post(path, post, date=post.time.isoformat(), **fields)
+    project.run(project.node_modules / ".bin/astro", "build")
+    return "/blog/"
+
+
+def vitepress(project: Project) -> str:
+    """With the theme Teek."""
+    blog = project.blog
+    project.link_packages(type="module")
+    site = {"title": blog.name, "lang": blog.word("en-US", "zh-CN"), "outDir": "../public"}
+    options = {"page": {"pageSize": len(blog.posts)}, "author": {"name": blog.posts[0].author}}
+    options["articleUpdate"] = {"enabled": False}  # it alone has clocks, and only three posts'
+    project.write(
+        "docs/.vitepress/config.js",
+        f"""import {{ defineTeekConfig }} from "vitepress-theme-teek/config"
+        const theme = defineTeekConfig({json.dumps(options)})
+        export default {{...{json.dumps(site)}, extends: theme}}""",
+    )
+    project.write(
+        "docs/.vitepress/theme/index.js",
+        """import Teek from "vitepress-theme-teek"
+        import "vitepress-theme-teek/index.css"
+        export default {extends: Teek}""",
+    )
+    project.write("docs/index.md", "---\nlayout: home\n---\n")
+    for post in blog.posts:
+        fields = {"title": post.title, "tags": post.tags, "categories": [blog.category]}
+        date, heading = f"{post.time:%Y-%m-%d %H:%M:%S}", f"# {post.title}\n\n"
+        project.write_post(f"docs/posts/{post.slug}.md", post, heading, date=date, **fields)
+    project.run("env", f"TZ={blog.zone}", project.node_modules / ".bin/vitepress", "build", "docs")
+    return "/"
+
+
+def nextra(project: Project) -> str:
+    """Its blog theme on Next.js, with the layout and the list that its manual gives."""
+    blog = project.blog
+    project.link_packages(type="module")
+    options = {"output": "export", "trailingSlash": True}
+    project.write(
+        "next.config.js",
+        f'import nextra from "nextra"\nexport default nextra({{}})({json.dumps(options)})',
+    )
+    project.write("mdx-components.js", 'export { useMDXComponents } from "nextra-theme-blog"')
+    project.write(
+        "app/layout.jsx",
+        f"""import {{ Footer, Layout }} from "nextra-theme-blog"
+        import "nextra-theme-blog/style.css"
+        export default ({{children}}) => <html lang="{blog.language}"><body><Layout>
+            {{children}}<Footer>© {blog.name}</Footer></Layout></body></html>""",
+    )
+    project.write(
+        "app/posts/page.jsx",
+        f"""import {{ PostCard }} from "nextra-theme-blog"
+        import {{ getPageMap }} from "nextra/page-map"
+        export default async function Posts() {{
+            const posts = (await getPageMap("/posts")).filter(it => it.frontMatter?.date)
+            return <div><h1>{blog.name}</h1>{{posts.map(it => <PostCard post={{it}} />)}}</div>
+        }}""",
+    )
+    for post in blog.posts:
+        fields = {"title": post.title, "author": post.author, "tags": post.tags}
+        date = f"{post.time:%Y/%m/%d}"
+        project.write_post(f"app/posts/{post.slug}/page.mdx", post, date=date, **fields)
+    project.run(project.node_modules / ".bin/next", "build")
+    (project.folder / "out").rename(project.folder / "public")
+    return "/posts/"
