@@ -11,4 +11,7 @@ _GATHERING = re.compile(
 
 def is_tag_page(href: str, *, or_topic: bool = False) -> bool:
     """With `or_topic`, the pages of topics and categories count too."""
-    return any(or_topic or not found["broader"] for found in _GATHERING.finditer(href))
+    found = _GATHERING.search(href)
+    while found and found["broader"] and not or_topic:
+        found = _GATHERING.search(href, found.end())
+    return found is not None

@@ -1,6 +1,7 @@
 """Wording that marks a line as the site's own and not the story's."""
 
 import re
+from functools import lru_cache
 
 from newscrawler.core.wordlists import wording
 
@@ -219,6 +220,8 @@ def is_notice(text: str) -> bool:
     return (len(text) < 700 and _has_notice(text) and not is_reported(text)) or asks_consent(text)
 
 
+# Several steps ask it of the same lines. The size is for one page.
+@lru_cache(maxsize=128)
 def _has_notice(text: str) -> bool:
     lower = text.lower()
     if _NOTICE_OPENING.match(lower) or _OPENING_CALL.match(lower):

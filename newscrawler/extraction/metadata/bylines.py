@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice, takewhile
 
 from turbohtml import Element, Node
@@ -352,13 +353,20 @@ def _marking(piece: Piece) -> int:
     for element in (piece.element, *islice(piece.element.ancestors, 2)):
         if not isinstance(element, Element) or element.tag in ("article", "body", "time"):
             break
-        if _SAYS_AUTHOR.fullmatch(element.attr("aria-label") or element.attr("title") or ""):
+        if (label := element.attr("aria-label")) and _SAYS_AUTHOR.fullmatch(label):
             return 2
         named = f"{class_and_id(element)} {(element.attr('data-testid') or '')[:80].lower()}"
-        if _NOT_THE_NAME.search(named):
+        is_other, is_author = _said_by_names(named)
+        if is_other:
             break
-        if _AUTHOR_MARK.search(named) or element.tag == "address":
+        if is_author or element.tag == "address":
             parent = element.parent
             credit = isinstance(parent, Element) and _NOT_THE_STORY.search(class_and_id(parent))
             return 0 if credit else 2 if _NAME_MARK.search(named) else 1
     return 0
+
+
+@lru_cache(maxsize=1024)
+def _said_by_names(named: str) -> tuple[bool, bool]:
+    """Whether they say that an element holds no name, and whether that it is a writer's."""
+    return bool(_NOT_THE_NAME.search(named)), bool(_AUTHOR_MARK.search(named))

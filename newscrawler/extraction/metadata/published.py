@@ -93,13 +93,8 @@ def choose_time(candidates: Times, clock: SiteClock) -> FoundTime | None:
 
 def _best_supported(candidates: Times, clock: SiteClock) -> FoundTime | None:
     candidates = sorted(candidates, key=lambda candidate: -candidate.weight)[:30]
-
-    def agree(one: Candidate[FoundTime], other: Candidate[FoundTime]) -> bool:
-        is_local = _falls_on(one, other.value, clock) or _falls_on(other, one.value, clock)
-        return is_local or _agree(one.value, other.value)
-
     groups = [
-        [leader, *(c for c in candidates if c is not leader and agree(leader, c))]
+        [leader, *(c for c in candidates if c is not leader and _are_one(leader, c, clock))]
         for leader in candidates
         if leader.weight
     ]
@@ -203,6 +198,12 @@ def _agree(one: FoundTime, other: FoundTime) -> bool:
     if day_of(one.moment) == day_of(other.moment):
         return True
     return _zone_gap(one, other) is not None
+
+
+def _are_one(one: Candidate[FoundTime], other: Candidate[FoundTime], clock: SiteClock) -> bool:
+    if _agree(one.value, other.value):
+        return True
+    return _falls_on(one, other.value, clock) or _falls_on(other, one.value, clock)
 
 
 def _falls_on(utc: Candidate[FoundTime], day: FoundTime, clock: SiteClock) -> bool:

@@ -35,6 +35,8 @@ _UNSET = re.compile(
 _OWN_TAG = "[rel~=tag]:not(:is(aside, [class*=side], [id*=side]) *)"
 _SIDEBAR = ":is(.sidebar, #sidebar):not(article *)"
 _IN_CLOUD = "[class*=cloud] [style*=font-size]"
+# Not a colour or a selector in the story's scripts and styles.
+_HASH_AND_WORD = re.compile(r"#(?<![:'\"(=/].)(?![\da-f]{3,8}\b) ?[^\W\d][\w-]*+(?! ?[{.])")
 _HASHTAG = re.compile(r"\s*# ?[^\W\d][\w +#.-]{0,30}\s*")
 _COUNT = re.compile(r" ?[(（]\d+[)）]$")
 _LABEL_OR_COUNT = re.compile(r"(?i)[:：]$|^(?:tags?|tagged|topics|[标標][签籤])$|^[\d\W]+$")
@@ -85,7 +87,9 @@ def _shown_tags(page: Page, places: Places) -> list[str]:
             rows.setdefault(row, []).append(link)
     if tags := _nearest_row(rows, places):
         return tags
-    if "#" in (places.story_text or "") and (tags := _nearest_row(_hashtags(page), places)):
+    text = places.story_text or ""
+    may_have_hashtags = "#" in text and _HASH_AND_WORD.search(text)
+    if may_have_hashtags and (tags := _nearest_row(_hashtags(page), places)):
         return tags
     named = [it for it in page.document.select(_TAG_LISTS)[:20] if _lists_tags(it)][:10]
     lists = [it.parent if _is_icon(it) and isinstance(it.parent, Element) else it for it in named]
