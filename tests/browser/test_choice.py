@@ -37,6 +37,7 @@ def test_plain_sites_import_nothing_of_the_browser(crawler):
     assert not re.search(r"playwright|downloads\.browser|drawn_lists|browser_jobs", imports)
 
 
+@pytest.mark.slow
 def test_without_a_browser_the_summary_and_health_say_what_to_install(crawler):
     pytest.importorskip("playwright")
     crawler.environment |= {

@@ -142,6 +142,7 @@ def yearbook(pages):
     return content.getvalue()
 
 
+@pytest.mark.slow
 def test_a_long_file_is_searched_to_its_end(any_crawler, receiver, short_parts):
     site = Board()
     site.routes["/yearbook.pdf"], site.routes["/form.docx"] = file(yearbook(7)), file(word("灯塔"))
@@ -320,6 +321,7 @@ def test_an_edit_that_adds_a_file_gets_it_and_a_new_token_is_no_edit(any_crawler
     assert "/first.pdf?key=b2e" not in site.paths()
 
 
+@pytest.mark.slow
 def test_a_file_that_is_replaced_at_its_address_is_an_edit(any_crawler):
     site, paths = Board(), ["/kept.pdf", "/replaced.pdf", "/stamped.pdf", "/gone.pdf"]
     site.etags = True

@@ -123,6 +123,7 @@ def test_a_time_with_no_zone_takes_the_seeds(crawler):
     assert [times[url] for url in urls] == ["2024-07-01T10:20:00-05:00", "2024-07-01T10:20:00"]
 
 
+@pytest.mark.slow
 def test_a_higher_priority_goes_first(crawler):
     site = Desk()
     for name in ("low", "high"):

@@ -1,5 +1,7 @@
 """A front image that fails for a transient reason is filled in later."""
 
+import pytest
+
 from tests.support.server import Reply, png
 from tests.support.sites import Desk, story_page
 from tests.support.warm import hurry_until
@@ -41,6 +43,7 @@ def test_the_next_run_fills_it_in_without_fetching_or_writing_the_article_again(
     assert site.paths() == ["/robots.txt", "/feed.xml"]
 
 
+@pytest.mark.slow
 def test_a_watch_fills_it_in(crawler):
     site = Desk()
     story = add(site, "harbour", "/busy.png")

@@ -1,10 +1,13 @@
 """What keeps the start and the end of a run short."""
 
+import pytest
+
 from newscrawler.pipelines.picture_store import PictureStore
 from tests.support.inprocess import ThreadWorker
 from tests.support.sites import Desk
 
 
+@pytest.mark.slow
 def test_the_last_writes_do_not_wait_for_others_to_join_them(crawler):
     site = Desk()
     url = site.add("/only")

@@ -362,6 +362,7 @@ def test_a_sitemap_gives_its_new_entries_whatever_their_dates(skew):
     assert sorted(site.collected) == site.stories[70:]
 
 
+@pytest.mark.slow
 def test_a_dead_link_is_tried_daily_for_two_weeks_while_it_is_listed():
     site = Paged(300)
     site.broken_stories = {50: 404, 295: 404, 296: 503}

@@ -61,6 +61,7 @@ def test_what_wget_saved_is_stored_whole_and_not_fetched_again(any_crawler, need
     assert len(crawler.says("export", "articles", "--seed", blog.seed).splitlines()) == 4
 
 
+@pytest.mark.slow
 def test_our_own_export_gives_the_same_archive(crawler, new_runner, tmp_path_factory):
     crawler.seeds(Portal(6), Blog(2)).crawl("images=false")
     crawler.says("export", "articles", "-o", "pages.warc")

@@ -41,6 +41,7 @@ def test_mentions_are_counted_on_the_publishers_days_and_download_safely(served)
     assert monitor.get("/mentions?q=(").status == 400
 
 
+@pytest.mark.slow
 def test_saved_searches_show_their_matches_and_a_feed_but_no_secret(served):
     connection, monitor = served
     assert "No alerts yet" in monitor.get("/alerts").text

@@ -177,6 +177,7 @@ def test_a_query_that_cannot_be_read_gets_a_sentence_that_says_where(query, sent
     assert str(raised.value) == f"The search cannot be read: {sentence}."
 
 
+@pytest.mark.slow
 def test_index_reading_and_matcher_agree_whatever_is_typed(any_crawler, monkeypatch):
     monkeypatch.setattr(terms, "MYSQL_BLOCK", 2)
     rng = Random(7)

@@ -94,6 +94,7 @@ def test_changed_credits_and_deleted_articles_reach_the_index(any_crawler):
         assert documents(connection) == 3
 
 
+@pytest.mark.slow
 def test_an_article_too_long_for_the_index_is_still_found(any_crawler):
     with connected(any_crawler) as connection:
         store(connection, story(body="长" * terms.LONGEST_INDEXED + "结尾"), story(body="结尾"))
@@ -106,6 +107,7 @@ def test_an_article_too_long_for_the_index_is_still_found(any_crawler):
         assert not connection.execute(select(schema.search_queue)).all()
 
 
+@pytest.mark.slow
 def test_long_files_are_found_alike_at_each_stage_of_their_indexing(any_crawler, monkeypatch):
     monkeypatch.setattr(terms, "LONGEST_INDEXED", 60)
     book = story("Yearbook", "See the file.", language="en")

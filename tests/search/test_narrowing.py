@@ -58,6 +58,7 @@ def earliest_of_each_text(rows, originals, by="day"):
     return sorted(firsts.values(), key=lambda row: row["id"])
 
 
+@pytest.mark.slow
 def test_every_order_and_count_has_what_the_words_filters_and_folding_allow(
     any_crawler, monkeypatch
 ):

@@ -333,6 +333,7 @@ class Mine(scrapy.Spider):
     assert [row["reprints"] for row in page.articles] == [1]
 
 
+@pytest.mark.slow
 def test_a_crawl_ends_with_its_stories_grouped_and_the_monitor_shows_them(crawler):
     wire, paper = Blog(3), Blog(3, "paper")
     original, copy = wire.stories[0], paper.stories[2]

@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -15,6 +16,7 @@ def record(text):
     texts=st.lists(st.text() | st.just("新\u2028\x85" * 30_000), min_size=1, max_size=4),
     data=st.data(),
 )
+@pytest.mark.slow
 def test_a_file_cut_anywhere_keeps_its_whole_records(tmp_path_factory, texts, data):
     path = tmp_path_factory.mktemp("journal") / "articles.jsonl"
     ends = [journal.append(path, record(text))[1] for text in texts]

@@ -23,6 +23,7 @@ def list_in(table, *points):
     table.write_text("# a comment\n\n" + "".join(f"nas:/a {p} nfs rw 0 0\n" for p in paths))
 
 
+@pytest.mark.slow
 def test_pictures_wait_for_a_share_that_was_mounted_before(crawler, share):
     site, away = Blog(1), share.with_name("away")
     crawler.seeds(site).settings["IMAGES_STORE"] = share / "images"
