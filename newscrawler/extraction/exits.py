@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from newscrawler.core.reporting import is_reported
 from newscrawler.core.wordlists import joined
 from newscrawler.extraction.body import Body
 from newscrawler.extraction.body.blocks import Layout
 from newscrawler.extraction.body.measures import PARAGRAPH, first_link, leaves_site
-from newscrawler.extraction.body.phrases import is_reported
 from newscrawler.extraction.page import Page
 
 EXIT = "a warning about leaving the site"

@@ -8,12 +8,12 @@ from itertools import islice
 from turbohtml import Element
 
 from newscrawler.core.plain_text import tidy
+from newscrawler.core.reporting import is_reported
 from newscrawler.core.visibility import is_hidden
 from newscrawler.core.wordlists import joined, wording
 from newscrawler.extraction.body import Body
 from newscrawler.extraction.body.blocks import Box, Line
 from newscrawler.extraction.body.measures import echo
-from newscrawler.extraction.body.phrases import is_reported
 from newscrawler.extraction.page import Page
 
 PAYWALL = "a paywall"

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from turbohtml import Element
 
 from newscrawler.core.plain_text import tidy
+from newscrawler.core.reporting import is_reported
 from newscrawler.core.wordlists import joined
 from newscrawler.extraction.body import Body
 from newscrawler.extraction.body.blocks import Layout
@@ -15,7 +16,6 @@ from newscrawler.extraction.body.phrases import (
     CONSENT,
     QUOTED,
     is_label,
-    is_reported,
     is_whole_sentence,
 )
 from newscrawler.extraction.body.roles import LONGEST_NAMES, by_names

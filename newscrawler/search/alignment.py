@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from newscrawler.core.reporting import is_reported
 from newscrawler.core.wordlists import wording
 from newscrawler.search.folding import UNSPACED, composed, fold, unaccented
 
@@ -36,7 +37,6 @@ _ABOUT_THE_SITE = wording(
     |版[权權]|原[标標][题題]|客[户戶]端|公[众眾][号號]|二[维維][码碼]|免[责責]|[仅僅]供[参參]考
     |(?:[来來]源|作者|[摄攝]影|[审審]核|校[对對])[:：]"""
 )
-_REPORTED = re.compile(r"\b(?:said|says|told|according to)\b|表示|指出|[说說称稱][，：]")
 
 
 @lru_cache(20_000)
@@ -50,7 +50,7 @@ def words_of(text: str) -> list[str]:
 
 def is_the_sites(line: str) -> bool:
     """Whether a line may be one that a site puts around any story."""
-    return bool(_ABOUT_THE_SITE.search(line.lower())) and not _REPORTED.search(line)
+    return bool(_ABOUT_THE_SITE.search(line.lower())) and not is_reported(line)
 
 
 class Text:

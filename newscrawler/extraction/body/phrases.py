@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from newscrawler.core.reporting import is_reported
 from newscrawler.core.wordlists import wording
 
 _SENTENCE_END = re.compile(r"[.!?…。！？؟।۔።։:：;；][\s\"'”’“»«)\]）」』】]*$")
@@ -146,9 +147,6 @@ _SIGNATURE = wording(
     r"""(?:[（(【\[](?:[责責]任[编編][辑輯]|[责責][编編]
     |[编編][辑輯])[:：][^)）】\]]{1,20}[)）】\]]\s*|返回\w{2,4}，查看更多\s*)+$"""
 )
-_REPORTED = re.compile(
-    r"\b(?:said|says|told|wrote|reads|according to)\b|表示|[说說称稱][，：,:]|指出|法院"
-)
 _STAMP = re.compile(
     r"\d{4}\s?[-/.年]\s?\d{1,2}\s?[-/.月]\s?\d|\d{1,2}[./]\d{1,2}[./]\d{4}|\b\d{1,2}:\d\d"
     r"|\b\d{1,2}(?:st|nd|rd|th|\.)?,? (?:de )?(?:[^\W\d]{3,10}\.?,? (?:de )?)?20\d\d\b"
@@ -168,11 +166,6 @@ def ends_sentence(text: str) -> bool:
 
 def is_whole_sentence(text: str) -> bool:
     return ends_sentence(text) and not text.endswith((":", "："))
-
-
-def is_reported(text: str) -> bool:
-    """Whether a line reports what someone says, which the site's own notices never do."""
-    return bool(_REPORTED.search(text))
 
 
 def has_clauses(text: str) -> bool:

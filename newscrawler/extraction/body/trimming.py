@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import zip_longest
 from operator import attrgetter
 
+from newscrawler.core.reporting import is_reported
 from newscrawler.core.wordlists import words
 from newscrawler.extraction.body import phrases
 from newscrawler.extraction.body.blocks import Box, Layout, Line
@@ -369,7 +370,7 @@ def _is_appeal(line: Line) -> bool:
     return (
         0 < line.size < 400
         and any(style.href and _APPEAL.search(style.href) for _, style in line.runs)
-        and not phrases.is_reported(line.text)
+        and not is_reported(line.text)
     )
 
 
