@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 from newscrawler.core.entries import DAY
 from newscrawler.core.seeds import Seed
 from newscrawler.core.sheet_keys import sheet_key
+from newscrawler.core.sites import is_same_site
 from newscrawler.core.urls import origin_of, url_id
 from newscrawler.errors import Failed, Stopped
 from newscrawler.frontier.services import Reporter, Store
@@ -128,6 +129,12 @@ def may_yet_come(memory: SiteMemory, urls: Sequence[str]) -> bool:
     """Whether one of these sheets is lacking only for the time being."""
     sheets = (memory.sheets.get(sheet_key(url)) for url in urls)
     return any(not it or (it.rules is None and it.stale_at < it.asked_at + DAY) for it in sheets)
+
+
+def is_down(memory: SiteMemory, urls: Sequence[str], page_url: str) -> bool:
+    """Whether one of the site's own has just failed. Another's may be out of reach for good."""
+    own = (url for url in urls if is_same_site(url, page_url))
+    return may_yet_come(memory, [url for url in own if sheet_key(url) in memory.sheets])
 
 
 def _is_due(memory: SiteMemory, url: str, under_way: int) -> bool:

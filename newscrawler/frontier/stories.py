@@ -32,7 +32,7 @@ from newscrawler.frontier.cluster.node import digest
 from newscrawler.frontier.doubts import Reason
 from newscrawler.frontier.keeping import keep
 from newscrawler.frontier.services import Tools
-from newscrawler.frontier.sheets import may_yet_come
+from newscrawler.frontier.sheets import is_down, may_yet_come
 from newscrawler.frontier.sites import Peer, Site
 from newscrawler.frontier.tasks import Ending
 from newscrawler.storage.links import QueuedLink
@@ -320,6 +320,8 @@ class Story:
         watch.reader, watch.is_left_open = self.reader(self.pages[0].url), self._is_left_open
         watch.is_suspect, watch.missing_page = self.is_suspect, self._missing_page
         watch.hidden_by = sorted(self.hidden_by)
+        memory = self.site.memory
+        watch.awaits_sheet = any(is_down(memory, it.sheet_urls, it.url) for it in self.pages)
 
     def _keep_pages(self, owner_id: str) -> asyncio.Task[None]:
         kept = KeptStory(owner_id, self.seed, self.queued, self._kept[: max(1, len(self.pages))])

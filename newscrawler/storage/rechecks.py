@@ -82,6 +82,8 @@ class Watch:
     strayed_at: float | None = None
     # A page of it lacked its end, and passed for whole on a site that had just begun so.
     is_left_open: bool = False
+    # It was read while a style sheet of its site was down, and may hold what that hides.
+    awaits_sheet: bool = False
     # The selectors of linked style sheets that hid some of its text, as it was last read.
     hidden_by: Sequence[str] = ()
 

@@ -125,6 +125,22 @@ def test_a_sheet_that_comes_later_corrects_a_story_and_is_no_edit(crawler, days_
     assert with_junk(crawler) == [False] and crawler.table()[0]["revision"] == 2
 
 
+@pytest.mark.parametrize("is_its_own", [True, False])
+def test_an_old_story_gets_a_look_if_its_sites_own_sheet_was_down(crawler, is_its_own):
+    site, other = Desk(), Desk()
+    holder = site if is_its_own else other
+    holder.routes["/site.css"] = Reply(status=503)
+    dated = "<pubDate>Mon, 06 Jan 2020 10:00:00 GMT</pubDate>"
+    site.add("/ferry", page("ferry", f"{holder.origin}/site.css"), dated)
+    crawler.seeds(site, other).crawl()
+    holder.routes["/site.css"] = CSS
+    for hours in (2, 24):
+        clock.jump(hours=hours)
+        crawler.crawl()
+    assert with_junk(crawler) == [not is_its_own]
+    assert site.paths().count("/ferry") == 1 + is_its_own
+
+
 def test_an_edit_is_still_one_when_the_sheet_comes_with_it(crawler):
     site = Desk()
     site.routes["/site.css"] = Reply(status=503)
