@@ -80,6 +80,8 @@ def _held(script: str, may_nest: bool) -> Iterator[Held]:
             is_listed = (inner.sign == "[" and before in "[,") or tokens[place - 2] in ("]", "push")
             if is_named_as_furniture(key):
                 continue
+            if before == ":" and key.lower() in _CAPTIONS:
+                inner.captions[key.lower()] = value
             if may_nest and _INNER_JSON.search(value):
                 yield from _held(value, may_nest=False)
             elif is_listed or (inner.sign == "{" and before == ":"):
@@ -87,8 +89,6 @@ def _held(script: str, may_nest: bool) -> Iterator[Held]:
                 is_ours = is_in_list or _OF_PICTURES.search(f"{inner.name} {key}")
                 if is_ours:
                     inner.found += ((key, it) for it in _addresses(value, key, inner.name))
-                if key.lower() in _CAPTIONS:
-                    inner.captions[key.lower()] = value
     yield from _pictures_of(brackets[0])
 
 

@@ -1,6 +1,8 @@
 """What a linked style sheet hides for good is left out. What a reader can get to see is kept."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from newscrawler import extract_article
 from newscrawler.core.css import visibility_rules
@@ -147,3 +149,27 @@ def test_little_is_kept_of_a_large_sheet():
 def test_a_sheet_that_is_nested_without_end(opening):
     with pytest.raises(Refused):
         visibility_rules(opening * 2000)
+
+
+PIECES = [*"{};,:()\"'\\>& \n", "/*", "*/", ".j", "p", "display:none", "@media print", "color:red"]
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=20).map("".join))
+def test_no_sheet_takes_text_whose_class_it_does_not_name(css):
+    try:
+        kept = visibility_rules(css)
+    except Refused:
+        kept = None
+    for sheet in (css, kept):
+        assert WORDS in read(SPAN, {SHEET: sheet}).body
+
+
+RULES = [HIDE, ".k{display:inline}", "p .k{font-size:0}", ".j{display:none}", "p{margin:0}"]
+
+
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.tuples(st.sampled_from(RULES), st.booleans()), max_size=4))
+def test_what_is_kept_of_a_sheet_hides_what_the_sheet_does(rules):
+    css = "".join(f"@media print{{{rule}}}" if is_nested else rule for rule, is_nested in rules)
+    assert read(SPAN, {SHEET: visibility_rules(css)}).body == read(SPAN, {SHEET: css}).body
