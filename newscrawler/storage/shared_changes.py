@@ -76,8 +76,10 @@ def _apply_in_its_place(connection: Connection, entry: Row) -> bool:
         at = values.get("captured_at") or entry["at"]
         newer = known if is_fetched_anew else known[1:]
         if later := next((it for it in newer if it["seen_at"] > at), None):
-            how = _put_before if kind == "revision" else _correct_before
-            how(connection, values, at, later, article)
+            if kind == "revision":
+                _put_before(connection, values, at, later, article)
+            else:
+                _correct_before(connection, values, later)
             return True
     if is_fetched_anew and kind in ("deletion", "withdrawal"):
         undone = [it for it in reversed(known) if it["seen_at"] <= entry["at"]]
@@ -101,11 +103,11 @@ def _put_before(connection: Connection, values: Row, at: str, later: Row, articl
     _fold_repeats(connection, article["url_id"])
 
 
-def _correct_before(connection: Connection, values: Row, at: str, later: Row, article: Row) -> None:
-    this = revisions.c.url_id == article["url_id"], revisions.c.revision == later["revision"] - 1
+def _correct_before(connection: Connection, values: Row, later: Row) -> None:
+    this = revisions.c.url_id == later["url_id"], revisions.c.revision == later["revision"] - 1
     names = values.keys() & set(records.fields(revisions)) - {"revision", "stored_at"}
     connection.execute(revisions.update().where(*this).values({it: values[it] for it in names}))
-    _fold_repeats(connection, article["url_id"])
+    _fold_repeats(connection, later["url_id"])
 
 
 def _fold_repeats(connection: Connection, url_id: str) -> None:
