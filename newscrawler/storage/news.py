@@ -71,6 +71,16 @@ def in_doubt(connection: Connection, article_ids: Sequence[int]) -> set[int]:
     return found
 
 
+def from_before_rebuilding(connection: Connection, article_ids: Sequence[int]) -> set[int]:
+    """The database does not know which searches have told of these."""
+    found = (connection.execute(_STORED, {"ids": batch}) for batch in batches(article_ids))
+    return {row.id for rows in found for row in rows if _is_brought_back(row._mapping)}
+
+
+def _is_brought_back(row: RowMapping) -> bool:
+    return bool(row["rebuilt_at"] and stored_at(row["stored_at"]) < row["rebuilt_at"])
+
+
 def note_brought_back(connection: Connection, url_ids: Sequence[str], with_undated: bool) -> None:
     """For those that no search had seen when the database was lost, and their links with it."""
     rows = []
@@ -121,8 +131,7 @@ def _note(connection: Connection, found: Sequence[RowMapping]) -> None:
     rows = [
         {"article_id": row["id"], "new_at": new_at}
         for row in found
-        if not (row["rebuilt_at"] and stored_at(row["stored_at"]) < row["rebuilt_at"])
-        and (new_at := _new_at(dict(row), now))
+        if not _is_brought_back(row) and (new_at := _new_at(dict(row), now))
     ]
     if rows:
         connection.execute(unmatched_news.insert(), rows)

@@ -11,7 +11,7 @@ from newscrawler.storage.schema import articles, unmatched_news
 from tests.alerts.test_telling import otter, told, watching_for_otters
 from tests.support import clock
 from tests.support.archive import connected
-from tests.support.sites import Desk, story_page
+from tests.support.sites import Blog, Desk, story_page
 from tests.support.warm import WarmRunner, hurry_until
 
 pytestmark = pytest.mark.slow
@@ -147,3 +147,19 @@ def test_searches_are_read_again_only_once_one_has_changed(any_crawler):
         event.listen(connection, "before_execute", lambda *given: statements.append(given[1]))
         log.catch_up(connection, records, seen)
     assert ["count(*)" in str(each) for each in statements] == [True]
+
+
+def test_a_reprint_of_a_story_from_before_the_rebuilding_is_marked(crawler, receiver):
+    sites, texts = [Desk(), Desk()], Blog(1).stories[0].paragraphs
+    for site in sites:
+        site.add("/old")
+    crawler.seeds(*sites).crawl("images=false")
+    crawler.says("alerts", "add", "otters", "otter", "--to", receiver.url)
+    first = sites[0].add("/otter", story_page("An otter is seen", texts=texts))
+    crawler.crawl("images=false")
+    rebuild(crawler)
+    copy = sites[1].add("/otter", story_page("An otter is back", texts=texts))
+    other = sites[1].add("/another", story_page("Another otter has come"))
+    crawler.crawl("images=false")
+    marks = {it["url"]: m.get("may_be_repeat") for m in receiver.taken for it in m["stories"]}
+    assert marks == {first: None, copy: True, other: None}

@@ -110,7 +110,10 @@ def _tell_all(
         for row in connection.execute(_STORIES, {"ids": batch}).all()
     }
     groups = groups_of(connection, ids)
-    doubted = {rows[each]["url"] for each in news.in_doubt(connection, ids)}
+    firsts = {each: first for each, first in groups.items() if first != each and each in rows}
+    old = news.from_before_rebuilding(connection, list(set(firsts.values())))
+    unsure = news.in_doubt(connection, ids) | {each for each in firsts if firsts[each] in old}
+    doubted = {rows[each]["url"] for each in unsure}
     repeats = set(connection.execute(_REPEATS, {"ids": list(matched)}).tuples())
     queued, changes = [], []
     for search in searches:
