@@ -185,8 +185,8 @@ class Comparing(Rereading):
         if kept:
             ruled = [(page, self.tools.rules.for_reading(page.url)) for page in kept.pages]
             row, zone = kept.queued.link, self.seed.timezone
-            job = partial(jobs.compare_with_kept, await self.as_read(), ruled, row, zone, others)
-            job = partial(job, self.site.memory.sheet_rules)
+            read, sheets = await self.as_read(), self.site.memory.sheet_rules
+            job = partial(jobs.compare_with_kept, read, ruled, row, zone, others, sheets)
             try:
                 return await self.tools.workers.run_for(job, article.url)
             except Refused:

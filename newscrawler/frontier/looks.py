@@ -56,10 +56,8 @@ def plan(
     another link's story.
     """
     now, left = watch.looked_at, (MOST_LOOKS - watch.looks) // (1 + watch.bounces)
-    is_unfinished = is_contested or watch.awaits_sheet
-    is_unfinished |= bool(
-        watch.is_suspect or watch.is_from_feed or watch.missing_page or watch.is_left_open
-    )
+    is_incomplete = watch.is_from_feed or watch.missing_page or watch.is_left_open
+    is_unfinished = bool(is_contested or is_incomplete or watch.is_suspect or watch.awaits_sheet)
     start = watch.first_at or (watch.stored_at if is_unfinished else None)
     stages = [start + after for after in CALENDAR[has_waited:]] if start else []
     if is_removed and watch.missing_since:

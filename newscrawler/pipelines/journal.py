@@ -55,8 +55,10 @@ class Journal:
             raise self._lifecycle.abort(error) from error
         await self._offer_again()
         position = await self._database.run(journal.stored_up_to, self._path)
+        has_nodes = self._table is articles and isinstance(self._database.place, MySQL)
+        add = shared_changes.add_articles if has_nodes else records.adder(self._table)
         while lines := await asyncio.to_thread(journal.read_lines, self._path, position):
-            await asyncio.gather(*map(self._replay, lines))
+            await asyncio.gather(*(self._replay(add, line) for line in lines))
             position += sum(map(len, lines))
             await self._database.run(journal.save_checkpoint, self._path, position)
         if self._table is articles:
@@ -90,10 +92,8 @@ class Journal:
         except Fatal as error:
             self._lifecycle.abort(error)
 
-    async def _replay(self, line: bytes) -> None:
+    async def _replay(self, add: BatchWork, line: bytes) -> None:
         if record := journal.parse_line(line):
-            has_nodes = self._table is articles and isinstance(self._database.place, MySQL)
-            add = shared_changes.add_articles if has_nodes else records.adder(self._table)
             await self._store(add, record)
         elif line.strip():
             logger.warning("Left out a line of %s, %r: it is not a record.", self._path, line[:80])
