@@ -80,7 +80,8 @@ def test_sockets_obey_the_address_guard_robots_txt_the_pace_and_the_size_limit(c
     assert_collected(crawler, site)
     assert neighbour.connections == 0 and not site.count("/private")
     assert site.count("/bounce") and site.count("/nonsense")
-    assert [it for it in site.paths() if "told" in it] == ["/told/open/large", "/told/got/4"]
+    # The page sends the two side by side, so either may arrive first.
+    assert sorted(it for it in site.paths() if "told" in it) == ["/told/got/4", "/told/open/large"]
     times = [at for at, _ in site.said]
     assert len(times) == 5 and times[-1] - times[1] > 0.25
     assert {hit.headers["User-Agent"].partition("/")[0] for hit in site.hits} == {"newscrawler"}
