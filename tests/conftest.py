@@ -4,11 +4,22 @@ import sys
 import tempfile
 
 import pytest
+from hypothesis import HealthCheck, settings
 
-from tests.support import clock, mysql
+from tests.support import clock, mysql, sites
 from tests.support.receivers import receiver as receiver
 from tests.support.runner import ROOT, Runner
 from tests.support.warm import WarmRunner
+
+# The same examples in every run, however long a busy machine takes over them.
+settings.register_profile(
+    "steady",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("steady")
 
 
 def pytest_configure():
@@ -42,7 +53,8 @@ def pytest_itemcollected(item):
 
 
 @pytest.fixture(autouse=True)
-def _todays_date():
+def _same_start():
+    sites.start_over()
     yield
     clock.reset()
 

@@ -17,6 +17,10 @@ USER, PASSWORD = "crawler", "p@ss/w0rd%密"
 _UNSYNCED = ["--innodb-file-per-table=0", "--debug-no-sync", "--innodb-log-file-size=16M"]
 _UNSYNCED += ["--innodb-flush-log-at-trx-commit=2", "--innodb-doublewrite=0"]
 _databases = itertools.count(1)
+# Below those that the system hands to any socket, and apart from those of the other test processes.
+_PORTS_A_PROCESS = 40
+_FIRST_PORT = 11_000 + os.getpid() % 523 * _PORTS_A_PROCESS
+_ports = itertools.cycle(range(_FIRST_PORT, _FIRST_PORT + _PORTS_A_PROCESS))
 
 
 def find_program(*names):
@@ -37,8 +41,11 @@ def whats_missing():
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """One that stays free until its server starts, and while that is down."""
+    for port in itertools.islice(_ports, _PORTS_A_PROCESS):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise AssertionError("no port is free")
 
 
 class Server:
@@ -51,6 +58,8 @@ class Server:
             f"--datadir={self.folder / 'data'}",
             f"--user={getpass.getuser()}",
             f"--tmpdir={self.folder}",
+            # At a tenth of this, InnoDB moves terms to disk and for a moment finds none of them.
+            "--innodb-ft-cache-size=80000000",
         ]
         version = subprocess.check_output([server_program(), "--version"], text=True)
         self.is_mariadb = "MariaDB" in version

@@ -37,8 +37,11 @@ def shown(*logs):
 
 
 def child_ids(process_id):
-    tasks = Path(f"/proc/{process_id}/task").glob("*/children")
-    return [int(word) for task in tasks for word in task.read_text().split()]
+    found = []
+    for task in Path(f"/proc/{process_id}/task").glob("*/children"):
+        with suppress(FileNotFoundError, ProcessLookupError):  # a thread that has just ended
+            found += map(int, task.read_text().split())
+    return found
 
 
 def is_running(process_id):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gzip
+import itertools
 import json
 import re
 import time
@@ -17,6 +18,14 @@ from .server import NOT_FOUND, Reply, Site, png
 
 PER_PAGE = 20
 SITEMAP_NS = "http://www.sitemaps.org/schemas/sitemap/0.9"
+
+_numbers = itertools.count(1)
+
+
+def start_over() -> None:
+    """So that a test gets the same stories whichever tests ran before it."""
+    global _numbers
+    _numbers = itertools.count(1)
 
 
 @dataclass
@@ -37,7 +46,7 @@ class NewsSite(Site):
 
     def __init__(self, count: int, salt: str = "", **options) -> None:
         super().__init__(**options)
-        self.salt = f"{type(self).__name__}{self.origin.rsplit(':', 1)[0]}{salt}"
+        self.salt = f"{type(self).__name__}{next(_numbers)}{salt}"
         self.stories: list[Story] = []
         self.by_path: dict[str, Story] = {}
         self.dead: set[str] = set()
