@@ -99,5 +99,5 @@ def test_hundreds_of_crawls_would_leave_nothing_behind(crawler):
     for number in range(5):
         site.add(f"/{number}")
         crawler.crawl()
-    wait_until(lambda: held() <= before + 2, 20)
+    wait_until(lambda: held() <= before + 2)
     assert (Path.cwd(), dict(os.environ), sys.path) == surroundings

@@ -80,11 +80,12 @@ def files_with(folder, start):
 def test_scripts_keep_to_the_hosts_pace(crawler):
     site = App(1)
     site.robots += "Crawl-delay: 0.3\n"
-    site.extra = "if (id) for (const n of [1, 2, 3]) fetch('/n' + n)"
+    site.extra = "if (id) for (const n of [1, 2, 3, 4]) fetch('/n' + n)"
     crawler.seeds(site).crawl()
     times = [hit.at for hit in site.hits if hit.path.startswith(("/n", "/story"))]
-    assert len(times) == 4
-    assert times[-1] - times[0] > 0.8
+    # Only the pauses between the four are sure to come after the story's request has arrived.
+    assert len(times) == 5
+    assert times[-1] - times[0] >= 0.9
 
 
 def test_no_more_pages_are_at_work_than_allowed(crawler):
@@ -149,10 +150,17 @@ def test_a_page_that_loops_or_eats_memory_costs_only_that_page(crawler):
     assert len(crawler.reasons()) == 2
 
 
+def _about(process_id, name):
+    """Nothing for one that has just ended, as a tab's does."""
+    with suppress(FileNotFoundError, ProcessLookupError):
+        return Path(f"/proc/{process_id}/{name}").read_bytes()
+    return b""
+
+
 def _chromiums(crawl):
     found = {}
     for each in family(crawl.pid):
-        words = Path(f"/proc/{each}/cmdline").read_bytes().replace(b"\0", b" ")
+        words = _about(each, "cmdline").replace(b"\0", b" ")
         if b"chrom" in words.partition(b" ")[0]:
             found[each] = words
     return found
@@ -166,9 +174,7 @@ def test_the_browser_is_confined_is_restarted_and_ends_with_a_killed_crawl(crawl
         first = _chromiums(crawl)
         main = next(each for each, words in first.items() if b"--type=" not in words)
         assert not any(b"--no-sandbox" in words for words in first.values())
-        assert all(
-            Path(f"/proc/{each}/status").read_text().count("Uid:\t0\t") == 0 for each in first
-        )
+        assert not any(b"Uid:\t0\t" in _about(each, "status") for each in first)
         assert Path(f"/proc/{main}/ns/net").readlink() != Path("/proc/self/ns/net").readlink()
 
         os.kill(main, signal.SIGKILL)

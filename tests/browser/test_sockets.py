@@ -69,12 +69,17 @@ def test_sockets_obey_the_address_guard_robots_txt_the_pace_and_the_size_limit(c
     site, neighbour = SocketApp(1), Site()
     site.robots += "Crawl-delay: 0.1\n"
     site.extra = OTHER_SOCKETS.replace("NEIGHBOUR", neighbour.origin)
-    site.extra += "if (id) for (const n of [1, 2, 3]) get(`list?page=${n}`)"
+    site.extra += "if (id) for (const n of [1, 2, 3]) get(`list?page=${n}`);"
+    # A page is given only a moment for what a socket may bring.
+    site.extra += "if (id) fetch('/wait')"
     site.routes |= {
         "/private/live": web_socket(list),
         "/bounce": redirect(neighbour.origin),
         "/nonsense": Reply(status=101),
         "/large": web_socket(lambda message: [bytes(message) * 2, "x" * 200_000]),
+        "/wait": lambda: (
+            wait_until(lambda: site.count("/told") >= 2 and len(site.said) >= 5) and Reply()
+        ),
     }
     crawler.seeds(site).crawl(DOWNLOAD_MAXSIZE=100_000)
     assert_collected(crawler, site)
@@ -82,8 +87,9 @@ def test_sockets_obey_the_address_guard_robots_txt_the_pace_and_the_size_limit(c
     assert site.count("/bounce") and site.count("/nonsense")
     # The page sends the two side by side, so either may arrive first.
     assert sorted(it for it in site.paths() if "told" in it) == ["/told/got/4", "/told/open/large"]
-    times = [at for at, _ in site.said]
-    assert len(times) == 5 and times[-1] - times[1] > 0.25
+    # From the story's handshake, since the first of its four messages may be heard late.
+    opened_at = max(hit.at for hit in site.hits if hit.path == "/live")
+    assert len(site.said) == 5 and site.said[-1][0] - opened_at >= 0.3
     assert {hit.headers["User-Agent"].partition("/")[0] for hit in site.hits} == {"newscrawler"}
 
 

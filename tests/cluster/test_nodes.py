@@ -16,7 +16,7 @@ from newscrawler.storage.leases import LEASE_SECONDS, Peer
 from tests.support import clock
 from tests.support.archive import connected
 from tests.support.repositories import Repository
-from tests.support.runner import story_urls, wait_until
+from tests.support.runner import PATIENCE, story_urls, wait_until
 from tests.support.server import Reply, Site, png
 from tests.support.sites import Blog, Desk
 from tests.support.warm import WarmRunner, hurry_until
@@ -49,6 +49,11 @@ def slow_sites(count, stories):
     return sites
 
 
+def wait_for_senders(count, *sites):
+    """Before the clock is hurried, or the work might be done before the last node has started."""
+    wait_until(lambda: len({name for site in sites for name in senders(site)}) == count)
+
+
 def statuses(*runs):
     hurry_until(lambda: None not in [run.poll() for run in runs], gain=60)
     return [run.poll() for run in runs]
@@ -71,6 +76,7 @@ def test_nodes_that_start_together_on_an_empty_database_share_a_run(nodes, tmp_p
     sites, shared = slow_sites(10, 10), tmp_path / "pictures"
     with ExitStack() as stack:
         runs = start_all(stack, nodes, sites, CONCURRENT_REQUESTS_PER_DOMAIN=1, IMAGES_STORE=shared)
+        wait_for_senders(3, *sites)
         assert statuses(*runs) == [0, 0, 0]
 
     assert_stored_once(nodes, story_urls(*sites))
@@ -97,13 +103,13 @@ def test_the_others_finish_for_a_killed_node_and_a_frozen_one_does_no_harm(nodes
         wait_until(lambda: all(len(node.lines()) >= 3 for node in nodes))
         os.killpg(killed.pid, signal.SIGKILL)
         os.killpg(frozen.pid, signal.SIGSTOP)
-        lost = [site for site in sites if senders(site)[-1] != "node0"]
+        lost = [site for site in sites if senders(site)[-1:] != ["node0"]]
         assert lost
         # In two steps, so that only the leases of those who do not renew them run out.
         for _ in range(2):
             clock.jump(LEASE_SECONDS / 2)
             wait_until(has_renewed)
-        wait_until(lambda: all(senders(site)[-1] == "node0" for site in lost), 60)
+        wait_until(lambda: all(senders(site)[-1:] == ["node0"] for site in lost))
         os.killpg(frozen.pid, signal.SIGCONT)
         assert statuses(survivor, frozen) == [0, 0]
 
@@ -149,7 +155,9 @@ def test_a_node_that_freezes_inside_a_transaction_holds_nobody_up(nodes, mysql_s
     assert_stored_once(nodes, story_urls(first, second))
 
 
-def test_a_node_that_joins_a_watch_gets_its_share_and_one_that_leaves_hands_it_back(nodes):
+def test_a_node_that_joins_a_watch_gets_its_share_and_one_that_leaves_hands_it_back(
+    nodes, mysql_server
+):
     sites, (first, second, _) = [Blog(1) for _ in range(6)], nodes
 
     def polled_by_second():
@@ -163,8 +171,11 @@ def test_a_node_that_joins_a_watch_gets_its_share_and_one_that_leaves_hands_it_b
                 site.publish()
             hurry_until(lambda: len(first.lines()) + len(second.lines()) == 12)
             joiner.terminate()
-            assert joiner.wait(30) == 0
-        wait_until(lambda: polled_by_second() == 0, 25)
+            assert joiner.wait(PATIENCE) == 0
+        # So that no lease that it has kept would run out.
+        database = first.environment["MYSQL_DBNAME"]
+        mysql_server.execute("UPDATE nodes SET expires_at = expires_at + 86400", database)
+        hurry_until(lambda: polled_by_second() == 0)
     assert len(second.lines()) == 3
     assert_stored_once(nodes, story_urls(*sites))
 
@@ -185,6 +196,7 @@ def test_the_other_spiders_share_their_hosts_too(nodes):
         with ExitStack() as stack:
             options = {"spider": spider, "CONCURRENT_REQUESTS_PER_DOMAIN": 1}
             runs = start_all(stack, nodes[:2], [f"[{spider}]", *sites], **options)
+            wait_for_senders(2, *sites)
             assert statuses(*runs) == [0, 0]
         assert sorted(row["url"] for row in nodes[0].table(name)) == sorted(urls)
         assert sorted(nodes[0].urls(name) + nodes[1].urls(name)) == sorted(urls)
@@ -231,6 +243,7 @@ def test_nodes_take_turns_at_a_host_that_both_are_led_to(nodes):
             stack.enter_context(node.seeds(*seeds).running(CONCURRENT_REQUESTS_PER_DOMAIN=1))
             for node, seeds in zip(nodes, lists, strict=False)
         ]
+        wait_for_senders(2, shared, feed)
         assert statuses(*runs) == [0, 0]
 
     assert_stored_once(nodes, urls)

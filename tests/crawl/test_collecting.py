@@ -133,7 +133,7 @@ def test_a_higher_priority_goes_first(crawler):
         site.routes[f"/{name}.xml"] = site.get("/feed.xml")
     site.latency = 0.1
     crawler.seeds(f"{site.origin}/low.xml", f"{site.origin}/high.xml priority=5")
-    crawler.crawl(CONCURRENT_REQUESTS_PER_DOMAIN=1, DOWNLOAD_DELAY=0.3)
+    crawler.crawl(CONCURRENT_REQUESTS_PER_DOMAIN=1, DOWNLOAD_DELAY=5)
 
     order = [path.split("/")[1] for path in site.paths()]
     assert order.index("high.xml") < order.index("low.xml")

@@ -3,19 +3,24 @@
 import gzip
 import itertools
 import os
+import select
 import signal
 import struct
 import threading
 import time
 import zlib
 from ipaddress import ip_address
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 
 from newscrawler.core.addresses import is_plainly_private, is_public
 from newscrawler.downloads import addresses
-from tests.support.runner import child_ids, is_running, wait_until
+from newscrawler.search import index, reprints
+from tests.support import clock
+from tests.support.archive import connected
+from tests.support.runner import PATIENCE, child_ids, is_running, wait_until
 from tests.support.server import Reply, png, redirect
 from tests.support.sites import SITEMAP_NS, Desk, story_page
 
@@ -158,11 +163,6 @@ def test_each_limit_is_a_recorded_refusal_while_the_crawl_goes_on(crawler):
     site.routes["/heavy.png"] = Reply(png("b").body + bytes(21 * 2**20), "image/png")
     site.routes["/bomb.xml.gz"] = Reply(bomb, "application/x-gzip")
 
-    def drip():
-        for _ in range(100):
-            yield b"<p>more"
-            time.sleep(0.3)
-
     def endless():
         return itertools.repeat(bytes(2**16), 2**12)
 
@@ -171,7 +171,6 @@ def test_each_limit_is_a_recorded_refusal_while_the_crawl_goes_on(crawler):
         site.add("/endless", Reply(stream=endless)): "larger than 10 MB",
         site.add("/bomb", Reply(bomb, headers={"Content-Encoding": "gzip"})): "larger than 10 MB",
         site.add("/loop", redirect("/loop")): "too many redirects",
-        site.add("/drip", Reply(stream=drip)): "timed out: the response came too slowly",
         site.add("/film", Reply(kind="video/mp4", stream=endless)): "not a web page",
         site.add("/report", Reply(b"%PDF-1.7 " + b"text " * 500)): "not a web page",
         site.add("/deep", Reply(b"<div>" * 500_000 + b"text")): "tags",
@@ -181,12 +180,29 @@ def test_each_limit_is_a_recorded_refusal_while_the_crawl_goes_on(crawler):
         f"{site.origin}/bomb.xml.gz": "50 MB",
     }
     stories = [site.add(f"/{name}", with_picture(f"/{name}.png")) for name in ("heavy", "vast")]
-    output = crawler.seeds(site, f"{site.origin}/bomb.xml.gz").crawl(DOWNLOAD_TIMEOUT=5)
+    output = crawler.seeds(site, f"{site.origin}/bomb.xml.gz").crawl()
 
     assert crawler.urls() == stories
     reasons = crawler.reasons()
     assert reasons.keys() == expected.keys()
     assert {url: reason for url, reason in reasons.items() if expected[url] not in reason} == {}
+    assert "WARNING" not in output
+
+
+def test_a_page_that_comes_too_slowly_is_a_recorded_refusal_while_the_crawl_goes_on(crawler):
+    def drip():
+        for number in range(10**4):
+            yield b"<p>more"
+            time.sleep(0.01)
+            clock.jump(4 * (number < 8))
+
+    site = Desk()
+    slow, story = site.add("/drip", Reply(stream=drip)), site.add("/story")
+    # One at a time, since the time that the drip takes passes for all.
+    output = crawler.seeds(site).crawl(DOWNLOAD_TIMEOUT=30, CONCURRENT_REQUESTS_PER_DOMAIN=1)
+
+    assert crawler.urls() == [story]
+    assert crawler.reasons() == {slow: "timed out: the response came too slowly"}
     assert "WARNING" not in output
 
 
@@ -241,9 +257,9 @@ def test_a_host_that_hangs_holds_up_no_other(crawler):
     limits = {"CONCURRENT_REQUESTS": 16, "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 3_000_000}
     crawler.settings |= {"CONCURRENT_REQUESTS_PER_DOMAIN": 2, "DOWNLOAD_TIMEOUT": 600}
     with crawler.seeds(hung, pictured, cdn, quick).running(**limits) as process:
-        wait_until(lambda: set(stories) <= set(crawler.urls()), 40)
+        wait_until(lambda: set(stories) <= set(crawler.urls()))
         process.terminate()
-        assert process.wait(30) == 0
+        assert process.wait(PATIENCE) == 0
     release.set()
     assert "Traceback" not in process.log.read_text()
 
@@ -260,13 +276,18 @@ def test_a_worker_that_dies_or_hangs_costs_one_page(crawler, fate, reason):
     site, stopped = Desk(), threading.Event()
     site.add("/first")
     with crawler.seeds(site).watching(WORKERS=1, WORKER_TIMEOUT=8) as process:
+        # Once the story is grouped and indexed, the worker has no other job to lose.
         wait_until(crawler.lines)
+        with connected(crawler) as connection:
+            wait_until(lambda: connection.rollback() or index.indexed_up_to(connection))
+            wait_until(lambda: connection.rollback() or not reprints.read_batch(connection))
         victim = site.add("/victim", lambda: stopped.wait() and story_page("Unlucky"))
         wait_until(lambda: "/victim" in site.paths())
         [worker] = child_ids(process.pid)
         os.kill(worker, signal.SIGSTOP)
         stopped.set()
-        time.sleep(2)
+        with Path(f"/proc/{worker}/fd/0").open("rb") as jobs:
+            assert select.select([jobs], [], [], PATIENCE)[0]
         os.kill(worker, fate)
         later = site.add("/later")
         wait_until(lambda: later in crawler.urls())
@@ -285,4 +306,4 @@ def test_workers_do_not_outlive_a_killed_crawl(crawler):
         # A frozen one stands for one that hangs on a page: it cannot notice its input closing.
         os.kill(workers[0], signal.SIGSTOP)
         process.kill()
-        wait_until(lambda: not any(map(is_running, workers)), 20)
+        wait_until(lambda: not any(map(is_running, workers)))

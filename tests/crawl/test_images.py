@@ -11,7 +11,7 @@ from PIL import Image
 from newscrawler.core.markup import parse
 from newscrawler.gallery.names import page_file
 from tests.support import browser
-from tests.support.runner import wait_until
+from tests.support.runner import PATIENCE, wait_until
 from tests.support.server import NOT_FOUND, Reply, Site, png, redirect
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="90" height="60"><rect width="9"/>{}</svg>'
@@ -101,7 +101,7 @@ def test_pages_stay_within_the_seed_but_pictures_come_from_anywhere(crawler):
     held = threading.Event()
     # The other host is a seed too, for as long as it is held, since it has a private address.
     cdn = Exhibition({"/page": ""})
-    cdn.routes["/"] = lambda: held.wait(60) and Reply(b'<img src="/p/shared.png">')
+    cdn.routes["/"] = lambda: held.wait(PATIENCE) and Reply(b'<img src="/p/shared.png">')
     cdn.routes["/p/shared.png"] = lambda: held.set()
     links = ["/other", f"{cdn.origin}/page", "leaves", "again", "gone", "./File:Pier.jpg", "a.pdf"]
     home = "".join(f'<a href="{link}">Link</a>' for link in links)
@@ -135,13 +135,13 @@ def test_the_order_the_pause_and_the_page_limit(crawler, priority, order):
     paths = ["/", "/a", "/b", "/aa", "/ab", "/aaa"]
     site = Exhibition({path: f'<a href="{path}a"></a><a href="{path}b"></a>' for path in paths})
     site.routes["/b"] = Reply(b'<img src="/p/1.png"><img src="/p/2.png">')
-    slow = {"CONCURRENT_REQUESTS_PER_DOMAIN": 1, "DOWNLOAD_DELAY": 0.2, "DOWNLOAD_DELAY_JITTER": 0}
+    slow = {"CONCURRENT_REQUESTS_PER_DOMAIN": 1, "DOWNLOAD_DELAY": 4, "DOWNLOAD_DELAY_JITTER": 0}
     output = crawler.seeds("[images]", site).crawl(
         "max_pages=4", spider="images", DEPTH_PRIORITY=priority, **slow
     )
 
     assert [path for path in site.paths() if "." not in path] == order.split()
-    assert site.hits[-1].at - site.hits[0].at > 0.15 * (len(site.hits) - 1)
+    assert site.hits[-1].at - site.hits[0].at > 3 * (len(site.hits) - 1)
     assert f"Reached the page limit of 4 for {site.seed}" in output
 
 
@@ -157,11 +157,11 @@ def test_a_run_that_is_ended_loses_and_repeats_nothing(crawler, ending):
         }
     )
     ended = threading.Event()
-    site.routes["/p/5-3.png"] = site.routes["/p/9-0.png"] = lambda: ended.wait(60) and None
+    site.routes["/p/5-3.png"] = site.routes["/p/9-0.png"] = lambda: ended.wait(PATIENCE) and None
     with crawler.seeds("[images]", site).running(spider="images") as process:
         wait_until(lambda: len(crawler.lines("images")) >= 20 or process.poll() is not None)
         process.send_signal(ending)
-        assert process.wait(60) == (0 if ending == signal.SIGTERM else -ending)
+        assert process.wait(PATIENCE) == (0 if ending == signal.SIGTERM else -ending)
     ended.set()
     assert "Traceback" not in process.log.read_text()
     before = crawler.urls("images")

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from tests.support.runner import story_urls, wait_until
+from tests.support.runner import PATIENCE, story_urls, wait_until
 from tests.support.server import NOT_FOUND, Reply
 from tests.support.sites import Blog, Bulletin, Desk, Portal, Shell, Wire, story_page
 from tests.support.warm import hurry_until
@@ -108,7 +108,7 @@ def test_a_watch_delivers_new_stories_and_stops_cleanly(crawler, stop):
                 site.publish()
             wait_until(lambda: crawler.urls() == sorted(story_urls(*sites)))
         os.killpg(process.pid, stop)
-        assert process.wait(30) == 0
+        assert process.wait(PATIENCE) == 0
     crawler.assert_holds(story_urls(*sites))
     assert "30 new" in process.log.read_text()
     assert "Traceback" not in process.log.read_text()
@@ -118,10 +118,10 @@ def test_a_stop_does_not_wait_out_the_pause_between_requests(crawler):
     site = Desk()
     for number in range(5):
         site.add(f"/{number}")
-    with crawler.seeds(site).running(DOWNLOAD_DELAY=60) as process:
+    with crawler.seeds(site).running(DOWNLOAD_DELAY=10 * PATIENCE) as process:
         wait_until(lambda: site.hits and site.hits[0].status)
         process.terminate()
-        assert process.wait(25) == 0
+        assert process.wait(PATIENCE) == 0
     crawler.crawl()
     assert len(crawler.lines()) == 5
 

@@ -9,7 +9,7 @@ import pytest
 
 from newscrawler.frontier import sheets
 from tests.support import clock, prose
-from tests.support.runner import wait_until
+from tests.support.runner import PATIENCE, wait_until
 from tests.support.server import Reply, redirect
 from tests.support.sites import Desk, story_page
 
@@ -98,7 +98,7 @@ def test_a_site_has_only_so_many_sheets_fetched(crawler, monkeypatch, reply, ask
 def test_stories_do_not_wait_long_for_a_sheet(crawler, monkeypatch):
     monkeypatch.setattr(sheets, "LONGEST_WAIT", 0.1)
     site, ended = Desk(), threading.Event()
-    site.routes["/site.css"] = lambda: ended.wait(60) and CSS
+    site.routes["/site.css"] = lambda: ended.wait(PATIENCE) and CSS
     urls = [add(site, name, "/site.css") for name in ("ferry", "bridge")]
     crawler.seeds(site).crawl()
     ended.set()
@@ -156,7 +156,7 @@ def test_an_edit_is_still_one_when_the_sheet_comes_with_it(crawler):
 def test_a_late_sheet_serves_the_stories_that_follow(crawler, monkeypatch):
     monkeypatch.setattr(sheets, "LONGEST_WAIT", 0.1)
     site, slow, is_stored = Desk(), Desk(), threading.Event()
-    site.routes["/site.css"] = lambda: is_stored.wait(60) and CSS
+    site.routes["/site.css"] = lambda: is_stored.wait(PATIENCE) and CSS
     add(site, "ferry", "/site.css")
 
     def has_failures():

@@ -2,7 +2,7 @@
 
 import asyncio
 import itertools
-import time
+from contextlib import suppress
 from email.utils import formatdate
 from pathlib import Path
 from unittest.mock import Mock
@@ -13,6 +13,8 @@ from scrapy.http import Response
 from newscrawler.core.server_time import retry_after
 from newscrawler.errors import Failed
 from newscrawler.extensions.hosts import Host
+from tests.support import clock
+from tests.support.runner import wait_until
 from tests.support.server import Reply, Site
 from tests.support.sites import Desk, story_page
 from tests.support.tls import tls_site
@@ -52,8 +54,8 @@ def test_a_group_for_a_crawler_with_a_similar_name_is_not_ours(crawler):
 
 
 def test_a_host_that_only_ever_asks_for_pauses_is_given_a_rest(monkeypatch):
-    host, clock = Host(), itertools.count(0, 50)
-    monkeypatch.setattr("newscrawler.extensions.hosts.time", Mock(monotonic=lambda: next(clock)))
+    host, times = Host(), itertools.count(0, 50)
+    monkeypatch.setattr("newscrawler.extensions.hosts.time", Mock(monotonic=lambda: next(times)))
     for _ in range(3):
         host.note_response(Response("http://a.test/", status=503, headers={"Retry-After": "60"}))
     with pytest.raises(Failed, match="asked for a pause"):
@@ -123,13 +125,17 @@ def test_5xx_and_time_outs_are_retried_with_a_growing_pause(crawler):
     story = site.add("/story", in_turn(*errors, story_page("Fourth time lucky")))
 
     def hang_once():
-        time.sleep(5 * (slow.paths().count("/story") == 1))
+        if slow.paths().count("/story") == 1:
+            wait_until(crawler.lines)  # so that nothing else is under way
+            clock.jump(31)
+            wait_until(lambda: slow.paths().count("/story") > 1)
         return story_page("Second time lucky")
 
     late = slow.add("/story", hang_once)
-    crawler.seeds(site, slow).crawl(RETRY_DELAY=0.3, DOWNLOAD_TIMEOUT=3)
+    crawler.seeds(site, slow).crawl(RETRY_DELAY=0.3, DOWNLOAD_TIMEOUT=30)
 
     assert crawler.urls() == sorted([story, late])
+    assert slow.paths().count("/story") == 2
     pauses = gaps([hit for hit in site.hits if hit.path == "/story"])
     assert [pause >= least for pause, least in zip(pauses, (0.3, 0.6, 1.2), strict=True)] == [
         True
@@ -143,7 +149,10 @@ def test_by_default_requests_are_spaced_and_no_port_is_open(crawler):
     crawler.settings.clear()
     with crawler.seeds(site).running("watch=true") as process:
         hurry_until(lambda: len(crawler.lines()) == 5)
-        sockets = {link.readlink().name for link in Path(f"/proc/{process.pid}/fd").iterdir()}
+        sockets = set()
+        for link in Path(f"/proc/{process.pid}/fd").iterdir():
+            with suppress(FileNotFoundError):  # it has just been closed
+                sockets.add(link.readlink().name)
         tables = (Path("/proc/net", name).read_text().splitlines()[1:] for name in ("tcp", "tcp6"))
         rows = [row.split() for table in tables for row in table]
     assert not [row for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in sockets]

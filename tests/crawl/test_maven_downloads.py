@@ -12,6 +12,7 @@ import time
 
 import pytest
 
+from tests.support import clock
 from tests.support.repositories import FORBIDDEN, Repository, index_page, jar_bytes, metadata_xml
 from tests.support.runner import PATIENCE, wait_until
 from tests.support.server import Reply
@@ -120,10 +121,11 @@ def test_no_link_writes_outside_the_repository(crawler):
 
 @pytest.mark.slow
 def test_jars_have_limits_of_their_own(crawler):
-    def drip(pieces):
-        for piece in pieces:
-            time.sleep(0.3)
-            yield piece
+    def drip(count, seconds):
+        for number in range(count):
+            time.sleep(0.02)
+            clock.jump(4 * (number < seconds / 4))
+            yield b"\0"
 
     site = Repository()
     site.add(jar("large"), jar_bytes("", bytes(MEGABYTE)))
@@ -134,15 +136,16 @@ def test_jars_have_limits_of_their_own(crawler):
     faults[site.add(jar("dripping"))] = "timed out: the response came too slowly"
     faults[site.add(jar("cut"))] = "the response was cut off"
     replies = {
-        "slow": Reply(stream=lambda: drip([b"\0"] * 8)),
+        "slow": Reply(stream=lambda: drip(8, 32)),
         "endless": Reply(stream=lambda: itertools.repeat(bytes(2**16))),
         "bomb": Reply(gzip.compress(bytes(9 * MEGABYTE)), headers={"Content-Encoding": "gzip"}),
-        "dripping": Reply(stream=lambda: drip(itertools.repeat(b"\0"))),
+        "dripping": Reply(stream=lambda: drip(10**4, 64)),
         "cut": Reply(stream=lambda: [b"PK"], headers={"Content-Length": "99"}),
     }
     site.routes |= {f"/maven2/{jar(name)}": reply for name, reply in replies.items()}
-    limits = {"JARS_MAXSIZE": 2 * MEGABYTE, "JARS_TIMEOUT": 4, "RETRY_TIMES": 0}
-    download(crawler, site, DOWNLOAD_MAXSIZE=50_000, DOWNLOAD_TIMEOUT=2, **limits)
+    limits = {"JARS_MAXSIZE": 2 * MEGABYTE, "JARS_TIMEOUT": 60, "RETRY_TIMES": 0}
+    limits["CONCURRENT_REQUESTS_PER_DOMAIN"] = 1  # the time that a drip takes passes for all
+    download(crawler, site, DOWNLOAD_MAXSIZE=50_000, DOWNLOAD_TIMEOUT=30, **limits)
 
     assert crawler.reasons() == faults
     assert saved(crawler) == {path: site.files[path] for path in (jar("large"), jar("slow"))}

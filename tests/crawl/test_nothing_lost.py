@@ -3,12 +3,13 @@
 import json
 import sqlite3
 import subprocess
-from contextlib import closing
+import threading
+from contextlib import closing, suppress
 
 import pytest
 
 from tests.support import clock
-from tests.support.runner import story_urls, wait_until
+from tests.support.runner import PATIENCE, story_urls, wait_until
 from tests.support.server import png
 from tests.support.sites import Blog, Desk, Portal, Shell, story_page
 from tests.support.warm import WarmRunner
@@ -20,6 +21,9 @@ def test_sigkill_at_any_moment_and_then_an_ordinary_run(any_crawler, short_lists
     sites = [Portal(50), Blog(20), Shell(20)]
     for site in sites:
         site.latency = 0.1
+    # So that no run ends before it is killed.
+    are_kills_over = threading.Event()
+    sites[0].routes[sites[0].stories[0].path] = lambda: are_kills_over.wait(PATIENCE) and None
 
     def requests():
         return sum(len(site.hits) for site in sites)
@@ -34,6 +38,7 @@ def test_sigkill_at_any_moment_and_then_an_ordinary_run(any_crawler, short_lists
         with any_crawler.running("max_pages=0", CONCURRENT_REQUESTS_PER_DOMAIN=2) as process:
             wait_until(lambda count=count, goal=goal: count() >= goal)
             assert process.poll() is None
+    are_kills_over.set()
     for site in sites:
         site.latency = 0
     any_crawler.crawl()
@@ -168,7 +173,7 @@ def test_a_run_waits_while_mysql_is_away_and_carries_on(mysql_crawler, mysql_ser
             site.latency = 0
         finally:
             mysql_server.start()
-        assert process.wait(120) == 0
+        assert process.wait(PATIENCE) == 0
     mysql_crawler.assert_holds(story_urls(site))
     assert "is back" in process.log.read_text()
     assert "Traceback" not in process.log.read_text()
@@ -182,7 +187,7 @@ def test_a_stop_while_mysql_is_away_loses_nothing(mysql_crawler, mysql_server, s
         try:
             wait_until(lambda: "Waiting for MySQL database" in process.log.read_text())
             process.terminate()
-            assert process.wait(60) == 0
+            assert process.wait(PATIENCE) == 0
         finally:
             mysql_server.start()
     assert "Traceback" not in process.log.read_text()
@@ -192,6 +197,8 @@ def test_a_stop_while_mysql_is_away_loses_nothing(mysql_crawler, mysql_server, s
 
 
 def test_a_dropped_connection_is_opened_again_without_a_word(mysql_crawler, mysql_server):
+    from MySQLdb import OperationalError
+
     site = Desk()
     urls = [site.add("/0")]
     with mysql_crawler.seeds(site).watching() as process:
@@ -200,7 +207,8 @@ def test_a_dropped_connection_is_opened_again_without_a_word(mysql_crawler, mysq
         connections = [row[0] for row in mysql_server.execute("SHOW PROCESSLIST") if row[3] == name]
         assert connections
         for connection in connections:
-            mysql_server.execute(f"KILL {connection}")
+            with suppress(OperationalError):  # it has closed by itself
+                mysql_server.execute(f"KILL {connection}")
         urls.append(site.add("/1"))
         wait_until(lambda: len(mysql_crawler.table()) == 2)
     mysql_crawler.assert_holds(urls)
@@ -208,6 +216,8 @@ def test_a_dropped_connection_is_opened_again_without_a_word(mysql_crawler, mysq
 
 
 def test_a_run_waits_while_another_program_locks_sqlite(crawler):
+    # SQLite waits for a lock by a clock of its own.
+    crawler.constants["newscrawler.storage.connection._BUSY_SECONDS"] = 1
     site = Desk()
     urls = [site.add("/0")]
     with crawler.seeds(site).watching() as process:

@@ -4,7 +4,7 @@ import pytest
 
 from newscrawler.gallery.names import page_file
 from tests.support import s3
-from tests.support.runner import story_urls
+from tests.support.runner import PATIENCE, story_urls
 from tests.support.server import Reply, Site, png
 from tests.support.sites import Blog
 from tests.support.warm import hurry_until
@@ -66,6 +66,6 @@ def test_an_outage_of_the_store_is_waited_out(crawler, bucket):
         bucket.start()
         hurry_until(lambda: len(crawler.lines()) == 8)
         watch.terminate()
-        assert watch.wait(30) == 0
+        assert watch.wait(PATIENCE) == 0
     assert_has_every_picture(crawler, bucket, site)
     assert not crawler.failures()

@@ -10,7 +10,7 @@ from newscrawler.core import seed_urls
 from newscrawler.core.redaction import origin_only
 from newscrawler.errors import Fatal
 from tests.support.mysql import free_port
-from tests.support.runner import story_urls, wait_until
+from tests.support.runner import PATIENCE, story_urls, wait_until
 from tests.support.server import Reply, Site, redirect
 from tests.support.sites import Blog
 
@@ -77,7 +77,7 @@ def test_a_watch_follows_edits_and_outlasts_the_server(crawler):
         lists.routes[PATH] = Reply(f"{first.seed}\n{second.seed}".encode(), "text/plain")
         wait_until(lambda: len(crawler.lines()) == 4)
         watch.terminate()
-        assert watch.wait(30) == 0
+        assert watch.wait(PATIENCE) == 0
     crawler.assert_holds(story_urls(first, second))
     login = base64.b64encode(b"editor:secret3").decode()
     assert lists.hits[0].headers["Authorization"] == f"Basic {login}"

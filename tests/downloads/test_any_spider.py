@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from tests.support.runner import wait_until
+from tests.support.runner import PATIENCE, wait_until
 from tests.support.server import Reply, png, redirect
 from tests.support.sites import Desk, story_page
 
@@ -138,10 +138,12 @@ def test_a_users_article_waits_for_a_slow_picture_on_another_host(crawler):
 def test_pictures_that_wait_for_a_hung_host_do_not_fill_the_downloader(crawler):
     site, cdn, last = Desk(), Desk(), threading.Event()
     for number in range(12):
-        cdn.routes[f"/{number}.png"] = lambda: last.wait(20) and png("a")
+        cdn.routes[f"/{number}.png"] = lambda: last.wait(PATIENCE) and png("a")
     # Any of them may be asked for first.
     site.routes["/then"] = lambda: wait_until(lambda: ".png" in str(cdn.paths())) and Reply(b"then")
-    site.routes["/last"] = lambda: at_once.append(len(cdn.hits)) or last.set() or Reply(b"last")
+    site.routes["/last"] = lambda: (
+        at_once.append(str(cdn.paths()).count(".png")) or last.set() or Reply(b"last")
+    )
     at_once = []
     body = f"""
     start_urls += [{cdn.seed!r}]
@@ -157,5 +159,5 @@ def test_pictures_that_wait_for_a_hung_host_do_not_fill_the_downloader(crawler):
     limits = {"CONCURRENT_REQUESTS": 4, "CONCURRENT_REQUESTS_PER_DOMAIN": 2, "CONCURRENT_ITEMS": 50}
     items, _ = run_spider(crawler, site.add("/start"), body, **limits)
     assert len([item for item in items if item["front_image_path"]]) == 12
-    # robots.txt, the feed, and no more pictures than the host may have at once.
-    assert at_once in ([3], [4])
+    # No more pictures than the host may have at once.
+    assert at_once in ([1], [2])

@@ -7,6 +7,7 @@ from newscrawler.frontier.revisits import Bounds
 from newscrawler.frontier.services import Services
 from newscrawler.storage import links
 from tests.support.model import ORIGIN, Paged, entry
+from tests.support.runner import wait_until
 
 
 def test_a_link_that_a_visit_queues_again_before_its_failure_is_wound_up_is_followed():
@@ -21,12 +22,14 @@ def test_a_link_that_a_visit_queues_again_before_its_failure_is_wound_up_is_foll
             assert await site.run(links.requeue_due, seed.id)
             queue.wake()
             await asyncio.sleep(0.01)
-            asyncio.get_running_loop().call_later(0.01, queue.close)
 
     async def drain():
         queued = links.QueuedLink(seed.id, story.url_id, story.link, ORIGIN)
         await site.run(links.enqueue, [queued], True)
-        await queue.drain()
+        draining = asyncio.create_task(queue.drain())
+        await asyncio.to_thread(wait_until, lambda: site.collected)
+        queue.close()
+        await draining
 
     site.write = write_and_visit
     asyncio.run(drain())

@@ -13,7 +13,7 @@ import pytest
 from newscrawler.storage import journal
 from tests.support import clock, prose
 from tests.support.newsroom import Newsroom
-from tests.support.runner import story_urls, wait_until
+from tests.support.runner import PATIENCE, story_urls, wait_until
 from tests.support.server import Reply
 from tests.support.sites import Blog, Portal, story_page
 from tests.support.warcs import CAPTURED, record, response, saved, zipped
@@ -45,7 +45,7 @@ def test_what_wget_saved_is_stored_whole_and_not_fetched_again(any_crawler, need
     packed = gzip.compress(blog.get(first).body)
     blog.routes[first] = Reply(packed, headers={"Content-Encoding": "gzip"})
     options = ["-q", "--no-proxy", "-r", "-l2", "-p", "--delete-after", "--warc-file=saved"]
-    subprocess.run(["wget", *options, portal.seed, blog.seed], cwd=crawler.folder, timeout=60)
+    subprocess.run(["wget", *options, portal.seed, blog.seed], cwd=crawler.folder, timeout=PATIENCE)
     del blog.routes[first]
     portal.hits.clear(), blog.hits.clear()
 

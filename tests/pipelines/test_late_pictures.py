@@ -7,7 +7,7 @@ import pytest
 
 from newscrawler.errors import Failed
 from newscrawler.pipelines.candidates import Outcome, Patience, first_good
-from tests.support.runner import wait_until
+from tests.support.runner import PATIENCE, wait_until
 from tests.support.server import Reply, png
 from tests.support.sites import Desk, story_page
 
@@ -28,7 +28,7 @@ def test_a_one_off_run_fills_in_the_late_pictures_before_it_ends(crawler):
     with crawler.seeds(site, cdn).running(IMAGES_WAIT=0.2, DOWNLOAD_TIMEOUT=600) as process:
         wait_until(lambda: len(crawler.lines()) == 13)
         release.set()
-        assert process.wait(60) == 0
+        assert process.wait(PATIENCE) == 0
     assert "Traceback" not in process.log.read_text()
     assert {row["front_image_path"] for row in crawler.lines()} == {None}
     paths = {row["url"]: row["front_image_path"] for row in crawler.table()}

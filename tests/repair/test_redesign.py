@@ -20,6 +20,7 @@ def test_a_redesign_is_noticed_ruled_and_replayed(any_crawler):
         for _ in range(count):
             site.publish()
         hurry_until(lambda: len(any_crawler.lines()) == len(site.stories))
+        hurry_until(lambda: len(any_crawler.table()) == len(site.stories))
 
     with any_crawler.seeds(site).watching("images=false") as watch:
         publish(0)

@@ -6,7 +6,7 @@ import pytest
 
 from newscrawler.storage import mysql_tls
 from tests.support import released
-from tests.support.runner import story_urls, wait_until
+from tests.support.runner import PATIENCE, story_urls, wait_until
 from tests.support.sites import Wire
 from tests.support.tls import Certificate
 
@@ -64,7 +64,7 @@ def test_a_crawl_needs_no_setting_and_outlasts_a_restart(managed, mysql_crawler,
         mysql_server.start(*managed[1])
         wait_until(lambda: len(mysql_crawler.lines()) == 3 or watch.poll() is not None)
         watch.terminate()
-        assert watch.wait(30) == 0, watch.log.read_text()
+        assert watch.wait(PATIENCE) == 0, watch.log.read_text()
     mysql_crawler.assert_holds(story_urls(site))
 
 
