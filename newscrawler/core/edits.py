@@ -120,9 +120,10 @@ def difference(old: Article, new: Article) -> Difference:
         if partner is None:
             found.removed.append(line_key(line))
             continue
-        if _is_counter(line, partner, line in edges):
+        is_at_edge = line in edges or partner in new.page_edges
+        if _is_counter(line, partner, is_at_edge):
             added.remove(partner)
-        elif line in edges and _may_be_an_age(line, partner):
+        elif is_at_edge and _may_be_an_age(line, partner):
             found.removed.append(line_key(line))  # a swap, which a second look has to confirm
         else:
             added.remove(partner)

@@ -136,6 +136,8 @@ class Article:
     sheet_urls: list[str] = field(default_factory=list)
     # The selectors in those that did.
     hidden_by: frozenset[str] = frozenset()
+    # Of a story that was joined: the lines that open and close each of its pages.
+    page_edges: frozenset[str] = frozenset()
 
     @property
     def is_file(self) -> bool:

@@ -18,6 +18,7 @@ def join_pages(pages: Sequence[Article]) -> Article:
     extra = {name: _first_found(pages, name) for name in first.extra}
     found = {f"article.extra.{name}" for name, raw in extra.items() if convert(raw) is not None}
     missed = dict.fromkeys(key for page in pages for key in page.missed)
+    lines = (page.body.split("\n") for page in pages)
     return replace(
         first,
         body=_join([page.body for page in pages]),
@@ -30,6 +31,7 @@ def join_pages(pages: Sequence[Article]) -> Article:
         next_page=None,
         partial=next((page.partial for page in pages if page.partial), None),
         extra=extra,
+        page_edges=frozenset(line for own in lines for line in (own[0], *own[-2:])),
         missed=[key for key in missed if key not in found],
     )
 
