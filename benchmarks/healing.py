@@ -19,11 +19,11 @@ def two_weeks(has_mishaps: bool) -> tuple[int, ...]:
         crawler = WarmRunner(folder)
         sites, most = newsroom.live_through(crawler, "benchmark", lambda *_: crawler.attempt())
         faults = newsroom.faults(crawler.table(), sites)
-    firsts = [hit for site in sites for hit in site.hits if hit.path in site.by_path]
+    asked = [hit for site in sites for hit in site.hits if hit.path.startswith("/a/")]
     lists = sum(hit.path.startswith(site.seed_path) for site in sites for hit in site.hits)
     stories = sum(len(site.stories) for site in sites)
-    unchanged = sum(hit.status == 304 for hit in firsts)
-    return stories, len(firsts), unchanged, lists, len(faults), most
+    unchanged = sum(hit.status == 304 for hit in asked)
+    return stories, len(asked), unchanged, lists, len(faults), most
 
 
 def run(options: Namespace) -> Iterator[Figure]:

@@ -55,6 +55,7 @@ class Audit:
             watch.due_at, watch.is_audited = time.time(), True
             watch.etag = watch.last_modified = None
             watch.looks = min(watch.looks, rechecks.MOST_LOOKS - 4)
+            watch.overdrawn = 0
             watch.parted_links = [*watch.parted_links, *merged][-_PARTED_LINKS_KEPT:]
             rechecks.save(connection, [watch])
 

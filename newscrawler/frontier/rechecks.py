@@ -13,7 +13,7 @@ from newscrawler.core.traits import SHORT, Fit
 from newscrawler.core.urls import url_id
 from newscrawler.errors import ROW_GONE, Failed
 from newscrawler.frontier import looks, moves, removals
-from newscrawler.frontier.comparing import Comparing
+from newscrawler.frontier.later_pages import LaterPages
 from newscrawler.frontier.tasks import Ending
 from newscrawler.storage import changes, links, pages, rechecks, records, rows, stories
 from newscrawler.storage.rechecks import MOST_LOOKS, Watch
@@ -23,7 +23,7 @@ _LINKS_TO_A_NOTICE = 2
 
 
 @dataclass(eq=False)
-class Recheck(Comparing):
+class Recheck(LaterPages):
     has_replaced_file: bool = False
 
     @property
@@ -39,7 +39,7 @@ class Recheck(Comparing):
             watch.due_at = time.time() + failure.wait
             await self.tools.store.write(rechecks.save, watch)
             return
-        looks.count(watch, failure, self._hops.requests(self.is_there))
+        looks.count(watch, failure, self._hops.requests(self.is_there), self.part_requests)
         watch.bounces = self._hops.bounces
         # A text that differs at every look, as with an advert in it, is no open question.
         is_open = bool(failure or (self._unconfirmed and not watch.unconfirmed))

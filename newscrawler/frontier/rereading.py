@@ -18,7 +18,7 @@ from newscrawler.core.validators import conditions
 from newscrawler.errors import A_LIST, Failed
 from newscrawler.frontier import doubts, moves, removals
 from newscrawler.frontier.hops import Hops
-from newscrawler.frontier.stories import Story
+from newscrawler.frontier.stories import MAX_PAGES, Story
 from newscrawler.storage import rechecks, versions
 from newscrawler.storage.connection import Row
 from newscrawler.storage.rechecks import Watch
@@ -203,7 +203,7 @@ class Rereading(Story):
 
     def _waits_for_later_page(self, failure: Failed) -> bool:
         """What is stored whole stays whole."""
-        return not (self.watch.missing_page or self._is_replaced)
+        return len(self.pages) < MAX_PAGES and not (self.watch.missing_page or self._is_replaced)
 
     def _end_before_later_page(self, *, is_sent_back: bool) -> None:
         is_still_missing = is_sent_back and self.watch.missing_page

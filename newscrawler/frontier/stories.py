@@ -83,6 +83,7 @@ class Story:
     _first: tuple[dict[str, str], Traits] | None = None
     _size: int = 0
     _is_complete: bool = False
+    _doubted_pages: list[int] = field(default_factory=list)
     _missing_page: str | None = None
     _partial: str | None = None
     _joined: Article | None = None
@@ -102,11 +103,19 @@ class Story:
         return not (self.queued.since or day) <= day <= (self.queued.until or day)
 
     @property
+    def _has_copies(self) -> bool:
+        """Whether its pages are kept, for a later look to go on from."""
+        return self.tools.keeps_pages
+
+    @property
     def hidden_by(self) -> set[str]:
         return {selector for page in self.pages for selector in page.hidden_by}
 
     def request_options(self) -> dict[str, Any]:
         """For the request of its first page."""
+        return {}
+
+    def later_page_options(self, url: str) -> dict[str, Any]:
         return {}
 
     async def read_first_page(self, page: Fetched) -> None:
@@ -214,6 +223,8 @@ class Story:
         except Failed as failure:
             await self.miss_later_page(failure)
             return
+        if reason or (self._cut is not Cut.NONE and self._partial):
+            self._doubted_pages.append(len(self.pages))
         self.site.note_page(key, traits)
         self.pages.append(article)
 
@@ -310,11 +321,13 @@ class Story:
     async def note_reading(self, watch: Watch) -> None:
         """What the next look is to be compared with."""
         assert self._first
-        # A first page's validators say nothing of the others, nor of a wrong charset in a header.
-        is_read_anew = self.pages[0].next_page or self._outlasted == doubts.UNLIKE_ITS_ROW
-        is_read_anew = is_read_anew or self._lacks_a_sheet
+        # A 304 names no next page, and says nothing of a wrong charset in a header.
+        is_read_anew = (self.pages[0].next_page and not self._has_copies) or self._lacks_a_sheet
+        is_read_anew = is_read_anew or self._outlasted == doubts.UNLIKE_ITS_ROW
         headers, watch.pages = {} if is_read_anew else self._first[0], len(self.pages)
         watch.etag, watch.last_modified = headers.get("ETag"), headers.get("Last-Modified")
+        links_on = self._is_complete and not (self._missing_page or self.is_suspect)
+        watch.later_pages, watch.doubted_pages = watch.pages - 1 + links_on, self._doubted_pages
         watch.text_key, watch.title_key = self.site.keys_of(self.traits)
         watch.reading_key = self.reading_key(await self.as_read())
         watch.reader, watch.is_left_open = self.reader(self.pages[0].url), self._is_left_open

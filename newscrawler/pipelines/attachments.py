@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from functools import cached_property, partial
 from typing import Any, Self
 
@@ -83,14 +83,17 @@ class AttachmentsPipeline:
             await self._debts.retry(seed, bounds, only_late)
         await self._texts.catch_up()
 
-    async def look_again(self, article: Row) -> bool:
+    async def look_again(
+        self, article: Row, may_ask: Callable[[str], bool], meta: dict[str, Any]
+    ) -> bool:
         """At the files that it had saved before this look. True if one has been replaced."""
         paths = {it.url: it.path for it in stored_files(article) if it.path}
         if not (paths and self._is_wanted):
             return False
         listed = await self._listed(article["url_id"])
         names = {it["url"]: it["name"] for it in listed if it["url"] in paths}
-        search = await all_of(list(names), partial(self._download, article["url"], names))
+        download = partial(self._download, article["url"], names, meta=meta)
+        search = await all_of(list(filter(may_ask, names)), download)
         for url, failure in search.failures.items():
             logger.debug("%s stays as it was saved: %s.", url, failure.reason)
         current = {it["url"]: it["path"] for it in listed}
@@ -149,11 +152,17 @@ class AttachmentsPipeline:
         return found[0] if found else {"url_id": article_id, "attachments": []}
 
     async def _download(
-        self, page_url: str, names: dict[str, str | None], url: str, *, afresh: bool = False
+        self,
+        page_url: str,
+        names: dict[str, str | None],
+        url: str,
+        *,
+        afresh: bool = False,
+        meta: dict[str, Any] | None = None,
     ) -> Outcome:
         task = self._downloads.get(url)
         if not task or (afresh and task.done() and task.result().failure):
-            task = self._share(url, self._store.download(url, names[url], page_url))
+            task = self._share(url, self._store.download(url, names[url], page_url, meta or {}))
         return await asyncio.shield(task)
 
     def _share(self, url: str, saving: Coroutine[Any, Any, Outcome]) -> asyncio.Task[Outcome]:

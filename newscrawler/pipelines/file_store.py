@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 from scrapy.crawler import Crawler
@@ -49,12 +50,14 @@ class FileStore:
     async def close(self) -> None:
         await asyncio.to_thread(self._disk.shutdown)
 
-    async def download(self, url: str, name: str | None, page_url: str) -> Outcome:
+    async def download(
+        self, url: str, name: str | None, page_url: str, meta: dict[str, Any]
+    ) -> Outcome:
         """`name` is what the page calls it. A file that is on the disk comes only if changed."""
         last = await self._database.run(attachments.last_download, url_id(url))
         if last and not await self._on_disk((self._folder / last.path).is_file):
             last = None  # another node has it
-        return await self._save(url, name, partial(self._request, url, page_url, last), last)
+        return await self._save(url, name, partial(self._request, url, page_url, meta, last), last)
 
     async def keep(self, url: str, response: Response) -> Outcome:
         """A file that has come already."""
@@ -80,7 +83,12 @@ class FileStore:
             return False
 
     async def _request(
-        self, url: str, page_url: str, last: Download | None, stream: Stream
+        self,
+        url: str,
+        page_url: str,
+        more_meta: dict[str, Any],
+        last: Download | None,
+        stream: Stream,
     ) -> Response:
         settings = self._crawler.settings
         meta = {"stream": stream, "expects_text": False, "dont_cache": True, "allow_offsite": True}
@@ -89,7 +97,7 @@ class FileStore:
         headers = {"Accept": b"*/*", "Accept-Encoding": b"identity"}
         if last:
             headers |= conditions(last.etag, last.last_modified)
-        options = {"meta": meta, "headers": headers, "callback": NO_CALLBACK}
+        options = {"meta": meta | more_meta, "headers": headers, "callback": NO_CALLBACK}
         request = page_request(url, page_url, settings.getint("DOWNLOAD_MAXSIZE"), **options)
         try:
             response = await self._crawler.engine.download_async(request)

@@ -145,7 +145,9 @@ class NewsSpider(SeedSpider):
         else:
             await self.run(story.seed, request, story.note_item, partial(self._failed, story))
         if isinstance(story, Recheck) and story.is_there and (files := self._files()):
-            story.has_replaced_file = await files.look_again(story.stored)
+            story.has_replaced_file = await files.look_again(
+                story.stored, story.may_ask, story.part_options()
+            )
 
     async def parse_article(self, response: Response) -> Output:
         story = response.meta.get("story") or self._collector.unlisted(response.url)
@@ -190,7 +192,8 @@ class NewsSpider(SeedSpider):
         """The next page that the story needs, or else its item, unless the archive has it."""
         if url := await story.later_page():
             callbacks = self.parse_later_page, self.later_page_failed
-            yield self._request(story, url, story.pages[-1].url, *callbacks)
+            options = story.later_page_options(url)
+            yield self._request(story, url, story.pages[-1].url, *callbacks, **options)
         elif url := await story.unproven_canonical():
             callbacks = self.parse_canonical, self.canonical_failed
             yield self._request(story, url, story.pages[0].url, *callbacks)

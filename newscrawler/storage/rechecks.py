@@ -42,7 +42,15 @@ class Watch:
     etag: str | None = None
     last_modified: str | None = None
     pages: int = 0
+    # How many more it links to after its first, with one that proved to be another story.
+    later_pages: int = 0
+    # Those of them that were believed only for staying the same. The second page is 1.
+    doubted_pages: Sequence[int] = ()
     looks: int = 1
+    # Requests for the pages of a new version that `looks` had no room for.
+    overdrawn: int = 0
+    # Its row has changed since the last look.
+    has_new_row: bool = False
     # How often the last look was sent back to its own address, as the next may be too.
     bounces: int = 0
     stored_at: float = 0

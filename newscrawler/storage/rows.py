@@ -95,7 +95,7 @@ def _reschedule(
         return
     if due_at := look_for(watch, entry.link):
         queued = replace(watch.queued, seed_id=seed_id, url_id=entry.url_id, link=entry.link)
-        rechecks.save(connection, [replace(watch, queued=queued, due_at=due_at)])
+        rechecks.save(connection, [replace(watch, queued=queued, due_at=due_at, has_new_row=True)])
 
 
 def _look_for_change(watch: Watch, new: Link) -> float | None:

@@ -236,17 +236,14 @@ def read_and_pack(
     return Reading(article, packed, traits_of(article, row), cut)
 
 
-def read_kept(
+def read_each_kept(
     kept: Sequence[tuple[KeptPage, Rule | None]],
     hint: Link,
     zone: tzinfo | None,
-    habits: DateHabits | None = None,
-    sheets: KnownSheets | None = None,
-) -> tuple[Article, int]:
-    """The story, and how many of the pages it has.
-
-    `next_page` is set if the story now goes on to a page that was not kept.
-    """
+    habits: DateHabits | None,
+    sheets: KnownSheets | None,
+) -> list[Article]:
+    """As far as each leads to the next."""
     read: list[Article] = []
     for each, rule in kept:
         page = Fetched(
@@ -258,6 +255,21 @@ def read_kept(
             read.append(read_story(page, hint, rule, habits, sheets))
         if not read[-1].next_page:
             break
+    return read
+
+
+def read_kept(
+    kept: Sequence[tuple[KeptPage, Rule | None]],
+    hint: Link,
+    zone: tzinfo | None,
+    habits: DateHabits | None = None,
+    sheets: KnownSheets | None = None,
+) -> tuple[Article, int]:
+    """The story, and how many of the pages it has.
+
+    `next_page` is set if the story now goes on to a page that was not kept.
+    """
+    read = read_each_kept(kept, hint, zone, habits, sheets)
     onward = read[-1].next_page
     if onward and url_id(onward) in {url_id(page.url) for page in read}:
         onward = None
@@ -294,6 +306,11 @@ def compare(
     was_empty = said_nothing(old, before, new)
     was_astray = others is not None and is_beside_the_point(old, before, new, others)
     return Comparison(before, difference(old, new), files, is_set_right, was_empty, was_astray)
+
+
+def compare_pages(pairs: Sequence[tuple[Article, Article]]) -> Difference:
+    """Some of a story's pages, each as it was and as it is."""
+    return difference(*(join(list(pages)) for pages in zip(*pairs, strict=True)))
 
 
 def compare_with_kept(

@@ -279,12 +279,13 @@ def test_notices_with_no_text_are_stored_at_once_and_stay_as_they_are(crawler):
     rows = crawler.table()
     assert all(row["title"] and row["published_at"] for row in rows)
 
-    for hours in (2, 24, 24, 100):
+    for hours in (2, 24, 24, 120):
         clock.jump(hours=hours)
         crawler.crawl()
         site.routes["/direct.pdf"] = story_page("Our site is being rebuilt")
     assert site.paths().count("/market") > 2
-    assert site.paths().count("/market.pdf") == site.paths().count("/market")
+    assert site.paths().count("/market.pdf") == 2
+    assert max(map(site.paths().count, ("/get.jsp?id=8", "/large.pdf"))) <= 1 + 5
     assert crawler.table() == rows
 
 
@@ -335,10 +336,12 @@ def test_a_file_that_is_replaced_at_its_address_is_an_edit(any_crawler):
     later = {urls[1]: [pdf("axolotl") + b"%10:00"], urls[2]: [pdf("narwhal") + b"%13:00"]}
     site.routes |= {paths[1]: file(*later[urls[1]]), paths[2]: file(*later[urls[2]])}
     site.routes[paths[3]] = CAPTCHA
-    for hours in (3, 24):
+    for hours in (3, 24, 144):
         clock.jump(hours=hours)
-        site.hits.clear()
         any_crawler.crawl()
+    assert saved(any_crawler) == first | later
+    site.hits.clear()
+    any_crawler.crawl("recheck=all")
     assert [hit.status for hit in site.hits if hit.path in paths[:3]] == [304] * 3
     assert saved(any_crawler) == first | later
     assert [row["url"] for row in any_crawler.table() if row["revision"] > 1] == [urls[1]]
@@ -346,6 +349,24 @@ def test_a_file_that_is_replaced_at_its_address_is_an_edit(any_crawler):
     assert [(any_crawler.data / earlier["attachments"][0]["path"]).read_bytes()] == first[urls[1]]
     assert finds(any_crawler, "axolotl", *urls) == [urls[1]]
     assert urls[1] not in finds(any_crawler, "narwhal", *urls)
+
+
+@pytest.mark.slow
+def test_files_count_among_a_storys_five_requests(crawler):
+    site, paths = Board(), [f"/{name}.pdf" for name in ("quay", "ferry", "crane", "tide")]
+    site.etags = True
+    site.routes |= {path: file(pdf(path)) for path in paths}
+    site.notice("harbour", *paths[:3])
+    site.notice("market", paths[3])
+    crawler.seeds(site).crawl()
+    site.hits.clear()
+    site.routes[paths[3]] = Reply(status=503)
+    for hours in (1, 23, 144, 720):
+        clock.jump(hours=hours)
+        crawler.crawl()
+    asked = site.paths()
+    assert [asked.count(path) for path in ("/harbour", "/market", *paths)] == [3, 3, 1, 1, 0, 1]
+    assert {hit.status for hit in site.hits if hit.path in paths[:3]} == {304}
 
 
 def test_a_file_under_every_story_is_the_sites(crawler):

@@ -57,6 +57,9 @@ class Newsroom(NewsSite):
         """Without those for other stories, which a redirect sent to it."""
         return self.paths().count(story.path) - self.sent_to[story.path]
 
+    def second_page(self, story):
+        return story.path.replace(".html", "_2.html")
+
     def page(self, path):
         return super().get(path)
 
@@ -75,7 +78,7 @@ class Newsroom(NewsSite):
         texts, pager = story.paragraphs, ""
         if story.number % 6 == 0:
             texts = texts[3:] if part else texts[:3]
-            second = story.path.replace(".html", "_2.html")
+            second = self.second_page(story)
             pager = "" if part else f'<div class="pages"><b>1</b> <a href="{second}">2</a></div>'
         text = paragraphs(texts) + ("" if part else self.feet.get(story.path, ""))
         main = f'<h1>{story.title}</h1>{self.stamp(story)}<div class="text">{text}</div>{pager}'
@@ -193,25 +196,29 @@ def faults(rows, sites):
 class Looks:
     """Counts each story's requests from the crawl that stored it.
 
-    Those for a story that has taken over an address are its own first requests.
+    Those for a story that has taken over an address are its own first requests, and so are those
+    for the second page of a version that the archive does not have yet.
     """
 
     def __init__(self, sites):
-        self.sites, self.counts, self._before, self._held = sites, Counter(), Counter(), set()
+        self.sites, self.counts, self._before, self._held = sites, Counter(), Counter(), {}
 
     def note(self, rows, is_killed):
         """A killed run cannot note the looks that it had under way."""
         by_url = {row["url"]: row for row in rows}
         for site in self.sites:
             for story in site.stories:
-                url, requests = site.url(story), site.own_requests(story)
+                url, second = site.url(story), site.second_page(story)
                 key = url, getattr(story, "era", 0)
+                requests = site.own_requests(story), site.paths().count(second)
                 if key in self._held and not is_killed:
-                    self.counts[key] += requests - self._before[url]
-                self._before[url] = requests
+                    self.counts[key] += requests[0] - self._before[url, 0]
+                    if self._held[key] == (story.title, "\n".join(story.paragraphs)):
+                        self.counts[key] += requests[1] - self._before[url, 1]
+                self._before[url, 0], self._before[url, 1] = requests
                 row = by_url.get(url)
                 if row and (not key[1] or row["title"] == story.title):
-                    self._held.add(key)
+                    self._held[key] = row["title"], row["body"]
 
 
 def live_through(crawler, seed, crawl, bad_days=7):

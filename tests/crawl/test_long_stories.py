@@ -1,0 +1,202 @@
+"""Later looks at a story of several pages: conditional, and five requests in all."""
+
+import re
+from itertools import chain
+from random import Random
+
+import pytest
+
+from tests.support import clock, prose
+from tests.support.newsroom import Newsroom, faults
+from tests.support.server import NOT_FOUND, Reply, redirect
+from tests.support.sites import paragraphs
+
+pytestmark = pytest.mark.slow
+
+HOUR_DAY_WEEK_MONTH = 1, 23, 24 * 6, 24 * 30
+CORRECTION = "An earlier version gave the wrong name for the quokka sanctuary."
+
+
+class Serial(Newsroom):
+    """One story for each of `lengths`, with so many pages."""
+
+    def __init__(self, *lengths):
+        super().__init__(len(lengths))
+        for story, length in zip(self.stories, lengths, strict=True):
+            random = Random(story.path)
+            story.parts = [[prose.paragraph(random, "en") for _ in "123"] for _ in range(length)]
+            self.edited(story, revision=1)
+
+    def edited(self, story, revision=2):
+        story.paragraphs, story.revision = list(chain(*story.parts)), revision
+
+    def address(self, story, part):
+        return story.path.replace(".html", f"_{part + 1}.html") if part else story.path
+
+    def article(self, story, part=0):
+        text = paragraphs(story.parts[part]) + self.feet.get(self.address(story, part), "")
+        more = f'<a href="{self.address(story, part + 1)}">{part + 2}</a>'
+        pager = f'<div class="pages"><b>{part + 1}</b> {more * (part + 1 < len(story.parts))}</div>'
+        main = f'<h1>{story.title}</h1>{self.stamp(story)}<div class="text">{text}</div>{pager}'
+        return self.frame(story.title, f"<article>{main}</article>")
+
+    def other(self, path):
+        if not (found := re.fullmatch(r"(.*)_(\d+)\.html", path)):
+            return super().other(path)
+        story, part = self.by_path[f"{found[1]}.html"], int(found[2]) - 1
+        return self.article(story, part) if part < len(story.parts) else None
+
+    def asked(self, story):
+        """Each request as the number of its page, and its status."""
+        stem = story.path.removesuffix(".html")
+        found = ((re.match(rf"{stem}(?:_(\d+))?\.", hit.path), hit) for hit in self.hits)
+        return [(int(page[1] or 1), hit.status) for page, hit in found if page]
+
+    def pages_asked(self):
+        return [[page for page, _ in self.asked(story)] for story in self.stories]
+
+
+def stored(crawler, *lengths, etags=True, **settings):
+    site = Serial(*lengths)
+    site.etags = etags
+    crawler.seeds(site).crawl(**settings)
+    assert not faults(crawler.table(), [site])
+    site.hits.clear()
+    return site
+
+
+def visit(crawler, *pauses, **settings):
+    for hours in pauses:
+        clock.jump(hours=hours)
+        crawler.crawl(**settings)
+
+
+@pytest.mark.parametrize("status", [304, 200])
+def test_a_story_of_any_length_gets_five_requests_and_every_look(any_crawler, status):
+    site = stored(any_crawler, 1, 2, 3, 4, 12, etags=status == 304)
+    visit(any_crawler, *HOUR_DAY_WEEK_MONTH)
+    assert site.pages_asked() == [
+        [1, 1, 1],
+        [1, 1, 1, 2],
+        [1, 1, 1, 2, 3],
+        [1, 1, 1, 3, 4],
+        [1, 1, 1, 11, 12],
+    ]
+    assert {answer for story in site.stories for _, answer in site.asked(story)} == {status}
+    assert not faults(any_crawler.table(), [site])
+
+
+@pytest.mark.parametrize("has_validators", [True, False])
+def test_an_edit_of_a_later_page_alone_is_found(crawler, has_validators):
+    site = stored(crawler, 2, 3, 3, 8, etags=has_validators)
+    for story, part in zip(site.stories, (1, 1, 2, 7), strict=True):
+        story.parts[part].append(f"{CORRECTION} {prose.headline(Random(story.path), 'en')}.")
+        site.edited(story)
+    visit(crawler, *HOUR_DAY_WEEK_MONTH)
+    assert not faults(crawler.table(), [site])
+    assert [len(pages) for pages in site.pages_asked()[:3]] == [4, 5, 5]
+
+
+def test_a_sign_of_change_brings_the_later_pages_at_once(crawler):
+    site = stored(crawler, 2, 2)
+    made_anew, listed_anew = site.stories
+    for story in site.stories:
+        story.parts[1][1] += f" {CORRECTION}"
+        site.edited(story)
+    site.feet[made_anew.path] = "<!-- made anew -->"
+    title, listed_anew.title = listed_anew.title, f"{listed_anew.title} corrected"
+    site.routes["/latest/"], listed_anew.title = site.page("/latest/"), title
+    visit(crawler, 1)
+    assert not faults(crawler.table(), [site])
+    visit(crawler, *HOUR_DAY_WEEK_MONTH[1:])
+    assert site.pages_asked() == [[1, 2, 1, 1, 2]] * 2
+
+
+def test_no_version_is_stored_with_a_page_that_was_not_asked_for(crawler):
+    site = stored(crawler, 2, 3, 8)
+    for story in site.stories:
+        story.parts[0][0] += " The mayor has since resigned."
+        story.parts[1][0] += f" {CORRECTION}"
+        site.edited(story)
+    visit(crawler, 1)
+    assert not faults(crawler.table(), [site])
+    visit(crawler, *HOUR_DAY_WEEK_MONTH[1:])
+    assert site.pages_asked() == [[1, 2, 1, 1, 2], [1, 2, 3, 1, 1], [*range(1, 9), 1, 1]]
+    assert [status for _, status in site.asked(site.stories[2])] == [200] * 2 + [304] * 8
+
+
+def test_text_that_flows_on_to_fewer_pages_is_read_as_it_now_is(crawler):
+    site = stored(crawler, 5)
+    visit(crawler, 1, 23)
+    [story] = site.stories
+    story.parts = [story.parts[0] + story.parts[1], story.parts[2], story.parts[3] + story.parts[4]]
+    story.parts[0][0] += f" {CORRECTION}"
+    site.edited(story)
+    visit(crawler, 24 * 6)
+    assert not faults(crawler.table(), [site]) and not crawler.failures()
+
+
+@pytest.mark.parametrize("places", [1, 6], ids=["first page", "every page"])
+def test_counters_and_adverts_are_no_edits_and_bring_no_other_page(crawler, places):
+    site = Serial(6, 6, 2, 2)
+    for number, hours in enumerate((0, *HOUR_DAY_WEEK_MONTH)):
+        for place, story in enumerate(site.stories):
+            advert = prose.paragraph(Random(f"{number} {place}"), "en")
+            foot = f"<p>{advert if place % 2 else f'Seen {number * 317 + place} times'}</p>"
+            site.feet |= {site.address(story, part): foot for part in range(places)}
+        visit(crawler.seeds(site), hours)
+        if not number:
+            site.hits.clear()
+    assert [pages for pages in site.pages_asked() if len(pages) > 5] == []
+    assert {row["revision"] for row in crawler.table()} == {1}
+
+
+@pytest.mark.parametrize("trouble", ["503", "404", "notice", "redirects"])
+def test_trouble_on_a_later_page_changes_nothing_and_costs_no_more(crawler, trouble):
+    site = stored(crawler, 2, 3, 6)
+    replies = {"503": Reply(status=503), "404": NOT_FOUND, "notice": site.notice(3, "dated")}
+    site.trouble = lambda path: "_" in path and replies.get(trouble, redirect(f"{path}?again"))
+    visit(crawler, *HOUR_DAY_WEEK_MONTH, 24 * 30)
+    assert not faults(crawler.table(), [site])
+    assert all(2 < len(pages) <= 5 and pages.count(1) >= 3 for pages in site.pages_asked())
+
+
+def test_a_removal_at_the_end_of_the_week_still_gets_its_second_look(crawler):
+    site = stored(crawler, 2, 3, 6, 1)
+    site.feet = {story.path: "<!-- made anew -->" for story in site.stories}
+    visit(crawler, 1, 23)
+    site.dead |= {story.path for story in site.stories[:3]}
+    visit(crawler, 24 * 6, 24, 24 * 30)
+    assert not faults(crawler.table(), [site])
+    assert max(map(len, site.pages_asked())) == 5
+
+
+def test_a_missing_page_is_tried_without_those_before_it(crawler):
+    site = Serial(5)
+    site.trouble = lambda path: "_4" in path and NOT_FOUND
+    visit(crawler.seeds(site), 0)
+    site.hits.clear()
+    visit(crawler, 1, 23)
+    assert site.pages_asked() == [[1, 4, 1, 4]]
+    site.trouble = lambda path: None
+    visit(crawler, 48)
+    assert not faults(crawler.table(), [site]) and not crawler.failures()
+
+
+def test_with_no_kept_pages_a_story_is_read_whole_or_not_at_all(crawler):
+    site = stored(crawler, 2, 6, 6, KEEP_PAGES_DAYS=0)
+    for story, part in ((site.stories[0], 1), (site.stories[2], 0)):
+        story.parts[part][1] += f" {CORRECTION}"
+        site.edited(story)
+    visit(crawler, *HOUR_DAY_WEEK_MONTH, KEEP_PAGES_DAYS=0)
+    assert not faults(crawler.table(), [site])
+    assert site.pages_asked() == [[1, 1, 1, 2], [1, 1, 1], [*range(1, 7), 1, 1]]
+
+
+def test_recheck_all_reads_every_page(crawler):
+    site = stored(crawler, 6)
+    site.stories[0].parts[2][1] += f" {CORRECTION}"
+    site.edited(site.stories[0])
+    crawler.crawl("recheck=all")
+    assert not faults(crawler.table(), [site])
+    assert site.pages_asked() == [[*range(1, 7)]]
