@@ -287,7 +287,7 @@ def test_counters_teasers_and_adverts_in_the_text_are_no_edits(crawler):
     assert max(story_requests(site, story) for story in site.stories) <= 5
 
 
-def test_a_new_rule_and_a_users_pipeline_make_no_edit(crawler):
+def test_a_new_rule_makes_no_edit(crawler):
     site = Newsroom(5)
     site.etags = False
     visit(crawler.seeds(site), 0)
