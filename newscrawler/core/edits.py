@@ -103,7 +103,8 @@ def _phrases(text: str) -> set[str]:
     return {clause for clause in clauses if width(clause) > 12} or {text}
 
 
-def difference(old: Article, new: Article) -> Difference:
+def difference(old: Article, new: Article, *, are_whole: bool = True) -> Difference:
+    """Else they are some of a story's pages, whose edges may be in the middle of its text."""
     before, after = own_title(old), own_title(new)
     found = Difference(is_retitled=bool(before and after and _as_typed(before) != _as_typed(after)))
     removed, added = _only_in(old, new), _only_in(new, old)
@@ -114,16 +115,15 @@ def difference(old: Article, new: Article) -> Difference:
         and new.body[len(old.body)] != "\n"
         and not SENTENCE_END.search(last)
     )
-    edges = _edges(old)
+    edges = _edges(old) if are_whole else set()
     for line in removed:
         partner = _likest(line, added) if len(removed) <= _MOST_PAIRED else None
         if partner is None:
             found.removed.append(line_key(line))
             continue
-        is_at_edge = line in edges or partner in new.page_edges
-        if _is_counter(line, partner, is_at_edge):
+        if _is_counter(line, partner, line in edges):
             added.remove(partner)
-        elif is_at_edge and _may_be_an_age(line, partner):
+        elif (line in edges or partner in new.page_edges) and _may_be_an_age(line, partner):
             found.removed.append(line_key(line))  # a swap, which a second look has to confirm
         else:
             added.remove(partner)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import dropwhile, takewhile
 
 from newscrawler.core.models import Article, RawValue
+from newscrawler.core.traits import FOOT_LINES, TOP_LINES
 from newscrawler.extraction.front_image import MOST_CANDIDATES
 from newscrawler.rules.values import convert
 
@@ -31,7 +32,7 @@ def join_pages(pages: Sequence[Article]) -> Article:
         next_page=None,
         partial=next((page.partial for page in pages if page.partial), None),
         extra=extra,
-        page_edges=frozenset(line for own in lines for line in (own[0], *own[-2:])),
+        page_edges=frozenset(line for own in lines for line in own[:TOP_LINES] + own[-FOOT_LINES:]),
         missed=[key for key in missed if key not in found],
     )
 

@@ -28,11 +28,8 @@ def first_look(article_id: str, queued: QueuedLink, article: Article) -> Watch:
     return Watch(article_id, queued, None, now if is_recent else None, stored_at=now, looked_at=now)
 
 
-def count(watch: Watch, failure: Failed | None, requests: int, for_parts: int) -> None:
+def count(watch: Watch, failure: Failed | None, requests: int) -> None:
     """A failed request for another story that its row names is a try of that one's link."""
-    # A long story that is edited keeps the rest of its calendar.
-    counted = max(0, min(for_parts, _spare(watch, requests)))
-    requests, watch.overdrawn = requests + counted, watch.overdrawn + for_parts - counted
     watch.looked_at, watch.has_new_row = time.time(), False
     is_awaited = watch.looked_at < (watch.awaited_since or 0) + _AT_LAST
     may_be_removal = failure and failure.status in (404, 410) and watch.looks < MOST_LOOKS
@@ -45,28 +42,24 @@ def room_for_parts(watch: Watch, parts: int, made: int, *, is_modified: bool) ->
 
     `is_modified` if the server has said so of the first page.
     """
-    if watch.is_audited or _is_unfinished(watch):  # the one counts none, the other spares none
+    if watch.is_audited or is_unfinished(watch):  # the one counts none, the other spares none
         return 0
-    spare = max(0, _spare(watch, made) - watch.overdrawn)
+    # The calendar's looks, and one to confirm a removal at its end, come first.
+    needed = 2 * _is_ahead(watch, CALENDAR[-1]) if watch.first_at else 1
+    needed = (needed + _is_ahead(watch, CALENDAR[1])) * (1 + watch.bounces)
+    spare = max(0, MOST_LOOKS - watch.looks - watch.overdrawn - made - needed)
     if not _is_ahead(watch, CALENDAR[-1]):
         return spare
     # Until then they may be needed for a row that changes. So it takes a sign, and room for all.
-    has_a_sign = is_modified or watch.has_new_row or watch.unconfirmed
+    has_a_sign = is_modified or watch.has_new_row
     return spare if has_a_sign and parts <= spare else 0
-
-
-def _spare(watch: Watch, made: int) -> int:
-    """Beside the looks that the calendar still needs, and one to confirm a removal at its end."""
-    needed = 2 * _is_ahead(watch, CALENDAR[-1]) if watch.first_at else 1
-    needed += _is_ahead(watch, CALENDAR[1])
-    return MOST_LOOKS - watch.looks - made - needed * (1 + watch.bounces)
 
 
 def _is_ahead(watch: Watch, after: float) -> bool:
     return bool(watch.first_at and watch.first_at + after > time.time() + _TOO_CLOSE)
 
 
-def _is_unfinished(watch: Watch) -> bool:
+def is_unfinished(watch: Watch) -> bool:
     is_incomplete = watch.is_from_feed or watch.missing_page or watch.is_left_open
     return bool(is_incomplete or watch.is_suspect or watch.awaits_sheet)
 
@@ -92,22 +85,22 @@ def plan(
     another link's story.
     """
     now, left = watch.looked_at, (MOST_LOOKS - watch.looks) // (1 + watch.bounces)
-    is_unfinished = is_contested or _is_unfinished(watch)
-    start = watch.first_at or (watch.stored_at if is_unfinished else None)
+    needs_more = is_contested or is_unfinished(watch)
+    start = watch.first_at or (watch.stored_at if needs_more else None)
     stages = [start + after for after in CALENDAR[has_waited:]] if start else []
     if is_removed and watch.missing_since:
         stages.append(watch.missing_since + _AT_LAST)
         stages += [] if watch.is_unlisted else [watch.missing_since + _SOON]
-    elif is_unfinished:
+    elif needs_more:
         stages += [watch.stored_at + _SOON, watch.stored_at + _AT_LAST]
     if watch.strayed_at and not is_removed:
         stages += [watch.strayed_at + after for after in CALENDAR[1:]]
-        is_unfinished = True
+        needs_more = True
     ahead = sorted(at for at in stages if at > now + _TOO_CLOSE)
     week = start + CALENDAR[-1] if start and start + CALENDAR[-1] in ahead else None
     # That of a story which has left its list waits for its row to come back.
     is_last_kept = (is_removed and watch.is_unlisted) or not (
-        watch.missing_since or is_open or is_unfinished or week
+        watch.missing_since or is_open or needs_more or week
     )
     if watch.awaited_since:
         is_first_try = now < watch.awaited_since + CALENDAR[0]

@@ -39,10 +39,9 @@ class Recheck(LaterPages):
             watch.due_at = time.time() + failure.wait
             await self.tools.store.write(rechecks.save, watch)
             return
-        looks.count(watch, failure, self._hops.requests(self.is_there), self.part_requests)
-        watch.bounces = self._hops.bounces
         # A text that differs at every look, as with an advert in it, is no open question.
         is_open = bool(failure or (self._unconfirmed and not watch.unconfirmed))
+        self._count(failure, is_open)
         self.has_moved_on &= not failure
         if is_junk := await self._is_junk():
             await self._change("deletion")
@@ -65,6 +64,17 @@ class Recheck(LaterPages):
         redirects, url = self._route
         if self.is_there and not redirects and moves.is_back_home(self.seed.url, self.stored, url):
             await self.tools.store.run(moves.readdress, self.tools.folder, self.stored, url)
+
+    def _count(self, failure: Failed | None, is_open: bool) -> None:
+        """Pages that it takes to settle a change must not cost a long story its other looks."""
+        watch, parts = self.watch, self._part_requests
+        if is_open or self._kind or self._reads_all:
+            watch.overdrawn, parts = watch.overdrawn + parts * (not watch.is_audited), 0
+        looks.count(watch, failure, self._hops.requests(self.is_there) + parts)
+        watch.bounces = self._hops.bounces
+        if not failure:
+            later = self._changed_pages if self._copies else range(len(self.pages))
+            watch.unconfirmed_pages = [number for number in later if number and is_open]
 
     async def take_its_rows_word(self) -> None:
         """That it is back, in place of a look."""
@@ -110,12 +120,15 @@ class Recheck(LaterPages):
             await self.note_reading(watch)
             watch.is_from_feed = watch.is_audited = False
         if is_taken:
-            await self._note_version(earlier_key, was_missing)
+            await self._note_version(earlier_key)
+        if is_taken or self._is_only_repaged:
+            await self._keep_pages(watch.article_id)
+            await self.tools.store.run(_adopt_pages, watch, self.pages, was_missing)
         if second := self._second_record:
             run, folder = self.tools.store.run, self.tools.folder
             watch.looks += await run(moves.take_in, folder, watch.article_id, second)
 
-    async def _note_version(self, earlier_key: str | None, was_missing: str | None) -> None:
+    async def _note_version(self, earlier_key: str | None) -> None:
         watch, is_edit = self.watch, self._kind == "revision"
         watch.strayed_at = watch.looked_at if is_edit and self._is_astray else None
         if self._kind == "correction":
@@ -123,8 +136,6 @@ class Recheck(LaterPages):
         else:
             watch.earlier_key = earlier_key if is_edit else None
         self.site.note_story(self.queued.url_id, self.traits, watch.looked_at)
-        await self._keep_pages(watch.article_id)
-        await self.tools.store.run(_adopt_pages, watch, self.pages, was_missing)
 
     async def _note_failure(self, failure: Failed) -> None:
         watch = self.watch

@@ -26,6 +26,7 @@ from newscrawler.core.sheet_keys import sheet_key
 from newscrawler.core.traits import SHORT, Fit, Traits, own_title, titles_agree
 from newscrawler.core.urls import url_id
 from newscrawler.core.utils import md5
+from newscrawler.core.validators import validators
 from newscrawler.errors import Failed, NotAnArticle, Refused
 from newscrawler.frontier import doubts
 from newscrawler.frontier.cluster.node import digest
@@ -83,7 +84,6 @@ class Story:
     _first: tuple[dict[str, str], Traits] | None = None
     _size: int = 0
     _is_complete: bool = False
-    _doubted_pages: list[int] = field(default_factory=list)
     _missing_page: str | None = None
     _partial: str | None = None
     _joined: Article | None = None
@@ -101,11 +101,6 @@ class Story:
             return False
         day = day_of(published)
         return not (self.queued.since or day) <= day <= (self.queued.until or day)
-
-    @property
-    def _has_copies(self) -> bool:
-        """Whether its pages are kept, for a later look to go on from."""
-        return self.tools.keeps_pages
 
     @property
     def hidden_by(self) -> set[str]:
@@ -223,8 +218,6 @@ class Story:
         except Failed as failure:
             await self.miss_later_page(failure)
             return
-        if reason or (self._cut is not Cut.NONE and self._partial):
-            self._doubted_pages.append(len(self.pages))
         self.site.note_page(key, traits)
         self.pages.append(article)
 
@@ -320,14 +313,9 @@ class Story:
 
     async def note_reading(self, watch: Watch) -> None:
         """What the next look is to be compared with."""
-        assert self._first
-        # A 304 names no next page, and says nothing of a wrong charset in a header.
-        is_read_anew = (self.pages[0].next_page and not self._has_copies) or self._lacks_a_sheet
-        is_read_anew = is_read_anew or self._outlasted == doubts.UNLIKE_ITS_ROW
-        headers, watch.pages = {} if is_read_anew else self._first[0], len(self.pages)
-        watch.etag, watch.last_modified = headers.get("ETag"), headers.get("Last-Modified")
-        links_on = self._is_complete and not (self._missing_page or self.is_suspect)
-        watch.later_pages, watch.doubted_pages = watch.pages - 1 + links_on, self._doubted_pages
+        watch.etag, watch.last_modified = self._validators()
+        watch.pages = len(self.pages)
+        watch.later_pages = watch.pages if self._is_complete else watch.pages - 1
         watch.text_key, watch.title_key = self.site.keys_of(self.traits)
         watch.reading_key = self.reading_key(await self.as_read())
         watch.reader, watch.is_left_open = self.reader(self.pages[0].url), self._is_left_open
@@ -335,6 +323,16 @@ class Story:
         watch.hidden_by = sorted(self.hidden_by)
         memory = self.site.memory
         watch.awaits_sheet = any(is_down(memory, it.sheet_urls, it.url) for it in self.pages)
+
+    def _validators(self) -> tuple[str | None, str | None]:
+        """Of its first page, unless a 304 would leave the next look without what it needs."""
+        assert self._first
+        needs_links = self.pages[0].next_page and (self._is_left_open or not self.tools.keeps_pages)
+        # What was unlike its row may have had a wrong charset in a header.
+        is_read_anew = (
+            needs_links or self._lacks_a_sheet or self._outlasted == doubts.UNLIKE_ITS_ROW
+        )
+        return validators({} if is_read_anew else self._first[0])
 
     def _keep_pages(self, owner_id: str) -> asyncio.Task[None]:
         kept = KeptStory(owner_id, self.seed, self.queued, self._kept[: max(1, len(self.pages))])

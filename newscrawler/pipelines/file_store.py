@@ -15,7 +15,7 @@ from scrapy.http.request import NO_CALLBACK
 from newscrawler.core.documents import READABLE, ending_of, name_in_header, name_in_url
 from newscrawler.core.drafts import Draft, too_large
 from newscrawler.core.urls import url_id
-from newscrawler.core.validators import conditions
+from newscrawler.core.validators import conditions, validators
 from newscrawler.downloads.causes import failure_of, status_failure
 from newscrawler.downloads.requests import page_request
 from newscrawler.downloads.responses import fetched
@@ -145,8 +145,8 @@ class FileStore:
         finally:
             stream.close()
         self._crawler.stats.inc_value("attachments/saved")
-        name, headers = given or name_in_url(response.url), fetched(response, None).headers
-        saved = Download(url_id(url), path, name, headers.get("ETag"), headers.get("Last-Modified"))
+        name = given or name_in_url(response.url)
+        saved = Download(url_id(url), path, name, *validators(fetched(response, None).headers))
         await self._database.write(attachments.note_downloads, saved)
         return Outcome(path, name=name)
 

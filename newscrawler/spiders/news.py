@@ -146,7 +146,7 @@ class NewsSpider(SeedSpider):
             await self.run(story.seed, request, story.note_item, partial(self._failed, story))
         if isinstance(story, Recheck) and story.is_there and (files := self._files()):
             story.has_replaced_file = await files.look_again(
-                story.stored, story.may_ask, story.part_options()
+                story.stored, story.take_request, story.part_options()
             )
 
     async def parse_article(self, response: Response) -> Output:

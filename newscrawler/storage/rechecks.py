@@ -44,10 +44,8 @@ class Watch:
     pages: int = 0
     # How many more it links to after its first, with one that proved to be another story.
     later_pages: int = 0
-    # Those of them that were believed only for staying the same. The second page is 1.
-    doubted_pages: Sequence[int] = ()
     looks: int = 1
-    # Requests for the pages of a new version that `looks` had no room for.
+    # Requests for later pages that `looks` leaves out, since they went to settle a change.
     overdrawn: int = 0
     # Its row has changed since the last look.
     has_new_row: bool = False
@@ -82,6 +80,8 @@ class Watch:
     parted_links: Sequence[str] = ()
     # The key of a change that counts only if the next look finds it too.
     unconfirmed: str | None = None
+    # The later pages that showed it. The second page is 1.
+    unconfirmed_pages: Sequence[int] = ()
     # The `reading_key` from before its last edit.
     earlier_key: str | None = None
     # Another address that has given it.

@@ -310,7 +310,10 @@ def compare(
 
 def compare_pages(pairs: Sequence[tuple[Article, Article]]) -> Difference:
     """Some of a story's pages, each as it was and as it is."""
-    return difference(*(join(list(pages)) for pages in zip(*pairs, strict=True)))
+    from newscrawler.extraction.joining import join_pages
+
+    old, new = map(join_pages, zip(*pairs, strict=True))
+    return difference(old, new, are_whole=False)
 
 
 def compare_with_kept(

@@ -356,6 +356,9 @@ def test_files_count_among_a_storys_five_requests(crawler):
     site, paths = Board(), [f"/{name}.pdf" for name in ("quay", "ferry", "crane", "tide")]
     site.etags = True
     site.routes |= {path: file(pdf(path)) for path in paths}
+    site.routes |= {"/a.pdf": redirect("/store/a"), "/b.pdf": redirect("/store/b")}
+    site.routes |= {path: file(pdf(path)) for path in ("/store/a", "/store/b")}
+    site.notice("school", "/a.pdf", "/b.pdf")
     site.notice("harbour", *paths[:3])
     site.notice("market", paths[3])
     crawler.seeds(site).crawl()
@@ -367,6 +370,12 @@ def test_files_count_among_a_storys_five_requests(crawler):
     asked = site.paths()
     assert [asked.count(path) for path in ("/harbour", "/market", *paths)] == [3, 3, 1, 1, 0, 1]
     assert {hit.status for hit in site.hits if hit.path in paths[:3]} == {304}
+    assert [asked.count(path) for path in ("/school", "/a.pdf", "/store/a", "/b.pdf")] == [
+        3,
+        1,
+        1,
+        0,
+    ]
 
 
 def test_a_file_under_every_story_is_the_sites(crawler):

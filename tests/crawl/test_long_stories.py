@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from tests.support import clock, prose
-from tests.support.newsroom import Newsroom, faults
+from tests.support.newsroom import PLACEHOLDER, Newsroom, faults
 from tests.support.server import NOT_FOUND, Reply, redirect
 from tests.support.sites import paragraphs
 
@@ -171,16 +171,96 @@ def test_a_removal_at_the_end_of_the_week_still_gets_its_second_look(crawler):
     assert max(map(len, site.pages_asked())) == 5
 
 
-def test_a_missing_page_is_tried_without_those_before_it(crawler):
+@pytest.mark.parametrize("mending", ["it comes", "its text joins the page before"])
+def test_a_missing_page_is_made_good(crawler, mending):
     site = Serial(5)
-    site.trouble = lambda path: "_4" in path and NOT_FOUND
-    visit(crawler.seeds(site), 0)
-    site.hits.clear()
-    visit(crawler, 1, 23)
-    assert site.pages_asked() == [[1, 4, 1, 4]]
-    site.trouble = lambda path: None
+    site.trouble = lambda path: "_5" in path and NOT_FOUND
+    visit(crawler.seeds(site), 0, 1, 23)
+    assert crawler.table()[0]["partial"] == "a missing page"
+    site.trouble, parts = lambda path: None, site.stories[0].parts
+    if mending != "it comes":
+        parts[3] += parts.pop()
     visit(crawler, 48)
     assert not faults(crawler.table(), [site]) and not crawler.failures()
+
+
+def test_a_placeholder_among_its_pages_is_asked_for_first(crawler):
+    site = Serial(5)
+    [story] = site.stories
+    own, story.parts[1] = story.parts[1], [PLACEHOLDER]
+    visit(crawler.seeds(site), 0)
+    story.parts[1] = own
+    visit(crawler, *HOUR_DAY_WEEK_MONTH)
+    assert crawler.table()[0]["body"].split("\n") == story.paragraphs
+
+
+def test_a_second_page_that_passed_for_whole_is_completed_with_no_revision(crawler):
+    def cut(path):
+        body = site.page(path).body
+        end = body.rindex(b"<p>") if "_2" in path else body.index(b"<footer")
+        return Reply(stream=lambda: [body[:end]])
+
+    site = Serial(2)
+    site.trouble = lambda path: "/a/" in path and cut(path)
+    visit(crawler.seeds(site), 0, 1)
+    assert crawler.lines()
+    site.trouble = lambda path: None
+    visit(crawler, *HOUR_DAY_WEEK_MONTH)
+    assert not faults(crawler.table(), [site])
+
+
+@pytest.mark.parametrize("has_validators", [True, False])
+def test_a_page_break_that_moves_is_no_edit_and_is_read_once(crawler, has_validators):
+    site = stored(crawler, 2, 2, 6, etags=has_validators)
+    for story, (taker, giver) in zip(site.stories, [(0, 1), (1, 0), (1, 0)], strict=True):
+        story.parts[taker].insert(3 * giver, story.parts[giver].pop(-taker))
+    visit(crawler, *HOUR_DAY_WEEK_MONTH)
+    assert not faults(crawler.table(), [site])
+    assert site.pages_asked()[2].count(2) == 1
+
+
+def test_later_pages_are_followed_to_their_new_addresses(crawler):
+    site = stored(crawler, 2)
+    [story] = site.stories
+    site.routes[story.path] = Reply(site.article(story).body.replace(b"_2.html", b"-2.html"))
+    site.trouble = lambda path: (
+        site.article(story, 1) if "-2" in path else "_2" in path and NOT_FOUND
+    )
+    visit(crawler, 1, 23)
+    story.parts[1][1] += f" {CORRECTION}"
+    site.edited(story)
+    visit(crawler, 24 * 6)
+    assert not faults(crawler.table(), [site])
+
+
+def test_a_change_at_the_end_of_the_week_gets_the_look_that_settles_it(crawler):
+    site = stored(crawler, 3, 2, 3, 2)
+    visit(crawler, 1, 23)
+    first, second, held_up, strayed = site.stories
+    for story, part in ((first, 0), (second, 1)):
+        story.parts[part][1] = prose.paragraph(Random(f"{story.path} again"), "en")
+    held_up.parts[0][0] += f" {CORRECTION}"
+    for story in (first, second, held_up):
+        site.edited(story)
+    own = strayed.parts[1]
+    strayed.parts[1] = [prose.paragraph(Random(f"stray {n}"), "en") for n in range(3)]
+    site.trouble = lambda path: path == site.address(held_up, 2) and Reply(status=503)
+    visit(crawler, 24 * 6)
+    site.trouble, strayed.parts[1] = lambda path: None, own
+    visit(crawler, 2, 24, 2, 96)
+    assert not faults(crawler.table(), [site])
+
+
+def test_a_figure_at_the_foot_of_a_page_is_no_counter(crawler):
+    site = Serial(3)
+    [story] = site.stories
+    story.parts[2] += [prose.paragraph(Random(n), "en") for n in range(4)]
+    story.parts[1].append("Confirmed dead: 12")
+    visit(crawler.seeds(site), 0)
+    story.parts[1][-1] = "Confirmed dead: 47"
+    site.edited(story)
+    visit(crawler, 1, 23, 24 * 6, 2)
+    assert not faults(crawler.table(), [site])
 
 
 def test_with_no_kept_pages_a_story_is_read_whole_or_not_at_all(crawler):

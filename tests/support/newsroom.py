@@ -201,7 +201,7 @@ class Looks:
     """
 
     def __init__(self, sites):
-        self.sites, self.counts, self._before, self._held = sites, Counter(), Counter(), {}
+        self.sites, self.counts, self._before, self._held = sites, Counter(), {}, {}
 
     def note(self, rows, is_killed):
         """A killed run cannot note the looks that it had under way."""
@@ -210,12 +210,17 @@ class Looks:
             for story in site.stories:
                 url, second = site.url(story), site.second_page(story)
                 key = url, getattr(story, "era", 0)
-                requests = site.own_requests(story), site.paths().count(second)
+                so_far = Counter(
+                    own=site.own_requests(story),
+                    second=site.paths().count(second),
+                    sent=site.sent_to[story.path],
+                )
+                new, self._before[url] = so_far - self._before.get(url, Counter()), so_far
                 if key in self._held and not is_killed:
-                    self.counts[key] += requests[0] - self._before[url, 0]
+                    self.counts[key] += new["own"]
                     if self._held[key] == (story.title, "\n".join(story.paragraphs)):
-                        self.counts[key] += requests[1] - self._before[url, 1]
-                self._before[url, 0], self._before[url, 1] = requests
+                        # Another story's link that is sent here reads on to the second page too.
+                        self.counts[key] += max(0, new["second"] - new["sent"])
                 row = by_url.get(url)
                 if row and (not key[1] or row["title"] == story.title):
                     self._held[key] = row["title"], row["body"]
