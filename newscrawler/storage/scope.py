@@ -21,6 +21,8 @@ Condition = ColumnElement[bool]
 # Up to so many articles are looked up by their ids. More are met soon enough on a walk over all.
 FEW = 10_000
 _EVER = 2**62
+# Made once, since an alias copies every column.
+_OTHERS = articles.alias()
 
 
 def count_up_to(connection: Connection, query: Select[Any], most: int) -> int:
@@ -67,9 +69,8 @@ class Scope:
             self._narrow(_is_listed_by(self.seed_ids), theirs)
         wanted: dict[str, Any] = {name: getattr(filters, name) or None for name in MARKS}
         self._marks = _kinds(articles, Filters(**wanted))
-        other = articles.alias()
-        for test, same in zip(_kinds(articles, filters), _kinds(other, filters), strict=True):
-            self._narrow(test, select(other.c.id).where(same))
+        for test, same in zip(_kinds(articles, filters), _kinds(_OTHERS, filters), strict=True):
+            self._narrow(test, select(_OTHERS.c.id).where(same))
         if filters.since:
             self.earliest = seconds(start := start_of(filters.since))
             if not start.tzinfo:
@@ -139,8 +140,7 @@ class Scope:
     def _candidates(self) -> Select[Any] | None:
         if self._few is not None or not self.is_dated:
             return self._few
-        other = articles.alias()
-        dated = select(other.c.id).where(other.c.sort_time.between(self.earliest, self.latest))
+        dated = select(_OTHERS.c.id).where(_OTHERS.c.sort_time.between(self.earliest, self.latest))
         return dated if count_up_to(self._connection, dated, FEW + 1) <= FEW else None
 
     def as_tests(self) -> list[Condition]:
