@@ -81,7 +81,7 @@ def test_the_demo_collects_its_site_ends_in_the_monitor_and_leaves_the_users_set
     assert timedelta(0) <= lag <= timedelta(seconds=2 * PATIENCE)
     has_browser = installed.is_at_hand()
     stories = [s for s in site.stories(now - lag) if has_browser or s.section != "night"]
-    assert len(crawler.lines()) - 1 == len(stories) == 61 + 3 * has_browser
+    assert len(crawler.lines()) - 1 == len(stories) == 61 + 3 * has_browser, crawler.reasons()
     for story in stories:
         row = stored[story.title]
         assert row["url"].endswith(story.path)

@@ -3,14 +3,14 @@
 import json
 import os
 import shutil
-import socket
 import subprocess
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 
 import botocore.session
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
+from .mysql import free_port
 from .runner import ROOT, wait_until
 
 BUCKET, KEY, SECRET = "pictures", "crawler", "s3-secret-of-the-test"
@@ -30,9 +30,7 @@ def whats_missing():
 class Server:
     def __init__(self, folder):
         self._folder = folder
-        with ExitStack() as stack:
-            taken = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in _PORTS]
-            self._ports = dict(zip(_PORTS, (s.getsockname()[1] for s in taken), strict=True))
+        self._ports = {flag: free_port() for flag in _PORTS}
         endpoint = f"http://127.0.0.1:{self._ports['-s3.port']}"
         self.environment = {
             "AWS_ENDPOINT_URL": endpoint,
