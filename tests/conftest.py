@@ -34,7 +34,6 @@ def pytest_configure():
 
 def pytest_sessionfinish():
     """Or pytest's last collections would take seconds."""
-    gc.collect()
     gc.freeze()
 
 

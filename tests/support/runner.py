@@ -24,12 +24,15 @@ PATIENCE = 120
 running_logs = []
 
 
-def wait_until(condition, seconds=PATIENCE):
+def wait_until(condition, seconds=PATIENCE, pause=time.sleep):
     deadline = time.perf_counter() + seconds
-    while not (result := condition()):
+    while True:
+        used = time.thread_time()
+        if result := condition():
+            return result
         assert time.perf_counter() < deadline, f"it never happened{shown(*running_logs)}"
-        time.sleep(0.05)
-    return result
+        # One that runs a command would otherwise take the processor from what it waits for.
+        pause(min(max(0.05, 4 * (time.thread_time() - used)), 0.3))
 
 
 def shown(*logs):

@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from unittest.mock import patch
 
@@ -29,7 +30,13 @@ def hurry_until(condition, gain=20):
     shorter than a download's time-out and a lease, so a busy machine cannot make them run out.
     """
     steps = iter([0.15] * int(gain / 0.15))
-    return wait_until(lambda: condition() or clock.jump(next(steps, 0)))
+
+    def pause(seconds):
+        for _ in range(round(seconds / 0.05)):
+            clock.jump(next(steps, 0))
+            time.sleep(0.05)
+
+    return wait_until(condition, pause=pause)
 
 
 class WarmRunner(Runner):
