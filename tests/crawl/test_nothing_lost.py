@@ -216,8 +216,6 @@ def test_a_dropped_connection_is_opened_again_without_a_word(mysql_crawler, mysq
 
 
 def test_a_run_waits_while_another_program_locks_sqlite(crawler):
-    # SQLite waits for a lock by a clock of its own.
-    crawler.constants["newscrawler.storage.connection._BUSY_SECONDS"] = 1
     site = Desk()
     urls = [site.add("/0")]
     with crawler.seeds(site).watching() as process:
