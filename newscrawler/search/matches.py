@@ -74,7 +74,9 @@ class Matches:
         filters: Filters,
         *conditions: scope.Condition,
         up_to: int | None = None,
+        reread: int = 0,
     ) -> None:
+        """The last `reread` articles of the index are read as if it lacked them."""
         self._query = parse(filters.q or "")
         self._connection, self._dialect = connection, connection.dialect.name
         allowed = scope.Scope(connection, filters)
@@ -88,7 +90,7 @@ class Matches:
         # What arrives or changes later is left to the next search.
         self._last_queued = connection.scalar(select(func.max(search_queue.c.id))) or 0
         self.last_id = last_id(connection) if up_to is None else min(up_to, last_id(connection))
-        self._indexed_up_to: int = min(progress.indexed_up_to, self.last_id)
+        self._indexed_up_to: int = min(max(0, progress.indexed_up_to - reread), self.last_id)
         self._all_indexed = range(1, self._indexed_up_to + 1)
         self._allowed = allowed.few_ids()
         if self._allowed is not None:

@@ -51,6 +51,18 @@ def test_indexers_that_overlap_or_die_skip_and_double_nothing(any_crawler):
         assert ids(connection, "777") == [778]
 
 
+def test_a_cursor_passes_nothing_over_while_mysql_cannot_find_its_newest_terms(mysql_crawler):
+    with connected(mysql_crawler) as connection:
+        urls = store(connection, *(story(f"An otter, number {n}") for n in range(510)))
+        index.catch_up(connection)
+        documents = schema.search_documents
+        connection.execute(documents.delete().where(documents.c.article_id > 490))
+        connection.commit()
+        assert len(queries.matching_ids(connection, Filters("otter"))) == 490
+        page = queries.arrived(connection, Filters("otter"), 1000)
+    assert [row["url"] for row in page.articles] == urls
+
+
 def test_a_changed_text_is_found_by_its_new_words_alone(any_crawler):
     with connected(any_crawler) as connection:
         store(connection, story(body="old"), story(body="old"))
