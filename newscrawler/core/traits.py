@@ -130,7 +130,7 @@ def traits_of(article: Article, row: Link | None) -> Traits:
     is_dated = _is_dated(article)
     day = day_of(article.published_at) if is_dated and article.published_at else ""
     # A first page is no measure of its story.
-    size = max(width(body), SHORT if article.next_page else 0)
+    size = max(width(body), SHORT if article.next_page and not is_placeholder(article) else 0)
     # "See the attachment" is as many stories as it has attachments.
     media = " ".join(_MEDIA.findall(article.body_html)) if size < SHORT else ""
     files = [file.url for file in article.attachments]
@@ -179,6 +179,13 @@ def _beside_headline(article: Article) -> str:
 def _is_excuse(text: str) -> bool:
     cues, size = len(terms(text) & _CUES), width(text)
     return cues >= 1 + (size >= _A_SENTENCE) and cues * _LETTERS_A_CUE >= size
+
+
+def is_placeholder(page: Article) -> bool:
+    """Of one of a story's several pages, any of which may be short. Credits are no sentence."""
+    said = _beside_headline(page)
+    is_brief = _A_SENTENCE <= width(said) < SHORT and not _MEDIA.search(page.body_html)
+    return is_brief and bool(_FULL_STOP.search(f"{said[-2:]} ")) and _is_excuse(said)
 
 
 def _is_code(text: str) -> bool:

@@ -7,9 +7,10 @@ from statistics import median
 from typing import Any
 
 from newscrawler.core.attached import stored_files
+from newscrawler.core.edits import Difference
 from newscrawler.core.kept import KeptPage
 from newscrawler.core.models import Article
-from newscrawler.core.traits import traits_of
+from newscrawler.core.traits import is_placeholder, traits_of
 from newscrawler.core.urls import url_id
 from newscrawler.core.validators import conditions, validators
 from newscrawler.errors import Failed, Refused
@@ -77,9 +78,9 @@ class LaterPages(Comparing):
         if self._is_unchanged:
             if self.watch.later_pages and self._room:
                 await self._begin_with_its_copy()
-        elif self._is_replaced or self._is_unsettled:
-            self._reads_all = True
-        elif self.pages[0].next_page and not await self._load_copies():
+            return
+        self._reads_all = self._is_replaced or self._is_unsettled
+        if self.pages[0].next_page and not await self._load_copies() and not self._reads_all:
             self._go_on_without_copies()
 
     async def _load_copies(self) -> bool:
@@ -147,7 +148,8 @@ class LaterPages(Comparing):
     def later_page_options(self, url: str) -> dict[str, Any]:
         meta = {} if self._is_needed(url) else self.part_options()
         old = self._old_pages[len(self.pages) : len(self._copies)]
-        if not (old and url_id(old[0].url) == url_id(url) and any(validators(old[0].headers))):
+        is_kept = old and url_id(old[0].url) == url_id(url) and any(validators(old[0].headers))
+        if self._is_unsettled or not is_kept:
             return {"meta": meta}
         headers = conditions(*validators(old[0].headers))
         return {"headers": headers, "meta": meta | {"handle_httpstatus_list": [304]}}
@@ -192,6 +194,17 @@ class LaterPages(Comparing):
             return comparison
         found = await self.tools.workers.run_for(partial(jobs.compare_pages, pairs), article.url)
         return comparison._replace(difference=found)
+
+    def _stood_in(self, comparison: Comparison) -> bool:
+        return self._has_lost_only_placeholders or super()._stood_in(comparison)
+
+    def _has_lost_a_stand_in(self, found: Difference) -> bool:
+        return self._has_lost_only_placeholders or super()._has_lost_a_stand_in(found)
+
+    @property
+    def _has_lost_only_placeholders(self) -> bool:
+        changed = [self._copies[number] for number in self._changed_pages]
+        return len(self._copies) > 1 and bool(changed) and all(map(is_placeholder, changed))
 
     @property
     def _changed_pages(self) -> list[int]:

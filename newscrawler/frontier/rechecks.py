@@ -74,7 +74,9 @@ class Recheck(LaterPages):
         watch.bounces = self._hops.bounces
         if not failure:
             later = self._changed_pages if self._copies else range(len(self.pages))
-            watch.unconfirmed_pages = [number for number in later if number and is_open]
+            # Another text is read whole if it comes again, and else needs no page.
+            is_needed = is_open and not self._is_replaced
+            watch.unconfirmed_pages = [number for number in later if number and is_needed]
 
     async def take_its_rows_word(self) -> None:
         """That it is back, in place of a look."""

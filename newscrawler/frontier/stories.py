@@ -23,7 +23,7 @@ from newscrawler.core.models import Article, DateHabits, KnownSheets
 from newscrawler.core.recurring import without_recurring
 from newscrawler.core.seeds import Seed
 from newscrawler.core.sheet_keys import sheet_key
-from newscrawler.core.traits import SHORT, Fit, Traits, own_title, titles_agree
+from newscrawler.core.traits import SHORT, Fit, Traits, is_placeholder, own_title, titles_agree
 from newscrawler.core.urls import url_id
 from newscrawler.core.utils import md5
 from newscrawler.core.validators import validators
@@ -247,6 +247,8 @@ class Story:
     def _doubt_of_later_page(self, key: str, article: Article, traits: Traits) -> Reason | None:
         if doubts.has_stood_in(key, traits, self.site):
             return doubts.SHARED
+        if is_placeholder(article):
+            return doubts.NO_CONTINUATION
         is_foreign = self._has_another_headline(article)
         is_in_step = traits.is_dated and article.published_at == self.pages[0].published_at
         is_ruled = self._is_paged_by_rule() and not traits.is_short

@@ -184,10 +184,35 @@ def test_a_missing_page_is_made_good(crawler, mending):
     assert not faults(crawler.table(), [site]) and not crawler.failures()
 
 
-def test_a_placeholder_among_its_pages_is_asked_for_first(crawler):
+@pytest.mark.parametrize("part", [0, 1, 2])
+def test_a_placeholder_for_one_of_its_pages_is_no_part_and_no_version_of_it(crawler, part):
+    site = Serial(3)
+    [story] = site.stories
+    own, story.parts[part] = story.parts[part], [PLACEHOLDER]
+    visit(crawler.seeds(site), 0, 1, 1)
+    assert not part or PLACEHOLDER not in crawler.table()[0]["body"]
+    story.parts[part] = own
+    visit(crawler, 23, 24 * 6)
+    assert not faults(crawler.table(), [site])
+
+
+def test_a_placeholder_is_no_edit_of_a_page_and_a_short_page_is_no_placeholder(crawler):
+    site = Serial(2, 2, 2)
+    endings = "Text by Ann Lee, editing by the website editors", "The council meets again in May."
+    for story, ending in zip(site.stories, endings, strict=False):
+        story.parts[1] = [ending]
+        site.edited(story, revision=1)
+    visit(crawler.seeds(site), 0)
+    assert len(crawler.lines()) == 3 and not crawler.failures()
+    before, site.stories[2].parts[1] = crawler.table(), [PLACEHOLDER]
+    visit(crawler, *HOUR_DAY_WEEK_MONTH)
+    assert crawler.table() == before
+
+
+def test_a_page_far_shorter_than_the_others_is_asked_for_first(crawler):
     site = Serial(5)
     [story] = site.stories
-    own, story.parts[1] = story.parts[1], [PLACEHOLDER]
+    own, story.parts[1] = story.parts[1], ["A reporter is travelling to the scene."]
     visit(crawler.seeds(site), 0)
     story.parts[1] = own
     visit(crawler, *HOUR_DAY_WEEK_MONTH)
