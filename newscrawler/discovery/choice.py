@@ -136,7 +136,8 @@ def _nearest(blocks: list[Block], landmark: Box) -> list[Block]:
     depths = {
         block: common_box(block.box, landmark).depth
         for block in blocks
-        if not block.region & OFF_STAGE and (block.merit >= 1 or _has_story_urls(block))
+        if not block.region & OFF_STAGE
+        if block.merit >= 1 or _has_story_urls(block) or _are_cards(block.entries)
     }
     innermost = max(depths.values(), default=0)
     return [block for block, depth in depths.items() if depth == innermost]
@@ -178,7 +179,8 @@ def _is_list(outline: Outline, block: Block, paged: bool) -> bool:
     convincing = sum(entry.is_convincing for entry in entries)
     if paged:
         least = 1.2 if len(entries) < 5 else 1
-        return 2 * convincing >= len(entries) or block.merit >= least or _has_story_urls(block)
+        is_strong = 2 * convincing >= len(entries) or block.merit >= least
+        return is_strong or _has_story_urls(block) or _are_cards(entries)
     if len(entries) < 3:
         # The last rows that a button loads are all there is.
         is_all = len({it.address.key for it in outline.anchors[:9] if it.address}) == len(entries)
@@ -195,6 +197,14 @@ def _is_list(outline: Outline, block: Block, paged: bool) -> bool:
     # Bare links, of which only the length of the texts says that they are no menu.
     long_enough = fmean(entry.fullness for entry in entries) > 0.85
     return len(entries) >= 5 and long_enough and block.merit > 0.8 and not block.region & OFF_STAGE
+
+
+def _are_cards(entries: list[Entry]) -> bool:
+    """Short titles with no dates, each a heading or over a summary, that lead into one folder."""
+    if len(entries) < 3 or len({it.folder for it in entries}) > 1:
+        return False
+    are_set = all((it.in_heading or it.summarised) and not it.in_prose for it in entries)
+    return are_set and fmean(it.fullness for it in entries) > 0.3
 
 
 def _stands_out(entry: Entry) -> bool:

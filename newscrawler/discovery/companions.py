@@ -72,12 +72,12 @@ def is_of_section(outline: Outline, block: Block) -> bool:
 def _like_stories(outline: Outline, entries: list[Entry], main: Block) -> list[Entry]:
     """Where most of a block's rows are plainly stories, so are those with less to show."""
 
-    folders = set(map(_folder, main.entries[:20]))
+    folders = {it.folder for it in main.entries[:20]}
 
     def is_story(entry: Entry) -> bool:
         address = entry.address
         if address.shape in main.shapes:
-            is_worded = entry.fullness > 0.8 and _folder(entry) in folders
+            is_worded = entry.fullness > 0.8 and entry.folder in folders
             is_card = entry.in_heading and entry.summarised and entry.pictured
             return (
                 entry.is_convincing
@@ -95,10 +95,6 @@ def _like_stories(outline: Outline, entries: list[Entry], main: Block) -> list[E
         return stories
     sure, host = set(stories), outline.address.host
     return [it for it in without_strays(entries) if it in sure or it.address.host == host]
-
-
-def _folder(entry: Entry) -> str:
-    return entry.address.key.partition("?")[0].rstrip("/").rpartition("/")[0]
 
 
 def _are_twins(one: Block, other: Block) -> bool:
@@ -127,12 +123,12 @@ def without_strays(entries: list[Entry]) -> list[Entry]:
     shapes = Counter(entry.address.shape for entry in entries)
     usual = max(shapes.values())
     stories = sum(entry.url_type is UrlType.STORY for entry in entries)
-    folders = Counter(map(_folder, entries))
+    folders = Counter(it.folder for it in entries)
     return [
         entry
         for entry in entries
         if entry.is_convincing
-        or (entry.is_full_row and 2 * folders[_folder(entry)] > len(entries))
+        or (entry.is_full_row and 2 * folders[entry.folder] > len(entries))
         or (entry.url_type is UrlType.STORY and entry.title)
         or (2 * shapes[entry.address.shape] > usual and (entry.title or entry.pictured))
         or (entry.fullness > 0.8 and 2 * stories < len(entries))

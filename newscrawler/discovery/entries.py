@@ -43,6 +43,10 @@ class Entry:
         self.merit = merit * (0.6 if self.url_type is UrlType.INDEX else 1)
 
     @property
+    def folder(self) -> str:
+        return self.address.key.partition("?")[0].rstrip("/").rpartition("/")[0]
+
+    @property
     def has_own_title(self) -> bool:
         """Whether the title is in the link, and not just beside it."""
         return bool(self.title) and self.title[:8] in self.row.anchor.text
@@ -94,7 +98,9 @@ def _is_dated(outline: Outline, row: Row) -> bool:
     for index in range(box.first_text, box.end_text):
         if index != headline and outline.is_time(index):
             return True
-    is_bare = box is link or box.tag in ("dt", "h2", "h3", "h4")
+    is_bare = box.tag in ("dt", "h2", "h3", "h4") or (
+        (box.first_text, box.end_text) == (link.first_text, link.end_text)
+    )
     return is_bare and any(map(outline.is_time, (*row.before, *row.after)))
 
 

@@ -87,7 +87,9 @@ def front_stories(outline: Outline, blocks: list[Block]) -> list[Block] | None:
     typical = [it.entry for it in sure if families[it.family] >= usual]
     hosts = {outline.address.host, *PLATFORMS, *(it.address.host for it in typical)}
     end = max(it.row.anchor.index for it in typical)
-    folders, in_blocks = Counter(it.folder for it in sure), Counter(it.block for it in sure)
+    folders, keys = Counter(it.folder for it in sure), {it.entry.address.key for it in sure}
+    # A row's title, date and picture are in as many blocks, and its best link speaks for them all.
+    in_blocks = Counter(block for block in blocks for it in block.entries if it.address.key in keys)
     habits = _Habits(families, folders, in_blocks, hosts, usual, end)
     kept: dict[Block, list[Entry]] = {}
     for candidate in candidates:
@@ -106,7 +108,8 @@ def _candidates(blocks: list[Block]) -> list[_Candidate]:
         # A row's link to its comments, topic or source shows no headline but its neighbour's.
         if entry.title and not entry.has_own_title and owners.get(entry.title, key) != key:
             continue
-        rank = (not block.region & Region.NAVIGATION, entry.fullness > 0.5, entry.merit)
+        is_worded = entry.fullness > 0.5 or entry.has_own_title
+        rank = (not block.region & Region.NAVIGATION, is_worded, entry.merit)
         if key not in best or rank > best[key][0]:
             best[key] = rank, entry, block
     found = (_candidate(entry, block) for _, entry, block in best.values())
@@ -179,6 +182,16 @@ def _name(address: Address) -> str:
     return address.site.partition(".")[0] if address.site[-1:].isalpha() else address.site
 
 
+def _is_beside_its_like(candidate: _Candidate) -> bool:
+    """Whether its address is in the folder of most others in its block, unlike a section's."""
+    entries, own = candidate.block.entries[:30], candidate.entry
+    alike = sum(it.folder == own.folder for it in entries)
+    # Sections are at the top of a site too.
+    is_told = own.in_heading or own.dated or "/" in own.folder
+    is_titled = bool(own.title) and own.url_type is not UrlType.INDEX
+    return is_told and is_titled and 2 * alike > len(entries)
+
+
 def _is_story(candidate: _Candidate, habits: _Habits) -> bool:
     entry, region = candidate.entry, candidate.block.region
     address = entry.address
@@ -207,7 +220,8 @@ def _is_story(candidate: _Candidate, habits: _Habits) -> bool:
         return is_named and is_placed and address.host in habits.hosts
     # What is left has a short title or none, or else a short slug.
     is_among_stories = 2 * habits.blocks[candidate.block] > len(candidate.block.entries)
-    if is_among_stories and entry.is_full_row and address.host in habits.hosts:
+    is_set_so = entry.is_full_row or _is_beside_its_like(candidate)
+    if is_among_stories and is_set_so and address.host in habits.hosts:
         return True
     is_in_use = is_usual and habits.folders[candidate.folder] > 0
     if entry.url_type is UrlType.STORY and _NUMBERED.search(written):

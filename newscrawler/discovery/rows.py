@@ -10,7 +10,9 @@ from newscrawler.discovery.names import names_title
 from newscrawler.discovery.outline import HEADINGS, Anchor, Box, Outline, common_box
 from newscrawler.discovery.wording import (
     HEADLINE_WIDTH,
+    is_dated_name,
     label_width,
+    says_something,
 )
 
 _TEXT_TAGS = ("p", "blockquote")
@@ -36,6 +38,13 @@ def is_heading(box: Box) -> bool:
         if above.tag in HEADINGS or (above.names and above.links < 3 and names_title(above.names)):
             return True
     return False
+
+
+def is_worded(anchor: Anchor) -> bool:
+    """Whether a link's text could be a title: it is no date, "Read more" or way to the comments."""
+    if anchor.width < HEADLINE_WIDTH and "#" in (anchor.box.element.attr("href") or ""):
+        return False
+    return says_something(anchor.text) or is_dated_name(anchor.text)
 
 
 def is_in_prose(outline: Outline, anchor: Anchor) -> bool:
@@ -74,7 +83,9 @@ def rows_of(outline: Outline, anchors: list[Anchor]) -> list[Row]:
     for run, depths in zip(runs, pairwise(shared), strict=False):
         anchor = run[0]
         if len(run) > 1:
-            anchor = max(run, key=lambda each: (is_heading(each.box), min(each.width, 30)))
+            anchor = max(
+                run, key=lambda each: (is_heading(each.box), is_worded(each), min(each.width, 30))
+            )
         box = _row_box(outline, anchor, max(depths))
         rows.append(Row(anchor, box))
     _add_gaps(outline, rows)

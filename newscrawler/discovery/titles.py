@@ -2,20 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from itertools import chain
 
-from newscrawler.core.plain_text import strip_punctuation, tidy
+from newscrawler.core.plain_text import tidy
 from newscrawler.discovery.names import names_title
 from newscrawler.discovery.outline import HEADINGS, Anchor, Box, Outline
-from newscrawler.discovery.rows import MOST_TEXTS, Row, is_heading
+from newscrawler.discovery.rows import MOST_TEXTS, Row, is_heading, is_worded
 from newscrawler.discovery.wording import (
     AGO,
     ATTACHED_DAY,
     HEADLINE_WIDTH,
     is_dated_name,
-    is_read_more,
     is_time,
     label_width,
+    says_something,
 )
 
 _INLINE_TAGS = {"b", "strong", "i", "em", "u", "font", "mark", "sub", "sup", "wbr"}
@@ -26,7 +26,17 @@ _CLIPPED = re.compile(r"(?:\.{2,6}|[…⋯]{1,2}|。{3})$")
 def title_of(outline: Outline, row: Row) -> str:
     """The row's headline, as it is shown. Empty if there is none."""
     box, text = row.anchor.box, row.anchor.text
-    if shown := _headline_in(outline, _heading_over(outline, row.anchor) or box):
+    if twin := _titled_twin(outline, row.anchor):
+        return _headline_in(outline, twin.box) or twin.text
+    is_headed = row.box.headings and not is_heading(box) and outline.headlines(row.box) < 3
+    if (
+        is_headed
+        and text
+        and not is_worded(row.anchor)
+        and (shown := _headline_in(outline, row.box))
+    ):
+        return shown
+    if shown := _headline_in(outline, box):
         return shown
     is_dated = is_time(text) and not AGO.search(text)
     if is_dated and (is_dated_name(text) or (box.parent and box.parent.tag in HEADINGS)):
@@ -36,18 +46,24 @@ def title_of(outline: Outline, row: Row) -> str:
     # A daily bulletin may have no name but its day.
     if is_dated and box.first_text == row.box.first_text and label_width(shown) < 12:
         shown = ""
-    return shown or next(filter(_says_something, _attribute_lines(row)), text if is_dated else "")
+    return shown or next(filter(says_something, _attribute_lines(row)), text if is_dated else "")
 
 
-def _heading_over(outline: Outline, anchor: Anchor) -> Box | None:
-    """A linked summary is no title where a heading, however short, leads to the same story."""
-    if anchor.width < _SUMMARY_WIDTH or not anchor.address or is_heading(anchor.box):
+def _titled_twin(outline: Outline, anchor: Anchor) -> Anchor | None:
+    """The row's link to the same story that has its title, however short, if this one has not.
+
+    A row also links its date, its summary, its comments and "Read more" to the story.
+    """
+    is_summary = anchor.width >= _SUMMARY_WIDTH
+    if not (anchor.text and anchor.address) or is_heading(anchor.box):
         return None
-    for it in outline.anchors[max(anchor.index - 8, 0) : anchor.index]:
-        is_same = it.address and it.address.url == anchor.address.url
-        if is_same and is_heading(it.box) and _says_something(it.text):
-            return it.box
-    return None
+    if not is_summary and is_worded(anchor):
+        return None
+    near = outline.anchors[max(anchor.index - 12, 0) : anchor.index + 8]
+    url = anchor.address.url
+    twins = [it for it in near if it.address and it.address.url == url and is_worded(it)]
+    plain = (it for it in twins if it.width < 2 * _SUMMARY_WIDTH and not is_summary)
+    return next(chain((it for it in twins if is_heading(it.box)), plain), None)
 
 
 def whole_title(row: Row) -> str:
@@ -79,7 +95,7 @@ def _headline_in(outline: Outline, box: Box) -> str:
     if box.end_text - box.first_text < 2:
         text = outline.texts[box.first_text][:1000] if box.end_text > box.first_text else ""
         text = text and _without_day(text)
-        return text if text and _says_something(text) else ""
+        return text if text and says_something(text) else ""
     parts: dict[Box, bool] = {}
     for index in range(box.first_text, min(box.end_text, box.first_text + MOST_TEXTS)):
         holder, marked = _holder(outline.owners[index], box)
@@ -87,7 +103,8 @@ def _headline_in(outline: Outline, box: Box) -> str:
     for as_title in (True, False):
         short = []
         for holder in [it for it, marked in parts.items() if marked is as_title]:
-            if _says_something(text := _part_text(outline, holder, holder is box)):
+            text = _part_text(outline, holder, holder is box)
+            if says_something(text) or (as_title and is_dated_name(text)):
                 if label_width(text) >= HEADLINE_WIDTH:
                     return _without_day(text)
                 short.append(text)
@@ -138,9 +155,3 @@ def _part_text(outline: Outline, holder: Box, own_only: bool) -> str:
         # Only the element knows where there were spaces between its texts.
         return tidy(holder.element.to_text() if holder.element.find("br") else holder.element.text)
     return " ".join(kept)
-
-
-@lru_cache(1024)
-def _says_something(text: str) -> bool:
-    words = strip_punctuation(text)
-    return any(map(str.isalpha, words)) and not is_read_more(words) and not is_time(words)

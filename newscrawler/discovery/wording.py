@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from newscrawler.core.plain_text import width
+from newscrawler.core.plain_text import strip_punctuation, width
 from newscrawler.core.wordlists import alternatives, phrases
 
 # The width from which a link's text is more likely a headline than a menu entry.
@@ -80,6 +80,12 @@ def _in_lower_case(source: str) -> re.Pattern[str]:
 
 def is_read_more(text: str) -> bool:
     return bool(_READ_MORE.fullmatch(text[:200].lower()))
+
+
+@lru_cache(1024)
+def says_something(text: str) -> bool:
+    words = strip_punctuation(text)
+    return any(map(str.isalpha, words)) and not is_read_more(words) and not is_time(words)
 
 
 # The text of a link that leads to a story without naming it.
