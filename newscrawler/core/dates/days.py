@@ -141,7 +141,9 @@ def _either_order(found: re.Match[str], context: Context) -> date | None:
     if order := settled_order(found, readings, context.known_days):
         return readings[order]
     if context.language in _YEAR_FIRST_LANGUAGES:
-        return None if has_year else readings["mdy"]
+        # Such a language has no custom for a year that comes last, but the site may have.
+        usual = context.usual_order() if has_year and context.usual_order else None
+        return readings[usual] if usual else None if has_year else readings["mdy"]
     if order := _customary_order(found["mark"], context):
         return readings[order]
     # Nothing has been published on a day that is still to come.
