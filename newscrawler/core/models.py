@@ -138,6 +138,8 @@ class Article:
     hidden_by: frozenset[str] = frozenset()
     # Of a story that was joined: the lines that open and close each of its pages.
     page_edges: frozenset[str] = frozenset()
+    # The dateline's unmarked words by their place. Other stories show which place is the author's.
+    possible_names: dict[str, str] = field(default_factory=dict)
 
     @property
     def is_file(self) -> bool:

@@ -1,4 +1,4 @@
-"""Text that recurs across a site's stories is the site's, and not the story's."""
+"""What recurs across a site's stories: text that is the site's, and the place of the byline."""
 
 import re
 from collections import Counter
@@ -9,10 +9,12 @@ from itertools import chain
 
 from newscrawler.core.models import Article
 from newscrawler.core.plain_text import tidy
-from newscrawler.core.traits import FOOT_LINES, TOP_LINES, line_key
+from newscrawler.core.traits import FOOT_LINES, TOP_LINES, line_key, place_key
 
 _LEAST_STORIES = 5
 _LEAST_SHARE = 0.6
+# Of those whose author's name is known by its form, and stands in one place.
+_LEAST_SIGNED, _LEAST_SIGNED_SHARE = 3, 0.4
 # Of a story's text. More would be a form that is filled in, and that is the story.
 _MOST_REMOVED = 0.35
 _TAG = re.compile(r"<[^>]*>")
@@ -21,12 +23,21 @@ _TAG = re.compile(r"<[^>]*>")
 def recurring_lines(edges: Sequence[Collection[int]]) -> frozenset[int]:
     """`edges` has the keys of the first and last lines of a site's latest stories."""
     least = max(_LEAST_STORIES, _LEAST_SHARE * len(edges))
+    signed = max(_LEAST_SIGNED, _LEAST_SIGNED_SHARE * len(edges))
     counts = Counter(chain.from_iterable(edges))
-    return frozenset(key for key, count in counts.items() if count >= least)
+    return frozenset(
+        key for key, count in counts.items() if count >= (signed if key < 0 else least)
+    )
 
 
 def without_recurring(article: Article, recurring: Collection[int]) -> Article:
-    """Only unbroken runs at the top and the foot go, and files that no label calls attached."""
+    """Only unbroken runs at the top and the foot go, and files that no label calls attached.
+
+    A story with no author gets the name that stands where the other stories have theirs.
+    """
+    names = [name for at, name in article.possible_names.items() if place_key(at) in recurring]
+    if names and not article.authors:
+        article = replace(article, authors=names[:1])
     if article.attachments:
         files = [f for f in article.attachments if f.is_certain or line_key(f.url) not in recurring]
         article = replace(article, attachments=files)

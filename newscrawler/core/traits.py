@@ -57,6 +57,7 @@ class Traits:
     # Whether its text has the words of its title.
     is_on_topic: bool
     fit: Fit
+    # The keys of its first and last lines, and of the place where its author's name stands.
     edges: tuple[int, ...]
     has_files: bool = False
     # It repeats its headline, and the rest has nothing to do with that.
@@ -121,6 +122,11 @@ def line_key(line: str) -> int:
     return zlib.crc32(line.encode(errors="replace"))
 
 
+def place_key(place: str) -> int:
+    """Below zero, unlike any line's."""
+    return ~line_key(place)
+
+
 def own_title(article: Article) -> str | None:
     return None if "title" in article.from_list else article.title
 
@@ -139,6 +145,7 @@ def traits_of(article: Article, row: Link | None) -> Traits:
     start, lines = body[:_READ], body.split("\n")
     unsure = [file.url for file in article.attachments if not file.is_certain]
     edges = lines[:TOP_LINES] + lines[-FOOT_LINES:] + unsure[-FOOT_LINES:]
+    places = [place for place, name in article.possible_names.items() if name in article.authors]
     subject = title or article.title
     may_stand_in = size < 4 * SHORT
     said = _beside_headline(article) if may_stand_in else body
@@ -157,7 +164,7 @@ def traits_of(article: Article, row: Link | None) -> Traits:
         has_media=bool(media),
         is_on_topic=is_on_topic,
         fit=Fit.SAME_TITLE if article.is_file else _fit(row.title if row else None, title, start),
-        edges=tuple({line_key(line) for line in edges}),
+        edges=(*{line_key(line) for line in edges}, *map(place_key, places)),
         has_files=bool(files),
         only_echoes=len(wording) < len(body) and share_in(subject or "", said) < 0.3,
         is_excuse=is_excuse,

@@ -113,6 +113,7 @@ def read_page(
         date_habits=facts.date_habits,
         unsettled=facts.unsettled,
         authors=facts.authors,
+        possible_names=facts.possible_names,
         body=body.text,
         body_html=render(body, page),
         language=facts.language,

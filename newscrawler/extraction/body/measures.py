@@ -64,7 +64,7 @@ def is_attachment(line: Line) -> bool:
 
 
 def is_linked_title(line: Line) -> bool:
-    return line.link_share > 0.8 and line.size >= (10 if line.box.is_heading else 20)
+    return line.link_share > 0.8 and line.size >= (4 if line.box.is_heading else 20)
 
 
 def is_italic(line: Line) -> bool:

@@ -151,6 +151,7 @@ _STAMP = re.compile(
     r"\d{4}\s?[-/.年]\s?\d{1,2}\s?[-/.月]\s?\d|\d{1,2}[./]\d{1,2}[./]\d{4}|\b\d{1,2}:\d\d"
     r"|\b\d{1,2}(?:st|nd|rd|th|\.)?,? (?:de )?(?:[^\W\d]{3,10}\.?,? (?:de )?)?20\d\d\b"
     r"|^(?:[Bb]y|BY|Von|Par|Por|Written by|Posted|Published|Updated)\b:? ?(?:[A-Z]|on |by |in )"
+    r"|^[Bb]y \w+$"
 )
 _PHOTO_NOTE = re.compile(
     r"(?:[摄攝]|供图|供圖|资料图片?|資料照片?)[\s)）。]*$"

@@ -26,6 +26,8 @@ from newscrawler.extraction.body.measures import (
     leaves_site,
 )
 from newscrawler.extraction.body.roles import FOREIGN
+from newscrawler.extraction.metadata.credits import TAG_LABELS
+from newscrawler.extraction.metadata.names import AUTHOR_LABEL
 from newscrawler.extraction.tag_pages import is_tag_page
 
 _TEXT_TAGS = words("p li td th dd dt pre blockquote h2 h3 h4 h5 h6")
@@ -35,6 +37,9 @@ _ADDRESS = re.compile(r"https?://|www\.|\S+@\S+$|[\w.-]+\.[a-z]{2,}(?:/|$)")
 _APPEAL = re.compile(
     r"whatsapp\.com/channel|chat\.whatsapp|news\.google\.|google\.com/preferences|//t\.me/[+\w]+/?$"
     r"|[/.](?:newsletters?|subscribe|subscription|donate|membership|spenden|abonnement)(?:[/.?]|$)"
+)
+_FACT = re.compile(
+    rf"(?i)(?:{AUTHOR_LABEL}|{'|'.join(TAG_LABELS)}|作者|date|published|categor\w+)\W*"
 )
 _LICENCE = "creativecommons.org/licenses/"
 _SENTENCE_BREAK = re.compile(r"[.!?。！？][\"”’»」]?")
@@ -293,10 +298,19 @@ class Trimmer:
     def is_bare_link(self, line: Line) -> bool:
         return line.link_share > 0.7 and line not in self.cited and not is_linked_sentence(line)
 
+    def is_fact(self, line: Line) -> bool:
+        """A term such as "Author" or "Tags" in a definition list, or what is given for it."""
+        if line.box.tag not in ("dt", "dd") or line.size > PARAGRAPH:
+            return False
+        before = self.layout.lines[max(line.index - 8, 0) : line.index + 1]
+        term = next((x for x in reversed(before) if x.box.tag == "dt"), None)
+        return term is not None and bool(_FACT.fullmatch(term.text))
+
     def is_front_matter(self, line: Line) -> bool:
         return (
             self.is_stray(line)
             or self.is_bare_link(line)
+            or self.is_fact(line)
             or phrases.is_stamp(line.text)
             or phrases.is_notice(line.text)
         )
@@ -304,6 +318,7 @@ class Trimmer:
     def is_back_matter(self, line: Line) -> bool:
         return (
             self.is_stray(line)
+            or self.is_fact(line)
             or (line.box.is_heading and not phrases.is_whole_sentence(line.text))
             or (
                 self.is_bare_link(line)
@@ -377,6 +392,8 @@ def _is_appeal(line: Line) -> bool:
 def _is_row_of_tags(line: Line) -> bool:
     unlinked = "".join(text for text, style in line.runs if style.href is None)
     links = [style.href for _, style in line.runs if style.href is not None]
+    if _FACT.fullmatch(unlinked):
+        return True
     is_bare = sum(map(str.isalpha, unlinked)) <= 12
     return is_bare and all(is_tag_page(href, or_topic=True) for href in links)
 

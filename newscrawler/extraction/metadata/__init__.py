@@ -16,6 +16,7 @@ from newscrawler.core.models import DateHabits, Link, Moment, Unsettled
 from newscrawler.extraction.metadata import selected
 from newscrawler.extraction.metadata.applied_rule import AppliedRule
 from newscrawler.extraction.metadata.authors import author_candidates
+from newscrawler.extraction.metadata.bylines import possible_names
 from newscrawler.extraction.metadata.candidates import Candidate, best
 from newscrawler.extraction.metadata.canonical import canonical_candidates
 from newscrawler.extraction.metadata.lines import Surroundings
@@ -50,6 +51,7 @@ class Metadata:
     date_habits: DateHabits
     unsettled: Unsettled
     authors: list[str]
+    possible_names: dict[str, str]
     language: str | None
     source: str | None
     tags: list[str]
@@ -97,6 +99,7 @@ def read_metadata(
     published_at = clock.with_usual_zone(clock.sure_moment(published))
     authors = ruled("authors", selected.read_authors)
     authors += author_candidates(page, headline, around, places, site, code)
+    is_marked = any(it.weight > 2.9 for it in authors)
     sources = ruled("source", selected.read_source) + source_candidates(page, around, code)
     # These two come best first, so only an explanation needs more than one.
     tags: Iterable[Candidate[list[str]]]
@@ -125,6 +128,7 @@ def read_metadata(
         date_habits=clock.habits_shown(published, times),
         published_text=(published and published.text) or None,
         authors=best(authors) or [],
+        possible_names={} if is_marked else possible_names(around, code),
         language=language,
         source=best(sources),
         tags=next((it.value for it in tags if it.weight), []),

@@ -17,11 +17,10 @@ from newscrawler.extraction.metadata.bylines import (
     is_personal_name,
     labelled_byline,
     name_by_dateline,
-    name_by_icon,
     unlabelled_bylines,
 )
 from newscrawler.extraction.metadata.candidates import Candidate, best, declared_text, letters
-from newscrawler.extraction.metadata.cards import byline_at_foot, carded_authors
+from newscrawler.extraction.metadata.cards import byline_at_foot, carded_authors, name_by_sign
 from newscrawler.extraction.metadata.credits import credits
 from newscrawler.extraction.metadata.given_names import has_given_name
 from newscrawler.extraction.metadata.lines import Surroundings
@@ -61,7 +60,7 @@ def author_candidates(
         (bare_names(around), 2.9),
         (carded_authors(page, places), 2.9),
         (byline_at_foot(around, places), 2.6),
-        (name_by_icon(around), 2.4),
+        (name_by_sign(around, places), 2.4),
         (name_by_dateline(around, language), 2.4),
     )
     found: list[Authors] = []

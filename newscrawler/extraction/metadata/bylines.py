@@ -1,12 +1,11 @@
 """Authors known by their place or markup: a byline by the headline, a signature at the end."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import islice, takewhile
 
-from turbohtml import Element, Node
+from turbohtml import Element
 
 from newscrawler.core.dates import find_moments
 from newscrawler.extraction.metadata.candidates import Candidate, letters
@@ -33,21 +32,22 @@ from newscrawler.extraction.metadata.reporters import labelled_authors
 
 Authors = Candidate[list[str]]
 
-_BYLINE = re.compile(rf"(?:^|(?<=[\t|•·,—–-])|(?<=\d)) ?(?i:{BY})[ \t:]+(?=\w)")
+_BYLINE = re.compile(rf"(?<![^\t|•·,—–\d-]) ?(?i:{BY})[ \t:]+(?=\w)")
 _LONE_BY = re.compile(rf"(?i:{BY}):?")
 _HANDLE = r"[a-z][a-z\d_.-]+"
 # An account's name has no capital to show for it. It has an element to itself, or stands between
 # "by" and the date or the category.
 _ACCOUNT = re.compile(
     rf"(?i)by:?(?:\t{_HANDLE}(?:$|\t(?:\W|\w+:|(?:on|in|at)\b))"
+    rf"|(?<=ed by|en by)\s{_HANDLE}(?:$|\t| [|•·])"
     rf"|\s{_HANDLE}(?:,?\t|,?\s(?:on|[|•·–—-])\s)(?=.{{0,24}}\d)|\s{_HANDLE}\sin\t)"
 )
 _COPYRIGHT = re.compile(r"(?i)(?:©|copyright)[\d\s©–-]*$")
 _AUTHOR_MARK = re.compile(r"author(?!it)|byline|autor|auteur|writer|reporter|journalist")
-_SAYS_AUTHOR = re.compile(rf"(?i:{AUTHOR_LABEL}|作者)\W{{0,3}}")
+SAYS_AUTHOR = re.compile(rf"(?i:{AUTHOR_LABEL}|作者)\W{{0,3}}")
 _NOT_THE_NAME = re.compile(
     r"bio|desc|role|job|title|position|date|time|social|follow|photo|credit|image|quote"
-    r"|foto|bild|avatar-|categ"
+    r"|foto|bild|avatar-|categ|media"
 )
 _ENDS_IN_AUTHOR = re.compile(r"author(?!\S)")
 _NAME_MARK = re.compile(r"(?:author|byline)[-_]*name")
@@ -62,6 +62,8 @@ _HEADING = re.compile(
 )
 _EMPHASIS = (["b"], ["strong"], ["i"], ["em"])
 _PLAIN_NAME = re.compile(r"[^\W\d_]{2,}(?:[ '’-](?:(?:[OD]['’])?[^\W\d_]{2,}|[A-Z]\.)){1,4}")
+_ANY_NAME = re.compile(r"[^\W\d_][\w.'’-]{1,19}(?: [^\W\d_][\w.'’-]{0,19}){0,3}")
+_NUMERIC_DAY = re.compile(r"\b\d\d?([./-])\d\d?\1\d{4}\b")
 _PARTS = re.compile(r" ?[|•·] ?| [/–-] ")
 _NAME_BREAK = re.compile(r" ?[|•·,&/] ?| [–-] |(?:^| )(?:and|und|et|y)(?: |$)")
 _NOT_A_WRITER = re.compile(r"photo|foto|credit|image|quote|crumb|\btags?\b|topic|them[ae]|categ")
@@ -69,7 +71,6 @@ _DATE_OR_SIGN = re.compile(r"\d|^.$")
 _PICTURE_SOURCE = re.compile(r"(?i)getty|images?\b|photo|foto|unsplash|pexels|stock|©")
 _OTHER_LABEL = re.compile(rf"(?:{OTHER_LABEL}):?", re.IGNORECASE)
 _OTHER_WORK = re.compile(r"(?i)\W{0,3}(?:edited|reviewed|fact.checked) by:?")
-_PERSON_ICON = ":is(i, svg, span):is([class*=-user], [class*=-person])"
 # Sections, places and desks are also set in capitals beside the date.
 _NOT_A_PERSON_MARK = re.compile(r"cat|tag|topic|section|kicker|crumb|source|locat|place|city|label")
 _NOT_A_PERSON = re.compile(
@@ -83,6 +84,11 @@ _NOT_A_PERSON = re.compile(
 def labelled_byline(around: Surroundings) -> Iterator[Authors]:
     if names := labelled_authors(around.below):
         yield Candidate(names, "byline", 5.0)
+        return
+    # Over the headline, a link that says "Text" or "Authors" is a tab.
+    above = [it for it in around.above[:4] if not it.pieces[0].element.closest("a")]
+    if names := labelled_authors(above[::-1]):
+        yield Candidate(names, "byline", 3.0)
 
 
 def unlabelled_bylines(around: Surroundings) -> Iterator[Authors]:
@@ -97,7 +103,8 @@ def unlabelled_bylines(around: Surroundings) -> Iterator[Authors]:
                 continue
             following = lines[index + 1].text if index + 1 < len(lines) else ""
             names = marked_names(line)
-            if not marked and (signed := signed_names(line, following)):
+            signed = [] if marked else signed_names(line, following)
+            if signed and not around.in_sites_footer(line):
                 yield Candidate(
                     max(signed, names, key=len), "byline", weight + 0.2 - paragraphs / 4
                 )
@@ -111,7 +118,24 @@ def unlabelled_bylines(around: Surroundings) -> Iterator[Authors]:
 
 def name_by_dateline(around: Surroundings, language: str) -> Iterator[Authors]:
     """A bare name in the dateline or just over it, with nothing to mark it."""
-    for lines in (around.below[:8], around.above[:1]):
+    for _, name in _dateline_parts(around, language, _has_form_of_name):
+        yield Candidate([name], "name by the dateline", 2.4)
+        return
+
+
+def _has_form_of_name(text: str) -> bool:
+    return is_personal_name(text) or has_surname(text)
+
+
+def possible_names(around: Surroundings, language: str) -> dict[str, str]:
+    """The dateline's words that could be a name, by their place in the site's template."""
+    return dict(islice(_dateline_parts(around, language, _ANY_NAME.fullmatch), 4))
+
+
+def _dateline_parts(
+    around: Surroundings, language: str, is_wanted: Callable[[str], object]
+) -> Iterator[tuple[str, str]]:
+    for side, lines in enumerate((around.below[:8], around.above[:1])):
         for index, line in enumerate(lines[:6]):
             if line.is_prose or (index and _OTHER_LABEL.fullmatch(lines[index - 1].text)):
                 continue
@@ -125,19 +149,22 @@ def name_by_dateline(around: Surroundings, language: str) -> Iterator[Authors]:
                 if place and not any(map(str.isdigit, parts[place - 1][0])):
                     continue
                 name = name.rstrip(",，")
-                if not ((is_personal_name(name) or has_surname(name)) and _is_unmarked(element)):
+                if not (is_wanted(name) and _is_unmarked(element)):
                     continue
-                dated = (
-                    len(it.text) < 80 and (find_moments(it.text) or _has_time_element(it))
-                    for it in beside[: 1 if place else 3]
-                )
+                dated = map(_is_dateline, beside[: 1 if place else 3])
                 if any(dated) and not around.in_teaser(lines, index) and split_names(name):
-                    yield Candidate([name], "name by the dateline", 2.4)
-                    return
+                    # Where a story has no author, the next part of its element takes the place.
+                    count = sum(at == element and any(map(str.isalpha, it)) for it, at in parts)
+                    markup = f"{element.tag} {element.attr('class')}"
+                    yield f"{side} {index} {place} {count} {markup}", name
 
 
-def _has_time_element(line: Line) -> bool:
-    return any(piece.element.tag == "time" for piece in line.pieces)
+def _is_dateline(line: Line) -> bool:
+    """Also where the order of the day and the month is not known."""
+    if len(line.text) >= 80:
+        return False
+    is_marked = any(piece.element.tag == "time" for piece in line.pieces)
+    return is_marked or bool(_NUMERIC_DAY.search(line.text) or find_moments(line.text))
 
 
 def bare_names(around: Surroundings) -> Iterator[Authors]:
@@ -179,25 +206,6 @@ def _opening_names(line: Line) -> list[str]:
     return [name for part in names for name in split_names(part)]
 
 
-def name_by_icon(around: Surroundings) -> Iterator[Authors]:
-    """In the row of facts under a headline, the sign of a person stands for the word "by"."""
-    for index, line in enumerate(takewhile(lambda it: not it.is_prose, around.below[:6])):
-        for piece in line.pieces[:8]:
-            is_signed = is_personal_name(piece.text) and _follows_icon(piece)
-            names = split_names(piece.text) if is_signed else []
-            if names and not around.in_teaser(around.below, index):
-                yield Candidate(names, "name by an icon", 2.4)
-                return
-
-
-def _follows_icon(piece: Piece) -> bool:
-    if piece.element.matches(f"{_PERSON_ICON} + *"):
-        return True
-    icon = piece.element.select_one(_PERSON_ICON)
-    after = icon.next_sibling if icon is not None else None
-    return after is not None and after.text.strip() == piece.text
-
-
 def _is_unmarked(element: Element) -> bool:
     """A link, a heading, a definition or a class would say that this is something else."""
     named = _names_around(element)
@@ -224,15 +232,13 @@ def closing_credits(around: Surroundings, language: str) -> Iterator[Authors]:
     if names := labelled_authors([lines[index] for index in near]):
         yield Candidate(names, "credit after the story", 3.45)
     if paragraphs:
-        yield from _signatures(lines, paragraphs, language)
+        yield from _signatures(lines, around.paragraphs, language)
 
 
-def _signatures(lines: list[Line], paragraphs: list[int], language: str) -> Iterator[Authors]:
+def _signatures(lines: list[Line], inside: list[int], language: str) -> Iterator[Authors]:
     """Names alone, in bold or italics or after a dash, as the story's first or last paragraph."""
-    holders = {index: _holder(lines[index]) for index in paragraphs}
-    story = Counter(holders.values()).most_common(1)[0][0]
-    inside = [index for index in paragraphs if holders[index] == story]
-    after = list(takewhile(lambda line: _holder(line) == story, lines[inside[-1] + 1 :][:8]))
+    story = lines[inside[0]].holder
+    after = list(takewhile(lambda line: line.holder == story, lines[inside[-1] + 1 :][:8]))
     # German capitalises every noun, so there a subheading looks like a name. None comes last.
     for line in after[-1:] + lines[: inside[0]][-1:] + after[:1]:
         if language == "de" and line not in after[-1:] and not has_given_name(line.text):
@@ -241,7 +247,7 @@ def _signatures(lines: list[Line], paragraphs: list[int], language: str) -> Iter
             "—",
             "–",
         )
-        if emphasised and _holder(line) == story and not _HEADING.search(line.text):
+        if emphasised and line.holder == story and not _HEADING.search(line.text):
             names = split_names(line.text)
             alone = len(line.text) <= sum(len(name) + 5 for name in names)
             plausible = all(name.istitle() and 1 <= name.count(" ") <= 2 for name in names)
@@ -249,18 +255,16 @@ def _signatures(lines: list[Line], paragraphs: list[int], language: str) -> Iter
                 yield Candidate(names, "signature", 2.7)
 
 
-def _holder(line: Line) -> Node | None:
-    element = line.pieces[0].element
-    return (element.closest("p, div") or element).parent
-
-
 def signed_names(line: Line, following: str = "") -> list[str]:
     """The names after a "By", which may have a line to itself."""
-    text = (
-        line.with_commas if len(line.pieces) > 2 and _BYLINE.search(line.text[:200]) else line.text
-    )
+    text = line.text
+    is_signed = _BYLINE.search(text, 0, 200)
+    if is_signed and len(line.pieces) > 2:
+        text = line.with_commas
     if len(text) <= 14 and _LONE_BY.fullmatch(text):
         text = f"{text}\t{following}"
+    elif not is_signed:
+        return []
     if not (found := _BYLINE.search(text[:200])) or _COPYRIGHT.search(text[: found.start()]):
         return []
     byline = _without_times(text[found.end() : 300])
@@ -353,7 +357,7 @@ def _marking(piece: Piece) -> int:
     for element in (piece.element, *islice(piece.element.ancestors, 2)):
         if not isinstance(element, Element) or element.tag in ("article", "body", "time"):
             break
-        if (label := element.attr("aria-label")) and _SAYS_AUTHOR.fullmatch(label):
+        if (label := element.attr("aria-label")) and SAYS_AUTHOR.fullmatch(label):
             return 2
         named = f"{class_and_id(element)} {(element.attr('data-testid') or '')[:80].lower()}"
         is_other, is_author = _said_by_names(named)

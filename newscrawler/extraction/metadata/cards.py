@@ -2,24 +2,32 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice, takewhile
 
 from turbohtml import Element
 
-from newscrawler.extraction.metadata.bylines import Authors, marked_names, signed_names
+from newscrawler.extraction.metadata.bylines import (
+    SAYS_AUTHOR,
+    Authors,
+    is_personal_name,
+    marked_names,
+    signed_names,
+)
 from newscrawler.extraction.metadata.candidates import Candidate
 from newscrawler.extraction.metadata.credits import has_label
-from newscrawler.extraction.metadata.given_names import has_given_name
-from newscrawler.extraction.metadata.lines import Line, Surroundings, lines_in
+from newscrawler.extraction.metadata.given_names import has_given_name, has_surname
+from newscrawler.extraction.metadata.lines import AUTHOR_PAGE, Line, Piece, Surroundings, lines_in
 from newscrawler.extraction.metadata.names import (
     AUTHOR_LABEL,
     BY,
     looks_like_name,
     split_names,
     unique,
+    without_roles,
 )
 from newscrawler.extraction.metadata.places import Places
 from newscrawler.extraction.metadata.reporters import labelled_authors
+from newscrawler.extraction.metadata.signs import is_person_icon, picture_before, tooltip
 from newscrawler.extraction.page import Page
 
 _MARKED = (
@@ -30,6 +38,9 @@ _MARKED = (
 _COUNTED = re.compile(r"[(（]\d+[)）]$")
 _LEADS_NAME = re.compile(rf"(?i:{BY}|{AUTHOR_LABEL})\b|作者")
 _WRITTEN_BY = re.compile(r"(?i:written|posted|published) by")
+_ONE_WORD = re.compile(r"[^\W\d_][\w.-]{1,19}")
+_MAY_BE_NAME = re.compile(r"[^\W\d_]\S{1,19}|[^\W\da-z_][^\d:]{2,37}(?<= )[^\W\da-z_]\S{0,19}")
+_ACCOUNT_LINK = "a:is([href*=log], [href*=sign], [href*=account], [href*=regist]):not([href*=blog])"
 _LARGEST_CARD = 200
 _MOST_AUTHORS = 4
 
@@ -52,7 +63,7 @@ def carded_authors(page: Page, places: Places) -> Iterator[Authors]:
     for card, distance in author_cards(page, places):
         # Beside the story, a date tells the post's own card from one that presents a columnist.
         is_declared = card.matches("[rel~=author]") or card.select_one("[rel~=author]")
-        is_own = places.in_story(distance) or places.is_at_foot(card)
+        is_own = places.owns(card, distance)
         if not (is_own or is_declared or places.dated_box(card)):
             continue
         lines = [line for line in lines_in(card)[:8] if not line.is_prose]
@@ -73,17 +84,65 @@ def byline_at_foot(around: Surroundings, places: Places) -> Iterator[Authors]:
     """A "Posted by" in the few lines after the story's last paragraph, or opening a biography."""
     lines = around.below + around.further
     last = max((index for index, line in enumerate(lines) if line.is_prose), default=len(lines))
-    for line in lines[last : last + 9]:
+    for line in dict.fromkeys((*around.foot, *lines[last : last + 9])):
         # A bare "by" opens sentences too, and leads to much else than a writer.
-        is_sure = _WRITTEN_BY.match(line.text)
+        is_sure = _WRITTEN_BY.search(line.text, 0, 80)
         if line.is_prose and not (is_sure and line.pieces[0].text == is_sure[0]):
             continue
         names = signed_names(line)
-        if names and (is_sure or " " in names[0]) and not has_label(line):
-            distance = places.distance(line.pieces[0].element)
-            if distance is not None and places.in_story(distance):
-                yield Candidate(names, "byline after the story", 2.6 if " " in names[0] else 2.2)
+        is_byline = names and (is_sure or " " in names[0]) and not has_label(line)
+        if is_byline and _is_own(line.pieces[0].element, places):
+            yield Candidate(names, "byline after the story", 2.6 if " " in names[0] else 2.2)
+            return
+
+
+def name_by_sign(around: Surroundings, places: Places) -> Iterator[Authors]:
+    """Among a story's facts, a tooltip, a person's icon or a portrait stands for the word "by"."""
+    head = [*takewhile(lambda it: not it.is_prose, around.below[:8]), *around.above[:4]]
+    for line in chain(head, around.foot):
+        for piece in () if line.is_prose else line.pieces[:8]:
+            text = piece.text.strip(" ·•|,")
+            if not (_MAY_BE_NAME.fullmatch(text) and _is_signed(piece, text)):
+                continue
+            names = without_roles(split_names(text, one_person=True))
+            if names != [text] or has_label(line):
+                continue
+            is_head = line in head and places.distance(piece.element) is not None
+            if not (is_head or _is_own(piece.element, places)):
+                continue
+            if is_personal_name(text) or _is_known_name(text):
+                yield Candidate(names, "name by a sign", 2.4)
                 return
+            # A site's count of its visitors has the same icon, and no date.
+            if _ONE_WORD.fullmatch(text) and (is_head or places.dated_box(piece.element)):
+                yield Candidate(names, "name by a sign", 1.9)
+                return
+
+
+def _is_signed(piece: Piece, text: str) -> bool:
+    around = (piece.element, piece.element.parent)
+    if any(isinstance(it, Element) and SAYS_AUTHOR.fullmatch(tooltip(it)) for it in around):
+        return not SAYS_AUTHOR.fullmatch(text)
+    if piece.element.tag == "a" and AUTHOR_PAGE.search(piece.element.attr("href") or ""):
+        return True
+    picture = picture_before(piece.element, piece.text)
+    if picture is None:
+        return False
+    if is_person_icon(picture):
+        return not piece.element.closest(_ACCOUNT_LINK)
+    portrait = picture if picture.tag == "img" else picture.select_one("img")
+    # A logo or a photograph is described by the name beside it too.
+    is_described = portrait is not None and portrait.attr("alt") == text
+    return is_described and _is_known_name(text) and not piece.element.closest("figure")
+
+
+def _is_known_name(text: str) -> bool:
+    return has_given_name(text) or has_surname(text)
+
+
+def _is_own(element: Element, places: Places) -> bool:
+    distance = places.distance(element)
+    return distance is not None and places.owns(element, distance)
 
 
 def _labelled_beside(page: Page, places: Places) -> list[str]:

@@ -43,10 +43,11 @@ _LABEL = re.compile(
 # Much quicker to look for than the labels themselves. The colon of a clock ends no label.
 _MAY_HOLD_LABEL = re.compile(r"[:：︰](?<!\d.)|[\u4e00-\u9fff] ?[\t/／|｜丨]|编辑|責編|責任編輯")
 _BARE_LABEL = re.compile(
-    rf"^(?:{AUTHOR_LABEL}|story|reporting|about the authors?)(?=\t|$)"
-    rf"|(?<=\t)(?:{OTHER_LABEL})(?=\t)",
+    rf"^(?:{AUTHOR_LABEL}|作者|story|reporting|about the authors?)(?=\t|$)"
+    rf"|(?<=\t)(?:{OTHER_LABEL})(?=\t)|(?<=[\d日·•|]\t)(?:authors?|作者)(?=\t)",
     re.IGNORECASE,
 )
+_LATER_LABEL = re.compile(r"\t(?:[Aa]uthors?|作者)\t")
 # On a line of its own, such a word more often follows a name than leads one.
 _ROLE_OR_LABEL = re.compile(r"reporter|writer|text|story|reporting", re.IGNORECASE)
 _VALUE_END = re.compile(r"[|｜丨【】\[\]]|(?<!\w)\d{2,4}[-/.年]\d|\d{4}[-/年]| [-–—] |。")
@@ -62,14 +63,15 @@ def credits(lines: list[Line], kind: str) -> Iterator[str]:
         if not text:
             continue
         # A label may be set apart by its element alone, as in a table or a definition list.
-        if _BARE_LABEL.match(text) and (
+        is_bare = (_BARE_LABEL.match(text) or _LATER_LABEL.search(text)) and (
             not _ROLE_OR_LABEL.fullmatch(text) or line.pieces[0].element.closest("dt, label")
-        ):
+        )
+        if is_bare:
             text = _BARE_LABEL.sub(r"\g<0>:", line.with_commas[:400])
         if not _MAY_HOLD_LABEL.search(text):
             continue
         # A label may have a line to itself.
-        if len(text) <= 18 and text.endswith((":", "：")) and text[0] < "\u2e80":
+        if len(text) <= 18 and text.endswith((":", "：")) and (text[0] < "\u2e80" or is_bare):
             text += f"\t{_value_below(lines[index + 1 : index + 7])}"
         yield from (value for label, value in _labelled_values(text) if label == kind)
 

@@ -76,3 +76,6 @@ def _in_meta_tags(page: Page) -> Iterator[Candidate[str]]:
         key = _PUNCTUATION.sub("", name)
         if weight := next((weight for tag, weight in _TAG_WEIGHTS if tag.search(key)), 0.0):
             yield Candidate(values[0], f"meta {name}", weight)
+            # A theme may write it twice, and only the second time with the clock.
+            if len(values) > 1 and ":" not in values[0] and ":" in values[1]:
+                yield Candidate(values[1], f"meta {name}", weight * 0.9)

@@ -1,6 +1,7 @@
 """The lines of text that a reader sees around a headline, where datelines and bylines stand."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -42,13 +43,14 @@ _ITEM = re.compile(r"(.*[^/.]\b(?<!\.\w\w)(?<!\.\w\w\w)[/=])([^/=]+)(?:/|/index\
 AUTHOR_PAGE = re.compile(
     r"(?<!/licenses)/(?:authors?|autor\w*|auteurs?|journalists?|forfatter|yazar\w*"
     r"|profile|people|staff|redaktion|writers?|by|reporters?|columnists?"
-    r"|contributors?)/.|^/users?/."
+    r"|contributors?)/.|^/users?/.|\?author=\d"
 )
 _OTHER_PAGE = "a[href]:not([href*=author], [rel~=author], [class*=author])"
 _LONGEST_PIECE = 500
 _MOST_PIECES = 60
 # So many lines with no paragraph among them mean that the story is over.
 _LONGEST_GAP = 30
+_FOOT_LINES = 14
 
 
 @dataclass(slots=True)
@@ -62,9 +64,12 @@ class Line:
 
     def __init__(self, pieces: list[Piece]) -> None:
         self.pieces = pieces
-        texts = [piece.text for piece in pieces if piece.text]
-        self.text = "\t".join(texts)
-        self.is_prose = len(self.text) > 30 and is_prose(max(texts, key=len))
+        if len(pieces) == 1:  # as most are
+            self.text = longest = pieces[0].text
+        else:
+            texts = [piece.text for piece in pieces if piece.text]
+            self.text, longest = "\t".join(texts), max(texts, key=len, default="")
+        self.is_prose = len(self.text) > 30 and is_prose(longest)
 
     @cached_property
     def is_teaser(self) -> bool:
@@ -76,6 +81,12 @@ class Line:
             and not AUTHOR_PAGE.search(link.attr("href") or "")
             for piece in self.pieces
         )
+
+    @property
+    def holder(self) -> Node | None:
+        """The box around its paragraph."""
+        element = self.pieces[0].element
+        return (element.closest("p, div") or element).parent
 
     @property
     def with_commas(self) -> str:
@@ -143,6 +154,20 @@ class Surroundings:
                 break
         return lines
 
+    @cached_property
+    def paragraphs(self) -> list[int]:
+        """Where in `below` and `further` those of the box that has the most of them are."""
+        lines = enumerate(self.below + self.further)
+        holders = {index: line.holder for index, line in lines if line.is_prose}
+        most = Counter(holders.values()).most_common(1)
+        return [index for index, holder in holders.items() if holder == most[0][0]]
+
+    @cached_property
+    def foot(self) -> list[Line]:
+        """The first lines after those paragraphs, whatever licence or teasers come later."""
+        start = self.paragraphs[-1] + 1 if self.paragraphs else 0
+        return (self.below + self.further)[start : start + _FOOT_LINES] if start else []
+
     def in_teaser(self, lines: list[Line], index: int) -> bool:
         """Whether a line shares a small box with a link to another story."""
         own = set(_and_parents(lines[index].pieces[0].element)) - self.enclosing
@@ -150,6 +175,13 @@ class Surroundings:
             near.is_teaser and own.intersection(_and_parents(near.pieces[0].element))
             for near in lines[max(index - 2, 0) : index + 2]
         )
+
+    def in_sites_footer(self, line: Line) -> bool:
+        """The lines under a short story's headline reach that far."""
+        footer = line.pieces[0].element.closest("footer")
+        if footer is None or footer.closest("article, main"):
+            return False
+        return any(type(it) is Element and it.tag in ("article", "main") for it in self.enclosing)
 
     @cached_property
     def enclosing(self) -> set[Node]:
@@ -208,7 +240,10 @@ def class_and_id(element: Element) -> str:
 
 def is_elsewhere(element: Element) -> bool:
     """Whether an element is given over to other stories, or to readers' comments."""
-    return _names_elsewhere(class_and_id(element))
+    classes, own_id = element.attr("class"), element.attr("id")
+    if not (classes or own_id):
+        return False
+    return _names_elsewhere(classes and classes[:300], own_id and own_id[:300])
 
 
 @lru_cache(maxsize=2048)
@@ -217,7 +252,8 @@ def names_other_stories(named: str) -> bool:
 
 
 @lru_cache(maxsize=2048)
-def _names_elsewhere(named: str) -> bool:
+def _names_elsewhere(classes: str | None, own_id: str | None) -> bool:
+    named = f"{classes or ''} {own_id or ''}"[:300].lower()
     return names_other_stories(named) or ("sidebar" in named and _is_named(_SIDEBAR, named))
 
 

@@ -29,6 +29,9 @@ _ONWARD_LINKS = "a[href]:not([rel~=prev], [rel~=next], :is(nav, [class*=prev], [
 _DIRECTORY = re.compile(
     r"comment(?!ary|s?-(?:open|closed|on))|respon[sd]es?\b|replies|menu|(?<![a-z])(?:hot|site-?foot|global-?foot)"
 )
+_HEADINGS = "h1, h2, h3, h4, h5"
+_SIDEBAR = ":is(.sidebar, #sidebar):not(article *)"
+_COLUMN = "body > footer, :is(aside, [class*=side], [id*=side], [class*=widget]):not(article *)"
 _YEAR = re.compile(r"(?:19|20)\d\d")
 # A box with more text than this is a column, and no longer one teaser or card.
 _LARGEST_BOX = 700
@@ -56,17 +59,61 @@ class Places:
         if not boxes or any(map(self._is_foreign, reversed(boxes))):
             return None
         distance = self._distances.get(boxes[-1].parent, len(self._distances))
-        return None if self._is_teaser(boxes, self.in_story(distance)) else distance
+        is_near = self.in_story(distance) or boxes[-1] in self._foot_boxes
+        return None if self._is_teaser(boxes, is_near) else distance
 
     def in_story(self, distance: int) -> bool:
         return distance <= self._story_distance
 
-    def is_at_foot(self, element: Element) -> bool:
+    def owns(self, element: Element, distance: int) -> bool:
+        """Whether it is in the story's box or at its foot, and not in a column of widgets."""
+        is_near = self.in_story(distance) or self._is_at_foot(element)
+        return is_near and not self._is_widget(element)
+
+    def _is_at_foot(self, element: Element) -> bool:
         """Whether it follows the story's paragraphs or their box, however far the headline is."""
         text = [line.pieces[0].element for line in self._around.below if line.is_prose]
         block = text[-1].closest("p, div") if text else None
-        before = [it for it in islice(element.previous_siblings, 200) if isinstance(it, Element)]
-        return block is not None and (block in before or block.parent in before[:1])
+        boxes = self.boxes(element)
+        for box in boxes[:3] if block is not None else ():
+            before = [it for it in islice(box.previous_siblings, 200) if isinstance(it, Element)]
+            if block is not None and (block in before or block.parent in before[:1]):
+                return box == element or (len(_text(box)) <= _LARGEST_BOX and not _is_headed(box))
+        return boxes[-1] in self._foot_boxes
+
+    @cached_property
+    def _foot_boxes(self) -> list[Element]:
+        """The small boxes that follow the story's own, up to a heading or a column."""
+        found: list[Element] = []
+        start = max(self._story_distance, 0)
+        for holder in list(self._distances)[start : start + 3]:
+            if not isinstance(holder, Element) or holder.tag in ("main", "body"):
+                break
+            for box in islice(holder.next_siblings, 12):
+                if not isinstance(box, Element) or box.tag in ("script", "style"):
+                    continue
+                is_other = box.matches(_COLUMN) or _is_headed(box)
+                if is_other or len(_text(box)) > _LARGEST_BOX:
+                    return found
+                found.append(box)
+        return found
+
+    def _is_widget(self, element: Element) -> bool:
+        """Whether its box has none of the story's text, and is a sidebar or has headed parts."""
+        boxes = self.boxes(element)
+        if any(box.matches(_SIDEBAR) for box in boxes):
+            return True
+        if boxes[-1].closest("article") or len(boxes[-1].select(_HEADINGS)) < 2:
+            return False
+        text = [it.pieces[0].element for it in self._around.below if it.is_prose]
+        has_text = any(boxes[-1] in it.ancestors for it in text)
+        has_text = has_text or any(box.tag == "main" for box in boxes)
+        return bool(text) and not has_text and not self._is_led(boxes)
+
+    def _is_led(self, boxes: list[Element]) -> bool:
+        """Whether the element comes before the first heading of its outermost box."""
+        before = (it for box in boxes[:-1] for it in islice(box.previous_siblings, 20))
+        return not any(isinstance(it, Element) and _is_headed(it) for it in before)
 
     def dated_box(self, element: Element) -> Element | None:
         """The small box around it that holds a date, which makes that box a post's card."""
@@ -91,10 +138,16 @@ class Places:
         return any(isinstance(it, Element) and it.tag == "article" for it in self._distances)
 
     @cached_property
+    def story_boxes(self) -> list[Element]:
+        """The story's own box, and those at its foot."""
+        own = [it for it, distance in self._distances.items() if distance == self._story_distance]
+        return [it for it in (*own, *self._foot_boxes) if own and isinstance(it, Element)]
+
+    @cached_property
     def story_text(self) -> str | None:
-        """All the text in the story's box, in lower case."""
-        boxes = (it for it, distance in self._distances.items() if distance == self._story_distance)
-        return box.text[:100_000].lower() if (box := next(boxes, None)) else None
+        """All the text in those, in lower case."""
+        boxes = self.story_boxes
+        return " ".join([box.text[:100_000] for box in boxes]).lower() if boxes else None
 
     @cached_property
     def _story_distance(self) -> int:
@@ -103,8 +156,11 @@ class Places:
         for distance, holder in enumerate(holders):
             if holder.tag == "body":
                 return distance - 1
-            if holder.tag in ("article", "main") or width(_text(holder)) > 1.5 * _LARGEST_BOX:
+            if holder.tag in ("article", "main"):
                 return distance
+            if width(_text(holder)) > 1.5 * _LARGEST_BOX:
+                outer = [it.tag for it in holders[distance : distance + 3]]
+                return distance + outer.index("article") if "article" in outer else distance
         return -1
 
     def _is_foreign(self, box: Element) -> bool:
@@ -151,6 +207,10 @@ class Places:
         if not target or site_of(host_of(target)) != site_of(host_of(self._page.url)):
             return False
         return url_id(target) != url_id(self._page.url)
+
+
+def _is_headed(box: Element) -> bool:
+    return box.matches(_HEADINGS) or box.select_one(_HEADINGS) is not None
 
 
 def _text(element: Element) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
-from itertools import islice
+from itertools import islice, takewhile
 
 from turbohtml import Element
 
@@ -150,9 +150,12 @@ def times_further_down(around: Surroundings, read: Reader) -> Iterator[Candidate
             return
         before = lines[max(index - 12, 0) : index] + (around.below if index < 12 else [])
         if time.absolute and standing >= 1 and any(earlier.is_prose for earlier in before):
-            unlabelled.append(time)
-    if len({day_of(time.moment) for time in unlabelled}) == 1:
-        yield Candidate(unlabelled[0], "text after the story", 0.8)
+            unlabelled.append((time, line))
+    # The dates of the teasers under a later heading are no rivals of one at the story's own foot.
+    foot = list(takewhile(lambda it: not it.pieces[0].element.closest("h2, h3, h4"), around.foot))
+    unlabelled = [it for it in unlabelled if it[1] in foot] or unlabelled
+    if len({day_of(time.moment) for time, _ in unlabelled}) == 1:
+        yield Candidate(unlabelled[0][0], "text after the story", 0.8)
 
 
 def time_opening_story(around: Surroundings, read: Reader) -> Iterator[Candidate[FoundTime]]:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
-from turbohtml import Element, Text
+from turbohtml import Element, Node, Text
 
 from newscrawler.core.json_ld import as_list
 from newscrawler.core.plain_text import tidy, width
@@ -13,6 +14,7 @@ from newscrawler.extraction.metadata.credits import TAG_LABELS, credits
 from newscrawler.extraction.metadata.lines import Surroundings, class_and_id, short_text
 from newscrawler.extraction.metadata.names import unique
 from newscrawler.extraction.metadata.places import Places
+from newscrawler.extraction.metadata.signs import is_tag_icon, tooltip
 from newscrawler.extraction.page import Page
 from newscrawler.extraction.tag_pages import is_tag_page
 
@@ -23,9 +25,18 @@ MOST_TAGS = 30
 _TAG_LIST = re.compile(
     r"(?<![a-z])(?:post|article|entry)?(?:tag(?:s|-?list|-wrap)|keywords|topics)(?![a-z]|\S*share)"
 )
-_TAG_LISTS = (
-    "[class*=tag i]:is([class*=tags i], [class*=list i], [class*=wrap]), .keywords, [class*=topics]"
+_TAG_ITEM = re.compile(r"(?<!\S)(?:\S+[-_])?tag(?:[-_]+(?:item|link|name|pill))?(?!\S)")
+_NAMED = "[class*=tag i], .keywords, [class*=topics]"
+_LABEL = re.compile(rf"(?i)\W*(?:{'|'.join(TAG_LABELS)})\W*")
+_LABELS = frozenset(
+    case(label) + end
+    for label in TAG_LABELS
+    for case in (str.lower, str.capitalize, str.title, str.upper)
+    for end in ("", ":", " :", "：")
 )
+_DESCRIBED = "[aria-label*=tag i], [title*=tag i], [aria-label*=标签], [title*=标签]"
+_ITEMS = ("span", "li", "dd")
+_BLOCKS = ("div", "p", "ul", "ol", "section", "nav")
 _CATEGORY = re.compile(r"categor(?!y-)|[?&]cat=|cat-links")
 _CATEGORY_LINK = "a[href*='/categor']:not(nav a)"
 # What a template prints for a value that was never set, or for a post with no tags.
@@ -33,13 +44,13 @@ _UNSET = re.compile(
     r"(?i)undefined|null|none|\[object object]|no tags|untagged|(?:暂?无|没有)标签|无"
 )
 _OWN_TAG = "[rel~=tag]:not(:is(aside, [class*=side], [id*=side]) *)"
-_SIDEBAR = ":is(.sidebar, #sidebar):not(article *)"
 _IN_CLOUD = "[class*=cloud] [style*=font-size]"
 # Not a colour or a selector in the story's scripts and styles.
 _HASH_AND_WORD = re.compile(r"#(?<![:'\"(=/].)(?![\da-f]{3,8}\b) ?[^\W\d][\w-]*+(?! ?[{.])")
+_MAY_BE_HASHTAG = ":is(p, div, span, li) > a[href]:not([href^='#']), :is(div, span) > span"
 _HASHTAG = re.compile(r"\s*# ?[^\W\d][\w +#.-]{0,30}\s*")
 _COUNT = re.compile(r" ?[(（]\d+[)）]$")
-_LABEL_OR_COUNT = re.compile(r"(?i)[:：]$|^(?:tags?|tagged|topics|[标標][签籤])$|^[\d\W]+$")
+_LABEL_OR_COUNT = re.compile(r"(?i)[:：]$|^\d*\s?(?:tags?|tagged|topics|[标標][签籤])$|^[\d\W]+$")
 
 
 def tag_candidates(
@@ -91,40 +102,98 @@ def _shown_tags(page: Page, places: Places) -> list[str]:
     may_have_hashtags = "#" in text and _HASH_AND_WORD.search(text)
     if may_have_hashtags and (tags := _nearest_row(_hashtags(page), places)):
         return tags
-    named = [it for it in page.document.select(_TAG_LISTS)[:20] if _lists_tags(it)][:10]
-    lists = [it.parent if _is_icon(it) and isinstance(it.parent, Element) else it for it in named]
-    return _nearest_row({each: _entries(each) for each in lists}, places)
+    return _nearest_row(_named_rows(page), places) or _nearest_row(_labelled_rows(places), places)
 
 
-def _hashtags(page: Page) -> dict[Element, list[Element]]:
-    """Rows of links within the site that each read "#word", wherever they lead."""
+def _named_rows(page: Page) -> dict[Element, list[Element]]:
+    """Some themes have no page for a tag, and only a class or an icon says what these are."""
     rows: dict[Element, list[Element]] = {}
-    for link in page.document.select(":is(p, div, span) > a[href]:not([href^='#'])")[:300]:
-        target = _HASHTAG.fullmatch(link.text) and absolute_url(page.base_url, link.attr("href"))
-        if target and host_of(target) == host_of(page.url) and isinstance(link.parent, Element):
-            rows.setdefault(link.parent, []).append(link)
+    items: dict[Element, list[Element]] = {}
+    for element in page.document.select(_NAMED)[:40]:
+        named, parent = class_and_id(element), element.parent
+        if not isinstance(parent, Element):
+            continue
+        if is_tag_icon(element):
+            rows[parent] = _entries_after(element)
+        elif _TAG_LIST.search(named) and not _CATEGORY.search(named):
+            if not element.select_one("h1, p, time, [class*=author]"):
+                rows[element] = _entries(element)
+        elif _TAG_ITEM.search(named) and element.tag in ("a", *_ITEMS):
+            items.setdefault(_row_around(element, parent), []).append(element)
+    for row, alike in items.items():
+        # One alone may be a badge such as "Opinion", or the link to the story's section.
+        href = alike[0].attr("href")
+        if len(alike) > 1 or (href and href not in page.url):
+            rows.setdefault(row, [it for it in alike if not _is_filed(it)])
     return rows
 
 
-def _lists_tags(element: Element) -> bool:
-    """Some themes have no page for a tag, and only a class says what these are."""
-    named = class_and_id(element)
-    is_named = _TAG_LIST.search(named) and not _CATEGORY.search(named)
-    return bool(is_named) and not element.select_one("h1, p, time")
+def _labelled_rows(places: Places) -> dict[Element, list[Element]]:
+    """Those that follow a word such as "Tags" in an element of its own, or have it as a tooltip."""
+    rows: dict[Element, list[Element]] = {}
+    for box in places.story_boxes:
+        for row in box.select(_DESCRIBED)[:5]:
+            if row.tag != "a" and _LABEL.fullmatch(tooltip(row)):
+                rows[row] = _entries(row)
+        if _LABELS.isdisjoint(box.stripped_strings):
+            continue
+        for run in islice(box.descendants, 3000):
+            if type(run) is Text and run.data.strip() in _LABELS:
+                label = run if run.next_sibling is not None else run.parent
+                if label is not None and isinstance(label.parent, Element):
+                    rows[label.parent] = _entries_after(label)
+    return rows
 
 
-def _is_icon(element: Element) -> bool:
-    """One that opens a row, and has no other icon after it."""
-    return not element.text.strip() and element.matches(":is(i, svg):first-child:only-of-type")
+def _hashtags(page: Page) -> dict[Element, list[Element]]:
+    """Rows of items that each read "#word", and lead nowhere or anywhere within the site."""
+    rows: dict[Element, list[Element]] = {}
+    for item in page.document.select(_MAY_BE_HASHTAG)[:400]:
+        if not _HASHTAG.fullmatch(item.text) or not isinstance(parent := item.parent, Element):
+            continue
+        if item.tag == "a":
+            target = absolute_url(page.base_url, item.attr("href"))
+            is_tag = bool(target) and host_of(target or "") == host_of(page.url)
+        else:
+            is_tag = not (item.closest("a, p, pre, code, blockquote") or item.select_one("a"))
+        if is_tag:
+            rows.setdefault(_row_around(item, parent), []).append(item)
+    return rows
 
 
 def _entries(row: Element) -> list[Element]:
-    """A list's items, of which only some may be linked, else its links at whatever depth."""
-    items = [it for it in row.children[:60] if isinstance(it, Element) and it.tag in ("span", "li")]
+    """A list's items, of which only some may be linked, else its links, else its own text."""
+    items = [it for it in row.children[:60] if isinstance(it, Element) and it.tag in _ITEMS]
     links = row.select("a")[:60]
     if sum(it.select_one("a") is not None for it in items) < len(links):
         items = links
-    return [it for it in items if not _is_category(it.select_one("a") or it)]
+    elif len(items) == 1 and len(inner := items[0].select("span, li")) > 1:
+        items = inner
+    if not items and not (row.matches("a, p *") or row.select_one("div, p, input, button")):
+        return [row]
+    return [it for it in items if not _is_filed(it)]
+
+
+def _entries_after(label: Node) -> list[Element]:
+    """The one list that follows a label or an icon, or the like items that do."""
+    after: list[Element] = []
+    for node in islice(label.next_siblings, 60):
+        if isinstance(node, Element):
+            if after and (node.tag != after[0].tag or node.tag in _BLOCKS):
+                break
+            after.append(node)
+        elif any(map(str.isalnum, node.text)):
+            break
+    if len(after) == 1 and after[0].tag not in ("a", "em", "b", "code"):
+        entries = _entries(after[0])
+        is_all = letters("".join([it.text for it in entries])) == letters(after[0].text)
+        return entries if is_all else []
+    return [it for it in after if not _is_filed(it)]
+
+
+def _is_filed(item: Element) -> bool:
+    """Whether it is the story's category."""
+    return _is_category(item.select_one("a") or item)
 
 
 def _nearest_row(rows: dict[Element, list[Element]], places: Places) -> list[str]:
@@ -138,9 +207,7 @@ def _nearest_row(rows: dict[Element, list[Element]], places: Places) -> list[str
         reach = 2 if tags[0].matches(_OWN_TAG) else 0
         if distance is None:
             continue
-        is_beside = any(box.matches(_SIDEBAR) for box in places.boxes(row))
-        is_own = places.in_story(distance - reach) or places.is_at_foot(row)
-        if not ((is_own and not is_beside) or places.dated_box(row)):
+        if not (places.owns(tags[0], distance - reach) or places.dated_box(row)):
             continue
         texts = [it for it in map(_name_of, tags) if not _LABEL_OR_COUNT.search(it)]
         # A word that a sentence links to its tag's page is no list of the story's tags.
@@ -173,18 +240,24 @@ def _row_of(link: Element) -> Element | None:
     is_tag = is_tag_page(link.attr("href") or "") or link.matches("[rel~=tag]")
     if not (is_tag and isinstance(parent, Element)) or _is_category(link):
         return None
-    is_wrapped = len(parent.find_all("a", limit=2)) == 1 and (
-        parent.tag in ("li", "span") or parent.text.strip() == link.text.strip()
+    return _row_around(link, parent)
+
+
+def _row_around(item: Element, parent: Element) -> Element:
+    is_wrapped = len(parent.find_all(item.tag, limit=2)) == 1 and (
+        parent.tag in ("li", "span") or parent.text.strip() == item.text.strip()
     )
     outer = parent.parent if is_wrapped else parent
     if is_wrapped and isinstance(outer, Element) and outer.matches("li:has(> :only-child)"):
         outer = outer.parent
-    return outer if isinstance(outer, Element) else None
+    return outer if isinstance(outer, Element) else parent
 
 
 def _is_category(link: Element) -> bool:
     named = class_and_id(link.parent) if isinstance(link.parent, Element) else ""
-    return bool(_CATEGORY.search(f"{link.attr('href')} {link.attr('rel')} {named}"))
+    # Some generators keep their tags' pages under /categories/.
+    href = "" if link.matches(".tag[rel=tag]") else link.attr("href")
+    return bool(_CATEGORY.search(f"{href} {link.attr('rel')} {named}"))
 
 
 def split_tags(values: list[object] | list[str], padding: set[str]) -> Iterator[str]:

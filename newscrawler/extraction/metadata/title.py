@@ -122,12 +122,13 @@ def _weigh(
     # With nothing to agree with, any heading may earn the place by the dateline under it.
     distinctive = any(width(title.core) > 24 and not is_name(title.core) for title in titles)
     well_declared = any(title.weight >= 3 for title in declared)
+    listed = {title.value.key for title in declared if title.origin == "list page"}
     if distinctive and rated and rated[0][0] > 0.5:
         rated = [entry for entry in rated[:5] if entry[0] > rated[0][0] - 0.5]
     for agreement, node, text in rated[:40]:
         element = node if isinstance(node, Element) else node.parent
         if isinstance(element, Element):
-            weight = _weight(element, text, agreement)
+            weight = _weight(element, text, agreement, is_listed=letters(text) in listed)
             if weight + GREATEST_BONUS < to_beat:
                 continue
             weight -= doubt_about(page, element)
@@ -152,8 +153,11 @@ def _is_top(page: Page, element: Element, agreement: float) -> bool:
     return element.tag == "h1"
 
 
-def _weight(element: Element, text: str, agreement: float) -> float:
+def _weight(element: Element, text: str, agreement: float, *, is_listed: bool) -> float:
+    """A short text may be a section's name, unless a list gave just that heading for the story."""
     weight = _FULL_AGREEMENT * agreement + _TAG_WEIGHTS.get(element.tag, 0.0)
+    if is_listed and element.tag in ("h1", "h2"):
+        return weight
     return weight / 2 if width(text) <= 12 or (is_name(text) and agreement < 1) else weight
 
 
