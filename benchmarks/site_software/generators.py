@@ -1,7 +1,9 @@
 """Static site generators, each with its stock settings. Each writes its site to `public`."""
 
 import json
+import os
 import shutil
+from pathlib import Path
 
 from benchmarks.site_software.project import PER_PAGE, Project
 
@@ -37,6 +39,11 @@ def pelican(project: Project) -> str:
     imports = {
         "bulrush": "from bulrush import PATH as THEME, FILTERS as JINJA_FILTERS\n"
         "PLUGINS = ['webassets']\n",
+        "engineering": "import pelican_engineering_theme as theme\n"
+        "THEME = str(theme.get_theme_path())\n",
+        "shiori": "import pelican_shiori as theme\nTHEME = theme.path()\n"
+        "ASSET_CONFIG = theme.asset_config()\nPLUGINS = ['webassets']\n",
+        "jwk": "from jwk_theme import THEME_PATH as THEME\n",
         "seafoam": "from pelican.plugins import seafoam\nTHEME = seafoam.get_path()\n"
         "BOOTSTRAP_THEME = 'seafoam'\nPLUGINS = None\n",
     }
@@ -49,9 +56,10 @@ def pelican(project: Project) -> str:
         )
         tags = f"Tags: {', '.join(post.tags)}\n" if post.tags else ""
         project.write(f"content/{post.slug}.md", f"{head}{tags}\n{post.markdown}\n")
-    project.run("pelican", "content", "-s", "pelicanconf.py", "-o", "public")
-    # This theme's home page has only the newest post.
-    return "/archives.html" if project.theme == "themeless" else "/"
+    path = f"PATH={os.environ['PATH']}:{project.node_modules / '.bin'}"  # for Sass
+    project.run("env", path, "pelican", "content", "-s", "pelicanconf.py", "-o", "public")
+    # These themes' home pages have only the newest posts, and no pager.
+    return "/archives.html" if project.theme in ("themeless", "shiori") else "/"
 
 
 def mkdocs(project: Project) -> str:
@@ -113,12 +121,34 @@ def jekyll(project: Project) -> str:
     settings = {"title": blog.name, "url": project.origin, "timezone": blog.zone}
     project.write_json("_config.yml", theme=project.theme, lang=blog.language, **settings)
     project.write("index.md", "---\nlayout: home\n---\n")
+    if project.theme != "minima":
+        _copy_jekyll_theme(project, settings)
     for post in blog.posts:
         fields = {"layout": "post", "title": post.title, "author": post.author, "tags": post.tags}
         date = f"{post.time:%Y-%m-%d %H:%M:%S %z}"
         project.write_post(f"_posts/{date[:10]}-{post.slug}.md", post, date=date, **fields)
     project.run("jekyll", "build", "--destination", "public")
     return "/"
+
+
+def _copy_jekyll_theme(project: Project, settings: dict[str, str]) -> None:
+    """Only its templates, from a gem under `GEM_FOLDER` that may be built for another Ruby."""
+    theme = next(Path(os.environ["GEM_FOLDER"]).rglob(f"gems/jekyll-*{project.theme}-*"))
+    for part in ("_layouts", "_includes"):
+        if (theme / part).is_dir():
+            shutil.copytree(theme / part, project.folder / part)
+    plugins = ["jekyll-seo-tag", "jekyll-feed"]
+    project.write_json("_config.yml", lang=project.blog.language, plugins=plugins, **settings)
+    (project.folder / "index.md").unlink()
+    # A theme of GitHub Pages has no list, and Jekyll's manual gives this one.
+    rows = (
+        "<ul>{% for post in site.posts %}"
+        '<li><a href="{{ post.url }}">{{ post.title }}</a></li>{% endfor %}</ul>'
+    )
+    has_list = (theme / "_layouts/home.html").exists()
+    project.write(
+        "index.html", "---\nlayout: " + ("home\n---\n" if has_list else f"default\n---\n{rows}")
+    )
 
 
 def nikola(project: Project) -> str:
@@ -134,6 +164,7 @@ def nikola(project: Project) -> str:
         COMPILERS={"markdown": [".md"]},
         INDEX_DISPLAY_POST_COUNT=PER_PAGE,
         OUTPUT_FOLDER="public",
+        THEME=project.theme,
     )
     for post in blog.posts:
         fields = {"title": post.title, "slug": post.slug, "author": post.author}

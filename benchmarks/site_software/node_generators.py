@@ -2,6 +2,7 @@
 
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.site_software.project import PER_PAGE, Project
@@ -15,6 +16,7 @@ def hexo(project: Project) -> str:
         "icarus": ["hexo-renderer-inferno"],
         "nexmoe": ["hexo-renderer-inferno"],
         "kira": ["hexo-kira-toc", "hexo-wordcount"],
+        "shokax": ["hexo-renderer-aether", "shokax-uikit", "nyx-player"],
     }
     packages["dependencies"] |= dict.fromkeys(plugins.get(project.theme, []), "*")
     project.link_packages(hexo={"version": "8.1.2"}, **packages)
@@ -23,6 +25,7 @@ def hexo(project: Project) -> str:
     own_settings = {
         "redefine": {"info": names},
         "keep": {"base_info": names},
+        "shokax": {"image_server": f"{project.origin}/picture"},
         "kira": {"widgets": ["category", "tagcloud"], "cdn": {"gitalk": {}, "giscus": {}}}
         | {key: {} for key in ("background", "color", "menu", "favicon", "gitalk", "giscus")},
         "volantis": {"article": {"body": {"meta_library": {"author": {"name": names["author"]}}}}},
@@ -36,6 +39,7 @@ def hexo(project: Project) -> str:
         url=project.origin,
         theme=project.theme,
         index_generator={"per_page": PER_PAGE},
+        syntax_highlighter=None if project.theme == "shokax" else "highlight.js",
         theme_config=own_settings.get(project.theme, {}),
     )
     samples = {
@@ -207,3 +211,48 @@ def nextra(project: Project) -> str:
     project.run(project.node_modules / ".bin/next", "build")
     (project.folder / "out").rename(project.folder / "public")
     return "/posts/"
+
+
+def _with_own_packages(project: Project, name: str) -> Project:
+    """For a program that needs other versions than the rest."""
+    return replace(project, node_modules=project.node_modules / f".{name}/node_modules")
+
+
+def vuepress1(project: Project) -> str:
+    blog, project = project.blog, _with_own_packages(project, "vuepress1")
+    project.link_packages(private=True)
+    settings = {"title": blog.name, "theme": project.theme, "dest": "public", "cache": False}
+    settings |= {"locales": {"/": {"lang": blog.word("en-US", "zh-CN")}}, "temp": ".temp"}
+    settings |= {"themeConfig": {"type": "blog", "sidebar": False}}
+    project.write("docs/.vuepress/config.js", f"module.exports = {json.dumps(settings)}")
+    # Only a script can work their pagers, so the list is one that the writer keeps.
+    rows = "".join(f"- [{post.title}](/posts/{post.slug}.html)\n" for post in blog.posts[::-1])
+    project.write("docs/list.md", f"---\narticle: false\n---\n\n{rows}")
+    project.write("docs/README.md", "---\nhome: true\n---\n")
+    for post in blog.posts:
+        fields = {"title": post.title, "author": post.author, "tags": post.tags}
+        fields |= {"categories": [blog.category], "permalink": f"/posts/{post.slug}.html"}
+        date = f"{post.time:%Y-%m-%d %H:%M:%S}"
+        project.write_post(f"docs/posts/{post.slug}.md", post, date=date, **fields)
+    program = project.node_modules / ".bin/vuepress"
+    project.run("env", "TZ=UTC", "NODE_OPTIONS=--openssl-legacy-provider", program, "build", "docs")
+    return "/list.html"
+
+
+def gatsby(project: Project) -> str:
+    blog, project = project.blog, _with_own_packages(project, "gatsby")
+    theme = "@lekoarts/gatsby-theme-minimal-blog"
+    # It writes among its packages.
+    project.run("cp", "-a", project.node_modules, ".")
+    project.write_json("package.json", private=True, dependencies={"gatsby": "*", theme: "*"})
+    site = {"siteTitle": blog.name, "siteTitleAlt": blog.name, "siteUrl": project.origin}
+    site |= {"siteLanguage": blog.language, "author": blog.posts[0].author}
+    settings = {"siteMetadata": site, "plugins": [theme]}
+    project.write("gatsby-config.js", f"module.exports = {json.dumps(settings)}")
+    for folder in ("content/pages", "src/@lekoarts"):
+        (project.folder / folder).mkdir(parents=True)
+    for post in blog.posts:
+        fields = {"title": post.title, "slug": f"/{post.slug}", "tags": post.tags}
+        project.write_post(f"content/posts/{post.slug}.mdx", post, date=post.time.date(), **fields)
+    project.run("env", "GATSBY_CPU_COUNT=1", "node_modules/.bin/gatsby", "build")
+    return "/blog/"

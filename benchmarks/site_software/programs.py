@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
-from benchmarks.site_software import generators, node_generators
+from benchmarks.site_software import generators, node_generators, small_generators
 from benchmarks.site_software.ghost import ghost
 from benchmarks.site_software.mezzanine import mezzanine
 from benchmarks.site_software.project import Generator, Project
@@ -82,4 +82,18 @@ PROGRAMS = [
     Program("vitepress", "teek", node_generators.vitepress, one_author=True, shows_tags=False),
     Program("nextra", "blog", node_generators.nextra),
     Program("ghost", "source", serve=ghost, one_author=True),
+    Program("jekyll", "swiss", generators.jekyll, shows_tags=False),
+    Program("vuepress", "vdoing", node_generators.vuepress1),
+    Program("marmite", "default", small_generators.marmite),
+    Program("pelican", "engineering", generators.pelican),
+    Program("pelican", "shiori", generators.pelican, shows_tags=False),
+    Program("wintersmith", "blog", small_generators.wintersmith, shows_tags=False),
+    Program("tinkerer", "flat", small_generators.tinkerer),
+    Program("nikola", "base", generators.nikola),
+    Program("vuepress", "reco", node_generators.vuepress1),
+    Program("jekyll", "hacker", generators.jekyll),
+    Program("hexo", "shokax", node_generators.hexo, one_author=True),
+    Program("pelican", "jwk", generators.pelican),
+    Program("mynt", "dark", small_generators.mynt, one_author=True),
+    Program("gatsby", "minimal-blog", node_generators.gatsby, one_author=True, shows_author=False),
 ]

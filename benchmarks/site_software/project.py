@@ -27,7 +27,7 @@ class Project:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, "utf-8")
 
-    def write_json(self, name: str, **values: object) -> None:
+    def write_json(self, name: str, /, **values: object) -> None:
         """JSON is YAML too."""
         self.write(name, json.dumps(values, ensure_ascii=False))
 
