@@ -131,7 +131,7 @@ def test_a_repeated_lead_and_a_repeated_notice_stand_once():
 
 def test_a_repeated_page_is_dropped():
     assert joined([part("One."), part("Two."), part("Two.")]) == part("One.", "Two.")
-    assert join_pages([part("One.", "Two.")] * 2) == part("One.", "Two.")
+    assert joined([part("One.", "Two.")] * 2) == part("One.", "Two.")
 
 
 def test_a_line_may_recur_within_the_story():
