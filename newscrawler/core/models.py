@@ -137,7 +137,7 @@ class Article:
     # The selectors in those that did.
     hidden_by: frozenset[str] = frozenset()
     # Of a story that was joined: the lines that open and close each of its pages.
-    page_edges: frozenset[str] = frozenset()
+    page_edges: frozenset[str] = field(default=frozenset(), compare=False)
     # The dateline's unmarked words by their place. Other stories show which place is the author's.
     possible_names: dict[str, str] = field(default_factory=dict)
 

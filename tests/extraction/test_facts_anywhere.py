@@ -95,6 +95,12 @@ def test_a_list_of_facts_among_the_paragraphs_is_not_in_the_body():
     assert read_article(html, URL).body.split("\n") == TEXT
 
 
+def test_the_date_of_an_event_stays_with_its_other_facts():
+    facts = "<dl><dt>Venue</dt><dd>The old customs house</dd><dt>Date</dt><dd>Friday</dd></dl>"
+    html = f"<title>{TITLE}</title><div><h1>{TITLE}</h1>{paragraphs(TEXT)}{facts}</div>"
+    assert read_article(html, URL).body.split("\n")[-2:] == ["Date", "Friday"]
+
+
 def test_an_author_over_the_box_that_has_the_headline_and_a_long_text():
     html = f"""<title>{TITLE}</title><main><div><span title="Author">Ann Reed</span></div>
         <div><h1>{TITLE}</h1>{paragraphs(TEXT * 3)}</div></main>"""

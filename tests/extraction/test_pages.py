@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 
 from newscrawler.core.models import Article
@@ -113,25 +111,21 @@ def part(*lines, **facts):
     return Article(SITE, body="\n".join(lines), body_html=html, **facts)
 
 
-def joined(pages):
-    return replace(join_pages(pages), page_edges=frozenset())
-
-
 def test_joining_keeps_the_first_pages_facts_and_fills_in_the_rest():
     first = part("One.", title="Ferry", next_page=f"{SITE}/2")
     last = part("Two.", title="Ferry (2)", authors=["Ann Lee"], image_urls=["b.jpg"])
     expected = part("One.", "Two.", title="Ferry", authors=["Ann Lee"], image_urls=["b.jpg"])
-    assert joined([first, last]) == expected
+    assert join_pages([first, last]) == expected
 
 
 def test_a_repeated_lead_and_a_repeated_notice_stand_once():
     pages = [part("Lead.", text, "Notice.") for text in ("One.", "Two.", "Three.")]
-    assert joined(pages) == part("Lead.", "One.", "Two.", "Three.", "Notice.")
+    assert join_pages(pages) == part("Lead.", "One.", "Two.", "Three.", "Notice.")
 
 
 def test_a_repeated_page_is_dropped():
-    assert joined([part("One."), part("Two."), part("Two.")]) == part("One.", "Two.")
-    assert joined([part("One.", "Two.")] * 2) == part("One.", "Two.")
+    assert join_pages([part("One."), part("Two."), part("Two.")]) == part("One.", "Two.")
+    assert join_pages([part("One.", "Two.")] * 2) == part("One.", "Two.")
 
 
 def test_a_line_may_recur_within_the_story():

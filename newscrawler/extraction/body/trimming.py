@@ -299,12 +299,11 @@ class Trimmer:
         return line.link_share > 0.7 and line not in self.cited and not is_linked_sentence(line)
 
     def is_fact(self, line: Line) -> bool:
-        """A term such as "Author" or "Tags" in a definition list, or what is given for it."""
+        """In a definition list of terms such as "Author" and "Tags", not an event's or a book's."""
         if line.box.tag not in ("dt", "dd") or line.size > PARAGRAPH:
             return False
-        before = self.layout.lines[max(line.index - 8, 0) : line.index + 1]
-        term = next((x for x in reversed(before) if x.box.tag == "dt"), None)
-        return term is not None and bool(_FACT.fullmatch(term.text))
+        terms = (line.box.element.closest("dl") or line.box.element).select("dt")[:10]
+        return 2 * sum(bool(_FACT.fullmatch(it.text.strip())) for it in terms) > len(terms)
 
     def is_front_matter(self, line: Line) -> bool:
         return (
