@@ -170,13 +170,17 @@ class Matches:
     def ids(self, within: range | None = None, likely: int = _ALL) -> Iterator[int]:
         """In order of arrival, or in that of `within`. About `likely` will be taken."""
         within = range(1, self.last_id + 1) if within is None else within
-        rising = within[:: within.step]
-        scanned = array("q", (row.id for row, _ in self._unindexed(rising)))[:: within.step]
-        held = _common(rising, self._all_indexed)[:: within.step]
-        both = merge(
-            self._in_order(self._condition, held, likely), scanned, reverse=within.step < 0
-        )
-        return self._folded((each for each, _ in groupby(both)), likely)
+        step, mark = within.step, self._indexed_up_to + 1
+        # Apart, so that a page that the index fills reads nothing of what follows it.
+        parts = [_common(within[::step], part) for part in (range(1, mark), range(mark, _ALL))]
+        found = (self._ids_in(part, step, likely) for part in parts[::step] if part)
+        return self._folded(chain.from_iterable(found), likely)
+
+    def _ids_in(self, rising: range, step: int, likely: int) -> Iterator[int]:
+        scanned = array("q", (row.id for row, _ in self._unindexed(rising)))[::step]
+        held = _common(rising, self._all_indexed)[::step]
+        both = merge(self._in_order(self._condition, held, likely), scanned, reverse=step < 0)
+        return (each for each, _ in groupby(both))
 
     def _folded(self, ids: Iterable[int], likely: int) -> Iterator[int]:
         """Without those whose text an earlier match has. About `likely` will be wanted."""
