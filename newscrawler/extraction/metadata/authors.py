@@ -158,7 +158,7 @@ def _in_meta_tags(page: Page, around: Surroundings | None) -> Iterator[Authors]:
             bylines = [_SURNAME_FIRST.sub(r"\2 \1", byline) for byline in bylines]
         names = [name for byline in bylines for name in split_names(byline)]
         if names and around:
-            lines = around.below + around.further
+            lines = around.onward
             sources = [*credits(lines, "source"), *filter(None, map(page.meta, SOURCE_TAGS))]
             names = [name for name in names if not any(source in name for source in sources)]
             others = " ".join(chain(credits(lines, "editor"), sources))

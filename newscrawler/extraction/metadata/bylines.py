@@ -226,7 +226,7 @@ def is_personal_name(name: str) -> bool:
 
 def closing_credits(around: Surroundings, language: str) -> Iterator[Authors]:
     """The credits in a story's paragraphs and in the few lines after one."""
-    lines = around.below + around.further
+    lines = around.onward
     paragraphs = [index for index, line in enumerate(lines) if line.is_prose]
     near = sorted({i for index in paragraphs for i in range(index, min(index + 7, len(lines)))})
     if names := labelled_authors([lines[index] for index in near]):

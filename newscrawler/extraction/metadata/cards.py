@@ -82,7 +82,7 @@ def carded_authors(page: Page, places: Places) -> Iterator[Authors]:
 
 def byline_at_foot(around: Surroundings, places: Places) -> Iterator[Authors]:
     """A "Posted by" in the few lines after the story's last paragraph, or opening a biography."""
-    lines = around.below + around.further
+    lines = around.onward
     last = max((index for index, line in enumerate(lines) if line.is_prose), default=len(lines))
     for line in dict.fromkeys((*around.foot, *lines[last : last + 9])):
         # A bare "by" opens sentences too, and leads to much else than a writer.

@@ -155,10 +155,13 @@ class Surroundings:
         return lines
 
     @cached_property
+    def onward(self) -> list[Line]:
+        return self.below + self.further
+
+    @cached_property
     def paragraphs(self) -> list[int]:
-        """Where in `below` and `further` those of the box that has the most of them are."""
-        lines = enumerate(self.below + self.further)
-        holders = {index: line.holder for index, line in lines if line.is_prose}
+        """Where in `onward` those of the box that has the most of them are."""
+        holders = {index: line.holder for index, line in enumerate(self.onward) if line.is_prose}
         most = Counter(holders.values()).most_common(1)
         return [index for index, holder in holders.items() if holder == most[0][0]]
 
@@ -166,7 +169,7 @@ class Surroundings:
     def foot(self) -> list[Line]:
         """The first lines after those paragraphs, whatever licence or teasers come later."""
         start = self.paragraphs[-1] + 1 if self.paragraphs else 0
-        return (self.below + self.further)[start : start + _FOOT_LINES] if start else []
+        return self.onward[start : start + _FOOT_LINES] if start else []
 
     def in_teaser(self, lines: list[Line], index: int) -> bool:
         """Whether a line shares a small box with a link to another story."""

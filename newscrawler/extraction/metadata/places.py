@@ -72,14 +72,20 @@ class Places:
 
     def _is_at_foot(self, element: Element) -> bool:
         """Whether it follows the story's paragraphs or their box, however far the headline is."""
-        text = [line.pieces[0].element for line in self._around.below if line.is_prose]
-        block = text[-1].closest("p, div") if text else None
+        block = self._prose[-1].closest("p, div") if self._prose else None
         boxes = self.boxes(element)
-        for box in boxes[:3] if block is not None else ():
+        if block is None:
+            return boxes[-1] in self._foot_boxes
+        for box in boxes[:3]:
             before = [it for it in islice(box.previous_siblings, 200) if isinstance(it, Element)]
-            if block is not None and (block in before or block.parent in before[:1]):
+            if block in before or block.parent in before[:1]:
                 return box == element or (len(_text(box)) <= _LARGEST_BOX and not _is_headed(box))
         return boxes[-1] in self._foot_boxes
+
+    @cached_property
+    def _prose(self) -> list[Element]:
+        """The elements in which the paragraphs under the headline begin."""
+        return [line.pieces[0].element for line in self._around.below if line.is_prose]
 
     @cached_property
     def _foot_boxes(self) -> list[Element]:
@@ -105,10 +111,9 @@ class Places:
             return True
         if boxes[-1].closest("article") or len(boxes[-1].select(_HEADINGS)) < 2:
             return False
-        text = [it.pieces[0].element for it in self._around.below if it.is_prose]
-        has_text = any(boxes[-1] in it.ancestors for it in text)
+        has_text = any(boxes[-1] in it.ancestors for it in self._prose)
         has_text = has_text or any(box.tag == "main" for box in boxes)
-        return bool(text) and not has_text and not self._is_led(boxes)
+        return bool(self._prose) and not has_text and not self._is_led(boxes)
 
     def _is_led(self, boxes: list[Element]) -> bool:
         """Whether the element comes before the first heading of its outermost box."""

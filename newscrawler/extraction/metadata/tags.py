@@ -223,7 +223,7 @@ def _labelled_tags(around: Surroundings, places: Places) -> list[str]:
     parts = (places.story_text or "")[-3000:].replace("：", ":").split(":")[:-1]
     if not any(part.rstrip().endswith(TAG_LABELS) for part in parts):
         return []
-    lines = [line for line in around.below + around.further if not line.is_prose]
+    lines = [line for line in around.onward if not line.is_prose]
     return next(credits(lines, "tags"), "").split("\t")
 
 
