@@ -10,6 +10,7 @@ from newscrawler.core.cut_pages import Cut
 from newscrawler.core.edits import Difference, strange_part
 from newscrawler.core.entries import DAY, epoch
 from newscrawler.core.identity import as_article
+from newscrawler.core.kept import KeptPage
 from newscrawler.core.models import Article, moment_from_iso
 from newscrawler.core.traits import SHORT, Fit, Traits, fits_far_better, line_key
 from newscrawler.errors import Refused
@@ -17,6 +18,7 @@ from newscrawler.frontier import borrowed, doubts
 from newscrawler.frontier.cluster.node import digest
 from newscrawler.frontier.rereading import Rereading
 from newscrawler.frontier.stories import Result
+from newscrawler.rules import Rule
 from newscrawler.search.sketches import sketch
 from newscrawler.storage import pages
 from newscrawler.storage.connection import Row
@@ -183,7 +185,7 @@ class Comparing(Rereading):
         if self._is_replaced:
             others = await self.tools.store.run(borrowed.neighbours, self.stored)
         if kept:
-            ruled = [(page, self.tools.rules.for_reading(page.url)) for page in kept.pages]
+            ruled = self._with_todays_rules(kept)
             row, zone = kept.queued.link, self.seed.timezone
             read, sheets = await self.as_read(), self.site.memory.sheet_rules
             job = partial(jobs.compare_with_kept, read, ruled, row, zone, others, sheets)
@@ -205,6 +207,9 @@ class Comparing(Rereading):
                 added_files=[],
             )
         return comparison
+
+    def _with_todays_rules(self, kept: pages.KeptStory) -> list[tuple[KeptPage, Rule | None]]:
+        return [(page, self.tools.rules.for_reading(page.url)) for page in kept.pages]
 
     def _stood_in(self, comparison: Comparison) -> bool:
         """Whether what is stored was a notice or a placeholder, now that another text has come.

@@ -88,7 +88,7 @@ class LaterPages(Comparing):
             return False
         if not (kept := await self.tools.store.run(pages.load, self.watch.article_id)):
             return False
-        ruled = [(page, self.tools.rules.for_reading(page.url)) for page in kept.pages]
+        ruled = self._with_todays_rules(kept)
         known = self.site.memory.date_habits, self.site.memory.sheet_rules
         job = partial(jobs.read_each_kept, ruled, kept.queued.link, self.seed.timezone, *known)
         try:
@@ -162,9 +162,8 @@ class LaterPages(Comparing):
 
     async def miss_later_page(self, failure: Failed) -> None:
         # One that was only to be checked must not keep an edit of another from being found.
-        if len(self.pages) <= self._later_pages and not self._is_needed(
-            self.pages[-1].next_page or ""
-        ):
+        url = self.pages[-1].next_page or ""
+        if len(self.pages) <= self._later_pages and not self._is_needed(url):
             self._skip()
         else:
             await super().miss_later_page(failure)
