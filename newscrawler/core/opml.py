@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 # After any declaration, comments and doctype.
-_START = re.compile(r"(?:[\s\ufeff]|<!--.*?-->|<[?!][^>]*>)*+<opml\b", re.I | re.S)
+_START = re.compile(r"(?>(?:[\s\ufeff]++|<!--.*?-->|<[?!][^>]*>)*)<opml\b", re.I | re.S)
 _FEED_SCHEME = re.compile(r"^feed:(?:(?=https?://)|(//))", re.I)
 
 

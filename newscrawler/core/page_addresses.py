@@ -70,7 +70,7 @@ _LANGUAGE = r"(?:en|eng|de|fr|es|pt|ru|ja|jp|ko|ar|nl|zh|cn|tw|chs|cht)(?:[-_][a
 _HOME = re.compile(rf"(?i)(?:/{_LANGUAGE})?(?:/(?:index|default|home|main)(?:{_EXTENSION})?)?/?")
 _A_STORYS_ROUTE = "/story/100000"
 _HOME_ROUTES = {"", "/", "!", "!/", "/home", "/index"}
-_HOST = re.compile(r"\w++://(?:[^@]*+@)*+(\[.*?]|[^:]*+)")
+_HOST = re.compile(r"\w++://(?>(?s:.*)@|)(\[.*?]|[^:]*+)")
 _DEFAULT_FILE = re.compile(rf"(?:index|default){_EXTENSION}", re.IGNORECASE)
 # The patterns for paths start with their slash, to which a search can skip.
 _MONTH_PATH = re.compile(

@@ -12,7 +12,7 @@ from newscrawler.core.script_redirects import script_target
 from newscrawler.core.urls import absolute_url
 
 _REFRESH = re.compile(
-    r"""\s*+([\d.]++)(?:\s*+[;,]|\s)\s*+(?:url\s*+=\s*+)?+(?:"([^"]++)|'([^']++)|([^"'].*))""",
+    r"""\s*+([\d.]++)(?:\s*+[;,]|\s)\s*+(?>url\s*+=\s*+|)(?:"([^"]++)|'([^']++)|([^"'].*))""",
     re.IGNORECASE | re.DOTALL,
 )
 # A page with something to read is left only if a browser would leave it at once.

@@ -24,7 +24,7 @@ _HIDING = re.compile(
 _COMPOUND = r"(?:[a-z][a-z\d]*+|(?:[a-z][a-z\d]*+)?(?:[.#][a-zA-Z_][\w-]*+)++)"
 _SIMPLE = re.compile(rf"(?:{_COMPOUND}(?: ?> ?| )){{0,3}}{_COMPOUND}", re.ASCII)
 _CONDITION = re.compile(
-    r"(?<!\\)(?:\[[^\[\]]*+\]|:(?!is\(|where\()[\w-]++\((?:[^()]|\([^()]*+\))*+\))"
+    r"(?<!\\)(?:\[[^\[\]]*+\]|:(?!is\(|where\()[\w-]++\((?>(?:[^()]++|\([^()]*+\))*)\))"
 )
 _GROUPING = re.compile(r":(?:is|where)\(|(?<!\\)\)")
 _COMBINATOR = re.compile(r"(?<!\\)[\s>+~]+")

@@ -39,14 +39,15 @@ _DEFAULT_PORTS = {None, 80, 443}
 _NO_BASE = "about:blank"
 # Most URLs: an origin, and a path and query that nothing below would spell another way.
 _PLAIN = re.compile(
-    r"(https?://[a-z0-9.:-]++)((?:/(?!\.)[\w.~-]*+)++)(?:\?(\w++=[\w.-]*+(?:&\w++=[\w.-]*+)*+))?",
+    r"(https?://[a-z0-9.:-]++)((?>(?:/(?!\.)[\w.~-]*+)+))"
+    r"(?:\?(\w++=[\w.-]*+(?>(?:&\w++=[\w.-]*+)*)))?",
     re.ASCII,
 )
 # Most links: a way to a folder, and then only what resolving would leave as it is.
 _SAFE = r"\w.~!$&()*+,;=:@%-"
 _PLAIN_LINK = re.compile(
-    r"((?:https?:)?//[a-z0-9.:-]++/|/(?!/)|(?:\.\.?/)++|(?=\w)(?![^/?]*:))"
-    rf"((?:(?!\.|%2)[{_SAFE}]++/?)*+(?:\?[/?{_SAFE}]*+(?<!\?))?)(?:#.*)?",
+    r"((?:https?:)?//[a-z0-9.:-]++/|/(?!/)|(?>(?:\.\.?/)+)|(?=\w)(?![^/?]*:))"
+    rf"((?>(?:(?!\.|%2)[{_SAFE}]++/?)*)(?:\?[/?{_SAFE}]*+(?<!\?))?)(?:#.*)?",
     re.ASCII,
 )
 

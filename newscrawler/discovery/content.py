@@ -54,7 +54,7 @@ _BINARY = re.compile(rb"%PDF-|%!PS|\{\\rtf|\x89PNG|GIF8[79]a|\xff\xd8\xff|RIFF|P
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x1a]")
 # Comments and quoted declarations may hold tags that are not the root.
 _FIRST_TAG = re.compile(
-    rb"""<!--.*?(?:-->|\Z) | <!ENTITY(?:[^<>"']|"[^"]*+"|'[^']*+')*+
+    rb"""<!--.*?(?:-->|\Z) | <!ENTITY(?>(?:[^<>"']++|"[^"]*+"|'[^']*+')*)
     | <(?:[\w.-]{1,30}:)?(?P<name>[a-z][\w.-]*+)(?=[\s/>])""",
     re.DOTALL | re.IGNORECASE | re.VERBOSE,
 )

@@ -17,11 +17,11 @@ _DATASTORE = re.compile(
 )
 _PART = re.compile(r"<(record|nextgroup)>\s*+<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _PAGE_TAG = re.compile(r"(?i)<(?:!doctype|html|head|body)\b")
-_TABLE_ROWS = re.compile(r"(?is)(?:\s|<!--.*?-->)*+<t(?:r|body)\b")
+_TABLE_ROWS = re.compile(r"(?is)(?>(?:\s++|<!--.*?-->)*)<t(?:r|body)\b")
 _HREF = re.compile(r'href="([^"]+)"')
 _TERM = re.compile(rf"{STRING}|[\w$]++")
 _STATEMENT = re.compile(
-    rf"document\.write(?:ln)?\s*+\((?P<terms>(?:{_TERM.pattern}|[\s+])++)\)"
+    rf"document\.write(?:ln)?\s*+\((?P<terms>(?>(?:{_TERM.pattern}|[\s+]++)+))\)"
     rf"|(?<![\w$.])(?P<name>[\w$]++)\s*+=\s*+(?P<value>{STRING})(?!\s*+[+.])|{STRING}"
 )
 _STORY_TYPE = re.compile(r"Article|Posting|Report")

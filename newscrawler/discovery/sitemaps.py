@@ -20,13 +20,13 @@ _MAX_FIELD_BYTES = 10_000
 # Scanned, not parsed: an XML parser's recovery drops the bare "&" that so many URLs hold, and
 # can lose every entry after one stray "<". This way no tree is built and no entity is expanded.
 _CDATA = rb"<!\[CDATA\[.*?(?:\]\]>|\Z)"
-_HINTS = rb"(?:<(?:changefreq|priority)>[^<]*+</(?:changefreq|priority)>\s*+)*+"
+_HINTS = rb"(?>(?:<(?:changefreq|priority)>[^<]*+</(?:changefreq|priority)>\s*+)*)"
 # The first branch takes the usual entry whole: an address, and perhaps a time.
 _TAG = re.compile(
     rb"""<url>\s*+<loc>([^<&\s]{1,8000}+)</loc>\s*+%b(?:<lastmod>([^<&]{1,80}+)</lastmod>\s*+%b)?</url>
     | <!--.*?(?:-->|\Z) | %b
     | <(/?)(?:[\w.-]{1,30}+:)?(url|sitemap|image|video|news|loc|lastmod|title|publication_date
-        |language)(?:\s[^<>]*+)?(?<!/)>((?:[^<]++|%b)*+)"""
+        |language)(?:\s[^<>]*+)?(?<!/)>((?>(?:[^<]++|%b)*))"""
     % (_HINTS, _HINTS, _CDATA, _CDATA),
     re.DOTALL | re.IGNORECASE | re.VERBOSE,
 )

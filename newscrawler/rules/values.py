@@ -30,7 +30,8 @@ _WORD_UNITS = "|".join(unit for unit in _UNITS if unit < "\u2e80")
 _SIGN_UNITS = "|".join(sorted((unit for unit in _UNITS if unit >= "\u2e80"), key=len, reverse=True))
 _NUMBER = re.compile(
     rf"""(?P<minus>(?<![^\s(:])[-−])?
-    (?P<digits>\d{{1,3}}(?:[ '’]\d{{3}}(?!\d))++(?:[.,]\d+)? | \d++(?:[.,]\d++)*+ | (?<![\w.])\.\d+)
+    (?P<digits>\d{{1,3}}(?>(?:[ '’]\d{{3}}(?!\d))+)(?:[.,]\d+)? | \d++(?>(?:[.,]\d++)*)
+        | (?<![\w.])\.\d+)
     (?:[ ]?(?P<unit>{_SIGN_UNITS} | (?:{_WORD_UNITS})(?![a-zà-ÿа-я])))?""",
     re.VERBOSE | re.IGNORECASE,
 )

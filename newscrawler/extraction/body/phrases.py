@@ -140,8 +140,8 @@ _IMPRINT = re.compile(
     r"ICP[备備证]\s?\d|公网安备|网站标识码\W{0,2}\w*\d|建[议議]使用.{0,30}(?:[浏瀏][览覽]器|分辨率)"
 )
 _PAGER = wording(
-    r"""(?:[\W\d]|[上下前后後]一?[页頁]|[首尾末分][页頁]|[共第页頁]|(?:阅读|显示)?全文|pages?|of
-    |next|prev(?:ious)?|seiten?|weiter|zurück|次へ|前へ)++"""
+    r"""(?>(?:[\W\d]++|[上下前后後]一?[页頁]|[首尾末分][页頁]|[共第页頁]|(?:阅读|显示)?全文|pages?|of
+    |next|prev(?:ious)?|seiten?|weiter|zurück|次へ|前へ)+)"""
 )
 _SIGNATURE = wording(
     r"""(?:[（(【\[](?:[责責]任[编編][辑輯]|[责責][编編]

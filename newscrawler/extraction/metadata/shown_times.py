@@ -56,7 +56,7 @@ _RUNNING_WORDS = re.compile(
 )
 _SUFFIX_LABEL = re.compile(r"\s?(?:更新|公開|配信)(?!\w|\s?[:：])")
 _MARKED = "time, [class*=date i], [class*=time i], [class*=publish i], [id*=date i], [id*=time i]"
-_PLACE = re.compile(r"\(?(?:(?:[^\W\d]+\.?[ /-]?){1,3}+[,(] ?){0,2}(?:den |le )?")
+_PLACE = re.compile(r"\(?(?:(?>(?:[^\W\d]+\.?[ /-]?){1,3})[,(] ?){0,2}(?:den |le )?")
 _DATELINE_END = re.compile(r"\)?(?: [/(][\w ]+[/)])? ?(?:[–—]|--|- )|\)[.:]")
 _CLAUSE = re.compile(r"^[^\W\d]{0,6}[，、。]|^[\u4e00-\u9fff]{7}|^,?(?: [a-z]+){3}")
 
