@@ -3,7 +3,6 @@
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from statistics import median
 from typing import Any
 
 from newscrawler.core.attached import stored_files
@@ -21,6 +20,9 @@ from newscrawler.frontier.tasks import Ending
 from newscrawler.storage import pages
 from newscrawler.workers import jobs
 from newscrawler.workers.jobs import Comparison, Fetched
+
+# As to https, and on to a file server.
+_REDIRECTS_A_PART = 2
 
 
 @dataclass(eq=False)
@@ -49,34 +51,30 @@ class LaterPages(Comparing):
         return max(self.watch.later_pages, len(self._copies) - 1)
 
     @cached_property
-    def _room(self) -> int:
+    def asks_for_parts(self) -> bool:
+        """Once its first page has come: for every later page and file."""
         files = sum(bool(file.path) for file in stored_files(self.stored))
         parts, made = self._later_pages + files, self._hops.requests(is_found=True)
-        return looks.room_for_parts(self.watch, parts, made, is_modified=self._is_modified)
-
-    @cached_property
-    def _chosen(self) -> list[int]:
-        """A stub may be a placeholder. Else corrections are appended, and text flows to the end."""
-        sizes = [len(page.body) for page in self._copies]
-        stubs = [n for n, size in enumerate(sizes[:-1]) if n and 3 * size < median(sizes)]
-        return list(dict.fromkeys([*stubs, *range(self._later_pages, 0, -1)]))[: self._room]
-
-    def take_request(self, _url: str) -> bool:
-        """Count one for a later page, a file or where they redirect to. False if none is left."""
-        has_room = self._part_requests < self._room
-        self._part_requests += has_room
-        return has_room or self.watch.is_audited
+        return looks.asks_for_parts(self.watch, parts, made, is_modified=self._is_modified)
 
     def part_options(self) -> dict[str, Any]:
-        """The `meta` of a request that `take_request` has allowed."""
-        return {"max_retry_times": 0, "may_follow": self.take_request}
+        """Count a request for a later page or a file that is only checked, and give its `meta`."""
+        self._part_requests += 1
+        last = self._part_requests + _REDIRECTS_A_PART
+
+        def may_follow(_url: str) -> bool:
+            has_room = self._part_requests < last or self.watch.is_audited
+            self._part_requests += has_room
+            return has_room
+
+        return {"max_retry_times": 0, "may_follow": may_follow}
 
     async def read_first_page(self, page: Fetched) -> None:
         known = self.watch.etag, self.watch.last_modified
         self._is_modified = page.status != 304 and any(known) and validators(page.headers) != known
         await super().read_first_page(page)
         if self._is_unchanged:
-            if self.watch.later_pages and self._room:
+            if self.watch.later_pages and self.asks_for_parts:
                 await self._begin_with_its_copy()
             return
         self._reads_all = self._is_replaced or self._is_unsettled
@@ -108,17 +106,14 @@ class LaterPages(Comparing):
         """It is read whole, or else a first page that is as it was speaks for the rest."""
         watch = self.watch
         is_as_before = self.site.keys_of(self.traits) == (watch.text_key, watch.title_key)
-        if is_as_before and self._room < watch.later_pages and not watch.unconfirmed_pages:
+        if is_as_before and not (self.asks_for_parts or watch.unconfirmed_pages):
             self.pages, self._first, self._is_unchanged = [], None, True
         else:
             self._reads_all = True
 
     async def later_page(self) -> str | None:
         while url := await super().later_page():
-            if self._is_needed(url):
-                self._part_requests += 1
-                return url
-            if len(self.pages) in self._chosen and self.take_request(url):
+            if self.asks_for_parts or self._is_needed(url):
                 return url
             self._skip()
         if self._has_skipped and await self._has_a_new_version():
@@ -127,7 +122,7 @@ class LaterPages(Comparing):
         return None
 
     def _is_needed(self, url: str) -> bool:
-        """Whether the page that comes next is asked for even with no request to spare."""
+        """Whether the page that comes next is asked for at any look, and must be had."""
         number = len(self.pages)
         if self._reads_all or number in self.watch.unconfirmed_pages or number > len(self._copies):
             return True
@@ -146,7 +141,9 @@ class LaterPages(Comparing):
         self.pages.append(self._copies[number])
 
     def later_page_options(self, url: str) -> dict[str, Any]:
-        meta = {} if self._is_needed(url) else self.part_options()
+        is_needed = self._is_needed(url)
+        self._part_requests += is_needed
+        meta = {} if is_needed else self.part_options()
         old = self._old_pages[len(self.pages) : len(self._copies)]
         is_kept = old and url_id(old[0].url) == url_id(url) and any(validators(old[0].headers))
         if self._is_unsettled or not is_kept:

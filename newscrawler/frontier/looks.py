@@ -37,22 +37,24 @@ def count(watch: Watch, failure: Failed | None, requests: int) -> None:
         watch.looks, watch.awaited_since = watch.looks + requests, None
 
 
-def room_for_parts(watch: Watch, parts: int, made: int, *, is_modified: bool) -> int:
-    """How many requests a look that has `made` some may add for later pages and files.
+def asks_for_parts(watch: Watch, parts: int, made: int, *, is_modified: bool) -> bool:
+    """Whether a look that has `made` some requests goes on to every later page and file.
 
     `is_modified` if the server has said so of the first page.
     """
-    if watch.is_audited or is_unfinished(watch):  # the one counts none, the other spares none
-        return 0
-    # The calendar's looks, and one to confirm a removal at its end, come first.
-    needed = 2 * _is_ahead(watch, CALENDAR[-1]) if watch.first_at else 1
-    needed = (needed + _is_ahead(watch, CALENDAR[1])) * (1 + watch.bounces)
-    spare = max(0, MOST_LOOKS - watch.looks - watch.overdrawn - made - needed)
-    if not _is_ahead(watch, CALENDAR[-1]):
-        return spare
-    # Until then they may be needed for a row that changes. So it takes a sign, and room for all.
     has_a_sign = is_modified or watch.has_new_row
-    return spare if has_a_sign and parts <= spare else 0
+    if watch.is_audited or is_past_its_week(watch):
+        # However many they are: nothing else would find an edit of one.
+        return watch.is_audited or has_a_sign or not watch.are_parts_checked
+    # The calendar's looks come first, and at its end the parts or a look to confirm a removal.
+    needed = (_is_ahead(watch, CALENDAR[1]) + 1 + parts) * (1 + watch.bounces)
+    spare = MOST_LOOKS - watch.looks - watch.overdrawn - made - needed
+    return has_a_sign and parts <= spare and not is_unfinished(watch)
+
+
+def is_past_its_week(watch: Watch) -> bool:
+    """Or has none on the calendar."""
+    return not _is_ahead(watch, CALENDAR[-1])
 
 
 def _is_ahead(watch: Watch, after: float) -> bool:

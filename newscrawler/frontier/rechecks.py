@@ -32,6 +32,10 @@ class Recheck(LaterPages):
         is_found = self._is_unchanged or bool(self.pages)
         return is_found and not (self.has_moved_on or isinstance(self.ending, Failed))
 
+    @property
+    def checks_files(self) -> bool:
+        return self.is_there and self.asks_for_parts
+
     async def conclude(self) -> None:
         """Once its requests and its item have ended."""
         watch, failure = self.watch, self.ending if isinstance(self.ending, Failed) else None
@@ -73,6 +77,7 @@ class Recheck(LaterPages):
         looks.count(watch, failure, self._hops.requests(self.is_there) + parts)
         watch.bounces = self._hops.bounces
         if not failure:
+            watch.are_parts_checked |= looks.is_past_its_week(watch)
             later = self._changed_pages if self._copies else range(len(self.pages))
             # Another text is read whole if it comes again, and else needs no page.
             is_needed = is_open and not self._is_replaced

@@ -83,9 +83,7 @@ class AttachmentsPipeline:
             await self._debts.retry(seed, bounds, only_late)
         await self._texts.catch_up()
 
-    async def look_again(
-        self, article: Row, take_request: Callable[[str], bool], meta: dict[str, Any]
-    ) -> bool:
+    async def look_again(self, article: Row, new_meta: Callable[[], dict[str, Any]]) -> bool:
         """At the files that it had saved before this look. True if one has been replaced."""
         paths = {it.url: it.path for it in stored_files(article) if it.path}
         if not (paths and self._is_wanted):
@@ -93,9 +91,8 @@ class AttachmentsPipeline:
         listed = await self._listed(article["url_id"])
         names = {it["url"]: it["name"] for it in listed if it["url"] in paths}
         search = Search(wants_all=True)
-        for url in names:  # one at a time, since its redirects may take the requests that are left
-            if take_request(url):
-                search.note(url, await self._download(article["url"], names, url, meta=meta))
+        for url in names:
+            search.note(url, await self._download(article["url"], names, url, meta=new_meta()))
         for url, failure in search.failures.items():
             logger.debug("%s stays as it was saved: %s.", url, failure.reason)
         current = {it["url"]: it["path"] for it in listed}

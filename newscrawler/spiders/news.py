@@ -144,10 +144,8 @@ class NewsSpider(SeedSpider):
             story.ending = failure
         else:
             await self.run(story.seed, request, story.note_item, partial(self._failed, story))
-        if isinstance(story, Recheck) and story.is_there and (files := self._files()):
-            story.has_replaced_file = await files.look_again(
-                story.stored, story.take_request, story.part_options()
-            )
+        if isinstance(story, Recheck) and story.checks_files and (files := self._files()):
+            story.has_replaced_file = await files.look_again(story.stored, story.part_options)
 
     async def parse_article(self, response: Response) -> Output:
         story = response.meta.get("story") or self._collector.unlisted(response.url)

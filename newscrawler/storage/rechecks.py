@@ -47,6 +47,8 @@ class Watch:
     looks: int = 1
     # Requests for later pages that `looks` leaves out, since they went to settle a change.
     overdrawn: int = 0
+    # Its later pages and files have been asked for since the end of its week.
+    are_parts_checked: bool = False
     # Its row has changed since the last look.
     has_new_row: bool = False
     # How often the last look was sent back to its own address, as the next may be too.

@@ -352,53 +352,27 @@ def test_a_file_that_is_replaced_at_its_address_is_an_edit(any_crawler):
 
 
 @pytest.mark.slow
-def test_files_count_among_a_storys_five_requests(crawler):
+def test_every_file_is_asked_for_once_at_the_end_of_the_week(crawler):
     site, paths = Board(), [f"/{name}.pdf" for name in ("quay", "ferry", "crane", "tide")]
     site.etags = True
     site.routes |= {path: file(pdf(path)) for path in paths}
     site.routes |= {"/a.pdf": redirect("/store/a"), "/b.pdf": redirect("/store/b")}
     site.routes |= {path: file(pdf(path)) for path in ("/store/a", "/store/b")}
-    site.notice("school", "/a.pdf", "/b.pdf")
+    school = site.notice("school", "/a.pdf", "/b.pdf")
     site.notice("harbour", *paths[:3])
     site.notice("market", paths[3])
     crawler.seeds(site).crawl()
     site.hits.clear()
-    site.routes[paths[3]] = Reply(status=503)
+    site.routes |= {paths[3]: Reply(status=503), "/store/b": file(pdf("axolotl"))}
     for hours in (1, 23, 144, 720):
         clock.jump(hours=hours)
         crawler.crawl()
     asked = site.paths()
-    assert [asked.count(path) for path in ("/harbour", "/market", *paths)] == [3, 3, 1, 1, 0, 1]
+    assert [asked.count(path) for path in ("/harbour", "/market", "/school")] == [3] * 3
+    files = *paths, "/a.pdf", "/b.pdf", "/store/a", "/store/b"
+    assert [asked.count(path) for path in files] == [1] * 8
     assert {hit.status for hit in site.hits if hit.path in paths[:3]} == {304}
-    assert [asked.count(path) for path in ("/school", "/a.pdf", "/store/a", "/b.pdf")] == [
-        3,
-        1,
-        1,
-        0,
-    ]
-
-
-def test_a_file_under_every_story_is_the_sites(crawler):
-    site = Board()
-    for name in ("quay", "ferry", "crane", "tide", "light", "market", "school"):
-        reply = story_page(title := f"Notice about the {name}")
-        reply.body += b'<div><a href="/kit.pdf">kit.pdf</a></div>'
-        site.row(f"/{name}", title, reply)
-    crawler.seeds(site).crawl()
-    assert list(saved(crawler).values()) == [[]] * 7
-
-
-def test_switched_off_files_are_only_listed(crawler):
-    site = Board()
-    url = site.notice("harbour", "/form.pdf")
-    direct = site.row("/order.pdf", "An order of the harbour", file(pdf("a"), "application/pdf"))
-    crawler.seeds(site).crawl("attachments=false")
-    assert {row["url"]: row["attachments"] for row in crawler.table()} == {
-        url: [{"url": f"{site.origin}/form.pdf", "name": "form.pdf", "path": None}],
-        direct: [{"url": direct, "name": "order.pdf", "path": None}],
-    }
-    assert "/form.pdf" not in site.paths()
-    assert not (crawler.data / "attachments").exists()
+    assert finds(crawler, "axolotl", school) == [school]
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-"""Later looks at a story of several pages: conditional, and five requests in all."""
+"""Later looks at a story of several pages: conditional, and each page by the end of its week."""
 
 import re
 from itertools import chain
@@ -72,15 +72,15 @@ def visit(crawler, *pauses, **settings):
 
 
 @pytest.mark.parametrize("status", [304, 200])
-def test_a_story_of_any_length_gets_five_requests_and_every_look(any_crawler, status):
+def test_a_calm_story_gets_three_looks_and_one_request_for_each_later_page(any_crawler, status):
     site = stored(any_crawler, 1, 2, 3, 4, 12, etags=status == 304)
     visit(any_crawler, *HOUR_DAY_WEEK_MONTH)
     assert site.pages_asked() == [
         [1, 1, 1],
         [1, 1, 1, 2],
         [1, 1, 1, 2, 3],
-        [1, 1, 1, 3, 4],
-        [1, 1, 1, 11, 12],
+        [1, 1, 1, 2, 3, 4],
+        [1, 1, *range(1, 13)],
     ]
     assert {answer for story in site.stories for _, answer in site.asked(story)} == {status}
     assert not faults(any_crawler.table(), [site])
@@ -88,13 +88,13 @@ def test_a_story_of_any_length_gets_five_requests_and_every_look(any_crawler, st
 
 @pytest.mark.parametrize("has_validators", [True, False])
 def test_an_edit_of_a_later_page_alone_is_found(crawler, has_validators):
-    site = stored(crawler, 2, 3, 3, 8, etags=has_validators)
-    for story, part in zip(site.stories, (1, 1, 2, 7), strict=True):
+    site = stored(crawler, 2, 3, 3, *[8] * 7, etags=has_validators)
+    for story, part in zip(site.stories, (1, 1, 2, *range(1, 8)), strict=True):
         story.parts[part].append(f"{CORRECTION} {prose.headline(Random(story.path), 'en')}.")
         site.edited(story)
     visit(crawler, *HOUR_DAY_WEEK_MONTH)
     assert not faults(crawler.table(), [site])
-    assert [len(pages) for pages in site.pages_asked()[:3]] == [4, 5, 5]
+    assert [len(pages) for pages in site.pages_asked()] == [4, 5, 5, *[10] * 7]
 
 
 def test_a_sign_of_change_brings_the_later_pages_at_once(crawler):
@@ -121,8 +121,9 @@ def test_no_version_is_stored_with_a_page_that_was_not_asked_for(crawler):
     visit(crawler, 1)
     assert not faults(crawler.table(), [site])
     visit(crawler, *HOUR_DAY_WEEK_MONTH[1:])
-    assert site.pages_asked() == [[1, 2, 1, 1, 2], [1, 2, 3, 1, 1], [*range(1, 9), 1, 1]]
-    assert [status for _, status in site.asked(site.stories[2])] == [200] * 2 + [304] * 8
+    every = [[*range(1, length + 1)] for length in (2, 3, 8)]
+    assert site.pages_asked() == [[*pages, 1, *pages] for pages in every]
+    assert [status for _, status in site.asked(site.stories[2])] == [200] * 2 + [304] * 15
 
 
 def test_text_that_flows_on_to_fewer_pages_is_read_as_it_now_is(crawler):
@@ -147,7 +148,9 @@ def test_counters_and_adverts_are_no_edits_and_bring_no_other_page(crawler, plac
         visit(crawler.seeds(site), hours)
         if not number:
             site.hits.clear()
-    assert [pages for pages in site.pages_asked() if len(pages) > 5] == []
+    assert site.pages_asked()[:2] == [[1, 1, *range(1, 7)]] * 2
+    # An advert that is swapped on a second page takes a request to be told from an edit.
+    assert [len(pages) for pages in site.pages_asked()[2:]] == [5, 5 + (places > 1)]
     assert {row["revision"] for row in crawler.table()} == {1}
 
 
@@ -158,7 +161,10 @@ def test_trouble_on_a_later_page_changes_nothing_and_costs_no_more(crawler, trou
     site.trouble = lambda path: "_" in path and replies.get(trouble, redirect(f"{path}?again"))
     visit(crawler, *HOUR_DAY_WEEK_MONTH, 24 * 30)
     assert not faults(crawler.table(), [site])
-    assert all(2 < len(pages) <= 5 and pages.count(1) >= 3 for pages in site.pages_asked())
+    each = 3 if trouble == "redirects" else 1
+    assert site.pages_asked() == [
+        [1, 1, 1, *sorted([*range(2, length + 1)] * each)] for length in (2, 3, 6)
+    ]
 
 
 def test_a_removal_at_the_end_of_the_week_still_gets_its_second_look(crawler):
@@ -209,7 +215,7 @@ def test_a_placeholder_is_no_edit_of_a_page_and_a_short_page_is_no_placeholder(c
     assert crawler.table() == before
 
 
-def test_a_page_far_shorter_than_the_others_is_asked_for_first(crawler):
+def test_a_stub_among_its_pages_is_made_good(crawler):
     site = Serial(5)
     [story] = site.stories
     own, story.parts[1] = story.parts[1], ["A reporter is travelling to the scene."]
@@ -235,13 +241,15 @@ def test_a_second_page_that_passed_for_whole_is_completed_with_no_revision(crawl
 
 
 @pytest.mark.parametrize("has_validators", [True, False])
-def test_a_page_break_that_moves_is_no_edit_and_is_read_once(crawler, has_validators):
+def test_a_page_break_that_moves_is_no_edit_and_is_not_asked_for_at_every_look(
+    crawler, has_validators
+):
     site = stored(crawler, 2, 2, 6, etags=has_validators)
     for story, (taker, giver) in zip(site.stories, [(0, 1), (1, 0), (1, 0)], strict=True):
         story.parts[taker].insert(3 * giver, story.parts[giver].pop(-taker))
     visit(crawler, *HOUR_DAY_WEEK_MONTH)
     assert not faults(crawler.table(), [site])
-    assert site.pages_asked()[2].count(2) == 1
+    assert site.pages_asked()[2] == [*range(1, 7), 1, *range(1, 7)]
 
 
 def test_later_pages_are_followed_to_their_new_addresses(crawler):
@@ -290,12 +298,13 @@ def test_a_figure_at_the_foot_of_a_page_is_no_counter(crawler):
 
 def test_with_no_kept_pages_a_story_is_read_whole_or_not_at_all(crawler):
     site = stored(crawler, 2, 6, 6, KEEP_PAGES_DAYS=0)
-    for story, part in ((site.stories[0], 1), (site.stories[2], 0)):
+    for story, part in zip(site.stories, (1, 3, 0), strict=True):
         story.parts[part][1] += f" {CORRECTION}"
         site.edited(story)
     visit(crawler, *HOUR_DAY_WEEK_MONTH, KEEP_PAGES_DAYS=0)
     assert not faults(crawler.table(), [site])
-    assert site.pages_asked() == [[1, 1, 1, 2], [1, 1, 1], [*range(1, 7), 1, 1]]
+    six = [*range(1, 7)]
+    assert site.pages_asked() == [[1, 1, 1, 2], [1, 1, *six], [*six, 1, *six]]
 
 
 def test_recheck_all_reads_every_page(crawler):
