@@ -42,14 +42,15 @@ def asks_for_parts(watch: Watch, parts: int, made: int, *, is_modified: bool) ->
 
     `is_modified` if the server has said so of the first page.
     """
-    has_a_sign = is_modified or watch.has_new_row
-    if watch.is_audited or is_past_its_week(watch):
-        # However many they are: nothing else would find an edit of one.
-        return watch.is_audited or has_a_sign or not watch.are_parts_checked
+    has_a_sign, left = is_modified or watch.has_new_row, MOST_LOOKS - watch.looks - made
+    if watch.is_audited:
+        return True
+    if is_past_its_week(watch):
+        # The last request stands for them all, since nothing else would find an edit of one.
+        return left > 0 and (has_a_sign or not watch.are_parts_checked)
     # The calendar's looks come first, and at its end the parts or a look to confirm a removal.
     needed = (_is_ahead(watch, CALENDAR[1]) + 1 + parts) * (1 + watch.bounces)
-    spare = MOST_LOOKS - watch.looks - watch.overdrawn - made - needed
-    return has_a_sign and parts <= spare and not is_unfinished(watch)
+    return has_a_sign and parts <= left - watch.overdrawn - needed and not is_unfinished(watch)
 
 
 def is_past_its_week(watch: Watch) -> bool:
