@@ -15,7 +15,6 @@ from newscrawler.commands.querying import (
     CATCH_UP_SECONDS,
     add_filter_options,
     filters_from,
-    indexing_a_while,
     note_unknown_seed,
     printing,
 )
@@ -78,8 +77,8 @@ class Command(PlainCommand, ScrapyCommand):
             if filters.q and table.name in ("articles", "revisions"):
                 from newscrawler.search import queries
 
-                with indexing_a_while(connection):
-                    matching = queries.matching_ids(connection, filters)
+                index.catch_up(connection, CATCH_UP_SECONDS)
+                matching = queries.matching_ids(connection, filters)
             elif table.name == "articles":
                 index.catch_up(connection, CATCH_UP_SECONDS, only_reprints=True)
             write(Selection(connection, table, filters, matching), file)

@@ -14,10 +14,9 @@ from newscrawler.errors import Fatal, printable
 if TYPE_CHECKING:
     from sqlalchemy import Connection, Table
 
-    from newscrawler.search.index import Outcome
     from newscrawler.storage.filters import Filters, Typed
 
-# How long a command indexes. Its search reads through whatever the index lacks.
+# How long a command indexes before it answers. It reads through whatever is left.
 CATCH_UP_SECONDS = 5.0
 # A word to leave out, such as -sanctions, unlike the options -sNAME=VALUE and -LINFO.
 _LEFT_OUT = re.compile(r"^-(?!s\w+=|L(?i:debug|info|warning|error|critical)$)(?=[^-].)")
@@ -58,21 +57,6 @@ def query_of(args: list[str], command: str) -> str:
                 f"There is no option {printable(word.partition('=')[0])}: see `{command} --help`."
             )
     return " ".join(args[:options_end] + args[options_end + 1 :])
-
-
-@contextmanager
-def indexing_a_while(connection: "Connection") -> Iterator["Outcome"]:
-    """For a search to run in. SQLite is indexed before it, and MySQL after it.
-
-    Just after a write, InnoDB moves new terms from memory to its tables, and for a moment finds
-    them in neither.
-    """
-    from newscrawler.search import index
-
-    is_after = connection.dialect.name == "mysql"
-    yield index.catch_up(connection, CATCH_UP_SECONDS, only_reprints=is_after)
-    if is_after:
-        index.catch_up(connection, CATCH_UP_SECONDS)
 
 
 def written_filters(opts: argparse.Namespace, words: str | None) -> dict[str, Any]:

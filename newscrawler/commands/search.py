@@ -15,7 +15,6 @@ from newscrawler.commands.querying import (
     add_filter_options,
     allow_left_out_words,
     filters_from,
-    indexing_a_while,
     note_unknown_seed,
     printing,
     query_of,
@@ -26,12 +25,9 @@ from newscrawler.extensions.config import database_place
 if TYPE_CHECKING:
     from sqlalchemy import Connection
 
-    from newscrawler.search.index import Outcome
     from newscrawler.search.queries import Results
     from newscrawler.search.snippets import Piece
 
-# So many articles that the index lacks are not worth a word.
-_SOON_READ = 1000
 # JSON allows these raw, but a terminal may act on them.
 _CONTROLS = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -78,24 +74,24 @@ class Command(PlainCommand, ScrapyCommand):
         with open_archive(database_place(self.settings)) as connection:
             if opts.index or opts.reindex:
                 _index_everything(connection, anew=opts.reindex)
+            else:
+                _index_a_while(connection)
             if not filters.q:
                 return
             note_unknown_seed(connection, filters, articles)
-            with indexing_a_while(connection) as outcome:
-                _note_backlog(connection, outcome)
-                results = queries.search(connection, filters, limit)
+            results = queries.search(connection, filters, limit)
         with printing():
             (_print_json if opts.json else _print_results)(results, opts.fold)
 
 
-def _note_backlog(connection: "Connection", outcome: "Outcome") -> None:
+def _index_a_while(connection: "Connection") -> None:
     from newscrawler.search import index
 
-    count = index.waiting(connection) if sys.stderr.isatty() else 0
-    if count > (_SOON_READ if outcome is index.Outcome.LEVEL else 0):
+    outcome = index.catch_up(connection, CATCH_UP_SECONDS)
+    if outcome is not index.Outcome.LEVEL and sys.stderr.isatty():
         who = ", run by a user who may write," * (outcome is index.Outcome.READ_ONLY)
         print(
-            f"Reading through {count:,} articles that are not indexed yet; "
+            f"Reading through {index.waiting(connection):,} articles that are not indexed yet; "
             f"`search --index`{who} indexes them.",
             file=sys.stderr,
         )

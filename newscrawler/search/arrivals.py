@@ -26,8 +26,6 @@ from newscrawler.storage.scope import Scope
 # Words are looked for in a stretch of positions, and then in one so many times as long.
 _FIRST_STRETCH, _GROWTH = 5000, 8
 _MOST_FOLDED_AT_ONCE = 2000
-# InnoDB moves the terms of its last batch from memory to its tables, and meanwhile finds none.
-_IN_FLUX = 500
 _LISTINGS = select(listings.c.id, listings.c.article_id)
 
 
@@ -37,10 +35,8 @@ class Arrival(NamedTuple):
 
 
 class Arrivals:
-    def __init__(self, connection: Connection, filters: Filters, *, is_final: bool = False) -> None:
-        """`is_final` if what is missed now will never be asked for again, as behind a cursor."""
+    def __init__(self, connection: Connection, filters: Filters) -> None:
         connection.rollback()
-        self._reread = _IN_FLUX if is_final and connection.dialect.name == "mysql" else 0
         self._connection, self._filters = connection, replace(filters, fold=None)
         self._find = self._folded if filters.fold else self._unfolded
         self._position = (listings if filters.seeds else articles).c.id
@@ -59,7 +55,7 @@ class Arrivals:
 
     @cached_property
     def _matches(self) -> Matches:
-        return Matches(self._connection, self._filters, reread=self._reread)
+        return Matches(self._connection, self._filters)
 
     def after(self, position: int, limit: int) -> list[Arrival]:
         """The earliest first."""

@@ -13,7 +13,7 @@ from itertools import islice
 from sqlalchemy import Connection, func, select, union
 from sqlalchemy.exc import DBAPIError
 
-from newscrawler.search import reprints
+from newscrawler.search import reprints, settling
 from newscrawler.search.sketches import sketches
 from newscrawler.search.terms import FIELDS, Document, Text, documents
 from newscrawler.search.texts import read_part, read_texts
@@ -202,6 +202,7 @@ def _insert_in_mysql(connection: Connection, made: Sequence[Document]) -> list[i
             written.append(each.article_id)
     if rows:
         connection.execute(search_documents.insert(), rows)
+        settling.note_written(connection, written[-1])
     return written
 
 

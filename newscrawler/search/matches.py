@@ -26,6 +26,7 @@ from newscrawler.search.conditions import (
 from newscrawler.search.fulltext import Indexed, indexed, is_costly, is_narrow, pieces
 from newscrawler.search.grammar import parse
 from newscrawler.search.parts import LongArticles, leaves_in
+from newscrawler.search.settling import all_rows
 from newscrawler.search.stems import stem_language
 from newscrawler.search.texts import read_texts
 from newscrawler.storage import copies, scope
@@ -74,9 +75,7 @@ class Matches:
         filters: Filters,
         *conditions: scope.Condition,
         up_to: int | None = None,
-        reread: int = 0,
     ) -> None:
-        """The last `reread` articles of the index are read as if it lacked them."""
         self._query = parse(filters.q or "")
         self._connection, self._dialect = connection, connection.dialect.name
         allowed = scope.Scope(connection, filters)
@@ -90,7 +89,7 @@ class Matches:
         # What arrives or changes later is left to the next search.
         self._last_queued = connection.scalar(select(func.max(search_queue.c.id))) or 0
         self.last_id = last_id(connection) if up_to is None else min(up_to, last_id(connection))
-        self._indexed_up_to: int = min(max(0, progress.indexed_up_to - reread), self.last_id)
+        self._indexed_up_to: int = min(progress.indexed_up_to, self.last_id)
         self._all_indexed = range(1, self._indexed_up_to + 1)
         self._allowed = allowed.few_ids()
         if self._allowed is not None:
@@ -156,7 +155,7 @@ class Matches:
                 if not self._unfolded:
                     falling = (articles.c.sort_time + 0).desc(), (articles.c.id + 0).desc()
                     query = query.order_by(*falling).limit(limit)
-                found = [(row.sort_time, row.id) for row in self._connection.execute(query)]
+                found = [(row.sort_time, row.id) for row in all_rows(self._connection, query)]
                 keys = nlargest(limit, {*keys, *self._newest_of(found, limit)})
             if sure_from is None or (len(keys) == limit and keys[-1] >= sure_from):
                 return keys
@@ -260,8 +259,8 @@ class Matches:
             asked += len(part)
             for piece in pieces(self._dialect, wanted, part[:: part.step])[:: part.step]:
                 # Sorted here, since MySQL would read each row a second time.
-                matching = self._connection.scalars(self._indexed(wanted, piece).query).all()
-                yield from sorted(matching, reverse=part.step < 0)
+                matching = all_rows(self._connection, self._indexed(wanted, piece).query)
+                yield from sorted((row.id for row in matching), reverse=part.step < 0)
                 found += len(matching)
 
     def _unindexed(self, within: range = range(1, _ALL)) -> Iterator[tuple[Any, _Read]]:

@@ -13,6 +13,7 @@ from sqlalchemy import Connection, exists, func, select
 
 from newscrawler.search.conditions import Leaf, is_among
 from newscrawler.search.fulltext import indexed, pieces
+from newscrawler.search.settling import all_rows
 from newscrawler.search.terms import Terms, Text
 from newscrawler.search.texts import part_ids, read_part
 from newscrawler.storage.connection import batches
@@ -70,7 +71,7 @@ def _held(connection: Connection, ids: Sequence[int], language: str | None) -> s
 def _parts_with(connection: Connection, leaf: Leaf, first: int, last: int) -> list[int]:
     dialect, ids = connection.dialect.name, range(FIRST_PART + first, FIRST_PART + last + 1)
     queries = (indexed(dialect, leaf, some).query for some in pieces(dialect, leaf, ids))
-    return [each - FIRST_PART for query in queries for each in connection.scalars(query)]
+    return [row.id - FIRST_PART for query in queries for row in all_rows(connection, query)]
 
 
 def _leaves_in(text: Text, leaves: Iterable[Leaf]) -> set[Leaf]:

@@ -174,7 +174,7 @@ def arrived(
     """In the order stored. Passing each page's cursor on gives every article exactly once."""
     _check_window(limit)
     after = arrival_position(cursor)
-    arrivals = Arrivals(connection, filters, is_final=True)
+    arrivals = Arrivals(connection, filters)
     found = arrivals.after(after, limit + 1)
     more, found = len(found) > limit, found[:limit]
     # Past all that was looked at, so the next call does not go over the same misses.

@@ -182,6 +182,9 @@ search_progress = _table(
     Column("revision", BigInteger, nullable=False, default=0),
     # The languages whose stems it has, with spaces between.
     Column("languages", _TEXT),
+    # In MySQL: the document that it got last, and when, by the server's clock.
+    Column("last_written", BigInteger),
+    Column("written_at", BigInteger),
 )
 
 # Articles whose text has changed, and those too long to be one document of the index.

@@ -1,8 +1,5 @@
 import json
 
-import pytest
-from sqlalchemy import Engine, event
-
 from newscrawler.search import index
 from tests.support.archive import connected, store, story
 
@@ -30,23 +27,6 @@ def test_results_are_marked_and_crawled_text_cannot_drive_the_terminal(crawler):
     assert "[bold]" in shown
     assert "The best 1 of 2" in shown
     assert not [code for code in ("\x1b]", "\x07", "\x9b", "\u202e") if code in shown + listed]
-
-
-@pytest.mark.parametrize("words", [("search", "otter"), ("export", "articles", "-q", "otter")])
-def test_mysql_is_not_asked_for_terms_that_it_has_only_just_been_given(mysql_crawler, words):
-    def note(connection, cursor, statement, *_):
-        asked.append(statement)
-
-    asked = []
-    with connected(mysql_crawler) as connection:
-        [url] = store(connection, story("An otter"))
-        event.listen(Engine, "before_cursor_execute", note)
-        try:
-            assert url in mysql_crawler.says(*words)
-        finally:
-            event.remove(Engine, "before_cursor_execute", note)
-        assert index.waiting(connection) == 0
-    assert asked and not [statement for statement in asked if "AGAINST" in statement]
 
 
 def test_mistakes_get_one_sentence(crawler):

@@ -4,7 +4,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from sqlalchemy import func, select
+from sqlalchemy import event, func, select
 
 from newscrawler.search import index, queries, terms
 from newscrawler.storage import attachments, records, schema
@@ -51,16 +51,50 @@ def test_indexers_that_overlap_or_die_skip_and_double_nothing(any_crawler):
         assert ids(connection, "777") == [778]
 
 
-def test_a_cursor_passes_nothing_over_while_mysql_cannot_find_its_newest_terms(mysql_crawler):
+def test_a_search_is_whole_while_mysql_moves_its_terms_from_memory(mysql_crawler):
+    def search_until_done():
+        with connected(mysql_crawler) as own:
+            while not is_done:
+                expected = list(stored)
+                found = queries.matching_ids(own, Filters("otter OR (stoat weasel marten mink)"))
+                misses.append(set(expected) - set(found))
+
+    stored, misses, is_done = [], [], False
+    with connected(mysql_crawler) as connection, ThreadPoolExecutor(2) as pool:
+        searches = [pool.submit(search_until_done) for _ in range(2)]
+        try:
+            for number in range(1, 41):
+                # So many new terms are more than a stock server keeps in memory.
+                words = " ".join(f"w{number}x{n}" for n in range(4200))
+                store(connection, story("An otter", body=words))
+                stored.append(number)
+                index.catch_up(connection)
+        finally:
+            is_done = True
+        for search in searches:
+            search.result()
+    assert len(misses) > 40 and not any(misses)
+
+
+@pytest.mark.parametrize("is_level", [True, False], ids=["just written", "being written"])
+def test_a_search_waits_for_the_end_of_a_long_move(mysql_crawler, is_level):
+    def find_nothing(_connection, _cursor, statement, values, *_):
+        if "AGAINST" in statement and next(blind, False):
+            statement = statement.replace("AGAINST (%s", "AGAINST (LEFT(%s, 0)")
+        return statement, values
+
     with connected(mysql_crawler) as connection:
-        urls = store(connection, *(story(f"An otter, number {n}") for n in range(510)))
+        store(connection, story("An otter"))
         index.catch_up(connection)
-        documents = schema.search_documents
-        connection.execute(documents.delete().where(documents.c.article_id > 490))
-        connection.commit()
-        assert len(queries.matching_ids(connection, Filters("otter"))) == 490
-        page = queries.arrived(connection, Filters("otter"), 1000)
-    assert [row["url"] for row in page.articles] == urls
+        if not is_level:
+            connection.execute(schema.search_progress.update().values(written_at=0))
+            store(connection, story("A stoat"))
+        event.listen(connection, "before_cursor_execute", find_nothing, retval=True)
+        for ask in (queries.search, queries.newest, queries.arrived):
+            blind = iter([True] * 4)
+            found = ask(connection, Filters("otter"))
+            assert len(found.hits if ask is queries.search else found.articles) == 1
+            assert not list(blind)
 
 
 def test_a_changed_text_is_found_by_its_new_words_alone(any_crawler):

@@ -58,8 +58,6 @@ class Server:
             f"--datadir={self.folder / 'data'}",
             f"--user={getpass.getuser()}",
             f"--tmpdir={self.folder}",
-            # At a tenth of this, InnoDB moves terms to disk and for a moment finds none of them.
-            "--innodb-ft-cache-size=80000000",
         ]
         version = subprocess.check_output([server_program(), "--version"], text=True)
         self.is_mariadb = "MariaDB" in version
