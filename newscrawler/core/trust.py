@@ -62,6 +62,8 @@ def client_context() -> ssl.SSLContext:
 @lru_cache(maxsize=1)
 def _context(files: tuple[str, ...]) -> ssl.SSLContext:
     context = ssl.create_default_context()
+    # From 3.13 on, Python refuses home-made authorities that browsers and the crawl accept.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
     for file in files:
         context.load_verify_locations(file)
     return context
