@@ -31,7 +31,7 @@ def is_safe(steps):
 
 
 def has_the_fault(part):
-    if not isinstance(part, _parser.SubPattern | tuple | list):
+    if not (part and isinstance(part, _parser.SubPattern | tuple | list)):
         return False
     if isinstance(part, tuple) and part[0] is _parser.POSSESSIVE_REPEAT and not is_safe(part[1][2]):
         return True

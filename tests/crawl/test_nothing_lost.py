@@ -220,7 +220,7 @@ def test_a_run_waits_while_another_program_locks_sqlite(crawler):
     urls = [site.add("/0")]
     with crawler.seeds(site).watching() as process:
         wait_until(crawler.lines)
-        with closing(sqlite3.connect(crawler.data / "newscrawler.sqlite3", 60)) as other:
+        with closing(sqlite3.connect(crawler.data / "newscrawler.sqlite3", timeout=60)) as other:
             other.execute("BEGIN IMMEDIATE")
             urls.append(site.add("/1"))
             wait_until(lambda: "database is locked" in process.log.read_text())
