@@ -1,7 +1,7 @@
 """Which of a story's later pages a look asks for. The kept copies stand in for the others."""
 
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -43,7 +43,7 @@ class LaterPages(Comparing):
     @property
     def _is_unsettled(self) -> bool:
         """Whether the stored text may be wrong or incomplete, on any of its pages."""
-        watch = self.watch
+        watch = replace(self.watch, missing_page=None)  # which says nothing against the others
         return bool(looks.is_unfinished(watch) or watch.strayed_at or watch.is_audited)
 
     @property
@@ -106,7 +106,7 @@ class LaterPages(Comparing):
         """It is read whole, or else a first page that is as it was speaks for the rest."""
         watch = self.watch
         is_as_before = self.site.keys_of(self.traits) == (watch.text_key, watch.title_key)
-        if is_as_before and not (self.asks_for_parts or watch.unconfirmed_pages):
+        if is_as_before and not (self.asks_for_parts or watch.needs_later_pages):
             self.pages, self._first, self._is_unchanged = [], None, True
         else:
             self._reads_all = True
@@ -125,6 +125,9 @@ class LaterPages(Comparing):
         """Whether the page that comes next is asked for at any look, and must be had."""
         number = len(self.pages)
         if self._reads_all or number in self.watch.unconfirmed_pages or number > len(self._copies):
+            return True
+        # With the page before it, which may no longer link to it.
+        if self.watch.missing_page and number >= len(self._copies) - 1:
             return True
         return url_id(url) != url_id(self._copies[number - 1].next_page or "")
 

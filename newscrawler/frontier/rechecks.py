@@ -72,7 +72,7 @@ class Recheck(LaterPages):
     def _count(self, failure: Failed | None, is_open: bool) -> None:
         """Pages that it takes to settle a change must not cost a long story its other looks."""
         watch, parts = self.watch, self._part_requests
-        if is_open or self._kind or self._reads_all:
+        if is_open or self._kind or self._reads_all or watch.missing_page:
             watch.overdrawn, parts = watch.overdrawn + parts * (not watch.is_audited), 0
         looks.count(watch, failure, self._hops.requests(self.is_there) + parts)
         watch.bounces = self._hops.bounces

@@ -57,8 +57,7 @@ class Rereading(Story):
     def request_options(self) -> dict[str, Any]:
         watch, headers = self.watch, {}
         is_unsure = watch.is_suspect or watch.strayed_at or self.is_contested
-        needs_later_pages = watch.missing_page or watch.unconfirmed_pages
-        if not (is_unsure or needs_later_pages or self.stored["partial"]):
+        if not (is_unsure or watch.needs_later_pages or self.stored["partial"]):
             headers = conditions(watch.etag, watch.last_modified)
         meta = {"handle_httpstatus_list": [304], "max_retry_times": 0}
         return {"headers": headers, "meta": meta | {"may_follow": self._hops.may_follow}}

@@ -97,6 +97,10 @@ class Watch:
     # The selectors of linked style sheets that hid some of its text, as it was last read.
     hidden_by: Sequence[str] = ()
 
+    @property
+    def needs_later_pages(self) -> bool:
+        return bool(self.missing_page or self.unconfirmed_pages)
+
     def may_be_anothers(self, contested_at: float) -> bool:
         """With no headline in its row, only having had the page for long speaks for its address."""
         return not self.queued.link.title and contested_at < self.stored_at + DAY

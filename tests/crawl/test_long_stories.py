@@ -177,17 +177,28 @@ def test_a_removal_at_the_end_of_the_week_still_gets_its_second_look(crawler):
     assert max(map(len, site.pages_asked())) == 5
 
 
+@pytest.mark.parametrize("days", [0, 30], ids=["no kept pages", "kept pages"])
 @pytest.mark.parametrize("mending", ["it comes", "its text joins the page before"])
-def test_a_missing_page_is_made_good(crawler, mending):
+def test_a_missing_page_is_made_good(crawler, mending, days):
     site = Serial(5)
     site.trouble = lambda path: "_5" in path and NOT_FOUND
-    visit(crawler.seeds(site), 0, 1, 23)
+    visit(crawler.seeds(site), 0, 1, 23, KEEP_PAGES_DAYS=days)
     assert crawler.table()[0]["partial"] == "a missing page"
     site.trouble, parts = lambda path: None, site.stories[0].parts
     if mending != "it comes":
         parts[3] += parts.pop()
-    visit(crawler, 48)
+    visit(crawler, 48, KEEP_PAGES_DAYS=days)
     assert not faults(crawler.table(), [site]) and not crawler.failures()
+
+
+def test_the_pages_that_it_has_are_not_asked_for_with_each_try_of_a_missing_one(crawler):
+    site = Serial(8)
+    site.trouble = lambda path: "_8" in path and NOT_FOUND
+    visit(crawler.seeds(site), 0)
+    site.hits.clear()
+    visit(crawler, 1, 23, 48, 24 * 4, 24 * 7, 24 * 30)
+    assert site.pages_asked() == [[1, 7, 8] * 3 + [*range(1, 9), 1, 7, 8]]
+    assert crawler.table()[0]["partial"] == "a missing page"
 
 
 @pytest.mark.parametrize("part", [0, 1, 2])

@@ -26,7 +26,10 @@ def misread(crawler, count):
 
 
 def sql(crawler, statement):
-    with closing(sqlite3.connect(crawler.data / "newscrawler.sqlite3", timeout=60)) as database, database:
+    with (
+        closing(sqlite3.connect(crawler.data / "newscrawler.sqlite3", timeout=60)) as database,
+        database,
+    ):
         return database.execute(statement).fetchall()
 
 
