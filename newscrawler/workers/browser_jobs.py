@@ -57,7 +57,7 @@ def probes(exchanges: Sequence[tuple[Call, Answer]], titles: Sequence[str]) -> l
 
 def _has_today(call: Call) -> bool:
     days = (date.today() + timedelta(days) for days in (-1, 0, 1))
-    return any(re.search(rf"{day:%Y\D?%m\D?%d}", call.url + call.body) for day in days)
+    return any(re.search(day.strftime(r"%Y\D?%m\D?%d"), call.url + call.body) for day in days)
 
 
 def _probe(call: Call, answer: Answer, key: str) -> Probe:
