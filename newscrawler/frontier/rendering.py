@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-# After so many renderings in vain, a site's stories get one more try a week.
+# After so many renderings in vain, a seed's stories get one more try a week.
 _STORY_TRIES, _NEXT_TRY_SECONDS = 5, 7 * 86400
 _MOST_REMEMBERED = 200
 # In Latin letters. A body this short may be the teaser of one that a script brings.
@@ -123,7 +123,9 @@ class Rendering:
             plain = replace(plain, result=NotAnArticle(NO_TEXT), traits=None)
         is_shell = signs.is_bare or signs.has_hole or (signs.has_gap and not _size(plain))
         is_wanted = mode == "auto" and (is_shell or memory.needs_browser or has_route(page.url))
-        if not (is_wanted and is_worth_a_try(memory, "stories", _STORY_TRIES)):
+        # One section's briefs, which the browser adds nothing to, say nothing of a shell.
+        purpose = f"{'teasers' if _size(plain) else 'shells'} {seed.id}"
+        if not (is_wanted and is_worth_a_try(memory, purpose, _STORY_TRIES)):
             return page, plain
         try:
             drawn = await self._drawn(page, read)
@@ -137,9 +139,9 @@ class Rendering:
         has_helped = _size(drawn[1]) > 1.5 * _size(plain) or bool(
             drawn[1].traits and not plain.traits
         )
-        note_try(memory, "stories", has_helped)
+        note_try(memory, purpose, has_helped)
         memory.needs_browser |= has_helped
-        memory.needs_browser &= is_worth_a_try(memory, "stories", _STORY_TRIES)
+        memory.needs_browser &= is_worth_a_try(memory, purpose, _STORY_TRIES)
         return drawn if has_helped or not plain.traits else (page, plain)
 
     async def _drawn(

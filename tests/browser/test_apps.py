@@ -168,3 +168,18 @@ def test_a_site_that_no_longer_needs_the_browser_goes_without_it(crawler):
     crawler.crawl("recheck=false", BROWSER_PATH="/no/browser/is/needed")
     assert crawler.urls() == sorted(story_urls(site))
     assert not crawler.reasons()
+
+
+def test_a_brief_that_was_drawn_in_vain_costs_no_story_that_needs_the_browser(crawler, monkeypatch):
+    monkeypatch.setattr("newscrawler.frontier.rendering._STORY_TRIES", 1)
+    site, title = App(1), "The harbour office closes on Friday"
+    crawler.seeds(site).crawl("recheck=false")
+    extra = f'<time>{clock.now():%Y-%m-%d}</time><script src="/counter.js"></script>'
+    site.routes["/brief"] = story_page(title, "", extra, [f"{title}, the council said today."] * 3)
+    row = f"<item><title>{title}</title><link>{site.origin}/brief</link></item>"
+    site.routes["/feed"] = Reply(f"<rss><channel>{row}</channel></rss>".encode(), "text/xml")
+    crawler.seeds(f"{site.origin}/feed").crawl("recheck=false")
+    assert site.count("/counter.js")
+    site.publish()
+    crawler.seeds(site).crawl("recheck=false")
+    assert set(story_urls(site)) <= set(crawler.urls())
