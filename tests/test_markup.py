@@ -1,7 +1,7 @@
 """What the readers of stories, lists and pictures share."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from newscrawler import discover
@@ -100,6 +100,8 @@ CSS = [*"{}();:'\"\\, \n", "url(", "image-set(", "background:", "@import ", "2x"
 
 @seeded
 @given(st.lists(st.sampled_from(CSS), max_size=30).map("".join))
+@example("\\d800 url(")
+@example("\\00DFFFurl(")
 def test_no_css_costs_the_picture_before_it(rest):
     assert read_css("a{background:url(a.jpg)}" + rest).pictures[0] == "a.jpg"
     assert pictures_in_style("background:url(a.jpg);" + rest)[0] == "a.jpg"

@@ -20,6 +20,8 @@ _SHOWING = ("background", "content", "border-image", "list-style", "--")
 _LITERAL = re.compile(
     r"""\\["']|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?""", re.S
 )
+# CSS reads the escape of one as U+FFFD. tinycss2 keeps it, and then fails to encode it.
+_SURROGATE = re.compile(r"\\(?:00d[89a-f][\da-f]{2}|0?d[89a-f][\da-f]{2}(?![\da-f]))", re.I)
 # A selector list and its declarations, where no other rule is nested in them.
 _RULE = re.compile(r"(?<![^{};])([^{};]*+)\{([^{}]*+)\}")
 _MAY_SHOW = re.compile("display|visibility|animation")
@@ -158,6 +160,7 @@ def _parse(text: str, *, is_sheet: bool) -> list[Node]:
 
     if text.count(":") > MOST_DECLARATIONS:
         raise Refused(f"more than {MOST_DECLARATIONS:,} CSS declarations")
+    text = _SURROGATE.sub(r"\\00fffd", text)
     try:
         return list((parse_stylesheet if is_sheet else parse_blocks_contents)(text, True, True))
     except ValueError as error:  # such as a number of thousands of digits
