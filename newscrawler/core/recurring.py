@@ -8,7 +8,7 @@ from html import unescape
 from itertools import chain
 
 from newscrawler.core.models import Article
-from newscrawler.core.plain_text import tidy
+from newscrawler.core.plain_text import tidy, width
 from newscrawler.core.traits import FOOT_LINES, TOP_LINES, line_key, place_key
 
 _LEAST_STORIES = 5
@@ -17,6 +17,13 @@ _LEAST_SHARE = 0.6
 _LEAST_SIGNED, _LEAST_SIGNED_SHARE = 3, 0.4
 # Of a story's text. More would be a form that is filled in, and that is the story.
 _MOST_REMOVED = 0.35
+# The greeting or the close of a letter or a notice.
+_LETTER = re.compile(
+    r"(?:Dear\b|To all\b|各|尊敬的|[亲親][爱愛]的|全[体體]|[广廣]大).{0,80}[:：,，]"
+    r"|(?:特此..|此致|Yours \w+|Sincerely|(?:Kind|Best|Warm) (?:regards|wishes))[,。.]?",
+    re.IGNORECASE,
+)
+_A_SIGNATURE = 50
 _TAG = re.compile(r"<[^>]*>")
 
 
@@ -44,6 +51,7 @@ def without_recurring(article: Article, recurring: Collection[int]) -> Article:
     if not recurring or article.has_ruled_body:
         return article
     lines = article.body.split("\n")
+    recurring = set(recurring) - _form_of_a_letter(lines[:TOP_LINES] + lines[-FOOT_LINES:])
     start, end = 0, len(lines)
     while start < min(end, TOP_LINES) and line_key(lines[start]) in recurring:
         start += 1
@@ -63,3 +71,10 @@ def without_recurring(article: Article, recurring: Collection[int]) -> Article:
         blocks[len(texts) - 1 - texts[::-1].index(line)] = ""
     body, html = "\n".join(lines[start:end]), "\n".join(filter(None, blocks))
     return replace(article, body=body, body_html=html)
+
+
+def _form_of_a_letter(edges: Sequence[str]) -> set[int]:
+    """Whom it is to and whom it is from belong to it, however many others have the same."""
+    formulas = [line for line in edges if _LETTER.fullmatch(line)]
+    signature = [line for line in edges[TOP_LINES:] if formulas and width(line) <= _A_SIGNATURE]
+    return {line_key(line) for line in formulas + signature}

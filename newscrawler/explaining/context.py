@@ -39,7 +39,7 @@ def context_of(url: str, place: SQLite | MySQL, trial: Rule | None) -> Context:
             memory = sites.load(connection, site_key(url))
     except NoArchive:
         stored, kept, memory = [], None, sites.SiteMemory()
-    known = memory.date_habits, memory.sheet_rules
+    known = memory.date_habits_of(kept.seed.id if kept else ""), memory.sheet_rules
     book = RuleBook([*stored, *filter(None, [trial])])
     seeds = local_news_seeds()
     if kept:

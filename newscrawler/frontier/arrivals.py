@@ -125,7 +125,7 @@ class NewStory(Story):
             return None
         self._article_id = await self._stored_as(claim, article)
         if not self._merged_despite:
-            self.site.note_story(self.queued.url_id, self.traits, time.time())
+            self.site.note_story(self.queued.url_id, self.traits, time.time(), self.seed.id)
         if self._article_id:
             self.tools.reporter.known(self.seed, 1)
             self.ending = Ending.KNOWN

@@ -49,7 +49,7 @@ class Collector:
             if await tools.store.run(stories.stored_id, queued.url_id) if was_taken else None:
                 tools.reporter.known(seed, 1)
                 return State.DONE
-            async with self._sites.using(queued.link.url, queued.url_id) as site:
+            async with self._sites.using(queued.link.url, queued.url_id, seed.id) as site:
                 story = NewStory(seed, queued, tools, site, claims=self._claims)
                 try:
                     await self._fetch(story)
@@ -80,7 +80,7 @@ class Collector:
 
     async def _recheck(self, seed: Seed, watch: Watch, stored: Row) -> bool:
         queued = watch.queued
-        async with self._sites.using(queued.link.url, queued.url_id) as site:
+        async with self._sites.using(queued.link.url, queued.url_id, seed.id) as site:
             story = Recheck(seed, queued, self._tools, site, watch=watch, stored=stored)
             if looks.is_back_unseen(watch):
                 await story.take_its_rows_word()

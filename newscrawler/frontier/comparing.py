@@ -108,7 +108,7 @@ class Comparing(Rereading):
             return None
         job = partial(jobs.compare, as_article(self._before_straying), article, None)
         found = (await self.tools.workers.run_for(job, article.url)).difference
-        is_edited = found.is_retitled or found.without(self.site.own_lines()).lines
+        is_edited = found.is_retitled or found.without(self.site.own_lines(self.seed.id)).lines
         return "correction" if is_edited and key != self.watch.earlier_key else "withdrawal"
 
     async def _was_anothers(self, article: Article, comparison: Comparison, strange: str) -> bool:
@@ -277,7 +277,7 @@ class Comparing(Rereading):
         if not found.is_retitled and self._is_walled_off(await self.as_read(), found):
             return None
         has_only_lost = found.removed and not (found.added or found.reworded)
-        found = found.without(self.site.own_lines())
+        found = found.without(self.site.own_lines(self.seed.id))
         if found.is_retitled or found.reworded:
             return "revision"
         if has_only_lost and not found.lines and len(article.body) < len(self.stored["body"]):
@@ -297,7 +297,7 @@ class Comparing(Rereading):
             return False
         if self._is_replaced and found.is_retitled and self._is_dated_later(article):
             return True
-        found = found.without(self.site.own_lines())
+        found = found.without(self.site.own_lines(self.seed.id))
         is_comparable = (
             watch.missing_page and len(self.pages) >= watch.pages and not self.is_suspect
         )
@@ -309,7 +309,7 @@ class Comparing(Rereading):
         new = [line for line in article.body.split("\n") if line_key(line) in changed]
         # A teaser may break off in the middle of a paragraph.
         wall = [line for line in new if line.rstrip(".…[] ") not in stored]
-        keys = found.without(self.site.own_lines()).wordings_of(map(line_key, wall))
+        keys = found.without(self.site.own_lines(self.seed.id)).wordings_of(map(line_key, wall))
         left = len(article.body) - sum(map(len, wall))
         return bool(wall) and 3 * left < 2 * len(stored) and self.site.have_changed_elsewhere(keys)
 

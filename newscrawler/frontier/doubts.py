@@ -97,7 +97,9 @@ def is_thin(traits: Traits) -> bool:
     return traits.is_short or not (traits.fit is Fit.SAME_TITLE or traits.size >= 2 * SHORT)
 
 
-def doubt_of(link_id: str, urls: Sequence[str], traits: Traits, site: Site) -> Reason | None:
+def doubt_of(
+    link_id: str, urls: Sequence[str], traits: Traits, site: Site, seed_id: str = ""
+) -> Reason | None:
     """`urls` are the one that was linked to, and the one that answered."""
     is_named = traits.fit is Fit.SAME_TITLE
     if is_named and not _may_be_filler(traits) and (traits.has_files or not traits.is_short):
@@ -108,16 +110,16 @@ def doubt_of(link_id: str, urls: Sequence[str], traits: Traits, site: Site) -> R
         may_be_a_brief = is_borne_out and traits.has_own_subject and not traits.is_excuse
         is_alone = may_be_a_brief and not _sharers(link_id, urls, traits, site)
         return replace(A_NOTICE, patience=_THREE_DAYS) if is_alone else A_NOTICE
+    samples = site.samples(seed_id)
     if is_named and not traits.is_short:
         if other_headlines(traits, site) >= 2:
             return SHARED_TEXT
-        return _doubt_of_placeholder(traits, site, site.samples()) if traits.is_excuse else None
+        return _doubt_of_placeholder(traits, site, samples) if traits.is_excuse else None
     sharers = _sharers(link_id, urls, traits, site)
     if sharers >= (2 if _is_substantial(traits) else 1):
         return shared(traits)
     if _is_a_bare_line(traits) and not is_named:
         return replace(UNLIKE_ITS_SITE, patience=() if traits.is_excuse else _SEVERAL_LOOKS)
-    samples = site.samples()
     if traits.fit is Fit.OTHER and not _rows_mislead(traits, samples):
         reason = UNLIKE_ITS_ROW
     elif placeholder := _doubt_of_placeholder(traits, site, samples):

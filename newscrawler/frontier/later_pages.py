@@ -87,7 +87,7 @@ class LaterPages(Comparing):
         if not (kept := await self.tools.store.run(pages.load, self.watch.article_id)):
             return False
         ruled = self._with_todays_rules(kept)
-        known = self.site.memory.date_habits, self.site.memory.sheet_rules
+        known = self.site.memory.date_habits_of(self.seed.id), self.site.memory.sheet_rules
         job = partial(jobs.read_each_kept, ruled, kept.queued.link, self.seed.timezone, *known)
         try:
             self._copies = await self.tools.workers.run_for(job, self.stored["url"])

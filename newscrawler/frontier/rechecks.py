@@ -142,7 +142,7 @@ class Recheck(LaterPages):
             self.tools.reporter.completed(self.seed, self.queued.url_id, await self.article())
         else:
             watch.earlier_key = earlier_key if is_edit else None
-        self.site.note_story(self.queued.url_id, self.traits, watch.looked_at)
+        self.site.note_story(self.queued.url_id, self.traits, watch.looked_at, self.seed.id)
 
     async def _note_failure(self, failure: Failed) -> None:
         watch = self.watch

@@ -14,14 +14,13 @@ from sqlalchemy import Connection
 from newscrawler.core.dates.habits import learn
 from newscrawler.core.entries import DAY
 from newscrawler.core.kept import Dictionary
-from newscrawler.core.models import DateHabits
-from newscrawler.core.recurring import recurring_lines
+from newscrawler.core.models import Article, DateHabits
 from newscrawler.core.sites import site_key
 from newscrawler.core.traits import Fit, Traits
 from newscrawler.core.utils import md5
 from newscrawler.frontier.services import Store
 from newscrawler.storage import pages, sites
-from newscrawler.storage.sites import Doubt, Sample, SiteMemory
+from newscrawler.storage.sites import LATEST, Doubt, Sample, Section, SiteMemory
 
 V = TypeVar("V")
 
@@ -30,8 +29,10 @@ ENOUGH_PAGES = 7
 _LONGEST_WAIT = 15
 # Well under what makes Scrapy stop sending requests.
 _MOST_HELD = 10 * 2**20
-_MOST_SAMPLES, _MOST_PEERS, _MOST_DOUBTS, _MOST_NOTICES, _MOST_LINES = 20, 100, 1000, 50, 200
-_MOST_ORIGINS = 3
+_MOST_SAMPLES, _MOST_PEERS, _MOST_DOUBTS, _MOST_NOTICES, _MOST_LINES = 400, 100, 1000, 50, 200
+# So many of a section's stories are kept, however many the others have had since.
+_SAMPLES_A_SECTION = 10
+_MOST_ORIGINS, _MOST_SECTIONS = 3, 1000
 _STORIES_A_SAVE = 200
 # Looks closer together than this count as one.
 APART = 1800
@@ -46,6 +47,7 @@ class Peer:
     # The one that was linked to.
     url: str
     traits: Traits
+    seed_id: str = ""
 
 
 @dataclass
@@ -68,9 +70,10 @@ class Site:
         self.is_making_dictionary = False
         # By the link's `url_id`.
         self.peers: dict[str, Peer] = {}
-        self._unread: set[str] = set()
+        # With the seed that has taken each up.
+        self._unread: dict[str, str] = {}
         self._uncompared: set[str] = set()
-        self._arrivals = 0
+        self._arrivals: Counter[str] = Counter()
         self._arrived = asyncio.Event()
         self._changed_in: defaultdict[int, set[str]] = defaultdict(set)
 
@@ -95,15 +98,15 @@ class Site:
     def note_other_origin(self, origin: str) -> None:
         _put(self.memory.other_origins, origin, None, _MOST_ORIGINS)
 
-    def expect(self, link_id: str) -> None:
-        self._unread.add(link_id)
+    def expect(self, link_id: str, seed_id: str = "") -> None:
+        self._unread[link_id] = seed_id
 
     def arrive(self, link_id: str, peer: Peer | None = None) -> None:
         """The link has been read, or has ended with no page."""
         if peer:
             _put(self.peers, link_id, peer, _MOST_PEERS)
-            self._arrivals += 1
-        self._unread.discard(link_id)
+            self._arrivals[peer.seed_id] += 1
+        self._unread.pop(link_id, None)
         self._arrived.set()
         self._arrived = asyncio.Event()
 
@@ -126,9 +129,9 @@ class Site:
         `size` is that of the response, which is held meanwhile.
         """
         group = ENOUGH_PAGES * (1 + is_doubtful)
-        enough = math.ceil(self._arrivals / group) * group
+        enough = math.ceil(self._arrivals.total() / group) * group
         await self._wait_until(
-            lambda: self._arrivals >= enough or not self._unread, size, is_doubtful
+            lambda: self._arrivals.total() >= enough or not self._unread, size, is_doubtful
         )
 
     async def wait_for_other_links(self, link_id: str) -> None:
@@ -136,11 +139,24 @@ class Site:
         self.end_comparison(link_id)
         await self._wait_until(lambda: not (self._unread or self._uncompared), 0, is_doubtful=False)
 
-    async def wait_for_date_order(self, size: int) -> None:
-        """Until a page has shown it, or no more are coming."""
-        await self._wait_until(
-            lambda: bool(self.memory.date_orders) or not self._unread, size, is_doubtful=False
-        )
+    async def wait_for_section(self, seed_id: str, size: int) -> None:
+        """Until a section that is new has shown what it is like, or no more of it is coming."""
+        lacking = ENOUGH_PAGES * (len(self._samples_of(seed_id)) < ENOUGH_PAGES)
+
+        def is_enough() -> bool:
+            return self._arrivals[seed_id] >= lacking or seed_id not in self._unread.values()
+
+        await self._wait_until(is_enough, size, is_doubtful=False)
+
+    async def wait_for_date_order(self, seed_id: str, size: int) -> None:
+        """Until a page of the section has shown it, or no more are coming."""
+
+        def is_enough() -> bool:
+            if self.memory.section(seed_id).date_orders or not self._unread:
+                return True
+            return bool(self.memory.date_orders) and seed_id not in self._unread.values()
+
+        await self._wait_until(is_enough, size, is_doubtful=False)
 
     async def _wait_until(
         self, is_enough: Callable[[], bool], size: int, is_doubtful: bool
@@ -156,19 +172,33 @@ class Site:
         finally:
             self._held.size -= size
 
-    def samples(self) -> list[Sample]:
-        """Its latest stories. While those are few, also this run's pages that are unique."""
+    def samples(self, seed_id: str) -> list[Sample]:
+        """The section's latest stories, or the whole site's until it has enough of its own."""
+        own = self._samples_of(seed_id)
+        if ENOUGH_PAGES <= len(own) < len(self.memory.samples):
+            return own
+        if len(self.memory.samples) < LATEST:
+            return self._with_peers()
+        return list(self.memory.samples.values())[-LATEST:]
+
+    def _samples_of(self, seed_id: str) -> list[Sample]:
+        return [it for it in self.memory.samples.values() if it.seed_id == seed_id]
+
+    def _with_peers(self) -> list[Sample]:
+        """Its latest stories, and this run's pages that are unique."""
         samples = dict(self.memory.samples)
-        if len(samples) < _MOST_SAMPLES:
-            counts = Counter(peer.traits.wording_key for peer in self.peers.values())
-            for peer in self.peers.values():
-                key = peer.traits.wording_key
-                if counts[key] == 1 and key not in self.memory.notices:
-                    samples.setdefault(key, _sample(peer.traits))
+        counts = Counter(peer.traits.wording_key for peer in self.peers.values())
+        for peer in self.peers.values():
+            key = peer.traits.wording_key
+            if counts[key] == 1 and key not in self.memory.notices:
+                samples.setdefault(key, _sample(peer.traits, peer.seed_id))
         return list(samples.values())
 
-    def recurring_lines(self) -> frozenset[int]:
-        return recurring_lines([sample.edges for sample in self.samples()])
+    def recurring_lines(self, seed_id: str = "") -> frozenset[int]:
+        samples = list(self.memory.samples.values())
+        if len(samples) < LATEST or len(self._samples_of(seed_id)) < _SAMPLES_A_SECTION:
+            samples = self._with_peers()
+        return sites.recurring_in(samples, seed_id)
 
     def note_doubt(self, link_id: str, traits: Traits, now: float, *, is_copy: bool) -> Doubt:
         doubt = self.memory.doubts.get(link_id)
@@ -195,9 +225,15 @@ class Site:
         has_come = any(self.keys_of(peer.traits)[0] == text_key for peer in peers)
         return has_come or bool(self.rivals(link_id, text_key))
 
-    def note_story(self, link_id: str, traits: Traits, now: float) -> None:
+    def note_story(self, link_id: str, traits: Traits, now: float, seed_id: str = "") -> None:
         self.note_page(link_id, traits)
-        _put(self.memory.samples, traits.wording_key, _sample(traits), _MOST_SAMPLES)
+        samples = self.memory.samples
+        _put(samples, traits.wording_key, _sample(traits, seed_id), _MOST_SAMPLES)
+        counts = Counter(sample.seed_id for sample in samples.values())
+        for key, sample in list(samples.items())[:-LATEST]:
+            if counts[sample.seed_id] > _SAMPLES_A_SECTION:
+                counts[sample.seed_id] -= 1
+                del samples[key]
         self.memory.worked_at = now
 
     def note_page(self, link_id: str, traits: Traits | None) -> None:
@@ -213,6 +249,16 @@ class Site:
             self.memory.date_stamps = [stamp.isoformat() for stamp in habits.stamps]
             self.memory.date_languages = list(habits.languages)
             self.memory.month_starts = list(map(str, habits.month_starts))
+
+    def note_section(self, seed_id: str, section: Section) -> None:
+        _put(self.memory.sections, seed_id, section, _MOST_SECTIONS)
+
+    def note_section_dates(self, seed_id: str, article: Article) -> None:
+        self.note_dates(article.date_habits)
+        own = self.memory.section(seed_id)
+        language = (article.language or own.language).partition("-")[0]
+        orders = learn(DateHabits(tuple(own.date_orders)), DateHabits(article.date_habits.orders))
+        self.note_section(seed_id, own._replace(language=language, date_orders=orders.orders))
 
     def note_notice(self, wording_key: str) -> None:
         self.memory.samples.pop(wording_key, None)
@@ -230,13 +276,14 @@ class Site:
         """Whether each of a story's changed lines has changed in another story of this run too."""
         return all(len(self._changed_in.get(line, ())) > 1 for line in lines)
 
-    def own_lines(self) -> set[int]:
+    def own_lines(self, seed_id: str = "") -> set[int]:
         """Lines that are the site's, such as an advert, wherever they turn up."""
-        return {*self.memory.roaming_lines, *self.recurring_lines()}
+        return {*self.memory.roaming_lines, *self.recurring_lines(seed_id)}
 
 
-def _sample(traits: Traits) -> Sample:
-    return Sample(round(traits.size), traits.is_dated, traits.fit is Fit.OTHER, traits.edges)
+def _sample(traits: Traits, seed_id: str) -> Sample:
+    is_unlike = traits.fit is Fit.OTHER
+    return Sample(round(traits.size), traits.is_dated, is_unlike, traits.edges, seed_id)
 
 
 def _put(latest: dict[str, V], key: str, value: V, most: int) -> None:
@@ -267,7 +314,9 @@ class Sites:
         self._in_use: dict[str, _Use] = {}
 
     @asynccontextmanager
-    async def using(self, url: str, link_id: str | None = None) -> AsyncIterator[Site]:
+    async def using(
+        self, url: str, link_id: str | None = None, seed_id: str = ""
+    ) -> AsyncIterator[Site]:
         """With `link_id`, the site's other pages may wait for this one. Saves what was changed."""
         key = site_key(url)
         if not (use := self._in_use.get(key)):
@@ -275,7 +324,7 @@ class Sites:
             use = self._in_use[key] = _Use(site, asyncio.create_task(self._load(site)))
         use.users += 1
         if link_id:
-            use.site.expect(link_id)
+            use.site.expect(link_id, seed_id)
         try:
             await asyncio.shield(use.loading)
             yield use.site

@@ -114,7 +114,7 @@ class Story:
         return {}
 
     async def read_first_page(self, page: Fetched) -> None:
-        habits = self.site.memory.date_habits
+        habits = self.site.memory.date_habits_of(self.seed.id)
         read = partial(jobs.read_story, hint=self.queued.link)
         try:
             page, article, traits = await self._read(partial(read, habits=habits), page)
@@ -122,8 +122,8 @@ class Story:
             await self.miss_first_page(failure)
             return
         self._first, self._size = (page.headers, traits), len(page.body)
-        self.site.note_dates(article.date_habits)
-        self.site.arrive(self.queued.url_id, Peer(self.queued.link.url, traits))
+        self.site.note_section_dates(self.seed.id, article)
+        self.site.arrive(self.queued.url_id, Peer(self.queued.link.url, traits, self.seed.id))
         if article.unsettled and (learnt := await self._date_habits(article)) != habits:
             _, article, _ = await self._read(partial(read, habits=learnt), page, keeps=False)
         await self._weigh(page, article)
@@ -136,10 +136,10 @@ class Story:
     async def _date_habits(self, article: Article) -> DateHabits:
         """Once the pages that arrive beside this one have had their say."""
         if article.unsettled == "order":
-            await self.site.wait_for_date_order(self._size)
+            await self.site.wait_for_date_order(self.seed.id, self._size)
         if not self.site.is_known:
             await self.site.wait_for_peers(self._size)
-        return self.site.memory.date_habits
+        return self.site.memory.date_habits_of(self.seed.id)
 
     async def _weigh(self, page: Fetched, article: Article) -> None:
         """Raises `Failed` unless the first page is believed."""
@@ -149,7 +149,9 @@ class Story:
         self._require_whole(traits, self.queued.url_id)
         if page.redirects or not doubts.is_plain(traits, self.site):
             await self.site.wait_for_peers(self._size, is_doubtful=doubts.is_thin(traits))
-        reason = doubts.doubt_of(self.queued.url_id, (link.url, page.url), traits, self.site)
+        await self.site.wait_for_section(self.seed.id, self._size)
+        urls = link.url, page.url
+        reason = doubts.doubt_of(self.queued.url_id, urls, traits, self.site, self.seed.id)
         if not reason and page.is_detour and traits.fit is Fit.UNKNOWN and is_detour(link, article):
             reason = doubts.A_DETOUR
         if reason:
@@ -163,21 +165,24 @@ class Story:
 
     def _require_whole(self, traits: Traits, key: str) -> None:
         memory, now = self.site.memory, time.time()
+        section = memory.section(self.seed.id)
         if self._cut is Cut.SURE:
             memory.broke_off_at = now
         # While other pages break off, one that stops at a tag shows no habit of the site's.
-        is_in_trouble = memory.ends_its_pages is None and now < memory.broke_off_at + DAY
+        is_in_trouble = section.ends_its_pages is None and now < memory.broke_off_at + DAY
         if self._cut is Cut.NONE:
-            memory.ends_its_pages = True
-        elif memory.ends_its_pages or self._cut is Cut.SURE or is_in_trouble:
+            self.site.note_section(self.seed.id, section._replace(ends_its_pages=True))
+        elif section.ends_its_pages or self._cut is Cut.SURE or is_in_trouble:
             self._doubt(doubts.CUT_OFF, traits, key)
             self.is_suspect, self._partial = True, "a page that is cut off"
         else:
-            if memory.ends_its_pages is None:
-                self._doubt(doubts.LEFT_OPEN, traits, key)
-                memory.ends_its_pages, memory.left_open_at = False, now
+            if section.ends_its_pages is None:
+                do_others = any(it.ends_its_pages for it in memory.sections.values())
+                self._doubt(doubts.CUT_OFF if do_others else doubts.LEFT_OPEN, traits, key)
+                section = section._replace(ends_its_pages=False, left_open_at=now)
+                self.site.note_section(self.seed.id, section)
             # What seems its habit may be the trouble of its first days.
-            self._is_left_open = now < memory.left_open_at + 2 * DAY
+            self._is_left_open = now < section.left_open_at + 2 * DAY
 
     def _doubt(self, reason: Reason, traits: Traits, key: str) -> None:
         """Raises `Failed`, unless the page has stayed the same for long enough."""
@@ -301,7 +306,7 @@ class Story:
 
     async def article(self) -> Article:
         """As it is to be stored."""
-        article = without_recurring(await self.as_read(), self.site.recurring_lines())
+        article = without_recurring(await self.as_read(), self.site.recurring_lines(self.seed.id))
         return replace(article, partial=self._partial) if self._partial else article
 
     def reader(self, url: str) -> str:

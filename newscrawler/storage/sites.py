@@ -2,15 +2,19 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from datetime import date, datetime
 from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
 
 from newscrawler.core.models import DateHabits, KnownSheets, Order
+from newscrawler.core.recurring import recurring_lines
 from newscrawler.storage.connection import upsert
 from newscrawler.storage.schema import sites
+
+# So many of its latest stories show what a site is like.
+LATEST = 20
 
 
 class Doubt(NamedTuple):
@@ -34,6 +38,24 @@ class Sample(NamedTuple):
     is_unlike_its_row: bool
     # The keys of its first and last lines.
     edges: Sequence[int]
+    seed_id: str = ""
+
+
+def recurring_in(samples: Sequence[Sample], seed_id: str) -> frozenset[int]:
+    """The lines of the whole site, and those of the seed's section."""
+    own = [sample.edges for sample in samples if sample.seed_id == seed_id]
+    return recurring_lines([it.edges for it in samples[-LATEST:]]) | recurring_lines(own)
+
+
+class Section(NamedTuple):
+    """What one seed lists of the site. It may have other software or another language."""
+
+    # False for one that sends neither a length nor the end of its markup, even on whole pages.
+    ends_its_pages: bool | None = None
+    # When it was first taken for such a one.
+    left_open_at: float = 0
+    language: str = ""
+    date_orders: Sequence[Order] = ()
 
 
 class Sheet(NamedTuple):
@@ -60,10 +82,8 @@ class SiteMemory:
     notices: list[str] = field(default_factory=list)
     # Lines that have come or gone in more than one story at a time.
     roaming_lines: list[int] = field(default_factory=list)
-    # False for one that sends neither a length nor the end of its markup, even on whole pages.
-    ends_its_pages: bool | None = None
-    # When it was first taken for such a one.
-    left_open_at: float = 0
+    # By the seed's id.
+    sections: dict[str, Section] = field(default_factory=dict)
     # When a page of it last broke off in a tag or a sentence.
     broke_off_at: float = 0
     # When it last gave a story.
@@ -94,6 +114,20 @@ class SiteMemory:
             tuple(self.date_orders), tuple(stamps), tuple(self.date_languages), starts
         )
 
+    def section(self, seed_id: str) -> Section:
+        return self.sections.get(seed_id, Section())
+
+    def date_habits_of(self, seed_id: str) -> DateHabits:
+        """With the section's own order of days, or else that of those in its language."""
+        own, habits = self.section(seed_id), self.date_habits
+        if own.date_orders:
+            return replace(habits, orders=tuple(own.date_orders))
+        others = [it for it in self.sections.values() if it.date_orders]
+        if not others or seed_id not in self.sections:
+            return habits
+        alike = (it for it in others if it.language == own.language)
+        return replace(habits, orders=tuple(order for it in alike for order in it.date_orders))
+
 
 _MEMORY = select(sites.c.memory).where(sites.c.id == bindparam("key"))
 
@@ -105,6 +139,7 @@ def load(connection: Connection, key: str) -> SiteMemory:
     )
     memory.samples = {key: Sample(*values) for key, values in memory.samples.items()}
     memory.doubts = {key: Doubt(*values) for key, values in memory.doubts.items()}
+    memory.sections = {key: Section(*values) for key, values in memory.sections.items()}
     memory.sheets = {key: Sheet(*values) for key, values in memory.sheets.items()}
     return memory
 

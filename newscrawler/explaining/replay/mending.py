@@ -12,7 +12,7 @@ from sqlalchemy import Connection, select
 from newscrawler.core.dates import day_of
 from newscrawler.core.identity import canonical_of, is_same_story, is_spelling_of
 from newscrawler.core.models import Article, Link
-from newscrawler.core.recurring import recurring_lines, without_recurring
+from newscrawler.core.recurring import without_recurring
 from newscrawler.core.seeds import Seed
 from newscrawler.core.sites import site_key
 from newscrawler.core.urls import clean_url, url_id
@@ -69,7 +69,7 @@ def mend(
     article, pages_used = read
     memory = sites.load(connection, site_key(kept.queued.link.url))
     article = without_recurring(
-        article, recurring_lines([s.edges for s in memory.samples.values()])
+        article, sites.recurring_in(list(memory.samples.values()), kept.seed.id)
     )
     if not stored:
         return _add(connection, kept, article, load, folder)

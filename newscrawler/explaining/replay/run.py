@@ -74,9 +74,8 @@ class Replay:
         zone = self.seeds.get(kept.seed.id, kept.seed).timezone
         site = sites.load(self.connection, site_key(kept.queued.link.url))
         self.connection.rollback()
-        job = partial(
-            jobs.read_kept, ruled, kept.queued.link, zone, site.date_habits, site.sheet_rules
-        )
+        habits = site.date_habits_of(kept.seed.id)
+        job = partial(jobs.read_kept, ruled, kept.queued.link, zone, habits, site.sheet_rules)
         try:
             # Each as a host of its own, since no other is there to be held up.
             return await self.pool.run(job, host=kept.owner_id)

@@ -1,0 +1,96 @@
+"""One host whose sections, each with its seed, are unlike each other."""
+
+from random import Random
+
+import pytest
+
+from tests.support import clock, prose
+from tests.support.server import Reply
+from tests.support.sites import Desk, story_page
+
+pytestmark = pytest.mark.slow
+
+APPEAL = "Sign up to the weekly letter of the sports desk, and never miss a fixture."
+
+
+class Campus(Desk):
+    """Each first folder has a feed of its own."""
+
+    def get(self, path):
+        folder = path.removesuffix("feed.xml")
+        items = "".join(item for item in self.items if self.origin + folder in item)
+        return Reply(f'<rss version="2.0"><channel>{items}</channel></rss>'.encode(), "text/xml")
+
+    def seeds(self, *names):
+        return [f"{name} {self.origin}/{name}/feed.xml" for name in names]
+
+    def story(self, name, top=(), foot=(), date="2024-03-01", change=lambda reply: reply):
+        random = Random(len(self.items))
+        texts = [*top, *(prose.paragraph(random, "en") for _ in range(4)), *foot]
+        page = story_page(prose.headline(random, "en"), extra=f"<time>{date}</time>", texts=texts)
+        return self.add(f"/{name}/{1000 + len(self.items)}", change(page))
+
+
+def visit(crawler, *pauses):
+    for hours in pauses:
+        clock.jump(hours=hours)
+        crawler.crawl()
+    return {row["url"]: row for row in crawler.table()}
+
+
+def test_a_section_loses_its_own_appeal_and_a_letter_keeps_its_form(crawler):
+    site = Campus()
+    form = ["Dear colleagues,", "Yours sincerely,", "The Registrar"]
+    letters = [site.story("office", form[:1], form[1:]) for _ in range(8)]
+    visit(crawler.seeds(*site.seeds("office")), 0)
+    reports = [site.story("sport", foot=[APPEAL]) for _ in range(6)]
+    rows = visit(crawler.seeds(*site.seeds("office", "sport")), 0)
+    assert all(line in rows[url]["body"] for url in letters for line in form)
+    assert not any(APPEAL in rows[url]["body"] for url in reports)
+
+
+def test_a_section_that_never_closes_its_html_is_stored_whole(crawler):
+    def left_open(reply):
+        return Reply(stream=lambda: [reply.body.removesuffix(b"</body></html>")])
+
+    site = Campus()
+    site.story("news")
+    old = [site.story("old", change=left_open)]
+    visit(crawler.seeds(*site.seeds("news", "old")), 0, 2, 24)
+    old.append(site.story("old", change=left_open))
+    rows = visit(crawler, 0)
+    assert [rows[url]["partial"] for url in old] == [None, None]
+
+
+def test_a_busy_section_of_briefs_does_not_excuse_a_notice_in_another(crawler):
+    site = Campus()
+    for _ in range(7):
+        site.story("news")
+    visit(crawler.seeds(*site.seeds("news", "briefs")), 0)
+    for number in range(20):
+        title = prose.headline(Random(f"brief {number}"), "en")
+        page = story_page(title, texts=[f"{title} on Monday, {title.lower()} and {title} too."])
+        site.add(f"/briefs/{number}", page, f"<title>{title}</title>")
+    assert len(visit(crawler, 0, 2)) == 27
+    text = "This part of the website is moving to a new server, and the move takes all afternoon."
+    notice = site.add("/news/2000", story_page("Service notice", texts=[f"{text} Thank you all."]))
+    assert notice not in visit(crawler, 0)
+
+
+def test_each_section_has_its_own_order_of_days(crawler):
+    def in_french(reply):
+        return Reply(reply.body.replace(b'lang="en"', b'lang="fr"'))
+
+    site = Campus()
+    site.story("uk", date="28/03/2024")
+    visit(crawler.seeds(*site.seeds("uk", "us", "fr")), 0)
+    for _ in range(5):
+        site.story("us", date="03/28/2024")
+    visit(crawler, 0)
+    days = {
+        site.story("uk", date="03/04/2024"): "2024-04-03",
+        site.story("us", date="03/04/2024"): "2024-03-04",
+        site.story("fr", date="03/04/2024", change=in_french): "2024-04-03",
+    }
+    rows = visit(crawler, 0)
+    assert {url: rows[url]["published_at"] for url in days} == days
