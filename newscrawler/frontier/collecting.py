@@ -21,7 +21,7 @@ from newscrawler.frontier.stories import Story
 from newscrawler.storage import rechecks, rows, stories
 from newscrawler.storage.connection import Row
 from newscrawler.storage.links import QueuedLink, Sighting, State
-from newscrawler.storage.rechecks import Watch
+from newscrawler.storage.rechecks import HOUR, Watch
 
 # Requests the story's first page, and returns once all that follows from it has ended.
 Fetch = Callable[[Story], Awaitable[None]]
@@ -34,6 +34,9 @@ class Collector:
         self._claims = Claims(tools.store)
         self._sites = tools.sites
         self._under_way: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._retired: asyncio.Task[Sequence[str]] | None = None
+        self._retired_at = 0.0
+        self._heirs: set[str] = set()
 
     def unlisted(self, url: str) -> Story:
         """A story that no list has led to."""
@@ -72,11 +75,22 @@ class Collector:
     async def look_again(self, seed: Seed, at_once: int) -> bool:
         """At every story that is due by now. True if that has put a link back in the queue."""
         began, has_queued = time.time(), False
+        await self._take_over(seed)
         while due := await self._tools.store.run(rechecks.due, seed.id, began, at_once):
             async with asyncio.TaskGroup() as tasks:
                 running = [tasks.create_task(self._recheck(seed, *each)) for each in due]
             has_queued |= any(look.result() for look in running)
         return has_queued
+
+    async def _take_over(self, seed: Seed) -> None:
+        """Once an hour, the looks of seeds that have left the seed file."""
+        run = self._tools.store.run
+        if not self._retired or time.monotonic() > self._retired_at + HOUR:
+            self._retired = asyncio.create_task(run(rechecks.left_behind))
+            self._retired_at, self._heirs = time.monotonic(), set()
+        if seed.id not in self._heirs and (retired := await asyncio.shield(self._retired)):
+            self._heirs.add(seed.id)
+            await run(rechecks.take_over, seed.id, retired)
 
     async def _recheck(self, seed: Seed, watch: Watch, stored: Row) -> bool:
         queued = watch.queued

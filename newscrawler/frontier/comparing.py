@@ -276,8 +276,13 @@ class Comparing(Rereading):
             await self.site.wait_for_comparisons(self._size)
         if not found.is_retitled and self._is_walled_off(await self.as_read(), found):
             return None
-        has_only_lost = found.removed and not (found.added or found.reworded)
-        found = found.without(self.site.own_lines(self.seed.id))
+        has_only_lost = bool(found.removed) and not (found.added or found.reworded)
+        return self._kind_of_edit(
+            article, found.without(self.site.own_lines(self.seed.id)), has_only_lost
+        )
+
+    def _kind_of_edit(self, article: Article, found: Difference, has_only_lost: bool) -> str | None:
+        """`found` is without the site's own lines."""
         if found.is_retitled or found.reworded:
             return "revision"
         if has_only_lost and not found.lines and len(article.body) < len(self.stored["body"]):
@@ -286,6 +291,8 @@ class Comparing(Rereading):
         is_swap = found.added and found.removed and len(found.lines) <= 4
         # So may a line that has turned up in a second story, such as a script's warning.
         is_shared = found.lines and self.site.have_changed_elsewhere(found.wordings)
+        if is_shared and not found.removed and self.site.are_edges(found.lines):
+            return None  # new stories come with it, so it is the site's
         if is_swap or is_shared or 2 * len(article.body) < len(self.stored["body"]):
             return "revision" if self._is_confirmed(digest(sorted(found.lines))) else None
         return "revision" if found.lines else None

@@ -130,9 +130,9 @@ class Rendering:
         try:
             drawn = await self._drawn(page, read)
         except Failed:
-            is_needed = (
-                signs.is_bare or memory.needs_browser or (signs.has_hole and not _size(plain))
-            )
+            in_vain, _ = memory.rendered_in_vain.get(purpose, (0, 0))
+            is_usual = memory.needs_browser and in_vain < _STORY_TRIES
+            is_needed = signs.is_bare or is_usual or (signs.has_hole and not _size(plain))
             if plain.traits and not is_needed:
                 return page, plain
             raise
@@ -141,7 +141,6 @@ class Rendering:
         )
         note_try(memory, purpose, has_helped)
         memory.needs_browser |= has_helped
-        memory.needs_browser &= is_worth_a_try(memory, purpose, _STORY_TRIES)
         return drawn if has_helped or not plain.traits else (page, plain)
 
     async def _drawn(

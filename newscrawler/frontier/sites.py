@@ -276,6 +276,11 @@ class Site:
         """Whether each of a story's changed lines has changed in another story of this run too."""
         return all(len(self._changed_in.get(line, ())) > 1 for line in lines)
 
+    def are_edges(self, lines: Collection[int]) -> bool:
+        """Whether each of them opens or closes two of the latest stories."""
+        samples = self.memory.samples.values()
+        return all(sum(line in it.edges for it in samples) >= 2 for line in lines)
+
     def own_lines(self, seed_id: str = "") -> set[int]:
         """Lines that are the site's, such as an advert, wherever they turn up."""
         return {*self.memory.roaming_lines, *self.recurring_lines(seed_id)}

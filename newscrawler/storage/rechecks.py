@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import datetime
 
-from sqlalchemy import Connection, bindparam, select, union
+from sqlalchemy import Connection, bindparam, exists, select, union
 
 from newscrawler.core.entries import DAY
 from newscrawler.core.models import Link
@@ -14,7 +14,7 @@ from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import url_id
 from newscrawler.storage.connection import Row, batches, upsert
 from newscrawler.storage.links import QueuedLink, queued_from_text, queued_text
-from newscrawler.storage.schema import articles, rechecks
+from newscrawler.storage.schema import articles, listings, rechecks, seed_health
 
 HOUR = 3600
 # After it was stored. Each a little early, so that an hourly or daily run does not just miss it.
@@ -146,6 +146,30 @@ def due(connection: Connection, seed_id: str, before: float, count: int) -> list
         return []
     stored = connection.execute(select(articles).where(articles.c.url_id.in_(watches))).mappings()
     return [(watches[row["url_id"]], dict(row)) for row in stored]
+
+
+def left_behind(connection: Connection) -> Sequence[str]:
+    """The retired seeds that have looks still to come."""
+    has_looks = exists().where(
+        rechecks.c.seed_id == seed_health.c.seed_id, rechecks.c.due_at.is_not(None)
+    )
+    query = select(seed_health.c.seed_id).where(seed_health.c.retired_at.is_not(None), has_looks)
+    return connection.scalars(query).all()
+
+
+def take_over(connection: Connection, seed_id: str, owners: Sequence[str]) -> None:
+    """Their looks that are due, at the stories which this seed lists too."""
+    is_listed = exists().where(
+        listings.c.article_id == articles.c.id, listings.c.seed_id == seed_id
+    )
+    is_its_own = exists().where(articles.c.url_id == rechecks.c.url_id, is_listed)
+    for batch in batches(owners):
+        is_left = rechecks.c.seed_id.in_(batch), rechecks.c.due_at <= time.time()
+        for ids in batches(
+            connection.scalars(select(rechecks.c.url_id).where(*is_left, is_its_own)).all()
+        ):
+            change = rechecks.update().values(seed_id=seed_id)
+            connection.execute(change.where(*is_left, rechecks.c.url_id.in_(ids)))
 
 
 def load(connection: Connection, article_ids: Sequence[str]) -> dict[str, Watch]:

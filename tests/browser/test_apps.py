@@ -183,3 +183,21 @@ def test_a_brief_that_was_drawn_in_vain_costs_no_story_that_needs_the_browser(cr
     site.publish()
     crawler.seeds(site).crawl("recheck=false")
     assert set(story_urls(site)) <= set(crawler.urls())
+
+
+def test_another_seeds_brief_does_not_leave_a_teaser_undrawn(crawler, monkeypatch):
+    monkeypatch.setattr("newscrawler.frontier.rendering._STORY_TRIES", 1)
+    site, rest = App(1), "The rest of the report came only with its script. " * 12
+    adds = f"document.querySelector('p').append('{rest}')"
+    crawler.seeds(site).crawl("recheck=false")
+    for name, script in (("brief", "0"), ("teaser", adds)):
+        title = f"The harbour office puts out a {name}"
+        text = f"{title}, the council said today. " * 3
+        dated = f"<time>{clock.now():%Y-%m-%d}</time>"
+        head = f"<script>onload = () => {script}</script>"
+        site.routes[f"/{name}"] = story_page(title, head, dated, [text])
+        row = f"<item><title>{title}</title><link>{site.origin}/{name}</link></item>"
+        feed = f"<rss><channel>{row}</channel></rss>"
+        site.routes[f"/{name}.xml"] = Reply(feed.encode(), "text/xml")
+        crawler.seeds(f"{site.origin}/{name}.xml").crawl("recheck=false")
+    assert rest.strip() in crawler.lines()[-1]["body"]

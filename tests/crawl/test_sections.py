@@ -10,7 +10,7 @@ from tests.support.sites import Desk, story_page
 
 pytestmark = pytest.mark.slow
 
-APPEAL = "Sign up to the weekly letter of the sports desk, and never miss a fixture."
+APPEAL = "The sports desk is on the radio every Saturday, from noon until the final whistle."
 
 
 class Campus(Desk):
@@ -94,3 +94,25 @@ def test_each_section_has_its_own_order_of_days(crawler):
     }
     rows = visit(crawler, 0)
     assert {url: rows[url]["published_at"] for url in days} == days
+
+
+def test_a_seed_takes_over_the_looks_of_one_that_has_left_the_file(any_crawler):
+    crawler = any_crawler
+    site, today = Campus(), f"{clock.now():%Y-%m-%d}"
+    url = site.story("news", date=today)
+    visit(crawler.seeds(*site.seeds("news")), 0)
+    path = url.removeprefix(site.origin)
+    site.routes[path] = Reply(site.routes[path].body.replace(b"</p>", b" Not so.</p>", 1))
+    assert visit(crawler.seeds(site), 2)[url]["revision"] == 2
+
+
+def test_a_new_footer_that_new_stories_came_with_is_no_edit(crawler):
+    site, today = Campus(), f"{clock.now():%Y-%m-%d}"
+    earlier = [site.story("sport", date=today).removeprefix(site.origin) for _ in range(2)]
+    visit(crawler.seeds(site), 0)
+    for path in earlier:
+        foot = f"<p>{APPEAL}</p></article>".encode()
+        site.routes[path] = Reply(site.routes[path].body.replace(b"</article>", foot))
+    for _ in range(2):
+        site.story("sport", foot=[APPEAL], date=today)
+    assert [row["revision"] for row in visit(crawler, 2, 24).values()] == [1] * 4
