@@ -1,6 +1,7 @@
 """Whether a page came whole."""
 
 import re
+import zlib
 from enum import Enum
 
 from newscrawler.core.edits import SENTENCE_END
@@ -13,6 +14,9 @@ _CLOSED = re.compile(rb"(?:</\w+\s*>|-->)\s*$")
 _IN_A_TAG = re.compile(rb"<(?:/?[a-zA-Z][^<>]*|/)?$")
 _FOOTER = re.compile(rb"</footer>|<div [^<>]{0,200}footer", re.IGNORECASE)
 _FRAME = re.compile(rb"<(/?body|/html)\b", re.IGNORECASE)
+_TAG = re.compile(rb"<[^<>]*>")
+_UNSTEADY = re.compile(rb"[\d\s]+")
+_A_FOOTER_LINE = 12
 
 
 class Cut(Enum):
@@ -32,6 +36,13 @@ def breaks_off(body: bytes, text: str) -> bool:
     """In a tag, or in a sentence of the story's text. Even a site that writes no end does not."""
     tail = body[-500:].rstrip()
     return bool(_IN_A_TAG.search(tail)) or not (tail.endswith(b">") or SENTENCE_END.search(text))
+
+
+def end_key(body: bytes) -> str:
+    """Of a page's last line of text and the markup after it. Empty if it ends in no such line."""
+    tail = _UNSTEADY.sub(b"", body[-2000:])
+    lines = [line for line in _TAG.split(tail)[1:] if len(line) >= _A_FOOTER_LINE]
+    return f"{zlib.crc32(tail[tail.rindex(lines[-1]) :]):x}" if lines else ""
 
 
 def is_cut_off(body: bytes, *, has_length: bool) -> bool:

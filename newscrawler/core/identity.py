@@ -19,6 +19,7 @@ TO_THE_HOME_PAGE = "a redirect to the home page"
 TO_THE_LIST = "a redirect to the list"
 
 _FILLER = {"index", "htm", "html", "shtml", "php", "asp", "aspx", "jsp", "do", "amp"}
+_EDITIONS = {"amp", "m", "mobile", "wap", "3g", "mip", "h5", "app", "lite", "print"}
 _FORMAT = re.compile(r"(?:[._-](?:amp|print|mobile|wap))?(?:\.(?:s?html?|php|aspx?|jsp|do|amp))*$")
 _NUMBER = re.compile(r"\d+")
 # Long enough to name one story, and no date.
@@ -50,7 +51,20 @@ def is_copy(
             stored["title_key"] == keys[1] and stored["title"] == comparable(article)["title"]
         )
     is_kin = any(are_kin(url, stored["url"]) for url in (article.url, *other_urls))
+    if is_kin and _are_in_two_sections(article.url, stored["url"]):
+        # Each district may put out its forecast with the same number, headline and time.
+        texts = [stored["body"], comparable(article)["body"]]
+        shorter, longer = sorted(texts, key=len)
+        is_kin = all(line in longer for line in shorter.split("\n")) or _shared_text(*texts) >= 0.9
     return is_kin and is_same_story(stored, article)
+
+
+def _are_in_two_sections(url: str, other: str) -> bool:
+    """Whether each has a folder that the other lacks, and that names no edition."""
+    own, theirs = (
+        set(urlsplit(it).path.lower().rstrip("/").split("/")[:-1]) for it in (url, other)
+    )
+    return not ((own ^ theirs) & _EDITIONS) and bool(own - theirs) and bool(theirs - own)
 
 
 def is_same_story(stored: Mapping[str, Any] | None, article: Article) -> bool:

@@ -250,6 +250,17 @@ class Site:
             self.memory.date_languages = list(habits.languages)
             self.memory.month_starts = list(map(str, habits.month_starts))
 
+    def is_shared_end(self, end_key: str, traits: Traits) -> bool:
+        """Note how a page stops. Two stories that stop with the same line have reached a footer."""
+        story = traits.title_key or traits.wording_key
+        first = self.memory.open_ends.get(end_key, story)
+        is_shared = bool(end_key) and first != story
+        _put(self.memory.open_ends, end_key, None if is_shared else first, _MOST_NOTICES)
+        return is_shared
+
+    def note_usual_end(self, end_key: str, now: float) -> None:
+        _put(self.memory.usual_ends, end_key, now, _MOST_NOTICES)
+
     def note_section(self, seed_id: str, section: Section) -> None:
         _put(self.memory.sections, seed_id, section, _MOST_SECTIONS)
 

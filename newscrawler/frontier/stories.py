@@ -77,6 +77,7 @@ class Story:
     _outlasted: Reason | None = None
     # Of the page that was read last.
     _cut: Cut = Cut.NONE
+    _end_key: str = ""
     _is_left_open: bool = False
     _lacks_a_sheet: bool = False
     _kept: list[KeptPage] = field(default_factory=list)
@@ -172,9 +173,16 @@ class Story:
         is_in_trouble = section.ends_its_pages is None and now < memory.broke_off_at + DAY
         if self._cut is Cut.NONE:
             self.site.note_section(self.seed.id, section._replace(ends_its_pages=True))
+        elif learnt_at := memory.usual_ends.get(self._end_key):
+            self._is_left_open = now < learnt_at + 2 * DAY
         elif section.ends_its_pages or self._cut is Cut.SURE or is_in_trouble:
+            is_shared = self.site.is_shared_end(self._end_key, traits)
             self._doubt(doubts.CUT_OFF, traits, key)
-            self.is_suspect, self._partial = True, "a page that is cut off"
+            if is_shared:  # one of the templates that the seed leads to is never closed
+                self.site.note_usual_end(self._end_key, now)
+                self._is_left_open = True
+            else:
+                self.is_suspect, self._partial = True, "a page that is cut off"
         else:
             if section.ends_its_pages is None:
                 do_others = any(it.ends_its_pages for it in memory.sections.values())
@@ -373,7 +381,7 @@ class Story:
                 reading = await reading_of(page)
         except Refused as refusal:
             raise Failed(str(refusal)) from None
-        self._cut = reading.cut
+        self._cut, self._end_key = reading.cut, reading.end_key
         if reading.packed:
             self._kept.append(KeptPage(page.url, page.headers, page.at, reading.packed, dictionary))
         if not self._first:

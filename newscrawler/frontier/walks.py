@@ -1,10 +1,11 @@
 """What any walk along a pager keeps track of, whether it is after the news or a backfill."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from newscrawler.core import list_order
-from newscrawler.core.entries import Entry, ListPage
+from newscrawler.core.entries import DAY, Entry, ListPage
 from newscrawler.core.models import Link
 from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
@@ -53,7 +54,7 @@ class Walk:
             stand_ins.learn_shapes(self.visit.memory, page)
         self.pages += 1
         self.urls.add(url_id(page.url))
-        self.visit.memory.writes_end |= not page.is_cut_off
+        self._note_end(page)
         if self.pages > 1 and _is_same_feed(page, self.first):
             self.is_in_overlap = False
             return []
@@ -84,6 +85,16 @@ class Walk:
         """Whether it has passed most of what the top page showed the last time."""
         top = self.visit.memory.top
         return not top or 2 * len(self.passed.intersection(top)) > len(top)
+
+    def _note_end(self, page: ListPage) -> None:
+        memory = self.visit.memory
+        if not page.is_cut_off:
+            memory.writes_end, memory.left_open_since = True, None
+        elif memory.writes_end:
+            memory.left_open_since = memory.left_open_since or time.time()
+            # A full page with its pager, days on, shows a new template and no trouble.
+            has_lasted = time.time() > memory.left_open_since + 2 * DAY
+            memory.writes_end = not has_lasted or self.is_cut_short(page)
 
     def is_cut_short(self, page: ListPage) -> bool:
         """Whether the transfer seems to have cost it rows or its pager."""

@@ -137,6 +137,8 @@ class SeedMemory:
     shapes: list[str] = field(default_factory=list)
     # Whether its pages are known to close their markup, so that one that does not is cut off.
     writes_end: bool = False
+    # Since when none of them has.
+    left_open_since: float | None = None
     # The parameters that mean nothing in its links.
     tokens: list[str] = field(default_factory=list)
     samples: list[Sample] = field(default_factory=list)

@@ -84,6 +84,11 @@ class SiteMemory:
     roaming_lines: list[int] = field(default_factory=list)
     # By the seed's id.
     sections: dict[str, Section] = field(default_factory=dict)
+    # By the `end_key` of pages that lack their end: the story that stopped so, or None once
+    # two stories have.
+    open_ends: dict[str, str | None] = field(default_factory=dict)
+    # Those that have proved to be the end of a template, and when.
+    usual_ends: dict[str, float] = field(default_factory=dict)
     # When a page of it last broke off in a tag or a sentence.
     broke_off_at: float = 0
     # When it last gave a story.

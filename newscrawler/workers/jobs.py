@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from newscrawler.core.attached import added_files
-from newscrawler.core.cut_pages import Cut, breaks_off, is_cut_off
+from newscrawler.core.cut_pages import Cut, breaks_off, end_key, is_cut_off
 from newscrawler.core.documents import format_of, is_declared_document
 from newscrawler.core.edits import Difference, difference
 from newscrawler.core.entries import DAY, Entry, ListPage, epoch
@@ -137,6 +137,8 @@ class Reading:
     packed: bytes | None
     traits: Traits | None = None
     cut: Cut = Cut.NONE
+    # Of a page that lacks its end.
+    end_key: str = ""
 
 
 def read_story(
@@ -233,7 +235,8 @@ def read_and_pack(
         return Reading(refusal, packed, None, cut)
     if cut is Cut.POSSIBLE and breaks_off(page.body, article.body[-100:]):
         cut = Cut.SURE
-    return Reading(article, packed, traits_of(article, row), cut)
+    end = end_key(page.body) if cut is Cut.POSSIBLE else ""
+    return Reading(article, packed, traits_of(article, row), cut, end)
 
 
 def read_each_kept(

@@ -5,6 +5,7 @@ from random import Random
 import pytest
 
 from tests.support import clock, prose
+from tests.support.newsroom import Newsroom
 from tests.support.server import Reply
 from tests.support.sites import Desk, story_page
 
@@ -31,6 +32,10 @@ class Campus(Desk):
         return self.add(f"/{name}/{1000 + len(self.items)}", change(page))
 
 
+def left_open(reply, footer=b""):
+    return Reply(stream=lambda: [reply.body.replace(b"</body></html>", footer)])
+
+
 def visit(crawler, *pauses):
     for hours in pauses:
         clock.jump(hours=hours)
@@ -50,9 +55,6 @@ def test_a_section_loses_its_own_appeal_and_a_letter_keeps_its_form(crawler):
 
 
 def test_a_section_that_never_closes_its_html_is_stored_whole(crawler):
-    def left_open(reply):
-        return Reply(stream=lambda: [reply.body.removesuffix(b"</body></html>")])
-
     site = Campus()
     site.story("news")
     old = [site.story("old", change=left_open)]
@@ -116,3 +118,36 @@ def test_a_new_footer_that_new_stories_came_with_is_no_edit(crawler):
     for _ in range(2):
         site.story("sport", foot=[APPEAL], date=today)
     assert [row["revision"] for row in visit(crawler, 2, 24).values()] == [1] * 4
+
+
+def test_one_seed_may_lead_to_a_template_that_is_never_closed(crawler):
+    def old(reply):
+        return left_open(reply, b"<div>Kept by the Office of Records</div>")
+
+    site = Campus()
+    site.story("news")
+    visit(crawler.seeds(site), 0)
+    whole = [site.story("old", change=old) for _ in range(2)]
+    cut = site.story("news", change=left_open)
+    visit(crawler, 0, 2, 24)
+    whole.append(site.story("old", change=old))
+    rows = visit(crawler, 0)
+    assert [bool(rows[url]["partial"]) for url in (*whole, cut)] == [False, False, False, True]
+
+
+def test_two_sections_may_have_the_same_number_headline_and_time(crawler):
+    site, dated = Campus(), "<time>2024-03-01T06:00:00+01:00</time>"
+    for name in ("east", "west"):
+        texts = [prose.paragraph(Random(f"{name}{number}"), "en") for number in range(4)]
+        site.add(f"/{name}/100001", story_page("The weather report", extra=dated, texts=texts))
+    assert len(visit(crawler.seeds(*site.seeds("east", "west")), 0)) == 2
+
+
+def test_a_list_that_stops_closing_its_html_leaves_no_lasting_gap(crawler):
+    site = Newsroom(8)
+    visit(crawler.seeds(site), 0)
+    site.trouble = lambda path: path.startswith("/latest/") and left_open(site.page(path))
+    for _ in range(4):
+        site.publish()
+        visit(crawler, 25)
+    assert "healthy" in crawler.says("status")
