@@ -10,9 +10,10 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from newscrawler.core.dates import day_of
 from newscrawler.core.entries import epoch
 from newscrawler.core.models import Article, Link, moment_from_iso
+from newscrawler.core.plain_text import width
 from newscrawler.core.sites import main_host
 from newscrawler.core.text import iso_text, one_line, writable
-from newscrawler.core.traits import Traits, is_same_headline, own_title, titles_agree
+from newscrawler.core.traits import SHORT, Traits, is_same_headline, own_title, titles_agree
 from newscrawler.core.urls import clean_url
 
 TO_THE_HOME_PAGE = "a redirect to the home page"
@@ -55,7 +56,11 @@ def is_copy(
         # Each district may put out its forecast with the same number, headline and time.
         texts = [stored["body"], comparable(article)["body"]]
         shorter, longer = sorted(texts, key=len)
-        is_kin = all(line in longer for line in shorter.split("\n")) or _shared_text(*texts) >= 0.9
+        # A long text may have been edited between the two. A short one may be a form.
+        least = 0.7 if width(shorter) > 2.5 * SHORT else 0.9
+        is_kin = (
+            all(line in longer for line in shorter.split("\n")) or _shared_text(*texts) >= least
+        )
     return is_kin and is_same_story(stored, article)
 
 

@@ -141,6 +141,11 @@ def test_two_sections_may_have_the_same_number_headline_and_time(crawler):
         texts = [prose.paragraph(Random(f"{name}{number}"), "en") for number in range(4)]
         site.add(f"/{name}/100001", story_page("The weather report", extra=dated, texts=texts))
     assert len(visit(crawler.seeds(*site.seeds("east", "west")), 0)) == 2
+    texts = [prose.paragraph(Random(number), "en") for number in range(7)]
+    for name in ("east", "west"):  # one story in both, which is corrected in between
+        texts[0] = f"The {name} wind has brought the first snow."
+        site.add(f"/{name}/100002", story_page("The first snow", extra=dated, texts=texts))
+    assert len(visit(crawler, 0)) == 3
 
 
 def test_a_list_that_stops_closing_its_html_leaves_no_lasting_gap(crawler):
