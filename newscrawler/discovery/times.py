@@ -7,6 +7,7 @@ from functools import lru_cache
 from turbohtml import Element
 
 from newscrawler.core.dates import FoundTime, date_in_url
+from newscrawler.core.dates.labels import PUBLISHED, UPDATED
 from newscrawler.core.plain_text import tidy
 from newscrawler.discovery.names import CACHED_NAMES
 from newscrawler.discovery.outline import Box, Outline
@@ -70,6 +71,13 @@ def _is_update(element: Element) -> bool:
     )
 
 
+def _says_update(text: str) -> bool:
+    """Chinese publishing systems put "更新" on the only time that they show."""
+    if text[0].isdigit() or not (label := UPDATED.search(text)) or label[0] == "更新":
+        return False
+    return not any(map(str.isdigit, text[: label.start()])) and not PUBLISHED.search(text)
+
+
 def _time_among(
     outline: Outline, indexes: Sequence[int], clock: Clock, title: str = ""
 ) -> FoundTime | None:
@@ -85,7 +93,7 @@ def _time_among(
         if len(text) > 90 or text in title:
             continue
         named = _time_box(outline, owner) or (owner.parent and _time_box(outline, owner.parent))
-        if not (named or has_time(text)) or _is_update(owner.element):
+        if not (named or has_time(text)) or _is_update(owner.element) or _says_update(text):
             continue
         if named:
             candidates.append((False, outline.text(named)))

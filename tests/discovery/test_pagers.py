@@ -339,3 +339,15 @@ def test_a_link_marked_as_next_may_have_a_label_of_any_length():
 )  # fmt: skip
 def test_numbered_index_files_of_a_blog_that_calls_older_posts_previous(path, pager, expected):
     assert follow(path, pager) == expected
+
+
+def test_the_linked_parts_of_a_date_are_no_pager():
+    day = '<a href="/2024/">2024</a>-<a href="/2024/02/">02</a>-<a href="/2024/02/04/">04</a>'
+    pager = '<nav><span aria-current="page">1</span> <a href="/page/2.html">2</a></nav>'
+    assert (
+        follow(
+            "/",
+            f"<time>{day}</time></div><p>Filed under news of the town and of its harbour.</p><div>{pager}",
+        )
+        == "/page/2.html"
+    )

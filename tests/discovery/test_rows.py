@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta, timezone
 import pytest
 
 from newscrawler import discover
-from tests.discovery.samples import NOW, SITE, headline, page, read, rows
+from tests.discovery.samples import NOW, SITE, headline, page, read, rows, stories
 
 BEIJING = timezone(timedelta(hours=8))
 LINK = '<a href="{url}">{title}</a>'
@@ -106,3 +106,13 @@ def test_a_row_without_a_time_does_not_take_its_neighbours():
 )
 def test_thumbnails(picture, expected):
     assert first(picture + LINK).image_url == (expected and SITE + expected)
+
+
+@pytest.mark.parametrize("label", ["上次修改时间:", "Last modified:"])
+def test_a_rows_time_of_update_is_not_its_publication(label):
+    items = "".join(
+        f'<li><a href="{url}">The harbour ferry returns</a> <span>{label} 2024-05-06 13:26</span>'
+        for url in stories(8)
+    )
+    links = read(page(f"<ul>{items}</ul>")).articles
+    assert [link.published_at for link in links] == [None] * 8

@@ -87,6 +87,8 @@ def read_links(
 ) -> Verdict:
     """`among` are the texts from the first number to the last; `caption` is all of the pager's."""
     numbered = [it for it in links if it.number is not None]
+    # The parts of a date may each link to an archive.
+    numbered = [it for it in numbered if not (it.target and is_other_month(here, it.target))]
     position = _position(caption)
     current = _current_number(here, numbered, among, position) if numbered else None
     direction = _direction(numbered)
