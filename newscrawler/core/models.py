@@ -131,6 +131,8 @@ class Article:
     # Which of "title" and "published_at" the page itself does not give.
     from_list: frozenset[str] = frozenset()
     has_ruled_body: bool = False
+    # Its tags are only keywords in the page's data, which a site may set alike for all pages.
+    has_keywords: bool = False
     attachments: list[Attachment] = field(default_factory=list)
     # The page's linked style sheets, if they could hide a part of this body.
     sheet_urls: list[str] = field(default_factory=list)
@@ -138,8 +140,9 @@ class Article:
     hidden_by: frozenset[str] = frozenset()
     # Of a story that was joined: the lines that open and close each of its pages.
     page_edges: frozenset[str] = field(default=frozenset(), compare=False)
-    # The dateline's unmarked words by their place. Other stories show which place is the author's.
+    # Words and rows of links by their slot in the template. Other stories show what each slot is.
     possible_names: dict[str, str] = field(default_factory=dict)
+    possible_tags: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def is_file(self) -> bool:

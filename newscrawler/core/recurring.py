@@ -1,4 +1,4 @@
-"""What recurs across a site's stories: text that is the site's, and the place of the byline."""
+"""What recurs across a site's stories: text that is the site's, and the slots for their facts."""
 
 import re
 from collections import Counter
@@ -9,11 +9,11 @@ from itertools import chain
 
 from newscrawler.core.models import Article
 from newscrawler.core.plain_text import tidy, width
-from newscrawler.core.traits import FOOT_LINES, TOP_LINES, line_key, place_key
+from newscrawler.core.traits import FOOT_LINES, TOP_LINES, as_line, line_key, place_key
 
 _LEAST_STORIES = 5
 _LEAST_SHARE = 0.6
-# Of those whose author's name is known by its form, and stands in one place.
+# Of those that have a known author, or several tags, in one slot.
 _LEAST_SIGNED, _LEAST_SIGNED_SHARE = 3, 0.4
 # Of a story's text. More would be a form that is filled in, and that is the story.
 _MOST_REMOVED = 0.35
@@ -38,13 +38,8 @@ def recurring_lines(edges: Sequence[Collection[int]]) -> frozenset[int]:
 
 
 def without_recurring(article: Article, recurring: Collection[int]) -> Article:
-    """Only unbroken runs at the top and the foot go, and files that no label calls attached.
-
-    A story with no author gets the name that stands where the other stories have theirs.
-    """
-    names = [name for at, name in article.possible_names.items() if place_key(at) in recurring]
-    if names and not article.authors:
-        article = replace(article, authors=names[:1])
+    """Only unbroken runs at the top and the foot go, and files that no label calls attached."""
+    article = _with_slots_read(article, recurring)
     if article.attachments:
         files = [f for f in article.attachments if f.is_certain or line_key(f.url) not in recurring]
         article = replace(article, attachments=files)
@@ -78,3 +73,19 @@ def _form_of_a_letter(edges: Sequence[str]) -> set[int]:
     formulas = [line for line in edges if _LETTER.fullmatch(line)]
     signature = [line for line in edges[TOP_LINES:] if formulas and width(line) <= _A_SIGNATURE]
     return {line_key(line) for line in formulas + signature}
+
+
+def _with_slots_read(article: Article, recurring: Collection[int]) -> Article:
+    """What stands where the other stories have their authors or tags is this one's.
+
+    Keywords that most of them share are the site's. Shown tags may be those of a series.
+    """
+    names = [name for at, name in article.possible_names.items() if place_key(at) in recurring]
+    if names and not article.authors:
+        article = replace(article, authors=names[:1])
+    if article.has_keywords and line_key(as_line(article.tags)) in recurring:
+        article = replace(article, tags=[])
+    for at, tags in () if article.tags else article.possible_tags.items():
+        if place_key(at) in recurring and place_key(as_line(tags)) not in recurring:
+            return replace(article, tags=tags)
+    return article

@@ -57,7 +57,7 @@ class Traits:
     # Whether its text has the words of its title.
     is_on_topic: bool
     fit: Fit
-    # The keys of its first and last lines, and of the place where its author's name stands.
+    # The keys of its first and last lines, of its keywords, and of the slots that hold its facts.
     edges: tuple[int, ...]
     has_files: bool = False
     # It repeats its headline, and the rest has nothing to do with that.
@@ -127,6 +127,10 @@ def place_key(place: str) -> int:
     return ~line_key(place)
 
 
+def as_line(tags: Sequence[str]) -> str:
+    return "\n".join(sorted(tags))
+
+
 def own_title(article: Article) -> str | None:
     return None if "title" in article.from_list else article.title
 
@@ -146,6 +150,10 @@ def traits_of(article: Article, row: Link | None) -> Traits:
     unsure = [file.url for file in article.attachments if not file.is_certain]
     edges = lines[:TOP_LINES] + lines[-FOOT_LINES:] + unsure[-FOOT_LINES:]
     places = [place for place, name in article.possible_names.items() if name in article.authors]
+    for place, tags in article.possible_tags.items():
+        # A story has one category, so only several show a slot to be for tags.
+        places += [place, as_line(tags)] if len(tags) > 1 else []
+    edges += [as_line(article.tags)] if article.has_keywords and len(article.tags) > 2 else []
     subject = title or article.title
     may_stand_in = size < 4 * SHORT
     said = _beside_headline(article) if may_stand_in else body
@@ -164,7 +172,7 @@ def traits_of(article: Article, row: Link | None) -> Traits:
         has_media=bool(media),
         is_on_topic=is_on_topic,
         fit=Fit.SAME_TITLE if article.is_file else _fit(row.title if row else None, title, start),
-        edges=(*{line_key(line) for line in edges}, *map(place_key, places)),
+        edges=(*{line_key(line) for line in edges}, *set(map(place_key, places))),
         has_files=bool(files),
         only_echoes=len(wording) < len(body) and share_in(subject or "", said) < 0.3,
         is_excuse=is_excuse,

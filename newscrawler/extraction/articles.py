@@ -72,7 +72,7 @@ def read_page(
     story_only = dated_story and not claims.listed and not continued
     styles = Sheets(page, sheets)
     layout = lay_out(page.document, facts.headline, story_only=story_only, sheets=styles)
-    body = find_body(page, layout, facts.title)
+    body = find_body(page, layout, facts.title, facts.authors)
     bodies = [Candidate(body, body.origin, 1.0)]
     ruled: list[Candidate[Body]] = []
     onward: list[Candidate[str]] | None = None
@@ -82,7 +82,7 @@ def read_page(
         ruled = _ruled_bodies(applied, body)
         if applied.rule.remove and not ruled:
             layout = lay_out(page.document, facts.headline, story_only=story_only, sheets=styles)
-            body = find_body(page, layout, facts.title)
+            body = find_body(page, layout, facts.title, facts.authors)
             bodies = [Candidate(body, f"{body.origin}, less what the rule removes", 1.0)]
         bodies = ruled + bodies
     is_cut = False
@@ -119,6 +119,7 @@ def read_page(
         language=facts.language,
         source=facts.source,
         tags=facts.tags,
+        possible_tags=facts.possible_tags,
         image_urls=front_images(page, body, hint, pictures),
         canonical_url=facts.canonical_url,
         next_page=best(onward),
@@ -128,6 +129,7 @@ def read_page(
         from_list=facts.from_list,
         attachments=files,
         has_ruled_body=bool(ruled),
+        has_keywords=facts.has_keywords,
         sheet_urls=styles.urls_for(body.lines),
         hidden_by=styles.hidden_in(body.lines),
     )

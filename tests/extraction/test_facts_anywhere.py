@@ -183,3 +183,132 @@ def test_a_chinese_sites_other_pages_settle_a_date_with_its_year_last():
     assert short_post(day, head).unsettled == "order"
     habits = short_post("<time>19.05.2024</time>", head).date_habits
     assert str(short_post(day, head, habits=habits).published_at) == "2024-05-03"
+
+
+def test_a_word_that_leads_to_a_marked_name_is_no_author():
+    line = (
+        '<span class="auteurs">按照 <span class="author"><a href="/?_x_">林晓舟</a></span></span>'
+    )
+    assert post(under=DATE + line).authors == ["林晓舟"]
+
+
+def test_an_account_after_the_date_and_a_by():
+    assert post(under="Posted on May 6, 2024 by marit").authors == ["marit"]
+
+
+def test_an_empty_label_takes_nothing_from_the_next_part_of_the_page():
+    html = f"""<article><h1>{TITLE}</h1>{paragraphs(TEXT)}<footer><p>Tags: </p></footer></article>
+        <footer><p>Made with <a href="https://maker.example/">Maker</a></p></footer>"""
+    assert read_article(html, URL).tags == []
+
+
+@pytest.mark.parametrize("words", ["No tags", "Keine Tags", "Pas de tags", "标签: none"])
+def test_a_post_that_says_it_has_no_tags_does_not_take_the_sites_keywords(words):
+    html = f"""<meta name="keywords" content="ferry, cranes"><article><h1>{TITLE}</h1>
+        {paragraphs(TEXT)}<div class="tags"><span>{words}</span></div></article>"""
+    assert read_article(html, URL).tags == []
+
+
+@pytest.mark.parametrize("words", ["Written by {} on {} in", "Ecrit par {} le {} dans"])
+def test_a_dateline_that_makes_a_sentence_is_not_in_the_body(words):
+    line = words.format('<a rel="author" href="/u/1">Ann Reed</a>', "<time>2024-05-06</time>")
+    under = f'<p>{line} <a href="/town/">Town</a>.</p>'
+    html = f"<article><h1>{TITLE}</h1>{under}<div>{paragraphs(TEXT)}</div></article>"
+    assert read_article(html, URL).body.split("\n") == TEXT
+
+
+def test_a_sentence_about_the_author_and_a_day_stays():
+    text = ["Ann Reed crossed on the last sailing before the closure, on 6 May 2022.", *TEXT]
+    assert post(text, under=f"By Ann Reed {DATE}").body.split("\n") == text
+
+
+def test_the_question_over_a_form_is_not_in_the_body():
+    html = f"""<div><h1>{TITLE}</h1><div><p>{TEXT[0]} {TEXT[1]}</p></div>
+        <h2>Any message or comments?</h2><div><form><fieldset><legend>Your post</legend>
+        <input name="name"><textarea></textarea></fieldset></form></div></div>"""
+    assert read_article(html, URL).body == f"{TEXT[0]} {TEXT[1]}"
+
+
+def test_the_clock_in_a_tooltip_around_the_day():
+    times = [("Edited on", "2024-06-01", "08:00"), ("Posted on", "2024-05-06", "09:30")]
+    under = "".join(f'<span title="{a} {b} {c}"><time>{b}</time></span>' for a, b, c in times[::-1])
+    assert f"{post(under=under).published_at:%F %R}" == "2024-05-06 09:30"
+
+
+def test_midnight_in_a_script_is_only_the_day():
+    data = '<script type="text/json">{"publishedDate":"2024-05-06T00:00:00.000+00:00"}</script>'
+    assert str(post(under=DATE + data).published_at) == "2024-05-06"
+
+
+def test_a_quotation_in_the_headline_has_its_marks():
+    html = f"<article><h1>The <q>quiet</q> carriage is not</h1>{paragraphs(TEXT)}</article>"
+    assert read_article(html, URL).title == "The “quiet” carriage is not"
+
+
+def on_a_site(posts):
+    recurring = recurring_lines([traits_of(it, None).edges for it in posts])
+    return [without_recurring(it, recurring) for it in posts]
+
+
+@pytest.mark.parametrize("place", ["over", "foot"])
+@pytest.mark.parametrize("mark", ["<span>By {}</span>", '<img src="/me.png" alt="{0}"><b>{0}</b>'])
+def test_a_nickname_in_any_slot_that_holds_the_other_stories_authors(place, mark):
+    names = ["Ann Reed", "Tom Okafor", "Ann Reed", "marit"]
+    posts = on_a_site([post(**{place: mark.format(name)}) for name in names])
+    assert [it.authors for it in posts] == [[name] for name in names]
+
+
+SUBJECTS = [["Tides", "Ferries"], ["Cranes", "Tides"], ["Fog", "Quays", "Nets"], ["Fog"], []]
+
+
+def linked(tags, folder, more=""):
+    return " ".join(f'<a href="{folder}{tag}/" {more}>{tag}</a>' for tag in tags)
+
+
+def in_a_column(tags):
+    row = linked(tags, "/?word=", 'rel="tag"')
+    return post(beside=f'<aside><div class="menu"><h2>Words</h2>{row}</div></aside>')
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda tags: post(under=DATE + linked(tags, "/archive/t/")),
+        lambda tags: post(foot="".join(f'<span class="tag">{tag}</span>' for tag in tags)),
+        in_a_column,
+    ],
+)
+def test_a_row_that_changes_from_story_to_story_holds_tags(make):
+    assert [it.tags for it in on_a_site(list(map(make, SUBJECTS)))] == SUBJECTS
+
+
+def test_a_row_that_stays_the_same_is_the_sites():
+    assert [it.tags for it in on_a_site([in_a_column(SUBJECTS[0])] * 3)] == [[]] * 3
+    head = '<meta name="news_keywords" content="Fog, Quays, Nets">'
+    same = read_article(f"{head}<article><h1>{TITLE}</h1>{paragraphs(TEXT)}</article>", URL)
+    assert same.tags == SUBJECTS[2]
+    assert [it.tags for it in on_a_site([same] * 5)] == [[]] * 5
+
+
+def test_a_series_keeps_the_tags_that_all_its_parts_show():
+    parts = [post(foot=linked(SUBJECTS[2], "/tags/"))] * 8
+    assert [it.tags for it in on_a_site(parts)] == [SUBJECTS[2]] * 8
+
+
+@pytest.mark.parametrize("folder", ["/category/", "/2024/04/", "/people/", "//other.example/t/"])
+def test_links_to_sections_stories_people_and_other_sites_are_no_tags(folder):
+    posts = on_a_site([post(under=DATE + linked(tags, folder)) for tags in SUBJECTS])
+    assert not any(it.tags for it in posts)
+
+
+def test_one_link_in_every_story_is_its_section():
+    posts = on_a_site([post(under=DATE + linked(tags[:1], "/s/")) for tags in SUBJECTS])
+    assert not any(it.tags for it in posts)
+
+
+def test_data_that_name_the_site_after_the_story_do_not_unseat_the_headline():
+    html = f"""<title>{TITLE} - Courier</title><meta property="og:site_name" content="Courier">
+        <meta property="og:title" content="{TITLE}">
+        <script type="application/ld+json">{{"@type": "WebSite", "name": "{TITLE}"}}</script>
+        <h1>{TITLE}</h1><article><h2>On the quay</h2>{paragraphs(TEXT)}</article>"""
+    assert read_article(html, URL).title == TITLE

@@ -1,5 +1,6 @@
 """Finds the story's text among everything else on a page."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from newscrawler.core.plain_text import tidy
@@ -57,10 +58,10 @@ class Body:
         return sum([line.size for line in self.lines])
 
 
-def find_body(page: Page, layout: Layout, title: str | None) -> Body:
+def find_body(page: Page, layout: Layout, title: str | None, authors: Sequence[str]) -> Body:
     """What the page shows, unless that is a stub and its data hold much more."""
     summary = tidy(page.meta("og:description", "description"))
-    body = _read(layout, page.url, title, summary)
+    body = _read(layout, page.url, title, summary, authors)
     if body.place and body.place.trust > 0.5 and not _is_stub(body):
         return body
     for markup in (declared_markup, scripted_markup):
@@ -128,13 +129,15 @@ def _read_markup(markup: str, url: str, title: str | None) -> Body:
     return Body(body.lines, body.pictures)
 
 
-def _read(layout: Layout, url: str, title: str | None, summary: str) -> Body:
+def _read(
+    layout: Layout, url: str, title: str | None, summary: str, authors: Sequence[str] = ()
+) -> Body:
     place = locate(layout, url, summary[:30] if len(summary) > 30 else "")
     if place is None:
         return Body()
     check_text_length(sum(len(x.text) for x in layout.lines[place.root.start : place.root.end]))
     insets = find_insets(layout, place, url)
-    trimmer = Trimmer(layout, place, url, title)
+    trimmer = Trimmer(layout, place, url, title, authors)
     lines = trimmer.run(insets, summary)
     pictures = pictures_in_text(layout, insets, trimmer.dropped, url)
     above = pictures_above_text(layout, place)

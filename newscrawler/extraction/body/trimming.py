@@ -2,11 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import zip_longest
 from operator import attrgetter
 
+from newscrawler.core.dates import find_moments
+from newscrawler.core.plain_text import width
 from newscrawler.core.reporting import is_reported
 from newscrawler.core.wordlists import words
 from newscrawler.extraction.body import phrases
@@ -45,13 +48,18 @@ _LICENCE = "creativecommons.org/licenses/"
 _SENTENCE_BREAK = re.compile(r"[.!?。！？][\"”’»」]?")
 # A repeat of this size is a second copy; shorter lines recur in interviews and tables.
 _COPY = 80
+# The letters of "Written by … on … in …", in a wordy language.
+_JOINTS = 30
 # How many lines before the end the site's closing words may begin.
 _CLOSING_LINES = 12
 
 
 class Trimmer:
-    def __init__(self, layout: Layout, place: Place, url: str, title: str | None) -> None:
+    def __init__(
+        self, layout: Layout, place: Place, url: str, title: str | None, authors: Sequence[str]
+    ) -> None:
         self.layout, self.place, self.url, self.title = layout, place, url, title
+        self.authors = authors
         self.prose = Totals(place.prose)
         self.after_picture = {picture.index for picture in layout.pictures}
         # Why each line was left out.
@@ -87,7 +95,9 @@ class Trimmer:
         return kept
 
     def untold(self, lines: list[Line], told: str) -> list[Line]:
-        new = (line for line in lines if not _is_excerpt(line.text, told))
+        new = (
+            line for line in lines if not (_is_excerpt(line.text, told) or self.is_dateline(line))
+        )
         return list({line.text: line for line in new if not self.fault(line)}.values())
 
     def drop(self, lines: list[Line], why: str) -> None:
@@ -305,12 +315,22 @@ class Trimmer:
         terms = (line.box.element.closest("dl") or line.box.element).select("dt")[:10]
         return 2 * sum(bool(_FACT.fullmatch(it.text.strip())) for it in terms) > len(terms)
 
+    def is_dateline(self, line: Line) -> bool:
+        """The author and a date with few words between them, even if these make a sentence."""
+        if line.size > 200 or not any(name in line.text for name in self.authors):
+            return False
+        rest = "".join(text for text, style in line.runs if style.href is None)
+        for part in (*self.authors, *(dates := [it.text for it in find_moments(line.text)])):
+            rest = rest.replace(part, "")
+        return bool(dates) and width("".join(filter(str.isalpha, rest))) <= _JOINTS
+
     def is_front_matter(self, line: Line) -> bool:
         return (
             self.is_stray(line)
             or self.is_bare_link(line)
             or self.is_fact(line)
             or phrases.is_stamp(line.text)
+            or self.is_dateline(line)
             or phrases.is_notice(line.text)
         )
 
@@ -318,7 +338,8 @@ class Trimmer:
         return (
             self.is_stray(line)
             or self.is_fact(line)
-            or (line.box.is_heading and not phrases.is_whole_sentence(line.text))
+            or (self.is_dateline(line) and line.link_share > 0)
+            or (line.box.is_heading and not _is_last_word(line))
             or (
                 self.is_bare_link(line)
                 and not _ADDRESS.match(line.text)
@@ -395,6 +416,12 @@ def _is_row_of_tags(line: Line) -> bool:
         return True
     is_bare = sum(map(str.isalpha, unlinked)) <= 12
     return is_bare and all(is_tag_page(href, or_topic=True) for href in links)
+
+
+def _is_last_word(heading: Line) -> bool:
+    """A writer may end on a sentence in large type, but not on one that heads a form."""
+    heads_form = heading.box.element.matches(":has(+ form, + * form)")
+    return phrases.is_whole_sentence(heading.text) and not heads_form
 
 
 def _is_item(box: Box) -> bool:

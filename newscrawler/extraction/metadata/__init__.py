@@ -16,7 +16,6 @@ from newscrawler.core.models import DateHabits, Link, Moment, Unsettled
 from newscrawler.extraction.metadata import selected
 from newscrawler.extraction.metadata.applied_rule import AppliedRule
 from newscrawler.extraction.metadata.authors import author_candidates
-from newscrawler.extraction.metadata.bylines import possible_names
 from newscrawler.extraction.metadata.candidates import Candidate, best
 from newscrawler.extraction.metadata.canonical import canonical_candidates
 from newscrawler.extraction.metadata.lines import Surroundings
@@ -24,6 +23,7 @@ from newscrawler.extraction.metadata.places import Places
 from newscrawler.extraction.metadata.published import choose_time, time_candidates
 from newscrawler.extraction.metadata.site import site_names
 from newscrawler.extraction.metadata.site_clock import SiteClock
+from newscrawler.extraction.metadata.slots import possible_names, unmarked_rows
 from newscrawler.extraction.metadata.source import source_candidates
 from newscrawler.extraction.metadata.tags import tag_candidates
 from newscrawler.extraction.metadata.title import (
@@ -55,6 +55,8 @@ class Metadata:
     language: str | None
     source: str | None
     tags: list[str]
+    has_keywords: bool
+    possible_tags: dict[str, list[str]]
     canonical_url: str | None
     clock: SiteClock
     from_list: frozenset[str]
@@ -99,12 +101,16 @@ def read_metadata(
     published_at = clock.with_usual_zone(clock.sure_moment(published))
     authors = ruled("authors", selected.read_authors)
     authors += author_candidates(page, headline, around, places, site, code)
-    is_marked = any(it.weight > 2.9 for it in authors)
+    # Data and labels give any name, but a place or a "by" only one that has a name's form.
+    surest = max((it.weight for it in authors), default=0)
+    writers = best(authors) or []
+    names = possible_names(around, writers, at_foot=surest <= 2.9) if surest < 4.5 else {}
     sources = ruled("source", selected.read_source) + source_candidates(page, around, code)
     # These two come best first, so only an explanation needs more than one.
     tags: Iterable[Candidate[list[str]]]
+    rows: dict[str, list[str]] = {}
     tags = chain(
-        ruled("tags", selected.read_tags), tag_candidates(page, around, places, text, site)
+        ruled("tags", selected.read_tags), tag_candidates(page, around, places, text, site, rows)
     )
     addresses: Iterable[Candidate[str]] = canonical_candidates(page, text)
     if evidence is not None:
@@ -119,6 +125,9 @@ def read_metadata(
             tags=tags,
             canonical_url=addresses,
         )
+    subjects = next((it for it in tags if it.weight), None)
+    if subjects is None:
+        rows |= unmarked_rows(page, around, writers)
     return Metadata(
         title=text,
         headline=_element(headline),
@@ -127,11 +136,13 @@ def read_metadata(
         unsettled=clock.unsettled(published, published_at),
         date_habits=clock.habits_shown(published, times),
         published_text=(published and published.text) or None,
-        authors=best(authors) or [],
-        possible_names={} if is_marked else possible_names(around, code),
+        authors=writers,
+        possible_names=names,
         language=language,
         source=best(sources),
-        tags=next((it.value for it in tags if it.weight), []),
+        tags=subjects.value if subjects else [],
+        has_keywords=subjects is not None and "keywords" in subjects.origin,
+        possible_tags=rows,
         canonical_url=next((it.value for it in addresses if it.weight), None),
         clock=clock,
         from_list=_from_list(title, ruled_titles + titles, ruled_times + times),

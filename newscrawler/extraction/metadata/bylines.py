@@ -1,7 +1,7 @@
 """Authors known by their place or markup: a byline by the headline, a signature at the end."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice, takewhile
 
@@ -29,6 +29,7 @@ from newscrawler.extraction.metadata.names import (
     without_roles,
 )
 from newscrawler.extraction.metadata.reporters import labelled_authors
+from newscrawler.extraction.metadata.slots import PARTS
 
 Authors = Candidate[list[str]]
 
@@ -39,7 +40,7 @@ _HANDLE = r"[a-z][a-z\d_.-]+"
 # "by" and the date or the category.
 _ACCOUNT = re.compile(
     rf"(?i)by:?(?:\t{_HANDLE}(?:$|\t(?:\W|\w+:|(?:on|in|at)\b))"
-    rf"|(?<=ed by|en by)\s{_HANDLE}(?:$|\t| [|•·])"
+    rf"|(?<=ed by|en by|\d\d by|\d, by)\s{_HANDLE}(?:$|\t| [|•·])"
     rf"|\s{_HANDLE}(?:,?\t|,?\s(?:on|[|•·–—-])\s)(?=.{{0,24}}\d)|\s{_HANDLE}\sin\t)"
 )
 _COPYRIGHT = re.compile(r"(?i)(?:©|copyright)[\d\s©–-]*$")
@@ -62,9 +63,7 @@ _HEADING = re.compile(
 )
 _EMPHASIS = (["b"], ["strong"], ["i"], ["em"])
 _PLAIN_NAME = re.compile(r"[^\W\d_]{2,}(?:[ '’-](?:(?:[OD]['’])?[^\W\d_]{2,}|[A-Z]\.)){1,4}")
-_ANY_NAME = re.compile(r"[^\W\d_][\w.'’-]{1,19}(?: [^\W\d_][\w.'’-]{0,19}){0,3}")
 _NUMERIC_DAY = re.compile(r"\b\d\d?([./-])\d\d?\1\d{4}\b")
-_PARTS = re.compile(r" ?[|•·] ?| [/–-] ")
 _NAME_BREAK = re.compile(r" ?[|•·,&/] ?| [–-] |(?:^| )(?:and|und|et|y)(?: |$)")
 _NOT_A_WRITER = re.compile(r"photo|foto|credit|image|quote|crumb|\btags?\b|topic|them[ae]|categ")
 _DATE_OR_SIGN = re.compile(r"\d|^.$")
@@ -118,29 +117,12 @@ def unlabelled_bylines(around: Surroundings) -> Iterator[Authors]:
 
 def name_by_dateline(around: Surroundings, language: str) -> Iterator[Authors]:
     """A bare name in the dateline or just over it, with nothing to mark it."""
-    for _, name in _dateline_parts(around, language, _has_form_of_name):
-        yield Candidate([name], "name by the dateline", 2.4)
-        return
-
-
-def _has_form_of_name(text: str) -> bool:
-    return is_personal_name(text) or has_surname(text)
-
-
-def possible_names(around: Surroundings, language: str) -> dict[str, str]:
-    """The dateline's words that could be a name, by their place in the site's template."""
-    return dict(islice(_dateline_parts(around, language, _ANY_NAME.fullmatch), 4))
-
-
-def _dateline_parts(
-    around: Surroundings, language: str, is_wanted: Callable[[str], object]
-) -> Iterator[tuple[str, str]]:
-    for side, lines in enumerate((around.below[:8], around.above[:1])):
+    for lines in (around.below[:8], around.above[:1]):
         for index, line in enumerate(lines[:6]):
             if line.is_prose or (index and _OTHER_LABEL.fullmatch(lines[index - 1].text)):
                 continue
             parts = [
-                (part, it.element) for it in line.pieces for part in _PARTS.split(it.text) if part
+                (part, it.element) for it in line.pieces for part in PARTS.split(it.text) if part
             ]
             # German capitalises every noun, so there only the dateline itself will do.
             beside = [line] if language == "de" else lines[index : index + 3]
@@ -149,14 +131,12 @@ def _dateline_parts(
                 if place and not any(map(str.isdigit, parts[place - 1][0])):
                     continue
                 name = name.rstrip(",，")
-                if not (is_wanted(name) and _is_unmarked(element)):
+                if not ((is_personal_name(name) or has_surname(name)) and _is_unmarked(element)):
                     continue
                 dated = map(_is_dateline, beside[: 1 if place else 3])
                 if any(dated) and not around.in_teaser(lines, index) and split_names(name):
-                    # Where a story has no author, the next part of its element takes the place.
-                    count = sum(at == element and any(map(str.isalpha, it)) for it, at in parts)
-                    markup = f"{element.tag} {element.attr('class')}"
-                    yield f"{side} {index} {place} {count} {markup}", name
+                    yield Candidate([name], "name by the dateline", 2.4)
+                    return
 
 
 def _is_dateline(line: Line) -> bool:
@@ -290,6 +270,9 @@ def marked_names(line: Line) -> list[str]:
     rated = [(mark, it) for it in pieces if _may_be_name(it.text) and (mark := _marking(it))]
     if not rated or has_label(line):
         return []
+    # A word that leads to a name in an element of its own is a "by", in whatever language.
+    if len(rated) > 1 and _leads_to(rated[0][1], rated[1][1]):
+        del rated[0]
     surest = max(marking for marking, _ in rated)
     names: list[str] = []
     last: Piece | None = None
@@ -304,6 +287,11 @@ def marked_names(line: Line) -> list[str]:
         if found and not _is_control(piece.element) and (not last or _goes_on(line, last, piece)):
             names, last = names + found, piece
     return names
+
+
+def _leads_to(word: Piece, name: Piece) -> bool:
+    inner = name.element.closest("a[href]")
+    return word.text.isalpha() and inner is not None and word.element in islice(inner.ancestors, 3)
 
 
 def _is_marked_account(piece: Piece) -> bool:

@@ -91,7 +91,7 @@ def byline_at_foot(around: Surroundings, places: Places) -> Iterator[Authors]:
             continue
         names = signed_names(line)
         is_byline = names and (is_sure or " " in names[0]) and not has_label(line)
-        if is_byline and _is_own(line.pieces[0].element, places):
+        if is_byline and places.is_own(line.pieces[0].element):
             yield Candidate(names, "byline after the story", 2.6 if " " in names[0] else 2.2)
             return
 
@@ -108,7 +108,7 @@ def name_by_sign(around: Surroundings, places: Places) -> Iterator[Authors]:
             if names != [text] or has_label(line):
                 continue
             is_head = line in head and places.distance(piece.element) is not None
-            if not (is_head or _is_own(piece.element, places)):
+            if not (is_head or places.is_own(piece.element)):
                 continue
             if is_personal_name(text) or _is_known_name(text):
                 yield Candidate(names, "name by a sign", 2.4)
@@ -138,11 +138,6 @@ def _is_signed(piece: Piece, text: str) -> bool:
 
 def _is_known_name(text: str) -> bool:
     return has_given_name(text) or has_surname(text)
-
-
-def _is_own(element: Element, places: Places) -> bool:
-    distance = places.distance(element)
-    return distance is not None and places.owns(element, distance)
 
 
 def _labelled_beside(page: Page, places: Places) -> list[str]:

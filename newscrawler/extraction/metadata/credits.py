@@ -52,6 +52,7 @@ _LATER_LABEL = re.compile(r"\t(?:[Aa]uthors?|作者)\t")
 _ROLE_OR_LABEL = re.compile(r"reporter|writer|text|story|reporting", re.IGNORECASE)
 _VALUE_END = re.compile(r"[|｜丨【】\[\]]|(?<!\w)\d{2,4}[-/.年]\d|\d{4}[-/年]| [-–—] |。")
 _NOT_AUTHORS = ("source", "editor", "other")
+_PART = "article, main, header, footer, aside, form"
 _BRACKETS = {"）": "（", ")": "("}
 
 
@@ -72,13 +73,17 @@ def credits(lines: list[Line], kind: str) -> Iterator[str]:
             continue
         # A label may have a line to itself.
         if len(text) <= 18 and text.endswith((":", "：")) and (text[0] < "\u2e80" or is_bare):
-            text += f"\t{_value_below(lines[index + 1 : index + 7])}"
+            text += f"\t{_value_below(line, lines[index + 1 : index + 7])}"
         yield from (value for label, value in _labelled_values(text) if label == kind)
 
 
-def _value_below(lines: list[Line]) -> str:
+def _value_below(label: Line, lines: list[Line]) -> str:
     """The next line if it is short, and the further items of its list."""
     short = list(takewhile(lambda line: len(line.text) <= 30 * len(line.pieces[:3]), lines))
+    # A label with nothing to show is followed by another part of the page.
+    part = short[0].pieces[0].element.closest(_PART) if short else None
+    if part is not None and part not in (own := label.pieces[0].element, *own.ancestors):
+        return ""
     items = takewhile(
         lambda it: are_twins(short[0].pieces[0].element, it.pieces[0].element), short[1:]
     )

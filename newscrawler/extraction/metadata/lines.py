@@ -225,15 +225,20 @@ def short_text(element: Node, limit: int = 60) -> list[str] | None:
             return None
         if isinstance(node, Text):
             parent = node.parent
-            unseen = isinstance(parent, Element) and parent.tag in _NO_TEXT
-            if not (unseen or (has_ruby and parent and parent.closest("rt"))):
-                runs.append(node.data[:2000])
+            tag = parent.tag if isinstance(parent, Element) else ""
+            if not (tag in _NO_TEXT or (has_ruby and parent and parent.closest("rt"))):
+                runs.append(_quoted(node) if tag == "q" else node.data[:2000])
         elif isinstance(node, Element) and node.tag not in _INLINE:
             if node.tag in ("rt", "rp"):
                 has_ruby = True
             else:
                 runs.append(" ")
     return runs
+
+
+def _quoted(run: Text) -> str:
+    """A browser draws the marks around a `q` element."""
+    return "“" * (run.previous_sibling is None) + run.data[:2000] + "”" * (run.next_sibling is None)
 
 
 def class_and_id(element: Element) -> str:

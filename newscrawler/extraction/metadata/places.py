@@ -23,7 +23,9 @@ from newscrawler.extraction.metadata.lines import (
 )
 from newscrawler.extraction.page import Page
 
-_INDEX_LINK = re.compile(r"author|autor|auteur|/tags?/|categor|topic|^#|^mailto:|share|[?&]url=")
+_INDEX_LINK = re.compile(
+    r"author|autor|auteur|/tags?/| tag$|categor|topic|^#|^mailto:|share|[?&]url="
+)
 # The way to the posts before and after is at the story's own foot.
 _ONWARD_LINKS = "a[href]:not([rel~=prev], [rel~=next], :is(nav, [class*=prev], [class*=next]) a)"
 _DIRECTORY = re.compile(
@@ -69,6 +71,15 @@ class Places:
         """Whether it is in the story's box or at its foot, and not in a column of widgets."""
         is_near = self.in_story(distance) or self._is_at_foot(element)
         return is_near and not self._is_widget(element)
+
+    def is_other_storys(self, element: Element) -> bool:
+        boxes = self.boxes(element)
+        named = (names_other_stories(class_and_id(it)) or it.tag == "article" for it in boxes)
+        return any(named) or self._is_teaser(boxes, in_story=False)
+
+    def is_own(self, element: Element) -> bool:
+        distance = self.distance(element)
+        return distance is not None and self.owns(element, distance)
 
     def _is_at_foot(self, element: Element) -> bool:
         """Whether it follows the story's paragraphs or their box, however far the headline is."""

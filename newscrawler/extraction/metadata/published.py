@@ -38,7 +38,7 @@ _UNSET = {date.min, date(1970, 1, 1), date(1969, 12, 31), date(1900, 1, 1), date
 _WIDEST_OFFSET = timedelta(hours=14)
 _FAR_ZONES = [timezone(timedelta(hours=hours)) for hours in (-10, 13)]
 _TRUSTED = 5
-_SHOWN = {"text", "labelled", "date", "list"}
+_MAY_FILL_IN = {"text", "labelled", "date", "list", "script"}
 _MINUTE = timedelta(seconds=61)
 
 
@@ -108,9 +108,9 @@ def _best_supported(candidates: Times, clock: SiteClock) -> FoundTime | None:
     chosen = min(timed, key=lambda found: (not found.absolute, _is_midnight(found)), default=None)
     if chosen is None:
         return exact[0]
-    # Generators fill a time element with midnight in UTC where the writer gave only the day.
+    # Generators fill their stamps with midnight in UTC where the writer gave only the day.
     origins = {c.origin.split()[0] for c in candidates if has_clock(c.value)}
-    if _is_midnight(chosen) and _offset(chosen) == timedelta() and origins <= _SHOWN:
+    if _is_midnight(chosen) and _offset(chosen) == timedelta() and origins <= _MAY_FILL_IN:
         return chosen._replace(moment=day_of(chosen.moment))
     if not chosen.zoned:
         chosen = _zoned_spelling(chosen, timed)

@@ -277,10 +277,13 @@ def _in_attributes(line: Line, label: str, read: Reader) -> Iterator[tuple[Found
         seen.add(element)
         names = _TIME_ATTRIBUTES[: -1 if element.tag == "a" else None]
         value = next(filter(None, map(element.attr, names)), "")
+        if not value and element.tag == "time" and isinstance(element.parent, Element):
+            value = element.parent.attr("title") or ""
         if 8 <= len(value) <= 70 and (times := read(value)) and times[0].start < 12:
             inside = " ".join(p.text for p in line.pieces[index:] if p.element == element)
             before = " ".join(p.text for p in line.pieces[max(index - 2, 0) : index]) or label
             words = re.split(r"\d", before)[-1] + " " + re.split(r"\d", inside)[0]
+            words += value[: times[0].start]
             yield times[0], _standing(words[-30:], "", element) * 1.01
 
 

@@ -28,7 +28,7 @@ def site_names(page: Page) -> set[str]:
     """The names that the site goes by, reduced to their letters."""
     nodes = page.resolve(page.article_node.get("publisher"))
     nodes += [node for node in page.json_ld if node.get("@type") == "WebSite"][:3]
-    names = [*_in_meta_tags(page), *(node.get("name") for node in nodes)]
+    names = _without_story([*map(page.meta, _NAME_TAGS), *(it.get("name") for it in nodes)], page)
     names += [*_home_link_texts(page), _beside_short_heading(page)]
     host = host_of(page.url)
     labels = host.split(".")
@@ -36,10 +36,9 @@ def site_names(page: Page) -> set[str]:
     return {letters(declared_text(name)) for name in names if name} - {""}
 
 
-def _in_meta_tags(page: Page) -> list[str | None]:
-    """Some templates name the shortcut to a page after its story."""
-    names = [page.meta(tag) for tag in _NAME_TAGS]
-    site, story = names[0], page.meta("og:title")
+def _without_story(names: list[object], page: Page) -> list[object]:
+    """Some templates name the shortcut to a page, or the whole site, after its story."""
+    site, story = page.meta("og:site_name"), page.meta("og:title")
     if site and story and story in names[1:] and story not in site and site not in story:
         title = page.document.select_one("title")
         if title and site in title.text and story in title.text:
@@ -54,8 +53,8 @@ def _home_link_texts(page: Page) -> Iterator[str | None]:
     # A static site may have only relative links.
     top = "../" * (urlsplit(page.url).path.count("/") - 1)
     homes += [top, f"{top}index.html"] if top else []
-    links = ", ".join(f'a[href="{home}"]' for home in homes)
-    for at, link in enumerate(page.document.select(f"{links}, a[rel=home]")[:3]):
+    links = ", ".join(f'[href="{home}"]' for home in homes)
+    for at, link in enumerate(page.document.select(f"a:is({links}, [rel=home])")[:3]):
         if at and link.closest("footer"):  # a blog's last line links its writer's name there too
             break
         picture = link.select_one("img")

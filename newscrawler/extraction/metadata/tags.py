@@ -15,8 +15,11 @@ from newscrawler.extraction.metadata.lines import Surroundings, class_and_id, sh
 from newscrawler.extraction.metadata.names import unique
 from newscrawler.extraction.metadata.places import Places
 from newscrawler.extraction.metadata.signs import is_tag_icon, tooltip
+from newscrawler.extraction.metadata.slots import slot_of
 from newscrawler.extraction.page import Page
 from newscrawler.extraction.tag_pages import is_tag_page
+
+Slots = dict[str, list[str]]
 
 _SEPARATOR = re.compile(r"[,;|，；、،]")
 _CHINESE_WORDS = r"[\u4e00-\u9fff] [\u4e00-\u9fff]"
@@ -43,6 +46,9 @@ _CATEGORY_LINK = "a[href*='/categor']:not(nav a)"
 _UNSET = re.compile(
     r"(?i)undefined|null|none|\[object object]|no tags|untagged|(?:暂?无|没有)标签|无"
 )
+_ABOUT_TAGS = re.compile(
+    rf"(?i)(?<![a-z])(?:{'|'.join(TAG_LABELS)}|тегов)(?![a-z])(?!\W*[:：]\W*(?!none|无)\w)"
+)
 _OWN_TAG = "[rel~=tag]:not(:is(aside, [class*=side], [id*=side]) *)"
 _IN_CLOUD = "[class*=cloud] [style*=font-size]"
 # Not a colour or a selector in the story's scripts and styles.
@@ -54,12 +60,20 @@ _LABEL_OR_COUNT = re.compile(r"(?i)[:：]$|^\d*\s?(?:tags?|tagged|topics|[标標
 
 
 def tag_candidates(
-    page: Page, around: Surroundings, places: Places, title: str | None, site: set[str]
+    page: Page,
+    around: Surroundings,
+    places: Places,
+    title: str | None,
+    site: set[str],
+    slots: Slots,
 ) -> Iterator[Candidate[list[str]]]:
-    """Those of each origin that has any, the most trusted first."""
+    """Those of each origin that has any, the most trusted first.
+
+    `slots` is filled with the rows that the site's other stories may show to be the tags.
+    """
     # Keywords are often padded with the title and the site's name.
     padding = site | {letters(title or ""), ""}
-    for rank, (origin, values) in enumerate(_written(page, around, places)):
+    for rank, (origin, values) in enumerate(_written(page, around, places, slots)):
         # A post may well be named after one of its tags.
         unwanted = padding if "keywords" in origin else site | {""}
         if tags := [tag for tag in split_tags(values, unwanted) if letters(tag) not in unwanted]:
@@ -67,14 +81,18 @@ def tag_candidates(
 
 
 def _written(
-    page: Page, around: Surroundings, places: Places
+    page: Page, around: Surroundings, places: Places, slots: Slots
 ) -> Iterator[tuple[str, list[object] | list[str]]]:
     yield "meta article:tag", page.metas.get("article:tag", [])
     yield "JSON-LD keywords", as_list(page.article_node.get("keywords"))
     yield "meta news_keywords", page.metas.get("news_keywords", [])
-    yield "tag links", _shown_tags(page, places)
+    yield "tag links", (shown := _shown_tags(page, places, slots))
     yield "labelled tags", _labelled_tags(around, places)
-    yield "meta keywords", _own_keywords(page, places)
+    # Where the story's own row says that it has none, these are the site's.
+    yield (
+        "meta keywords",
+        [] if shown and _UNSET.fullmatch(shown[0]) else _own_keywords(page, places),
+    )
     # With no weight, for an explanation.
     yield "meta keywords that the story does not mention", page.metas.get("keywords", [])[:1]
 
@@ -91,21 +109,31 @@ def _own_keywords(page: Page, places: Places) -> list[str]:
     return written if mentioned else []
 
 
-def _shown_tags(page: Page, places: Places) -> list[str]:
+def _shown_tags(page: Page, places: Places, slots: Slots) -> list[str]:
     rows: dict[Element, list[Element]] = {}
     for link in page.document.select("a:is([href*=tag], [rel~=tag])")[:150]:
         if (row := _row_of(link)) is not None:
             rows.setdefault(row, []).append(link)
     if tags := _nearest_row(rows, places):
         return tags
+    # In a column, the story's own tags are marked just as a cloud of the site's may be.
+    _note({row: it for row, it in rows.items() if it[0].matches("[rel~=tag]")}, places, slots)
     text = places.story_text or ""
     may_have_hashtags = "#" in text and _HASH_AND_WORD.search(text)
     if may_have_hashtags and (tags := _nearest_row(_hashtags(page), places)):
         return tags
-    return _nearest_row(_named_rows(page), places) or _nearest_row(_labelled_rows(places), places)
+    named = _named_rows(page, places, slots)
+    return _nearest_row(named, places) or _nearest_row(_labelled_rows(places), places)
 
 
-def _named_rows(page: Page) -> dict[Element, list[Element]]:
+def _note(rows: dict[Element, list[Element]], places: Places, slots: Slots) -> None:
+    for items in islice(rows.values(), 4):
+        if len(items) <= 10 and not places.is_other_storys(items[0]):
+            names = unique(list(split_tags(_names(items), {""})))
+            slots.update({slot_of(items[0]): names} if names else {})
+
+
+def _named_rows(page: Page, places: Places, slots: Slots) -> dict[Element, list[Element]]:
     """Some themes have no page for a tag, and only a class or an icon says what these are."""
     rows: dict[Element, list[Element]] = {}
     items: dict[Element, list[Element]] = {}
@@ -120,6 +148,7 @@ def _named_rows(page: Page) -> dict[Element, list[Element]]:
                 rows[element] = _entries(element)
         elif _TAG_ITEM.search(named) and element.tag in ("a", *_ITEMS):
             items.setdefault(_row_around(element, parent), []).append(element)
+    _note({row: it for row, it in items.items() if places.is_own(it[0])}, places, slots)
     for row, alike in items.items():
         # One alone may be a badge such as "Opinion", or the link to the story's section.
         href = alike[0].attr("href")
@@ -209,7 +238,9 @@ def _nearest_row(rows: dict[Element, list[Element]], places: Places) -> list[str
             continue
         if not (places.owns(tags[0], distance - reach) or places.dated_box(row)):
             continue
-        texts = [it for it in map(_name_of, tags) if not _LABEL_OR_COUNT.search(it)]
+        texts = _names(tags)
+        if len(texts) == 1 and not tags[0].matches("a, :has(a)") and _ABOUT_TAGS.search(texts[0]):
+            texts = ["none"]  # as in "Keine Tags"
         # A word that a sentence links to its tag's page is no list of the story's tags.
         words = sum(len(it.data.strip()) for it in row.children[:200] if isinstance(it, Text))
         is_list = words <= 60 + len(tags) or tags[0].matches("[rel~=tag]")
@@ -225,6 +256,10 @@ def _labelled_tags(around: Surroundings, places: Places) -> list[str]:
         return []
     lines = [line for line in around.onward if not line.is_prose]
     return next(credits(lines, "tags"), "").split("\t")
+
+
+def _names(items: list[Element]) -> list[str]:
+    return [it for it in map(_name_of, items) if not _LABEL_OR_COUNT.search(it)]
 
 
 def _name_of(tag: Element) -> str:
