@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -256,3 +257,68 @@ def gatsby(project: Project) -> str:
         project.write_post(f"content/posts/{post.slug}.mdx", post, date=post.time.date(), **fields)
     project.run("env", "GATSBY_CPU_COUNT=1", "node_modules/.bin/gatsby", "build")
     return "/blog/"
+
+
+def doks(project: Project) -> str:
+    """A theme for Hugo, without its styles and scripts."""
+    blog, project = project.blog, _with_own_packages(project, "doks")
+    project.link_packages(private=True)
+    parts = ("doks-core", "core", "seo", "images", "inline-svg")
+    mounts = [{"source": name, "target": name} for name in ("content", "layouts")] + [
+        {"source": str(folder), "target": folder.name}
+        for part in parts
+        for name in ("layouts", "assets", "data", "i18n")
+        if (folder := project.node_modules / "@thulite" / part / name).is_dir()
+    ]
+    mounts += [
+        {
+            "source": str(project.node_modules / "@tabler/icons/icons"),
+            "target": "assets/svgs/tabler-icons",
+        }
+    ]
+    for name in (
+        "head/stylesheet",
+        "head/script-header",
+        "head/script-header-priority",
+        "footer/script-footer",
+        "seo/favicons",
+    ):
+        project.write(f"layouts/_partials/{name}.html", "")
+    project.write_json(
+        "hugo.json",
+        title=blog.name,
+        baseURL=project.origin,
+        languageCode=blog.language,
+        taxonomies={"contributor": "contributors", "category": "categories", "tag": "tags"},
+        pagination={"pagerSize": PER_PAGE},
+        module={"mounts": mounts},
+        params={"title": blog.name, "doks": {"relatedPosts": True}},
+    )
+    for post in blog.posts:
+        fields = {"title": post.title, "contributors": [post.author], "tags": post.tags}
+        fields |= {"categories": [blog.category], "date": post.time.isoformat()}
+        project.write_post(f"content/blog/{post.slug}.md", post, **fields)
+    project.run("hugo")
+    return "/blog/"
+
+
+def valaxy(project: Project) -> str:
+    blog, project = project.blog, _with_own_packages(project, "valaxy")
+    # It writes among its packages.
+    project.run("cp", "-a", project.node_modules, ".")
+    project.write_json("package.json", private=True, type="module")
+    site = {"title": blog.name, "url": f"{project.origin}/", "lang": blog.word("en", "zh-CN")}
+    site |= {"author": {"name": blog.posts[0].author}, "timezone": blog.zone}
+    site["pageSize"] = len(blog.posts)  # only a script can work its pager
+    settings = {"theme": project.theme, "siteConfig": site}
+    settings |= {"vite": {"ssgOptions": {"dirStyle": "nested"}}}
+    project.write("valaxy.config.ts", f"export default {json.dumps(settings)}")
+    for post in blog.posts:
+        fields = {"title": post.title, "tags": post.tags, "categories": [blog.category]}
+        project.write_post(
+            f"pages/posts/{post.slug}.md", post, date=post.time.isoformat(), **fields
+        )
+    project.run("env", f"TZ={blog.zone}", "node_modules/.bin/valaxy", "build", "--ssg")
+    shutil.rmtree(project.folder / "public")
+    (project.folder / "dist").rename(project.folder / "public")
+    return "/"

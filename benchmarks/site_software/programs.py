@@ -4,10 +4,12 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
-from benchmarks.site_software import generators, node_generators, small_generators
+from benchmarks.site_software import django_blogs, generators, node_generators, small_generators
 from benchmarks.site_software.ghost import ghost
 from benchmarks.site_software.mezzanine import mezzanine
+from benchmarks.site_software.plone import plone
 from benchmarks.site_software.project import Generator, Project
+from benchmarks.site_software.spip import spip
 from benchmarks.site_software.wagtail import wagtail
 
 
@@ -96,4 +98,19 @@ PROGRAMS = [
     Program("pelican", "jwk", generators.pelican),
     Program("mynt", "dark", small_generators.mynt, one_author=True),
     Program("gatsby", "minimal-blog", node_generators.gatsby, one_author=True, shows_author=False),
+    Program("wordpress", "twentynineteen"),
+    Program("wordpress", "twentytwentyfour"),
+    Program("spip", "dist", serve=spip),
+    Program("hugo", "doks", node_generators.doks),
+    Program("djpress", "default", serve=django_blogs.djpress),
+    Program("zinnia", "default", serve=django_blogs.zinnia),
+    Program("wordpress", "twentytwenty"),
+    Program("wordpress", "twentytwentyfive"),
+    Program("plone", "classic", serve=plone),
+    Program("coderedcms", "basic", serve=django_blogs.coderedcms, shows_tags=False),
+    Program("distill", "default", small_generators.distill),
+    Program("hakyll", "default", small_generators.hakyll, shows_tags=False),
+    Program("baku", "light", small_generators.baku, one_author=True, shows_tags=False),
+    Program("blogmore", "default", small_generators.blogmore),
+    Program("valaxy", "yun", node_generators.valaxy, one_author=True, shows_zone=False),
 ]

@@ -82,3 +82,62 @@ def tinkerer(project: Project) -> str:
     project.run("env", f"PATH={own}:{os.environ['PATH']}", "tinker", "--build")
     (project.folder / "blog/html").rename(project.folder / "public")
     return "/"
+
+
+def baku(project: Project) -> str:
+    blog = project.blog
+    project.run("baku", "--init")
+    settings = {"title": blog.name, "author": blog.posts[0].author, "url": f"{project.origin}/"}
+    settings |= {"description": blog.name, "style": "light.css"}
+    project.write("blog.cfg", "".join(f"{key} = {value}\n" for key, value in settings.items()))
+    for post in blog.posts:
+        project.write(
+            f"{post.time:%Y/%m/%d}/{post.slug}.md", f"# {post.title}\n\n{post.markdown}\n"
+        )
+    project.run("env", f"TZ={blog.zone}", "baku", "--build")
+    (project.folder / "html").rename(project.folder / "public")
+    return "/"
+
+
+def blogmore(project: Project) -> str:
+    blog = project.blog
+    for post in blog.posts:
+        fields = {"title": post.title, "author": post.author, "category": blog.category}
+        date = f"{post.time:%Y-%m-%d %H:%M:%S%z}"
+        project.write_post(f"posts/{post.slug}.md", post, date=date, tags=post.tags, **fields)
+    options = ("--site-title", blog.name, "--site-url", project.origin, "--output", "public")
+    project.run("blogmore", "build", "posts", *options)
+    return "/"
+
+
+def hakyll(project: Project) -> str:
+    project.run("hakyll-init", "-f", ".")
+    shutil.rmtree(project.folder / "posts")
+    for post in project.blog.posts:
+        path = f"posts/{post.time:%Y-%m-%d}-{post.slug}.markdown"
+        project.write_post(path, post, title=post.title, author=post.author)
+    project.run("ghc", "-dynamic", "site.hs")
+    project.run("env", "LC_ALL=C.UTF-8", "./site", "build")
+    (project.folder / "_site").rename(project.folder / "public")
+    return "/"
+
+
+def distill(project: Project) -> str:
+    """The blog of R Markdown."""
+    blog = project.blog
+    site = {"name": "blog", "title": blog.name, "base_url": project.origin, "output_dir": "public"}
+    site |= {"output": "distill::distill_article"}
+    project.write_json(
+        "_site.yml", navbar={"right": [{"text": "Home", "href": "index.html"}]}, **site
+    )
+    front = f"title: {blog.name}\nsite: distill::distill_website\nlisting: posts"
+    project.write("index.Rmd", f"---\n{front}\n---\n")
+    project.write("public/posts/posts.json", "[]")
+    for post in blog.posts:
+        fields = {"title": post.title, "author": [{"name": post.author}], "categories": post.tags}
+        fields |= {"output": {"distill::distill_article": {"self_contained": False}}}
+        path = f"_posts/{post.time:%Y-%m-%d}-{post.slug}/post.Rmd"
+        project.write_post(path, post, date=post.time.date(), **fields)
+    posts = 'for (it in Sys.glob("_posts/*/*.Rmd")) rmarkdown::render(it)'
+    project.run("env", "LC_ALL=C.UTF-8", "Rscript", "-e", posts, "-e", "rmarkdown::render_site()")
+    return "/"

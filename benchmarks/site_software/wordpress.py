@@ -1,6 +1,7 @@
 """Debian's WordPress, on PHP's own server and a throwaway MariaDB."""
 
 import json
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,10 +16,14 @@ FILLER = Path(__file__).resolve().with_name("fill_wordpress.php")
 
 @contextmanager
 def wordpress(project: Project, database: Server) -> Iterator[None]:
-    blog, root = project.blog, project.folder.parent / "wordpress"
+    blog, installed, root = project.blog, INSTALLED, project.folder.parent / "wordpress"
+    # Other releases of Debian have further themes, and the WordPress that they need.
+    if not (INSTALLED / "wp-content/themes" / project.theme).exists():
+        installed = Path(os.environ["DEBIAN_FOLDER"], "usr/share/wordpress")
+        root = root.with_name("wordpress-unpacked")
     if not root.exists():
         # Debian's own wp-config.php reads /etc, so a copy gets another.
-        shutil.copytree(INSTALLED, root, ignore_dangling_symlinks=True, ignore=_left_out)
+        shutil.copytree(installed, root, ignore_dangling_symlinks=True, ignore=_left_out)
         (root / "wp-config.php").write_text(
             "<?php foreach (json_decode(file_get_contents(getenv('BLOG')), true)['constants']"
             " as $name => $value) define($name, $value);"
@@ -34,7 +39,7 @@ def wordpress(project: Project, database: Server) -> Iterator[None]:
         "WP_HOME": project.origin,
         "WP_SITEURL": project.origin,
         "WP_DEFAULT_THEME": project.theme,
-        "WP_CONTENT_DIR": str(INSTALLED / "wp-content"),
+        "WP_CONTENT_DIR": str(installed / "wp-content"),
         "WP_HTTP_BLOCK_EXTERNAL": True,
         "DISABLE_WP_CRON": True,
     }
@@ -56,4 +61,4 @@ def wordpress(project: Project, database: Server) -> Iterator[None]:
 
 
 def _left_out(folder: str, names: list[str]) -> list[str]:
-    return ["wp-content", ".htaccess"] if Path(folder) == INSTALLED else []
+    return ["wp-content", ".htaccess"] if folder.endswith("share/wordpress") else []
