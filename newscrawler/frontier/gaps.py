@@ -7,6 +7,8 @@ from newscrawler.storage.memories import Gap, GapKind, SeedMemory
 
 # After this long a gap is taken for lasting, and no longer reported.
 KEPT_SECONDS = 30 * DAY
+# A shorter list with no pager may well be all that there is.
+FULL_PAGE = 5
 
 
 def note(memory: SeedMemory, kind: GapKind, url: str, page: int = 0) -> None:

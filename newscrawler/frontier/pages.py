@@ -13,8 +13,6 @@ from newscrawler.storage.memories import Floor, SeedMemory, Source
 
 # Only a list that makes up its links gets this far.
 MAX_PAGES = 1000
-# A shorter page with no pager may well be all that there is.
-_FULL_PAGE = 5
 
 
 @dataclass
@@ -188,7 +186,7 @@ def _join_single_page(walk: _News, page: ListPage, seen: dict[str, Sighting]) ->
     known = walk.passed.intersection(memory.top) or any(each.settled for each in seen.values())
     if page.kind == "feed" and memory.top:
         known = walk.passed.intersection(memory.top)  # an old story may have been moved up
-    is_full = page.kind == "feed" or len(page.entries) >= max(_FULL_PAGE, 0.8 * len(memory.top))
+    is_full = page.kind == "feed" or len(page.entries) >= max(gaps.FULL_PAGE, 0.8 * len(memory.top))
     has_overflowed = not known and is_full and source and source.rule_id == page.rule_id
     walk.joined = not (has_overflowed and page.older_page)
     if has_overflowed and walk.joined:

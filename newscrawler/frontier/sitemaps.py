@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from newscrawler.core.dates import date_in_url
 from newscrawler.core.entries import DAY, Entry, ListPage, epoch, since_epoch
 from newscrawler.errors import Failed
-from newscrawler.frontier import children, stand_ins, tokens
+from newscrawler.frontier import children, gaps, stand_ins, tokens
 from newscrawler.frontier.visit import Visit, mark_read
 from newscrawler.frontier.walks import NO_LINKS
 from newscrawler.storage.memories import Floor, Source
@@ -205,6 +205,9 @@ async def _take(reading: _Reading, source: Source, page: ListPage) -> None:
         backdated = [e for e in entries if e.is_before(floor) and e.url_id not in seen]
         if source.read_at and len(backdated) <= MAX_BACKDATED:
             recent += backdated
+        is_the_whole_list = source.read_at and not source.parent_id
+        if is_the_whole_list and len(entries) >= gaps.FULL_PAGE and not seen:
+            gaps.note(visit.memory, "overflow", page.url)
     wanted = await asyncio.to_thread(
         sorted, visit.wanted(recent, seen), key=attrgetter("age"), reverse=True
     )

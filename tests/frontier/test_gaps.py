@@ -336,7 +336,9 @@ def test_a_feed_that_repeats_itself_under_new_links_is_not_paged_on():
     assert site.visit() == ["/list/1", "/list/2", "/list/3"]
 
 
-@pytest.mark.parametrize(("kind", "gap"), [("feed", "overflow"), ("page", "no_pager")])
+@pytest.mark.parametrize(
+    ("kind", "gap"), [("feed", "overflow"), ("sitemap", "overflow"), ("page", "no_pager")]
+)
 def test_a_list_with_no_older_pages_reports_that_it_has_overflowed(kind, gap):
     site = Paged(100)
     site.page = lambda path: replace(Paged.page(site, path), kind=kind, next_page=None)

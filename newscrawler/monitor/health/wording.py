@@ -33,7 +33,8 @@ REASONS = {
     "doubted": "Its page is waiting for another look ({detail}).",
     "gap_unread": "A page of its list could not be read, so stories may be missing: {url}",
     "gap_overflow": (
-        "Its feed moved on by more than its length between visits, so stories may be missing: {url}"
+        "Its feed or sitemap moved on by more than its length between visits, "
+        "so stories may be missing: {url}"
     ),
     "gap_no_pager": (
         "Its list moved on by more than a page, and no next page was found, "
