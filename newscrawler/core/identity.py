@@ -52,8 +52,9 @@ def is_copy(
             stored["title_key"] == keys[1] and stored["title"] == comparable(article)["title"]
         )
     is_kin = any(are_kin(url, stored["url"]) for url in (article.url, *other_urls))
-    if is_kin and _are_in_two_sections(article.url, stored["url"]):
-        # Each district may put out its forecast with the same number, headline and time.
+    urls = article.url, stored["url"]
+    if is_kin and (_are_in_two_sections(*urls) or _may_have_two_ids(*urls)):
+        # Each district may put out its forecast with the same headline and time.
         texts = [stored["body"], comparable(article)["body"]]
         shorter, longer = sorted(texts, key=len)
         # A long text may have been edited between the two. A short one may be a form.
@@ -70,6 +71,12 @@ def _are_in_two_sections(url: str, other: str) -> bool:
         set(urlsplit(it).path.lower().rstrip("/").split("/")[:-1]) for it in (url, other)
     )
     return not ((own ^ theirs) & _EDITIONS) and bool(own - theirs) and bool(theirs - own)
+
+
+def _may_have_two_ids(url: str, other: str) -> bool:
+    """Whether a parameter has another value in each. A long id looks like a session's token."""
+    own, theirs = (dict(parse_qsl(urlsplit(it).query)) for it in (url, other))
+    return any(theirs.get(name, value) != value for name, value in own.items())
 
 
 def is_same_story(stored: Mapping[str, Any] | None, article: Article) -> bool:
