@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from weakref import WeakValueDictionary
 
@@ -10,7 +11,7 @@ from newscrawler.core.entries import Entry
 from newscrawler.core.models import Link
 from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import url_id
-from newscrawler.frontier import looks
+from newscrawler.frontier import looks, tokens
 from newscrawler.frontier.arrivals import NewStory
 from newscrawler.frontier.audit import Audit
 from newscrawler.frontier.claims import Claims
@@ -18,9 +19,10 @@ from newscrawler.frontier.rechecks import Recheck
 from newscrawler.frontier.services import Tools
 from newscrawler.frontier.sites import Site
 from newscrawler.frontier.stories import Story
-from newscrawler.storage import rechecks, rows, stories
+from newscrawler.storage import memories, rechecks, rows, stories
 from newscrawler.storage.connection import Row
 from newscrawler.storage.links import QueuedLink, Sighting, State
+from newscrawler.storage.memories import SeedMemory
 from newscrawler.storage.rechecks import HOUR, Watch
 
 # Requests the story's first page, and returns once all that follows from it has ended.
@@ -77,8 +79,9 @@ class Collector:
         began, has_queued = time.time(), False
         await self._take_over(seed)
         while due := await self._tools.store.run(rechecks.due, seed.id, began, at_once):
+            memory = await self._tools.store.run(memories.load_seed, seed.id)
             async with asyncio.TaskGroup() as tasks:
-                running = [tasks.create_task(self._recheck(seed, *each)) for each in due]
+                running = [tasks.create_task(self._recheck(seed, memory, *each)) for each in due]
             has_queued |= any(look.result() for look in running)
         return has_queued
 
@@ -92,10 +95,17 @@ class Collector:
             self._heirs.add(seed.id)
             await run(rechecks.take_over, seed.id, retired)
 
-    async def _recheck(self, seed: Seed, watch: Watch, stored: Row) -> bool:
+    async def _recheck(self, seed: Seed, memory: SeedMemory, watch: Watch, stored: Row) -> bool:
+        if url := tokens.current_link(memory, watch.queued.link.url):
+            watch.queued = replace(watch.queued, link=replace(watch.queued.link, url=url))
+            watch.linked_at = time.time()
         queued = watch.queued
+        # A story whose row has been taken out is believed gone, however old its link is.
+        is_stale = not url and not tokens.would_be_on_top(memory, queued.link)
         async with self._sites.using(queued.link.url, queued.url_id, seed.id) as site:
-            story = Recheck(seed, queued, self._tools, site, watch=watch, stored=stored)
+            story = Recheck(
+                seed, queued, self._tools, site, watch=watch, stored=stored, has_stale_link=is_stale
+            )
             if looks.is_back_unseen(watch):
                 await story.take_its_rows_word()
                 return False

@@ -25,6 +25,8 @@ _LINKS_TO_A_NOTICE = 2
 @dataclass(eq=False)
 class Recheck(LaterPages):
     has_replaced_file: bool = False
+    # Its token is from an earlier visit.
+    has_stale_link: bool = False
 
     @property
     def is_there(self) -> bool:
@@ -107,7 +109,10 @@ class Recheck(LaterPages):
         watch.outcome = "edited" if self.has_replaced_file else "unchanged"
         if self._kind:
             watch.outcome = "edited" if self._kind == "revision" else "completed"
-        self.site.memory.worked_at = watch.looked_at
+        memory = self.site.memory
+        memory.worked_at = watch.looked_at
+        if self.has_stale_link:
+            memory.link_lifetime = max(memory.link_lifetime, watch.link_age(watch.looked_at))
         if self.stored["removed_at"]:
             await self._change("return", removed_at=None)
         if not self._first or self._unconfirmed:
@@ -166,6 +171,8 @@ class Recheck(LaterPages):
         is_confirmed = partial(removals.is_confirmed, watch, failure)
         if is_confirmed(time.time()) and not is_confirmed(self.site.memory.worked_at):
             await self.site.wait_for_other_links(self.queued.url_id)
+        if self.has_stale_link and removals.may_have_expired(watch, self.site.memory.link_lifetime):
+            return
         if is_confirmed(self.site.memory.worked_at):
             await self._change("removal", removed_at=records.now_text())
             watch.outcome = "removed"

@@ -38,3 +38,9 @@ def is_confirmed(watch: Watch, failure: Failed, worked_at: float) -> bool:
     is_alone = isinstance(failure, Doubted) and failure.cause in (UNLIKE_ITS_ROW, UNLIKE_ITS_SITE)
     since = watch.missing_since + (-_BESIDE_SECONDS if is_alone else A_DAY_APART / 2)
     return watch.gone_as == _NOT_FOUND or worked_at > since
+
+
+def may_have_expired(watch: Watch, lifetime: float) -> bool:
+    """Whether its link was older, when it first failed, than any that has been seen to work."""
+    assert watch.missing_since
+    return 0.9 * watch.link_age(watch.missing_since) > lifetime

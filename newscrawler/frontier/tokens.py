@@ -12,7 +12,8 @@ from functools import partial
 
 from sqlalchemy import Connection
 
-from newscrawler.core.entries import DAY, Entry, ListPage
+from newscrawler.core.entries import DAY, Entry, ListPage, epoch
+from newscrawler.core.models import Link
 from newscrawler.core.parameters import parameters_of, without
 from newscrawler.core.urls import url_id
 from newscrawler.frontier.visit import Visit
@@ -71,6 +72,31 @@ def renewed(memory: SeedMemory, url: str) -> str:
             changed = changed.replace(old[name], new[name])
     # If nothing else tells the pages apart, it was a cursor.
     return url if changed == memory.pager.url else changed
+
+
+def current_link(memory: SeedMemory, url: str) -> str | None:
+    """A story's link with the tokens of the latest visit. None if its own may have expired."""
+    old = parameters_of(url)
+    if not (names := [name for name in memory.tokens if _TOKEN.fullmatch(old.get(name, ""))]):
+        return url
+    key = _id_without(memory.tokens, url)
+    for sample in memory.samples:
+        if _id_without(memory.tokens, sample.url) == key:
+            return sample.url
+    listed = [parameters_of(sample.url) for sample in memory.samples]
+    for name in names:
+        # A session's token is the same in every row. A signature is not.
+        values = [each[name] for each in listed if name in each]
+        if len(values) < 2 or len(set(values)) > 1:
+            return None
+        url = url.replace(old[name], values[0])
+    return url
+
+
+def would_be_on_top(memory: SeedMemory, row: Link) -> bool:
+    """Whether it is later than the last of the rows that head the list."""
+    last = memory.samples[-1].time if memory.samples else None
+    return bool(last and row.published_at and epoch(row.published_at) > last)
 
 
 def _id_without(tokens: Collection[str], url: str) -> str:

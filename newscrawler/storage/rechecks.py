@@ -55,6 +55,8 @@ class Watch:
     bounces: int = 0
     stored_at: float = 0
     looked_at: float = 0
+    # When a look last had its link with a current token, or needed none.
+    linked_at: float = 0
     # Its link was not on the list at the visit before.
     has_appeared: bool = False
     # What the last look found, in words.
@@ -100,6 +102,9 @@ class Watch:
     @property
     def needs_later_pages(self) -> bool:
         return bool(self.missing_page or self.unconfirmed_pages)
+
+    def link_age(self, at: float) -> float:
+        return at - (self.linked_at or self.stored_at)
 
     def may_be_anothers(self, contested_at: float) -> bool:
         """With no headline in its row, only having had the page for long speaks for its address."""

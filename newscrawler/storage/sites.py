@@ -93,6 +93,8 @@ class SiteMemory:
     broke_off_at: float = 0
     # When it last gave a story.
     worked_at: float = 0
+    # The longest that a link with a token has been seen to last, in seconds.
+    link_lifetime: float = 0
     # Whether the browser has drawn stories that its HTML lacked.
     needs_browser: bool = False
     # By what the browser was tried for: how often in a row it brought nothing, and when last.

@@ -102,5 +102,8 @@ def test_a_token_is_learnt_and_a_listed_link_is_tried_until_it_works(any_crawler
     assert sorted(row["title"] for row in any_crawler.table()) == sorted(
         s.title for s in site.stories
     )
-    asked = {path for path in site.paths() if "?visit=" in path and late.path not in path}
-    assert len(asked) == 3
+    asked = [path for path in site.paths() if "?visit=" in path and late.path not in path]
+    # To store each of the others, and for its look a day later.
+    assert sorted(path.partition("?")[2] for path in asked) == sorted(
+        ["visit=token0", "visit=token1"] * 3
+    )
