@@ -183,14 +183,21 @@ def _never_ends_its_pages(memory: SeedMemory) -> bool:
 
 def _join_single_page(walk: _News, page: ListPage, seen: dict[str, Sighting]) -> None:
     memory, source = walk.visit.memory, walk.source
-    known = walk.passed.intersection(memory.top) or any(each.settled for each in seen.values())
-    if page.kind == "feed" and memory.top:
-        known = walk.passed.intersection(memory.top)  # an old story may have been moved up
+    known = walk.passed.intersection(memory.top)
+    if page.kind != "feed" or not memory.top:  # in a feed, an old story may have been moved up
+        known |= {key for key, each in seen.items() if each.settled}
+    known -= _pinned(memory.top, page)
     is_full = page.kind == "feed" or len(page.entries) >= max(gaps.FULL_PAGE, 0.8 * len(memory.top))
     has_overflowed = not known and is_full and source and source.rule_id == page.rule_id
     walk.joined = not (has_overflowed and page.older_page)
     if has_overflowed and walk.joined:
         gaps.note(memory, "overflow" if page.kind == "feed" else "no_pager", page.url)
+
+
+def _pinned(top: list[str], page: ListPage) -> set[str]:
+    """The few rows that have kept their places, which say nothing of what passed beneath them."""
+    kept = {key for key, entry in zip(top, page.entries, strict=False) if key == entry.url_id}
+    return kept if 2 * len(kept) < min(len(top), len(page.entries)) else set()
 
 
 def _above_floor(walk: _News, entries: list[Entry], seen: dict[str, Sighting]) -> list[Entry]:

@@ -323,6 +323,23 @@ def test_a_feed_is_paged_only_as_far_as_it_has_overflowed(news):
     assert not site.gaps()
 
 
+@pytest.mark.parametrize("kind", ["paged", "feed", "page"])
+def test_a_pinned_row_hides_no_overflow(kind):
+    def page(path):
+        own = Feed.page(site, path)
+        own.entries.insert(0, entry("/story/95", START + 95 * HOUR))
+        return own if kind == "paged" else replace(own, kind=kind, older_page=None)
+
+    site = Feed(100)
+    site.stories.remove(95)
+    site.page = page
+    for news in (0, 0, 9, 25):
+        assert not site.gaps()
+        site.publish(news)
+        site.visit()
+    assert (set(site.stories[90:]) <= set(site.collected)) == (kind == "paged") != bool(site.gaps())
+
+
 def test_a_feed_that_repeats_itself_under_new_links_is_not_paged_on():
     site, tokens = Feed(3), count()
 
