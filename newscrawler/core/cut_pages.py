@@ -10,6 +10,9 @@ _END = re.compile(rb"</(?:\w+:)?(?:html|body|rss|rdf|feed|urlset|sitemapindex)\s
 # Counters and comments often follow a page's end.
 _TAIL_BYTES = 16_384
 _MARKUP = re.compile(rb"(?:\xef\xbb\xbf|\s)*<")
+_XML_LIST = re.compile(
+    rb"(?:\xef\xbb\xbf|\s|<[?!][^<>]*>)*<(?:rss|rdf:RDF|feed|urlset|sitemapindex)\b[^<>]*(?<!/)>"
+)
 _CLOSED = re.compile(rb"(?:</\w+\s*>|-->)\s*$")
 _IN_A_TAG = re.compile(rb"<(?:/?[a-zA-Z][^<>]*|/)?$")
 _FOOTER = re.compile(rb"</footer>|<div [^<>]{0,200}footer", re.IGNORECASE)
@@ -49,7 +52,7 @@ def is_cut_off(body: bytes, *, has_length: bool) -> bool:
     """Its markup lacks its end, and it came with no length or breaks off. Some sites write none."""
     if not _MARKUP.match(body):
         return False
-    if not has_length:
+    if not has_length or _XML_LIST.match(body[:4000]):
         return lacks_its_end(body)
     # The transfer was whole, but a script may have died, or a proxy passed on what it had.
     # What is lost after the footer comes after the story.

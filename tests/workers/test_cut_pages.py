@@ -29,3 +29,17 @@ def test_a_page_is_cut_off(end, flags, is_cut_off):
     page, read = fetched(response, None), partial(jobs.read_story, hint=None, rule=None)
     assert (jobs.read_and_pack(read, page, False, None, None).cut is not Cut.NONE) is is_cut_off
     assert jobs.read_list(page, None).is_cut_off is is_cut_off
+
+
+@pytest.mark.parametrize("end", ["", "<item><title>The bri", "<b>Fatal error</b> in <b>9</b>"])
+def test_a_feed_that_lacks_its_end_is_cut_off_though_it_has_its_length(end):
+    feed = f'<?xml version="1.0"?><rss version="2.0"><channel><item><link>{URL}</link></item>'
+    for tail, is_cut_off in ((end, True), ("</channel></rss><!-- cached -->", False)):
+        response = HtmlResponse(URL, body=(feed + tail).encode(), request=Request(URL))
+        assert jobs.read_list(fetched(response, None), None).is_cut_off is is_cut_off
+
+
+def test_an_empty_sitemap_needs_no_closing_tag():
+    body = b'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"/>'
+    response = HtmlResponse(URL, body=body, request=Request(URL))
+    assert not jobs.read_list(fetched(response, None), None).is_cut_off
