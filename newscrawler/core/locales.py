@@ -70,7 +70,7 @@ def page_language(document: Document, texts: list[str] | None = None) -> str | N
         return declared
     runs = sorted(_sampled_runs(document) if texts is None else texts, key=len, reverse=True)
     sample = " ".join([heading, *(run[:200] for run in runs[:40])])[:_SAMPLE_LENGTH]
-    written = _east_asian_language(sample)
+    written = east_asian_language(sample)
     # Templates come marked as English or in their maker's language, and often stay so.
     if not written and language in ("", "en") and sum(map(sample.count, _ENGLISH)) >= 4:
         written = "en"
@@ -172,7 +172,7 @@ def _runs(root: Node, limit: int) -> list[str]:
     ]
 
 
-def _east_asian_language(sample: str) -> str | None:
+def east_asian_language(sample: str) -> str | None:
     if sample.isascii():
         return None
     han, kana, hangul = (sum(map(len, s.findall(sample))) for s in (_HAN, _KANA, _HANGUL))

@@ -11,6 +11,7 @@ from typing import Any
 import turbohtml
 from w3lib.url import add_or_replace_parameter, url_query_parameter
 
+from newscrawler.core.locales import east_asian_language
 from newscrawler.core.models import Link, Listing
 from newscrawler.core.urls import absolute_url
 from newscrawler.discovery.content import NOT_A_LIST
@@ -78,12 +79,21 @@ def read_xml_feed(content: bytes, url: str, clock: Clock) -> Listing:
         TypeError,
     ) as error:
         raise Refused("a feed too broken to read") from error
-    clock = clock.on_site(string_in(parsed.feed, "language"), url)
+    clock = clock.on_site(_language(parsed.feed, parsed.entries), url)
     links = (_xml_entry(dict(entry), url, clock) for entry in parsed.entries)
     following = (it.get("href") for it in _links(parsed.feed, "next"))
     listing = _listing(links, url, next(following, None))
     listing.older_page = _older_page(parsed.feed, url)
     return listing
+
+
+def _language(feed: dict[str, Any], entries: list[dict[str, Any]]) -> str | None:
+    """Many feeds name none, or the English that their template came with."""
+    declared = string_in(feed, "language")
+    if declared and not declared.lower().startswith("en"):
+        return declared
+    titles = " ".join((string_in(entry, "title") or "")[:200] for entry in entries[:20])
+    return east_asian_language(titles) or declared
 
 
 def _older_page(feed: dict[str, Any], url: str) -> str | None:

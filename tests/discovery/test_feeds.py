@@ -161,3 +161,13 @@ def test_markup_in_cdata_keeps_its_own_escapes():
     markup = "<p>Write &amp;lt; for the sign.</p>"
     feed = rss(item(f"<description><![CDATA[{markup}]]></description>"))
     assert discover(feed, URL).articles[0].html == markup
+
+
+@pytest.mark.parametrize("channel", ["", "<language>en-us</language>"])
+def test_a_feeds_headlines_tell_whose_clock_it_keeps(channel):
+    def time_under(title):
+        entry = item("<pubDate>Tue, 05 Mar 2024 10:20:00 CST</pubDate>")
+        return facts(rss(entry.replace("Tea &amp; cake", title), channel))[0][2]
+
+    assert time_under("市图书馆新馆今日起向读者开放") == "2024-03-05T10:20:00+08:00"
+    assert time_under("The library opens") == "2024-03-05T10:20:00-06:00"
