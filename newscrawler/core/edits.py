@@ -98,6 +98,17 @@ def strange_part(stored: str, pages: Sequence[str]) -> str:
     return "\n".join(page for page in pages if overlap(stored, page) < SAME_TEXT)
 
 
+def is_written_anew(old: str, new: str, found: Difference) -> bool:
+    """Whether most of each text is its own, or one form has had several other numbers filled in."""
+    if without_variables(old) == without_variables(new):
+        return len(found.reworded) + found.is_retitled > 1
+    changed = found.lines
+    return all(
+        2 * sum(len(line) for line in text.split("\n") if line_key(line) in changed) > len(text)
+        for text in (old, new)
+    )
+
+
 def _phrases(text: str) -> set[str]:
     clauses = (clause.strip() for clause in re.split(r"[\n,.;!?，。；！？]", text[:50_000]))
     return {clause for clause in clauses if width(clause) > 12} or {text}

@@ -7,7 +7,7 @@ from typing import Any
 
 from newscrawler.core.attached import added_files, stored_files, with_saved_files
 from newscrawler.core.cut_pages import Cut
-from newscrawler.core.edits import Difference, strange_part
+from newscrawler.core.edits import Difference, is_written_anew, strange_part
 from newscrawler.core.entries import DAY, epoch
 from newscrawler.core.identity import as_article
 from newscrawler.core.kept import KeptPage
@@ -161,6 +161,9 @@ class Comparing(Rereading):
         is_retitled = comparison.difference.is_retitled
         is_new = is_retitled or self._is_dated_later(article)
         self._is_another_story = self._is_replaced and (is_new or self._kind == "correction")
+        if self._kind == "revision" and self._is_next_edition(article, comparison.difference):
+            self._is_another_story = True
+            return
         is_named = is_new and self.traits.fit is Fit.SAME_TITLE
         has_grown = comparison.old.is_short and self.traits.has_own_subject and not is_new
         self._is_astray = bool(strange) and not (is_named or has_grown)
@@ -260,6 +263,8 @@ class Comparing(Rereading):
         if article.partial:
             is_fuller = was_partial and len(article.body) > len(self.stored["body"])
             return "correction" if is_fuller else None
+        if self._is_next_edition(article, found):
+            return "revision"
         if self._is_replaced:
             # Under the old headline, a text about something else may be a passing notice.
             is_named = self._is_under_its_headline and (
@@ -280,6 +285,12 @@ class Comparing(Rereading):
         return self._kind_of_edit(
             article, found.without(self.site.own_lines(self.seed.id)), has_only_lost
         )
+
+    def _is_next_edition(self, article: Article, found: Difference) -> bool:
+        """Of a report that is written to one form, and has the same address every day."""
+        if self._is_replaced or self.stored["partial"] or not self._is_dated_later(article):
+            return False
+        return is_written_anew(self.stored["body"], article.body, found)
 
     def _kind_of_edit(self, article: Article, found: Difference, has_only_lost: bool) -> str | None:
         """`found` is without the site's own lines."""
@@ -343,7 +354,7 @@ class Comparing(Rereading):
             "change": self._kind,
             "revision": stored["revision"] + _STEPS.get(self._kind or "", 0),
         }
-        if not self._is_replaced:
+        if not (self._is_replaced or self._is_another_story):
             fields |= {name: stored[name] for name in _LASTING if stored[name]}
         if fields.get("front_image_url"):
             fields["image_urls"] = []

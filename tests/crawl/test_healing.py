@@ -351,6 +351,37 @@ def test_an_address_that_is_reused_each_day_keeps_every_story(crawler):
     assert sorted(row["title"] for row in kept) == sorted(titles)
 
 
+@pytest.mark.parametrize("differs_in", ["numbers", "words"])
+def test_a_daily_report_at_one_address_keeps_every_day(crawler, differs_in):
+    site, wanted = Desk(), []
+    form = [prose.paragraph(Random(n), "en") for n in range(3)]
+    crawler.seeds(site)
+    for day in range(7):
+        own = [f"The river stood at {day + n}.5 metres by the old mill at dawn." for n in (0, 9)]
+        if differs_in == "words":
+            own = [" ".join(prose.paragraph(Random(day * n), "en") for n in range(1, 4))] * 2
+        texts = [own[0], *form, f"Later: {own[1]}"]
+        at, site.items = clock.now().isoformat(timespec="seconds"), []
+        page = story_page("River report", extra=f'<time datetime="{at}"></time>', texts=texts)
+        site.add("/today.html", page, f"<title>River report</title><pubDate>{at}</pubDate>")
+        wanted.append((at, "\n".join(texts)))
+        visit(crawler, 0)
+        clock.jump(days=1)
+    kept = crawler.table("revisions") + crawler.table()
+    assert [(row["published_at"], row["body"]) for row in kept] == wanted
+
+
+def test_a_correction_that_moves_the_date_leaves_the_story_its_first(crawler):
+    site = Newsroom(5)
+    visit(crawler.seeds(site), 0)
+    first = row_of(crawler, site, story := site.stories[0])["published_at"]
+    clock.jump(days=1)
+    site.correct(story)
+    story.published_at = clock.now(site.zone).replace(microsecond=0)
+    visit(crawler, 0)
+    assert [row_of(crawler, site, story)[it] for it in ("revision", "published_at")] == [2, first]
+
+
 def test_an_undated_story_of_a_first_visit_is_looked_at_again(crawler):
     site, texts = Desk(), [prose.paragraph(Random(n), "en") for n in range(4)]
     site.add("/a", story_page("The ferry is back", texts=texts))
