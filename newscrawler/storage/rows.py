@@ -10,6 +10,7 @@ from sqlalchemy import Connection, bindparam, select
 
 from newscrawler.core.entries import DAY, Entry, epoch
 from newscrawler.core.models import Link
+from newscrawler.core.plain_text import width
 from newscrawler.core.traits import titles_agree
 from newscrawler.storage import rechecks, stories
 from newscrawler.storage.connection import batches
@@ -22,6 +23,10 @@ _GONE = -1
 _COUNTS = re.compile(r"[(\[（【][^()\[\]（）【】]{0,15}[)\]）】]\s*$")
 # "3 hours ago" and "yesterday" are rough.
 _ROUGH = DAY / 2
+# `row_title` has the key of a row's headline below this, and that of a feed's text above it.
+_TEXT = 2**32
+_BREAK = re.compile(r"<(?:/?(?:p|div|li|h\d)|br)\b[^<>]*>", re.IGNORECASE)
+_TAG = re.compile(r"<[^<>]*>")
 
 _NOTE = links.update().where(
     links.c.seed_id == bindparam("seed"), links.c.url_id == bindparam("link")
@@ -34,8 +39,20 @@ def _shown(link: Link) -> tuple[int, float | None]:
     return zlib.crc32(title.encode(errors="replace")), epoch(moment) if moment else None
 
 
+def _text_key(link: Link) -> int:
+    """0 if it has none. Short lines are left out, since they may be counters."""
+    lines = (_TAG.sub("", block).strip() for block in _BREAK.split((link.html or "")[:50_000]))
+    text = "".join(line for line in lines if width(line) > 60)
+    return zlib.crc32(text.encode(errors="replace")) >> 1
+
+
+def _as_noted(link: Link) -> tuple[int, float | None]:
+    title, at = _shown(link)
+    return _text_key(link) * _TEXT + title, at
+
+
 def note(connection: Connection, queued_links: Sequence[QueuedLink]) -> None:
-    _note(connection, [(q.seed_id, q.url_id, *_shown(q.link)) for q in queued_links])
+    _note(connection, [(q.seed_id, q.url_id, *_as_noted(q.link)) for q in queued_links])
 
 
 def note_gone(connection: Connection, queued: QueuedLink) -> bool:
@@ -62,23 +79,26 @@ def compare(connection: Connection, seed_id: str, entries: Sequence[Entry]) -> N
             query.where(links.c.seed_id == seed_id, links.c.url_id.in_(batch))
         )
     }
-    relisted, retitled, redated, noted = [], [], [], []
+    relisted, retitled, redated, reworded, noted = [], [], [], [], []
     for entry in entries:
-        old, (title, at) = before[entry.url_id], _shown(entry.link)
+        old, (key, at) = before[entry.url_id], _as_noted(entry.link)
+        (text, title), (old_text, old_title) = divmod(key, _TEXT), divmod(old.row_title or 0, _TEXT)
         slack = 0 if entry.link.modified_at else _ROUGH
-        if old.row_title not in (None, title) and title:
+        if old.row_title is not None and title and title != old_title:
             retitled.append(entry)
         elif old.row_time == _GONE:
             relisted.append(entry)
         elif at and old.row_time and at > old.row_time + slack:
             redated.append(entry)
-        elif old.row_title is not None:
+        elif old_text and text and text != old_text:
+            reworded.append(entry)
+        elif old.row_title is not None and (old_text or not text):
             continue
-        noted.append((seed_id, entry.url_id, title, at))
+        noted.append((seed_id, entry.url_id, key, at))
     _note(connection, noted)
     # Most of a list at once is a redesign, a new rule, or a sitemap that dates everything today.
     most = max(3, len(entries) // 2)
-    changed = [entry for some in (retitled, redated) if len(some) <= most for entry in some]
+    changed = [it for some in (retitled, redated, reworded) if len(some) <= most for it in some]
     for some, look_for in ((changed, _look_for_change), (relisted, _look_for_return)):
         for entry in some:
             _reschedule(connection, seed_id, entry, look_for)

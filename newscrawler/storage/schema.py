@@ -390,7 +390,7 @@ links = _table(
     Column("first_failed_at", Double),
     # When it appeared on its list. Null if it was there before a first visit or a backfill.
     Column("appeared_at", Double),
-    # What its row last showed: a checksum of the title, and the time.
+    # What its row last showed: checksums of the title and a feed's text, and the time.
     Column("row_title", BigInteger),
     Column("row_time", Double),
     UniqueConstraint("seed_id", "url_id"),

@@ -340,6 +340,22 @@ def test_a_feed_entry_that_changes_brings_a_look_and_looks_go_behind_new_stories
     assert site.paths().count("/old") == 2 and len(crawler.table("revisions")) == 1
 
 
+def test_a_feed_entry_whose_text_changes_brings_a_look_and_its_counter_does_not(crawler):
+    site, texts = Desk(), [prose.paragraph(Random(n), "en") for n in range(4)]
+    crawler.seeds(site)
+    for comments, hurt, requests in ((0, 3, 1), (7, 3, 1), (7, 4, 2), (9, 4, 2)):
+        lead = f"The police say that {hurt} people were hurt when the footbridge gave way at noon."
+        summary = f"<![CDATA[<p>{lead}</p><p>Comments: {comments}</p><img src=/{comments}>]]>"
+        row = (
+            f"<pubDate>Mon, 06 May 2024 10:00:00 GMT</pubDate><description>{summary}</description>"
+        )
+        site.items = []
+        site.add("/old", story_page("Bridge gives way", texts=[lead, *texts]), row)
+        visit(crawler, 2)
+        assert site.paths().count("/old") == requests
+    assert [row["revision"] for row in crawler.table()] == [2]
+
+
 def test_an_address_that_is_reused_each_day_keeps_every_story(crawler):
     site, titles = Desk(), [prose.headline(Random(day), "en") for day in range(8)]
     crawler.seeds(site)
@@ -359,7 +375,7 @@ def test_a_daily_report_at_one_address_keeps_every_day(crawler, differs_in):
     for day in range(7):
         own = [f"The river stood at {day + n}.5 metres by the old mill at dawn." for n in (0, 9)]
         if differs_in == "words":
-            own = [" ".join(prose.paragraph(Random(day * n), "en") for n in range(1, 4))] * 2
+            own = [" ".join(prose.paragraph(Random(f"{day} {n}"), "en") for n in "abc")] * 2
         texts = [own[0], *form, f"Later: {own[1]}"]
         at, site.items = clock.now().isoformat(timespec="seconds"), []
         page = story_page("River report", extra=f'<time datetime="{at}"></time>', texts=texts)
