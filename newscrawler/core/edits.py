@@ -11,8 +11,11 @@ from newscrawler.core.dates import day_of, find_moment
 from newscrawler.core.models import Article
 from newscrawler.core.plain_text import tidy, width
 from newscrawler.core.traits import (
+    A_SHORT_LINE,
     FOOT_LINES,
+    NUMBER,
     TOP_LINES,
+    form_key,
     line_key,
     own_title,
     terms,
@@ -24,7 +27,6 @@ SAME_TEXT = 0.2
 
 _LINK = re.compile(r"<a\b[^>]*>(.*?)</a>", re.DOTALL)
 _TAG = re.compile(r"<[^>]*>")
-_NUMBER = re.compile(r"\d[\d,.]*\s?[kKmMwW万]?")
 SENTENCE_END = re.compile(r"[.!?。！？…][\"'”’»」』)）]*$")
 _COUNTED = re.compile(
     r"\b(?:views?|reads?|comments?|shares?|likes?|hits|downloads?|ago|generated)\b"
@@ -49,6 +51,9 @@ class Difference:
     was_cut_off: bool = False
     # For a line that came or went, the key of its words: a warning has each story's number or path.
     wording: dict[int, int] = field(default_factory=dict)
+    # Not among `lines`: each that is a label with a new number, with its `form_key`. Only the
+    # site's other stories can tell a counter from a fee.
+    renumbered: dict[int, int] = field(default_factory=dict)
 
     @property
     def lines(self) -> set[int]:
@@ -71,6 +76,7 @@ class Difference:
             [key for key in self.removed if key not in lines],
             self.was_cut_off,
             self.wording,
+            self.renumbered,
         )
 
 
@@ -127,14 +133,20 @@ def difference(old: Article, new: Article, *, are_whole: bool = True) -> Differe
         and not SENTENCE_END.search(last)
     )
     edges = _edges(old) if are_whole else set()
+    counters: dict[int, int] = {}
     for line in removed:
         partner = _likest(line, added) if len(removed) <= _MOST_PAIRED else None
         if partner is None:
             found.removed.append(line_key(line))
             continue
+        is_at_edge = line in edges or partner in new.page_edges
+        if is_at_edge and (shared := _key_as_counter(line, partner)):
+            counters |= dict.fromkeys(map(line_key, (line, partner)), shared)
         if _is_counter(line, partner, line in edges):
             added.remove(partner)
-        elif (line in edges or partner in new.page_edges) and _may_be_an_age(line, partner):
+            if not (_COUNTED.search(partner) or find_moment(partner)):
+                found.renumbered[line_key(partner)] = form_key(partner)
+        elif is_at_edge and _may_be_an_age(line, partner):
             found.removed.append(line_key(line))  # a swap, which a second look has to confirm
         else:
             added.remove(partner)
@@ -144,7 +156,7 @@ def difference(old: Article, new: Article, *, are_whole: bool = True) -> Differe
         key: line_key(_wording(line))
         for line in (*removed, *added)
         if (key := line_key(line)) in found.added or key in found.removed
-    }
+    } | counters
     found.reworded += _moved(old, new)
     return found
 
@@ -197,7 +209,7 @@ def _likest(line: str, candidates: list[str]) -> str | None:
 
 def _pairs(line: str) -> set[str]:
     """Neighbouring words: two paragraphs on one subject share many words, but few pairs."""
-    words = _NUMBER.sub("0", line).split()
+    words = NUMBER.sub("0", line).split()
     if len(words) < 6:
         return terms(" ".join(words))
     return {f"{one} {other}" for one, other in pairwise(words)}
@@ -205,18 +217,26 @@ def _pairs(line: str) -> set[str]:
 
 def _may_be_an_age(old: str, new: str) -> bool:
     """As "updated 2 hours ago" is, in any language."""
-    return width(new) < 60 and bool(_NUMBER.search(old + new)) and not SENTENCE_END.search(new)
+    return width(new) < 60 and bool(NUMBER.search(old + new)) and not SENTENCE_END.search(new)
+
+
+def _key_as_counter(old: str, new: str) -> int | None:
+    """What it would have in common with other stories' counters, in any language."""
+    if width(new) >= A_SHORT_LINE or form_key(old) != form_key(new) or find_moment(new):
+        return None
+    # A sentence may be a form's, so it is not enough that other stories have it: they must change.
+    return line_key(_wording(new)) if SENTENCE_END.search(new) else form_key(new)
 
 
 def _is_counter(old: str, new: str, is_at_edge: bool) -> bool:
     """A number that changes by itself stands in a short line that is no sentence."""
-    if width(new) > 150 or not (_NUMBER.search(old) and _NUMBER.search(new)):
+    if width(new) > 150 or not (NUMBER.search(old) and NUMBER.search(new)):
         return False
-    if _NUMBER.sub("", old) != _NUMBER.sub("", new):
+    if NUMBER.sub("", old) != NUMBER.sub("", new):
         return width(new) < 60 and not SENTENCE_END.search(new) and bool(_COUNTED.search(new))
     if SENTENCE_END.search(new):
         return width(new) < 60 and is_at_edge and bool(_COUNTED.search(new))
-    is_bare_number = is_at_edge and width(new) < 80 and not _names_another_day(old, new)
+    is_bare_number = is_at_edge and width(new) < A_SHORT_LINE and not _names_another_day(old, new)
     return bool(_COUNTED.search(new)) or is_bare_number
 
 

@@ -21,6 +21,9 @@ TOP_LINES, FOOT_LINES = 3, 5
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _TERM = re.compile(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)")
 # A time, a request's id or the address asked for is all that tells a notice's copies apart.
+NUMBER = re.compile(r"\d[\d,.]*\s?[kKmMwW万]?")
+# No counter stands in a wider line.
+A_SHORT_LINE = 80
 _VARIABLE = re.compile(r"(?<![!-~])[!-~]*[\d/][!-~]*", re.ASCII)
 _ASCII_WORD = re.compile(r"[!-~]{6,100}")
 # A call, a name with an underscore or two colons, or a path from the root.
@@ -122,6 +125,11 @@ def line_key(line: str) -> int:
     return zlib.crc32(line.encode(errors="replace"))
 
 
+def form_key(line: str) -> int:
+    """The same whatever its numbers are."""
+    return line_key(NUMBER.sub("#", line))
+
+
 def place_key(place: str) -> int:
     """Below zero, unlike any line's."""
     return ~line_key(place)
@@ -148,7 +156,9 @@ def traits_of(article: Article, row: Link | None) -> Traits:
         media = " ".join([article.title or "", media, *files])
     start, lines = body[:_READ], body.split("\n")
     unsure = [file.url for file in article.attachments if not file.is_certain]
-    edges = lines[:TOP_LINES] + lines[-FOOT_LINES:] + unsure[-FOOT_LINES:]
+    edges = lines[:TOP_LINES] + lines[-FOOT_LINES:]
+    forms = [form_key(line) for line in edges if width(line[:A_SHORT_LINE]) < A_SHORT_LINE]
+    edges += unsure[-FOOT_LINES:]
     places = [place for place, name in article.possible_names.items() if name in article.authors]
     for place, tags in article.possible_tags.items():
         # A story has one category, so only several show a slot to be for tags.
@@ -172,7 +182,7 @@ def traits_of(article: Article, row: Link | None) -> Traits:
         has_media=bool(media),
         is_on_topic=is_on_topic,
         fit=Fit.SAME_TITLE if article.is_file else _fit(row.title if row else None, title, start),
-        edges=(*{line_key(line) for line in edges}, *set(map(place_key, places))),
+        edges=(*{*map(line_key, edges), *forms}, *set(map(place_key, places))),
         has_files=bool(files),
         only_echoes=len(wording) < len(body) and share_in(subject or "", said) < 0.3,
         is_excuse=is_excuse,

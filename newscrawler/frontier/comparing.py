@@ -306,6 +306,8 @@ class Comparing(Rereading):
             return None  # new stories come with it, so it is the site's
         if is_swap or is_shared or 2 * len(article.body) < len(self.stored["body"]):
             return "revision" if self._is_confirmed(digest(sorted(found.lines))) else None
+        if not found.lines and (own := self.site.unshared(found.renumbered)):
+            return "revision" if self._is_confirmed(digest(sorted(own))) else None
         return "revision" if found.lines else None
 
     def _is_edited_in_part(self, article: Article, found: Difference) -> bool:

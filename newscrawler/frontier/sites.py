@@ -292,6 +292,11 @@ class Site:
         samples = self.memory.samples.values()
         return all(sum(line in it.edges for it in samples) >= 2 for line in lines)
 
+    def unshared(self, forms: dict[int, int]) -> list[int]:
+        """The lines whose forms no other story has, if there are enough others to tell."""
+        has_others = len(self.memory.samples) > 2
+        return [line for line, form in forms.items() if has_others and not self.are_edges([form])]
+
     def own_lines(self, seed_id: str = "") -> set[int]:
         """Lines that are the site's, such as an advert, wherever they turn up."""
         return {*self.memory.roaming_lines, *self.recurring_lines(seed_id)}

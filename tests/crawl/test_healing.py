@@ -287,6 +287,18 @@ def test_counters_teasers_and_adverts_in_the_text_are_no_edits(crawler):
     assert max(story_requests(site, story) for story in site.stories) <= 5
 
 
+@pytest.mark.parametrize("counter", ["Dieser Beitrag wurde {} Mal gelesen.", "Aufrufe: {}"])
+def test_a_number_at_the_foot_is_a_counter_if_other_stories_have_it_too(crawler, counter):
+    site = Newsroom(7)
+    crawler.seeds(site)
+    for hours, views, fee in ((0, 10, 100), (1, 20, 100), (23, 30, 150), (1, 30, 150)):
+        site.feet = {it.path: f"<p>{counter.format(views + it.number)}</p>" for it in site.stories}
+        site.feet[site.stories[0].path] += f"<p>Gebühr: {fee} Euro</p>"
+        visit(crawler, hours)
+    rows = [row_of(crawler, site, story) for story in site.stories]
+    assert [row["revision"] for row in rows] == [2] + [1] * 6 and "150 Euro" in rows[0]["body"]
+
+
 def test_a_new_rule_makes_no_edit(crawler):
     site = Newsroom(5)
     site.etags = False
