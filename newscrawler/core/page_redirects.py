@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from urllib.parse import urlsplit
 
 from turbohtml import Document, Element
 from w3lib.encoding import html_to_unicode
@@ -34,14 +35,14 @@ def redirect_target(
     # A page that its scripts draw has a fallback for browsers without them, which is no redirect.
     is_drawn = document.select_one("script[src]") and "location" not in "".join(scripts)
     on_load = "".join(each.attr("onload") or "" for each in document.select("body"))
-    is_stub = _is_stub(document)
+    is_stub, query = _is_stub(document), urlsplit(url).query
 
     def links() -> Iterator[str | None]:
         longest = longest_delay if is_stub else _AT_ONCE
         yield absolute_url(url, _link_in(refresh or "", longest))
         yield from (_link_in(each, longest) for each in refreshes)
         if is_stub:
-            yield from (script_target(script, on_load) for script in ("", *scripts))
+            yield from (script_target(script, on_load, query) for script in ("", *scripts))
             yield from (_link_in(each, longest) for each in fallbacks if not is_drawn)
 
     link = next(filter(None, links()), None)

@@ -46,6 +46,14 @@ def target(page, header=None, encoding="utf-8"):
         script('function go() { self.location = "/to"; } setTimeout("go()", 10);'),
         script('addEventListener("load", function () { location = "/to" })'),
         script('(function () { location = "/to" })()'),
+        script('location.replace("/to" + location.hash)'),
+        script("window.location.href = '/to' + window.location.search + window.location.hash;"),
+        script('var url = "/to"; if (url != "") { location.href = url }'),
+        script('var t = 3; setInterval(function () { t--; if (t <= 0) { location = "/to" } }, 9)'),
+        script(
+            'function tick() { if (n > 0) { n -= 1 } else { location = "/to" } }'
+            "var n = 5; setInterval(tick, 1000)"
+        ),
         script('if (/iPhone/.test(navigator.userAgent)) { location = "/m" } location = "/to"'),
     ],
 )
@@ -70,6 +78,10 @@ def test_a_page_that_leads_on_is_followed(page):
         script('function leave() { location.href = "/m" } if (phone) leave()'),
         script('button.addEventListener("click", () => { location.href = "/m" })'),
         script('location.href = "/m" + location.pathname'),
+        script('var url = ""; if (url != "") { location = "/m" }'),
+        script('var url = "/a/1"; if (url) { go() } else { location = "/m" }'),
+        script('if (phone == 1) { location = "/m" }'),
+        script('setInterval(function () { t--; if (t == 0) { if (phone) location = "/m" } }, 9)'),
         script('var location = "Leeds"; story.location = "York"; // location = "/m"'),
         script('location = "javascript:void(0)"'),
         "<script type=text/template>location = '/m'</script>",
@@ -77,6 +89,11 @@ def test_a_page_that_leads_on_is_followed(page):
 )
 def test_any_other_is_not(page):
     assert target(page) is None
+
+
+def test_a_script_hands_on_the_pages_query():
+    page = script('location.replace("/to" + location.search)').encode()
+    assert redirect_target(page, f"{URL}?id=7", None, None, 9) == "http://example.org/to?id=7"
 
 
 def test_the_header_counts_as_the_tag_does():
