@@ -15,7 +15,8 @@ def says_it_is_gone(failure: Failed, wording_key: str | None, *, is_read_alike: 
     """In which way, if it does. `is_read_alike` if by the release and rule that found the story."""
     if failure.status in (404, 410) or (_NOT_FOUND in failure.reason and not failure.transient):
         return _NOT_FOUND
-    if failure.reason in (TO_THE_HOME_PAGE, TO_THE_LIST, ELSEWHERE, LED_AWAY):
+    is_banned = failure.status == 451
+    if is_banned or failure.reason in (TO_THE_HOME_PAGE, TO_THE_LIST, ELSEWHERE, LED_AWAY):
         return failure.reason
     if failure.reason == NO_TEXT and is_read_alike:
         return NO_TEXT
