@@ -20,6 +20,8 @@ from newscrawler.storage.schema import aliases, articles, failures, links
 
 # For how long a link that failed is tried again while a list still shows it.
 LISTED_RETRY_SECONDS = 15 * DAY
+# Only a clock that was ahead puts a retry so far off.
+_PAST_ANY_PAUSE = 8 * DAY
 
 
 class State(IntEnum):
@@ -186,7 +188,9 @@ def settle(connection: Connection, seed_id: str, url_ids: Sequence[str]) -> None
 
 def requeue_due(connection: Connection, seed_id: str) -> int:
     """Queue the failed and the merged links whose pause is over, and count them."""
-    due = links.c.seed_id == seed_id, links.c.due_at <= time.time()
+    now = time.time()
+    is_misdated = (links.c.state == int(State.RETRY)) & (links.c.due_at > now + _PAST_ANY_PAUSE)
+    due = links.c.seed_id == seed_id, (links.c.due_at <= now) | is_misdated
     merged = select(links.c.url_id).where(*due, links.c.state == int(State.MERGED))
     for batch in batches(connection.scalars(merged).all()):
         remove_aliases(connection, batch)

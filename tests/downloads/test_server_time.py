@@ -7,6 +7,7 @@ import pytest
 
 from newscrawler.core.server_time import CheckedClock
 from tests.support import clock
+from tests.support.server import NOT_FOUND
 from tests.support.sites import Blog
 
 DAY = 86400
@@ -68,3 +69,14 @@ def test_a_machine_that_is_ahead_keeps_its_pages(crawler):
     crawler.crawl("images=false")
     clock.misset(days=-400)
     assert "3 unchanged" in crawler.says("replay", site.host, "--dry-run")
+
+
+def test_a_link_that_failed_while_the_machine_was_ahead_is_tried_again(crawler):
+    site = with_its_own_clock(Blog(3))
+    site.routes[site.stories[0].path] = NOT_FOUND
+    clock.misset(days=400)
+    crawler.seeds(site).crawl("images=false")
+    clock.misset()
+    site.routes.clear()
+    crawler.crawl("images=false")
+    assert len(crawler.lines()) == 3
