@@ -462,7 +462,6 @@ def test_a_story_is_removed_after_two_looks_a_day_apart_and_may_return(crawler):
     assert not faults(crawler.table(), [site])
 
 
-@pytest.mark.parametrize("etags", [True, False])
 def test_a_story_that_is_taken_down_by_law_is_removed_but_not_a_whole_site(crawler):
     sites = one, every = Newsroom(4), Newsroom(4)
     visit(crawler.seeds(*sites), 0)
@@ -472,6 +471,7 @@ def test_a_story_that_is_taken_down_by_law_is_removed_but_not_a_whole_site(crawl
     assert [row["url"] for row in crawler.table() if row["removed_at"]] == [one.url(one.stories[0])]
 
 
+@pytest.mark.parametrize("etags", [True, False])
 def test_a_removal_is_confirmed_though_the_sites_other_stories_answer_later(crawler, etags):
     site = Newsroom(2)
     site.etags = etags
