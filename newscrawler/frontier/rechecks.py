@@ -11,8 +11,9 @@ from newscrawler.core.models import Article, Link
 from newscrawler.core.plain_text import width
 from newscrawler.core.traits import SHORT, Fit
 from newscrawler.core.urls import url_id
-from newscrawler.errors import ROW_GONE, Failed
+from newscrawler.errors import NO_TEXT, ROW_GONE, Failed
 from newscrawler.frontier import looks, moves, removals
+from newscrawler.frontier.doubts import Doubted
 from newscrawler.frontier.later_pages import LaterPages
 from newscrawler.frontier.tasks import Ending
 from newscrawler.storage import changes, links, pages, rechecks, records, rows, stories
@@ -157,6 +158,9 @@ class Recheck(LaterPages):
         said = removals.says_it_is_gone(failure, wording_key, is_read_alike=is_read_alike)
         # With pages, it was a later one that failed.
         if not said or self.pages or self._is_under_its_headline:
+            return
+        # An error that has stood there from the start is no change.
+        if watch.is_from_feed and (said == NO_TEXT or isinstance(failure, Doubted)):
             return
         watch.is_unlisted = await self.tools.store.run(rows.note_gone, self.queued)
         if self.stored["removed_at"]:

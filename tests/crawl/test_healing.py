@@ -795,6 +795,18 @@ def test_a_feeds_own_text_serves_until_the_page_can_be_had(crawler):
     assert (row["body"].split("\n"), row["partial"], row["revision"]) == (texts[::-1], None, 1)
 
 
+def test_a_page_that_has_never_come_is_not_removed_for_an_error_in_its_place(crawler):
+    site, texts = Desk(), [prose.paragraph(Random(n), "en") for n in range(5)]
+    error = Reply(b"<html><body><h1>No connection to the database</h1></body></html>")
+    row = f"<title>The start of it</title><description>{texts[0][:90]}…</description>"
+    url = site.add("/a", error, row)
+    crawler.seeds(site)
+    for number, hours in enumerate((0, 1, 1, 1, 1, 24, 24)):
+        site.add(f"/other-{number}")
+        visit(crawler, hours)
+    assert [row["removed_at"] for row in crawler.table() if row["url"] == url] == [None]
+
+
 def test_real_stories_with_no_date_or_no_end_are_stored_at_once(crawler):
     site = Newsroom(8, "/map.xml")
     visit(crawler.seeds(site), 0)
