@@ -14,6 +14,7 @@ _XML_LIST = re.compile(
     rb"(?:\xef\xbb\xbf|\s|<[?!][^<>]*>)*<(?:rss|rdf:RDF|feed|urlset|sitemapindex)\b[^<>]*(?<!/)>"
 )
 _CLOSED = re.compile(rb"(?:</\w+\s*>|-->)\s*$")
+_AFTER_A_LINE = re.compile(rb"</(?:p|li|tr|td|h\d|span|strong|b|a)\s*>\s*$", re.IGNORECASE)
 _IN_A_TAG = re.compile(rb"<(?:/?[a-zA-Z][^<>]*|/)?$")
 _FOOTER = re.compile(rb"</footer>|<div [^<>]{0,200}footer", re.IGNORECASE)
 _FRAME = re.compile(rb"<(/?body|/html)\b", re.IGNORECASE)
@@ -33,6 +34,12 @@ class Cut(Enum):
 
 def lacks_its_end(markup: bytes) -> bool:
     return not _END.search(markup[-_TAIL_BYTES:])
+
+
+def stops_after_a_line(body: bytes) -> bool:
+    """With nothing of its frame closed. A proxy gives such a page a length too."""
+    is_open = _AFTER_A_LINE.search(body[-100:]) and not _FOOTER.search(body[-_TAIL_BYTES:])
+    return bool(is_open) and {tag.lower() for tag in _FRAME.findall(body)} == {b"body"}
 
 
 def breaks_off(body: bytes, text: str) -> bool:

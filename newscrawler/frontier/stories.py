@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import newscrawler
-from newscrawler.core.cut_pages import Cut
+from newscrawler.core.cut_pages import Cut, end_key, lacks_its_end, stops_after_a_line
 from newscrawler.core.dates import day_of
 from newscrawler.core.entries import DAY
 from newscrawler.core.identity import (
@@ -163,6 +163,15 @@ class Story:
         self._doubt(reason, self.traits, self.queued.url_id)
         self._outlasted = reason
         self.is_suspect |= not reason.is_slight
+
+    def _note_end(self, body: bytes, reading: jobs.Reading) -> None:
+        self._cut, self._end_key = reading.cut, reading.end_key
+        section = self.site.memory.section(self.seed.id)
+        if not section.writes_end:
+            if reading.traits and not lacks_its_end(body):
+                self.site.note_section(self.seed.id, section._replace(writes_end=True))
+        elif reading.cut is Cut.NONE and stops_after_a_line(body):
+            self._cut, self._end_key = Cut.POSSIBLE, end_key(body)
 
     def _require_whole(self, traits: Traits, key: str) -> None:
         memory, now = self.site.memory, time.time()
@@ -381,7 +390,7 @@ class Story:
                 reading = await reading_of(page)
         except Refused as refusal:
             raise Failed(str(refusal)) from None
-        self._cut, self._end_key = reading.cut, reading.end_key
+        self._note_end(page.body, reading)
         if reading.packed:
             self._kept.append(KeptPage(page.url, page.headers, page.at, reading.packed, dictionary))
         if not self._first:

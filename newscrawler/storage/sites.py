@@ -56,6 +56,8 @@ class Section(NamedTuple):
     left_open_at: float = 0
     language: str = ""
     date_orders: Sequence[Order] = ()
+    # Whether a page of it has had the end of its markup, and not just a length.
+    writes_end: bool = False
 
 
 class Sheet(NamedTuple):

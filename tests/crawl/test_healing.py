@@ -807,6 +807,22 @@ def test_a_page_that_has_never_come_is_not_removed_for_an_error_in_its_place(cra
     assert [row["removed_at"] for row in crawler.table() if row["url"] == url] == [None]
 
 
+def test_a_page_with_a_length_that_stops_after_a_paragraph_is_cut_off(crawler):
+    def half(path):
+        body = site.page(path).body
+        return path.startswith("/a/") and Reply(b"</p>".join([*body.split(b"</p>")[:3], b""]))
+
+    site = Newsroom(3)
+    visit(crawler.seeds(site), 0)
+    site.publish()
+    site.trouble = half
+    visit(crawler, 1)
+    assert len(crawler.table()) == 3
+    site.trouble = lambda path: None
+    visit(crawler, 24)
+    assert not faults(crawler.table(), [site])
+
+
 def test_real_stories_with_no_date_or_no_end_are_stored_at_once(crawler):
     site = Newsroom(8, "/map.xml")
     visit(crawler.seeds(site), 0)
