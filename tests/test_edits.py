@@ -22,3 +22,15 @@ from tests.extraction.stories import TEXT, URL
 def test_a_number_in_a_short_last_line(old, new, is_edit):
     versions = (Article(URL, body="\n".join([*TEXT, last])) for last in (old, new))
     assert bool(difference(*versions).lines) == is_edit
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_edit"),
+    [
+        ("共有35人参加，其中GDP专家3人。", "共有 35 人参加, 其中 GDP 专家 3 人。", False),
+        ("Nobody was able to go in to the hall.", "Nobody was able to go into the hall.", True),
+    ],
+)
+def test_the_spacing_of_chinese_is_no_edit(old, new, is_edit):
+    versions = (Article(URL, body="\n".join([*TEXT, last])) for last in (old, new))
+    assert bool(difference(*versions).lines) == is_edit

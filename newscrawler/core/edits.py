@@ -34,6 +34,8 @@ _COUNTED = re.compile(
     re.IGNORECASE,
 )
 _AS_TYPED = str.maketrans("‘’‚“”„«»–—", '\'\'\'"""""--')
+_AS_TYPED |= {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+_HAN = re.compile("[\u4e00-\u9fff]")
 # Past this many changed lines, none is looked for a partner: it is an edit anyway.
 _MOST_PAIRED = 50
 
@@ -168,8 +170,9 @@ def _wording(line: str) -> str:
 
 
 def _as_typed(line: str) -> str:
-    """A site that changes its quotation marks and dashes has edited nothing."""
-    return tidy(line).translate(_AS_TYPED)
+    """A site that changes its quotation marks, dashes or spacing of Chinese has edited nothing."""
+    line = tidy(line).translate(_AS_TYPED)
+    return line.replace(" ", "") if _HAN.search(line) else line
 
 
 def _moved(old: Article, new: Article) -> list[tuple[int, int]]:
