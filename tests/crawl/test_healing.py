@@ -268,6 +268,19 @@ def test_an_edit_raises_the_revision_and_the_earlier_version_stays(any_crawler):
     assert [hit.status for hit in asked] == [200, 304, 304, 304]
 
 
+def test_words_that_an_edit_took_out_are_neither_found_nor_exported(any_crawler):
+    site = Newsroom(3)
+    texts = site.stories[0].paragraphs
+    texts[1] += " The quokka was blamed."
+    visit(any_crawler.seeds(site), 0)
+    assert "quokka" in any_crawler.says("export", "articles", "-q", "quokka")
+    texts[1] = texts[1].replace("quokka", "wombat")
+    visit(any_crawler, 1)
+    exported = any_crawler.says("export", "articles")
+    assert "wombat" in exported and "quokka" not in exported
+    assert site.url(site.stories[0]) not in any_crawler.run("search", "quokka").output
+
+
 NOISE = [
     lambda n: f"<p>Seen {n * 317 + 12} times</p>",
     lambda n: f"<p>阅读量：{n * 317 + 12}</p>",

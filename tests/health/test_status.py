@@ -99,6 +99,14 @@ def test_counts_come_from_the_archive_and_say_what_is_missing(crawler):
     assert counts(0) == [9, 9, 0, 0]
 
 
+def test_a_site_that_is_down_is_not_said_to_forbid_the_crawler(crawler):
+    site = Blog(1)
+    site.routes = dict.fromkeys(("/robots.txt", site.seed_path), Reply(status=503))
+    crawler.seeds(site).attempt(RETRY_TIMES=0)
+    [seed] = status(crawler, 3)["seeds"]
+    assert seed["code"] == "http" and "503" in seed["reason"]
+
+
 def test_a_seed_is_healthy_only_once_no_story_is_waiting(any_crawler, receiver):
     def states(exit_status, hours):
         clock.jump(hours=hours)
