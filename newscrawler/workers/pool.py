@@ -24,10 +24,17 @@ from newscrawler.workers.turns import Turns
 T = TypeVar("T")
 
 
+# Longer than a worker takes to start.
+_SLOW_SECONDS = 0.5
+
+
+def _cores() -> int:
+    return (len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()) or 1
+
+
 def default_size() -> int:
     """One more than the cores, so that a heavy page leaves every core something to do."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-    return min((cores or 1) + 1, 16)
+    return min(_cores() + 1, 16)
 
 
 class _Worker:
@@ -91,11 +98,16 @@ class _Call:
             if self._worker:
                 self._worker.process.kill()
 
-    def seconds_left(self, allowed: float) -> float:
-        return allowed - (time.monotonic() - self.started_at if self.started_at else 0)
+    @property
+    def is_running(self) -> bool:
+        return self._worker is not None
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self.started_at if self.started_at else 0
 
 
-_Asked = tuple[_Call, asyncio.Future[Reply | None]]
+_Asked = tuple[_Call, asyncio.Future[Reply | None] | None]
 
 
 class WorkerPool:
@@ -107,16 +119,20 @@ class WorkerPool:
         self._outliving_seconds = timeout if outlives else 0
         self._size = size or default_size()
         self._timeout = timeout
-        self._turns: Turns[_Asked] = Turns(self._size)
-        # Each thread starts and feeds one worker: Linux ties a worker's life to that thread.
+        # More busy workers than cores only cost time and memory, unless they were asked for.
+        at_once = _cores() if self._size <= default_size() else self._size
+        self._turns: Turns[_Asked] = Turns(self._size, at_once)
+        self._relieving: asyncio.Task[None] | None = None
+        # These last as long as the pool: Linux ties a worker's life to the thread that started it.
         self._threads = ThreadPoolExecutor(self._size, "worker")
-        self._workers: dict[int, _Worker] = {}
+        self._idle: list[_Worker] = []
         self._calls: set[_Call] = set()
 
     def start(self, module: str) -> None:
         """Have one more worker import this, while the caller is still getting ready itself."""
         self._calls.add(call := _Call(partial(load, module)))
-        self._threads.submit(self._perform, call)
+        if self._turns.add(module, (call, None)):
+            self._threads.submit(self._take_turns, module, (call, None))
 
     async def run(self, job: Callable[[], T], *, host: str) -> T:
         """Call `job` in a worker. No host gets all the workers, so none can stall the others."""
@@ -126,8 +142,10 @@ class WorkerPool:
         try:
             if self._turns.add(host, (call, answer)):
                 loop.run_in_executor(self._threads, self._take_turns, host, (call, answer))
+            elif not self._relieving or self._relieving.done():
+                self._relieving = loop.create_task(self._relieve())
             while not answer.done():
-                if (seconds := call.seconds_left(self._timeout)) <= 0:
+                if (seconds := self._timeout - call.seconds) <= 0:
                     raise Refused(f"reading it took more than {self._timeout:g} s")
                 await asyncio.wait([answer], timeout=seconds)
         finally:
@@ -140,6 +158,14 @@ class WorkerPool:
             raise error
         return result  # type: ignore[no-any-return]
 
+    async def _relieve(self) -> None:
+        """While there are calls, let the spare workers stand in for those that have a slow one."""
+        while any(call.is_running or not call.started_at for call in self._calls):
+            await asyncio.sleep(_SLOW_SECONDS)
+            slow = sum(call.seconds > _SLOW_SECONDS for call in self._calls if call.is_running)
+            for turn in self._turns.stand_in(slow):
+                asyncio.get_running_loop().run_in_executor(self._threads, self._take_turns, *turn)
+
     def _take_turns(self, host: str, first: _Asked) -> None:
         turn: tuple[str, _Asked] | None = host, first
         while turn:
@@ -148,32 +174,38 @@ class WorkerPool:
                 reply = None if call.is_given_up else self._perform(call)
             except Exception as error:  # no process could be started, or the job not be pickled
                 reply = None, error, True
-            answer.get_loop().call_soon_threadsafe(answer.set_result, reply)
+            if answer:
+                answer.get_loop().call_soon_threadsafe(answer.set_result, reply)
             turn = self._turns.after(host)
 
     def _perform(self, call: _Call) -> Reply | None:
-        thread = threading.get_ident()
-        worker = self._workers.get(thread)
-        if worker and worker.process.poll() is not None:
-            self._workers.pop(thread).end()
-        worker = self._workers[thread] = self._workers.get(thread) or _Worker(
-            self._outliving_seconds
-        )
-        if not call.pass_to(worker):
-            return None
-        reply = None
-        with suppress(EOFError, OSError, pickle.UnpicklingError):  # it has died, or been killed
-            reply = worker.call(call.job)
-        if not (call.pass_to(None) and reply and reply[-1]):
-            self._workers.pop(thread).end()
+        worker, reply = self._free_worker(), None
+        try:
+            # It may have died, or been killed.
+            with suppress(EOFError, OSError, pickle.UnpicklingError):
+                reply = worker.call(call.job) if call.pass_to(worker) else None
+        finally:
+            if call.pass_to(None) and reply and reply[-1]:
+                self._idle.append(worker)
+            else:
+                worker.end()
         return reply
 
+    def _free_worker(self) -> _Worker:
+        with suppress(IndexError):
+            while (worker := self._idle.pop()).process.poll() is not None:
+                worker.end()
+            return worker
+        return _Worker(self._outliving_seconds)
+
     async def close(self) -> None:
+        if self._relieving:
+            self._relieving.cancel()
         for call in self._calls:
             call.give_up()
         await asyncio.to_thread(self._end_all)
 
     def _end_all(self) -> None:
         self._threads.shutdown()
-        while self._workers:
-            self._workers.popitem()[1].end()
+        while self._idle:
+            self._idle.pop().end()
