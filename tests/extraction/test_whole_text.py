@@ -239,6 +239,19 @@ def test_unseen_text_does_not_break_into_a_sentence(unseen):
     assert between(text, SHEET) == ["The old boat is sound."]
 
 
+@pytest.mark.parametrize(
+    ("paragraph", "is_seen"),
+    [
+        ("<p>The very old boat is sound again.{}</p>", False),
+        ("<p>The very old boat is sound again, says the {}</p>", True),
+        ('<p style="background:navy">The very old boat is sound again.{}</p>', True),
+    ],
+)
+def test_white_words_after_a_paragraph_are_a_watermark(paragraph, is_seen):
+    (line,) = between(paragraph.format('<font color="#FFFFFF">Courier</font>'))
+    assert ("Courier" in line) == is_seen
+
+
 def test_a_style_sheet_hides_a_scrap_but_no_whole_paragraph():
     assert between('<p class="a1">Copied from the Courier, qx7.</p>', SHEET) == []
     assert between(f'<p class="a1">{MORE} {MORE}</p>', SHEET) == [f"{MORE} {MORE}"]

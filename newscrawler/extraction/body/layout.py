@@ -21,7 +21,7 @@ from newscrawler.extraction.body.typography import (
     with_initial,
     with_scripts,
 )
-from newscrawler.extraction.body.unseen import is_fold, is_gloss, is_question
+from newscrawler.extraction.body.unseen import is_fold, is_gloss, is_question, is_watermark
 from newscrawler.extraction.limits import check_text_length
 
 _UNREAD = words(
@@ -247,7 +247,7 @@ class _Reader:
         if runs or opens:
             if box.role in _SKIPPABLE or not (opens or len(runs[0][0]) + 10 * len(runs) > 20):
                 return False
-            if is_gloss(element, classes):
+            if is_gloss(element, classes) or (element.tag == "font" and is_watermark(element)):
                 return True
         elif not (
             lines

@@ -6,6 +6,7 @@ from functools import lru_cache
 from turbohtml import Element, Text
 
 from newscrawler.extraction.body.blocks import HEADINGS
+from newscrawler.extraction.body.phrases import ends_sentence
 from newscrawler.extraction.body.roles import LONGEST_NAMES
 
 # What a word with an explanation is set in.
@@ -14,6 +15,8 @@ _GLOSS = re.compile(r"tool-?tip|pop-?(?:up|over)|bubble|(?<![a-z])tip(?![a-z])",
 _FOLDS = ", ".join(
     f"[class*={name} i]" for name in ("accordion", "akkordeon", "faq", "collapsible", "spoiler")
 )
+_WHITE = "font:is([color='#ffffff' i], [color='#fff' i], [color=white i])"
+_COLOURED = "[style*=background], [bgcolor]:not([bgcolor='#ffffff' i], [bgcolor=white i])"
 _AFTER_HEADING = ":is(h2, h3, h4, h5):first-child + button:last-child"
 
 
@@ -32,6 +35,17 @@ def is_gloss(element: Element, classes: str) -> bool:
     term = before.text.strip() if before is not None else ""
     follows_term = in_term and 0 < len(term) < len(element.text)
     return follows_term or element.attr("aria-hidden") == "true"
+
+
+def is_watermark(element: Element) -> bool:
+    """Whether it is a few white words after a paragraph's last sentence, on no other colour."""
+    before, after = element.previous_sibling, element.next_sibling
+    is_last = after is None or (isinstance(after, Element) and after.tag == "br")
+    if not (is_last and type(before) is Text and element.matches(_WHITE)):
+        return False
+    text = element.text.strip()
+    is_aside = ends_sentence(before.data.strip()) and len(text) < 60 and not ends_sentence(text)
+    return is_aside and element.closest(_COLOURED) is None
 
 
 def is_fold(element: Element) -> bool:
