@@ -34,3 +34,16 @@ def test_a_number_in_a_short_last_line(old, new, is_edit):
 def test_the_spacing_of_chinese_is_no_edit(old, new, is_edit):
     versions = (Article(URL, body="\n".join([*TEXT, last])) for last in (old, new))
     assert bool(difference(*versions).lines) == is_edit
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_edit"),
+    [
+        ("Acme (ACME 1.25%)", "Acme (ACME -0.40%)", False),
+        ("临江电力（6.120, -0.02, -0.33%）", "临江电力（6.200, 0.06, 0.98%）", False),
+        ("Acme (up 1.25%)", "Acme (up 12.50%)", True),
+    ],
+)
+def test_a_live_share_price_is_no_edit(old, new, is_edit):
+    versions = (Article(URL, body="\n".join([f"{it} {TEXT[0]}", *TEXT[1:]])) for it in (old, new))
+    assert bool(difference(*versions).lines) == is_edit

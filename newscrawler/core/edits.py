@@ -35,6 +35,8 @@ _COUNTED = re.compile(
 )
 _AS_TYPED = str.maketrans("‘’‚“”„«»–—", '\'\'\'"""""--')
 _AS_TYPED |= {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+# A share's live price, after its name.
+_QUOTE = re.compile(r"\((?:[A-Z][A-Z.: ]{0,15}|(?:[+-]?[\d.]{1,12}, ?){2})[+−-]?\d{1,3}\.\d\d%\)")
 _HAN = re.compile("[\u4e00-\u9fff]")
 # Past this many changed lines, none is looked for a partner: it is an edit anyway.
 _MOST_PAIRED = 50
@@ -171,7 +173,7 @@ def _wording(line: str) -> str:
 
 def _as_typed(line: str) -> str:
     """A site that changes its quotation marks, dashes or spacing of Chinese has edited nothing."""
-    line = tidy(line).translate(_AS_TYPED)
+    line = _QUOTE.sub("", tidy(line).translate(_AS_TYPED))
     return line.replace(" ", "") if _HAN.search(line) else line
 
 

@@ -281,10 +281,7 @@ class Comparing(Rereading):
             await self.site.wait_for_comparisons(self._size)
         if not found.is_retitled and self._is_walled_off(await self.as_read(), found):
             return None
-        has_only_lost = bool(found.removed) and not (found.added or found.reworded)
-        return self._kind_of_edit(
-            article, found.without(self.site.own_lines(self.seed.id)), has_only_lost
-        )
+        return self._kind_of_edit(article, found)
 
     def _is_next_edition(self, article: Article, found: Difference) -> bool:
         """Of a report that is written to one form, and has the same address every day."""
@@ -292,14 +289,17 @@ class Comparing(Rereading):
             return False
         return is_written_anew(self.stored["body"], article.body, found)
 
-    def _kind_of_edit(self, article: Article, found: Difference, has_only_lost: bool) -> str | None:
-        """`found` is without the site's own lines."""
+    def _kind_of_edit(self, article: Article, whole: Difference) -> str | None:
+        found = whole.without(self.site.own_lines(self.seed.id))
+        has_only_lost = bool(whole.removed) and not (whole.added or whole.reworded)
         if found.is_retitled or found.reworded:
             return "revision"
         if has_only_lost and not found.lines and len(article.body) < len(self.stored["body"]):
             return "correction"  # it was stored with a line of the site's, such as a warning
         # A line swapped for an unrelated one is often an advert. Half a text may be a fault.
-        is_swap = found.added and found.removed and len(found.lines) <= 4
+        is_swap = whole.added and whole.removed and 0 < len(found.lines) <= 4
+        if is_swap and self.site.are_others_too(found.lines):
+            return None
         # So may a line that has turned up in a second story, such as a script's warning.
         is_shared = found.lines and self.site.have_changed_elsewhere(found.wordings)
         if is_shared and not found.removed and self.site.are_edges(found.lines):

@@ -292,6 +292,10 @@ class Site:
         samples = self.memory.samples.values()
         return all(sum(line in it.edges for it in samples) >= 2 for line in lines)
 
+    def are_others_too(self, lines: Collection[int]) -> bool:
+        """Whether each stands or has changed in a second story, as adverts from one pool do."""
+        return all(self.have_changed_elsewhere([line]) or self.are_edges([line]) for line in lines)
+
     def unshared(self, forms: dict[int, int]) -> list[int]:
         """The lines whose forms no other story has, if there are enough others to tell."""
         has_others = len(self.memory.samples) > 2

@@ -909,6 +909,16 @@ def test_other_quotation_marks_are_no_edit(crawler):
     assert {row["revision"] for row in crawler.table()} == {1}
 
 
+def test_adverts_from_a_small_pool_are_no_edits(crawler):
+    site = Newsroom(5)
+    pool = [f"<p>{prose.paragraph(Random(number), 'en')}</p>" for number in range(4)]
+    crawler.seeds(site)
+    for hours, drawn in ((0, "00011"), (2, "12200"), (24, "12200")):
+        site.feet = {it.path: pool[int(n)] for it, n in zip(site.stories, drawn, strict=True)}
+        visit(crawler, hours)
+    assert {row["revision"] for row in crawler.table()} == {1}
+
+
 def test_a_banner_a_passing_warning_and_a_storys_age_are_no_edits(crawler):
     site = Newsroom(8)
     aged, *others = site.stories
