@@ -2,10 +2,12 @@
 
 import calendar
 import re
+import time
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from newscrawler.core.entries import DAY, Entry
+from newscrawler.frontier import gaps
 from newscrawler.storage.memories import Floor, Source
 
 # An index may list thousands. These bound the requests of one ordinary visit.
@@ -60,13 +62,19 @@ def to_poll(children: Sequence[Source], floor: Floor, backfilling: bool) -> list
     ranked = [
         child
         for child in likeliest_first(children)
-        if child.read_at or not (child.from_the_start and (backfilling or _is_old(child, floor)))
+        if child.read_at
+        or not child.from_the_start
+        or not (backfilling or (_is_old(child, floor) and not _is_a_gap(child)))
     ]
-    changed = [child for child in ranked if _has_changed(child)][:MAX_CHANGED]
+    changed = [child for child in ranked if _has_changed(child) or _is_a_gap(child)][:MAX_CHANGED]
     fruitful = sorted(ranked, key=lambda child: -child.fruitful_at)[: LIKELIEST - 2]
     chosen = {child.url_id: child for child in (*changed, *fruitful, *ranked[:LIKELIEST])}
     rest = [child for child in ranked if child.url_id not in chosen]
     return [*chosen.values(), *sorted(rest, key=lambda child: child.read_at or 0)[:IN_TURN]]
+
+
+def _is_a_gap(child: Source) -> bool:
+    return time.time() - (child.unread_since or 0) < gaps.KEPT_SECONDS
 
 
 def _is_old(child: Source, floor: Floor) -> bool:

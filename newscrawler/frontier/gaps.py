@@ -1,9 +1,10 @@
 """Keep a seed's record of the stretches of its list that have not been read."""
 
 import time
+from collections.abc import Iterable
 
 from newscrawler.core.entries import DAY
-from newscrawler.storage.memories import Gap, GapKind, SeedMemory
+from newscrawler.storage.memories import Gap, GapKind, SeedMemory, Source
 
 # After this long a gap is taken for lasting, and no longer reported.
 KEPT_SECONDS = 30 * DAY
@@ -20,6 +21,12 @@ def note(memory: SeedMemory, kind: GapKind, url: str, page: int = 0) -> None:
     if page:
         close_in_news(memory)
     memory.gaps.append(Gap(kind, url, time.time(), page))
+
+
+def note_sitemaps(memory: SeedMemory, sources: Iterable[Source]) -> None:
+    close(memory, "unread")
+    memory.gaps += [Gap("unread", s.url, s.unread_since) for s in sources if s.unread_since]
+    forget_lasting(memory)
 
 
 def in_news(memory: SeedMemory) -> Gap | None:

@@ -16,7 +16,7 @@ from newscrawler.errors import Failed
 from newscrawler.frontier import children, gaps, stand_ins, tokens
 from newscrawler.frontier.visit import Visit, mark_read
 from newscrawler.frontier.walks import NO_LINKS
-from newscrawler.storage.memories import Floor, Source
+from newscrawler.storage.memories import Floor, ListEnd, Source
 
 # So that the default of five list pages means a sitemap's newest 100 entries.
 ENTRIES_PER_PAGE = 20
@@ -77,6 +77,8 @@ async def read_site_sitemaps(
 
 async def _read(reading: _Reading, source: Source, page: ListPage | None, depth: int) -> None:
     visit = reading.visit
+    if not reading.is_probe:
+        await _note_gap(visit, source, is_open=bool(page and page.is_cut_off))
     if page and page.sitemaps:
         await _list_children(reading, source, page.sitemaps, is_whole=not page.is_cut_off)
     if page and not page.sitemaps:
@@ -87,6 +89,23 @@ async def _read(reading: _Reading, source: Source, page: ListPage | None, depth:
         await _read_children(reading, source, depth)
     else:
         reading.answered = True
+
+
+async def _note_gap(visit: Visit, source: Source, *, is_open: bool) -> None:
+    if is_open == bool(source.unread_since):
+        return
+    if not is_open and (end := visit.memory.end):
+        end.due_at = 0
+        if _was_missed_at_first(visit, source):  # so nothing yet tells its old entries from news
+            source.from_the_start, source.read_at = True, None
+    source.unread_since = time.time() if is_open else None
+    gaps.note_sitemaps(visit.memory, visit.sources.values())
+    await visit.commit(sources=[source])
+
+
+def _was_missed_at_first(visit: Visit, source: Source) -> bool:
+    ended_at = visit.memory.end and visit.memory.end.backfill.ended_at
+    return bool(ended_at and source.unread_since and source.unread_since <= ended_at)
 
 
 async def _list_children(
@@ -106,6 +125,7 @@ async def _list_children(
     for url_id in gone:
         del visit.sources[url_id]
     if changed or gone:
+        gaps.note_sitemaps(visit.memory, visit.sources.values())
         await visit.commit(sources=changed, forget=gone)
 
 
@@ -139,6 +159,10 @@ async def _read_children(reading: _Reading, parent: Source, depth: int) -> None:
             reading.compared += reading.is_probe
             if not (reading.failure and reading.failure.transient):
                 reading.failure = failure
+            # Many an index has always named a file that is not there, or not for crawlers.
+            may_pass = failure.transient or failure.status in (401, 403)
+            if may_pass or child.read_at or not child.from_the_start:
+                await _note_gap(visit, child, is_open=True)
             continue
         await _read(reading, child, page, depth + 1)
         await visit.between_pages()
@@ -200,6 +224,7 @@ async def _take(reading: _Reading, source: Source, page: ListPage) -> None:
         _lower_floor(reading, since)
     else:
         floor = visit.memory.floor.at if visit.memory.floor else None
+        unread |= _was_missed_at_first(visit, source) and len(entries) - len(seen) > MAX_BACKDATED
         recent = [entry for entry in entries if _is_above(entry, floor, unread)]
         # What a file did not hold the last time is new, whatever its date.
         backdated = [e for e in entries if e.is_before(floor) and e.url_id not in seen]
@@ -279,6 +304,12 @@ async def _finish(reading: _Reading) -> None:
     if reading.left_behind:
         floor = min((e.time for e, _ in reading.newest if e.time), default=time.time() - DAY)
         floor = min(floor, time.time())  # a site's dates may be ahead
+    if reading.quota and not visit.until and (reading.is_first or visit.goal.is_at_end):
+        # What could be read may be far from the newest. It compares again when the rest can.
+        visit.memory.end = None
+        if gaps.in_backfill(visit.memory):
+            floor = visit.goal.ended_at = visit.goal.ended_at or time.time()
+            visit.memory.end = ListEnd(visit.goal, None)
     kept = [entry for entry, _ in reading.newest]
     wanted = {
         entry.url_id for entry in visit.wanted(kept, await visit.sightings(kept, visit.seed.url))

@@ -175,6 +175,8 @@ class Source:
     fruitful_at: float = 0
     # Listed since the first visit, so it holds old entries until a reading tells them apart.
     from_the_start: bool = False
+    # Of a sitemap: since when it has failed or come cut off.
+    unread_since: float | None = None
 
 
 def load_seed(connection: Connection, seed_id: str) -> SeedMemory:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -5,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from newscrawler.frontier import children
+from tests.support import clock
 from tests.support.model import HOUR, START, Indexed, entry
 
 
@@ -69,7 +71,7 @@ def test_a_child_that_fails_on_the_first_visit_does_not_lift_its_limit(trouble):
     site.visit()
     site.broken.clear()
     site.visit()
-    assert sorted(site.collected) == site.stories[60:]
+    assert sorted(site.collected) == site.stories[-100:]
     assert "/part-0.xml" in site.failures
 
 
@@ -121,3 +123,48 @@ def test_no_run_of_news_and_kills_loses_a_story_of_a_full_backfill(dated, lastmo
         site.visit(killed_after=killed_after)
     site.visit()
     assert sorted(set(site.collected)) == site.stories
+
+
+def cut_off(site, path):
+    page = site.page(path)
+    return replace(page, entries=page.entries[:5], sitemaps=page.sitemaps[:2], is_cut_off=True)
+
+
+@pytest.mark.parametrize("trouble", [200, 403, 404, 503, cut_off])
+def test_a_sitemap_that_cannot_be_read_is_a_gap_until_it_can(trouble):
+    site = Indexed(110)
+    site.visit()
+    site.publish(20)
+    site.broken["/part-2.xml"] = trouble
+    for _ in range(2):
+        site.visit()
+        assert site.gaps() == [("unread", "/part-2.xml")]
+    site.broken.clear()
+    site.visit()
+    assert sorted(site.collected) == site.stories[10:] and not site.gaps()
+
+
+@pytest.mark.parametrize(("trouble", "days"), [(404, 0), (503, 31)])
+def test_a_sitemap_that_never_works_is_no_gap_for_ever(trouble, days):
+    site = Indexed(110)
+    site.broken["/part-0.xml"] = trouble
+    site.visit()
+    clock.jump(days=days)
+    site.visit()
+    assert not site.gaps()
+
+
+@pytest.mark.parametrize("dated", [True, False])
+@pytest.mark.parametrize(
+    ("path", "trouble"), [("/part-9.xml", 200), ("/part-9.xml", cut_off), ("/index.xml", cut_off)]
+)
+def test_a_first_visit_is_made_good_and_takes_no_archive(path, trouble, dated):
+    site = Indexed(590, dated)
+    site.broken[path] = trouble
+    site.visit()
+    taken = set(site.collected)
+    site.broken.clear()
+    site.publish(3)
+    site.visit()
+    assert set(site.collected) - taken == set(site.stories[-100:]) - taken
+    assert not site.gaps()
