@@ -228,7 +228,7 @@ async def _take(reading: _Reading, source: Source, page: ListPage) -> None:
         recent = [entry for entry in entries if _is_above(entry, floor, unread)]
         # What a file did not hold the last time is new, whatever its date.
         backdated = [e for e in entries if e.is_before(floor) and e.url_id not in seen]
-        if source.read_at and len(backdated) <= MAX_BACKDATED:
+        if 0 < len(backdated) <= MAX_BACKDATED and (source.read_at or _is_added(visit, source)):
             recent += backdated
         is_the_whole_list = source.read_at and not source.parent_id
         if is_the_whole_list and len(entries) >= gaps.FULL_PAGE and not seen:
@@ -244,6 +244,12 @@ async def _take(reading: _Reading, source: Source, page: ListPage) -> None:
         skip=[entry for entry in entries if entry.url_id not in dealt_with],
         sources=[mark_read(source, page)],
     )
+
+
+def _is_added(visit: Visit, source: Source) -> bool:
+    """As the next file of an index. Many at once are the old ones under new names."""
+    added = [each for each in visit.sources.values() if not (each.read_at or each.from_the_start)]
+    return source in added and sum(each.parent_id == source.parent_id for each in added) <= 2
 
 
 def _may_be_until(entry: Entry, until: float | None) -> bool:

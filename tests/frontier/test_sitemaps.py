@@ -168,3 +168,12 @@ def test_a_first_visit_is_made_good_and_takes_no_archive(path, trouble, dated):
     site.visit()
     assert set(site.collected) - taken == set(site.stories[-100:]) - taken
     assert not site.gaps()
+
+
+def test_a_file_that_is_added_gives_its_entries_whatever_their_dates():
+    site = Indexed(240)
+    site.visit()
+    site.publish(5)
+    site._times |= dict.fromkeys(site.stories[-5:], START)
+    site.visit()
+    assert sorted(site.collected) == site.stories[140:]
