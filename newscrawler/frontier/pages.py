@@ -186,6 +186,9 @@ def _join_single_page(walk: _News, page: ListPage, seen: dict[str, Sighting]) ->
     known = walk.passed.intersection(memory.top)
     if page.kind != "feed" or not memory.top:  # in a feed, an old story may have been moved up
         known |= {key for key, each in seen.items() if each.settled}
+    elif all_settled(last := page.entries[-1:], seen) and source:
+        # It reaches back to a story that has not moved: a cache has sent an old copy.
+        known |= {entry.url_id for entry in last if not entry.is_since(source.read_at)}
     known -= _pinned(memory.top, page)
     is_full = page.kind == "feed" or len(page.entries) >= max(gaps.FULL_PAGE, 0.8 * len(memory.top))
     has_overflowed = not known and is_full and source and source.rule_id == page.rule_id

@@ -230,8 +230,7 @@ async def _take(reading: _Reading, source: Source, page: ListPage) -> None:
         backdated = [e for e in entries if e.is_before(floor) and e.url_id not in seen]
         if 0 < len(backdated) <= MAX_BACKDATED and (source.read_at or _is_added(visit, source)):
             recent += backdated
-        is_the_whole_list = source.read_at and not source.parent_id
-        if is_the_whole_list and len(entries) >= gaps.FULL_PAGE and not seen:
+        if _may_have_overflowed(source, page) and len(entries) >= gaps.FULL_PAGE and not seen:
             gaps.note(visit.memory, "overflow", page.url)
     wanted = await asyncio.to_thread(
         sorted, visit.wanted(recent, seen), key=attrgetter("age"), reverse=True
@@ -244,6 +243,13 @@ async def _take(reading: _Reading, source: Source, page: ListPage) -> None:
         skip=[entry for entry in entries if entry.url_id not in dealt_with],
         sources=[mark_read(source, page)],
     )
+
+
+def _may_have_overflowed(source: Source, page: ListPage) -> bool:
+    if source.parent_id or not source.read_at or page.is_cut_off:
+        return False
+    # One that runs empty drops its entries by age, as a news sitemap does after two days.
+    return not source.was_empty or time.time() - source.read_at > 2 * DAY
 
 
 def _is_added(visit: Visit, source: Source) -> bool:

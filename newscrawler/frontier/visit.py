@@ -199,6 +199,6 @@ def mark_read(source: Source, page: ListPage | None) -> Source:
         source.etag, source.last_modified = validators
         source.fingerprint = None if page.is_cut_off else page.fingerprint
         source.rule_id, source.landing = page.rule_id, page.landing
-        source.drawing = page.drawing
+        source.drawing, source.was_empty = page.drawing, not page.entries
     source.read_at, source.read_listed_at = time.time(), source.listed_at
     return source

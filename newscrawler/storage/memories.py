@@ -177,6 +177,7 @@ class Source:
     from_the_start: bool = False
     # Of a sitemap: since when it has failed or come cut off.
     unread_since: float | None = None
+    was_empty: bool = False
 
 
 def load_seed(connection: Connection, seed_id: str) -> SeedMemory:

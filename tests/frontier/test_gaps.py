@@ -558,3 +558,36 @@ def test_calm_days_after_a_week_of_mishaps_and_kills_leave_no_story_out(seed):
     assert not missing(site)
     assert not site.gaps()
     assert site.visit() == ["/list/1"]
+
+
+def test_a_stale_copy_of_a_feed_is_no_overflow():
+    site = Feed(100)
+    site.page = lambda path: replace(Feed.page(site, path), older_page=None)
+    stale = site.page("/list/1")
+    for news in (0, 6, 6):
+        site.publish(news)
+        site.visit()
+    site.broken["/list/1"] = lambda site, path: stale
+    site.visit()
+    site.broken.clear()
+    site.visit()
+    assert not site.gaps()
+
+
+@pytest.mark.parametrize("was_empty", [True, False])
+def test_a_sitemap_that_was_empty_or_is_cut_off_has_not_overflowed(was_empty):
+    site = Paged(3)
+    site.page = lambda path: replace(Paged.page(site, path), kind="sitemap", next_page=None)
+    site.visit()
+    if was_empty:  # as one of the last two days' news is after a weekend
+        site.broken["/list/1"] = lambda site, path: replace(site.page(path), entries=[])
+        site.visit()
+        site.broken.clear()
+        site.publish(10)
+    else:
+        site.broken["/list/1"] = cut_off
+        site.publish(7)
+    site.visit()
+    site.broken.clear()
+    site.visit()
+    assert not site.gaps() and not missing(site)
