@@ -28,6 +28,9 @@ class _News(Walk):
     has_news: bool = False
     is_all_known: bool = False
     has_left_some: bool = False
+    # Whether the page last read had no covered row but pinned ones, and whether it was an old copy.
+    is_on_new_ground: bool = False
+    is_stale: bool = False
 
 
 async def walk_news(visit: Visit, first: ListPage, source: Source) -> None:
@@ -65,7 +68,7 @@ async def walk_news(visit: Visit, first: ListPage, source: Source) -> None:
 
 def _onward(walk: _News, page: ListPage) -> str | None:
     memory = walk.visit.memory
-    if walk.is_cut_short(page):
+    if walk.is_cut_short(page) or walk.is_stale:
         return None
     if not walk.joined:
         if walk.is_all_known and not walk.visit.is_deep and gaps.is_stubborn(gaps.in_news(memory)):
@@ -89,6 +92,7 @@ async def _finish(walk: _News, url: str, last: ListPage | None) -> None:
     walk.joined |= gaps.is_lasting(gap)
     if walk.joined:
         gaps.close_in_news(memory)
+        memory.top_missed_since = None
         # A list that ends sooner than it did may have been cut short.
         visit.is_unfinished |= bool(last and not last.next_page and walk.is_cut_short(last))
     else:
@@ -143,7 +147,11 @@ async def _take(walk: _News, page: ListPage, entries: list[Entry]) -> None:
     walk.mostly_known_pages = walk.mostly_known_pages + 1 if is_mostly_known else 0
     if page.next_page and not walk.is_cut_short(page):
         is_known = all_settled(above, seen) or walk.mostly_known_pages > 2
-        walk.joined |= walk.is_below_floor or is_known
+        if not walk.joined and (walk.is_below_floor or is_known):
+            walk.is_stale = _has_jumped_the_top(walk)
+            walk.joined = not walk.is_stale
+        pinned = _pinned(memory.top, walk.first)
+        walk.is_on_new_ground = not any(seen[key].settled for key in seen.keys() - pinned)
         _stop_in_unread_past(walk, entries, seen)
     elif walk.pages > 1 or memory.has_pager:
         # No pager: the list's end, or a notice with a few links to stories, or half a page.
@@ -153,6 +161,19 @@ async def _take(walk: _News, page: ListPage, entries: list[Entry]) -> None:
             walk.joined = walk.is_below_floor or any(each.settled for each in seen.values())
     elif not page.is_cut_off or walk.has_met_top or _never_ends_its_pages(memory):
         _join_single_page(walk, page, seen)
+
+
+def _has_jumped_the_top(walk: _News) -> bool:
+    """From new rows straight to older ones than last headed the list, as to a cached page 2.
+
+    If that lasts for a day, the rows between were withdrawn.
+    """
+    memory = walk.visit.memory
+    met = walk.passed.intersection(memory.top) - _pinned(memory.top, walk.first)
+    if met or not (memory.top and walk.is_on_new_ground) or memory.order.hides_news:
+        return False
+    memory.top_missed_since = memory.top_missed_since or time.time()
+    return time.time() - memory.top_missed_since < DAY
 
 
 def _has_lost_its_top(walk: _News) -> bool:

@@ -133,6 +133,8 @@ class SeedMemory:
     # The top page when there was last no gap below it: its links, and whether it had a pager.
     top: list[str] = field(default_factory=list)
     has_pager: bool = False
+    # Since when walks have come to older known links without passing that page's.
+    top_missed_since: float | None = None
     # The kinds of row that the list has shown.
     shapes: list[str] = field(default_factory=list)
     # Whether its pages are known to close their markup, so that one that does not is cut off.

@@ -591,3 +591,30 @@ def test_a_sitemap_that_was_empty_or_is_cut_off_has_not_overflowed(was_empty):
     site.broken.clear()
     site.visit()
     assert not site.gaps() and not missing(site)
+
+
+def test_a_stale_second_page_is_not_taken_for_known_ground():
+    site = Paged(100)
+    site.visit()
+    stale = site.page("/list/2")
+    site.broken["/list/2"] = lambda site, path: stale
+    site.publish(16)
+    for _ in range(2):
+        site.visit()
+        assert site.gaps() == [("unread", "/list/2")]
+    site.broken.clear()
+    site.publish(60)
+    site.visit()
+    assert missing(site) == site.stories[:50] and not site.gaps()
+
+
+def test_a_top_page_whose_rows_were_all_withdrawn_is_missed_for_a_day():
+    site = Paged(100)
+    site.visit()
+    site.publish(10)
+    del site.stories[90:100]
+    for _ in range(3):
+        site.visit()
+        site.publish(10)
+        clock.jump(hours=13)
+    assert not site.gaps()
