@@ -18,10 +18,17 @@ MAX_DAILY_PAGES = 20
 VISITS_TO_BELIEVE_AN_END = 3
 # The least time before the end of a list is looked at again: any list's, and one that grows there.
 _END_PAUSE, _GROWING_END_PAUSE = 1800, 300
+_LATE = 600
 
 
-def first_visit() -> Backfill:
-    return Backfill(FIRST_VISIT_PAGES, None, time.time())
+def first_visit(due_since: float | None = None) -> Backfill:
+    return Backfill(FIRST_VISIT_PAGES, None, due_since or time.time())
+
+
+def came_meanwhile(goal: Backfill, entries: list[Entry]) -> int:
+    """How many have appeared since a first visit was due, if that was a while ago."""
+    is_late = time.time() - goal.started_at > _LATE and not goal.until
+    return sum(entry.is_since(goal.started_at) for entry in entries) if is_late else 0
 
 
 def due_at_end(memory: SeedMemory) -> Backfill | None:
@@ -60,9 +67,10 @@ async def walk_back(visit: Visit, goal: Backfill, first: ListPage, source: Sourc
     if goal.until:
         walk.source = None  # it passes over the news, so it leaves no mark for later visits
     page: ListPage | None = first
-    last, url = first, goal.resume_at
+    last, url, is_first = first, goal.resume_at, memory.floor is None
     while page and ((entries := await walk.enter(page)) or walk.is_in_overlap):
         last = page if entries else last
+        goal.pushed_down += came_meanwhile(goal, entries) if is_first else 0
         if entries and not await _take(walk, goal, page, entries):
             await _finish(walk, goal, page)
             return

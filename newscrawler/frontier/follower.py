@@ -16,7 +16,7 @@ from newscrawler.frontier.queue import LinkQueue
 from newscrawler.frontier.services import Services
 from newscrawler.frontier.sources import read_seed
 from newscrawler.frontier.visit import Visit
-from newscrawler.storage import links, memories
+from newscrawler.storage import links, memories, seed_counts
 from newscrawler.storage.memories import Backfill, ListEnd, SeedMemory
 
 _random = Random()
@@ -127,7 +127,7 @@ class Follower:
         await self._requeue_due()
         gaps.forget_lasting(memory)
         if memory.floor is None:
-            memory.backfill = memory.backfill or first_visit()
+            memory.backfill = memory.backfill or first_visit(await self._left_off_at())
             memory.read_deep_at = time.time()
         # A backfill that starts at the top of the list sees the news there by itself.
         begun = memory.floor and memory.backfill and memory.backfill.begun
@@ -152,6 +152,12 @@ class Follower:
             memory.backfill = due_at_end(memory)
             if memory.backfill:
                 await self._visit(memory.backfill)
+
+    async def _left_off_at(self) -> float | None:
+        """A rebuilt database has the seed's stories, but no memory of its list."""
+        at = await self._services.store.run(seed_counts.last_stored_at, self._seed.id)
+        is_lost = at and not self._memory.history.visited_at
+        return max(at, time.time() - gaps.KEPT_SECONDS) if at and is_lost else None
 
     async def _requeue_due(self) -> None:
         if await self._services.store.run(links.requeue_due, self._seed.id):

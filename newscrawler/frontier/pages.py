@@ -230,6 +230,8 @@ def _above_floor(walk: _News, entries: list[Entry], seen: dict[str, Sighting]) -
     if walk.is_in_archive:
         places = (place for place, entry in enumerate(entries, 1) if all_settled([entry], seen))
         crossing = max(places, default=None)
+        if floor and not walk.visit.memory.top and entries[-1].is_before(floor.at):
+            crossing = crossing or len(entries)  # no known link lies further down
     cut = 0 if walk.is_below_floor else crossing
     walk.is_below_floor |= crossing is not None
     # Whatever appears on the top page is news, however old it says it is.

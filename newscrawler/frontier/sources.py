@@ -5,11 +5,13 @@ from newscrawler.core.models import Link
 from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
 from newscrawler.frontier import backfills, stand_ins
+from newscrawler.frontier.backfills import came_meanwhile
+from newscrawler.frontier.gaps import FULL_PAGE
 from newscrawler.frontier.pages import walk_news
 from newscrawler.frontier.sitemaps import read_site_sitemaps, read_sitemap
 from newscrawler.frontier.visit import Visit, mark_read
 from newscrawler.frontier.walks import NO_LINKS
-from newscrawler.storage.memories import Backfill, Order, Source
+from newscrawler.storage.memories import Backfill, Floor, Order, Source
 
 MAX_FEEDS_TRIED = 3
 
@@ -44,6 +46,11 @@ async def read_seed(visit: Visit) -> None:
 
 
 async def _walk(visit: Visit, page: ListPage, source: Source) -> None:
+    goal, memory = visit.goal, visit.memory
+    is_short_feed = page.kind == "feed" and not page.next_page and len(page.entries) >= FULL_PAGE
+    if goal and is_short_feed and not memory.floor and came_meanwhile(goal, page.entries[-1:]):
+        # It has overflowed while its first visit was due.
+        memory.floor, memory.backfill, visit.goal = Floor(goal.started_at), None, None
     if visit.goal:
         await backfills.walk_back(visit, visit.goal, page, source)
     else:

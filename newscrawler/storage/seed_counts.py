@@ -52,6 +52,13 @@ def seed_counts(
     return found
 
 
+def last_stored_at(connection: Connection, seed_id: str) -> float | None:
+    kept = stored_counts.c
+    query = select(kept.latest).where(kept.day == ALL_TIME, kept.seed_id == seed_id)
+    latest: float | None = connection.scalar(query)
+    return latest
+
+
 def _count_links(
     connection: Connection, seed_ids: Sequence[str], found: defaultdict[str, SeedCounts]
 ) -> None:

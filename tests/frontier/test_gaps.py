@@ -1,5 +1,6 @@
 """Whatever a list answers for a while, and however it is sorted, no story is missed for good."""
 
+import asyncio
 import time
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -12,7 +13,10 @@ from newscrawler.core.entries import ListPage
 from newscrawler.errors import Failed
 from newscrawler.storage.links import State
 from newscrawler.storage.memories import Floor, SeedMemory
+from newscrawler.storage.records import adder, now_text
+from newscrawler.storage.schema import articles
 from tests.support import clock
+from tests.support.archive import story
 from tests.support.model import HOUR, ORIGIN, START, Indexed, Paged, entry
 
 
@@ -618,3 +622,28 @@ def test_a_top_page_whose_rows_were_all_withdrawn_is_missed_for_a_day():
         site.publish(10)
         clock.jump(hours=13)
     assert not site.gaps()
+
+
+@pytest.mark.parametrize(("kind", "first"), [(Paged, 50), (Feed, 100)])
+def test_a_first_visit_that_comes_late_takes_what_appeared_meanwhile(kind, first):
+    site = kind(100)
+    site.dates_by_clock, site.broken["/list/1"] = True, 403
+    site.visit()
+    site.publish(65)
+    clock.jump(hours=20)
+    site.broken.clear()
+    site.visit()
+    assert set(site.stories[first:]) <= set(site.collected) <= set(site.stories[first - 10 :])
+    assert not site.gaps()
+
+
+@pytest.mark.parametrize("kind", [Paged, Feed])
+def test_a_rebuilt_archive_is_continued_from_its_last_story(kind):
+    site = kind(100)
+    site.dates_by_clock = True
+    stored = story(seed_url=ORIGIN + site.seed_path, stored_at=now_text())
+    asyncio.run(site.write(adder(articles), stored))
+    site.publish(65)
+    clock.jump(hours=20)
+    site.visit()
+    assert set(site.stories[100:]) <= set(site.collected) and not site.gaps()
