@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from newscrawler.core.entries import DAY, Entry, ListPage
 from newscrawler.errors import Failed
-from newscrawler.frontier import tokens
+from newscrawler.frontier import gaps, tokens
 from newscrawler.frontier.visit import Visit
 from newscrawler.frontier.walks import Walk
 from newscrawler.storage.memories import Floor, SeedMemory
@@ -21,11 +21,15 @@ async def sweep(walk: Walk, last: ListPage) -> None:
     visit, memory = walk.visit, walk.visit.memory
     order, referrer, limit = memory.order, last.url, walk.pages + PAGES_A_DAY
     order.sweep_at = tokens.renewed(memory, order.sweep_at) if order.sweep_at else last.next_page
+    is_full = len(last.entries) >= len(memory.top)
     while order.sweep_at and walk.pages < limit:
         try:
             page = await walk.read(order.sweep_at, referrer)
         except Failed as failure:
             visit.is_unfinished |= failure.transient
+            may_be_the_end = failure.status in (404, 410) or not (is_full or failure.status)
+            if failure.transient or not may_be_the_end:
+                gaps.note(memory, "unread", order.sweep_at)
             if not failure.transient:  # many pagers offer a page past the last
                 order.sweep_at = None
                 order.has_seen_all |= failure.status in (404, 410)
@@ -34,7 +38,13 @@ async def sweep(walk: Walk, last: ListPage) -> None:
             await _take(visit, page, entries)
             if walk.is_cut_short(page):
                 visit.is_unfinished = True
+                gaps.note(memory, "unread", page.url)
                 return
+            if (gap := gaps.in_backfill(memory)) and visit.known_as(gap.url) == visit.known_as(
+                page.url
+            ):
+                gaps.close(memory, "unread")
+            is_full = len(page.entries) >= len(memory.top)
             order.sweep_at, referrer = page.next_page, page.url
         else:
             order.sweep_at = None

@@ -647,3 +647,18 @@ def test_a_rebuilt_archive_is_continued_from_its_last_story(kind):
     clock.jump(hours=20)
     site.visit()
     assert set(site.stories[100:]) <= set(site.collected) and not site.gaps()
+
+
+@pytest.mark.parametrize("mishap", [200, 403, 503, cut_off])
+def test_a_page_at_which_a_sweep_is_stopped_is_a_gap(mishap):
+    site = sort(Paged(90), "popular")
+    site.dates_by_clock = True
+    site.visit()
+    site.publish(3)
+    site.broken["/list/8"] = mishap
+    for gaps in ([("unread", "/list/8")], []):
+        clock.jump(hours=25)
+        site.visit()
+        assert site.gaps() == gaps
+        site.broken.clear()
+    assert set(site.stories[-3:]) <= set(site.collected)
