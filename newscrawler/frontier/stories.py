@@ -36,6 +36,7 @@ from newscrawler.frontier.services import Tools
 from newscrawler.frontier.sheets import is_down, may_yet_come
 from newscrawler.frontier.sites import Peer, Site
 from newscrawler.frontier.tasks import Ending
+from newscrawler.storage import rows
 from newscrawler.storage.links import QueuedLink
 from newscrawler.storage.pages import KeptStory
 from newscrawler.storage.rechecks import Watch
@@ -222,8 +223,9 @@ class Story:
         key = url_id(self.pages[-1].next_page or page.url)
         try:
             page, article, traits = await self._read(jobs.read_later_page, page)
-            is_another = not self._is_paged_by_rule() and is_another_story(
-                self.pages[0], article, traits
+            is_another = not self._is_paged_by_rule() and (
+                is_another_story(self.pages[0], article, traits)
+                or await self._is_listed_itself(key, article, traits)
             )
             is_led_away = page.redirects and not are_kin(page.url, self.pages[-1].next_page or "")
             if is_led_away and (is_another or await self._stands_apart(page.url, article)):
@@ -242,6 +244,14 @@ class Story:
             return
         self.site.note_page(key, traits)
         self.pages.append(article)
+
+    async def _is_listed_itself(self, key: str, article: Article, traits: Traits) -> bool:
+        """As a story. A sitemap may list later pages too, so there the page has to show that."""
+        if traits.is_excuse or key == self.queued.url_id:
+            return False
+        is_named = await self.tools.store.run(rows.has_headline, self.seed.id, key)
+        is_apart = traits.is_on_topic and self._has_another_headline(article)
+        return bool(is_named) or (is_named is not None and is_apart)
 
     async def _may_be_a_notice(self, key: str, article: Article, traits: Traits) -> bool:
         """With a headline and a date it passes for another story, and would end this one early."""

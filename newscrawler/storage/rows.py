@@ -14,7 +14,7 @@ from newscrawler.core.plain_text import width
 from newscrawler.core.traits import titles_agree
 from newscrawler.storage import rechecks, stories
 from newscrawler.storage.connection import batches
-from newscrawler.storage.links import QueuedLink
+from newscrawler.storage.links import QueuedLink, queued_from_text
 from newscrawler.storage.rechecks import CALENDAR, MOST_LOOKS, Watch
 from newscrawler.storage.schema import links
 
@@ -53,6 +53,16 @@ def _as_noted(link: Link) -> tuple[int, float | None]:
 
 def note(connection: Connection, queued_links: Sequence[QueuedLink]) -> None:
     _note(connection, [(q.seed_id, q.url_id, *_as_noted(q.link)) for q in queued_links])
+
+
+def has_headline(connection: Connection, seed_id: str, url_id: str) -> bool | None:
+    """Of the row that leads to this address. None if the seed has listed none."""
+    one = links.c.seed_id == seed_id, links.c.url_id == url_id
+    if not (row := connection.execute(select(links.c.lead, links.c.row_title).where(*one)).first()):
+        return None
+    if row.lead:
+        return bool(queued_from_text(seed_id, row.lead).link.title)
+    return bool((row.row_title or 0) % _TEXT)
 
 
 def note_gone(connection: Connection, queued: QueuedLink) -> bool:

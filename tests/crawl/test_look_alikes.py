@@ -1,0 +1,35 @@
+"""Stories that pass for one another, and short texts that pass for a story."""
+
+from dataclasses import replace
+
+import pytest
+
+from tests.support import clock
+from tests.support.newsroom import Newsroom, faults
+
+pytestmark = pytest.mark.slow
+
+
+def visit(crawler, *pauses, arguments=()):
+    for hours in pauses:
+        clock.jump(hours=hours)
+        crawler.crawl(*arguments, RETRY_TIMES=0)
+
+
+def with_markup(reply, markup, before="</article>"):
+    return replace(reply, body=reply.body.replace(before.encode(), (markup + before).encode(), 1))
+
+
+def test_a_next_link_does_not_swallow_a_story_that_is_listed_itself(crawler):
+    sites = named, mapped = Newsroom(2), Newsroom(2, "/map.xml")
+    for site in sites:
+        first, second = site.stories
+        second.path, second.published_at = first.path.replace(".h", "-2.h"), first.published_at
+        site.by_path[second.path] = second
+        link = f'<a rel="next" href="{second.path}">Next</a>'
+        site.routes[first.path] = with_markup(site.article(first), link)
+    named.stories[1].title = named.stories[0].title
+    brief = mapped.stories[1]
+    brief.paragraphs = [f"{brief.title}, the council said on Monday."]
+    visit(crawler.seeds(*sites), 0, 2)
+    assert not faults(crawler.table(), sites)
