@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from newscrawler.core.dates import day_of
+from newscrawler.core.edits import SAME_TEXT, overlap
 from newscrawler.core.entries import epoch
 from newscrawler.core.models import Article, Link, moment_from_iso
 from newscrawler.core.plain_text import width
@@ -89,8 +90,13 @@ def is_same_story(stored: Mapping[str, Any] | None, article: Article) -> bool:
         return shared == 1
     if stored["title"] and stored["title"] == read["title"]:
         same_minute = when and len(when) > 10 and when == stored["published_at"]
-        return bool(same_minute) or shared >= 0.7
+        return shared >= 0.7 or bool(same_minute and _may_be_one_text(stored["body"], read["body"]))
     return shared >= 0.9
+
+
+def _may_be_one_text(one: str, other: str) -> bool:
+    """Edited, or cut down to a teaser. A post that was cloned keeps only its headline and time."""
+    return min(width(one), width(other)) < SHORT or overlap(one, other) >= SAME_TEXT
 
 
 def names_another(row: Link, stored: Mapping[str, Any]) -> bool:

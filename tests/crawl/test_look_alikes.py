@@ -33,3 +33,19 @@ def test_a_next_link_does_not_swallow_a_story_that_is_listed_itself(crawler):
     brief.paragraphs = [f"{brief.title}, the council said on Monday."]
     visit(crawler.seeds(*sites), 0, 2)
     assert not faults(crawler.table(), sites)
+
+
+def test_a_clone_with_a_text_of_its_own_is_not_merged_by_its_canonical_link(crawler):
+    site = Newsroom(2)
+    first, clone = site.stories
+    clone.title, clone.published_at = first.title, first.published_at
+    slug = first.title.lower().replace(" ", "-")
+    first.path, clone.path = f"/a/{slug}/", f"/a/{slug}-copy/"
+    link = f'<link rel="canonical" href="{site.url(first)}">'
+    for story in site.stories:
+        site.routes[story.path] = with_markup(site.article(story), link, "<title>")
+    site.dead = {clone.path}
+    visit(crawler.seeds(site), 0)
+    site.dead = set()
+    visit(crawler, 0)
+    assert not faults(crawler.table(), [site])
