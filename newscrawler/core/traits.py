@@ -210,7 +210,17 @@ def is_placeholder(page: Article) -> bool:
     """Of one of a story's several pages, any of which may be short. Credits are no sentence."""
     said = _beside_headline(page)
     is_brief = _A_SENTENCE <= width(said) < SHORT and not _MEDIA.search(page.body_html)
-    return is_brief and bool(_FULL_STOP.search(f"{said[-2:]} ")) and _is_excuse(said)
+    is_a_sentence = bool(_FULL_STOP.search(f"{said[-2:]} "))
+    return is_brief and ((is_a_sentence and _is_excuse(said)) or _is_code(said))
+
+
+def is_terse(page: Article) -> bool:
+    return width(page.body) < SHORT and not (page.attachments or _MEDIA.search(page.body_html))
+
+
+def may_be_a_stub(later: Article, first: Article) -> bool:
+    """Whether a later page is a line or two with hardly a word of the first."""
+    return is_terse(later) and share_in(later.body, f"{first.title} {first.body}") < 0.2
 
 
 def _is_code(text: str) -> bool:
@@ -235,10 +245,10 @@ def said_nothing(old: Article, traits: Traits, new: Article) -> bool:
         return False
     if traits.is_excuse:
         return carried < 0.6
-    is_terse = traits.is_short and not traits.has_media and width(new.body) > 2 * traits.size
-    if is_terse and len(said) < len(old.body) and width(said) < _A_SENTENCE:
+    is_slight = traits.is_short and not traits.has_media and width(new.body) > 2 * traits.size
+    if is_slight and len(said) < len(old.body) and width(said) < _A_SENTENCE:
         return carried < 0.5  # nothing but its headline
-    if not is_terse or traits.has_own_subject:
+    if not is_slight or traits.has_own_subject:
         return False
     is_aside = len(_asides(said)) >= 2
     return carried < 0.5 and (traits.only_echoes or is_aside or lacks_date)

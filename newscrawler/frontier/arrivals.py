@@ -19,7 +19,7 @@ from newscrawler.core.identity import (
 )
 from newscrawler.core.models import Article
 from newscrawler.core.sites import site_key
-from newscrawler.core.traits import Fit, traits_of
+from newscrawler.core.traits import Fit, may_be_a_stub, traits_of
 from newscrawler.core.urls import clean_url, url_id
 from newscrawler.errors import Failed, Refused
 from newscrawler.frontier import doubts, looks, moves
@@ -140,11 +140,19 @@ class NewStory(Story):
             doubts.SHARED_TEXT,
             doubts.A_DETOUR,
         )
+        self._watch_stubs(watch)
         looks.plan(watch, has_waited=self.is_suspect and bool(self._outlasted))
         # Not waited for here, so that they share the article's transaction.
         saving = asyncio.create_task(self.tools.store.write(rechecks.save, watch))
         self._writes = [self._keep_pages(claim.url_id), saving]
         return Result(article, claim.url, {})
+
+    def _watch_stubs(self, watch: rechecks.Watch) -> None:
+        """A page that may only hold a place is seen again soon, however old its story is."""
+        first, *later = self.pages
+        watch.unconfirmed_pages = [n for n, it in enumerate(later, 1) if may_be_a_stub(it, first)]
+        if watch.unconfirmed_pages:
+            watch.first_at = watch.stored_at
 
     async def _claim_address(self, article: Article) -> Claim | None:
         """None if its seed was cancelled meanwhile."""

@@ -6,10 +6,11 @@ from functools import cached_property, partial
 from typing import Any
 
 from newscrawler.core.attached import stored_files
-from newscrawler.core.edits import Difference
+from newscrawler.core.edits import Difference, overlap
 from newscrawler.core.kept import KeptPage
 from newscrawler.core.models import Article
-from newscrawler.core.traits import is_placeholder, traits_of
+from newscrawler.core.plain_text import width
+from newscrawler.core.traits import is_placeholder, is_terse, traits_of
 from newscrawler.core.urls import url_id
 from newscrawler.core.validators import conditions, validators
 from newscrawler.errors import Failed, Refused
@@ -202,8 +203,14 @@ class LaterPages(Comparing):
 
     @property
     def _has_lost_only_placeholders(self) -> bool:
-        changed = [self._copies[number] for number in self._changed_pages]
-        return len(self._copies) > 1 and bool(changed) and all(map(is_placeholder, changed))
+        changed = self._changed_pages
+        return len(self._copies) > 1 and bool(changed) and all(map(self._held_a_place, changed))
+
+    def _held_a_place(self, number: int) -> bool:
+        """A later page is no news flash, so it is enough that nothing is left of its few lines."""
+        old, new = self._copies[number], self.pages[number]
+        has_given_way = number > 0 and is_terse(old) and width(new.body) > 2 * width(old.body)
+        return is_placeholder(old) or (has_given_way and not overlap(old.body, new.body))
 
     @property
     def _changed_pages(self) -> list[int]:

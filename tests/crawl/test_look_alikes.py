@@ -1,6 +1,7 @@
 """Stories that pass for one another, and short texts that pass for a story."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 
@@ -49,3 +50,23 @@ def test_a_clone_with_a_text_of_its_own_is_not_merged_by_its_canonical_link(craw
     site.dead = set()
     visit(crawler, 0)
     assert not faults(crawler.table(), [site])
+
+
+def test_a_line_in_place_of_a_second_page_is_no_version(crawler):
+    lines = [
+        "SQLSTATE[HY000] [2002] Connection refused in /var/www/db.php, PDO::__construct()",
+        "Too many visitors right now",
+        "当前人数过多，系统繁忙",
+    ]
+    sites = [Newsroom(3) for _ in lines]
+    sites[-1].stories[-1].published_at -= timedelta(days=30)
+    for site, line in zip(sites, lines, strict=True):
+        story = site.stories[-1]
+        stub = replace(story, paragraphs=[line] * 4)
+        site.routes[site.second_page(story)] = site.article(stub, part=1)
+    visit(crawler.seeds(*sites), 0)
+    assert "SQLSTATE" not in str(crawler.table())
+    for site in sites:
+        site.routes = {}
+    visit(crawler, 2)
+    assert not faults(crawler.table(), sites)
