@@ -31,6 +31,9 @@ class _News(Walk):
     # Whether the page last read had no covered row but pinned ones, and whether it was an old copy.
     is_on_new_ground: bool = False
     is_stale: bool = False
+    # The newest date on that page, and whether a page has been newer than all of the one before.
+    newest: float | None = None
+    has_risen: bool = False
 
 
 async def walk_news(visit: Visit, first: ListPage, source: Source) -> None:
@@ -145,13 +148,10 @@ async def _take(walk: _News, page: ListPage, entries: list[Entry]) -> None:
     # As much as can be said of a list that mixes other suggestions into every page.
     is_mostly_known = 2 * sum(all_settled([entry], seen) for entry in above) > len(above)
     walk.mostly_known_pages = walk.mostly_known_pages + 1 if is_mostly_known else 0
+    was_joined = walk.joined
     if page.next_page and not walk.is_cut_short(page):
         is_known = all_settled(above, seen) or walk.mostly_known_pages > 2
-        if not walk.joined and (walk.is_below_floor or is_known):
-            walk.is_stale = _has_jumped_the_top(walk)
-            walk.joined = not walk.is_stale
-        pinned = _pinned(memory.top, walk.first)
-        walk.is_on_new_ground = not any(seen[key].settled for key in seen.keys() - pinned)
+        walk.joined |= walk.is_below_floor or is_known
         _stop_in_unread_past(walk, entries, seen)
     elif walk.pages > 1 or memory.has_pager:
         # No pager: the list's end, or a notice with a few links to stories, or half a page.
@@ -161,6 +161,14 @@ async def _take(walk: _News, page: ListPage, entries: list[Entry]) -> None:
             walk.joined = walk.is_below_floor or any(each.settled for each in seen.values())
     elif not page.is_cut_off or walk.has_met_top or _never_ends_its_pages(memory):
         _join_single_page(walk, page, seen)
+    times = [entry.time for entry in entries if entry.time]
+    walk.has_risen |= bool(times and walk.pages > 2 and walk.newest and min(times) > walk.newest)
+    walk.newest = max(times, default=None)
+    may_go_on = page.next_page or walk.is_in_archive
+    if walk.joined and not was_joined and may_go_on and _has_jumped_the_top(walk):
+        walk.joined, walk.is_stale = False, True
+    pinned = _pinned(memory.top, walk.first)
+    walk.is_on_new_ground = not any(seen[key].settled for key in seen.keys() - pinned)
 
 
 def _has_jumped_the_top(walk: _News) -> bool:
@@ -170,7 +178,8 @@ def _has_jumped_the_top(walk: _News) -> bool:
     """
     memory = walk.visit.memory
     met = walk.passed.intersection(memory.top) - _pinned(memory.top, walk.first)
-    if met or not (memory.top and walk.is_on_new_ground) or memory.order.hides_news:
+    has_jumped = walk.has_risen or (memory.top and walk.is_on_new_ground and not met)
+    if not has_jumped or memory.order.hides_news:
         return False
     memory.top_missed_since = memory.top_missed_since or time.time()
     return time.time() - memory.top_missed_since < DAY
@@ -230,7 +239,8 @@ def _above_floor(walk: _News, entries: list[Entry], seen: dict[str, Sighting]) -
     if walk.is_in_archive:
         places = (place for place, entry in enumerate(entries, 1) if all_settled([entry], seen))
         crossing = max(places, default=None)
-        if floor and not walk.visit.memory.top and entries[-1].is_before(floor.at):
+        is_past = floor and floor.at and entries[-1].time and not entries[-1].is_since(floor.at)
+        if is_past and not walk.visit.memory.top:
             crossing = crossing or len(entries)  # no known link lies further down
     cut = 0 if walk.is_below_floor else crossing
     walk.is_below_floor |= crossing is not None

@@ -597,19 +597,21 @@ def test_a_sitemap_that_was_empty_or_is_cut_off_has_not_overflowed(was_empty):
     assert not site.gaps() and not missing(site)
 
 
-def test_a_stale_second_page_is_not_taken_for_known_ground():
-    site = Paged(100)
+@pytest.mark.parametrize(("kind", "first"), [(Paged, 50), (Feed, 80)])
+def test_a_stale_second_page_is_not_taken_for_known_ground(kind, first):
+    site = kind(100)
     site.visit()
     stale = site.page("/list/2")
     site.broken["/list/2"] = lambda site, path: stale
     site.publish(16)
     for _ in range(2):
         site.visit()
-        assert site.gaps() == [("unread", "/list/2")]
+        # The feed's old rows were never read, so it is the next page that gives the copy away.
+        assert site.gaps() == [("unread", "/list/2" if kind is Paged else "/list/3")]
     site.broken.clear()
     site.publish(60)
     site.visit()
-    assert missing(site) == site.stories[:50] and not site.gaps()
+    assert missing(site) == site.stories[:first] and not site.gaps()
 
 
 def test_a_top_page_whose_rows_were_all_withdrawn_is_missed_for_a_day():
@@ -662,3 +664,19 @@ def test_a_page_at_which_a_sweep_is_stopped_is_a_gap(mishap):
         assert site.gaps() == gaps
         site.broken.clear()
     assert set(site.stories[-3:]) <= set(site.collected)
+
+
+def test_a_late_first_visit_pages_a_young_feed_no_further_than_its_news():
+    site = Feed(0)
+    site.dates_by_clock, site.broken = True, {"/list/1": 403, "/list/4": 404}
+    site.page = lambda path: replace(
+        Feed.page(site, path), older_page=f"{ORIGIN}/list/{int(path[-1]) + 1}"
+    )
+    site.publish(10)
+    clock.jump(hours=1)
+    site.visit()
+    site.publish(15)
+    clock.jump(hours=1)
+    del site.broken["/list/1"]
+    site.visit()
+    assert set(site.stories[10:]) <= set(site.collected) and not site.gaps()
