@@ -31,6 +31,7 @@ class _News(Walk):
     # Whether the page last read had no covered row but pinned ones, and whether it was an old copy.
     is_on_new_ground: bool = False
     is_stale: bool = False
+    new_rows: int = 0
     # The newest date on that page, and whether a page has been newer than all of the one before.
     newest: float | None = None
     has_risen: bool = False
@@ -80,7 +81,9 @@ def _onward(walk: _News, page: ListPage) -> str | None:
         return page.next_page or page.older_page
     if not walk.visit.is_deep or walk.is_in_archive:
         return None
-    is_short = walk.pages < (memory.depth or FIRST_VISIT_PAGES)
+    # Rows slip between pages while they are read, and a page may be a cache's old copy.
+    read_once = min(memory.rows_read_once / len(page.entries) + 1, sweeps.PAGES_A_DAY)
+    is_short = walk.pages < max(memory.depth or FIRST_VISIT_PAGES, read_once)
     is_covered = walk.is_below_floor and memory.floor and len(walk.passed) >= memory.floor.depth
     return page.next_page if walk.has_news or (is_short and not is_covered) else None
 
@@ -100,6 +103,8 @@ async def _finish(walk: _News, url: str, last: ListPage | None) -> None:
         visit.is_unfinished |= bool(last and not last.next_page and walk.is_cut_short(last))
     else:
         gaps.note(memory, "unread", url, walk.pages + (last is None))
+    if visit.is_deep and walk.joined and not visit.is_unfinished:
+        memory.rows_read_once = walk.new_rows
     if first.next_page:
         gaps.close(memory, "no_pager")
         _note_new_pager(walk, last)
@@ -137,6 +142,8 @@ async def _take(walk: _News, page: ListPage, entries: list[Entry]) -> None:
     for goal in (memory.backfill, memory.end and memory.end.backfill):
         if goal:
             goal.pushed_down += len(wanted)
+    walk.new_rows += len(wanted)
+    memory.rows_read_once += len(wanted)
     read_at = (walk.source and walk.source.read_at) or 0
     walk.older_passed += sum(bool(e.time and e.time < read_at) for e in entries)
     walk.has_left_some |= len(above) < len(entries)

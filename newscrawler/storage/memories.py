@@ -129,6 +129,8 @@ class SeedMemory:
     # How many pages are read once a day, and when that was last done.
     depth: int = 0
     read_deep_at: float = 0
+    # The new rows since then, and in that reading. It goes over their stretch a second time.
+    rows_read_once: int = 0
     end: ListEnd | None = None
     # The top page when there was last no gap below it: its links, and whether it had a pager.
     top: list[str] = field(default_factory=list)

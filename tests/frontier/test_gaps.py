@@ -680,3 +680,17 @@ def test_a_late_first_visit_pages_a_young_feed_no_further_than_its_news():
     del site.broken["/list/1"]
     site.visit()
     assert set(site.stories[10:]) <= set(site.collected) and not site.gaps()
+
+
+def test_the_daily_reading_covers_all_the_rows_that_came_since_the_last():
+    site = Paged(100)
+    site.visit()
+    site.publish(90)
+    # Withdrawn while page 7 is on its way, so that its first row slips up to page 6.
+    site.broken["/list/7"] = lambda site, path: site.stories.pop() and site.page(path)
+    site.visit()
+    site.broken.clear()
+    for pages in (11, 5):
+        clock.jump(hours=25)
+        assert len(site.visit()) <= pages
+    assert missing(site) == site.stories[:50]
