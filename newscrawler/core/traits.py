@@ -246,8 +246,8 @@ def said_nothing(old: Article, traits: Traits, new: Article) -> bool:
     if traits.is_excuse:
         return carried < 0.6
     is_slight = traits.is_short and not traits.has_media and width(new.body) > 2 * traits.size
-    if is_slight and len(said) < len(old.body) and width(said) < _A_SENTENCE:
-        return carried < 0.5  # nothing but its headline
+    if is_slight and width(said) < _A_SENTENCE and (said != old.body or not traits.is_on_topic):
+        return carried < 0.5  # nothing but its headline, or a template's field
     if not is_slight or traits.has_own_subject:
         return False
     is_aside = len(_asides(said)) >= 2

@@ -231,6 +231,8 @@ class Comparing(Rereading):
             return False
         if not old.has_own_subject and (watch.is_shared or doubts.other_headlines(old, self.site)):
             return True
+        if self._is_too_late_for_a_flash(old) and not is_retitled:
+            return True
         if (
             comparison.said_nothing
             or old.fit is Fit.SAME_TITLE
@@ -245,6 +247,14 @@ class Comparing(Rereading):
         was_a_detour = self.has_moved_on and old.size < 2.5 * SHORT
         is_odd = was_a_detour or (new.is_dated and not old.is_dated)
         return watch.is_suspect or is_unchecked or (is_stray and is_odd)
+
+    def _is_too_late_for_a_flash(self, old: Traits) -> bool:
+        """Whether a line off its headline has become a story that was old when it was stored."""
+        published = moment_from_iso(self.stored["published_at"])
+        was_old = published and epoch(published) < self.watch.stored_at - 7 * DAY
+        has_grown = self.traits.size >= max(SHORT, 2.5 * old.size)
+        is_bare = old.is_short and not (old.is_on_topic or old.has_media)
+        return bool(was_old) and is_bare and has_grown and not self._is_dated_later(self.pages[0])
 
     async def _kind_of_change(
         self, article: Article, comparison: Comparison, key: str

@@ -93,6 +93,13 @@ def _may_be_filler(traits: Traits) -> bool:
     return not (traits.has_own_subject or traits.has_files) and traits.size < 4 * SHORT
 
 
+def may_hold_a_place(traits: Traits, site: Site, seed_id: str) -> bool:
+    """Off its headline and far shorter than the other stories, which is too little to doubt it."""
+    if traits.has_media or not _may_be_filler(traits):
+        return False
+    return _share_far_longer(site.samples(seed_id), traits) >= 0.6
+
+
 def is_thin(traits: Traits) -> bool:
     return traits.is_short or not (traits.fit is Fit.SAME_TITLE or traits.size >= 2 * SHORT)
 

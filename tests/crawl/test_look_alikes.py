@@ -70,3 +70,15 @@ def test_a_line_in_place_of_a_second_page_is_no_version(crawler):
         site.routes = {}
     visit(crawler, 2)
     assert not faults(crawler.table(), sites)
+
+
+def test_a_line_under_its_headline_is_no_version_of_an_old_story_or_if_it_is_no_sentence(crawler):
+    site = Newsroom(9)
+    old, new = site.stories[:2]
+    old.published_at -= timedelta(days=30)
+    for story, line in ((old, "Only the intranet may view such items."), (new, "{field.body/}")):
+        site.routes[story.path] = site.article(replace(story, paragraphs=[line]))
+    visit(crawler.seeds(site), 0)
+    site.routes = {}
+    visit(crawler, 2)
+    assert not faults(crawler.table(), [site])
