@@ -18,6 +18,7 @@ _AFTER_A_LINE = re.compile(rb"</(?:p|li|tr|td|h\d|span|strong|b|a)\s*>\s*$", re.
 _IN_A_TAG = re.compile(rb"<(?:/?[a-zA-Z][^<>]*|/)?$")
 _FOOTER = re.compile(rb"</footer>|<div [^<>]{0,200}footer", re.IGNORECASE)
 _FRAME = re.compile(rb"<(/?body|/html)\b", re.IGNORECASE)
+_HEAD = re.compile(rb"<!doctype html.{0,2000}?<title\b", re.IGNORECASE | re.DOTALL)
 _TAG = re.compile(rb"<[^<>]*>")
 _UNSTEADY = re.compile(rb"[\d\s]+")
 _A_FOOTER_LINE = 12
@@ -42,6 +43,17 @@ def stops_after_a_line(body: bytes) -> bool:
     return bool(is_open) and {tag.lower() for tag in _FRAME.findall(body)} == {b"body"}
 
 
+def _ends_in_another_page(body: bytes) -> bool:
+    """A program that dies halfway may add its error page, whose end passes for the story's."""
+    tail = body[-_TAIL_BYTES:]
+    heads = [head.start() for head in _HEAD.finditer(tail)]
+    if not heads or _FOOTER.search(tail):
+        return False
+    before, last = body[: heads[-1] - len(tail)], tail[heads[-1] :]
+    frames = [[tag.lower() for tag in _FRAME.findall(part)] for part in (before, last)]
+    return frames == [[b"body"], [b"body", b"/body", b"/html"]]
+
+
 def breaks_off(body: bytes, text: str) -> bool:
     """In a tag, or in a sentence of the story's text. Even a site that writes no end does not."""
     tail = body[-500:].rstrip()
@@ -59,6 +71,8 @@ def is_cut_off(body: bytes, *, has_length: bool) -> bool:
     """Its markup lacks its end, and it came with no length or breaks off. Some sites write none."""
     if not _MARKUP.match(body):
         return False
+    if _ends_in_another_page(body):
+        return True
     if not has_length or _XML_LIST.match(body[:4000]):
         return lacks_its_end(body)
     # The transfer was whole, but a script may have died, or a proxy passed on what it had.

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support import clock
 from tests.support.newsroom import Newsroom, faults
+from tests.support.server import Reply
 
 pytestmark = pytest.mark.slow
 
@@ -78,6 +79,17 @@ def test_a_line_under_its_headline_is_no_version_of_an_old_story_or_if_it_is_no_
     old.published_at -= timedelta(days=30)
     for story, line in ((old, "Only the intranet may view such items."), (new, "{field.body/}")):
         site.routes[story.path] = site.article(replace(story, paragraphs=[line]))
+    visit(crawler.seeds(site), 0)
+    site.routes = {}
+    visit(crawler, 2)
+    assert not faults(crawler.table(), [site])
+
+
+def test_a_page_that_ends_in_an_error_page_is_cut_off(crawler):
+    site = Newsroom(2)
+    whole = site.article(site.stories[0]).body
+    error = b"<!DOCTYPE html><html><title>Error</title><body><p>It went wrong.</p></body></html>"
+    site.routes[site.stories[0].path] = Reply(whole[: whole.rindex(b"<p>")] + error)
     visit(crawler.seeds(site), 0)
     site.routes = {}
     visit(crawler, 2)
