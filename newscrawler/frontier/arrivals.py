@@ -277,6 +277,7 @@ class NewStory(Story):
             raise ending
         if self.pages and self.is_too_old:
             return State.SKIPPED
+        await self._take_in_its_pages()
         writes = [write(rows.note, self.queued)]
         if merged := self._as_merged():
             writes.append(write(links.merge, merged))
@@ -295,6 +296,11 @@ class NewStory(Story):
         if merged:
             return State.MERGED
         return State.DONE if ending and ending is not Ending.DROPPED else State.DROPPED
+
+    async def _take_in_its_pages(self) -> None:
+        if self.ending is Ending.STORED and self._article_id and (later := self.pages[1:]):
+            run, folder = self.tools.store.run, self.tools.folder
+            await run(moves.take_in_pages, folder, self._article_id, later)
 
     def _as_merged(self) -> tuple[QueuedLink, float] | None:
         """The link and when to follow it again, if its own story may be yet to come."""

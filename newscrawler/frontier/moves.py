@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import Connection, Label, case, func, literal, select
 
-from newscrawler.core.edits import overlap
+from newscrawler.core.edits import overlap, share_from
 from newscrawler.core.entries import DAY, epoch
 from newscrawler.core.identity import (
     are_kin,
@@ -230,6 +230,18 @@ def take_in(connection: Connection, folder: Path, article_id: str, second: Row) 
     watch = rechecks.load(connection, [second["url_id"]]).get(second["url_id"])
     merge(connection, folder, second, article_id)
     return watch.looks - 1 if watch else 0
+
+
+def take_in_pages(
+    connection: Connection, folder: Path, article_id: str, later: Sequence[Article]
+) -> None:
+    """A sitemap may list a story's later pages, which have then been stored as stories."""
+    text = "\n".join(page.body for page in later)
+    for key in {url_id(page.url) for page in later} - {article_id}:
+        other = stories.find(connection, key)
+        is_a_page = other and other["url_id"] == key and share_from(other["body"], text) >= 0.9
+        if other and is_a_page and len(versions.load(connection, key)) == 1:
+            merge(connection, folder, other, article_id)
 
 
 def merge(connection: Connection, folder: Path, copy: Row, article_id: str) -> None:

@@ -94,3 +94,15 @@ def test_a_page_that_ends_in_an_error_page_is_cut_off(crawler):
     site.routes = {}
     visit(crawler, 2)
     assert not faults(crawler.table(), [site])
+
+
+def test_a_later_page_that_a_sitemap_lists_is_no_story_of_its_own(crawler):
+    site = Newsroom(3, "/map.xml")
+    sitemap, second = site.page("/map.xml"), site.origin + site.second_page(site.stories[-1])
+    site.routes["/map.xml"] = with_markup(sitemap, f"<url><loc>{second}</loc></url>", "<url>")
+    site.dead = {site.stories[-1].path}
+    site.routes[site.second_page(site.stories[-1])] = site.article(site.stories[-1], part=1)
+    visit(crawler.seeds(site), 0)
+    site.dead = set()
+    visit(crawler, 2)
+    assert not faults(crawler.table(), [site])
