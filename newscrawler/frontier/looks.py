@@ -79,13 +79,14 @@ def plan(
     is_removed: bool = False,
     is_contested: bool = False,
     has_waited: bool = False,
+    has_missed_news: bool = False,
 ) -> None:
     """Set the time of the next look.
 
     `is_open` if the last one has settled nothing, and `has_waited` if the story had its first
     hour before it was stored. The last look is kept to confirm a removal, unless the story would
     otherwise stay unfinished, or unseen at the end of its week. `is_contested` if its text may be
-    another link's story.
+    another link's story, and `has_missed_news` if its row has changed and the page has not come.
     """
     now, left = watch.looked_at, (MOST_LOOKS - watch.looks) // (1 + watch.bounces)
     needs_more = is_contested or is_unfinished(watch)
@@ -112,6 +113,8 @@ def plan(
         watch.due_at = None
     elif week and (left == 2 or (left == 1 and not watch.missing_since)):
         watch.due_at = week
+    elif has_missed_news:
+        watch.due_at = now + CALENDAR[0]
     elif watch.missing_since and not is_removed:
         watch.due_at = now + A_DAY_APART
         if now < watch.missing_since + A_DAY_APART:

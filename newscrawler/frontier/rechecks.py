@@ -48,6 +48,8 @@ class Recheck(LaterPages):
             return
         # A text that differs at every look, as with an advert in it, is no open question.
         is_open = bool(failure or (self._unconfirmed and not watch.unconfirmed))
+        # By tomorrow, an address that is reused has the story after this one.
+        has_missed_news = bool(failure and failure.transient and watch.has_new_row)
         self._count(failure, is_open)
         self.has_moved_on &= not failure
         if is_junk := await self._is_junk():
@@ -64,7 +66,13 @@ class Recheck(LaterPages):
         self.tools.reporter.rechecked(self.seed, watch.outcome or "")
         is_removed = bool(self.stored["removed_at"])
         is_contested = self.is_contested and not self._kind
-        looks.plan(watch, is_open=is_open, is_removed=is_removed, is_contested=is_contested)
+        looks.plan(
+            watch,
+            is_open=is_open,
+            is_removed=is_removed,
+            is_contested=is_contested,
+            has_missed_news=has_missed_news and MOST_LOOKS - watch.looks > 2,
+        )
         if failure and failure.reason == ROW_GONE and watch.looks < MOST_LOOKS:
             await self._look_for_its_row()
         await self.tools.store.write(rechecks.save, watch)

@@ -106,3 +106,23 @@ def test_a_later_page_that_a_sitemap_lists_is_no_story_of_its_own(crawler):
     site.dead = set()
     visit(crawler, 2)
     assert not faults(crawler.table(), [site])
+
+
+def test_a_notice_does_not_cost_the_story_that_has_taken_over_an_address(crawler):
+    site = Newsroom(2, "/map.xml")
+    story, sitemap = site.stories[-1], site.page("/map.xml")
+
+    def list_it():
+        stamp = f"<lastmod>{story.published_at.isoformat()}</lastmod>"
+        site.routes["/map.xml"] = with_markup(sitemap, stamp, "</url>")
+
+    list_it()
+    visit(crawler.seeds(site), 0, 1)
+    clock.jump(hours=23)
+    site.reuse(story)
+    list_it()
+    site.trouble = lambda path: path == story.path and site.notice(0)
+    visit(crawler, 0)
+    site.trouble = lambda path: None
+    visit(crawler, 2)
+    assert not faults(crawler.table(), [site])
