@@ -9,11 +9,11 @@ from pathlib import Path
 from sqlalchemy import Connection, select
 
 from newscrawler.core.entries import epoch
-from newscrawler.core.identity import are_kin
+from newscrawler.core.identity import are_kin, as_article, is_copy
 from newscrawler.core.seeds import Seed
 from newscrawler.core.utils import md5
 from newscrawler.frontier import moves
-from newscrawler.storage import pages, rechecks, records
+from newscrawler.storage import pages, rechecks, records, stories
 from newscrawler.storage.connection import Row
 from newscrawler.storage.ordering import seed_key
 from newscrawler.storage.schema import aliases, articles, links
@@ -30,22 +30,24 @@ class Audit:
     _after: int = 0
     # By its title, day and text, the first story that has them: its URL and its id.
     _firsts: dict[str, tuple[str, str]] = field(default_factory=dict)
+    # By its title and day, the id of the first.
+    _namesakes: dict[str, str] = field(default_factory=dict)
 
     def next_stories(self, connection: Connection) -> list[Row]:
         query = select(articles).where(articles.c.seed_key == seed_key(self.seed.url))
         if self.since:
             query = query.where(articles.c.sort_time + 0 >= epoch(self.since))
         query = query.where(articles.c.id > self._after).order_by(articles.c.id).limit(_AT_ONCE)
-        stories = [dict(row) for row in connection.execute(query).mappings()]
-        self._after = stories[-1]["id"] if stories else self._after
-        return stories
+        found = [dict(row) for row in connection.execute(query).mappings()]
+        self._after = found[-1]["id"] if found else self._after
+        return found
 
-    def reopen(self, connection: Connection, stories: Sequence[Row]) -> None:
+    def reopen(self, connection: Connection, batch: Sequence[Row]) -> None:
         """Make them due for a look. Links that were merged into them are forgotten."""
-        watches = rechecks.load(connection, [story["url_id"] for story in stories])
-        for story in stories:
+        watches = rechecks.load(connection, [story["url_id"] for story in batch])
+        for story in batch:
             merged = self._forget_merged_links(connection, story["url_id"])
-            if original := self._original_of(story):
+            if original := self._original_of(story) or self._other_edition(connection, story):
                 moves.merge(connection, self.folder, story, original)
                 continue
             if not (watch := watches.get(story["url_id"])):
@@ -73,3 +75,12 @@ class Audit:
         key = md5(repr((story["title"], (story["published_at"] or "")[:10], story["body"])))
         url, article_id = self._firsts.setdefault(key, (story["url"], story["url_id"]))
         return article_id if article_id != story["url_id"] and are_kin(url, story["url"]) else None
+
+    def _other_edition(self, connection: Connection, story: Row) -> str | None:
+        """A mobile, AMP or print copy may have a line more or less."""
+        key = md5(repr((story["title"], (story["published_at"] or "")[:10])))
+        first_id = self._namesakes.setdefault(key, story["url_id"])
+        if first_id == story["url_id"] or story["revision"] > 1:
+            return None
+        first = stories.find(connection, first_id)
+        return first_id if first and is_copy(first, as_article(story), ("", None)) else None

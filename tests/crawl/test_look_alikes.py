@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.support import clock
+from tests.support import clock, released
 from tests.support.newsroom import Newsroom, faults
 from tests.support.server import Reply
 
@@ -125,4 +125,20 @@ def test_a_notice_does_not_cost_the_story_that_has_taken_over_an_address(crawler
     visit(crawler, 0)
     site.trouble = lambda path: None
     visit(crawler, 2)
+    assert not faults(crawler.table(), [site])
+
+
+def test_recheck_all_makes_one_of_a_story_and_its_amp_copy(crawler, needs):
+    needs(released.whats_missing())
+    site = Newsroom(2, "/map.xml")
+    story = site.stories[0]
+    copy = replace(story, paragraphs=[*story.paragraphs, "You are reading the fast edition."])
+    site.routes[f"/amp{story.path}"] = site.article(copy)
+    old = released.runner_like(crawler).seeds(site)
+    old.crawl()
+    row = f"<url><loc>{site.origin}/amp{story.path}</loc></url>"
+    site.routes["/map.xml"] = with_markup(site.page("/map.xml"), row, "<url>")
+    old.crawl()
+    assert len(crawler.seeds(site).lines()) == 3
+    visit(crawler, 24 * 10, arguments=["recheck=all"])
     assert not faults(crawler.table(), [site])
