@@ -9,6 +9,7 @@ from newscrawler.core.seeds import Seed
 from newscrawler.core.sites import site_key
 from newscrawler.core.urls import origin_of
 from newscrawler.errors import Failed
+from newscrawler.frontier import stand_ins
 from newscrawler.frontier.cluster.node import digest
 from newscrawler.frontier.list_rendering import Fetch, ListReading
 from newscrawler.frontier.services import Tools
@@ -104,6 +105,8 @@ class Lists:
         if not page:
             return None
         page.rule_id = _id_of(rule)
+        if stand_ins.is_wall(page, fetched.body):
+            page.failure = stand_ins.Wall()
         return page
 
 

@@ -105,6 +105,8 @@ async def _fall_back(visit: Visit, root: Source, page: ListPage) -> None:
     # One empty answer from a section must not turn its seed into the whole site.
     memory = visit.memory
     has_lasted = stand_ins.has_lasted(memory)
+    if isinstance(page.failure, stand_ins.Wall):  # it is not the section, however long it stays
+        has_lasted, page.failure = False, None
     had_links = memory.floor and not (root.feed or root.sitemaps_of or "feed" in memory.shapes)
     if had_links and not (has_lasted or (page.is_shell and page.feeds)):
         raise await visit.record(root.url, page.failure or Failed(NO_LINKS, transient=True), None)

@@ -2,11 +2,13 @@
 
 import re
 import time
+from itertools import islice
 from urllib.parse import urlsplit
 
 from newscrawler.core.entries import ListPage
 from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import host_of, url_id
+from newscrawler.errors import Failed
 from newscrawler.storage.memories import SeedMemory, Source
 
 REASON = "another page in place of the list"
@@ -14,7 +16,20 @@ REASON = "another page in place of the list"
 VISITS, SECONDS = 3, 6 * 3600
 
 _MAX_TOP, _MAX_SHAPES = 50, 30
+_ANCHOR, _MENU_LINKS = re.compile(rb"<a\s", re.IGNORECASE), 4
 _HOME = re.compile(r"/?(?:(?:index|default|home)(?:\.\w+|/)?)?", re.IGNORECASE)
+
+
+class Wall(Failed):
+    """A page with no rows, and not even the site's menu: a challenge or a notice."""
+
+    def __init__(self) -> None:
+        super().__init__(REASON, transient=True)
+
+
+def is_wall(page: ListPage, body: bytes) -> bool:
+    is_empty = page.kind == "page" and not (page.entries or page.is_shell)
+    return is_empty and len(list(islice(_ANCHOR.finditer(body), _MENU_LINKS))) < _MENU_LINKS
 
 
 def remember_top(memory: SeedMemory, page: ListPage) -> None:

@@ -1,0 +1,28 @@
+"""However long a section shows a challenge, its seed does not become the whole site."""
+
+import pytest
+
+from tests.support import clock
+from tests.support.runner import story_urls
+from tests.support.server import Reply
+from tests.support.sites import Blog, story_page
+
+CHALLENGE = Reply(b"<title>One moment</title><h1>Checking your browser</h1><p>Please wait.</p>")
+
+
+@pytest.mark.parametrize("was_read", [True, False])
+def test_a_challenge_that_lasts_all_day_brings_in_no_other_section(crawler, was_read):
+    site = Blog(3)
+    site.robots = f"Sitemap: {site.origin}/all.txt\n"
+    site.routes["/all.txt"] = Reply(f"{site.origin}/sport/7/\n".encode(), "text/plain")
+    site.routes["/sport/7/"] = story_page("United win the cup at last")
+    crawler.seeds(site)
+    if was_read:
+        crawler.crawl()
+    site.routes[site.seed_path] = CHALLENGE
+    for _ in range(3):
+        clock.jump(hours=8)
+        crawler.attempt()
+    del site.routes[site.seed_path]
+    crawler.crawl()
+    assert crawler.urls() == sorted(story_urls(site))
