@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from newscrawler.core.entries import DAILY, DAY, Entry, ListPage, epoch, since_epoch
 from newscrawler.core.list_order import is_oldest_first
+from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
 from newscrawler.frontier import gaps, stand_ins, tokens, walks
 from newscrawler.frontier.visit import FIRST_VISIT_PAGES, Visit
@@ -95,6 +96,8 @@ async def _note_dead_end(walk: Walk, goal: Backfill, before: ListPage, failure: 
     is_short = len(before.entries) < len(memory.top or walk.first.entries)
     if not (_may_end_the_list(failure) and (failure.status in (404, 410) or is_short)):
         gaps.note(memory, "unread", url)
+    elif (gap := gaps.in_backfill(memory)) and url_id(gap.url) in walk.urls - {url_id(url)}:
+        gaps.close(memory, "unread")  # it has been read on the way here
     if is_believed:
         _suspend(memory, goal)
     await walk.finish()

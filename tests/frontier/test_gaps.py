@@ -694,3 +694,15 @@ def test_the_daily_reading_covers_all_the_rows_that_came_since_the_last():
         clock.jump(hours=25)
         assert len(site.visit()) <= pages
     assert missing(site) == site.stories[:50]
+
+
+def test_a_gap_at_a_lists_end_closes_when_the_list_has_grown_past_it():
+    site = Paged(20)
+    site.repeats_last_page, site.broken = True, {"/list/3": 200}
+    site.visit()
+    site.publish(3)
+    site.broken = {"/list/4": 200}
+    for _ in range(2):
+        clock.jump(hours=1)
+        site.visit()
+    assert not (missing(site) or site.gaps())
