@@ -54,7 +54,7 @@ def likeliest_first(children: Sequence[Source]) -> list[Source]:
         from_an_end = min(child.position, last - child.position)
         return not (for_news and newest is None), -(newest or 0), not for_news, from_an_end
 
-    return sorted(children, key=rank)
+    return sorted(children, key=lambda child: (rank(child), child.position))
 
 
 def to_poll(children: Sequence[Source], floor: Floor, backfilling: bool) -> list[Source]:

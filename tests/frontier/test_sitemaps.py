@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from newscrawler.frontier import children
+from newscrawler.storage.memories import Source
 from tests.support import clock
 from tests.support.model import HOUR, START, Indexed, entry
 
@@ -177,3 +178,8 @@ def test_a_file_that_is_added_gives_its_entries_whatever_their_dates():
     site._times |= dict.fromkeys(site.stories[-5:], START)
     site.visit()
     assert sorted(site.collected) == site.stories[140:]
+
+
+def test_undated_files_are_compared_in_one_order_however_they_were_loaded():
+    files = [Source(f"/part-{n}.xml", str(n), position=n) for n in range(4)]
+    assert children.likeliest_first(files[::-1]) == children.likeliest_first(files)
