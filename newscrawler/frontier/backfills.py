@@ -27,7 +27,7 @@ def first_visit(due_since: float | None = None) -> Backfill:
 
 
 def came_meanwhile(goal: Backfill, entries: list[Entry]) -> int:
-    """How many have appeared since a first visit was due, if that was a while ago."""
+    """How many have appeared since the backfill was due, if that was a while ago."""
     is_late = time.time() - goal.started_at > _LATE and not goal.until
     return sum(entry.is_since(goal.started_at) for entry in entries) if is_late else 0
 
@@ -68,10 +68,9 @@ async def walk_back(visit: Visit, goal: Backfill, first: ListPage, source: Sourc
     if goal.until:
         walk.source = None  # it passes over the news, so it leaves no mark for later visits
     page: ListPage | None = first
-    last, url, is_first = first, goal.resume_at, memory.floor is None
+    last, url = first, goal.resume_at
     while page and ((entries := await walk.enter(page)) or walk.is_in_overlap):
         last = page if entries else last
-        goal.pushed_down += came_meanwhile(goal, entries) if is_first else 0
         if entries and not await _take(walk, goal, page, entries):
             await _finish(walk, goal, page)
             return
@@ -188,6 +187,7 @@ async def _take(walk: Walk, goal: Backfill, page: ListPage, entries: list[Entry]
         asked = [e for e in asked if e.is_since(memory.started_at) or (is_late and not e.time)]
     wanted = visit.wanted(asked, seen)
     goal.pages_read += not is_ahead
+    goal.pushed_down += came_meanwhile(goal, wanted)
     if walk.joined:
         goal.resume_at, goal.resume_at_was_dead = page.next_page or goal.resume_at, False
     if until:

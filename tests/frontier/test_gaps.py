@@ -706,3 +706,17 @@ def test_a_gap_at_a_lists_end_closes_when_the_list_has_grown_past_it():
         clock.jump(hours=1)
         site.visit()
     assert not (missing(site) or site.gaps())
+
+
+def test_news_that_a_look_at_the_lists_end_runs_into_leave_no_hole():
+    site = Paged(15)
+    site.dates_by_clock = True
+    site.visit()
+    stale = site.page("/list/1")
+    site.broken["/list/1"] = lambda site, path: stale
+    site.publish(100)
+    for hours in (1, 1, 25, 25):
+        clock.jump(hours=hours)
+        site.visit()
+        site.broken.clear()
+    assert not (missing(site) or site.gaps())
