@@ -60,6 +60,7 @@ class ListPage:
     missed: list[str] = field(default_factory=list)
     # Where a feed with no next page may go on. It is asked for only when the feed has overflowed.
     older_page: str | None = None
+    has_missed_pager: bool = False
     is_cut_off: bool = False
     # A temporary redirect led to it.
     is_detour: bool = False

@@ -61,6 +61,8 @@ class Listing:
     is_past_end: bool = False
     # A feed's archive, or its second page by WordPress's convention.
     older_page: str | None = None
+    # It says that it is the first of several pages, and no link to the next was found.
+    has_missed_pager: bool = False
     # The rule's keys that found nothing usable, such as "list.articles".
     missed: list[str] = field(default_factory=list)
 

@@ -12,6 +12,7 @@ from newscrawler.core.dates.order import order_on_page
 from newscrawler.core.locales import page_language
 from newscrawler.core.markup import parse
 from newscrawler.core.models import Link, Listing
+from newscrawler.core.paging.pager import counts_more_pages
 from newscrawler.discovery.blocks import Block, slots_of
 from newscrawler.discovery.choice import choose
 from newscrawler.discovery.embedded import (
@@ -35,6 +36,7 @@ from newscrawler.rules import ListRule
 from newscrawler.rules.paging import next_page_url
 
 _START_TAG = re.compile("<[A-Za-z]")
+_PAGER_TEXTS = 15
 
 
 class Reading(NamedTuple):
@@ -55,6 +57,10 @@ class Reading(NamedTuple):
         rows = [entry.row for block in self.chosen for entry in block.entries]
         around = reduce(common_box, (row.box for row in rows))
         return around.parent if around.parent and len(rows) == 1 else around
+
+    def text_under_rows(self) -> str:
+        ends = [entry.row.box.end_text for block in self.chosen[:1] for entry in block.entries]
+        return " ".join(self.outline.texts[max(ends) : max(ends) + _PAGER_TEXTS]) if ends else ""
 
 
 def read_page(
@@ -83,6 +89,7 @@ def read_page(
         listing.list_url = unit_url(document, url, shows_list=not shown.is_doubtful)
     _apply(rule, listing, [reading.outline for reading in readings], clock)
     listing.next_page = listing.next_page if listing.articles else None
+    listing.has_missed_pager = not listing.next_page and counts_more_pages(shown.text_under_rows())
     return listing
 
 

@@ -138,6 +138,8 @@ async def _reach_end(walk: Walk, goal: Backfill, last: ListPage, url: str | None
         gaps.note(memory, "unread", last.url)
     else:
         gaps.close(memory, "unread")
+    if last.has_missed_pager:
+        gaps.note(memory, "no_pager", last.url)
     walk.joined |= walk.has_met_top or not memory.has_pager
     if not goal.until:
         memory.floor = memory.floor or Floor(since_epoch(walk.visit.since))

@@ -106,7 +106,8 @@ async def _finish(walk: _News, url: str, last: ListPage | None) -> None:
     if visit.is_deep and walk.joined and not visit.is_unfinished:
         memory.rows_read_once = walk.new_rows
     if first.next_page:
-        gaps.close(memory, "no_pager")
+        if walk.pages > 1 or not first.has_missed_pager:  # else only a press may lead on
+            gaps.close(memory, "no_pager")
         _note_new_pager(walk, last)
     elif walk.joined and not (memory.has_pager or (first.is_cut_off and memory.writes_end)):
         _raise_floor(walk)

@@ -96,7 +96,7 @@ class VisitHistory:
 
 # unread: this list page could not be read, so stories may lie on or behind it.
 # overflow: this feed or sitemap had moved on by more than its length, and has no older pages.
-# no_pager: the same of a page on which no link to the next one was found.
+# no_pager: the same of a page with no link to the next, or it says that more pages follow.
 GapKind = Literal["unread", "overflow", "no_pager"]
 
 

@@ -62,7 +62,7 @@ def read_list(page: Fetched, rule: Rule | None) -> ListPage:
     entries, sitemaps = _entries(found.articles), _entries(found.sitemaps, are_stories=False)
     listed = ListPage(page.url, found.kind, entries, found.next_page, found.feeds, sitemaps)
     listed.older_page, listed.is_cut_off = found.older_page, _is_cut_off(page)
-    listed.is_detour = page.is_detour
+    listed.is_detour, listed.has_missed_pager = page.is_detour, found.has_missed_pager
     listed.is_shell = not entries and bool(_MOUNT_POINT.search(page.body))
     # A rule's selectors may take what no reading looked at.
     unruled = readings if not rule or rule.list == ListRule() else []

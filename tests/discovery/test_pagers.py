@@ -351,3 +351,19 @@ def test_the_linked_parts_of_a_date_are_no_pager():
         )
         == "/page/2.html"
     )
+
+
+@pytest.mark.parametrize(
+    ("caption", "is_missed"),
+    [
+        ('共40条 1/4页 <a href="javascript:;">下一页</a>', True),
+        ("页次：<b>1</b>/<b>12</b>", True),
+        ("<span>Page 1 of 7</span><button>More</button>", True),
+        ('Page 1 of 7 <a href="?page=2">Next</a>', False),
+        ("共8条 1/1页", False),
+        ("Updated 1/4", False),
+    ],
+)
+def test_a_page_says_that_it_has_a_pager_which_was_not_found(caption, is_missed):
+    listing = read(page(f"<ul>{rows()}</ul><div>{caption}</div>"), "/news/")
+    assert listing.has_missed_pager == is_missed

@@ -1,6 +1,7 @@
 """Real crawls, `status` and the webhook."""
 
 import json
+import re
 import signal
 import socket
 
@@ -12,6 +13,7 @@ from newscrawler.monitor.health.reports import seed_reports
 from newscrawler.storage import runs, schema
 from tests.support import clock
 from tests.support.archive import connected
+from tests.support.newsroom import Newsroom
 from tests.support.repositories import Repository
 from tests.support.runner import PATIENCE
 from tests.support.server import Reply, Site, png
@@ -228,3 +230,23 @@ def test_a_receiver_that_never_answers_holds_up_neither_the_crawl_nor_its_stop(c
     assert "Traceback" not in watch.log.read_text()
     crawler.crawl(WEBHOOK_URL=receiver.url)
     assert [alert["url"] for alert in receiver.taken] == [blocked.seed]
+
+
+@pytest.mark.parametrize("script", ["", "<script>function turn() {}</script>"], ids=["plain", "js"])
+def test_a_missed_pager_is_reported_from_the_first_visit_until_it_is_found(crawler, script):
+    site = Newsroom(14)
+    whole = site.page(site.seed_path)
+    dead = f'Page 1 of 3 <a href="#" onclick="turn()">Next</a>{script}'
+    body = re.sub(rb'<a rel="next".*?</a>', dead.encode(), whole.body)
+    site.routes[site.seed_path] = Reply(body)
+    crawler.seeds(site)
+    for _ in range(2):
+        crawler.crawl()
+        assert codes(crawler) == {site.seed: "gap_no_pager"}
+        clock.jump(hours=2)
+    site.routes = {}
+    for _ in range(2):
+        crawler.crawl()
+        clock.jump(hours=2)
+    assert len(crawler.table()) == 14
+    status(crawler, 0)

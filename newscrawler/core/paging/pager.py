@@ -30,6 +30,9 @@ _POSITION = re.compile(
     r"(?<![\d/-])([1-9]\d{0,4}) ?[页頁]? ?(?:/|of|von|из|de|sur|di) ?共? ?"
     r"(\d{1,5})(?![\d/-])(?! ?[条筆件])"
 )
+_PAGE_WORD = re.compile(
+    r"(?i)(?:page|seite|p[aá]gina|страница|[页頁]次?)\W{0,3}1\b|\d ?(?:[页頁]|ページ)"
+)
 _BEFORE_TOTAL = ("共", "/", "of")
 
 
@@ -121,6 +124,12 @@ def _direction(numbered: list[PageLink]) -> int:
     numbers = [it.number for it in numbered if it.number is not None and it.target]
     falls = sum(a > b for a, b in pairwise(numbers))
     return -1 if 2 * falls >= len(numbers) > 1 else 1
+
+
+def counts_more_pages(caption: str) -> bool:
+    """For the text under a list. With no word for "page", a "1/4" may be a date or a slide's."""
+    position = _position(caption) if _PAGE_WORD.search(caption) else None
+    return position is not None and position[0] == 1 < position[1]
 
 
 def _position(caption: str) -> tuple[int, int] | None:

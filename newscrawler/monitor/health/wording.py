@@ -37,7 +37,7 @@ REASONS = {
         "so stories may be missing: {url}"
     ),
     "gap_no_pager": (
-        "Its list moved on by more than a page, and no next page was found, "
+        "Its list goes on past this page, and no next page was found, "
         "so stories may be missing: {url}"
     ),
     "links_gone": "Article links are no longer found on it.",
