@@ -1,6 +1,7 @@
 """When two pages are the same story, and when a page is not the one that was linked to."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from datetime import datetime
 from difflib import SequenceMatcher
@@ -148,6 +149,12 @@ def is_spelling_of(url: str, other: str) -> bool:
     own_numbers = {number for name in own for number in _NUMBER.findall(name)}
     values = {value.lower() for _, value in parse_qsl(urlsplit(other).query)}
     return bool(theirs) and {theirs[-1], *values} - {""} <= set(own) and numbers <= own_numbers
+
+
+def may_be_a_page_of(url: str, other: str) -> bool:
+    """Whether it has a small number that the other lacks, as /story/2/ has beside /story/."""
+    own, theirs = (Counter(_names(it)) for it in (url, other))
+    return any(name.isdecimal() and len(name) < 3 and name != "1" for name in own - theirs)
 
 
 def are_kin(url: str, other: str) -> bool:

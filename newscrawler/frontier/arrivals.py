@@ -185,6 +185,8 @@ class NewStory(Story):
         for other in claim.look_alikes:
             if site_key(other["url"]) != site_key(article.url):
                 continue  # a reprint: one host's links may be redirected to many publishers
+            if any(other["url_id"] == url_id(page.url) for page in self.pages[1:]):
+                continue  # one of its own pages, which a sitemap has listed
             if is_copy(other, article, (text_key, title_key), link.link.url):
                 same = other
             elif other["text_key"] == text_key and (traits.is_short or not title_key):

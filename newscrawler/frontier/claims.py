@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 from sqlalchemy import Connection
 
 from newscrawler.core.former_urls import former_ids
-from newscrawler.core.identity import canonical_of, is_same_story, is_spelling_of
+from newscrawler.core.identity import canonical_of, is_same_story, is_spelling_of, may_be_a_page_of
 from newscrawler.core.models import Article
 from newscrawler.core.urls import clean_url, url_id
 from newscrawler.frontier.batching import Batcher
@@ -52,8 +52,10 @@ class Claims:
 
     async def unproven_canonical(self, article: Article) -> str | None:
         """A canonical address that has to be fetched, to see that it is no other story's."""
-        canonical = await self._other_address(article)
-        if not canonical or is_spelling_of(clean_url(article.url), canonical):
+        own, canonical = clean_url(article.url), await self._other_address(article)
+        if not canonical or (
+            is_spelling_of(own, canonical) and not may_be_a_page_of(own, canonical)
+        ):
             return None
         return None if await self._is_stored(canonical) else canonical
 

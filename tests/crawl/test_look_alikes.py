@@ -142,3 +142,19 @@ def test_recheck_all_makes_one_of_a_story_and_its_amp_copy(crawler, needs):
     assert len(crawler.seeds(site).lines()) == 3
     visit(crawler, 24 * 10, arguments=["recheck=all"])
     assert not faults(crawler.table(), [site])
+
+
+def test_a_second_page_is_not_stored_under_the_first_by_its_canonical_link(crawler):
+    site = Newsroom(3, "/map.xml")
+    story = site.stories[-1]
+    story.path, site.second_page = "/a/701002/", lambda story: f"{story.path}2/"
+    site.by_path[story.path], sitemap = story, site.page("/map.xml")
+    second, link = site.second_page(story), f'<link rel="canonical" href="{site.url(story)}">'
+    site.routes[second] = with_markup(site.article(story, part=1), link, "<title>")
+    site.routes["/map.xml"] = replace(
+        sitemap, body=sitemap.body.replace(story.path.encode(), second.encode())
+    )
+    visit(crawler.seeds(site), 0)
+    del site.routes["/map.xml"]
+    visit(crawler, 0)
+    assert not faults(crawler.table(), [site])
