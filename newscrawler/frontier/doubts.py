@@ -95,9 +95,14 @@ def _may_be_filler(traits: Traits) -> bool:
 
 def may_hold_a_place(traits: Traits, site: Site, seed_id: str) -> bool:
     """Off its headline and far shorter than the other stories, which is too little to doubt it."""
-    if traits.has_media or not _may_be_filler(traits):
-        return False
-    return _share_far_longer(site.samples(seed_id), traits) >= 0.6
+    samples = site.samples(seed_id)
+    if len(samples) < 3 and traits.fit is Fit.UNKNOWN and traits.is_short:
+        return True  # there is nothing to weigh it against
+    return (
+        not traits.has_media
+        and _may_be_filler(traits)
+        and _share_far_longer(samples, traits) >= 0.6
+    )
 
 
 def is_thin(traits: Traits) -> bool:

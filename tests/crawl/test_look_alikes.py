@@ -158,3 +158,15 @@ def test_a_second_page_is_not_stored_under_the_first_by_its_canonical_link(crawl
     del site.routes["/map.xml"]
     visit(crawler, 0)
     assert not faults(crawler.table(), [site])
+
+
+def test_a_short_page_with_nothing_to_compare_it_with_is_looked_at_again(crawler):
+    site = Newsroom(1, "/map.xml")
+    [story] = site.stories
+    story.published_at -= timedelta(days=30)
+    stub = replace(story, title="{{item.title}}", paragraphs=["{{item.content}}"])
+    site.routes[story.path] = site.article(stub)
+    visit(crawler.seeds(site), 0)
+    site.routes = {}
+    visit(crawler, 2)
+    assert not faults(crawler.table(), [site])
