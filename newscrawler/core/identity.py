@@ -128,8 +128,11 @@ def as_article(stored: Mapping[str, Any]) -> Article:
 def is_another_story(first: Article, later: Article, traits: Traits) -> bool:
     """Whether what looked like a story's next page has a headline or a time of its own."""
     title = own_title(later)
-    if traits.is_short or not (title and first.title):
+    if not (title and first.title):
         return False
+    if traits.is_short:
+        is_apart = is_of_another_day(first, later) and not titles_agree(first.title, title)
+        return is_apart and not traits.is_excuse
     is_timed = traits.is_dated and first.published_at and "published_at" not in first.from_list
     if titles_agree(first.title, title):
         is_same = first.published_at == later.published_at
@@ -137,6 +140,20 @@ def is_another_story(first: Article, later: Article, traits: Traits) -> bool:
     if isinstance(first.published_at, datetime) and first.published_at == later.published_at:
         return False  # each page has a subheading for its title
     return traits.is_dated or (not first.published_at and traits.size > 1000)
+
+
+def is_of_another_day(first: Article, later: Article) -> bool:
+    times = [it.published_at for it in (first, later) if "published_at" not in it.from_list]
+    return len({day_of(it) for it in times if it}) > 1
+
+
+def is_namesake(first: Article, later: Article) -> bool:
+    """Whether its slug is the first's with a number, as a CMS makes for a second such headline."""
+    if isinstance(first.published_at, datetime) and first.published_at == later.published_at:
+        return False
+    own, theirs = ("".join(_names(it.url)[-1:]) for it in (later, first))
+    slug, _, number = own.rpartition("-")
+    return slug == theirs and number.isdecimal() and not slug.isdecimal()
 
 
 def is_spelling_of(url: str, other: str) -> bool:

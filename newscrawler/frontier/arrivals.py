@@ -151,7 +151,9 @@ class NewStory(Story):
         """A page that may only hold a place is seen again soon, however old its story is."""
         first, *later = self.pages
         watch.unconfirmed_pages = [n for n, it in enumerate(later, 1) if may_be_a_stub(it, first)]
-        if watch.unconfirmed_pages or doubts.may_hold_a_place(self.traits, self.site, self.seed.id):
+        may_go_on = self.is_suspect and self._is_complete and not self._missing_page
+        is_slight = doubts.may_hold_a_place(self.traits, self.site, self.seed.id)
+        if watch.unconfirmed_pages or may_go_on or is_slight:
             watch.first_at = watch.stored_at
 
     async def _claim_address(self, article: Article) -> Claim | None:

@@ -17,6 +17,8 @@ from newscrawler.core.identity import (
     are_kin,
     is_another_story,
     is_detour,
+    is_namesake,
+    is_of_another_day,
 )
 from newscrawler.core.kept import KeptPage
 from newscrawler.core.models import Article, DateHabits, KnownSheets
@@ -231,7 +233,9 @@ class Story:
             if is_led_away and (is_another or await self._stands_apart(page.url, article)):
                 raise Failed("a redirect to another story", transient=True)
             if is_another and await self._may_be_a_notice(key, article, traits):
-                self._doubt(doubts.NO_CONTINUATION, traits, key)
+                is_shared = doubts.has_stood_in(key, traits, self.site)
+                self._doubt(doubts.SHARED if is_shared else doubts.NO_CONTINUATION, traits, key)
+                self.is_suspect = True
             if is_another or any(article.body == earlier.body for earlier in self.pages):
                 self._end_before_later_page(is_sent_back=bool(is_led_away))
                 return
@@ -251,11 +255,12 @@ class Story:
             return False
         is_named = await self.tools.store.run(rows.has_headline, self.seed.id, key)
         is_apart = traits.is_on_topic and self._has_another_headline(article)
+        is_apart |= is_of_another_day(self.pages[0], article) or is_namesake(self.pages[0], article)
         return bool(is_named) or (is_named is not None and is_apart)
 
     async def _may_be_a_notice(self, key: str, article: Article, traits: Traits) -> bool:
         """With a headline and a date it passes for another story, and would end this one early."""
-        is_thin = traits.size < 2.5 * SHORT and not traits.has_own_subject
+        is_thin = traits.is_short or (traits.size < 2.5 * SHORT and not traits.has_own_subject)
         if not (is_thin and self._has_another_headline(article)) or key in self.site.peers:
             return False
         return not await self.tools.store.run(stored_id, key)

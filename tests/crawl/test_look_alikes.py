@@ -160,6 +160,21 @@ def test_a_second_page_is_not_stored_under_the_first_by_its_canonical_link(crawl
     assert not faults(crawler.table(), [site])
 
 
+def test_a_next_link_does_not_swallow_a_brief_of_another_day(crawler):
+    sites = listed, unlisted = Newsroom(2, "/map.xml"), Newsroom(2, "/map.xml")
+    for site in sites:
+        first, brief = site.stories
+        brief.path, brief.paragraphs = first.path.replace(".h", "-2.h"), ["No one was arrested."]
+        brief.published_at -= timedelta(days=2)
+        site.by_path[brief.path] = brief
+        link = f'<a rel="next" href="{brief.path}">Next</a>'
+        site.routes[first.path] = with_markup(site.article(first), link)
+    listed.stories[1].title = listed.stories[0].title
+    unlisted.routes[brief.path] = unlisted.article(unlisted.stories.pop())
+    visit(crawler.seeds(*sites), 0, 24, 24, 24)
+    assert not faults(crawler.table(), sites)
+
+
 def test_a_short_page_with_nothing_to_compare_it_with_is_looked_at_again(crawler):
     site = Newsroom(1, "/map.xml")
     [story] = site.stories
@@ -170,3 +185,16 @@ def test_a_short_page_with_nothing_to_compare_it_with_is_looked_at_again(crawler
     site.routes = {}
     visit(crawler, 2)
     assert not faults(crawler.table(), [site])
+
+
+def test_two_undated_stories_with_one_headline_that_a_sitemap_lists_stay_two(crawler):
+    site = Newsroom(2, "/map.xml")
+    first, second = site.stories
+    first.path, second.path, second.title = "/a/the-blotter/", "/a/the-blotter-2/", first.title
+    site.stamp = lambda story: ""
+    link = f'<a rel="next" href="{second.path}">Next</a>'
+    site.routes = {first.path: with_markup(site.article(first), link)}
+    site.routes[second.path] = site.article(second)
+    visit(crawler.seeds(site), 0, 2)
+    bodies = ["\n".join(story.paragraphs) for story in site.stories]
+    assert sorted(row["body"] for row in crawler.table()) == sorted(bodies)
