@@ -78,11 +78,14 @@ def _onward(walk: _News, page: ListPage) -> str | None:
         if walk.is_all_known and not walk.visit.is_deep and gaps.is_stubborn(gaps.in_news(memory)):
             return None
         walk.is_in_archive |= bool(page.older_page and not page.next_page)
+        memory.was_in_archive |= walk.is_in_archive
         return page.next_page or page.older_page
     if not walk.visit.is_deep or walk.is_in_archive:
         return None
     # Rows slip between pages while they are read, and a page may be a cache's old copy.
     read_once = min(memory.rows_read_once / len(page.entries) + 1, sweeps.PAGES_A_DAY)
+    if memory.was_in_archive and not page.next_page:
+        return page.older_page if walk.pages < read_once else None
     is_short = walk.pages < max(memory.depth or FIRST_VISIT_PAGES, read_once)
     is_covered = walk.is_below_floor and memory.floor and len(walk.passed) >= memory.floor.depth
     return page.next_page if walk.has_news or (is_short and not is_covered) else None
@@ -104,7 +107,9 @@ async def _finish(walk: _News, url: str, last: ListPage | None) -> None:
     else:
         gaps.note(memory, "unread", url, walk.pages + (last is None))
     if visit.is_deep and walk.joined and not visit.is_unfinished:
-        memory.rows_read_once = walk.new_rows
+        # What lies behind a feed that has overflowed today is still to be read again.
+        memory.rows_read_once = memory.rows_read_once if walk.is_in_archive else walk.new_rows
+        memory.was_in_archive = walk.is_in_archive
     if first.next_page:
         if walk.pages > 1 or not first.has_missed_pager:  # else only a press may lead on
             gaps.close(memory, "no_pager")

@@ -131,6 +131,8 @@ class SeedMemory:
     read_deep_at: float = 0
     # The new rows since then, and in that reading. It goes over their stretch a second time.
     rows_read_once: int = 0
+    # Whether some of them were on a feed's older pages.
+    was_in_archive: bool = False
     end: ListEnd | None = None
     # The top page when there was last no gap below it: its links, and whether it had a pager.
     top: list[str] = field(default_factory=list)

@@ -720,3 +720,20 @@ def test_news_that_a_look_at_the_lists_end_runs_into_leave_no_hole():
         site.visit()
         site.broken.clear()
     assert not (missing(site) or site.gaps())
+
+
+def test_the_older_pages_of_a_feed_that_has_overflowed_are_read_again_the_next_day():
+    site = Feed(8)
+    site.dates_by_clock = True
+    site.visit()
+    site.publish(4)
+    stale = site.page("/list/2")
+    site.publish(17)
+    site.broken["/list/2"] = lambda site, path: stale
+    site.visit()
+    site.broken = {}
+    for _ in range(3):
+        clock.jump(hours=25)
+        asked = site.visit()
+    assert not missing(site)
+    assert asked == ["/list/1"]
