@@ -6,7 +6,7 @@ from functools import partial
 
 from newscrawler.core.models import Article, DateHabits, KnownSheets, Link
 from newscrawler.core.urls import url_id
-from newscrawler.errors import NO_TEXT, NotAnArticle
+from newscrawler.errors import NotAnArticle
 from newscrawler.extraction.attachments import find_attachments
 from newscrawler.extraction.body import STUB, Body, find_body
 from newscrawler.extraction.body.blocks import Layout
@@ -23,8 +23,7 @@ from newscrawler.extraction.metadata.applied_rule import AppliedRule
 from newscrawler.extraction.metadata.candidates import Candidate, best
 from newscrawler.extraction.page import Page
 from newscrawler.extraction.paywalls import PAYWALL, without_offer
-from newscrawler.extraction.refusals import read_claims, refusal
-from newscrawler.extraction.walls import wall
+from newscrawler.extraction.refusals import continuation_refusal, read_claims, refusal
 from newscrawler.rules import ArticleRule, Rule
 from newscrawler.rules.selecting import Match
 
@@ -91,8 +90,10 @@ def read_page(
         body = bodies[0].value
     else:
         if continued:
-            _check_continuation(page, layout, body, facts)
-        elif reason := refusal(page, claims, layout, body, facts, files, is_linked=bool(hint)):
+            reason = continuation_refusal(page, claims, layout, body, facts)
+        else:
+            reason = refusal(page, claims, layout, body, facts, files, is_linked=bool(hint))
+        if reason:
             raise NotAnArticle(reason, applied.missed)
         body, is_cut = without_offer(page, body, facts.title)
         if is_cut and not body.lines:
@@ -134,12 +135,6 @@ def read_page(
         hidden_by=styles.hidden_in(body.lines),
     )
     return Reading(page, facts, layout, body, article)
-
-
-def _check_continuation(page: Page, layout: Layout, body: Body, facts: Metadata) -> None:
-    reason = wall(page, layout, body, dated=facts.is_dated)
-    if reason or not (body.lines or body.pictures):
-        raise NotAnArticle(reason or NO_TEXT)
 
 
 def _ruled_bodies(applied: AppliedRule, automatic: Body) -> list[Candidate[Body]]:

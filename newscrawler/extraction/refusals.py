@@ -141,6 +141,20 @@ def refusal(
     return None
 
 
+def continuation_refusal(
+    page: Page, claims: Claims, layout: Layout, body: Body, facts: Metadata
+) -> str | None:
+    """For a later page, which may have nothing but its text."""
+    dated = facts.is_dated
+    if reason := wall(page, layout, body, dated=dated):
+        return reason
+    if not body.lines:
+        return None if body.pictures else NO_TEXT
+    # A story may itself be a list, and so may a feed's text, which has no page around it.
+    is_unclaimed = not (dated or claims.story or facts.headline) and page.document.find("title")
+    return A_LIST if is_unclaimed and _is_one_of_many(layout, body) else None
+
+
 def _is_brief(layout: Layout, body: Body) -> bool:
     """A sentence under a headline is a story only where a list has linked to it as one."""
     if layout.headline is None or not body.lines or layout.headline >= body.lines[0].index:

@@ -198,3 +198,17 @@ def test_two_undated_stories_with_one_headline_that_a_sitemap_lists_stay_two(cra
     visit(crawler.seeds(site), 0, 2)
     bodies = ["\n".join(story.paragraphs) for story in site.stories]
     assert sorted(row["body"] for row in crawler.table()) == sorted(bodies)
+
+
+def test_a_page_of_teasers_in_place_of_a_second_page_is_not_appended(crawler):
+    site = Newsroom(6)
+    long = next(story for story in site.stories if story.number % 6 == 0)
+    teasers = "".join(
+        f'<article><h2><a href="{it.path}">{it.title}</a></h2><p>{it.paragraphs[0]}</p></article>'
+        for it in site.stories
+    )
+    site.routes[site.second_page(long)] = site.frame("Home", teasers)
+    visit(crawler.seeds(site), 0)
+    site.routes = {}
+    visit(crawler, 2, 24)
+    assert not faults(crawler.table(), [site])
