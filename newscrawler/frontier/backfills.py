@@ -20,6 +20,7 @@ VISITS_TO_BELIEVE_AN_END = 3
 # The least time before the end of a list is looked at again: any list's, and one that grows there.
 _END_PAUSE, _GROWING_END_PAUSE = 1800, 300
 _LATE = 600
+_MISSING = (404, 410)
 
 
 def first_visit(due_since: float | None = None) -> Backfill:
@@ -45,16 +46,17 @@ async def resume(visit: Visit, goal: Backfill) -> bool:
     """False if the backfill has to start from the top, as it does when its page is gone."""
     if not (url := goal.resume_at):
         return False
+    is_missing = False
     try:
         page = await walks.read_later_page(visit, tokens.renewed(visit.memory, url), visit.seed.url)
     except Failed as failure:
         if not _is_believed(visit.memory, url, failure):
             raise
-        page = None
+        page, is_missing = None, failure.status in _MISSING
     if page:
         await walk_back(visit, goal, page, None)
     elif goal.resume_at_was_dead:
-        _suspend(visit.memory, goal)
+        _suspend(visit.memory, goal, is_missing=is_missing)
         await visit.commit()
     else:
         return False
@@ -93,12 +95,14 @@ async def _note_dead_end(walk: Walk, goal: Backfill, before: ListPage, failure: 
     goal.resume_at_was_dead = walk.joined and _may_end_the_list(failure)
     is_believed = _is_believed(memory, url, failure)
     is_short = len(before.entries) < len(memory.top or walk.first.entries)
-    if not (_may_end_the_list(failure) and (failure.status in (404, 410) or is_short)):
+    is_missing = failure.status in _MISSING
+    memory.pager_overshoots |= is_missing and is_short
+    if not (_may_end_the_list(failure) and (is_short or (is_missing and memory.pager_overshoots))):
         gaps.note(memory, "unread", url)
     elif (gap := gaps.in_backfill(memory)) and url_id(gap.url) in walk.urls - {url_id(url)}:
         gaps.close(memory, "unread")  # it has been read on the way here
     if is_believed:
-        _suspend(memory, goal)
+        _suspend(memory, goal, is_missing=is_missing)
     await walk.finish()
 
 
@@ -153,12 +157,20 @@ async def _reach_end(walk: Walk, goal: Backfill, last: ListPage, url: str | None
     await walk.finish()
 
 
-def _suspend(memory: SeedMemory, goal: Backfill, has_pager: bool = True) -> None:
-    """The list seems to end here. Look again, at growing intervals up to a day."""
+def _suspend(
+    memory: SeedMemory, goal: Backfill, *, has_pager: bool = True, is_missing: bool = False
+) -> None:
+    """The list seems to end here. Look again, at growing intervals up to a day.
+
+    `is_missing` if the site says that there is no such page, which is believed after a day.
+    """
     now, gap = time.time(), gaps.in_backfill(memory)
+    if gap and is_missing and now - gap.since > DAILY:
+        gaps.close(memory, "unread")
+        memory.pager_overshoots, gap = True, None
     goal.ended_at = goal.ended_at or now
     pause = min(max(now - goal.ended_at, _END_PAUSE), DAILY)
-    if gap and now - gap.since < DAY:
+    if gap and not is_missing and now - gap.since < DAY:
         pause = 0
     elif goal.is_oldest_first:
         pause = _GROWING_END_PAUSE

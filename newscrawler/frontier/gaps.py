@@ -37,6 +37,11 @@ def in_backfill(memory: SeedMemory) -> Gap | None:
     return next((gap for gap in memory.gaps if gap.kind == "unread" and not gap.page), None)
 
 
+def age(memory: SeedMemory, kind: GapKind) -> float:
+    """In seconds, of the oldest gap of this kind. 0 if there is none."""
+    return max((time.time() - gap.since for gap in memory.gaps if gap.kind == kind), default=0)
+
+
 def is_stubborn(gap: Gap | None) -> bool:
     """Whether to go back to it once a day, and no longer on every visit."""
     return gap is not None and gap.visits > 50 and time.time() - gap.since > DAY

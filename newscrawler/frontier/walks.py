@@ -9,7 +9,7 @@ from newscrawler.core.entries import DAY, Entry, ListPage
 from newscrawler.core.models import Link
 from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
-from newscrawler.frontier import stand_ins, tokens
+from newscrawler.frontier import gaps, stand_ins, tokens
 from newscrawler.frontier.visit import Visit, mark_read
 from newscrawler.storage import stories
 from newscrawler.storage.links import Sighting
@@ -55,6 +55,8 @@ class Walk:
         self.pages += 1
         self.urls.add(url_id(page.url))
         self._note_end(page)
+        if self.source and self.pages <= 2:
+            self._note_cut_top(page)
         if self.pages > 1 and _is_same_feed(page, self.first):
             self.is_in_overlap = False
             return []
@@ -95,6 +97,19 @@ class Walk:
             # A full page with its pager, days on, shows a new template and no trouble.
             has_lasted = time.time() > memory.left_open_since + 2 * DAY
             memory.writes_end = not has_lasted or self.is_cut_short(page)
+
+    def _note_cut_top(self, page: ListPage) -> None:
+        """A first visit has no earlier top page to tell it how this one ends, or how long it is."""
+        memory, first = self.visit.memory, self.first
+        may_be_habit = first.kind == "page" and not memory.writes_end
+        lasted = gaps.age(memory, "cut_off")
+        if not first.is_cut_off or (may_be_habit and lasted > stand_ins.SECONDS):
+            gaps.close(memory, "cut_off")
+        elif not memory.top:
+            lacks_pager = not (first.next_page or memory.writes_end)
+            lacks_rows = not page.is_cut_off and len(first.entries) < len(page.entries)
+            if lacks_pager or lacks_rows:
+                gaps.note(memory, "cut_off", first.url)
 
     def is_cut_short(self, page: ListPage) -> bool:
         """Whether the transfer seems to have cost it rows or its pager."""

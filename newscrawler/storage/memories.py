@@ -97,7 +97,8 @@ class VisitHistory:
 # unread: this list page could not be read, so stories may lie on or behind it.
 # overflow: this feed or sitemap had moved on by more than its length, and has no older pages.
 # no_pager: the same of a page with no link to the next, or it says that more pages follow.
-GapKind = Literal["unread", "overflow", "no_pager"]
+# cut_off: the top page has lacked its end from the first visit on.
+GapKind = Literal["unread", "overflow", "no_pager", "cut_off"]
 
 
 @dataclass
@@ -123,6 +124,8 @@ class SeedMemory:
     # The later list page that last gave nothing, and on how many visits it has.
     dead_end: str | None = None
     dead_end_visits: int = 0
+    # Whether its last page has been seen to link to one that is not there.
+    pager_overshoots: bool = False
     # When the latest visits in a row found no list on the seed's own page.
     blank_at: list[float] = field(default_factory=list)
     started_at: float | None = None

@@ -737,3 +737,13 @@ def test_the_older_pages_of_a_feed_that_has_overflowed_are_read_again_the_next_d
         asked = site.visit()
     assert not missing(site)
     assert asked == ["/list/1"]
+
+
+def test_a_pager_that_is_known_to_point_past_its_end_leaves_no_gap_at_a_full_page():
+    site = sort(Paged(15), "oldest")
+    site.repeats_last_page, site.broken = True, {"/list/3": 404, "/list/4": 404}
+    site.visit()
+    site.publish(15)
+    del site.broken["/list/3"]
+    clock.jump(hours=1)
+    assert "/list/4" in site.visit() and not site.gaps()

@@ -16,7 +16,7 @@ from tests.support.archive import connected
 from tests.support.newsroom import Newsroom
 from tests.support.repositories import Repository
 from tests.support.runner import PATIENCE
-from tests.support.server import Reply, Site, png
+from tests.support.server import NOT_FOUND, Reply, Site, png
 from tests.support.sites import Blog, Desk, story_page
 from tests.support.warm import WarmRunner, hurry_until
 
@@ -250,3 +250,44 @@ def test_a_missed_pager_is_reported_from_the_first_visit_until_it_is_found(crawl
         clock.jump(hours=2)
     assert len(crawler.table()) == 14
     status(crawler, 0)
+
+
+@pytest.mark.parametrize("mishap", ["404", "cut off", "cut off below a pager"])
+def test_a_first_visit_that_left_stories_out_is_not_healthy(crawler, mishap):
+    site = Newsroom(14)
+    body = site.page(site.seed_path).body
+    if mishap == "404":
+        site.routes[f"{site.seed_path}?page=2"] = NOT_FOUND
+    else:
+        head = b'<link rel="next" href="?page=2">' * ("pager" in mishap)
+        half = body[: body.index(site.stories[-5].path.encode())].replace(
+            b"<title", head + b"<title"
+        )
+        site.routes[site.seed_path] = Reply(stream=lambda: [half])
+    crawler.seeds(site)
+    for _ in range(4):
+        crawler.crawl()
+        [seed] = status(crawler, 3)["seeds"]
+        assert seed["state"] == "incomplete" and len(seed["gaps"]) == 1 and seed["stored"] < 14
+        clock.jump(hours=1)
+    site.routes = {}
+    clock.jump(hours=1)
+    crawler.crawl()
+    assert [seed["stored"] for seed in status(crawler, 0)["seeds"]] == [14]
+
+
+@pytest.mark.parametrize("habit", ["points past its end", "never closes its HTML"])
+def test_what_a_whole_list_does_for_good_is_no_gap_after_a_day(crawler, habit):
+    def top():
+        body = site.page(site.seed_path).body
+        if habit == "never closes its HTML":
+            return Reply(stream=lambda: [body.partition(b"</div>")[0]])
+        return Reply(body.replace(b"</ul>", b'</ul><a rel="next" href="?page=2">Older</a>'))
+
+    site = Newsroom(5)
+    site.routes[site.seed_path] = top
+    crawler.seeds(site).crawl()
+    for hours in (1, 24, 24):
+        clock.jump(hours=hours)
+        crawler.crawl()
+        assert hours == 1 or codes(crawler) == {site.seed: "ok"}

@@ -32,6 +32,7 @@ REASONS = {
     "some_waiting": "Stories that are waiting for another try: {count}.",
     "doubted": "Its page is waiting for another look ({detail}).",
     "gap_unread": "A page of its list could not be read, so stories may be missing: {url}",
+    "gap_cut_off": "Its list seems to be cut off, so stories may be missing: {url}",
     "gap_overflow": (
         "Its feed or sitemap moved on by more than its length between visits, "
         "so stories may be missing: {url}"
