@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from urllib.parse import urlsplit
 
 from turbohtml import Document, Element
@@ -9,8 +10,8 @@ from w3lib.encoding import html_to_unicode
 
 from newscrawler.core.markup import base_url, parse
 from newscrawler.core.query_encoding import with_encoded_query
-from newscrawler.core.script_redirects import script_target
-from newscrawler.core.urls import absolute_url
+from newscrawler.core.script_redirects import MAY_LEAVE, script_target
+from newscrawler.core.urls import absolute_url, origin_of
 
 _REFRESH = re.compile(
     r"""\s*+([\d.]++)(?:\s*+[;,]|\s)\s*+(?>url\s*+=\s*+|)(?:"([^"]++)|'([^']++)|([^"'].*))""",
@@ -21,6 +22,11 @@ _AT_ONCE = 1
 # Of text outside links, in UTF-8: "This page has moved", and a footer.
 _STUB_BYTES = 400
 _NOT_SHOWN = "script, style, noscript, template, title, a, nav, header, footer"
+_MOUNTS = "#app, #root, #__next, #__nuxt, [ng-app], [v-cloak]"
+_CONTAINERS, _MOST_PLACES = ("div", "main", "section", "article"), 100
+# A number or a slug, and none of the words by which a page for browsers without scripts is named.
+_NAMES_A_STORY = re.compile(r"\d|\w-\w++-\w")
+_NAMES_A_FALLBACK = re.compile(r"(?i)script|(?:\b|_|no)js(?![a-z])|browser|unsupported|fallback")
 
 
 def redirect_target(
@@ -30,10 +36,12 @@ def redirect_target(
     encoding, text = html_to_unicode(content_type, body, url=url)
     document = parse(text, url)
     base = base_url(document, url)
-    refreshes, fallbacks = (_refreshes(document, it) for it in (False, True))
+    refreshes = _refreshes(document, in_noscript=False)
     scripts = [each.text for each in document.select("script:not([src])") if _is_code(each)]
-    # A page that its scripts draw has a fallback for browsers without them, which is no redirect.
-    is_drawn = document.select_one("script[src]") and "location" not in "".join(scripts)
+    in_noscript = (_link_in(each, longest_delay) for each in _refreshes(document, in_noscript=True))
+    onward = next(filter(None, in_noscript), None)
+    if onward and _is_fallback(onward, document, scripts):
+        onward = None
     on_load = "".join(each.attr("onload") or "" for each in document.select("body"))
     is_stub, query = _is_stub(document), urlsplit(url).query
 
@@ -43,11 +51,31 @@ def redirect_target(
         yield from (_link_in(each, longest) for each in refreshes)
         if is_stub:
             yield from (script_target(script, on_load, query) for script in ("", *scripts))
-            yield from (_link_in(each, longest) for each in fallbacks if not is_drawn)
+            yield onward
 
     link = next(filter(None, links()), None)
     target = absolute_url(base, with_encoded_query(link, encoding)) if link else None
     return target if target != absolute_url(url, "") else None
+
+
+def _is_fallback(link: str, document: Document, scripts: list[str]) -> bool:
+    """Whether scripts draw the page, so that only a browser without them is sent to the link."""
+    has_external = document.select_one("script[src]")
+    if not (scripts or has_external) or MAY_LEAVE.search("".join(scripts)):
+        return False
+    if document.select_one(_MOUNTS):
+        return True
+    shown = {it.attr("href") for it in document.select("a") if not it.closest("noscript")}
+    if link in shown or not has_external:
+        return False
+    name = link.removeprefix(origin_of(link))
+    is_a_story = _NAMES_A_STORY.search(name) and not _NAMES_A_FALLBACK.search(name)
+    return not is_a_story or _has_an_empty_place(document)
+
+
+def _has_an_empty_place(document: Document) -> bool:
+    places = (it for it in document.select("body *") if it.tag in _CONTAINERS or "-" in it.tag)
+    return any(not it.text.strip() for it in islice(places, _MOST_PLACES))
 
 
 def _is_code(script: Element) -> bool:

@@ -25,6 +25,14 @@ _REDIRECT = re.compile(
     (?=\s*(?:[;)}},]|\Z)|[ ]*\n\s*\w)""",
     re.VERBOSE,
 )
+_OPEN = re.compile(
+    rf'(?<![\w$.])(?:(?:window|self|top|parent)\.)*open\s*\(\s*{_VALUE}\s*,\s*"(?P<frame>\d+)"'
+)
+_OWN_FRAMES = ("_self", "_top", "_parent")
+# Far quicker than reading a script, and true of every one that redirects.
+MAY_LEAVE = re.compile(
+    r"""location(?:(?:\.href)?\s*=[^=]|\.(?:replace|assign)\s*\()|_(?:self|top|parent)["'`]"""
+)
 _TIMED_CODE = re.compile(r'(?<![\w$])(?:window\.)?set(?:Timeout|Interval)\s*\(\s*"(\d+)"')
 _CONDITION = re.compile(r"\b(?:if|else|switch|case|catch|while|for)\b|\?|&&|\|\|")
 _COMPARED = re.compile(r"\bif\s*\(\s*(?:--)?([\w$]+)(?:--)?\s*[<>=!]{1,3}\s*-?[01]\s*\)")
@@ -44,7 +52,7 @@ def script_target(source: str, page_start: str = "", query: str = "") -> str | N
 
     `query` is that of the page's own address, which a script may hand on.
     """
-    if "location" not in source + page_start or len(source) > _LONGEST:
+    if len(source) > _LONGEST or not MAY_LEAVE.search(source + page_start):
         return None
     return next(_Script(f"{source}\n;{page_start}").targets(query), None)
 
@@ -53,7 +61,7 @@ class _Script:
     def __init__(self, source: str) -> None:
         self._strings: list[str] = []
         self.code = _STRING_OR_COMMENT.sub(self._set_aside, source)
-        if "location" in self.code:
+        if "location" in self.code or "open" in self.code:
             self._settle_conditions()
 
     def _settle_conditions(self) -> None:
@@ -87,6 +95,10 @@ class _Script:
         for found in redirects:
             if self._always_runs(found.start()) and (target := self._value(found)):
                 yield f"{target}?{query}" if query and found["query"] else target
+        for found in list(_OPEN.finditer(self.code))[:_MOST_CALLS]:
+            is_in_place = self._string(found["frame"]) in _OWN_FRAMES
+            if is_in_place and self._always_runs(found.start()) and (target := self._value(found)):
+                yield target
         for found in list(_TIMED_CODE.finditer(self.code))[:_MOST_CALLS]:
             if self._always_runs(found.start()):
                 yield from _Script(self._string(found[1])).targets(query)

@@ -12,6 +12,7 @@ from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.redirect import BaseRedirectMiddleware, RedirectMiddleware
 from scrapy.http import HtmlResponse, Response
 
+from newscrawler.core.script_redirects import MAY_LEAVE
 from newscrawler.core.urls import absolute_url
 from newscrawler.downloads.compat import Redirecting
 from newscrawler.downloads.requests import referer_for
@@ -30,7 +31,7 @@ _DELAY_AND_ADDRESS = re.compile(rb"[\d.](?:\s*+[;,]|\s)\s*+'?[^\s\"'>]")
 _LINK_OR_REFRESH = re.compile(
     rb"<(?:/a>|(?=(?i:meta[\s/][^<>]*?quiv\s*+=\s*+[\"']?refresh))([^<>]*+))"
 )
-_SETS_LOCATION = re.compile(rb"location(?:(?:\.href)?\s*=[^=]|\.(?:replace|assign)\s*\()")
+_MAY_LEAVE = re.compile(MAY_LEAVE.pattern.encode())
 
 
 def _link_in(header: bytes) -> str:
@@ -116,4 +117,4 @@ def might_redirect(body: bytes) -> bool:
             return True
         if (links := links + (not tag[1])) == _FEW:
             return False
-    return body.count(b"</p>") < _FEW and bool(_SETS_LOCATION.search(body))
+    return body.count(b"</p>") < _FEW and bool(_MAY_LEAVE.search(body))

@@ -15,6 +15,7 @@ URL = "http://example.org/a/1"
 TEXT = "<p>The council met on Tuesday and argued about the bridge for three hours.</p>" * 12
 MENU = "<a href='/desk'>A desk of the paper</a>" * 40
 META = '<meta http-equiv="refresh" content="0;url=/to">'
+TRACKER = '<script src="/count.js"></script>'
 
 
 def script(code):
@@ -55,6 +56,9 @@ def target(page, header=None, encoding="utf-8"):
             "var n = 5; setInterval(tick, 1000)"
         ),
         script('if (/iPhone/.test(navigator.userAgent)) { location = "/m" } location = "/to"'),
+        script('window.open("/to", "_self")'),
+        script("var to = '/to'; setTimeout(function () { open(to, '_top', '') }, 10)"),
+        f"<noscript>{META}</noscript>{TRACKER}<div id=ad></div><a href=/to>Go on</a>",
     ],
 )
 def test_a_page_that_leads_on_is_followed(page):
@@ -69,6 +73,13 @@ def test_a_page_that_leads_on_is_followed(page):
         '<meta http-equiv="refresh" content="60;url=/a/1?again">' + TEXT,
         f"<noscript>{META}</noscript>{TEXT}",
         f"<noscript>{META}</noscript><div id=app></div><script src=app.js></script>",
+        f"<noscript>{META}</noscript><div id=app></div>{TRACKER}" + script("log(location.href)"),
+        f"<noscript>{META}</noscript><div id=app></div>" + script("app.append(story)"),
+        f"<body><noscript>{META}<a href=/to>Go on</a></noscript>{TRACKER}",
+        f"<noscript>{META}</noscript><div id=app><a href=/to>Plain edition</a></div>{TRACKER}",
+        script('window.open("/m")'),
+        script('window.open("/m", "_blank"); request.open("/m", "_self")'),
+        script('if (phone) window.open("/m", "_self")'),
         f"<!-- {META} -->",
         script('if (/Android/.test(navigator.userAgent)) location.href = "/m";') + TEXT,
         script('if (screen.width < 700) { track(); location.replace("/m") }'),
@@ -89,6 +100,24 @@ def test_a_page_that_leads_on_is_followed(page):
 )
 def test_any_other_is_not(page):
     assert target(page) is None
+
+
+@pytest.mark.parametrize(
+    ("link", "body", "is_followed"),
+    [
+        ("/news/7041.html", "Redirecting…", True),
+        ("/news/harbour-bridge-reopens/", "", True),
+        ("/news/7041.html", "<div class=page><div id=view></div></div>", False),
+        ("/news/7041.html", "<div id=root>Loading…</div>", False),
+        ("/news/7041.html", "<story-view></story-view>", False),
+        ("/a/1?nojs=1", "", False),
+        ("/help/turn-on-javascript", "", False),
+        ("/sorry.html", "", False),
+    ],
+)
+def test_a_stub_may_load_a_script_beside_its_noscript_redirect(link, body, is_followed):
+    page = f"<noscript>{META.replace('/to', link)}</noscript>{TRACKER}<body>{body}"
+    assert target(page) == (f"http://example.org{link}" if is_followed else None)
 
 
 def test_a_script_hands_on_the_pages_query():
@@ -122,7 +151,7 @@ def test_no_page_breaks_the_reader(pieces):
 
 
 def test_a_crawl_gets_every_story(crawler):
-    site = Blog(10)
+    site = Blog(12)
     paths, moved = [story.path for story in site.stories], {}
     pages = [site.get(path) for path in paths]
     size = len(pages[2].body)
@@ -140,6 +169,10 @@ def test_a_crawl_gets_every_story(crawler):
         "/full/6": Reply(script('location.assign("/full/6")').encode()),
         "/full//7": redirect("/full//7"),
         "/full/8?c=%D0%C2": redirect("/full/8?c=" + "新".encode("gbk").decode("latin-1")),
+        "/full/9": Reply(script('window.open("/full/9", "_self")').encode()),
+        "/full/10": Reply(
+            f"<noscript>{META.replace('/to', '/full/10')}</noscript>{TRACKER}".encode()
+        ),
     }
     for path, page, (to, stub) in zip(paths[5:], pages[5:], stubs.items(), strict=False):
         site.routes |= {path: stub, to: page}
