@@ -19,7 +19,7 @@ from newscrawler.core.identity import (
 )
 from newscrawler.core.models import Article
 from newscrawler.core.sites import site_key
-from newscrawler.core.traits import Fit, may_be_a_stub, traits_of
+from newscrawler.core.traits import Fit, form_key, may_be_a_stub, traits_of
 from newscrawler.core.urls import clean_url, url_id
 from newscrawler.errors import Failed, Refused
 from newscrawler.frontier import doubts, looks, moves
@@ -76,6 +76,9 @@ class NewStory(Story):
         self.pages.append(article)
 
     async def _weigh(self, page: Fetched, article: Article) -> None:
+        section = self.site.memory.section(self.seed.id)
+        if not (page.redirects or section.has_direct_links):
+            self.site.note_section(self.seed.id, section._replace(has_direct_links=True))
         await self._require_belief(page, article)
         # Sent on to another link of the list, whose story may be written to the same form.
         if page.redirects and url_id(page.url) in self.site.peers:
@@ -84,6 +87,20 @@ class NewStory(Story):
                 self._doubt_as_copy(doubts.A_MIX_UP)
             elif self.traits.fit is not Fit.SAME_TITLE and self._is_beside(other):
                 self._doubt_as_copy(doubts.A_COPY)
+        elif self._may_be_astray(page) and not await self._is_stored(page.url):
+            self._outlast(doubts.A_STRAY)
+
+    def _may_be_astray(self, page: Fetched) -> bool:
+        """Whether a link that no row bears out was sent to an address like another story's."""
+        if not (page.redirects and self.traits.fit is Fit.UNKNOWN):
+            return False
+        # A story whose slug has changed is sent on for good.
+        is_odd = page.is_detour or form_key(page.url) == form_key(self.queued.link.url)
+        is_unusual = self.site.memory.section(self.seed.id).has_direct_links
+        return is_odd and is_unusual and self._is_beside({"url": page.url})
+
+    async def _is_stored(self, url: str) -> bool:
+        return bool(await self.tools.store.run(stories.stored_id, url_id(url)))
 
     @property
     def _has_been_doubted_as_copy(self) -> bool:

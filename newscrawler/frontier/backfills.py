@@ -188,6 +188,8 @@ async def _take(walk: Walk, goal: Backfill, page: ListPage, entries: list[Entry]
     if walk.pages == 1:
         _look_at_first_page(walk, goal, entries)
     goal.is_oldest_first |= goal.is_at_end and is_oldest_first(entries)
+    if 1 < walk.pages <= FIRST_VISIT_PAGES:  # one short page has too few rows to tell
+        goal.is_oldest_first |= is_oldest_first([*walk.first.entries, *walk.lower_rows])
     stand_ins.learn_shapes(memory, page)
     crosses = walk.floor_position(entries, seen) is not None
     if not (walk.joined or until):

@@ -60,10 +60,11 @@ A_COPY = Reason("the same story as at another address", _A_DAY)
 # Posted twice, or one of several notices of a day that have one headline.
 A_DOUBLE = replace(A_COPY, patience=_AN_HOUR)
 A_MIX_UP = Reason("the same story as at an address that was listed for another", _THREE_DAYS)
+A_STRAY = Reason("a redirect to what seems to be another story", _A_DAY)
 # In place of a stored story.
 ANOTHERS = Reason("the text of another story")
 OFF_ITS_HEADLINE = Reason("a text that has nothing to do with its headline", _A_DAY)
-COPIES = (A_COPY, A_DOUBLE, A_MIX_UP, ANOTHERS)
+COPIES = (A_COPY, A_DOUBLE, A_MIX_UP, A_STRAY, ANOTHERS)
 # These say nothing of whether a stored story is still there.
 PASSING = (CUT_OFF, LEFT_OPEN, A_NOTICE, ANOTHERS, OFF_ITS_HEADLINE)
 

@@ -58,6 +58,8 @@ class Section(NamedTuple):
     date_orders: Sequence[Order] = ()
     # Whether a page of it has had the end of its markup, and not just a length.
     writes_end: bool = False
+    # Whether a link of it has given a page with no redirect.
+    has_direct_links: bool = False
 
 
 class Sheet(NamedTuple):

@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 
 import pytest
 
+from tests.support import clock
+from tests.support.newsroom import Newsroom
 from tests.support.runner import PATIENCE, story_urls, wait_until
 from tests.support.server import NOT_FOUND, Reply
 from tests.support.sites import Blog, Bulletin, Desk, Portal, Shell, Wire, story_page
@@ -189,3 +191,23 @@ def test_a_seed_that_rests_between_visits_goes_on_from_what_it_knew(crawler):
             hurry_until(lambda count=count: len(crawler.lines()) == count)
             site.publish()
     assert all(site.paths().count(story.path) == 1 for story in site.stories[:4])
+
+
+@pytest.mark.parametrize("count", [18, 38])
+@pytest.mark.parametrize("rows", ["dated", "by the day", "undated"])
+def test_short_pages_show_together_that_a_list_is_oldest_first(crawler, monkeypatch, rows, count):
+    monkeypatch.setattr("tests.support.newsroom.PER_PAGE", 5)
+    site = Newsroom(0)
+    for age in range(count, 0, -1):
+        site.publish(clock.now(site.zone) - timedelta(hours=12 * age))
+    site.live = lambda: site.stories[::-1]
+    if rows != "dated":
+        site.stamp = lambda story: (
+            f"<span>{story.published_at:%Y-%m-%d}</span>" * (rows != "undated")
+        )
+    crawler.seeds(site).crawl("recheck=false")
+    for _ in range(2):
+        new = [site.url(site.publish()) for _ in range(3)]
+        clock.jump(minutes=20)
+        crawler.crawl("recheck=false")
+        assert set(new) <= set(crawler.urls())

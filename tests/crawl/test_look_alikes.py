@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import clock, released
 from tests.support.newsroom import Newsroom, faults
-from tests.support.server import Reply
+from tests.support.server import Reply, redirect
 
 pytestmark = pytest.mark.slow
 
@@ -211,4 +211,50 @@ def test_a_page_of_teasers_in_place_of_a_second_page_is_not_appended(crawler):
     visit(crawler.seeds(site), 0)
     site.routes = {}
     visit(crawler, 2, 24)
+    assert not faults(crawler.table(), [site])
+
+
+@pytest.mark.parametrize("has_pager", [True, False], ids=["stored whole", "stored in two"])
+def test_recheck_all_takes_in_a_second_page_that_a_sitemap_listed(crawler, needs, has_pager):
+    needs(released.whats_missing())
+    site = Newsroom(3, "/map.xml")
+    story = site.stories[-1]
+    row = f"<url><loc>{site.origin}{site.second_page(story)}</loc></url>"
+    listed = with_markup(site.page("/map.xml"), row, "<url>")
+    site.routes["/map.xml"] = replace(listed, body=f"<urlset>{row}</urlset>".encode())
+    old = released.runner_like(crawler).seeds(site)
+    old.crawl()
+    site.routes["/map.xml"] = listed
+    if not has_pager:
+        site.routes[story.path] = site.article(
+            replace(story, number=1, paragraphs=story.paragraphs[:3])
+        )
+    old.crawl()
+    assert len(crawler.seeds(site).lines()) == 4
+    site.routes.pop(story.path, None)
+    visit(crawler, 24 * 10, arguments=["recheck=all"])
+    assert not faults(crawler.table(), [site])
+    visit(crawler, 24)
+    assert not faults(crawler.table(), [site])
+
+
+@pytest.mark.parametrize("status", [301, 302])
+def test_an_unlisted_story_that_a_bare_link_is_sent_to_for_an_hour_is_not_stored(crawler, status):
+    site = Newsroom(5, "/map.xml")
+    unlisted = site.stories.pop(0)
+    site.routes[site.stories[0].path] = redirect(unlisted.path, status)
+    visit(crawler.seeds(site), 0, 1)
+    site.routes = {}
+    visit(crawler, 1, 24)
+    assert not faults(crawler.table(), [site])
+
+
+@pytest.mark.parametrize(("moved", "pauses"), [(1, [0, 24]), (2, [0])], ids=["one", "all"])
+def test_a_bare_link_that_always_leads_to_another_number_gives_its_story(crawler, moved, pauses):
+    site = Newsroom(2, "/map.xml")
+    site.routes["/map.xml"] = site.page("/map.xml")
+    for story in site.stories[:moved]:
+        old, story.path = story.path, story.path.replace("/70", "/80")
+        site.routes[old], site.by_path[story.path] = redirect(story.path), story
+    visit(crawler.seeds(site), *pauses)
     assert not faults(crawler.table(), [site])
