@@ -12,7 +12,7 @@ from newscrawler.core.entries import epoch
 from newscrawler.core.identity import are_kin, as_article, is_copy
 from newscrawler.core.seeds import Seed
 from newscrawler.core.utils import md5
-from newscrawler.frontier import moves
+from newscrawler.frontier import moves, whole_pages
 from newscrawler.storage import pages, rechecks, records, stories
 from newscrawler.storage.connection import Row
 from newscrawler.storage.ordering import seed_key
@@ -47,7 +47,9 @@ class Audit:
         watches = rechecks.load(connection, [story["url_id"] for story in batch])
         for story in batch:
             merged = self._forget_merged_links(connection, story["url_id"])
-            if original := self._original_of(story) or self._other_edition(connection, story):
+            original = self._original_of(story) or self._other_edition(connection, story)
+            # Of a story and the page that it is part of, the page is the one to go.
+            if original and original != whole_pages.page_id(story["url"]):
                 moves.merge(connection, self.folder, story, original)
                 continue
             if not (watch := watches.get(story["url_id"])):

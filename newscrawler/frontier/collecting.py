@@ -11,7 +11,7 @@ from newscrawler.core.entries import Entry
 from newscrawler.core.models import Link
 from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import url_id
-from newscrawler.frontier import looks, tokens
+from newscrawler.frontier import looks, tokens, whole_pages
 from newscrawler.frontier.arrivals import NewStory
 from newscrawler.frontier.audit import Audit
 from newscrawler.frontier.claims import Claims
@@ -39,6 +39,8 @@ class Collector:
         self._retired: asyncio.Task[Sequence[str]] | None = None
         self._retired_at = 0.0
         self._heirs: set[str] = set()
+        # The seeds under audit whose lists have yet to be read.
+        self._audited: set[str] = set()
 
     def unlisted(self, url: str) -> Story:
         """A story that no list has led to."""
@@ -73,11 +75,15 @@ class Collector:
         audit, run = Audit(seed, since, self._tools.folder), self._tools.store.run
         while stored := await run(audit.next_stories):
             await run(audit.reopen, stored)
+        self._audited.add(seed.id)
 
     async def look_again(self, seed: Seed, at_once: int) -> bool:
         """At every story that is due by now. True if that has put a link back in the queue."""
         began, has_queued = time.time(), False
         await self._take_over(seed)
+        if seed.id in self._audited:
+            self._audited.remove(seed.id)
+            await self._tools.store.run(whole_pages.take_out, self._tools.folder, seed.url)
         while due := await self._tools.store.run(rechecks.due, seed.id, began, at_once):
             memory = await self._tools.store.run(memories.load_seed, seed.id)
             async with asyncio.TaskGroup() as tasks:

@@ -6,7 +6,7 @@ import pytest
 
 from newscrawler.core.urls import url_id
 from newscrawler.discovery import discover
-from tests.support import clock
+from tests.support import clock, released
 from tests.support.server import Reply
 from tests.support.sites import Blog, Desk
 
@@ -107,3 +107,41 @@ def test_a_token_is_learnt_and_a_listed_link_is_tried_until_it_works(any_crawler
     assert sorted(path.partition("?")[2] for path in asked) == sorted(
         ["visit=token0", "visit=token1"] * 3
     )
+
+
+def briefs(crawler, listed, layout=LAYOUTS[1]):
+    """A page of three stories, of which the release has made one."""
+    site = Desk()
+    parts = "".join(layout.format(n=n, title=TITLES[n], text=TEXTS[n]) for n in range(3))
+    page = f"<title>Briefs</title><article><h1>Briefs</h1>{parts}</article>"
+    site.routes["/briefs.html"] = Reply(page.encode())
+    for n in range(listed):
+        site.add(f"{site.origin}/briefs.html#n{n}", details=f"<title>{TITLES[n]}</title>")
+    released.runner_like(crawler).seeds(site).crawl()
+    assert crawler.urls() == [f"{site.origin}/briefs.html"]
+    clock.jump(days=10)
+    return site
+
+
+@pytest.mark.parametrize(("layout", "earlier_runs"), [(LAYOUTS[0], 1), (LAYOUTS[1], 0)])
+def test_recheck_all_takes_out_a_page_that_stood_for_its_stories(
+    any_crawler, needs, layout, earlier_runs
+):
+    needs(released.whats_missing())
+    site = briefs(any_crawler, 3, layout)
+    for arguments in [()] * earlier_runs + [("recheck=all",), ()]:
+        any_crawler.crawl(*arguments)
+    assert {row["url"]: row["body"] for row in any_crawler.table()} == {
+        f"{site.origin}/briefs.html#n{n}:~:": TEXTS[n].strip() for n in range(3)
+    }
+
+
+@pytest.mark.parametrize("reason", ["has another story", "is listed itself"])
+def test_recheck_all_keeps_a_page_that_is_more_than_its_listed_parts(crawler, needs, reason):
+    needs(released.whats_missing())
+    site = briefs(crawler, 2 if reason == "has another story" else 3)
+    if reason == "is listed itself":
+        site.add(f"{site.origin}/briefs.html", details="<title>Briefs</title>")
+    crawler.crawl("recheck=all")
+    bodies = {row["url"]: row["body"] for row in crawler.table()}
+    assert TEXTS[2].strip() in bodies[f"{site.origin}/briefs.html"]
