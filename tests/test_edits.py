@@ -47,3 +47,24 @@ def test_the_spacing_of_chinese_is_no_edit(old, new, is_edit):
 def test_a_live_share_price_is_no_edit(old, new, is_edit):
     versions = (Article(URL, body="\n".join([f"{it} {TEXT[0]}", *TEXT[1:]])) for it in (old, new))
     assert bool(difference(*versions).lines) == is_edit
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "hours", "is_edit"),
+    [
+        ("Only 2 days left.", "Only 1 day left.", 23, False),
+        ("Only 9 days left.", "Only 3 days left.", 23, True),
+        ("Only 3 days left.", "Only 4 days left.", 23, True),
+        ("Only 3 days left.", "Only 0 days left.", 200, False),
+        ("Only 3 days left for 5 bids.", "Only 2 days left for 6 bids.", 24, True),
+        ("It opens in 2 days and 5 hours.", "It opens in 23 hours.", 30, False),
+        ("It opens in 2 days and 5 hours.", "It opens in 23 hours.", 20, True),
+        ("Bis zur Wahl sind es noch 12 Tage.", "Bis zur Wahl sind es noch 5 Tage.", 167, False),
+        ("距开幕还剩3天5小时。", "距开幕还剩3天4小时。", 1, False),
+        ("事故发生在23小时前。", "事故发生在2天前。", 25, False),
+        ("He was jailed for 3 days.", "He was jailed for 2 days.", 24, True),
+    ],
+)
+def test_a_span_that_moves_with_the_clock_is_no_edit(old, new, hours, is_edit):
+    versions = (Article(URL, body="\n".join([f"{TEXT[0]} {it}", *TEXT[1:]])) for it in (old, new))
+    assert bool(difference(*versions).after(hours * 3600).lines) == is_edit

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from html import unescape
 from itertools import pairwise
 
+from newscrawler.core.countdowns import time_between, timeless
 from newscrawler.core.dates import day_of, find_moment
 from newscrawler.core.models import Article
 from newscrawler.core.plain_text import tidy, width
@@ -58,6 +59,10 @@ class Difference:
     # Not among `lines`: each that is a label with a new number, with its `form_key`. Only the
     # site's other stories can tell a counter from a fee.
     renumbered: dict[int, int] = field(default_factory=dict)
+    # For a line whose countdown or age has moved: the least and most seconds that explain it.
+    ticked: dict[int, tuple[float, float]] = field(default_factory=dict)
+    # What the headline has gained or lost at its start and its end, if that is all.
+    affix: tuple[str, str] | None = None
 
     @property
     def lines(self) -> set[int]:
@@ -73,15 +78,18 @@ class Difference:
     def without(self, lines: set[int]) -> "Difference":
         """Less the lines that have these keys, or whose wordings do."""
         lines = lines | {key for key, wording in self.wording.items() if wording in lines}
-        return Difference(
-            self.is_retitled,
-            [pair for pair in self.reworded if lines.isdisjoint(pair)],
-            [key for key in self.added if key not in lines],
-            [key for key in self.removed if key not in lines],
-            self.was_cut_off,
-            self.wording,
-            self.renumbered,
+        return replace(
+            self,
+            reworded=[pair for pair in self.reworded if lines.isdisjoint(pair)],
+            added=[key for key in self.added if key not in lines],
+            removed=[key for key in self.removed if key not in lines],
         )
+
+    def after(self, seconds: float) -> "Difference":
+        """Less the lines that so much time has changed by itself."""
+        lines = {key for key, (least, most) in self.ticked.items() if least < seconds < most}
+        renumbered = {key: form for key, form in self.renumbered.items() if key not in lines}
+        return replace(self.without(lines), renumbered=renumbered)
 
 
 def overlap(one: str, other: str) -> float:
@@ -128,7 +136,9 @@ def difference(old: Article, new: Article, *, are_whole: bool = True) -> Differe
     """Else they are some of a story's pages, whose edges may be in the middle of its text."""
     before, after = own_title(old), own_title(new)
     found = Difference(is_retitled=bool(before and after and _as_typed(before) != _as_typed(after)))
+    found.affix = _affix(before or "", after or "") if found.is_retitled else None
     removed, added = _only_in(old, new), _only_in(new, old)
+    found.ticked = _ticked(removed[:_MOST_PAIRED], added[:_MOST_PAIRED])
     last = old.body.rpartition("\n")[2]
     found.was_cut_off = (
         len(new.body) > len(old.body)
@@ -163,6 +173,19 @@ def difference(old: Article, new: Article, *, are_whole: bool = True) -> Differe
     } | counters
     found.reworded += _moved(old, new)
     return found
+
+
+def _affix(one: str, other: str) -> tuple[str, str] | None:
+    shorter, longer = sorted((one, other), key=len)
+    prefix, kept, suffix = longer.partition(shorter)
+    is_set_off = not (prefix[-1:].isalnum() or suffix[:1].isalnum())
+    return (prefix, suffix) if kept and is_set_off and width(prefix + suffix) > 2 else None
+
+
+def _ticked(removed: list[str], added: list[str]) -> dict[int, tuple[float, float]]:
+    earlier = {timeless(line): line for line in removed}
+    pairs = [(old, new) for new in added if (old := earlier.get(timeless(new)))]
+    return {line_key(it): span for pair in pairs if (span := time_between(*pair)) for it in pair}
 
 
 def _wording(line: str) -> str:

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -33,6 +34,15 @@ def retry_after(header: bytes | None, server_date: bytes | None) -> float | None
         return float(text)
     until, now = http_date(text), http_date((server_date or b"").decode("latin-1"))
     return None if until is None else max(0, until - (now or time.time()))
+
+
+def machines_jump(before: Sequence[float], now: Sequence[float]) -> float:
+    """How far the machine's clock has been moved between two readings of it and of the servers'.
+
+    A clock that has gone back is wrong. Otherwise the one that has run less is believed.
+    """
+    passed = [later - earlier for earlier, later in zip(before, now, strict=True)]
+    return passed[0] - min((each for each in passed if each > -TOLERANCE), default=0)
 
 
 def _installed_at() -> float:
@@ -74,6 +84,12 @@ class CheckedClock:
     def now(self) -> float:
         self._notice_a_jump()
         return time.time() + self._correction
+
+    def of_servers(self) -> float | None:
+        """The time by the servers alone. None until one has answered."""
+        self._notice_a_jump()
+        votes = sorted(ahead for ahead, _ in self._votes.values())
+        return time.time() + votes[len(votes) // 2] if votes else None
 
     def surely_reached(self) -> float | None:
         """A time that two clocks vouch for, to delete by. None until a server has answered."""

@@ -108,6 +108,9 @@ class Hosts:
             self._has_heard.set()
         return self._clock.now()
 
+    def servers_time(self) -> float | None:
+        return self._clock.of_servers()
+
     async def sure_time(self) -> float:
         """A time that has surely come. Waits for a server to vouch for one."""
         while (reached := self._clock.surely_reached()) is None:

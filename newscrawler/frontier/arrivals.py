@@ -150,7 +150,8 @@ class NewStory(Story):
         self._article_id = claim.url_id
         if self.queued.fresh or self.queued.attempts:
             await self.tools.store.run(moves.look_at_forerunner, self.seed.url, article)
-        watch = looks.first_look(claim.url_id, self.queued, article)
+        served = self._first[0].get("Date", "") if self._first else ""
+        watch = looks.first_look(claim.url_id, self.queued, article, served)
         await self.note_reading(watch)
         watch.is_from_feed, watch.has_appeared = self._is_from_feed, self.queued.fresh
         watch.is_shared = self.is_suspect and self._outlasted in (

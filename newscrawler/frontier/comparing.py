@@ -1,5 +1,6 @@
 """The second step of a later look: whether what differs is an edit, a correction or nothing."""
 
+import time
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -14,7 +15,7 @@ from newscrawler.core.kept import KeptPage
 from newscrawler.core.models import Article, moment_from_iso
 from newscrawler.core.traits import SHORT, Fit, Traits, fits_far_better, line_key
 from newscrawler.errors import Refused
-from newscrawler.frontier import borrowed, doubts
+from newscrawler.frontier import borrowed, doubts, headlines
 from newscrawler.frontier.cluster.node import digest
 from newscrawler.frontier.rereading import Rereading
 from newscrawler.frontier.stories import Result
@@ -39,6 +40,8 @@ class Comparing(Rereading):
     # Whether it is taken for an edit although it has nothing to do with the stored text.
     _is_astray: bool = False
     _is_another_story: bool = False
+    # Of a label that its headline has gained.
+    _may_be_the_sites: bool = False
 
     async def result(self) -> Result | None:
         if self._is_unchanged:
@@ -49,6 +52,8 @@ class Comparing(Rereading):
             self._is_unchanged = True
             return None
         comparison = await self._compare(article)
+        found = await self._less_what_no_editor_did(comparison.difference, article.title or "")
+        comparison = comparison._replace(difference=found)
         if self._is_only_restyled(article, comparison.difference):
             self._kind, self._is_replaced = "correction", False
             return Result(*self._as_stored(self._with_files(article, comparison)))
@@ -65,10 +70,22 @@ class Comparing(Rereading):
             self._note_kind(article, comparison, strange)
         # A cache may still have the version from before the last edit.
         is_unsure = self._is_sent_aside or key == self.watch.earlier_key
+        is_unsure |= self._may_be_the_sites and not found.lines
         if self._kind == "revision" and is_unsure and not self._is_confirmed(key):
             self._kind = None
         article = self._with_files(article, comparison)
         return Result(*self._as_stored(article)) if self._kind else None
+
+    async def _less_what_no_editor_did(self, found: Difference, title: str) -> Difference:
+        """Countdowns and ages, and what the site has put on all its headlines."""
+        found = found.after(time.time() - (self.watch.replaced_at or self.watch.stored_at))
+        if not (found.affix and found.is_retitled) or self._is_replaced:
+            return found
+        verdict = await headlines.is_the_sites(
+            found.affix, title, self.watch, self.site, self._size
+        )
+        self._may_be_the_sites = verdict is None
+        return replace(found, is_retitled=not verdict)
 
     def _is_only_restyled(self, article: Article, found: Difference) -> bool:
         """Whether the page is as it was, and more is known of what its style sheets hide."""
@@ -206,7 +223,9 @@ class Comparing(Rereading):
             is_cut = (article.title or "") in (self.stored["title"] or "")
             is_retitled = found.is_retitled and not (is_cut or (rule and rule.article.title))
             return comparison._replace(
-                difference=Difference(is_retitled, found.reworded, was_cut_off=found.was_cut_off),
+                difference=replace(
+                    found, is_retitled=is_retitled, added=[], removed=[], wording={}, renumbered={}
+                ),
                 added_files=[],
             )
         return comparison

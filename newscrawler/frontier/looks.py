@@ -4,6 +4,7 @@ import time
 
 from newscrawler.core.entries import DAY, epoch
 from newscrawler.core.models import Article
+from newscrawler.core.server_time import http_date
 from newscrawler.errors import Failed
 from newscrawler.storage.links import QueuedLink
 from newscrawler.storage.rechecks import CALENDAR, HOUR, MOST_LOOKS, Watch
@@ -17,10 +18,13 @@ _TOO_CLOSE = HOUR / 2
 _SOON, _AT_LAST = 3 * DAY - HOUR, 14 * DAY - HOUR
 
 
-def first_look(article_id: str, queued: QueuedLink, article: Article) -> Watch:
+def first_look(article_id: str, queued: QueuedLink, article: Article, served: str = "") -> Watch:
+    """`served` is its page's Date header, by which it is recent under a clock that is far ahead."""
     now = time.time()
     moment = article.published_at or queued.link.published_at or queued.link.modified_at
     is_recent = epoch(moment) > now - _OLD if moment else queued.is_recent
+    if moment and (date := http_date(served)):
+        is_recent |= date - _OLD < epoch(moment) < date + DAY
     # An old page may be a cache's mistake, at a link that is new and has no row to bear it out.
     listed = queued.link.published_at or queued.link.modified_at
     if queued.fresh and not queued.link.title and not is_recent:

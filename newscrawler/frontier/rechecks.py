@@ -7,6 +7,7 @@ from functools import partial
 
 from sqlalchemy import Connection
 
+from newscrawler.core.edits import share_from
 from newscrawler.core.models import Article, Link
 from newscrawler.core.plain_text import width
 from newscrawler.core.traits import SHORT, Fit
@@ -127,6 +128,7 @@ class Recheck(LaterPages):
         if not self._first or self._unconfirmed:
             return
         is_taken, earlier_key = self.ending is Ending.STORED, watch.reading_key
+        await self._take_in_its_pages()
         if is_taken and self._is_another_story:
             queued = replace(
                 self.queued, is_recent=bool(watch.first_at) or self._kind == "revision"
@@ -149,8 +151,19 @@ class Recheck(LaterPages):
             run, folder = self.tools.store.run, self.tools.folder
             watch.looks += await run(moves.take_in, folder, watch.article_id, second)
 
+    async def _take_in_its_pages(self) -> None:
+        """The release stored a later page by itself if a sitemap listed it."""
+        if not (self.watch.is_audited and self.pages[1:]):
+            return
+        later = [page for page in self.pages[1:] if not self._has_another_headline(page)]
+        if self.ending is not Ending.STORED:  # no text goes that the story's record lacks
+            later = [page for page in later if share_from(page.body, self.stored["body"]) >= 0.9]
+        run, folder = self.tools.store.run, self.tools.folder
+        await run(moves.take_in_pages, folder, self.watch.article_id, later)
+
     async def _note_version(self, earlier_key: str | None) -> None:
         watch, is_edit = self.watch, self._kind == "revision"
+        watch.replaced_at = watch.looked_at
         watch.strayed_at = watch.looked_at if is_edit and self._is_astray else None
         if self._kind == "correction":
             self.tools.reporter.completed(self.seed, self.queued.url_id, await self.article())

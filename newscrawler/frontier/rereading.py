@@ -68,6 +68,7 @@ class Rereading(Story):
             self._is_unchanged = True
             self.site.memory.worked_at = time.time()
             self.site.note_page(self.queued.url_id, None)
+            self.site.note_headline(self.queued.url_id, self.stored["title"])
             self.site.arrive(self.queued.url_id)
             return
         self.site.expect_comparison(self.queued.url_id)

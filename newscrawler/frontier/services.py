@@ -35,6 +35,9 @@ class Web(Protocol):
     ) -> ListPage | None:
         """None if the page has not changed since `unless` was read."""
 
+    def servers_time(self) -> float | None:
+        """By their Date headers, whatever the machine's clock says."""
+
     async def rows_seen(
         self, seed: Seed, entries: Sequence[Entry], sightings: Mapping[str, Sighting]
     ) -> None:

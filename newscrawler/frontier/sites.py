@@ -34,6 +34,7 @@ _MOST_SAMPLES, _MOST_PEERS, _MOST_DOUBTS, _MOST_NOTICES, _MOST_LINES = 400, 100,
 _SAMPLES_A_SECTION = 10
 _MOST_ORIGINS, _MOST_SECTIONS = 3, 1000
 _STORIES_A_SAVE = 200
+_LONGEST_HEADLINE = 300
 # Looks closer together than this count as one.
 APART = 1800
 # A link that is tried daily and has not given a page for so long gives it no more.
@@ -76,6 +77,7 @@ class Site:
         self._arrivals: Counter[str] = Counter()
         self._arrived = asyncio.Event()
         self._changed_in: defaultdict[int, set[str]] = defaultdict(set)
+        self._new_headlines: set[str] = set()
 
     @property
     def is_known(self) -> bool:
@@ -280,8 +282,22 @@ class Site:
         for line in list(lines)[:20]:
             self._changed_in[line].add(link_id)
             if len(self._changed_in[line]) == 3:
-                self.memory.roaming_lines = [*self.memory.roaming_lines[1 - _MOST_LINES :], line]
+                self.note_roaming_line(line)
         self.end_comparison(link_id)
+
+    def note_headline(self, link_id: str, title: str | None) -> None:
+        if title:
+            _put(self.memory.headlines, link_id, title[:_LONGEST_HEADLINE], 2 * ENOUGH_PAGES)
+            self._new_headlines.add(link_id)
+
+    def headlines_beside(self, link_id: str) -> tuple[list[str], int]:
+        """Those of other links, the latest last, and how many of them are from this run."""
+        others = {key: title for key, title in self.memory.headlines.items() if key != link_id}
+        return list(others.values()), len(self._new_headlines.intersection(others))
+
+    def note_roaming_line(self, line: int) -> None:
+        others = [each for each in self.memory.roaming_lines if each != line]
+        self.memory.roaming_lines = [*others[1 - _MOST_LINES :], line]
 
     def have_changed_elsewhere(self, lines: Collection[int]) -> bool:
         """Whether each of a story's changed lines has changed in another story of this run too."""

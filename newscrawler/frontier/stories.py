@@ -127,6 +127,8 @@ class Story:
             return
         self._first, self._size = (page.headers, traits), len(page.body)
         self.site.note_section_dates(self.seed.id, article)
+        if traits.fit is not Fit.OTHER and not traits.is_excuse:
+            self.site.note_headline(self.queued.url_id, own_title(article))
         self.site.arrive(self.queued.url_id, Peer(self.queued.link.url, traits, self.seed.id))
         if article.unsettled and (learnt := await self._date_habits(article)) != habits:
             _, article, _ = await self._read(partial(read, habits=learnt), page, keeps=False)

@@ -266,6 +266,9 @@ class NewsSpider(SeedSpider):
 
         return await self._lists.read(seed, url, unless, fetch)
 
+    def servers_time(self) -> float | None:
+        return extension(self.crawler, Hosts).servers_time()
+
     async def rows_seen(
         self, seed: Seed, entries: Sequence[Entry], sightings: Mapping[str, Sighting]
     ) -> None:

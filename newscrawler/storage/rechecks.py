@@ -55,6 +55,8 @@ class Watch:
     bounces: int = 0
     stored_at: float = 0
     looked_at: float = 0
+    # When its text was last replaced, if it has been.
+    replaced_at: float = 0
     # When a look last had its link with a current token, or needed none.
     linked_at: float = 0
     # Its link was not on the list at the visit before.
@@ -112,6 +114,7 @@ class Watch:
 
 
 _COLUMNS = ("due_at", "text_key", "title_key")
+_TIMES = [f.name for f in fields(Watch) if f.name.endswith(("_at", "_since"))]
 _REMEMBERED = [f.name for f in fields(Watch) if f.name not in ("article_id", "queued", *_COLUMNS)]
 
 
@@ -151,6 +154,22 @@ def due(connection: Connection, seed_id: str, before: float, count: int) -> list
         return []
     stored = connection.execute(select(articles).where(articles.c.url_id.in_(watches))).mappings()
     return [(watches[row["url_id"]], dict(row)) for row in stored]
+
+
+def shift(connection: Connection, seed_id: str, seconds: float) -> None:
+    """Move the times of a seed's stories that have looks to come, after the clock has jumped."""
+    pending = rechecks.c.seed_id == seed_id, rechecks.c.due_at.is_not(None)
+    now = time.time()
+    for batch in batches(connection.scalars(select(rechecks.c.url_id).where(*pending)).all()):
+        # A link that was left in the queue may have been stored since the jump.
+        watches = [it for it in load(connection, batch).values() if abs(now - it.looked_at) > HOUR]
+        for watch in watches:
+            for name in _TIMES:
+                if at := getattr(watch, name):
+                    setattr(watch, name, at + seconds)
+            watch.due_at = now if watch.is_audited else watch.due_at
+        if watches:
+            save(connection, watches)
 
 
 def left_behind(connection: Connection) -> Sequence[str]:

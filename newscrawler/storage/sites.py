@@ -86,6 +86,8 @@ class SiteMemory:
     notices: list[str] = field(default_factory=list)
     # Lines that have come or gone in more than one story at a time.
     roaming_lines: list[int] = field(default_factory=list)
+    # Of the pages that were read last, by the link's `url_id`.
+    headlines: dict[str, str] = field(default_factory=dict)
     # By the seed's id.
     sections: dict[str, Section] = field(default_factory=dict)
     # By the `end_key` of pages that lack their end: the story that stopped so, or None once

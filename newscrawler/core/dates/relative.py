@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 # Weeks and months are left out: "2 months ago" names no day.
-_UNITS = {
+UNITS = {
     "seconds": r"秒钟?|초|s|se[ck]\w*|segundos?|сек\w*|saniye|detik|giây",
     "minutes": r"分[钟鐘]?|분|m|min\w*|мин\w*|хв\w*|dakika|dk|menit|phút|perc\w*|دق\w+|דקות|मिनट",
     "hours": r"个?小时|個?小時|時間|시간|h|hrs?|hours?|stunden?|std|heures?|horas?|or[ae]|uur|uren"
@@ -23,7 +23,7 @@ _ONE = "an?|one|eine[rm]|une?|una|uma?|un['’]"
 _SPAN = re.compile(
     rf"(?:\b(?P<before>{_BEFORE}) )?"
     rf"(?P<count>(?<![\d.])\d{{1,3}}|\b(?:{_ONE})(?= |ora)|[半一两兩]) ?"
-    rf"(?:{'|'.join(f'(?P<{unit}>{words})' for unit, words in _UNITS.items())})"
+    rf"(?:{'|'.join(f'(?P<{unit}>{words})' for unit, words in UNITS.items())})"
     rf"(?:\.? ?(?:{_AFTER})(?![a-z])|(?(before)\b|(?!)))",
     re.IGNORECASE,
 )
@@ -55,7 +55,7 @@ def find_spans(text: str) -> Iterator[tuple[re.Match[str], timedelta]]:
     for found in _SPAN.finditer(text) if _SAYS_AGO.search(text.lower()) else ():
         written = found["count"]
         count = int(written) if written.isdecimal() else _COUNTS.get(written, 1)
-        yield found, timedelta(**{unit: count for unit in _UNITS if found[unit]})
+        yield found, timedelta(**{unit: count for unit in UNITS if found[unit]})
     if now := _JUST_NOW.search(text, max(len(text) - 12, 0)):
         yield now, timedelta()
 

@@ -1,0 +1,134 @@
+"""What changes by the clock or by the site's template is no edit, and a wrong clock hides none."""
+
+from dataclasses import replace
+from datetime import timedelta
+from email.utils import format_datetime
+
+import pytest
+
+from tests.support import clock
+from tests.support.newsroom import Newsroom, faults
+
+pytestmark = pytest.mark.slow
+
+
+def visit(crawler, *pauses, **settings):
+    """A crawl after each of these pauses, in hours."""
+    for hours in pauses:
+        clock.jump(hours=hours)
+        crawler.crawl(RETRY_TIMES=0, **settings)
+
+
+def revisions(crawler, site):
+    by_url = {row["url"]: row["revision"] for row in crawler.table()}
+    return [by_url[site.url(story)] for story in site.stories]
+
+
+@pytest.mark.parametrize("days_kept", [30, 0])
+def test_a_countdown_or_an_age_that_follows_the_clock_is_no_edit(crawler, days_kept):
+    site = Newsroom(5)
+    lines = [
+        lambda days: f"Voters have {9 - days} days left to register at the town hall.",
+        lambda days: f"距离报名截止还有{9 - days}天，请尚未提交材料的单位抓紧时间办理。",
+        lambda days: f"The search began {2 + days} days ago, and the police have not given up.",
+        # The deadline is moved, and the ban is made longer.
+        lambda days: f"Traders have {9 if days < 7 else 20} days left to renew their permits.",
+        lambda days: f"The court has closed the quarry for {3 if days < 1 else 4} days in all.",
+    ]
+    for story in site.stories:
+        story.paragraphs.insert(1, "")
+    crawler.seeds(site)
+    for hours, days in ((0, 0), (1, 0), (23, 1), (24 * 6, 7)):
+        for story, line in zip(site.stories, lines, strict=True):
+            story.paragraphs[1] = line(days)
+        visit(crawler, hours, KEEP_PAGES_DAYS=days_kept)
+    assert revisions(crawler, site) == [1, 1, 1, 2, 2]
+
+
+def dress_headlines(site, form):
+    site.article = lambda story, part=0: Newsroom.article(
+        site, replace(story, title=form.format(story.title)), part
+    )
+
+
+@pytest.mark.parametrize("form", ["Valley news: {}", "{} (Gazette Online)", "【本网讯】{}"])
+def test_what_a_site_adds_to_all_its_headlines_is_no_edit(crawler, form):
+    site = Newsroom(5)
+    visit(crawler.seeds(site), 0)
+    dress_headlines(site, form)
+    site.correct(site.stories[0])
+    site.stories[1].title += " again"
+    visit(crawler, 1, 23, 24 * 6)
+    assert revisions(crawler, site) == [2, 2, 1, 1, 1]
+
+
+def test_nor_is_it_where_the_rows_get_it_too(crawler):
+    site = Newsroom(5)
+    visit(crawler.seeds(site), 0)
+    for story in site.stories:
+        story.title = f"Valley news: {story.title}"
+    visit(crawler, 1, 23)
+    assert revisions(crawler, site) == [1] * 5
+
+
+def test_nor_is_it_where_the_stories_are_looked_at_one_by_one(crawler):
+    site = Newsroom(1)
+    visit(crawler.seeds(site), 0)
+    for _ in range(2):
+        site.publish()
+        visit(crawler, 0.2)
+    dress_headlines(site, "Valley news: {}")
+    visit(crawler, 0.55, 0.2, 0.2, 1, 24)
+    assert revisions(crawler, site) == [1, 1, 1]
+
+
+@pytest.mark.parametrize("etags", [True, False])
+def test_a_label_that_only_some_headlines_get_is_an_edit(crawler, etags):
+    site = Newsroom(5, "/map.xml")
+    site.etags = etags
+    visit(crawler.seeds(site), 0)
+    for story in site.stories[:3]:
+        story.title = f"Retracted: {story.title}"
+    visit(crawler, 1)
+    assert revisions(crawler, site) == [2, 2, 2, 1, 1]
+
+
+def test_so_is_one_that_a_few_rows_get_at_once(crawler):
+    site = Newsroom(6)
+    visit(crawler.seeds(site), 0, 1)
+    for story in site.stories[:3]:
+        story.title = f"Retracted: {story.title}"
+    visit(crawler, 2)
+    assert revisions(crawler, site) == [2, 2, 2, 1, 1, 1]
+
+
+@pytest.mark.parametrize("is_set_right", [True, False])
+@pytest.mark.parametrize("days", [9, 400])
+def test_a_clock_that_jumps_ahead_leaves_the_weeks_looks(any_crawler, days, is_set_right):
+    site = Newsroom(2)
+    visit(any_crawler.seeds(site), 0)
+    clock.misset(days=days)
+    site.publish()
+    visit(any_crawler, 0.1, 1)
+    if is_set_right:
+        clock.misset()
+    for revision, hours in ((2, 24), (3, 24 * 6)):
+        for story in site.stories:
+            site.correct(story)
+            story.revision = revision
+        visit(any_crawler, hours)
+        assert not faults(any_crawler.table(), [site])
+
+
+@pytest.mark.parametrize("days", [-2000, 2000])
+def test_a_server_whose_clock_jumps_moves_no_look(crawler, days):
+    site = Newsroom(2)
+    visit(crawler.seeds(site), 0)
+    date = {"Date": format_datetime(clock.now() + timedelta(days=days), True)}
+    site.answer = lambda *asked: (
+        (reply := Newsroom.answer(site, *asked)) and replace(reply, headers=reply.headers | date)
+    )
+    visit(crawler, 1)
+    del site.answer
+    visit(crawler, 1, 22, 24 * 6)
+    assert [site.own_requests(story) for story in site.stories] == [4, 4]
