@@ -537,3 +537,26 @@ def test_a_chinese_page_may_declare_its_writer_in_latin_letters():
         "Kaito"
     ]
     assert read_chinese(head='<meta name="author" content="SiteBuilder">').authors == []
+
+
+def test_a_link_whose_tooltip_offers_all_posts_by_a_name_gives_the_author():
+    link = (
+        '<a href="/ar" aria-label="All posts from Oriel Vantongeren"><p>Oriel Vantongeren</p></a>'
+    )
+    assert read(link).authors == ["Oriel Vantongeren"]
+
+
+@pytest.mark.parametrize(
+    "control",
+    [
+        '<p>6 May 2024 · Also on <a href="https://social.example/profile/ann">Bluesky</a></p>',
+        '<div class="story-author"><div class="like-us"><span>Polub Courier</span></div></div>',
+    ],
+)
+def test_a_link_to_a_network_is_no_author(control):
+    assert read(control).authors == []
+
+
+def test_a_meta_tag_completes_data_that_name_only_the_first_author():
+    head = json_ld({"name": "Ann Reed"}) + '<meta name="author" content="Ann Reed, Tom Okafor">'
+    assert read(head=head).authors == ["Ann Reed", "Tom Okafor"]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
+from math import inf
 
 from turbohtml import Node
 
@@ -52,9 +53,9 @@ def author_candidates(
     # Each source, with the weight that makes it needless to read.
     sources = (
         (_in_json_ld(page), 6.0),
+        (_in_meta_tags(page, around if language == "zh" else None), inf),
         (_in_microdata(page, headline), 5.0),
         (labelled_byline(around), 5.0),
-        (_in_meta_tags(page, around if language == "zh" else None), 5.0),
         (unlabelled_bylines(around), 4.5),
         (closing_credits(around, language), 3.45),
         (bare_names(around), 2.9),

@@ -48,7 +48,7 @@ _AUTHOR_MARK = re.compile(r"author(?!it)|byline|autor|auteur|writer|reporter|jou
 SAYS_AUTHOR = re.compile(rf"(?i:{AUTHOR_LABEL}|作者)\W{{0,3}}")
 _NOT_THE_NAME = re.compile(
     r"bio|desc|role|job|title|position|date|time|social|follow|photo|credit|image|quote"
-    r"|foto|bild|avatar-|categ|media"
+    r"|foto|bild|avatar-|categ|media|\blike\b"
 )
 _ENDS_IN_AUTHOR = re.compile(r"author(?!\S)")
 _NAME_MARK = re.compile(r"(?:author|byline)[-_]*name")

@@ -38,6 +38,9 @@ _MARKED = (
 _COUNTED = re.compile(r"[(（]\d+[)）]$")
 _LEADS_NAME = re.compile(rf"(?i:{BY}|{AUTHOR_LABEL})\b|作者")
 _WRITTEN_BY = re.compile(r"(?i:written|posted|published) by")
+_ARCHIVE_OF = re.compile(
+    r"(?i)(?:posts|articles|stories|beiträge|artikel|entradas) (?:by|from|von|de|par) (.{2,60})"
+)
 _ONE_WORD = re.compile(r"[^\W\d_][\w.-]{1,19}")
 _MAY_BE_NAME = re.compile(r"[^\W\d_]\S{1,19}|[^\W\da-z_][^\d:]{2,37}(?<= )[^\W\da-z_]\S{0,19}")
 _ACCOUNT_LINK = "a:is([href*=log], [href*=sign], [href*=account], [href*=regist]):not([href*=blog])"
@@ -123,6 +126,9 @@ def _is_signed(piece: Piece, text: str) -> bool:
     around = (piece.element, piece.element.parent)
     if any(isinstance(it, Element) and SAYS_AUTHOR.fullmatch(tooltip(it)) for it in around):
         return not SAYS_AUTHOR.fullmatch(text)
+    link = piece.element.closest("a[href]")
+    if link and (archive := _ARCHIVE_OF.search(tooltip(link))) and archive[1] == text:
+        return True
     if piece.element.tag == "a" and AUTHOR_PAGE.search(piece.element.attr("href") or ""):
         return True
     picture = picture_before(piece.element, piece.text)

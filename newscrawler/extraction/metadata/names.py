@@ -51,6 +51,7 @@ _TRAILING_ROLE = re.compile(
 )
 _NO_NAME = re.compile(
     r"\b(?:follow|share|subscribe|e-?mail|twitter|facebook|linkedin|whatsapp|instagram|comments?"
+    r"|bluesky|mastodon|telegram|youtube|tiktok|github"
     r"|^read|more$|^more|view|all|posts|articles|profile|about|sign|login|contact|print|updated|published"
     r"|posted|photos?|fotos?|images?|^news$|related|also|summary|advertisement|folgen|teilen|mehr|suivre|partager|seguir|compartir|author"
     r"|autor|auteur|admin\w*|webmaster|unknown|anonymous|null|none|undefined|by|ago|min read)\b"
