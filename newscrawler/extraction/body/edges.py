@@ -26,6 +26,8 @@ def opening(layout: Layout, place: Place, first: Line, title: str, summary: str)
     def is_lead(line: Line) -> bool:
         if line.size < PARAGRAPH / 2 or line.link_share > 0.5 or line.box.tag == "li":
             return False
+        if any(x.tag == "form" and not x.holds(headline) for x in islice(line.box.lineage(), 4)):
+            return False
         trust = place.trusts[line.box]
         is_marked = any(
             box.role == "lead" or ("teaser" in box.classes.lower() and not box.holds(headline))

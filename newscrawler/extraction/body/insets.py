@@ -21,8 +21,11 @@ from newscrawler.extraction.body.phrases import (
     addresses_reader,
     invites_reading,
     is_advert,
+    is_label,
     is_notice,
+    is_stamp,
     is_whole_sentence,
+    solicits,
 )
 from newscrawler.extraction.body.roles import FOREIGN
 from newscrawler.extraction.body.unseen import holds_folds
@@ -233,6 +236,21 @@ class _Judge:
             return True
         return self.lines[box.start].box.is_heading and self.alike[box.parent, box.classes] >= 3
 
+    def fault_of_plain_box(self, box: Box, size: float) -> str | None:
+        """For a small one with no picture. One of its lines may tell what the others are."""
+        lines = self.lines[box.start : box.end]
+        if sum(x.size for x in lines if is_notice(x.text) or solicits(x.text)) > size / 3:
+            return "appeal"
+        # An offer, or a request for consent to show an embedded post.
+        if box.element.select_one("input, button"):
+            return "widget"
+        if len(lines) > 1 and is_label(lines[0].text) and size < _SHORT / 2:
+            return "label"
+        if len(lines) > 4 or self.native.between(self.place.root.start, box.start):
+            return None
+        rest = [x.size for x in lines if not is_stamp(x.text)]
+        return "byline" if len(rest) < len(lines) and max(rest, default=0) < PARAGRAPH else None
+
     def fault_by_content(self, box: Box, size: float) -> str | None:
         if self.linked.within(box) > 0.5 * size and box not in self.structured:
             if box.end - box.start == 1:
@@ -249,14 +267,9 @@ class _Judge:
         if may_be_panel and (box.tag == "article" or _PANEL.search(box.classes[:400])):
             worded = sum(any(map(str.isalnum, x.text)) for x in self.lines[box.start : box.end])
             return "panel" if worded > 1 or box.end == self.place.root.end else None
-        # An offer, or a request for consent to show an embedded post.
-        if (
-            minor
-            and size < 2 * _SHORT
-            and box.element.select_one("input, button")
-            and box not in self.pictured
-        ):
-            return "widget"
+        is_plain = minor and size < 2 * _SHORT and box not in self.pictured
+        if is_plain and (fault := self.fault_of_plain_box(box, size)):
+            return fault
         if size > _SHORT or not (minor or box.end - box.start < 3):
             return None
         titles = [line for line in self.lines[box.start : box.end] if is_linked_title(line)]

@@ -50,7 +50,9 @@ _LABEL = wording(
     |(?:\d+ |no )?comments?|post views\W+[\d,. ]+|visited [\d,. ]+times, \d+ visits today
     |was this \w+ (?:helpful|useful)
     |leave a (?:comment|reply)|(?:show|load|view) (?:more|less|all)|back to top|copy link
-    |link copied|\d+ min(?:ute)?s? read|teilen|partager|listen to (?:this|the) (?:article|story)
+    |link copied|\d+ min(?:ute)?s?\.? read|(?:(?:estimated )?read(?:ing)? time|lesezeit|lesedauer
+    |temps de lecture|tiempo de lectura|tempo di lettura)\W+(?:ca\. )?\d+ min\w*|(?:text|font) size
+    |teilen|partager|listen to (?:this|the) (?:article|story)
     |compartir|condividi|分享到?\w{0,6}|打印\w{0,2}\W*(?:关闭\w{0,2})?|关闭\w{0,2}|返回\w{0,4}|收藏
     |点赞|纠错|正在加载\w?|字[号体]\W*[大中小\W]*|(?:点击)?(?:展开|阅读|查看)[全原]文|扫一扫\w{0,14}
     |end|第?\W*\d+\W*页|正文已结束.{0,30}|[请請]?[继繼][续續](?:往下)?[阅閱][读讀])\W*"""
@@ -71,8 +73,9 @@ _CREDIT = wording(
     |校[对對]|[监監][制製]|主编|编审|签发|排版|统筹|策划|美编|制图|供[稿图]|撰稿|[摄攝]影|作者
     |原[标標][题題]|发布(?:时间|日期|人)|[浏阅][览读](?:次数|量)?|点击(?:次?数|量))\s*[:：/|丨｜]
     |(?:(?:featured? |lead |top |header )?(?:photos?|images?|pictures?|illustration|fotos?
-    |bild)(?: (?:credits?|source))?|credit|фото)\s*[:/©]|(?:photo|image|photograph) (?:by|courtesy
-    |via)\b|(?:crédits? photos?|image illustrative|(?:bild|text)?quelle|titelbild
+    |bild)(?:\(s\)| (?:credits?|source))?|credit|фото)\s*[:/©]
+    |(?:photo|image|photograph) (?:by|courtesy|via)\b
+    |(?:crédits? photos?|image illustrative|(?:bild|text)?quelle|titelbild
     |beitragsbild)\s*:)"""
 )
 _RUNS_ON = re.compile(r"[【\[（(].{1,40}?[】\]）)].{20,}[。！？]")
@@ -136,6 +139,11 @@ _LEGAL_TERM = wording(
 QUOTED = re.compile(r"[\"“„«「‘][^\"“”„«»「」]{1,300}[\"”“»」’]")
 _WE = re.compile(r"\b(?:we|our|wir|unser\w*|nous|notre|nuestr[ao]s?)\b")
 _YOU = re.compile(r"\b(?:you|your|ihre?|dein\w*|vous|votre|tu)\b")
+# What a site wants of its reader.
+_BUSINESS = wording(
+    r"""subscri|regist|\blog ?in|\bsign (?:in|up)|newsletter|donat|\bcomment(?:s|ing)\b|abonn|anmeld
+    |spende|kommentier|suscr|inscri|\b(?:this|the) (?:article|post|survey|page)\b|\bartikel\b"""
+)
 _IMPRINT = re.compile(
     r"ICP[备備证]\s?\d|公网安备|网站标识码\W{0,2}\w*\d|建[议議]使用.{0,30}(?:[浏瀏][览覽]器|分辨率)"
 )
@@ -153,6 +161,7 @@ _STAMP = re.compile(
     r"|^(?:[Bb]y|BY|Von|Par|Por|Written by|Posted|Published|Updated)\b:? ?(?:[A-Z]|on |by |in )"
     r"|^[Bb]y \w+$"
 )
+_CLOCK_END = re.compile(r"(?<=:\d\d) ?(?:h|hs|[ap]\.m)\.$")
 _PHOTO_NOTE = re.compile(
     r"(?:[摄攝]|供图|供圖|资料图片?|資料照片?)[\s)）。]*$"
     r"|^\W?(?:图为|圖為|资料图|图片说明|file photo:|[▲△↑])"
@@ -205,6 +214,13 @@ def addresses_reader(text: str) -> bool:
     return bool(_WE.search(lower) and _YOU.search(lower)) and text[0] not in "\"“„«'‘"
 
 
+def solicits(text: str) -> bool:
+    """Whether the site asks its reader to join, give or answer."""
+    lower = QUOTED.sub("", text[:500].lower())
+    is_addressed = _YOU.search(lower) or _WE.search(lower) or " Sie " in text
+    return bool(is_addressed and _BUSINESS.search(lower)) and not is_reported(text)
+
+
 def is_credit(text: str) -> bool:
     """Not a paragraph that only opens with one, in brackets."""
     return len(text) < 150 and bool(_CREDIT.match(text.lower())) and not _RUNS_ON.match(text)
@@ -250,7 +266,8 @@ def signature_at(text: str) -> int | None:
 
 def is_stamp(text: str) -> bool:
     """A byline or a time of publication."""
-    return len(text) < 120 and not ends_sentence(text) and bool(_STAMP.search(text))
+    is_brief = len(text) < (200 if text.count(" | ") > 1 else 120)
+    return is_brief and not ends_sentence(_CLOCK_END.sub("", text)) and bool(_STAMP.search(text))
 
 
 def is_photo_note(text: str) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 from operator import attrgetter
 
 from newscrawler.core.dates import find_moments
@@ -81,6 +81,7 @@ class Trimmer:
         if not kept:
             return []
         lead = opening(self.layout, self.place, kept[0], self.title or "", summary)
+        lead = [line for line in lead if self.dropped.get(line.index) != "appeal"]
         points = key_points(self.layout, self.place, kept)
         # A summary that a button unfolds is the site's service, and often a machine's work.
         lead += [line for line in points if self.dropped.get(line.index) != "widget"]
@@ -263,13 +264,24 @@ class Trimmer:
                 break
             if self.dropped.get(line.index - 1) == "pointer" and amount < PARAGRAPH:
                 end = at
-        return end
+        return self.start_of_box(lines, end) if end < len(lines) else end
+
+    def start_of_box(self, lines: list[Line], at: int) -> int:
+        """The site's closing words take with them a box that they fill much of."""
+        first = found = lines[at].index
+        for box in takewhile(lambda it: it is not self.place.root, lines[at].box.lineage()):
+            is_filled = self.prose.between(found, box.end) > self.prose.within(box) / 3
+            if not is_filled or any(self.place.native[box.start : box.end]):
+                break
+            first = box.start
+        return max(sum(line.index < first for line in lines), 1)
 
     def is_aside_to_reader(self, line: Line) -> bool:
         """The site's own voice, in a line that is set apart from the story's."""
         apart = not self.place.native[line.index] and line.box.tag in ("p", "div")
-        if (apart or line.box.tag == "div") and _LICENCE in first_link(line):
-            return line.size < 5 * PARAGRAPH
+        if _LICENCE in first_link(line):
+            is_told = line.box.tag != "div" and not apart and is_reported(line.text)
+            return line.size < 5 * PARAGRAPH and not is_told
         if not (apart or is_italic(line)) or _is_quote(line.box):
             return False
         is_answer = self.layout.lines[line.index - 1].text.endswith("?")
@@ -334,12 +346,20 @@ class Trimmer:
             or phrases.is_notice(line.text)
         )
 
+    def is_left_hanging(self, line: Line) -> bool:
+        """A lead-in to links or teasers that are no part of the story."""
+        below = self.layout.lines[line.index + 1 : line.index + 2]
+        is_lead_in = line.text.endswith((":", "：")) and line.size < 3 * PARAGRAPH
+        leads_away = any(x.link_share > 0.5 or self.dropped.get(x.index) == "teaser" for x in below)
+        return is_lead_in and leads_away and below[0].index < self.place.root.end
+
     def is_back_matter(self, line: Line) -> bool:
         return (
             self.is_stray(line)
             or self.is_fact(line)
             or (self.is_dateline(line) and line.link_share > 0)
             or (line.box.is_heading and not _is_last_word(line))
+            or self.is_left_hanging(line)
             or (
                 self.is_bare_link(line)
                 and not _ADDRESS.match(line.text)
