@@ -38,13 +38,14 @@ _DEFAULT_PORTS = {None, 80, 443}
 # Any valid base will do for a link that needs none, and this one makes all others fail.
 _NO_BASE = "about:blank"
 # Most URLs: an origin, and a path and query that nothing below would spell another way.
+# Letters and digits are written out, which is matched far sooner than `\w`.
 _PLAIN = re.compile(
-    r"(https?://[a-z0-9.:-]++)((?>(?:/(?!\.)[\w.~-]*+)+))"
+    r"(https?://[a-z0-9.:-]++)((?>(?:/(?!\.)[a-zA-Z0-9_.~-]*+)+))"
     r"(?:\?(\w++=[\w.-]*+(?>(?:&\w++=[\w.-]*+)*)))?",
     re.ASCII,
 )
 # Most links: a way to a folder, and then only what resolving would leave as it is.
-_SAFE = r"\w.~!$&()*+,;=:@%-"
+_SAFE = r"a-zA-Z0-9_.~!$&()*+,;=:@%-"
 _PLAIN_LINK = re.compile(
     r"((?:https?:)?//[a-z0-9.:-]++/|/(?!/)|(?>(?:\.\.?/)+)|(?=\w)(?![^/?]*:))"
     rf"((?>(?:(?!\.|%2)[{_SAFE}]++/?)*)(?:\?[/?{_SAFE}]*+(?<!\?))?)(?:#.*)?",
@@ -136,6 +137,7 @@ def clean_url(url: str) -> str:
     return url if _plain_parts(url) else _cleaned(url)
 
 
+@lru_cache(maxsize=16)
 def _plain_parts(url: str) -> re.Match[str] | None:
     """Where the URL is clean as it stands, and canonical but for the order of its fields."""
     plain = _PLAIN.fullmatch(url)
