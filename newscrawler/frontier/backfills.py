@@ -74,7 +74,7 @@ async def walk_back(visit: Visit, goal: Backfill, first: ListPage, source: Sourc
     while page and ((entries := await walk.enter(page)) or walk.is_in_overlap):
         last = page if entries else last
         if entries and not await _take(walk, goal, page, entries):
-            await _finish(walk, goal, page)
+            await _finish(walk, goal, url or page.next_page)
             return
         if not page.next_page or walk.is_cut_short(page):
             break
@@ -83,25 +83,30 @@ async def walk_back(visit: Visit, goal: Backfill, first: ListPage, source: Sourc
         try:
             page = await walk.read(onward, page.url)
         except Failed as failure:
-            await _note_dead_end(walk, goal, last, failure)
+            await _note_dead_end(walk, goal, last, url, failure)
             raise
         if page and not walk.passed.issuperset(entry.url_id for entry in page.entries):
             url = onward
     await _reach_end(walk, goal, last, url)
 
 
-async def _note_dead_end(walk: Walk, goal: Backfill, before: ListPage, failure: Failed) -> None:
+async def _note_dead_end(
+    walk: Walk, goal: Backfill, before: ListPage, led_there: str | None, failure: Failed
+) -> None:
     memory, url = walk.visit.memory, before.next_page or before.url
     goal.resume_at_was_dead = walk.joined and _may_end_the_list(failure)
     is_believed = _is_believed(memory, url, failure)
-    is_short = len(before.entries) < len(memory.top or walk.first.entries)
+    is_short = walk.is_short(before)
     is_missing = failure.status in _MISSING
     memory.pager_overshoots |= is_missing and is_short
     if not (_may_end_the_list(failure) and (is_short or (is_missing and memory.pager_overshoots))):
         gaps.note(memory, "unread", url)
     elif (gap := gaps.in_backfill(memory)) and url_id(gap.url) in walk.urls - {url_id(url)}:
         gaps.close(memory, "unread")  # it has been read on the way here
-    if is_believed:
+    # Such a list grows on its last page, which is not the one that its pager ends at.
+    if grows_before := goal.is_oldest_first and goal.resume_at_was_dead:
+        _step_back(walk, goal, before, led_there)
+    if is_believed or grows_before:
         _suspend(memory, goal, is_missing=is_missing)
     await walk.finish()
 
@@ -120,8 +125,8 @@ def _may_end_the_list(failure: Failed) -> bool:
     return not failure.transient and failure.status not in (401, 403)
 
 
-async def _finish(walk: Walk, goal: Backfill, page: ListPage) -> None:
-    """It has gone as far as was asked."""
+async def _finish(walk: Walk, goal: Backfill, url: str | None) -> None:
+    """It has gone as far as was asked. `url` is of a page from which it could go on."""
     memory = walk.visit.memory
     memory.backfill = None
     gaps.close(memory, "unread")
@@ -129,7 +134,7 @@ async def _finish(walk: Walk, goal: Backfill, page: ListPage) -> None:
         memory.floor = memory.floor or Floor(since_epoch(walk.visit.since))
         if goal.is_oldest_first and not memory.end:
             # Its news are at the far end.
-            onward = replace(goal, pages=0, resume_at=page.next_page, seeks_end=True)
+            onward = replace(goal, pages=0, resume_at=url, seeks_end=True)
             memory.end = ListEnd(onward, 0)
     await walk.finish()
 
@@ -150,11 +155,19 @@ async def _reach_end(walk: Walk, goal: Backfill, last: ListPage, url: str | None
         # Below a single page the floor stays, in case that page has lost its pager.
         if url and walk.joined and not (goal.since or is_cut_short):
             memory.floor = Floor()
-    goal.resume_at, goal.pages_read = url, max(0, goal.pages_read - 1)
-    goal.seeks_end &= is_cut_short or bool(last.next_page)
-    goal.end_ids = [] if last.next_page or is_cut_short else walks.last_ids(last.entries)
+    _step_back(walk, goal, last, url)
     _suspend(memory, goal, has_pager=bool(url or last.next_page))
     await walk.finish()
+
+
+def _step_back(walk: Walk, goal: Backfill, last: ListPage, url: str | None) -> None:
+    """Have it go on with the last page that had rows, to which `url` led."""
+    goal.resume_at, goal.pages_read = url, max(0, goal.pages_read - 1)
+    overshoots = goal.is_oldest_first and walk.is_short(last)
+    is_end = (overshoots or not last.next_page) and not walk.is_cut_short(last)
+    goal.seeks_end &= not is_end
+    may_grow = is_end or (goal.is_oldest_first and not walk.is_cut_short(last))
+    goal.end_ids = walks.last_ids(last.entries) if may_grow else []
 
 
 def _suspend(

@@ -113,9 +113,11 @@ class Walk:
 
     def is_cut_short(self, page: ListPage) -> bool:
         """Whether the transfer seems to have cost it rows or its pager."""
-        memory = self.visit.memory
-        is_full = page.next_page and len(page.entries) >= len(memory.top or self.first.entries)
-        return page.is_cut_off and memory.writes_end and not is_full
+        is_full = page.next_page and not self.is_short(page)
+        return page.is_cut_off and self.visit.memory.writes_end and not is_full
+
+    def is_short(self, page: ListPage) -> bool:
+        return len(page.entries) < len(self.visit.memory.top or self.first.entries)
 
     def floor_position(self, entries: list[Entry], seen: dict[str, Sighting]) -> int | None:
         """How many of the entries lie above the floor, if this page crosses it."""

@@ -747,3 +747,30 @@ def test_a_pager_that_is_known_to_point_past_its_end_leaves_no_gap_at_a_full_pag
     del site.broken["/list/3"]
     clock.jump(hours=1)
     assert "/list/4" in site.visit() and not site.gaps()
+
+
+@pytest.mark.parametrize("dated", [True, False])
+@pytest.mark.parametrize("past_the_end", [404, 200, "last page", "no more"])
+@pytest.mark.parametrize("stories", [34, 40, 50, 124])
+def test_an_oldest_first_list_whose_pager_overshoots_has_its_last_page_read_again(
+    stories, past_the_end, dated
+):
+    site = sort(Paged(stories, dated), "oldest")
+    page, site.dates_by_clock = site.page, True
+
+    def with_endless_pager(path):
+        number = int(path.rpartition("/")[2])
+        if (number - 1) * 10 < len(site.stories) or past_the_end == "last page":
+            return replace(page(path), next_page=f"{ORIGIN}/list/{number + 1}")
+        if past_the_end == 404:
+            raise Failed("HTTP 404", 404)
+        return ListPage(ORIGIN + path, "page", [], None, [], [], is_past_end=past_the_end != 200)
+
+    site.page = with_endless_pager
+    for _ in range(2):
+        site.visit()
+    for _ in range(12):
+        clock.jump(hours=1)
+        site.publish(3)
+        assert len(site.visit()) <= 5
+        assert set(site.stories[stories:]) <= set(site.collected)
