@@ -55,6 +55,10 @@ async def resume(visit: Visit, goal: Backfill) -> bool:
         page, is_missing = None, failure.status in _MISSING
     if page:
         await walk_back(visit, goal, page, None)
+    elif goal.is_oldest_first and goal.end_ids:
+        # Its last page has gone, so the list has shrunk, and grows at an earlier one.
+        goal.pages, goal.seeks_end, goal.end_ids = 0, True, []
+        return False
     elif goal.resume_at_was_dead:
         _suspend(visit.memory, goal, is_missing=is_missing)
         await visit.commit()

@@ -774,3 +774,18 @@ def test_an_oldest_first_list_whose_pager_overshoots_has_its_last_page_read_agai
         site.publish(3)
         assert len(site.visit()) <= 5
         assert set(site.stories[stories:]) <= set(site.collected)
+
+
+@pytest.mark.parametrize("dated", [True, False])
+def test_an_oldest_first_list_that_has_shrunk_is_followed_at_its_new_end(dated):
+    site = sort(Paged(120, dated), "oldest")
+    site.dates_by_clock = True
+    site.visit()
+    del site.stories[:60]
+    site.broken = {f"/list/{number}": 404 for number in range(8, 14)}
+    for _ in range(4):
+        clock.jump(hours=1)
+        site.publish(2)
+        requests = site.visit()
+    assert set(range(120, 128)) <= set(site.collected)
+    assert requests == ["/list/1", "/list/7"] and not site.gaps()
