@@ -59,12 +59,15 @@ def likeliest_first(children: Sequence[Source]) -> list[Source]:
 
 def to_poll(children: Sequence[Source], floor: Floor, backfilling: bool) -> list[Source]:
     """Those an ordinary visit asks for. An unchanged lastmod is not trusted: many are stale."""
+    # One that has brought news under an old lastmod shows that others as old may too.
+    belied = (newest_possible(child) for child in children if child.fruitful_at)
+    oldest = min(filter(None, [floor.at, *belied])) if floor.at else None
     ranked = [
         child
         for child in likeliest_first(children)
         if child.read_at
         or not child.from_the_start
-        or not (backfilling or (_is_old(child, floor) and not _is_a_gap(child)))
+        or not (backfilling or (_is_before(child, oldest) and not _is_a_gap(child)))
     ]
     changed = [child for child in ranked if _has_changed(child) or _is_a_gap(child)][:MAX_CHANGED]
     fruitful = sorted(ranked, key=lambda child: -child.fruitful_at)[: LIKELIEST - 2]
@@ -77,9 +80,9 @@ def _is_a_gap(child: Source) -> bool:
     return time.time() - (child.unread_since or 0) < gaps.KEPT_SECONDS
 
 
-def _is_old(child: Source, floor: Floor) -> bool:
+def _is_before(child: Source, moment: float | None) -> bool:
     newest = newest_possible(child)
-    return floor.at is not None and newest is not None and newest < floor.at
+    return moment is not None and newest is not None and newest < moment
 
 
 def _has_changed(child: Source) -> bool:

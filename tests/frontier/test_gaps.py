@@ -789,3 +789,23 @@ def test_an_oldest_first_list_that_has_shrunk_is_followed_at_its_new_end(dated):
         requests = site.visit()
     assert set(range(120, 128)) <= set(site.collected)
     assert requests == ["/list/1", "/list/7"] and not site.gaps()
+
+
+def test_an_index_whose_lastmods_never_move_has_its_unread_files_read_in_turn():
+    site = Indexed(420)
+    site.dates_by_clock = True
+
+    def by_section(path):
+        if path == "/index.xml":
+            listed = [entry(f"/part-{number}.xml", START) for number in range(7)]
+            return ListPage(ORIGIN + path, "sitemap", [], None, [], listed)
+        own = site.stories[int(path.removeprefix("/part-").removesuffix(".xml")) :: 7]
+        return ListPage(ORIGIN + path, "sitemap", site.entries(own), None, [], [])
+
+    site.page = by_section
+    assert len(site.visit()) < 8
+    for _ in range(3):
+        clock.jump(hours=1)
+        site.publish(7)
+        site.visit()
+    assert set(range(420, 441)) <= set(site.collected)
