@@ -6,6 +6,12 @@ from w3lib.encoding import html_to_unicode
 from newscrawler.core.query_encoding import with_encoded_queries
 from newscrawler.core.urls import absolute_url
 
+# Where the frameworks of scripts draw a page.
+APP_MOUNTS = (
+    "#app, #root, #__next, #__nuxt, #___gatsby, #q-app, #svelte, app-root, [ng-app], [ng-view],"
+    " [ui-view], [data-reactroot], router-view"
+)
+
 
 def decode(body: bytes | str, url: str, content_type: str | None = None) -> str:
     """Decode as a browser does: the header's charset beats the page's, and gb2312 means GBK."""

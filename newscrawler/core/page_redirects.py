@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from turbohtml import Document, Element
 from w3lib.encoding import html_to_unicode
 
-from newscrawler.core.markup import base_url, parse
+from newscrawler.core.markup import APP_MOUNTS, base_url, parse
 from newscrawler.core.query_encoding import with_encoded_query
 from newscrawler.core.script_redirects import MAY_LEAVE, script_target
 from newscrawler.core.urls import absolute_url, origin_of
@@ -22,7 +22,7 @@ _AT_ONCE = 1
 # Of text outside links, in UTF-8: "This page has moved", and a footer.
 _STUB_BYTES = 400
 _NOT_SHOWN = "script, style, noscript, template, title, a, nav, header, footer"
-_MOUNTS = "#app, #root, #__next, #__nuxt, [ng-app], [v-cloak]"
+_MOUNTS = f"{APP_MOUNTS}, [v-cloak]"
 _CONTAINERS, _MOST_PLACES = ("div", "main", "section", "article"), 100
 # A number or a slug, and none of the words by which a page for browsers without scripts is named.
 _NAMES_A_STORY = re.compile(r"\d|\w-\w++-\w")

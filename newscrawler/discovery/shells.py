@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from turbohtml import Document, Element
 
+from newscrawler.core.markup import APP_MOUNTS
 from newscrawler.core.paging.controls import Control
 from newscrawler.core.paging.labels import Role
 from newscrawler.core.plain_text import tidy
@@ -13,10 +14,7 @@ from newscrawler.core.urls import absolute_url
 
 # Less than a site's menu and footer alone come to.
 _BARE = 200
-_MOUNTS = (
-    "#app, #root, #__next, #__nuxt, #___gatsby, #q-app, #svelte, app-root, [ng-app], [ng-view],"
-    " [ui-view], [data-reactroot], router-view, main, article"
-)
+_MOUNTS = f"{APP_MOUNTS}, main, article"
 _SLOTS = "div, ul, ol, table, tbody, section"
 _SLOT_NAME = re.compile(
     r"(?i)(?:news|article|post|story|stories|notice|data|info)s?[-_]?(?:list|body|content|detail)?"

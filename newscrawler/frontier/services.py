@@ -16,9 +16,9 @@ from newscrawler.storage.links import QueuedLink, Sighting, State
 from newscrawler.storage.memories import Source
 
 if TYPE_CHECKING:
+    from newscrawler.frontier.open_sites import Sites
     from newscrawler.frontier.rendering import Rendering
     from newscrawler.frontier.sheets import LinkedSheets
-    from newscrawler.frontier.sites import Sites
 
 P = ParamSpec("P")
 T = TypeVar("T")

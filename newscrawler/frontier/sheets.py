@@ -12,8 +12,9 @@ from newscrawler.core.sheet_keys import sheet_key
 from newscrawler.core.sites import is_same_site
 from newscrawler.core.urls import origin_of, url_id
 from newscrawler.errors import Failed, Stopped
+from newscrawler.frontier.open_sites import Sites
 from newscrawler.frontier.services import Reporter, Store
-from newscrawler.frontier.sites import Site, Sites
+from newscrawler.frontier.sites import Site
 from newscrawler.storage import records
 from newscrawler.storage.sites import Sheet, SiteMemory
 

@@ -4,12 +4,10 @@ import asyncio
 import math
 import time
 from collections import Counter, defaultdict
-from collections.abc import AsyncIterator, Callable, Collection
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
-
-from sqlalchemy import Connection
 
 from newscrawler.core.dates.habits import learn
 from newscrawler.core.entries import DAY
@@ -18,7 +16,6 @@ from newscrawler.core.models import Article, DateHabits
 from newscrawler.core.sites import site_key
 from newscrawler.core.traits import Fit, Traits
 from newscrawler.core.utils import md5
-from newscrawler.frontier.services import Store
 from newscrawler.storage import pages, sites
 from newscrawler.storage.sites import LATEST, Doubt, Sample, Section, SiteMemory
 
@@ -33,7 +30,6 @@ _MOST_SAMPLES, _MOST_PEERS, _MOST_DOUBTS, _MOST_NOTICES, _MOST_LINES = 400, 100,
 # So many of a section's stories are kept, however many the others have had since.
 _SAMPLES_A_SECTION = 10
 _MOST_ORIGINS, _MOST_SECTIONS = 3, 1000
-_STORIES_A_SAVE = 200
 _LONGEST_HEADLINE = 300
 # Looks closer together than this count as one.
 APART = 1800
@@ -52,15 +48,15 @@ class Peer:
 
 
 @dataclass
-class _Held:
+class Held:
     """The bytes of all the responses that wait for their peers."""
 
     size: int = 0
 
 
 class Site:
-    def __init__(self, url: str, held: _Held | None = None) -> None:
-        self._held = held or _Held()
+    def __init__(self, url: str, held: Held | None = None) -> None:
+        self._held = held or Held()
         # Any of its addresses. A site that is not to be saved has none.
         self.url = url
         self.key = url and site_key(url)
@@ -332,62 +328,3 @@ def _put(latest: dict[str, V], key: str, value: V, most: int) -> None:
     latest[key] = value
     if len(latest) > most:
         del latest[next(iter(latest))]
-
-
-def _stored(connection: Connection, key: str) -> tuple[SiteMemory, Dictionary | None]:
-    return sites.load(connection, key), pages.current_dictionary(connection, key)
-
-
-@dataclass
-class _Use:
-    site: Site
-    loading: asyncio.Task[None]
-    users: int = 0
-    ended: int = 0
-
-
-class Sites:
-    """A site is in memory only while it has stories under way."""
-
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._held = _Held()
-        self._in_use: dict[str, _Use] = {}
-
-    @asynccontextmanager
-    async def using(
-        self, url: str, link_id: str | None = None, seed_id: str = ""
-    ) -> AsyncIterator[Site]:
-        """With `link_id`, the site's other pages may wait for this one. Saves what was changed."""
-        key = site_key(url)
-        if not (use := self._in_use.get(key)):
-            site = Site(url, self._held)
-            use = self._in_use[key] = _Use(site, asyncio.create_task(self._load(site)))
-        use.users += 1
-        if link_id:
-            use.site.expect(link_id, seed_id)
-        try:
-            await asyncio.shield(use.loading)
-            yield use.site
-            use.ended += 1
-        finally:
-            if link_id:
-                use.site.end_comparison(link_id)
-            try:
-                await self._leave(use)
-            finally:
-                if not use.users and self._in_use.get(key) is use:
-                    del self._in_use[key]
-
-    async def _load(self, site: Site) -> None:
-        site.memory, site.last_dictionary = await self._store.run(_stored, site.key)
-        site.has_a_past = site.is_known
-
-    async def _leave(self, use: _Use) -> None:
-        use.users -= 1
-        task = asyncio.current_task()
-        if not use.loading.done() or use.loading.cancelled() or use.loading.exception():
-            return
-        if (not use.users or use.ended >= _STORIES_A_SAVE) and not (task and task.cancelling()):
-            use.ended = 0
-            await self._store.run(sites.save, [(use.site.key, sites.as_text(use.site.memory))])

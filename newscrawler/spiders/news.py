@@ -29,12 +29,12 @@ from newscrawler.frontier.follower import Follower, Plan
 from newscrawler.frontier.keeping import keep_pruning
 from newscrawler.frontier.list_rendering import Parse
 from newscrawler.frontier.lists import Lists
+from newscrawler.frontier.open_sites import Sites
 from newscrawler.frontier.rechecks import Recheck
 from newscrawler.frontier.rendering import Rendering
 from newscrawler.frontier.revisits import Bounds
 from newscrawler.frontier.services import Services, Tools
 from newscrawler.frontier.sheets import LinkedSheets
-from newscrawler.frontier.sites import Sites
 from newscrawler.frontier.stories import Story
 from newscrawler.frontier.visit import FIRST_VISIT_PAGES
 from newscrawler.items import ArticleItem

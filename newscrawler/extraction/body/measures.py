@@ -129,3 +129,7 @@ def cards(layout: Layout, amounts: list[float], url: str) -> set[Box]:
         if len(teasers) >= 3 and not all(map(is_pick, teasers[:10])):
             found.update(teasers)
     return found
+
+
+def is_quote(box: Box) -> bool:
+    return box.tag == "blockquote" or (box.parent is not None and box.parent.tag == "blockquote")
