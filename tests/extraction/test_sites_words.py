@@ -14,7 +14,7 @@ def body(before="", after=""):
 @pytest.mark.parametrize(
     "inset",
     [
-        "<div><p>You have two stories left before you need to register.</p></div>",
+        "<div><p>You have two stories left before you need a free account.</p></div>",
         "<div><h3>Members only</h3><p>Read the rest when you subscribe today.</p></div>",
         "<div>Hat Ihnen der Artikel geholfen? Dann stimmen Sie ab.</div>",
         '<div class="k2"><h4>Font size</h4><ul><li>smaller</li><li>larger</li></ul></div>',
@@ -27,8 +27,11 @@ def test_a_box_that_asks_something_of_the_reader_is_left_out(inset):
 @pytest.mark.parametrize(
     "told",
     [
-        "“You have to register your bicycle before boarding,” runs the sign at the gate.",
-        "The captain said that you must register a day ahead for the first crossing.",
+        "“You have to sign in before boarding,” runs the sign at the gate.",
+        "You can register for the opening crossing at the ticket office until Friday.",
+        "We have corrected this article, which gave the wrong year for the refit.",
+        "In this article you will learn what the new timetable means for commuters.",
+        "The captain said that you must log in a day ahead for the first crossing.",
         "If you look north from the upper deck, you can see the old cranes being taken down.",
     ],
 )

@@ -139,10 +139,10 @@ _LEGAL_TERM = wording(
 QUOTED = re.compile(r"[\"“„«「‘][^\"“”„«»「」]{1,300}[\"”“»」’]")
 _WE = re.compile(r"\b(?:we|our|wir|unser\w*|nous|notre|nuestr[ao]s?)\b")
 _YOU = re.compile(r"\b(?:you|your|ihre?|dein\w*|vous|votre|tu)\b")
-# What a site wants of its reader.
+# What a site wants of its reader. To register or donate may be what the story itself calls for.
 _BUSINESS = wording(
-    r"""subscri|regist|\blog ?in|\bsign (?:in|up)|newsletter|donat|\bcomment(?:s|ing)\b|abonn|anmeld
-    |spende|kommentier|suscr|inscri|\b(?:this|the) (?:article|post|survey|page)\b|\bartikel\b"""
+    r"""\bsubscri(?:be|bing)\b|\b(?:log|sign) ?in\b|newsletter|\bfree (?:\S+ )?account|\babonnier
+    |\b(?:this|the) survey\W*$|\bartikel (?:teilen|kommentieren|gefallen|geholfen)"""
 )
 _IMPRINT = re.compile(
     r"ICP[备備证]\s?\d|公网安备|网站标识码\W{0,2}\w*\d|建[议議]使用.{0,30}(?:[浏瀏][览覽]器|分辨率)"
@@ -215,9 +215,9 @@ def addresses_reader(text: str) -> bool:
 
 
 def solicits(text: str) -> bool:
-    """Whether the site asks its reader to join, give or answer."""
+    """Whether the site asks its reader to join it or to answer it."""
     lower = QUOTED.sub("", text[:500].lower())
-    is_addressed = _YOU.search(lower) or _WE.search(lower) or " Sie " in text
+    is_addressed = _YOU.search(lower) or " Sie " in text
     return bool(is_addressed and _BUSINESS.search(lower)) and not is_reported(text)
 
 
