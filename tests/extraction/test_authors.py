@@ -560,3 +560,7 @@ def test_a_link_to_a_network_is_no_author(control):
 def test_a_meta_tag_completes_data_that_name_only_the_first_author():
     head = json_ld({"name": "Ann Reed"}) + '<meta name="author" content="Ann Reed, Tom Okafor">'
     assert read(head=head).authors == ["Ann Reed", "Tom Okafor"]
+
+
+def test_the_agency_photographer_in_a_caption_is_no_author():
+    assert read("<p>The ferry in 2008. REUTERS/Peter Okafor</p>").authors == []

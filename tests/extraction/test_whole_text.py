@@ -695,3 +695,11 @@ def test_a_post_of_short_items_outweighs_the_facts_over_it():
     items = ["Night timetable", "Crash on empty fares"]
     main = f"<div>{facts}</div><div><div><ul><li>{items[0]}<li>{items[1]}</ul></div></div>"
     assert read_article(page(main), URL).body.split("\n")[-2:] == items
+
+
+def test_the_rest_behind_a_read_more_link_is_kept_though_it_has_a_link():
+    linked = TEXT[3].replace("south bank", '<a href="/south">south bank</a>')
+    rest = f'<div id="read-more-content">{paragraphs([TEXT[2], linked])}</div>'
+    fold = f'<div id="read-more"><div><a href="">Read more</a></div>{rest}</div>'
+    html = page(f'<div class="story-body">{paragraphs(TEXT[:2])}{fold}</div>')
+    assert read_article(html, URL).body.split("\n") == TEXT

@@ -198,9 +198,10 @@ class _Judge:
         if box.role == "extra" and box.tag in _STRUCTURES and not self.linked.within(box):
             is_told = self.prose.within(box) > 0.8 * size
             return box.tag == "ol" or (box.tag == "ul" and is_told) or _has_columns(box)
-        if box.role == "hidden" or ("more" in box.classes and not self.linked.within(box)):
+        is_more = "more" in f"{box.classes} {box.element.attr('id')}"
+        if box.role == "hidden" or (is_more and self.linked.within(box) < 0.1 * size):
             # The rest of the story, folded away behind a "show more" button.
-            paragraphs = self.lines[box.start : box.end][:2]
+            paragraphs = [x for x in self.lines[box.start : box.end][:3] if x.link_share < 1][:2]
             is_text = self.prose.within(box) > max(0.8 * size, _SHORT / 3)
             tags = [line.box.tag for line in paragraphs]
             return is_text and tags == ["p", "p"] and not self.is_appeal(box)

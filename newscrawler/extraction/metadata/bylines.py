@@ -67,7 +67,9 @@ _NUMERIC_DAY = re.compile(r"\b\d\d?([./-])\d\d?\1\d{4}\b")
 _NAME_BREAK = re.compile(r" ?[|•·,&/] ?| [–-] |(?:^| )(?:and|und|et|y)(?: |$)")
 _NOT_A_WRITER = re.compile(r"photo|foto|credit|image|quote|crumb|\btags?\b|topic|them[ae]|categ")
 _DATE_OR_SIGN = re.compile(r"\d|^.$")
-_PICTURE_SOURCE = re.compile(r"(?i)getty|images?\b|photo|foto|unsplash|pexels|stock|©")
+_PICTURE_SOURCE = re.compile(
+    r"(?i)getty|images?\b|photo|foto|unsplash|pexels|stock|©|\. (?:reuters|afp|ap|epa|dpa)$"
+)
 _OTHER_LABEL = re.compile(rf"(?:{OTHER_LABEL}):?", re.IGNORECASE)
 _OTHER_WORK = re.compile(r"(?i)\W{0,3}(?:edited|reviewed|fact.checked) by:?")
 # Sections, places and desks are also set in capitals beside the date.
