@@ -26,7 +26,9 @@ _MOUNTS = f"{APP_MOUNTS}, [v-cloak]"
 _CONTAINERS, _MOST_PLACES = ("div", "main", "section", "article"), 100
 # A number or a slug, and none of the words by which a page for browsers without scripts is named.
 _NAMES_A_STORY = re.compile(r"\d|\w-\w++-\w")
-_NAMES_A_FALLBACK = re.compile(r"(?i)script|(?:\b|_|no)js(?![a-z])|browser|unsupported|fallback")
+_NAMES_A_FALLBACK = re.compile(
+    r"(?i)script|(?:\b|_|no)js(?![a-z])|browser|unsupported|fallback|error"
+)
 
 
 def redirect_target(
@@ -61,12 +63,11 @@ def redirect_target(
 def _is_fallback(link: str, document: Document, scripts: list[str]) -> bool:
     """Whether scripts draw the page, so that only a browser without them is sent to the link."""
     has_external = document.select_one("script[src]")
-    if not (scripts or has_external) or MAY_LEAVE.search("".join(scripts)):
-        return False
-    if document.select_one(_MOUNTS):
+    if (scripts or has_external) and document.select_one(_MOUNTS):
         return True
-    shown = {it.attr("href") for it in document.select("a") if not it.closest("noscript")}
-    if link in shown or not has_external:
+    anchors = (it for it in document.select("a") if not it.closest("noscript, nav, header, footer"))
+    is_its_only_link = {it.attr("href") for it in anchors} == {link}
+    if is_its_only_link or not has_external or MAY_LEAVE.search("".join(scripts)):
         return False
     name = link.removeprefix(origin_of(link))
     is_a_story = _NAMES_A_STORY.search(name) and not _NAMES_A_FALLBACK.search(name)

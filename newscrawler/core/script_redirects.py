@@ -31,7 +31,8 @@ _OPEN = re.compile(
 _OWN_FRAMES = ("_self", "_top", "_parent")
 # Far quicker than reading a script, and true of every one that redirects.
 MAY_LEAVE = re.compile(
-    r"""location(?:(?:\.href)?\s*=[^=]|\.(?:replace|assign)\s*\()|_(?:self|top|parent)["'`]"""
+    r"location(?:(?:\.href)?\s*=[^=]|\.(?:replace|assign)\s*\()"
+    r"""|open\s*\(\s*(?:"[^"\n]*+"|'[^'\n]*+'|`[^`\n]*+`|[\w$]++)\s*,\s*["'`]_(?:self|top|parent)"""
 )
 _TIMED_CODE = re.compile(r'(?<![\w$])(?:window\.)?set(?:Timeout|Interval)\s*\(\s*"(\d+)"')
 _CONDITION = re.compile(r"\b(?:if|else|switch|case|catch|while|for)\b|\?|&&|\|\|")

@@ -77,6 +77,10 @@ def test_a_page_that_leads_on_is_followed(page):
         f"<noscript>{META}</noscript><div id=app></div>" + script("app.append(story)"),
         f"<body><noscript>{META}<a href=/to>Go on</a></noscript>{TRACKER}",
         f"<noscript>{META}</noscript><div id=app><a href=/to>Plain edition</a></div>{TRACKER}",
+        f"<noscript>{META}</noscript>{TRACKER}" + script('state = {"is_top": 0, "to": "_self"}'),
+        f"<noscript>{META}</noscript><div id=app></div>" + script("go = u => open(u, '_self')"),
+        f"<noscript>{META}</noscript>{TRACKER}<header><a href=/to>Gazette</a></header>",
+        f"<noscript>{META}</noscript>{TRACKER}<a href=/about>About</a><a href=/to>Lite</a>",
         script('window.open("/m")'),
         script('window.open("/m", "_blank"); request.open("/m", "_self")'),
         script('if (phone) window.open("/m", "_self")'),
@@ -113,6 +117,7 @@ def test_any_other_is_not(page):
         ("/a/1?nojs=1", "", False),
         ("/help/turn-on-javascript", "", False),
         ("/sorry.html", "", False),
+        ("/errors/403.html", "<div id=view>Loading…</div>", False),
     ],
 )
 def test_a_stub_may_load_a_script_beside_its_noscript_redirect(link, body, is_followed):
