@@ -121,7 +121,10 @@ def _is_believed(memory: SeedMemory, url: str, failure: Failed) -> bool:
         return False
     memory.dead_end_visits = memory.dead_end_visits + 1 if memory.dead_end == url else 1
     memory.dead_end = url
-    return memory.dead_end_visits >= VISITS_TO_BELIEVE_AN_END
+    gap = gaps.in_backfill(memory)
+    has_lasted = gap and memory.dead_end_visits > 1 and time.time() - gap.since > DAILY
+    is_gone = failure.status in _MISSING and has_lasted
+    return bool(is_gone) or memory.dead_end_visits >= VISITS_TO_BELIEVE_AN_END
 
 
 def _may_end_the_list(failure: Failed) -> bool:
@@ -191,6 +194,8 @@ def _suspend(
         pause = 0
     elif goal.is_oldest_first:
         pause = _GROWING_END_PAUSE
+    elif gap and is_missing:
+        pause = min(pause, gap.since + DAILY - now)
     memory.backfill = None
     if gap or not goal.until:
         # The top page is read anyway, and says itself when there is more.

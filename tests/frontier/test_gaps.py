@@ -809,3 +809,15 @@ def test_an_index_whose_lastmods_never_move_has_its_unread_files_read_in_turn():
         site.publish(7)
         site.visit()
     assert set(range(420, 441)) <= set(site.collected)
+
+
+@pytest.mark.parametrize("pauses", [[25], [7, 7, 7, 4]])
+def test_a_404_behind_a_full_last_page_is_a_gap_for_a_day_and_no_longer(pauses):
+    site = Paged(20)
+    site.repeats_last_page, site.broken = True, {"/list/3": 404}
+    site.visit()
+    for hours in pauses:
+        assert site.gaps()
+        clock.jump(hours=hours)
+        site.visit()
+    assert not site.gaps()
