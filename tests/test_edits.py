@@ -63,6 +63,10 @@ def test_a_live_share_price_is_no_edit(old, new, is_edit):
         ("距开幕还剩3天5小时。", "距开幕还剩3天4小时。", 1, False),
         ("事故发生在23小时前。", "事故发生在2天前。", 25, False),
         ("He was jailed for 3 days.", "He was jailed for 2 days.", 24, True),
+        ("They rebuilt it in 3 days.", "They rebuilt it in 2 days.", 1, True),
+        ("伤者3天后被转往省医院。", "伤者2天后被转往省医院。", 24, True),
+        ("报名将于3天后截止。", "报名将于2天后截止。", 24, False),
+        ("He was jailed 2 days ago for 5 days.", "He was jailed 2 days ago for 6 days.", 1, True),
     ],
 )
 def test_a_span_that_moves_with_the_clock_is_no_edit(old, new, hours, is_edit):

@@ -15,13 +15,17 @@ _PART = re.compile(
 )
 _JOINER = re.compile(r"[ ,零]*(?:(?:and|und|et|y|e|и) )?")
 # Without such a word beside it, a span may be the length of a ban that an editor has corrected.
+# A bare "in" or "后" is none: a bridge is built in three days, too.
 _BEFORE_A_WAIT = re.compile(
-    r"(?:\b(?:in|noch|dans|restent?|faltan?|faltam|quedan?|mancano|tra|nog|осталось|через"
+    r"(?:\b(?:(?:(?:open|close|start|begin|end|expire)s?|due|off|beginnt|startet|endet) in"
+    r"|noch|dans|restent?|faltan?|faltam|quedan?|mancano|tra|nog|осталось"
     r"|left|remaining|countdown)|[还還]有|剩[下余餘]?|倒[计計][时時]|あと|残り)[ :：]*$",
     re.IGNORECASE,
 )
 _AFTER_A_WAIT = re.compile(
-    r" ?(?:(?:left|remain\w*|to go|until|away|restant\w*|kaldı|lagi)\b|[后後]|남)", re.IGNORECASE
+    r" ?(?:(?:left|remain\w*|to go|until|away|restant\w*|kaldı|lagi)\b|남"
+    r"|[后後](?:截止|到期|[结結]束|[开開][始幕]))",
+    re.IGNORECASE,
 )
 _NEAR = 16
 _LONGEST_LINE = 3000
@@ -79,9 +83,8 @@ def _spans(line: str) -> list[_Span]:
 
 def _direction(line: str, span: _Span) -> int:
     """1 for an age, -1 for a wait, and 0 for any other span."""
-    before, near = (
-        line[max(0, span.start - _NEAR) : end] for end in (span.start, span.end + _NEAR)
-    )
-    if any(find_spans(near)):
+    before = line[max(0, span.start - _NEAR) : span.start]
+    ages = find_spans(line[: span.end + _NEAR])
+    if any(age.start() < span.end and span.start < age.end() for age, _ in ages):
         return 1
     return -bool(_BEFORE_A_WAIT.search(before) or _AFTER_A_WAIT.match(line, span.end))

@@ -42,6 +42,13 @@ _HAN = re.compile("[\u4e00-\u9fff]")
 # Past this many changed lines, none is looked for a partner: it is an edit anyway.
 _MOST_PAIRED = 50
 
+# A series of stories may get one on the same day, and no site puts it on all its headlines.
+_EDITORS_LABEL = re.compile(
+    r"\b(?:retract|correct|corrig|korrekt|korrig|rectifi|errat(?:um|a)\b|clarifi|withdrawn"
+    r"|updated?\b|cancell?ed|postponed)|[更订訂修]正|勘[误誤]|撤[稿回销銷]|作[废廢]|[已有]更新|정정",
+    re.IGNORECASE,
+)
+
 
 @dataclass
 class Difference:
@@ -61,7 +68,7 @@ class Difference:
     renumbered: dict[int, int] = field(default_factory=dict)
     # For a line whose countdown or age has moved: the least and most seconds that explain it.
     ticked: dict[int, tuple[float, float]] = field(default_factory=dict)
-    # What the headline has gained or lost at its start and its end, if that is all.
+    # What the headline has gained or lost at its ends, if that is all and may be the site's.
     affix: tuple[str, str] | None = None
 
     @property
@@ -179,7 +186,8 @@ def _affix(one: str, other: str) -> tuple[str, str] | None:
     shorter, longer = sorted((one, other), key=len)
     prefix, kept, suffix = longer.partition(shorter)
     is_set_off = not (prefix[-1:].isalnum() or suffix[:1].isalnum())
-    return (prefix, suffix) if kept and is_set_off and width(prefix + suffix) > 2 else None
+    may_be_the_sites = width(prefix + suffix) > 2 and not _EDITORS_LABEL.search(prefix + suffix)
+    return (prefix, suffix) if kept and is_set_off and may_be_the_sites else None
 
 
 def _ticked(removed: list[str], added: list[str]) -> dict[int, tuple[float, float]]:

@@ -206,6 +206,13 @@ def have_one_name(url: str, other: str) -> bool:
     return len(_words(*slug)) > 3 and slug == _names(other)[-1:]
 
 
+def have_like_slugs(url: str, other: str) -> bool:
+    """Whether both end in a slug, and one has most of the other's words."""
+    slugs = ({word for word in _words(*_names(it)[-1:]) if word.isalpha()} for it in (url, other))
+    shorter, longer = sorted(slugs, key=len)
+    return len(shorter) > 2 and 2 * len(shorter & longer) > len(shorter)
+
+
 def _names(url: str) -> list[str]:
     """The address's folders, file name and values, less what only names a format or an edition."""
     parts = urlsplit(url)

@@ -37,12 +37,16 @@ def retry_after(header: bytes | None, server_date: bytes | None) -> float | None
 
 
 def machines_jump(before: Sequence[float], now: Sequence[float]) -> float:
-    """How far the machine's clock has been moved between two readings of it and of the servers'.
+    """How far the machine's clock has been moved between two readings of the clocks.
 
-    A clock that has gone back is wrong. Otherwise the one that has run less is believed.
+    Each has the machine's time, the servers' and the monotonic one. Of the first two, one that has
+    gone back is wrong. Otherwise the one that has run less is believed.
     """
-    passed = [later - earlier for earlier, later in zip(before, now, strict=True)]
-    return passed[0] - min((each for each in passed if each > -TOLERANCE), default=0)
+    own, theirs, steady = (later - earlier for earlier, later in zip(before, now, strict=True))
+    # It can only vouch for the machine, since it stops in sleep and starts anew at a boot.
+    if abs(own - steady) < TOLERANCE:
+        return 0
+    return own - min((each for each in (own, theirs) if each > -TOLERANCE), default=0)
 
 
 def _installed_at() -> float:

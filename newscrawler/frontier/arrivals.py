@@ -12,6 +12,7 @@ from newscrawler.core.identity import (
     are_siblings,
     canonical_of,
     comparable,
+    have_like_slugs,
     have_one_name,
     is_copy,
     is_same_story,
@@ -94,8 +95,10 @@ class NewStory(Story):
         """Whether a link that no row bears out was sent to an address like another story's."""
         if not (page.redirects and self.traits.fit is Fit.UNKNOWN):
             return False
-        # A story whose slug has changed is sent on for good.
-        is_odd = page.is_detour or form_key(page.url) == form_key(self.queued.link.url)
+        # A story whose slug has changed is sent on for good, or keeps some of its words.
+        linked = self.queued.link.url
+        is_odd = page.is_detour or form_key(page.url) == form_key(linked)
+        is_odd &= not have_like_slugs(linked, page.url)
         is_unusual = self.site.memory.section(self.seed.id).has_direct_links
         return is_odd and is_unusual and self._is_beside({"url": page.url})
 
@@ -150,8 +153,7 @@ class NewStory(Story):
         self._article_id = claim.url_id
         if self.queued.fresh or self.queued.attempts:
             await self.tools.store.run(moves.look_at_forerunner, self.seed.url, article)
-        served = self._first[0].get("Date", "") if self._first else ""
-        watch = looks.first_look(claim.url_id, self.queued, article, served)
+        watch = looks.first_look(claim.url_id, self.queued, article, self.tools.servers_time())
         await self.note_reading(watch)
         watch.is_from_feed, watch.has_appeared = self._is_from_feed, self.queued.fresh
         watch.is_shared = self.is_suspect and self._outlasted in (

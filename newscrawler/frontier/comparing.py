@@ -15,7 +15,7 @@ from newscrawler.core.kept import KeptPage
 from newscrawler.core.models import Article, moment_from_iso
 from newscrawler.core.traits import SHORT, Fit, Traits, fits_far_better, line_key
 from newscrawler.errors import Refused
-from newscrawler.frontier import borrowed, doubts, headlines
+from newscrawler.frontier import borrowed, doubts, headlines, looks
 from newscrawler.frontier.cluster.node import digest
 from newscrawler.frontier.rereading import Rereading
 from newscrawler.frontier.stories import Result
@@ -84,7 +84,7 @@ class Comparing(Rereading):
         verdict = await headlines.is_the_sites(
             found.affix, title, self.watch, self.site, self._size
         )
-        self._may_be_the_sites = verdict is None
+        self._may_be_the_sites = verdict is None and looks.can_wait_an_hour(self.watch)
         return replace(found, is_retitled=not verdict)
 
     def _is_only_restyled(self, article: Article, found: Difference) -> bool:

@@ -4,7 +4,6 @@ import time
 
 from newscrawler.core.entries import DAY, epoch
 from newscrawler.core.models import Article
-from newscrawler.core.server_time import http_date
 from newscrawler.errors import Failed
 from newscrawler.storage.links import QueuedLink
 from newscrawler.storage.rechecks import CALENDAR, HOUR, MOST_LOOKS, Watch
@@ -18,13 +17,15 @@ _TOO_CLOSE = HOUR / 2
 _SOON, _AT_LAST = 3 * DAY - HOUR, 14 * DAY - HOUR
 
 
-def first_look(article_id: str, queued: QueuedLink, article: Article, served: str = "") -> Watch:
-    """`served` is its page's Date header, by which it is recent under a clock that is far ahead."""
+def first_look(
+    article_id: str, queued: QueuedLink, article: Article, servers_time: float | None
+) -> Watch:
+    """By the servers' time, a story is recent even under a clock that is far ahead."""
     now = time.time()
     moment = article.published_at or queued.link.published_at or queued.link.modified_at
     is_recent = epoch(moment) > now - _OLD if moment else queued.is_recent
-    if moment and (date := http_date(served)):
-        is_recent |= date - _OLD < epoch(moment) < date + DAY
+    if moment and servers_time:
+        is_recent |= servers_time - _OLD < epoch(moment) < servers_time + DAY
     # An old page may be a cache's mistake, at a link that is new and has no row to bear it out.
     listed = queued.link.published_at or queued.link.modified_at
     if queued.fresh and not queued.link.title and not is_recent:
@@ -55,6 +56,12 @@ def asks_for_parts(watch: Watch, parts: int, made: int, *, is_modified: bool) ->
     # The calendar's looks come first, and at its end the parts or a look to confirm a removal.
     needed = (_is_ahead(watch, CALENDAR[1]) + 1 + parts) * (1 + watch.bounces)
     return has_a_sign and parts <= left - watch.overdrawn - needed and not is_unfinished(watch)
+
+
+def can_wait_an_hour(watch: Watch) -> bool:
+    """Whether a change that this look finds could be confirmed so soon."""
+    left = (MOST_LOOKS - watch.looks) // (1 + watch.bounces) - 1
+    return left > (0 if is_past_its_week(watch) else 2) and not watch.unconfirmed
 
 
 def is_past_its_week(watch: Watch) -> bool:

@@ -133,7 +133,8 @@ class Recheck(LaterPages):
             queued = replace(
                 self.queued, is_recent=bool(watch.first_at) or self._kind == "revision"
             )
-            self.watch = watch = looks.first_look(watch.article_id, queued, self.pages[0])
+            now = self.tools.servers_time()
+            self.watch = watch = looks.first_look(watch.article_id, queued, self.pages[0], now)
             watch.outcome = "edited" if self._kind == "revision" else "completed"
         elif not is_taken:
             self.is_suspect = watch.is_suspect and (

@@ -122,3 +122,4 @@ class Tools:
     sites: "Sites"
     rendering: "Rendering"
     sheets: "LinkedSheets"
+    servers_time: Callable[[], float | None]

@@ -90,7 +90,7 @@ class Visit:
         """If the machine's has jumped, the seed's looks jump with it, so that none comes early."""
         if (theirs := self.services.web.servers_time()) is None:
             return
-        before, self.memory.clocks = self.memory.clocks, (time.time(), theirs)
+        before, self.memory.clocks = self.memory.clocks, (time.time(), theirs, time.monotonic())
         # Less may be a cache's old Date, and costs no look of the week's end.
         if not before or abs(jump := machines_jump(before, self.memory.clocks)) < DAY:
             return

@@ -84,7 +84,7 @@ class NewsSpider(SeedSpider):
         sites = Sites(self.database)
         sheets = LinkedSheets(self._read_sheet, self.database, self.outcomes, sites)
         services = self.database, self.outcomes, self.workers, self.rules
-        tools = Tools(*services, folder, keeps, sites, rendering, sheets)
+        tools = Tools(*services, folder, keeps, sites, rendering, sheets, self.servers_time)
         self._lists = Lists(tools)
         self._collector = Collector(tools, self._fetch_story)
         self._window = 8 * self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")

@@ -129,7 +129,7 @@ class SeedMemory:
     # When the latest visits in a row found no list on the seed's own page.
     blank_at: list[float] = field(default_factory=list)
     started_at: float | None = None
-    # The machine's time and the servers', when a list was last read.
+    # The machine's time, the servers' and the monotonic one, when a list was last read.
     clocks: Sequence[float] = ()
     # How many pages are read once a day, and when that was last done.
     depth: int = 0

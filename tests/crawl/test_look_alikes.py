@@ -258,3 +258,23 @@ def test_a_bare_link_that_always_leads_to_another_number_gives_its_story(crawler
         site.routes[old], site.by_path[story.path] = redirect(story.path), story
     visit(crawler.seeds(site), *pauses)
     assert not faults(crawler.table(), [site])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [
+        ("/2027/01/03/bridge-reopens-today/", "/2027/01/04/bridge-reopens-today/", 301),
+        ("/news/crash-hurts-3-on-ring-road", "/news/crash-hurts-4-on-ring-road", 301),
+        ("/news/bridge-reopens-today", "/news/bridge-reopens-after-repairs", 302),
+    ],
+)
+def test_a_bare_link_whose_slug_or_day_has_changed_gives_its_story_at_once(
+    crawler, old, new, status
+):
+    site = Newsroom(2, "/map.xml")
+    visit(crawler.seeds(site), 0)
+    story = site.publish()
+    story.number, story.path = 1, old
+    site.routes = {old: redirect(new, status), new: site.article(story)}
+    visit(crawler, 0.2)
+    assert site.origin + new in crawler.urls()

@@ -102,6 +102,24 @@ def test_so_is_one_that_a_few_rows_get_at_once(crawler):
     assert revisions(crawler, site) == [2, 2, 2, 1, 1, 1]
 
 
+@pytest.mark.parametrize("form", ["Retracted: {}", "更正：{}", "{} (corrected)"])
+def test_so_is_an_editors_label_on_all_the_stories_that_are_looked_at(crawler, form):
+    site = Newsroom(3, "/map.xml")
+    visit(crawler.seeds(site), 0)
+    dress_headlines(site, form)
+    visit(crawler, 1)
+    assert revisions(crawler, site) == [2, 2, 2]
+
+
+def test_a_label_does_not_wait_for_a_look_that_is_days_away(crawler):
+    site = Newsroom(1, "/map.xml")
+    visit(crawler.seeds(site), 0)
+    for revision, (hours, label) in enumerate([(1, "Video"), (22, "Map"), (24 * 6, "Closed")], 2):
+        site.stories[0].title = f"{label}: {site.stories[0].title}"
+        visit(crawler, hours, 1)
+        assert revisions(crawler, site) == [revision]
+
+
 @pytest.mark.parametrize("is_set_right", [True, False])
 @pytest.mark.parametrize("days", [9, 400])
 def test_a_clock_that_jumps_ahead_leaves_the_weeks_looks(any_crawler, days, is_set_right):
@@ -120,15 +138,39 @@ def test_a_clock_that_jumps_ahead_leaves_the_weeks_looks(any_crawler, days, is_s
         assert not faults(any_crawler.table(), [site])
 
 
+def fix_date(site, moment, under="/"):
+    def answer(path, headers):
+        reply = Newsroom.answer(site, path, headers)
+        date = {"Date": format_datetime(moment, True)} if path.startswith(under) else {}
+        return replace(reply, headers=reply.headers | date)
+
+    site.answer = answer
+
+
 @pytest.mark.parametrize("days", [-2000, 2000])
 def test_a_server_whose_clock_jumps_moves_no_look(crawler, days):
     site = Newsroom(2)
     visit(crawler.seeds(site), 0)
-    date = {"Date": format_datetime(clock.now() + timedelta(days=days), True)}
-    site.answer = lambda *asked: (
-        (reply := Newsroom.answer(site, *asked)) and replace(reply, headers=reply.headers | date)
-    )
+    fix_date(site, clock.now() + timedelta(days=days))
     visit(crawler, 1)
     del site.answer
     visit(crawler, 1, 22, 24 * 6)
     assert [site.own_requests(story) for story in site.stories] == [4, 4]
+
+
+def test_nor_does_a_cache_that_repeats_its_first_date(crawler):
+    site = Newsroom(2)
+    fix_date(site, clock.now())
+    visit(crawler.seeds(site), 0)
+    site.correct(site.stories[0])
+    visit(crawler, 25)
+    assert revisions(crawler, site) == [2, 1]
+
+
+def test_an_old_story_that_was_cached_when_it_was_new_gets_no_looks(crawler):
+    site, then = Newsroom(0), clock.now().replace(microsecond=0) - timedelta(days=20)
+    for hours in (3, 2, 1):
+        site.publish(then - timedelta(hours=hours))
+    fix_date(site, then, under="/a/")
+    visit(crawler.seeds(site), 0, 1)
+    assert [site.own_requests(story) for story in site.stories] == [1, 1, 1]
