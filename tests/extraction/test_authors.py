@@ -564,3 +564,8 @@ def test_a_meta_tag_completes_data_that_name_only_the_first_author():
 
 def test_the_agency_photographer_in_a_caption_is_no_author():
     assert read("<p>The ferry in 2008. REUTERS/Peter Okafor</p>").authors == []
+
+
+def test_the_maker_of_the_theme_is_no_author():
+    credit = 'Theme <a href="https://code.example/q">Quay</a> by <a href="https://code.example/">'
+    assert read(after=f"<p>{credit}Tom Okafor</a></p>", text=TEXT).authors == []

@@ -43,7 +43,8 @@ _ACCOUNT = re.compile(
     rf"|(?<=ed by|en by|\d\d by|\d, by)\s{_HANDLE}(?:$|\t| [|•·])"
     rf"|\s{_HANDLE}(?:,?\t|,?\s(?:on|[|•·–—-])\s)(?=.{{0,24}}\d)|\s{_HANDLE}\sin\t)"
 )
-_COPYRIGHT = re.compile(r"(?i)(?:©|copyright)[\d\s©–-]*$")
+# Before a "by" that leads to the site's owner, or to the maker of its theme.
+_COLOPHON = re.compile(r"(?i)(?:(?:©|copyright)[\d\s©–-]*|\btheme:?\t[^\t]+\t?)$")
 _AUTHOR_MARK = re.compile(r"author(?!it)|byline|autor|auteur|writer|reporter|journalist")
 SAYS_AUTHOR = re.compile(rf"(?i:{AUTHOR_LABEL}|作者)\W{{0,3}}")
 _NOT_THE_NAME = re.compile(
@@ -247,7 +248,7 @@ def signed_names(line: Line, following: str = "") -> list[str]:
         text = f"{text}\t{following}"
     elif not is_signed:
         return []
-    if not (found := _BYLINE.search(text[:200])) or _COPYRIGHT.search(text[: found.start()]):
+    if not (found := _BYLINE.search(text[:200])) or _COLOPHON.search(text[: found.start()]):
         return []
     byline = _without_times(text[found.end() : 300])
     is_account = _ACCOUNT.match(text, found.start() + len(found[0].rstrip(" \t:")) - 2)
