@@ -11,7 +11,7 @@ _ENOUGH_ROWS = 10
 
 def is_oldest_first(entries: Sequence[Entry]) -> bool:
     dated = [entry for entry in entries if entry.time]
-    ages = [entry.age[0] for entry in dated] or [entry.age[1] for entry in entries]
+    ages: Sequence[float] = [entry.age[0] for entry in dated] or serial_numbers(entries)
     rises = [later > earlier for earlier, later in pairwise(ages) if later != earlier]
     return len(rises) >= (4 if dated else 7) and sum(rises) >= 0.85 * len(rises)
 

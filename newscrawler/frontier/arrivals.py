@@ -21,7 +21,7 @@ from newscrawler.core.identity import (
 from newscrawler.core.models import Article
 from newscrawler.core.sites import site_key
 from newscrawler.core.traits import Fit, form_key, may_be_a_stub, traits_of
-from newscrawler.core.urls import clean_url, url_id
+from newscrawler.core.urls import clean_url, host_of, url_id
 from newscrawler.errors import Failed, Refused
 from newscrawler.frontier import doubts, looks, moves
 from newscrawler.frontier.claims import Claim, Claims
@@ -98,7 +98,7 @@ class NewStory(Story):
         # A story whose slug has changed is sent on for good, or keeps some of its words.
         linked = self.queued.link.url
         is_odd = page.is_detour or form_key(page.url) == form_key(linked)
-        is_odd &= not have_like_slugs(linked, page.url)
+        is_odd &= host_of(linked) == host_of(page.url) and not have_like_slugs(linked, page.url)
         is_unusual = self.site.memory.section(self.seed.id).has_direct_links
         return is_odd and is_unusual and self._is_beside({"url": page.url})
 
