@@ -107,8 +107,9 @@ async def _note_dead_end(
         gaps.note(memory, "unread", url)
     elif (gap := gaps.in_backfill(memory)) and url_id(gap.url) in walk.urls - {url_id(url)}:
         gaps.close(memory, "unread")  # it has been read on the way here
-    # Such a list grows on its last page, which is not the one that its pager ends at.
-    if grows_before := goal.is_oldest_first and goal.resume_at_was_dead:
+    # An oldest-first list grows on its last page, which is not the one that its pager ends at.
+    is_unsorted = is_short and not is_oldest_first([*walk.first.entries, *walk.lower_rows][::-1])
+    if grows_before := (goal.is_oldest_first or is_unsorted) and goal.resume_at_was_dead:
         _step_back(walk, goal, before, led_there)
     if is_believed or grows_before:
         _suspend(memory, goal, is_missing=is_missing)

@@ -1,4 +1,7 @@
-"""Lists that grow, shrink and fail at random lose no story that they still show."""
+"""Lists that grow, shrink and fail at random lose no story that they still show.
+
+`FIRST_LIST=1000 LISTS=500` tries others.
+"""
 
 import os
 from dataclasses import replace
@@ -13,6 +16,7 @@ from tests.support.model import ORIGIN, Paged, entry
 
 FIRST = int(os.environ.get("FIRST_LIST", "0"))
 SEEDS = range(FIRST, FIRST + int(os.environ.get("LISTS", "12")))
+TOO_SHORT_TO_SHOW_ITS_ORDER = 9213
 
 
 class RandomList(Paged):
@@ -79,7 +83,7 @@ def cut_off(site, path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", [*SEEDS, TOO_SHORT_TO_SHOW_ITS_ORDER])
 def test_every_story_since_the_first_visit_is_collected(seed):
     random = Random(seed)
     site = RandomList(random)
