@@ -70,6 +70,11 @@ class Failed(Exception):
         # Seconds for which the host is left alone. The URL itself was not to blame.
         self.wait = wait
 
+    @property
+    def is_missing(self) -> bool:
+        """Whether the site says that there is no such page."""
+        return self.status in (404, 410)
+
     def detached(self) -> "Failed":
         """A copy with no traceback, which would keep a response alive for as long as it is kept."""
         return Failed(self.reason, self.status, transient=self.transient, wait=self.wait)

@@ -54,19 +54,14 @@ class NewStory(Story):
         link = self.queued.link
         self.site.arrive(self.queued.url_id)
         is_file = link.title and ending_of(urlsplit(link.url).path)
-        if is_file and not (failure.wait or failure.status in (404, 410)):
+        if is_file and not (failure.wait or failure.is_missing):
             # The row is the story, and the pipeline comes back for its file.
             self.pages.append(article := jobs.file_story(link))
             self._first, self._kept = ({}, traits_of(article, link)), []
             return
         # A summary, and trouble that may pass, are worth a little waiting.
         tries = link.is_summary + 2 * failure.transient
-        if (
-            not link.html
-            or failure.wait
-            or failure.status in (404, 410)
-            or self.queued.attempts < tries
-        ):
+        if not link.html or failure.wait or failure.is_missing or self.queued.attempts < tries:
             raise failure
         try:
             job = partial(jobs.read_feed_text, link)
@@ -88,7 +83,7 @@ class NewStory(Story):
                 self._doubt_as_copy(doubts.A_MIX_UP)
             elif self.traits.fit is not Fit.SAME_TITLE and self._is_beside(other):
                 self._doubt_as_copy(doubts.A_COPY)
-        elif self._may_be_astray(page) and not await self._is_stored(page.url):
+        elif self._may_be_astray(page) and not await self.claims.is_stored(page.url):
             self._outlast(doubts.A_STRAY)
 
     def _may_be_astray(self, page: Fetched) -> bool:
@@ -101,9 +96,6 @@ class NewStory(Story):
         is_odd &= host_of(linked) == host_of(page.url) and not have_like_slugs(linked, page.url)
         is_unusual = self.site.memory.section(self.seed.id).has_direct_links
         return is_odd and is_unusual and self._is_beside({"url": page.url})
-
-    async def _is_stored(self, url: str) -> bool:
-        return bool(await self.tools.store.run(stories.stored_id, url_id(url)))
 
     @property
     def _has_been_doubted_as_copy(self) -> bool:

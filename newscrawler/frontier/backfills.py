@@ -20,7 +20,6 @@ VISITS_TO_BELIEVE_AN_END = 3
 # The least time before the end of a list is looked at again: any list's, and one that grows there.
 _END_PAUSE, _GROWING_END_PAUSE = 1800, 300
 _LATE = 600
-_MISSING = (404, 410)
 
 
 def first_visit(due_since: float | None = None) -> Backfill:
@@ -52,7 +51,7 @@ async def resume(visit: Visit, goal: Backfill) -> bool:
     except Failed as failure:
         if not _is_believed(visit.memory, url, failure):
             raise
-        page, is_missing = None, failure.status in _MISSING
+        page, is_missing = None, failure.is_missing
     if page:
         await walk_back(visit, goal, page, None)
     elif goal.is_oldest_first and goal.end_ids:
@@ -101,18 +100,18 @@ async def _note_dead_end(
     goal.resume_at_was_dead = walk.joined and _may_end_the_list(failure)
     is_believed = _is_believed(memory, url, failure)
     is_short = walk.is_short(before)
-    is_missing = failure.status in _MISSING
-    memory.pager_overshoots |= is_missing and is_short
-    if not (_may_end_the_list(failure) and (is_short or (is_missing and memory.pager_overshoots))):
+    memory.pager_overshoots |= failure.is_missing and is_short
+    is_past_end = is_short or (failure.is_missing and memory.pager_overshoots)
+    if not (_may_end_the_list(failure) and is_past_end):
         gaps.note(memory, "unread", url)
     elif (gap := gaps.in_backfill(memory)) and url_id(gap.url) in walk.urls - {url_id(url)}:
         gaps.close(memory, "unread")  # it has been read on the way here
     # An oldest-first list grows on its last page, which is not the one that its pager ends at.
-    is_unsorted = is_short and not is_oldest_first([*walk.first.entries, *walk.lower_rows][::-1])
+    is_unsorted = is_short and not is_oldest_first(walk.rows[::-1])
     if grows_before := (goal.is_oldest_first or is_unsorted) and goal.resume_at_was_dead:
         _step_back(walk, goal, before, led_there)
     if is_believed or grows_before:
-        _suspend(memory, goal, is_missing=is_missing)
+        _suspend(memory, goal, is_missing=failure.is_missing)
     await walk.finish()
 
 
@@ -124,7 +123,7 @@ def _is_believed(memory: SeedMemory, url: str, failure: Failed) -> bool:
     memory.dead_end = url
     gap = gaps.in_backfill(memory)
     has_lasted = gap and memory.dead_end_visits > 1 and time.time() - gap.since > DAILY
-    is_gone = failure.status in _MISSING and has_lasted
+    is_gone = failure.is_missing and has_lasted
     return bool(is_gone) or memory.dead_end_visits >= VISITS_TO_BELIEVE_AN_END
 
 
@@ -171,11 +170,12 @@ async def _reach_end(walk: Walk, goal: Backfill, last: ListPage, url: str | None
 def _step_back(walk: Walk, goal: Backfill, last: ListPage, url: str | None) -> None:
     """Have it go on with the last page that had rows, to which `url` led."""
     goal.resume_at, goal.pages_read = url, max(0, goal.pages_read - 1)
-    overshoots = goal.is_oldest_first and walk.is_short(last)
-    is_end = (overshoots or not last.next_page) and not walk.is_cut_short(last)
-    goal.seeks_end &= not is_end
-    may_grow = is_end or (goal.is_oldest_first and not walk.is_cut_short(last))
-    goal.end_ids = walks.last_ids(last.entries) if may_grow else []
+    if walk.is_cut_short(last) or (last.next_page and not goal.is_oldest_first):
+        goal.end_ids = []
+        return
+    goal.end_ids = walks.last_ids(last.entries)
+    # A short page is the last, wherever its pager points.
+    goal.seeks_end &= bool(last.next_page) and not walk.is_short(last)
 
 
 def _suspend(
@@ -212,7 +212,7 @@ async def _take(walk: Walk, goal: Backfill, page: ListPage, entries: list[Entry]
         _look_at_first_page(walk, goal, entries)
     goal.is_oldest_first |= goal.is_at_end and is_oldest_first(entries)
     if 1 < walk.pages <= FIRST_VISIT_PAGES:  # one short page has too few rows to tell
-        goal.is_oldest_first |= is_oldest_first([*walk.first.entries, *walk.lower_rows])
+        goal.is_oldest_first |= is_oldest_first(walk.rows)
     stand_ins.learn_shapes(memory, page)
     crosses = walk.floor_position(entries, seen) is not None
     if not (walk.joined or until):

@@ -57,7 +57,7 @@ class Claims:
             is_spelling_of(own, canonical) and not may_be_a_page_of(own, canonical)
         ):
             return None
-        return None if await self._is_stored(canonical) else canonical
+        return None if await self.is_stored(canonical) else canonical
 
     async def claim(
         self, article: Article, text_key: str, title_key: str | None, *, may_be_canonical: bool
@@ -72,11 +72,11 @@ class Claims:
 
     async def _other_address(self, article: Article) -> str | None:
         own, canonical = clean_url(article.url), canonical_of(article)
-        if canonical and url_id(canonical) != url_id(own) and not await self._is_stored(own):
+        if canonical and url_id(canonical) != url_id(own) and not await self.is_stored(own):
             return canonical
         return None
 
-    async def _is_stored(self, url: str) -> bool:
+    async def is_stored(self, url: str) -> bool:
         return bool(await self._store.run(stories.stored_id, url_id(url)))
 
     async def _look_up(self, wanted: list[_Wanted]) -> dict[_Wanted, _Found]:

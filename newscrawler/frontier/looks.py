@@ -37,7 +37,7 @@ def count(watch: Watch, failure: Failed | None, requests: int) -> None:
     """A failed request for another story that its row names is a try of that one's link."""
     watch.looked_at, watch.has_new_row = time.time(), False
     is_awaited = watch.looked_at < (watch.awaited_since or 0) + _AT_LAST
-    may_be_removal = failure and failure.status in (404, 410) and watch.looks < MOST_LOOKS
+    may_be_removal = failure and failure.is_missing and watch.looks < MOST_LOOKS
     if not (failure and is_awaited) or may_be_removal:
         watch.looks, watch.awaited_since = watch.looks + requests, None
 

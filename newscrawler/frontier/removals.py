@@ -13,7 +13,7 @@ _BESIDE_SECONDS = 120
 
 def says_it_is_gone(failure: Failed, wording_key: str | None, *, is_read_alike: bool) -> str | None:
     """In which way, if it does. `is_read_alike` if by the release and rule that found the story."""
-    if failure.status in (404, 410) or (_NOT_FOUND in failure.reason and not failure.transient):
+    if failure.is_missing or (_NOT_FOUND in failure.reason and not failure.transient):
         return _NOT_FOUND
     is_banned = failure.status == 451
     if is_banned or failure.reason in (TO_THE_HOME_PAGE, TO_THE_LIST, ELSEWHERE, LED_AWAY):

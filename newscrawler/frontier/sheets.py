@@ -164,7 +164,7 @@ def _note(memory: SiteMemory, url: str, result: str | Failed | None) -> None:
         sheet = sheet._replace(wasted=2)  # with its retry
     elif result:
         # What is not there shows nothing to a browser either.
-        rules = "" if sheet.rules is None and result.status in (404, 410) else sheet.rules
+        rules = "" if sheet.rules is None and result.is_missing else sheet.rules
         sheet = Sheet(url, rules, now, now + _FRESH, int(bool(result.status)))
     if len(memory.sheets) >= MOST_SHEETS:
         # Today's stay, since they count towards the day's limit.

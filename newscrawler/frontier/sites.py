@@ -284,7 +284,7 @@ class Site:
     def note_headline(self, link_id: str, title: str | None) -> None:
         if title:
             _put(self.memory.headlines, link_id, title[:_LONGEST_HEADLINE], 2 * ENOUGH_PAGES)
-            self._new_headlines.add(link_id)
+            self._new_headlines = self.memory.headlines.keys() & {*self._new_headlines, link_id}
 
     def headlines_beside(self, link_id: str) -> tuple[list[str], int]:
         """Those of other links, the latest last, and how many of them are from this run."""

@@ -27,12 +27,12 @@ async def sweep(walk: Walk, last: ListPage) -> None:
             page = await walk.read(order.sweep_at, referrer)
         except Failed as failure:
             visit.is_unfinished |= failure.transient
-            may_be_the_end = failure.status in (404, 410) or not (is_full or failure.status)
+            may_be_the_end = failure.is_missing or not (is_full or failure.status)
             if failure.transient or not may_be_the_end:
                 gaps.note(memory, "unread", order.sweep_at)
             if not failure.transient:  # many pagers offer a page past the last
                 order.sweep_at = None
-                order.has_seen_all |= failure.status in (404, 410)
+                order.has_seen_all |= failure.is_missing
             return
         if page and ((entries := await walk.enter(page)) or walk.is_in_overlap):
             await _take(visit, page, entries)

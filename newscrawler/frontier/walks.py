@@ -83,6 +83,11 @@ class Walk:
         return await read_later_page(self.visit, url, referrer)
 
     @property
+    def rows(self) -> list[Entry]:
+        """Those by which the list's order is judged."""
+        return [*self.first.entries, *self.lower_rows]
+
+    @property
     def has_met_top(self) -> bool:
         """Whether it has passed most of what the top page showed the last time."""
         top = self.visit.memory.top

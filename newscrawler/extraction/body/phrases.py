@@ -208,15 +208,19 @@ def is_disclaimer(text: str) -> bool:
     return len(set(_LEGAL_TERM.findall(text[:1500].lower()))) > 1 and not is_reported(text)
 
 
+def _own_words(text: str) -> str:
+    return QUOTED.sub("", text[:500].lower())
+
+
 def addresses_reader(text: str) -> bool:
     """Whether the site speaks as "we" to "you", as its appeals and offers do."""
-    lower = QUOTED.sub("", text[:500].lower())
+    lower = _own_words(text)
     return bool(_WE.search(lower) and _YOU.search(lower)) and text[0] not in "\"“„«'‘"
 
 
 def solicits(text: str) -> bool:
     """Whether the site asks its reader to join it or to answer it."""
-    lower = QUOTED.sub("", text[:500].lower())
+    lower = _own_words(text)
     is_addressed = _YOU.search(lower) or " Sie " in text
     return bool(is_addressed and _BUSINESS.search(lower)) and not is_reported(text)
 
