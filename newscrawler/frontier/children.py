@@ -14,6 +14,8 @@ from newscrawler.storage.memories import Floor, Source
 MAX_CHANGED = 20
 LIKELIEST = 5
 IN_TURN = 5
+# Lastmods this close may only say in which order the files were written.
+_ONE_WRITING = 600
 
 _FILLER = {"sitemap", "sitemaps", "wp", "xml", "gz", "post", "posts", "index"}
 _NOT_STORIES = {
@@ -44,15 +46,21 @@ def newest_possible(source: Source) -> float | None:
     return min(limits, default=None)
 
 
+def _newest_from(children: Sequence[Source]) -> float:
+    """The time from which they count as the newest. 0 if none is dated."""
+    times = filter(None, map(newest_possible, children))
+    return max((each - _ONE_WRITING for each in times), default=0)
+
+
 def likeliest_first(children: Sequence[Source]) -> list[Source]:
-    last = max((child.position for child in children), default=0)
+    last, tie = max((child.position for child in children), default=0), _newest_from(children)
 
     def rank(child: Source) -> tuple[bool, float, bool, int]:
         newest = newest_possible(child)
         for_news = "news" in urlsplit(child.url).path.rpartition("/")[2].lower()
         # Undated ones run from old to new on some sites and from new to old on others.
         from_an_end = min(child.position, last - child.position)
-        return not (for_news and newest is None), -(newest or 0), not for_news, from_an_end
+        return not (for_news and newest is None), -min(newest or 0, tie), not for_news, from_an_end
 
     return sorted(children, key=lambda child: (rank(child), child.position))
 
@@ -61,7 +69,8 @@ def to_poll(children: Sequence[Source], floor: Floor, backfilling: bool) -> list
     """Those an ordinary visit asks for. An unchanged lastmod is not trusted: many are stale."""
     # One that has brought news under an old lastmod shows that others as old may too.
     belied = (newest_possible(child) for child in children if child.fruitful_at)
-    oldest = min(filter(None, [floor.at, *belied])) if floor.at else None
+    # News must go somewhere, so the newest are never too old, as where all lastmods are frozen.
+    oldest = min(filter(None, [floor.at, _newest_from(children), *belied])) if floor.at else None
     ranked = [
         child
         for child in likeliest_first(children)

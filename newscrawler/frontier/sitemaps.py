@@ -5,8 +5,9 @@ import heapq
 import re
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from operator import attrgetter
 from urllib.parse import urlsplit
 
@@ -230,6 +231,8 @@ async def _take(reading: _Reading, source: Source, page: ListPage) -> None:
         backdated = [e for e in entries if e.is_before(floor) and e.url_id not in seen]
         if 0 < len(backdated) <= MAX_BACKDATED and (source.read_at or _is_added(visit, source)):
             recent += backdated
+        elif unread and _has_moved_up(visit, source):
+            recent += _undated_news(entries, seen)
         if _may_have_overflowed(source, page) and len(entries) >= gaps.FULL_PAGE and not seen:
             gaps.note(visit.memory, "overflow", page.url)
     wanted = await asyncio.to_thread(
@@ -256,6 +259,20 @@ def _is_added(visit: Visit, source: Source) -> bool:
     """As the next file of an index. Many at once are the old ones under new names."""
     added = [each for each in visit.sources.values() if not (each.read_at or each.from_the_start)]
     return source in added and sum(each.parent_id == source.parent_id for each in added) <= 2
+
+
+def _has_moved_up(visit: Visit, source: Source) -> bool:
+    """Of an unread file. A first visit reads the likeliest, so a purge has put it among them."""
+    siblings = [each for each in visit.sources.values() if each.parent_id == source.parent_id]
+    likeliest = children.likeliest_first(siblings)[:MAX_FILES_COMPARED]
+    return source in likeliest and not visit.memory.end
+
+
+def _undated_news(entries: list[Entry], seen: Container[str]) -> list[Entry]:
+    """The few that follow the last known entry. More are part of the archive."""
+    last = takewhile(lambda entry: entry.url_id not in seen, reversed(entries))
+    undated = [entry for entry in last if not entry.time]
+    return undated if len(undated) <= MAX_BACKDATED else []
 
 
 def _may_be_until(entry: Entry, until: float | None) -> bool:

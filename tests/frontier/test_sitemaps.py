@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from newscrawler.core.entries import ListPage
 from newscrawler.frontier import children
 from newscrawler.storage.memories import Source
 from tests.support import clock
-from tests.support.model import HOUR, START, Indexed, entry
+from tests.support.model import HOUR, ORIGIN, START, Indexed, entry
 
 
 @pytest.mark.parametrize("dated", [True, False])
@@ -183,3 +184,25 @@ def test_a_file_that_is_added_gives_its_entries_whatever_their_dates():
 def test_undated_files_are_compared_in_one_order_however_they_were_loaded():
     files = [Source(f"/part-{n}.xml", str(n), position=n) for n in range(4)]
     assert children.likeliest_first(files[::-1]) == children.likeliest_first(files)
+
+
+@pytest.mark.parametrize(("per_file", "news"), [(15, 2), (15, 25), (150, 5)])
+@pytest.mark.parametrize("lastmod", [START, None])
+def test_news_are_found_in_an_unread_file_that_a_purge_has_made_the_last(lastmod, per_file, news):
+    site = Indexed(30 * per_file - 5, dated=False)
+
+    def page(path):
+        starts = range(0, len(site.stories), per_file)
+        files = {f"/part-{at}.xml": site.stories[at : at + per_file] for at in starts}
+        listed = [entry(name, lastmod) for name in files if path == site.seed_path]
+        return ListPage(
+            ORIGIN + path, "sitemap", site.entries(files.get(path, [])), None, [], listed
+        )
+
+    site.page = page
+    site.visit()
+    del site.stories[: 14 * per_file + 3]
+    site.publish(news)
+    for _ in range(5):
+        site.visit()
+    assert set(site.stories[-news:]) <= set(site.collected)
