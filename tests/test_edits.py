@@ -72,3 +72,48 @@ def test_a_live_share_price_is_no_edit(old, new, is_edit):
 def test_a_span_that_moves_with_the_clock_is_no_edit(old, new, hours, is_edit):
     versions = (Article(URL, body="\n".join([f"{TEXT[0]} {it}", *TEXT[1:]])) for it in (old, new))
     assert bool(difference(*versions).after(hours * 3600).lines) == is_edit
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_edit"),
+    [
+        ("The fire 2 days ago killed 3 people.", "The fire 2 days ago killed 4 people.", True),
+        ("The fire 2 days ago killed 3 people.", "The fire 3 days ago killed 4 people.", True),
+        ("The fire 2 days ago killed 3 people.", "The fire 3 days ago killed 3 people.", False),
+        ("Fire 2 days ago: 3 dead", "Fire 2 days ago: 4 dead", True),
+        ("Shares fell by 3% at the open.", "Shares fell by 4% at the open.", True),
+        ("事故发生在2天前，造成3人受伤。", "事故发生在2天前，造成4人受伤。", True),
+        ("Views: 31 Comments: 2", "Views: 1.2k Comments: 5", False),
+        ("Posted 2 days ago | 31 views", "Posted 3 days ago | 48 views", False),
+        ("Posted 23 hours ago | 31 views", "Posted 2 days ago | 48 views", False),
+        ("Posted 2 weeks ago", "Posted 3 weeks ago", False),
+        ("Posted 2 weeks ago.", "Posted 3 weeks ago.", False),
+        ("This story has had 31 views.", "This story has had 48 views.", False),
+        ("本文已被阅读31次。", "本文已被阅读48次。", False),
+    ],
+)
+def test_a_counters_word_excuses_only_the_number_beside_it(old, new, is_edit):
+    versions = (Article(URL, body="\n".join([first, *TEXT])) for first in (old, new))
+    found = difference(*versions).after(24 * 3600)
+    assert bool(found.lines or found.renumbered) == is_edit
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_edit"),
+    [
+        ("Book fair: 3 days to go", "Book fair: 2 days to go", False),
+        ("Book fair: 9 days to go", "Book fair: 2 days to go", True),
+        ("距书展开幕还有3天", "距书展开幕还有2天", False),
+        ("Quarry shut for 3 days", "Quarry shut for 2 days", True),
+        ("Quarry shut (3 comments)", "Quarry shut (12 comments)", False),
+        ("Quarry shut", "Quarry shut (1 comment)", False),
+        ("Quarry shut | 310 views", "Quarry shut | 1,204 views", False),
+        ("采石场停产（阅读31）", "采石场停产（阅读48）", False),
+        ("Quarry shut (3 comments)", "Quarry open (4 comments)", True),
+        ("Quarry shut (3 hurt)", "Quarry shut (4 hurt)", True),
+        ("Rescue video has 300 views", "Rescue video has 3,000 views", True),
+    ],
+)
+def test_a_countdown_or_a_counter_in_a_headline_is_no_edit(old, new, is_edit):
+    versions = (Article(URL, title, body="\n".join(TEXT)) for title in (old, new))
+    assert difference(*versions).after(24 * 3600).is_retitled == is_edit

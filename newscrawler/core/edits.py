@@ -30,10 +30,19 @@ _LINK = re.compile(r"<a\b[^>]*>(.*?)</a>", re.DOTALL)
 _TAG = re.compile(r"<[^>]*>")
 SENTENCE_END = re.compile(r"[.!?。！？…][\"'”’»」』)）]*$")
 _COUNTED = re.compile(
-    r"\b(?:views?|reads?|comments?|shares?|likes?|hits|downloads?|ago|generated)\b"
+    r"\b(?:views?|reads?|comments?|shares?|likes?|hits|downloads?|generated(?: in)?)\b"
     r"|阅读|閱讀|浏览|瀏覽|点击|點擊|访问|下载|评论|点赞",
     re.IGNORECASE,
 )
+# Such a word with the number beside it.
+_COUNT = re.compile(
+    rf"{NUMBER.pattern}\D{{0,6}}?(?:{_COUNTED.pattern})"
+    rf"|(?:{_COUNTED.pattern})\D{{0,4}}{NUMBER.pattern}",
+    re.IGNORECASE,
+)
+_AGE = re.compile(r"\b(?:\w+ )?\w+ ago\b", re.IGNORECASE)
+# What stands at a headline's end in brackets, or after a bar.
+_TAIL = re.compile(r"\s?(?:[(\[（【][^(\[（【]{1,30}[)\]）】]|[|｜·•][^|｜·•]{1,30})$")
 _AS_TYPED = str.maketrans("‘’‚“”„«»–—", '\'\'\'"""""--')
 _AS_TYPED |= {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 # A share's live price, after its name.
@@ -68,7 +77,9 @@ class Difference:
     renumbered: dict[int, int] = field(default_factory=dict)
     # For a line whose countdown or age has moved: the least and most seconds that explain it.
     ticked: dict[int, tuple[float, float]] = field(default_factory=dict)
-    # What the headline has gained or lost at its ends, if that is all and may be the site's.
+    # The same for its headline.
+    title_ticked: tuple[float, float] | None = None
+    # What the headline has gained, lost or had renumbered at its ends, if that may be the site's.
     affix: tuple[str, str] | None = None
 
     @property
@@ -96,7 +107,9 @@ class Difference:
         """Less the lines that so much time has changed by itself."""
         lines = {key for key, (least, most) in self.ticked.items() if least < seconds < most}
         renumbered = {key: form for key, form in self.renumbered.items() if key not in lines}
-        return replace(self.without(lines), renumbered=renumbered)
+        least, most = self.title_ticked or (0, 0)
+        is_retitled = self.is_retitled and not least < seconds < most
+        return replace(self.without(lines), renumbered=renumbered, is_retitled=is_retitled)
 
 
 def overlap(one: str, other: str) -> float:
@@ -141,9 +154,11 @@ def _phrases(text: str) -> set[str]:
 
 def difference(old: Article, new: Article, *, are_whole: bool = True) -> Difference:
     """Else they are some of a story's pages, whose edges may be in the middle of its text."""
-    before, after = own_title(old), own_title(new)
+    before, after = (_uncounted(own_title(it) or "") for it in (old, new))
     found = Difference(is_retitled=bool(before and after and _as_typed(before) != _as_typed(after)))
-    found.affix = _affix(before or "", after or "") if found.is_retitled else None
+    if found.is_retitled:
+        found.affix = _affix(before, after)
+        found.title_ticked = _ticked([before], [after]).get(line_key(after))
     removed, added = _only_in(old, new), _only_in(new, old)
     found.ticked = _ticked(removed[:_MOST_PAIRED], added[:_MOST_PAIRED])
     last = old.body.rpartition("\n")[2]
@@ -165,7 +180,9 @@ def difference(old: Article, new: Article, *, are_whole: bool = True) -> Differe
             counters |= dict.fromkeys(map(line_key, (line, partner)), shared)
         if _is_counter(line, partner, line in edges):
             added.remove(partner)
-            if not (_COUNTED.search(partner) or find_moment(partner)):
+            # An age says nothing of the line's other numbers.
+            dated = partner if timeless(line) == timeless(partner) else timeless(partner)
+            if not (_is_counted(line, partner) or find_moment(dated)):
                 found.renumbered[line_key(partner)] = form_key(partner)
         elif is_at_edge and _may_be_an_age(line, partner):
             found.removed.append(line_key(line))  # a swap, which a second look has to confirm
@@ -182,10 +199,19 @@ def difference(old: Article, new: Article, *, are_whole: bool = True) -> Differe
     return found
 
 
+def _uncounted(title: str) -> str:
+    tail = _TAIL.search(title)
+    return title[: tail.start()] if tail and _COUNT.search(tail[0]) else title
+
+
 def _affix(one: str, other: str) -> tuple[str, str] | None:
+    tail = _TAIL.search(other)
+    if tail and form_key(one) == form_key(other) and one.startswith(other[: tail.start()]):
+        is_label = any(map(str.isalpha, tail[0])) and not find_moment(tail[0])
+        return ("", tail[0]) if is_label else None
     shorter, longer = sorted((one, other), key=len)
     prefix, kept, suffix = longer.partition(shorter)
-    is_set_off = not (prefix[-1:].isalnum() or suffix[:1].isalnum())
+    is_set_off = not any(it.isalnum() and not _HAN.match(it) for it in prefix[-1:] + suffix[:1])
     may_be_the_sites = width(prefix + suffix) > 2 and not _EDITORS_LABEL.search(prefix + suffix)
     return (prefix, suffix) if kept and is_set_off and may_be_the_sites else None
 
@@ -269,11 +295,20 @@ def _is_counter(old: str, new: str, is_at_edge: bool) -> bool:
     if width(new) > 150 or not (NUMBER.search(old) and NUMBER.search(new)):
         return False
     if NUMBER.sub("", old) != NUMBER.sub("", new):
-        return width(new) < 60 and not SENTENCE_END.search(new) and bool(_COUNTED.search(new))
+        has_count = _COUNTED.search(new) or _AGE.search(new)
+        return width(new) < 60 and not SENTENCE_END.search(new) and bool(has_count)
     if SENTENCE_END.search(new):
-        return width(new) < 60 and is_at_edge and bool(_COUNTED.search(new))
+        return width(new) < 60 and is_at_edge and _is_counted(old, new)
     is_bare_number = is_at_edge and width(new) < A_SHORT_LINE and not _names_another_day(old, new)
-    return bool(_COUNTED.search(new)) or is_bare_number
+    return _is_counted(old, new) or is_bare_number
+
+
+def _is_counted(old: str, new: str) -> bool:
+    """An age, and in a sentence a counter's word, speak only for the number beside them."""
+    if _COUNTED.search(new) and not SENTENCE_END.search(new):
+        return True
+    before, after = (_COUNT.sub("", _AGE.sub("", it)) for it in (old, new))
+    return after != new and NUMBER.findall(before) == NUMBER.findall(after)
 
 
 def _names_another_day(old: str, new: str) -> bool:

@@ -44,8 +44,9 @@ def _with_passages(connection: Connection, keys: Sequence[int]) -> list[tuple[in
     return [(row.id, row.url) for row in connection.execute(members)]
 
 
-def neighbours(connection: Connection, stored: Row) -> list[str]:
-    """The texts of its seed's latest other stories, which show what words are common."""
-    query = select(func.substr(articles.c.body, 1, 5000)).order_by(articles.c.id.desc())
+def neighbours(connection: Connection, stored: Row, column: str = "body") -> list[str]:
+    """The texts or titles of its seed's latest other stories, which show what is common."""
+    start = func.coalesce(func.substr(articles.c[column], 1, 5000), "")
+    query = select(start).order_by(articles.c.id.desc())
     query = query.where(articles.c.seed_key == stored["seed_key"], articles.c.id != stored["id"])
     return list(connection.scalars(query.limit(_NEIGHBOURS)))

@@ -40,8 +40,9 @@ class Comparing(Rereading):
     # Whether it is taken for an edit although it has nothing to do with the stored text.
     _is_astray: bool = False
     _is_another_story: bool = False
-    # Of a label that its headline has gained.
+    # Of a label that its headline has gained: nothing tells yet, or other headlines do so far.
     _may_be_the_sites: bool = False
+    _seems_the_sites: bool = False
 
     async def result(self) -> Result | None:
         if self._is_unchanged:
@@ -52,7 +53,7 @@ class Comparing(Rereading):
             self._is_unchanged = True
             return None
         comparison = await self._compare(article)
-        found = await self._less_what_no_editor_did(comparison.difference, article.title or "")
+        found = await self._less_what_no_editor_did(comparison.difference)
         comparison = comparison._replace(difference=found)
         if self._is_only_restyled(article, comparison.difference):
             self._kind, self._is_replaced = "correction", False
@@ -76,14 +77,17 @@ class Comparing(Rereading):
         article = self._with_files(article, comparison)
         return Result(*self._as_stored(article)) if self._kind else None
 
-    async def _less_what_no_editor_did(self, found: Difference, title: str) -> Difference:
+    async def _less_what_no_editor_did(self, found: Difference) -> Difference:
         """Countdowns and ages, and what the site has put on all its headlines."""
         found = found.after(time.time() - (self.watch.replaced_at or self.watch.stored_at))
         if not (found.affix and found.is_retitled) or self._is_replaced:
             return found
-        verdict = await headlines.is_the_sites(
-            found.affix, title, self.watch, self.site, self._size
-        )
+        if headlines.has(self.stored["title"] or "", found.affix):
+            others = await self.tools.store.run(borrowed.neighbours, self.stored, "title")
+            is_the_sites = headlines.was_the_sites(found.affix, self.site, others)
+            return replace(found, is_retitled=not is_the_sites)
+        verdict = await headlines.is_the_sites(found.affix, self.watch, self.site, self._size)
+        self._seems_the_sites = bool(verdict) and not self.watch.is_audited
         self._may_be_the_sites = verdict is None and looks.can_wait_an_hour(self.watch)
         return replace(found, is_retitled=not verdict)
 

@@ -125,8 +125,8 @@ class Recheck(LaterPages):
             memory.link_lifetime = max(memory.link_lifetime, watch.link_age(watch.looked_at))
         if self.stored["removed_at"]:
             await self._change("return", removed_at=None)
-        if not self._first or self._unconfirmed:
-            return
+        if not self._first or self._unconfirmed or (self._seems_the_sites and not self._kind):
+            return  # the next look compares anew
         is_taken, earlier_key = self.ending is Ending.STORED, watch.reading_key
         await self._take_in_its_pages()
         if is_taken and self._is_another_story:

@@ -8,6 +8,7 @@ import pytest
 
 from tests.support import clock
 from tests.support.newsroom import Newsroom, faults
+from tests.support.server import Reply
 
 pytestmark = pytest.mark.slow
 
@@ -60,6 +61,66 @@ def test_what_a_site_adds_to_all_its_headlines_is_no_edit(crawler, form):
     site.stories[1].title += " again"
     visit(crawler, 1, 23, 24 * 6)
     assert revisions(crawler, site) == [2, 2, 1, 1, 1]
+
+
+def test_nor_is_it_in_chinese_with_nothing_to_set_it_off(crawler):
+    site = Newsroom(5, language="zh")
+    visit(crawler.seeds(site), 0)
+    dress_headlines(site, "本网讯{}")
+    site.stories[1].title += "续报"
+    visit(crawler, 1, 23)
+    assert revisions(crawler, site) == [1, 2, 1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("{} (Gazette Online)", "{}"), ("{} (3 Kommentare)", "{} (14 Kommentare)")],
+    ids=["dropped", "counted"],
+)
+@pytest.mark.parametrize(("dressed", "expected"), [(5, [1] * 5), (2, [2, 2, 1, 1, 1])])
+def test_a_change_to_what_all_headlines_have_had_is_no_edit(crawler, old, new, dressed, expected):
+    site = Newsroom(5, "/map.xml")
+    titles = [story.title for story in site.stories[:dressed]]
+    crawler.seeds(site)
+    for form, pauses in ((old, [0]), (new, [1, 23])):
+        for story, title in zip(site.stories, titles, strict=False):
+            story.title = form.format(title)
+        visit(crawler, *pauses)
+    assert revisions(crawler, site) == expected
+
+
+@pytest.mark.parametrize("is_the_sites", [True, False])
+def test_a_label_on_all_that_were_read_together_is_judged_by_the_next_story(crawler, is_the_sites):
+    site = Newsroom(3, "/map.xml")
+    visit(crawler.seeds(site), 0)
+    for story in site.stories:
+        story.title = f"Video: {story.title}"
+    visit(crawler, 1)
+    story = site.publish()
+    story.title = "Video: " * is_the_sites + story.title
+    visit(crawler, 2, 21, 24 * 6)
+    assert revisions(crawler, site) == [1 if is_the_sites else 2] * 3 + [1]
+
+
+def test_a_label_on_the_few_stories_whose_lastmods_have_moved_is_an_edit(crawler):
+    site = Newsroom(8, "/map.xml")
+
+    def list_them(moved):
+        times = [story.published_at for story in site.stories]
+        times[:moved] = [clock.now(site.zone)] * moved
+        urls = "".join(
+            f"<url><loc>{site.url(story)}</loc><lastmod>{at.isoformat()}</lastmod></url>"
+            for story, at in zip(site.stories, times, strict=True)
+        )
+        site.routes["/map.xml"] = Reply(f"<urlset>{urls}</urlset>".encode(), "text/xml")
+
+    list_them(0)
+    visit(crawler.seeds(site), 0, 1)
+    for story in site.stories[:3]:
+        story.title = f"Video: {story.title}"
+    list_them(3)
+    visit(crawler, 2)
+    assert revisions(crawler, site) == [2] * 3 + [1] * 5
 
 
 def test_nor_is_it_where_the_rows_get_it_too(crawler):
