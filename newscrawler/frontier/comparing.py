@@ -40,6 +40,8 @@ class Comparing(Rereading):
     # Whether it is taken for an edit although it has nothing to do with the stored text.
     _is_astray: bool = False
     _is_another_story: bool = False
+    # The wording of a line off its headline that has given way. It is a flash only once.
+    _former_line: str | None = None
     # Of a label that its headline has gained: nothing tells yet, or other headlines do so far.
     _may_be_the_sites: bool = False
     _seems_the_sites: bool = False
@@ -188,6 +190,8 @@ class Comparing(Rereading):
         is_named = is_new and self.traits.fit is Fit.SAME_TITLE
         has_grown = comparison.old.is_short and self.traits.has_own_subject and not is_new
         self._is_astray = bool(strange) and not (is_named or has_grown)
+        if self._is_replaced and not is_new and self._has_outgrown(comparison.old):
+            self._former_line = comparison.old.wording_key
 
     def _with_files(self, article: Article, comparison: Comparison) -> Article:
         """A file that the kept page had already, and that was missed, is no edit."""
@@ -272,12 +276,20 @@ class Comparing(Rereading):
         return watch.is_suspect or is_unchecked or (is_stray and is_odd)
 
     def _is_too_late_for_a_flash(self, old: Traits) -> bool:
-        """Whether a line off its headline has become a story that was old when it was stored."""
+        """Whether a line off its headline has become a story that was done when it was stored."""
         published = moment_from_iso(self.stored["published_at"])
         was_old = published and epoch(published) < self.watch.stored_at - 7 * DAY
+        updated = moment_from_iso(self.stored["updated_at"])
+        # Many pages give their publication as their last update for ever.
+        is_kept_up = published and updated and epoch(updated) > epoch(published) + 60
+        was_done = was_old or (is_kept_up and updated == self.pages[0].updated_at)
+        return bool(was_done) and self._has_outgrown(old)
+
+    def _has_outgrown(self, old: Traits) -> bool:
+        """Whether a story has taken the place of a line off its headline."""
         has_grown = self.traits.size >= max(SHORT, 2.5 * old.size)
         is_bare = old.is_short and not (old.is_on_topic or old.has_media)
-        return bool(was_old) and is_bare and has_grown and not self._is_dated_later(self.pages[0])
+        return is_bare and has_grown and not self._is_dated_later(self.pages[0])
 
     async def _kind_of_change(
         self, article: Article, comparison: Comparison, key: str

@@ -165,6 +165,8 @@ class Recheck(LaterPages):
     async def _note_version(self, earlier_key: str | None) -> None:
         watch, is_edit = self.watch, self._kind == "revision"
         watch.replaced_at = watch.looked_at
+        if self._former_line:
+            self.site.note_notice(self._former_line)
         watch.strayed_at = watch.looked_at if is_edit and self._is_astray else None
         if self._kind == "correction":
             self.tools.reporter.completed(self.seed, self.queued.url_id, await self.article())

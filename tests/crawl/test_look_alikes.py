@@ -85,6 +85,42 @@ def test_a_line_under_its_headline_is_no_version_of_an_old_story_or_if_it_is_no_
     assert not faults(crawler.table(), [site])
 
 
+UNKNOWN_NOTICE = "Mae'r darn hwn wrthi'n cael ei baratoi gan ein gohebwyr."
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "revision"),
+    [(4, 4, 1), (0, 0, 2), (4, 9, 2)],
+    ids=["same", "unused", "moved"],
+)
+def test_a_line_is_no_version_of_a_story_whose_time_of_update_stays(crawler, first, then, revision):
+    site = Newsroom(5)
+    story = site.stories[1]
+    crawler.seeds(site)
+    for text, minutes, pauses in (([UNKNOWN_NOTICE], first, [0]), (story.paragraphs, then, [2, 1])):
+        at = (story.published_at + timedelta(minutes=minutes)).isoformat()
+        stamp = f'<meta property="article:modified_time" content="{at}">'
+        page = site.article(replace(story, paragraphs=text))
+        site.routes[story.path] = with_markup(page, stamp, "<title>")
+        visit(crawler, *pauses)
+    story.revision = revision
+    assert len(crawler.lines()) == 5 and not faults(crawler.table(), [site])
+
+
+def test_a_line_that_gave_way_to_one_story_is_no_flash_of_the_next(crawler):
+    site = Newsroom(2)
+    crawler.seeds(site)
+    for _ in range(2):
+        story = site.publish()
+        site.routes[story.path] = site.article(
+            replace(story, number=1, paragraphs=[UNKNOWN_NOTICE])
+        )
+        visit(crawler, 0)
+        site.routes = {}
+        visit(crawler, 2, 1)
+    assert not [fault for fault in faults(crawler.table(), [site]) if site.url(story) in fault]
+
+
 def test_a_page_that_ends_in_an_error_page_is_cut_off(crawler):
     site = Newsroom(2)
     whole = site.article(site.stories[0]).body
