@@ -40,11 +40,16 @@ def machines_jump(before: Sequence[float], now: Sequence[float]) -> float:
     """How far the machine's clock has been moved between two readings of the clocks.
 
     Each has the machine's time, the servers' and the monotonic one. Of the first two, one that has
-    gone back is wrong. Otherwise the one that has run less is believed.
+    gone back is wrong. Otherwise the one that has run less is believed, unless it is stale.
     """
     own, theirs, steady = (later - earlier for earlier, later in zip(before, now, strict=True))
     # It can only vouch for the machine, since it stops in sleep and starts anew at a boot.
     if abs(own - steady) < TOLERANCE:
+        return 0
+    # A cache's Date stands still, or falls short of the time that the machine has been up.
+    is_running = theirs > max(_JUMP / 2, (now[2] if steady < 0 else steady) - TOLERANCE)
+    was_stale = before[0] - before[1] > TOLERANCE and abs(theirs - steady) > TOLERANCE
+    if own > -TOLERANCE and (was_stale or not is_running):
         return 0
     return own - min((each for each in (own, theirs) if each > -TOLERANCE), default=0)
 

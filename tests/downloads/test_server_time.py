@@ -5,7 +5,7 @@ from email.utils import formatdate
 
 import pytest
 
-from newscrawler.core.server_time import CheckedClock
+from newscrawler.core.server_time import CheckedClock, machines_jump
 from tests.support import clock
 from tests.support.server import NOT_FOUND
 from tests.support.sites import Blog
@@ -80,3 +80,18 @@ def test_a_link_that_failed_while_the_machine_was_ahead_is_tried_again(crawler):
     site.routes.clear()
     crawler.crawl("images=false")
     assert len(crawler.lines()) == 3
+
+
+@pytest.mark.parametrize(
+    ("lag", "servers", "uptime", "jump"),
+    [
+        (0, 3 * DAY, 60, 0),
+        (0, DAY, 60, 2 * DAY),
+        (0, 1, 60, 0),  # a cache repeats its Date
+        (0, 3600, 7200, 0),  # less than the machine has been up
+        (7200, DAY, 60, 0),  # its Date was stale before
+    ],
+)
+def test_a_stale_date_after_a_reboot_is_no_jump_of_the_machines_clock(lag, servers, uptime, jump):
+    before = (0, -lag, 9 * DAY)
+    assert machines_jump(before, (3 * DAY, servers - lag, uptime)) == jump
