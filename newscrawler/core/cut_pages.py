@@ -17,6 +17,7 @@ _CLOSED = re.compile(rb"(?:</\w+\s*>|-->)\s*$")
 _AFTER_A_LINE = re.compile(rb"</(?:p|li|tr|td|h\d|span|strong|b|a)\s*>\s*$", re.IGNORECASE)
 _IN_A_TAG = re.compile(rb"<(?:/?[a-zA-Z][^<>]*|/)?$")
 _FOOTER = re.compile(rb"</footer>|<div [^<>]{0,200}footer", re.IGNORECASE)
+_BLOCK = re.compile(rb"<(/?)(?:div|main|section|article|[uod]l|table|footer)[\s>]", re.IGNORECASE)
 _FRAME = re.compile(rb"<(/?body|/html)\b", re.IGNORECASE)
 _HEAD = re.compile(rb"<!doctype html.{0,2000}?<title\b", re.IGNORECASE | re.DOTALL)
 _TAG = re.compile(rb"<[^<>]*>")
@@ -41,6 +42,20 @@ def stops_after_a_line(body: bytes) -> bool:
     """With nothing of its frame closed. A proxy gives such a page a length too."""
     is_open = _AFTER_A_LINE.search(body[-100:]) and not _FOOTER.search(body[-_TAIL_BYTES:])
     return bool(is_open) and {tag.lower() for tag in _FRAME.findall(body)} == {b"body"}
+
+
+def stops_in_its_body(body: bytes) -> bool:
+    """Of a list: it lacks its end, and is not seen to have come to its foot."""
+    is_open = lacks_its_end(body) and {tag.lower() for tag in _FRAME.findall(body)} == {b"body"}
+    return is_open and not stops_after_its_footer(body)
+
+
+def stops_after_its_footer(body: bytes) -> bool:
+    """With no block left open, as the list's own would be after the footer of a row."""
+    if not (_CLOSED.search(body[-100:]) and _FOOTER.search(body[-_TAIL_BYTES:])):
+        return False
+    slashes = _BLOCK.findall(body)
+    return slashes.count(b"/") >= slashes.count(b"")
 
 
 def _ends_in_another_page(body: bytes) -> bool:

@@ -55,8 +55,7 @@ async def resume(visit: Visit, goal: Backfill) -> bool:
     if page:
         await walk_back(visit, goal, page, None)
     elif goal.is_oldest_first and goal.end_ids:
-        # Its last page has gone, so the list has shrunk, and grows at an earlier one.
-        goal.pages, goal.seeks_end, goal.end_ids = 0, True, []
+        goal.seek_end()  # its last page has gone
         return False
     elif goal.resume_at_was_dead:
         _suspend(visit.memory, goal, is_missing=is_missing)
@@ -251,7 +250,9 @@ async def _take(walk: Walk, goal: Backfill, page: ListPage, entries: list[Entry]
 def _look_at_first_page(walk: Walk, goal: Backfill, entries: list[Entry]) -> None:
     memory = walk.visit.memory
     if not goal.resume_at:
-        goal.is_oldest_first = is_oldest_first(entries)
+        # One that has shrunk may have too few rows left to show its order.
+        is_as_before = goal.is_at_end and not is_oldest_first(entries[::-1])
+        goal.is_oldest_first = is_oldest_first(entries) or (goal.is_oldest_first and is_as_before)
     elif goal.resume_at == memory.dead_end:
         memory.dead_end = None
     # What stood at the end is still there, so that page was no notice: all behind it is new.

@@ -36,6 +36,8 @@ class Plan:
     # How many of a seed's links may be under way at once.
     window: int
     until: date | None = None
+    # With `recheck=all`.
+    is_audit: bool = False
 
     @property
     def is_backfill(self) -> bool:
@@ -97,13 +99,15 @@ class Follower:
     async def _falls_quiet(self, *chores: asyncio.Task[None] | None) -> bool:
         """Waits until the next visit is due, unless all work ends well before that."""
         while (left := self._due_at - time.time()) > _SHORTEST_REST:
-            if self._queue.is_idle and all(chore.done() for chore in chores if chore):
+            if self._queue.idle.is_set() and all(chore.done() for chore in chores if chore):
                 return True
             await asyncio.sleep(1)
         await asyncio.sleep(left)
         return False
 
     async def _look_again(self) -> None:
+        if self._plan.is_audit:  # it judges old records by the stories that its links bring
+            await self._queue.idle.wait()
         if await self._services.web.look_again(self._seed):
             self._queue.wake()
 

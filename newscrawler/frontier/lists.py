@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import replace
 from functools import partial
 
+from newscrawler.core.cut_pages import lacks_its_end, stops_in_its_body
 from newscrawler.core.entries import ListPage
 from newscrawler.core.seeds import Seed
 from newscrawler.core.sites import site_key
@@ -14,7 +15,7 @@ from newscrawler.frontier.cluster.node import digest
 from newscrawler.frontier.list_rendering import Fetch, ListReading
 from newscrawler.frontier.services import Tools
 from newscrawler.rules import ListRule, Rule
-from newscrawler.storage.memories import Source
+from newscrawler.storage.memories import SeedMemory, Source
 from newscrawler.workers import jobs
 from newscrawler.workers.jobs import Fetched
 
@@ -35,9 +36,18 @@ class Lists:
             pass
 
     async def read(
-        self, seed: Seed, url: str, unless: Source | None, fetch: Fetch
+        self, seed: Seed, url: str, unless: Source | None, memory: SeedMemory, fetch: Fetch
     ) -> ListPage | None:
         """None if it has not changed since `unless` was read."""
+
+        async def parse(unless: Source | None, fetched: Fetched) -> ListPage | None:
+            page = await self._parse(seed, is_own, unless, fetched)
+            if page and page.kind == "page" and page.entries:
+                # A proxy gives half a page a length too, so only the list's habit can tell.
+                page.is_cut_off |= memory.closes_html and stops_in_its_body(fetched.body)
+                memory.closes_html |= not lacks_its_end(fetched.body)
+            return page
+
         is_own = url == seed.url
         if is_own and unless and unless.landing:
             self._landings.setdefault(seed.id, unless.landing)
@@ -45,7 +55,7 @@ class Lists:
             unless = None
         # As a browser would send it: the endpoints that scripts load lists from often look for it.
         referrer = None if is_own else seed.url
-        parse, read = partial(self._parse, seed, is_own), partial(self._read, seed)
+        read = partial(self._read, seed)
         page = await ListReading(seed, url, referrer, self._tools, fetch, parse, read).page(unless)
         if page and page.list_url:
             page = await self._load(seed, page, page.list_url, fetch)

@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass
 
 from newscrawler.core.entries import DAY, Entry, ListPage
+from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
 from newscrawler.frontier import gaps, stand_ins, sweeps
 from newscrawler.frontier.visit import FIRST_VISIT_PAGES, Visit
@@ -126,7 +127,7 @@ def _note_new_pager(walk: _News, last: ListPage | None) -> None:
         end.due_at = 0
         if walk.joined and last and not (last.next_page or walk.has_left_some):
             end.backfill.resume_at, end.backfill.pages_read = last.url, walk.pages - 1
-            end.due_at = time.time() + 3600
+            end.due_at = time.time() + 3600 * (not end.backfill.is_oldest_first)
 
 
 def _raise_floor(walk: _News) -> None:
@@ -169,7 +170,8 @@ async def _take(walk: _News, page: ListPage, entries: list[Entry]) -> None:
     elif walk.pages > 1 or memory.has_pager:
         # No pager: the list's end, or a notice with a few links to stories, or half a page.
         is_whole = not walk.is_cut_short(page) or walk.is_all_known
-        walk.joined |= (walk.has_met_top or _has_lost_its_top(walk)) and is_whole
+        has_shrunk = _has_met_its_far_end(walk)
+        walk.joined |= (walk.has_met_top or has_shrunk or _has_lost_its_top(walk)) and is_whole
         if walk.is_in_archive or not memory.top:
             walk.joined = walk.is_below_floor or any(each.settled for each in seen.values())
     elif not page.is_cut_off or walk.has_met_top or _never_ends_its_pages(memory):
@@ -207,6 +209,17 @@ def _has_lost_its_top(walk: _News) -> bool:
     gap = gaps.in_news(memory)
     has_lasted = gap is not None and gap.page == walk.pages and time.time() - gap.since > DAY
     return has_lasted and 2 * max(walk.settled_passed, walk.older_passed) > len(memory.top)
+
+
+def _has_met_its_far_end(walk: _News) -> bool:
+    """An oldest-first list's last known row. If that has moved up, its end is sought anew."""
+    memory = walk.visit.memory
+    goal = memory.end.backfill if memory.end else memory.backfill
+    if not (goal and goal.is_oldest_first and walk.passed.intersection(goal.end_ids[-1:])):
+        return False
+    if goal.resume_at and url_id(goal.resume_at) not in walk.urls:
+        goal.seek_end()
+    return True
 
 
 def _stop_in_unread_past(walk: _News, entries: list[Entry], seen: dict[str, Sighting]) -> None:

@@ -39,16 +39,14 @@ class LinkQueue:
         self._changed = asyncio.Event()
         self._may_hold_more = True
         self._has_news = False
-        self._closed = self._is_waiting = False
-
-    @property
-    def is_idle(self) -> bool:
-        """Whether `drain` would return at once, if the queue were closed."""
-        return self._is_waiting and not (self._under_way or self._may_hold_more)
+        self._closed = False
+        # Set while `drain` would return at once, if the queue were closed.
+        self.idle = asyncio.Event()
 
     def wake(self) -> None:
         """Links were added."""
         self._may_hold_more = self._has_news = True
+        self.idle.clear()
         self._changed.set()
 
     def close(self) -> None:
@@ -60,14 +58,14 @@ class LinkQueue:
         async with asyncio.TaskGroup() as tasks:
             while self._may_hold_more or not self._closed:
                 self._changed.clear()
-                self._is_waiting = False
                 has_room = len(self._under_way) <= self._window // 2
                 if self._may_hold_more and (has_room or self._has_news):
                     for queued, stored in await self._next():
                         self._under_way.add(queued.url_id)
                         tasks.create_task(self._follow(queued, stored))
                 else:
-                    self._is_waiting = True
+                    if not self._under_way:
+                        self.idle.set()
                     await self._changed.wait()
 
     async def _next(self) -> list[tuple[QueuedLink, bool]]:

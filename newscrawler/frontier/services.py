@@ -13,7 +13,7 @@ from newscrawler.core.seeds import Seed
 from newscrawler.errors import Failed
 from newscrawler.rules import Rule
 from newscrawler.storage.links import QueuedLink, Sighting, State
-from newscrawler.storage.memories import Source
+from newscrawler.storage.memories import SeedMemory, Source
 
 if TYPE_CHECKING:
     from newscrawler.frontier.open_sites import Sites
@@ -31,7 +31,7 @@ class Web(Protocol):
         """Until the crawl can take on another seed's visit."""
 
     async def read_list(
-        self, seed: Seed, url: str, *, fresh: bool, unless: Source | None
+        self, seed: Seed, url: str, memory: SeedMemory, *, fresh: bool, unless: Source | None
     ) -> ListPage | None:
         """None if the page has not changed since `unless` was read."""
 

@@ -75,7 +75,7 @@ class Visit:
         """Fetch a list. A failure is recorded before it is raised."""
         try:
             page = await self.services.web.read_list(
-                self.seed, url, fresh=self.goal is None, unless=unless
+                self.seed, url, self.memory, fresh=self.goal is None, unless=unless
             )
         except Failed as failure:
             await self.record(url, failure, referrer)

@@ -99,9 +99,10 @@ class Walk:
             memory.writes_end, memory.left_open_since = True, None
         elif memory.writes_end:
             memory.left_open_since = memory.left_open_since or time.time()
-            # A full page with its pager, days on, shows a new template and no trouble.
-            has_lasted = time.time() > memory.left_open_since + 2 * DAY
-            memory.writes_end = not has_lasted or self.is_cut_short(page)
+            # A full page with any pager that it had, days on, shows a new template and no trouble.
+            is_full = (page.next_page or not memory.has_pager) and not self.is_short(page)
+            if is_full and time.time() > memory.left_open_since + 2 * DAY:
+                memory.writes_end = memory.closes_html = False
 
     def _note_cut_top(self, page: ListPage) -> None:
         """A first visit has no earlier top page to tell it how this one ends, or how long it is."""

@@ -46,7 +46,7 @@ from newscrawler.pipelines.images import FrontImagePipeline
 from newscrawler.spiders.base import SeedSpider
 from newscrawler.storage import schema, stories
 from newscrawler.storage.links import QueuedLink, Sighting, State
-from newscrawler.storage.memories import Source
+from newscrawler.storage.memories import SeedMemory, Source
 from newscrawler.workers import jobs
 
 _RECHECK_PRIORITY = -3 * MAX_PRIORITY * 1000
@@ -107,10 +107,10 @@ class NewsSpider(SeedSpider):
         """Visit the seed's lists. The follower queues their links, and calls `collect` for each."""
         asked, window = self.arguments, self._window
         pages = asked.max_pages
-        if asked.recheck == "all":
+        if is_audit := asked.recheck == "all":
             await self._collector.reopen_all(seed, asked.since)
             pages = FIRST_VISIT_PAGES if pages is None and not asked.since else pages
-        plan = Plan(pages, asked.since, asked.watch, self._bounds, window, asked.until)
+        plan = Plan(pages, asked.since, asked.watch, self._bounds, window, asked.until, is_audit)
         await Follower(seed, Services(self, self.database, self.outcomes), plan).run()
 
     async def _catch_up(self) -> None:
@@ -255,7 +255,7 @@ class NewsSpider(SeedSpider):
             await files.retry_owed(seed, self._bounds, only_late=only_late)
 
     async def read_list(
-        self, seed: Seed, url: str, *, fresh: bool, unless: Source | None
+        self, seed: Seed, url: str, memory: SeedMemory, *, fresh: bool, unless: Source | None
     ) -> ListPage | None:
         async def fetch(
             url: str, referrer: str | None, unless: Source | None, parse: Parse
@@ -264,7 +264,7 @@ class NewsSpider(SeedSpider):
             request = self.page_request(url, referrer, priority=priority_of(seed, fresh), **options)
             return await self.fetch(seed, request, lambda got: parse(fetched(got, seed.timezone)))
 
-        return await self._lists.read(seed, url, unless, fetch)
+        return await self._lists.read(seed, url, unless, memory, fetch)
 
     def servers_time(self) -> float | None:
         return extension(self.crawler, Hosts).servers_time()

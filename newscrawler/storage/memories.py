@@ -37,6 +37,10 @@ class Backfill:
     # It has been taken up again from there.
     is_at_end: bool = False
 
+    def seek_end(self) -> None:
+        """From the top, since the list has shrunk, and grows at an earlier page."""
+        self.pages, self.seeks_end, self.end_ids, self.resume_at = 0, True, [], None
+
 
 @dataclass
 class ListEnd:
@@ -148,6 +152,8 @@ class SeedMemory:
     shapes: list[str] = field(default_factory=list)
     # Whether its pages are known to close their markup, so that one that does not is cut off.
     writes_end: bool = False
+    # Whether one has had its closing tags, and not just a length.
+    closes_html: bool = False
     # Since when none of them has.
     left_open_since: float | None = None
     # The parameters that mean nothing in its links.

@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from newscrawler.core.attached import added_files
-from newscrawler.core.cut_pages import Cut, breaks_off, end_key, is_cut_off
+from newscrawler.core.cut_pages import Cut, breaks_off, end_key, is_cut_off, stops_after_its_footer
 from newscrawler.core.documents import format_of, is_declared_document
 from newscrawler.core.edits import Difference, difference
 from newscrawler.core.entries import DAY, Entry, ListPage, epoch
@@ -62,6 +62,8 @@ def read_list(page: Fetched, rule: Rule | None) -> ListPage:
     entries, sitemaps = _entries(found.articles), _entries(found.sitemaps, are_stories=False)
     listed = ListPage(page.url, found.kind, entries, found.next_page, found.feeds, sitemaps)
     listed.older_page, listed.is_cut_off = found.older_page, _is_cut_off(page)
+    if listed.is_cut_off and found.kind == "page" and stops_after_its_footer(page.body):
+        listed.is_cut_off = False
     listed.is_detour, listed.has_missed_pager = page.is_detour, found.has_missed_pager
     listed.is_shell = not entries and bool(_MOUNT_POINT.search(page.body))
     # A rule's selectors may take what no reading looked at.

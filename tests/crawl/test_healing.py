@@ -592,6 +592,44 @@ def test_a_headline_that_a_cut_off_list_breaks_in_two_is_no_change(crawler):
     assert story_requests(site, story) == 1 + 1
 
 
+def test_a_list_page_that_stops_after_a_tag_and_has_a_length_is_cut_off(crawler):
+    site = Newsroom(4)
+    visit(crawler.seeds(site), 0)
+    for _ in range(4):
+        site.publish()
+    listing = site.page("/latest/").body
+    site.routes["/latest/"] = Reply(
+        listing[: listing.index(b"<li>", listing.index(site.stories[-3].path.encode()))]
+    )
+    visit(crawler, 0.1)
+    assert "incomplete" in crawler.run("status").output
+    site.routes = {}
+    visit(crawler, 0.1)
+    assert not faults(crawler.table(), [site]) and "healthy" in crawler.says("status")
+
+
+@pytest.mark.parametrize("count", [3, 9])
+def test_a_list_that_no_longer_closes_its_html_is_believed_after_two_days(crawler, count):
+    site = Newsroom(count)
+    visit(crawler.seeds(site), 0)
+    site.trouble = lambda path: (
+        path.startswith("/latest/") and Reply(site.page(path).body.partition(b"<footer>")[0])
+    )
+    for _ in range(5):
+        site.publish()
+        visit(crawler, 25)
+    assert not faults(crawler.table(), [site]) and "healthy" in crawler.says("status")
+
+
+@pytest.mark.parametrize("has_length", [True, False])
+def test_a_one_page_list_that_stops_after_its_footer_is_whole(crawler, has_length):
+    site = Newsroom(5)
+    listing = site.page("/latest/").body.removesuffix(b"</body></html>")
+    site.routes["/latest/"] = Reply(listing) if has_length else Reply(stream=lambda: [listing])
+    visit(crawler.seeds(site), 0)
+    assert "healthy" in crawler.says("status")
+
+
 def test_an_outage_at_the_end_of_the_week_leaves_two_looks_for_a_removal(crawler):
     site = Newsroom(3)
     story = site.stories[-2]

@@ -9,6 +9,7 @@ from newscrawler.discovery import discover
 from tests.support import clock, released
 from tests.support.server import Reply
 from tests.support.sites import Blog, Desk
+from tests.support.warm import hurry_until
 
 TITLES = [
     "Harbour bridge reopens today",
@@ -134,6 +135,13 @@ def test_recheck_all_takes_out_a_page_that_stood_for_its_stories(
     assert {row["url"]: row["body"] for row in any_crawler.table()} == {
         f"{site.origin}/briefs.html#n{n}:~:": TEXTS[n].strip() for n in range(3)
     }
+
+
+def test_so_does_it_in_a_watch(crawler, needs):
+    needs(released.whats_missing())
+    briefs(crawler, 3)
+    with crawler.watching("recheck=all"):
+        hurry_until(lambda: ["#" in row["url"] for row in crawler.table()] == [True] * 3)
 
 
 @pytest.mark.parametrize("reason", ["has another story", "is listed itself"])

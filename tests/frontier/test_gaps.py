@@ -791,6 +791,30 @@ def test_an_oldest_first_list_that_has_shrunk_is_followed_at_its_new_end(dated):
     assert requests == ["/list/1", "/list/7"] and not site.gaps()
 
 
+@pytest.mark.parametrize("dated", [True, False])
+@pytest.mark.parametrize("calm_visits", [1, 5])
+@pytest.mark.parametrize("news", [1, 4, 12])
+def test_an_oldest_first_list_that_shrank_to_one_page_grows_again_with_no_gap(
+    dated, calm_visits, news
+):
+    site = sort(Paged(35, dated), "oldest")
+    site.dates_by_clock = True
+
+    def page(path):
+        if (int(path.rpartition("/")[2]) - 1) * 10 >= len(site.stories):
+            raise Failed("HTTP 404", 404)
+        return Paged.page(site, path)
+
+    site.page = page
+    site.visit()
+    del site.stories[:-7]
+    for added in [0] * calm_visits + [news] * 6:
+        clock.jump(hours=1)
+        site.publish(added)
+        site.visit()
+        assert not (site.gaps() or missing(site))
+
+
 def test_an_index_whose_lastmods_never_move_has_its_unread_files_read_in_turn():
     site = Indexed(420)
     site.dates_by_clock = True

@@ -109,7 +109,7 @@ class ModelSite:
     def page(self, path):
         raise NotImplementedError
 
-    async def read_list(self, seed, url, *, fresh, unless):
+    async def read_list(self, seed, url, memory, *, fresh, unless):
         path = url.removeprefix(ORIGIN)
         self.requests.append(path)
         assert len(self.requests) < 1000

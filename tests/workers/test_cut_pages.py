@@ -43,3 +43,13 @@ def test_an_empty_sitemap_needs_no_closing_tag():
     body = b'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"/>'
     response = HtmlResponse(URL, body=body, request=Request(URL))
     assert not jobs.read_list(fetched(response, None), None).is_cut_off
+
+
+@pytest.mark.parametrize(
+    ("end", "is_cut_off"), [("</ul><footer>The Courier</footer>", False), ("", True)]
+)
+def test_a_rows_footer_is_not_the_end_of_its_list(end, is_cut_off):
+    row = f'<li><a href="{URL}">The ferry sails again</a><footer>Travel</footer></li>'
+    body = f"<html><body><ul>{row * 3}{end}".encode()
+    response = HtmlResponse(URL, body=body, flags=["partial"], request=Request(URL))
+    assert jobs.read_list(fetched(response, None), None).is_cut_off is is_cut_off
