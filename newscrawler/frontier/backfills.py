@@ -120,10 +120,14 @@ def _is_believed(memory: SeedMemory, url: str, failure: Failed) -> bool:
         return False
     memory.dead_end_visits = memory.dead_end_visits + 1 if memory.dead_end == url else 1
     memory.dead_end = url
+    is_gone = failure.is_missing and _until_believed_gone(memory) < 0
+    return memory.dead_end_visits >= (2 if is_gone else VISITS_TO_BELIEVE_AN_END)
+
+
+def _until_believed_gone(memory: SeedMemory) -> float:
+    """In seconds, for a gap's page of which the site says that there is no such page."""
     gap = gaps.in_backfill(memory)
-    has_lasted = gap and memory.dead_end_visits > 1 and time.time() - gap.since > DAILY
-    is_gone = failure.is_missing and has_lasted
-    return bool(is_gone) or memory.dead_end_visits >= VISITS_TO_BELIEVE_AN_END
+    return gap.since + DAILY - time.time() if gap else DAILY
 
 
 def _may_end_the_list(failure: Failed) -> bool:
@@ -180,22 +184,18 @@ def _step_back(walk: Walk, goal: Backfill, last: ListPage, url: str | None) -> N
 def _suspend(
     memory: SeedMemory, goal: Backfill, *, has_pager: bool = True, is_missing: bool = False
 ) -> None:
-    """The list seems to end here. Look again, at growing intervals up to a day.
-
-    `is_missing` if the site says that there is no such page, which is believed after a day.
-    """
-    now, gap = time.time(), gaps.in_backfill(memory)
-    if gap and is_missing and now - gap.since > DAILY:
+    """The list seems to end here. Look again, at growing intervals up to a day."""
+    if is_missing and _until_believed_gone(memory) < 0:
         gaps.close(memory, "unread")
-        memory.pager_overshoots, gap = True, None
+        memory.pager_overshoots = True
+    now, gap = time.time(), gaps.in_backfill(memory)
     goal.ended_at = goal.ended_at or now
-    pause = min(max(now - goal.ended_at, _END_PAUSE), DAILY)
+    longest = _until_believed_gone(memory) if is_missing else DAILY
+    pause = min(max(now - goal.ended_at, _END_PAUSE), longest)
     if gap and not is_missing and now - gap.since < DAY:
         pause = 0
     elif goal.is_oldest_first:
         pause = _GROWING_END_PAUSE
-    elif gap and is_missing:
-        pause = min(pause, gap.since + DAILY - now)
     memory.backfill = None
     if gap or not goal.until:
         # The top page is read anyway, and says itself when there is more.

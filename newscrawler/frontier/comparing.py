@@ -1,25 +1,24 @@
 """The second step of a later look: whether what differs is an edit, a correction or nothing."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from newscrawler.core.attached import added_files, stored_files, with_saved_files
 from newscrawler.core.cut_pages import Cut
 from newscrawler.core.edits import Difference, is_written_anew, strange_part
 from newscrawler.core.entries import DAY, epoch
 from newscrawler.core.identity import as_article
-from newscrawler.core.kept import KeptPage
-from newscrawler.core.models import Article, moment_from_iso
+from newscrawler.core.models import Article, KnownSheets, moment_from_iso
 from newscrawler.core.traits import SHORT, Fit, Traits, fits_far_better, line_key
 from newscrawler.errors import Refused
 from newscrawler.frontier import borrowed, doubts, headlines, looks
 from newscrawler.frontier.cluster.node import digest
 from newscrawler.frontier.rereading import Rereading
 from newscrawler.frontier.stories import Result
-from newscrawler.rules import Rule
 from newscrawler.search.sketches import sketch
 from newscrawler.storage import pages
 from newscrawler.storage.connection import Row
@@ -31,8 +30,16 @@ _LASTING = ("published_at", "published_text", "front_image_url", "front_image_pa
 _STEPS = {"revision": 1, "withdrawal": -1}
 
 
+class Kept(NamedTuple):
+    story: pages.KeptStory
+    # As they read today, with these style sheets.
+    pages: list[Article]
+    sheets: KnownSheets
+
+
 @dataclass(eq=False)
 class Comparing(Rereading):
+    _old: Kept | None = None
     _was_junk: bool = False
     _kind: str | None = None
     _unconfirmed: str | None = None
@@ -208,19 +215,14 @@ class Comparing(Rereading):
 
     async def _compare(self, article: Article) -> Comparison:
         """With the kept page, read by today's release and rule: only the site can differ."""
-        kept = await self.tools.store.run(pages.load, self.watch.article_id)
         others = None
         if self._is_replaced:
             others = await self.tools.store.run(borrowed.neighbours, self.stored)
-        if kept:
-            ruled = self._with_todays_rules(kept)
-            row, zone = kept.queued.link, self.seed.timezone
-            read, sheets = await self.as_read(), self.site.memory.sheet_rules
-            job = partial(jobs.compare_with_kept, read, ruled, row, zone, others, sheets)
-            try:
+        if old := await self._read_kept():
+            row, read = old.story.queued.link, await self.as_read()
+            job = partial(jobs.compare_with_read, read, old.pages, row, others, old.sheets)
+            with suppress(Refused):
                 return await self.tools.workers.run_for(job, article.url)
-            except Refused:
-                kept = None
         job = partial(jobs.compare, await self._stored_as_styled(article), article, None, others)
         comparison = await self.tools.workers.run_for(job, article.url)
         if self.watch.reader != self.reader(article.url) and not (
@@ -238,8 +240,21 @@ class Comparing(Rereading):
             )
         return comparison
 
-    def _with_todays_rules(self, kept: pages.KeptStory) -> list[tuple[KeptPage, Rule | None]]:
-        return [(page, self.tools.rules.for_reading(page.url)) for page in kept.pages]
+    async def _read_kept(self) -> Kept | None:
+        """Once, unless more has been learnt of the style sheets since."""
+        memory, sheets = self.site.memory, self.site.memory.sheet_rules
+        if self._old and self._old.sheets == sheets:
+            return self._old
+        if kept := await self.tools.store.run(pages.load, self.watch.article_id):
+            ruled = [(page, self.tools.rules.for_reading(page.url)) for page in kept.pages]
+            known = self.seed.timezone, memory.date_habits_of(self.seed.id), sheets
+            job = partial(jobs.read_each_kept, ruled, kept.queued.link, *known)
+            with suppress(Refused):  # today's rule takes them for no story
+                self._old = Kept(
+                    kept, await self.tools.workers.run_for(job, self.stored["url"]), sheets
+                )
+                return self._old
+        return None
 
     def _stood_in(self, comparison: Comparison) -> bool:
         """Whether what is stored was a notice or a placeholder, now that another text has come.

@@ -13,12 +13,11 @@ from newscrawler.core.plain_text import width
 from newscrawler.core.traits import is_placeholder, is_terse, traits_of
 from newscrawler.core.urls import url_id
 from newscrawler.core.validators import conditions, validators
-from newscrawler.errors import Failed, Refused
+from newscrawler.errors import Failed
 from newscrawler.frontier import looks
 from newscrawler.frontier.comparing import Comparing
 from newscrawler.frontier.stories import Result
 from newscrawler.frontier.tasks import Ending
-from newscrawler.storage import pages
 from newscrawler.workers import jobs
 from newscrawler.workers.jobs import Comparison, Fetched
 
@@ -83,19 +82,9 @@ class LaterPages(Comparing):
             self._go_on_without_copies()
 
     async def _load_copies(self) -> bool:
-        if not self.tools.keeps_pages:
-            return False
-        if not (kept := await self.tools.store.run(pages.load, self.watch.article_id)):
-            return False
-        ruled = self._with_todays_rules(kept)
-        known = self.site.memory.date_habits_of(self.seed.id), self.site.memory.sheet_rules
-        job = partial(jobs.read_each_kept, ruled, kept.queued.link, self.seed.timezone, *known)
-        try:
-            self._copies = await self.tools.workers.run_for(job, self.stored["url"])
-        except Refused:
-            return False  # today's rule takes them for no story, so they stand in for nothing
-        self._old_pages = list(kept.pages)
-        return True
+        if self.tools.keeps_pages and (old := await self._read_kept()):
+            self._old_pages, self._copies = list(old.story.pages), old.pages
+        return bool(self._copies)
 
     async def _begin_with_its_copy(self) -> None:
         if await self._load_copies():

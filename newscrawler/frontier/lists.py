@@ -1,12 +1,16 @@
 """Read one list page, feed or sitemap."""
 
 import asyncio
+import time
 from dataclasses import replace
 from functools import partial
 
+from sqlalchemy import Connection
+
 from newscrawler.core.cut_pages import lacks_its_end, stops_in_its_body
-from newscrawler.core.entries import ListPage
+from newscrawler.core.entries import DAY, ListPage
 from newscrawler.core.seeds import Seed
+from newscrawler.core.server_time import machines_jump
 from newscrawler.core.sites import site_key
 from newscrawler.core.urls import origin_of
 from newscrawler.errors import Failed
@@ -15,6 +19,7 @@ from newscrawler.frontier.cluster.node import digest
 from newscrawler.frontier.list_rendering import Fetch, ListReading
 from newscrawler.frontier.services import Tools
 from newscrawler.rules import ListRule, Rule
+from newscrawler.storage import memories, rechecks
 from newscrawler.storage.memories import SeedMemory, Source
 from newscrawler.workers import jobs
 from newscrawler.workers.jobs import Fetched
@@ -65,7 +70,24 @@ class Lists:
             if page.landing and site_key(page.landing) != site_key(seed.url):
                 async with self._tools.sites.using(seed.url) as home:
                     home.note_other_origin(origin_of(page.landing))
+        await self._follow_the_clock(seed, memory)
         return page
+
+    async def _follow_the_clock(self, seed: Seed, memory: SeedMemory) -> None:
+        """If the machine's has jumped, the seed's looks jump with it, so that none comes early."""
+        if (theirs := self._tools.servers_time()) is None:
+            return
+        before, memory.clocks = memory.clocks, (time.time(), theirs, time.monotonic())
+        # Less may be a cache's old Date, and costs no look of the week's end.
+        if not before or abs(jump := machines_jump(before, memory.clocks)) < DAY:
+            return
+        row = memories.seed_row(seed.id, seed.url, memory)
+
+        def save(connection: Connection) -> None:
+            rechecks.shift(connection, seed.id, jump)
+            memories.save_seed(connection, row)
+
+        await self._tools.store.run(save)
 
     def _rule(self, seed: Seed) -> Rule | None:
         """The seed's rule holds for all its lists, wherever they are loaded from."""

@@ -35,9 +35,6 @@ class Web(Protocol):
     ) -> ListPage | None:
         """None if the page has not changed since `unless` was read."""
 
-    def servers_time(self) -> float | None:
-        """By their Date headers, whatever the machine's clock says."""
-
     async def rows_seen(
         self, seed: Seed, entries: Sequence[Entry], sightings: Mapping[str, Sighting]
     ) -> None:
@@ -122,4 +119,5 @@ class Tools:
     sites: "Sites"
     rendering: "Rendering"
     sheets: "LinkedSheets"
+    # By their Date headers, whatever the machine's clock says.
     servers_time: Callable[[], float | None]

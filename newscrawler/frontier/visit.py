@@ -8,14 +8,13 @@ from datetime import date
 
 from sqlalchemy import Connection
 
-from newscrawler.core.entries import DAY, Entry, ListPage
+from newscrawler.core.entries import Entry, ListPage
 from newscrawler.core.parameters import without
 from newscrawler.core.seeds import Seed
-from newscrawler.core.server_time import machines_jump
 from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
 from newscrawler.frontier.services import Services
-from newscrawler.storage import failed_urls, links, memories, rechecks, records
+from newscrawler.storage import failed_urls, links, memories, records
 from newscrawler.storage.links import QueuedLink, Sighting, State
 from newscrawler.storage.memories import Backfill, SeedMemory, Source
 
@@ -80,27 +79,10 @@ class Visit:
         except Failed as failure:
             await self.record(url, failure, referrer)
             raise
-        await self._follow_the_clock()
         self._answered |= {url_id(url), url_id(self.known_as(url))}
         if page and page.is_cut_off and self.memory.writes_end:
             self._torn.update(entry.url_id for entry in page.entries[-1:])
         return page
-
-    async def _follow_the_clock(self) -> None:
-        """If the machine's has jumped, the seed's looks jump with it, so that none comes early."""
-        if (theirs := self.services.web.servers_time()) is None:
-            return
-        before, self.memory.clocks = self.memory.clocks, (time.time(), theirs, time.monotonic())
-        # Less may be a cache's old Date, and costs no look of the week's end.
-        if not before or abs(jump := machines_jump(before, self.memory.clocks)) < DAY:
-            return
-        memory = memories.seed_row(self.seed.id, self.seed.url, self.memory)
-
-        def save(connection: Connection) -> None:
-            rechecks.shift(connection, self.seed.id, jump)
-            memories.save_seed(connection, memory)
-
-        await self.services.store.run(save)
 
     async def record(self, url: str, failure: Failed, referrer: str | None) -> Failed:
         """Note that a list is of no use. Returns the failure, to raise."""

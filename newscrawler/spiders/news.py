@@ -84,7 +84,8 @@ class NewsSpider(SeedSpider):
         sites = Sites(self.database)
         sheets = LinkedSheets(self._read_sheet, self.database, self.outcomes, sites)
         services = self.database, self.outcomes, self.workers, self.rules
-        tools = Tools(*services, folder, keeps, sites, rendering, sheets, self.servers_time)
+        servers_time = extension(self.crawler, Hosts).servers_time
+        tools = Tools(*services, folder, keeps, sites, rendering, sheets, servers_time)
         self._lists = Lists(tools)
         self._collector = Collector(tools, self._fetch_story)
         self._window = 8 * self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
@@ -265,9 +266,6 @@ class NewsSpider(SeedSpider):
             return await self.fetch(seed, request, lambda got: parse(fetched(got, seed.timezone)))
 
         return await self._lists.read(seed, url, unless, memory, fetch)
-
-    def servers_time(self) -> float | None:
-        return extension(self.crawler, Hosts).servers_time()
 
     async def rows_seen(
         self, seed: Seed, entries: Sequence[Entry], sightings: Mapping[str, Sighting]

@@ -275,10 +275,14 @@ def read_kept(
     `next_page` is set if the story now goes on to a page that was not kept.
     """
     read = read_each_kept(kept, hint, zone, habits, sheets)
+    return _join_kept(read), len(read)
+
+
+def _join_kept(read: list[Article]) -> Article:
     onward = read[-1].next_page
     if onward and url_id(onward) in {url_id(page.url) for page in read}:
         onward = None
-    return replace(join(read), next_page=onward), len(read)
+    return replace(join(read), next_page=onward)
 
 
 def join(pages: list[Article]) -> Article:
@@ -322,16 +326,17 @@ def compare_pages(pairs: Sequence[tuple[Article, Article]]) -> Difference:
 
 
 def compare_with_kept(
-    new: Article,
-    kept: Sequence[tuple[KeptPage, Rule | None]],
-    row: Link,
-    zone: tzinfo | None,
-    others: Sequence[str] | None = None,
-    sheets: KnownSheets | None = None,
+    new: Article, kept: Sequence[tuple[KeptPage, Rule | None]], row: Link, zone: tzinfo | None
 ) -> Comparison:
-    """Raises `Refused` if the kept pages can no longer be read as the new ones are."""
-    old = read_kept(kept, row, zone, sheets=sheets)[0]
-    if new.hidden_by and any(sheet_key(url) not in (sheets or ()) for url in old.sheet_urls):
+    return compare_with_read(new, read_each_kept(kept, row, zone, None, None), row, None, {})
+
+
+def compare_with_read(
+    new: Article, kept: list[Article], row: Link, others: Sequence[str] | None, sheets: KnownSheets
+) -> Comparison:
+    """Raises `Refused` if the kept pages could not be read as the new ones were."""
+    old = _join_kept(kept)
+    if new.hidden_by and any(sheet_key(url) not in sheets for url in old.sheet_urls):
         raise Refused("its style sheets are not known")
     return compare(old, new, row, others)
 

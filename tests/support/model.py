@@ -129,9 +129,6 @@ class ModelSite:
     async def look_again(self, seed):
         return False
 
-    def servers_time(self):
-        return None
-
     async def rows_seen(self, seed, entries, sightings):
         pass
 
