@@ -12,6 +12,7 @@ from scrapy.settings import Settings
 from newscrawler.core.seeds import Seed
 from newscrawler.extensions.workers import Workers
 from newscrawler.frontier import lists
+from newscrawler.storage.memories import SeedMemory
 from tests.support import clock
 from tests.support.runner import wait_until
 from tests.support.sites import Desk
@@ -79,11 +80,14 @@ def test_no_seed_wakes_while_lists_pile_up_for_the_workers():
             return await parse(SimpleNamespace(status=200, url=url))
 
         tools = Mock(workers=Mock(run_for=run_for), rules=Mock(for_reading=lambda url: None))
+        tools.servers_time.return_value = None
         reader, readings = lists.Lists(tools), []
         for number in range(lists._BACKLOG):
             await asyncio.wait_for(reader.catch_up(), 60)
             seed = Seed(f"http://127.0.0.1/{number}")
-            readings.append(asyncio.create_task(reader.read(seed, seed.url, None, fetch)))
+            readings.append(
+                asyncio.create_task(reader.read(seed, seed.url, None, SeedMemory(), fetch))
+            )
             await asyncio.sleep(0)
         waking = asyncio.create_task(reader.catch_up())
         await asyncio.sleep(0.01)
