@@ -48,6 +48,9 @@ _AS_TYPED |= {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 # A share's live price, after its name.
 _QUOTE = re.compile(r"\((?:[A-Z][A-Z.: ]{0,15}|(?:[+-]?[\d.]{1,12}, ?){2})[+−-]?\d{1,3}\.\d\d%\)")
 _HAN = re.compile("[\u4e00-\u9fff]")
+# What a wrong charset makes of a letter beyond ASCII, and what it leaves alone.
+_GARBLED = re.compile(r"[Â-è][\x80-\xbf\u0152-\u2122]|\ufffd|[A-Za-z]\?[a-z]")
+_PLAIN = re.compile(r"[A-Za-z0-9]")
 # Past this many changed lines, none is looked for a partner: it is an edit anyway.
 _MOST_PAIRED = 50
 
@@ -81,6 +84,8 @@ class Difference:
     title_ticked: tuple[float, float] | None = None
     # What the headline has gained, lost or had renumbered at its ends, if that may be the site's.
     affix: tuple[str, str] | None = None
+    # If nothing else differs: how many more letters a wrong charset has spoilt, or fewer.
+    garbled: int = 0
 
     @property
     def lines(self) -> set[int]:
@@ -196,7 +201,17 @@ def difference(old: Article, new: Article, *, are_whole: bool = True) -> Differe
         if (key := line_key(line)) in found.added or key in found.removed
     } | counters
     found.reworded += _moved(old, new)
+    found.garbled = _garbled(*(f"{it.title} {it.body}" for it in (old, new)))
     return found
+
+
+def _garbled(old: str, new: str) -> int:
+    """A text in Latin script keeps its plain letters. Any other is spoilt throughout."""
+    more = len(_GARBLED.findall(new)) - len(_GARBLED.findall(old))
+    if not more or abs(more) > max(5, len(new if more > 0 else old) / 50):
+        return more
+    plain = _PLAIN.findall(old)
+    return more if 2 * len(plain) > len(old) and plain == _PLAIN.findall(new) else 0
 
 
 def _uncounted(title: str) -> str:

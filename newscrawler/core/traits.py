@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
 from enum import Enum
+from urllib.parse import unquote, urlsplit
 
 from newscrawler.core import excuses
 from newscrawler.core.dates import day_of
@@ -29,6 +30,11 @@ _ASCII_WORD = re.compile(r"[!-~]{6,100}")
 # A call, a name with an underscore or two colons, or a path from the root.
 _CODE = re.compile(r"[A-Za-z]\(|[A-Za-z](?:_|::)[A-Za-z]|^\W?/\w+/|\\\w+\\|[a-z]\.[A-Z][a-z]+[A-Z]")
 _MEDIA = re.compile(r"\b(?:src|href)=\"([^\"]*)")
+_HOME = re.compile(r"(?:index|default)\.\w+$")
+# A request's id, a time to the second or an IP address. Prices and forecasts have shorter numbers.
+_STAMP = re.compile(
+    r"(?=[a-f]{0,5}\d)[\da-f]{6}|\d:\d\d:\d\d|\d\.\d{1,3}\.\d{1,3}\.\d", re.IGNORECASE
+)
 _FULL_STOP = re.compile(r"[.!?]\s|[。！？\n]")
 _READ = 3000
 # What a text has beside its headline is more than a dateline or a credit from this width on.
@@ -69,6 +75,8 @@ class Traits:
     is_excuse: bool = False
     # It has its row's time, to the minute.
     is_timed_as_listed: bool = False
+    # It is off its headline, and has a number of the kind that a server puts on its notices.
+    is_stamped: bool = False
 
     @property
     def has_own_subject(self) -> bool:
@@ -150,7 +158,7 @@ def traits_of(article: Article, row: Link | None) -> Traits:
     # A first page is no measure of its story.
     size = max(width(body), SHORT if article.next_page and not is_placeholder(article) else 0)
     # "See the attachment" is as many stories as it has attachments.
-    media = " ".join(_MEDIA.findall(article.body_html)) if size < SHORT else ""
+    media = " ".join(_media(article)) if size < SHORT else ""
     files = [file.url for file in article.attachments]
     if files and size < SHORT:
         media = " ".join([article.title or "", media, *files])
@@ -179,7 +187,7 @@ def traits_of(article: Article, row: Link | None) -> Traits:
         title_key=_key(title, str(day)) if title else None,
         size=size,
         is_dated=is_dated,
-        has_media=bool(media),
+        has_media=bool(media) and not (is_excuse and _has_only_fixtures(article)),
         is_on_topic=is_on_topic,
         fit=Fit.SAME_TITLE if article.is_file else _fit(row.title if row else None, title, start),
         edges=(*{*map(line_key, edges), *forms}, *set(map(place_key, places))),
@@ -187,6 +195,27 @@ def traits_of(article: Article, row: Link | None) -> Traits:
         only_echoes=len(wording) < len(body) and share_in(subject or "", said) < 0.3,
         is_excuse=is_excuse,
         is_timed_as_listed=is_dated and _is_same_minute(article, row),
+        is_stamped=may_stand_in and not is_on_topic and bool(_STAMP.search(said)),
+    )
+
+
+def _media(article: Article) -> list[str]:
+    """Its pictures and links, less a notice's ways out: up the site, or to log in and return."""
+    path = unquote(urlsplit(article.url).path)
+    return [
+        url
+        for url in _MEDIA.findall(article.body_html)
+        if not (url.startswith("mailto:") or article.url.startswith(_HOME.sub("", url)))
+        and (len(path) < 2 or path not in unquote(url).partition("?")[2])
+    ]
+
+
+def _has_only_fixtures(article: Article) -> bool:
+    """Such as the site's contact page or an icon. What is uploaded or posted gets a number."""
+    root = "/".join(article.url.split("/")[:3]) + "/"
+    return all(
+        url.startswith(root) and sum(map(str.isdecimal, url[len(root) :])) < 4
+        for url in _media(article)
     )
 
 
@@ -209,18 +238,19 @@ def _is_excuse(text: str) -> bool:
 def is_placeholder(page: Article) -> bool:
     """Of one of a story's several pages, any of which may be short. Credits are no sentence."""
     said = _beside_headline(page)
-    is_brief = _A_SENTENCE <= width(said) < SHORT and not _MEDIA.search(page.body_html)
+    is_brief = _A_SENTENCE <= width(said) < SHORT and not _media(page)
     is_a_sentence = bool(_FULL_STOP.search(f"{said[-2:]} "))
     return is_brief and ((is_a_sentence and _is_excuse(said)) or _is_code(said))
 
 
 def is_terse(page: Article) -> bool:
-    return width(page.body) < SHORT and not (page.attachments or _MEDIA.search(page.body_html))
+    return width(page.body) < SHORT and not page.attachments
 
 
 def may_be_a_stub(later: Article, first: Article) -> bool:
     """Whether a later page is a line or two with hardly a word of the first."""
-    return is_terse(later) and share_in(later.body, f"{first.title} {first.body}") < 0.2
+    is_bare = is_terse(later) and not _media(later)
+    return is_bare and share_in(later.body, f"{first.title} {first.body}") < 0.2
 
 
 def _is_code(text: str) -> bool:

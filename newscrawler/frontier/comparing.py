@@ -58,7 +58,9 @@ class Comparing(WrongTexts):
         comparison = await self._compare(article)
         found = await self._less_what_no_editor_did(comparison.difference)
         comparison = comparison._replace(difference=found)
-        if self._is_only_restyled(article, comparison.difference):
+        if found.garbled > 0:
+            return None
+        if found.garbled or self._is_only_restyled(article, found):
             self._kind, self._is_replaced = "correction", False
             return Result(*self._as_stored(self._with_files(article, comparison)))
         self._was_junk = self._is_replaced and self._stood_in(comparison)

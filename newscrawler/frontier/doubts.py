@@ -100,7 +100,7 @@ def may_hold_a_place(traits: Traits, site: Site, seed_id: str) -> bool:
     if len(samples) < 3 and traits.fit is Fit.UNKNOWN and traits.is_short:
         return True  # there is nothing to weigh it against
     return (
-        not traits.has_media
+        (traits.is_excuse or not traits.has_media)
         and _may_be_filler(traits)
         and _share_far_longer(samples, traits) >= 0.6
     )
@@ -229,7 +229,8 @@ def _sharers(link_id: str, urls: Sequence[str], traits: Traits, site: Site) -> i
 
 def other_headlines(traits: Traits, site: Site) -> int:
     """Under how many this text has stood. Prices and forecasts differ only in their numbers."""
-    key = attrgetter("wording_key" if traits.only_echoes or traits.is_excuse else "text_key")
+    is_no_form = traits.only_echoes or traits.is_excuse or traits.is_stamped
+    key = attrgetter("wording_key" if is_no_form else "text_key")
     pages: list[Doubt | Traits] = [peer.traits for peer in site.peers.values()]
     pages += site.memory.doubts.values()
     return len({it.title_key for it in pages if key(it) == key(traits)} - {traits.title_key})
@@ -248,7 +249,7 @@ def _is_same_page(traits: Traits, other: Doubt | Traits) -> bool:
         return traits.wording_key == other.wording_key or (same_title and traits.size < 4 * SHORT)
     if traits.title_key and not traits.is_short:
         return same_title and traits.wording_key == other.wording_key
-    if traits.is_dated and traits.title_key and not same_title:
+    if traits.is_dated and traits.title_key and not (same_title or traits.is_stamped):
         # Prices and forecasts differ in nothing but their numbers.
         return traits.text_key == other.text_key
     return traits.wording_key == other.wording_key

@@ -82,7 +82,8 @@ class PageReader:
 
     def _doubt(self, reason: Reason, traits: Traits, key: str) -> None:
         """Raises `Failed`, unless the page has stayed the same for long enough."""
-        doubt = self.site.note_doubt(key, traits, time.time(), is_copy=reason in doubts.COPIES)
+        is_copy, is_cut = reason in doubts.COPIES, reason in (doubts.CUT_OFF, doubts.LEFT_OPEN)
+        doubt = self.site.note_doubt(key, traits, time.time(), is_copy=is_copy, is_cut_off=is_cut)
         if not reason.is_outlasted(doubt):
             raise doubts.Doubted(reason, reason.settles_in(doubt))
 

@@ -198,13 +198,15 @@ class Site:
             samples = self._with_peers()
         return sites.recurring_in(samples, seed_id)
 
-    def note_doubt(self, link_id: str, traits: Traits, now: float, *, is_copy: bool) -> Doubt:
+    def note_doubt(
+        self, link_id: str, traits: Traits, now: float, *, is_copy: bool, is_cut_off: bool = False
+    ) -> Doubt:
         doubt = self.memory.doubts.get(link_id)
         if not doubt or doubt.wording_key != traits.wording_key:
             doubt = Doubt(traits.wording_key, traits.text_key, traits.title_key, now, now, 1)
         elif now - doubt.last_at >= APART:
             doubt = doubt._replace(last_at=now, looks=doubt.looks + 1)
-        doubt = doubt._replace(is_copy=is_copy or doubt.is_copy)
+        doubt = doubt._replace(is_copy=is_copy or doubt.is_copy, is_cut_off=is_cut_off)
         _put(self.memory.doubts, link_id, doubt, _MOST_DOUBTS)
         return doubt
 
@@ -237,7 +239,9 @@ class Site:
     def note_page(self, link_id: str, traits: Traits | None) -> None:
         """The link has given its own page, or a 304. Whatever else it gave was a stand-in."""
         doubt = self.memory.doubts.pop(link_id, None)
-        if doubt and not doubt.is_copy and doubt.wording_key != (traits and traits.wording_key):
+        if not doubt or doubt.is_copy or doubt.is_cut_off:
+            return
+        if doubt.wording_key != (traits and traits.wording_key):
             self.note_notice(doubt.wording_key)
 
     def note_dates(self, shown: DateHabits) -> None:

@@ -29,7 +29,7 @@ from newscrawler.frontier.page_reader import PageReader
 from newscrawler.frontier.sheets import is_down
 from newscrawler.frontier.sites import Peer
 from newscrawler.frontier.tasks import Ending
-from newscrawler.storage import rows
+from newscrawler.storage import rechecks, rows
 from newscrawler.storage.pages import KeptStory
 from newscrawler.storage.rechecks import Watch
 from newscrawler.storage.stories import stored_id
@@ -171,7 +171,8 @@ class Story(PageReader):
                 self._doubt(doubts.SHARED if is_shared else doubts.NO_CONTINUATION, traits, key)
                 self.is_suspect = True
             if is_another or any(article.body == earlier.body for earlier in self.pages):
-                self._end_before_later_page(is_sent_back=bool(is_led_away))
+                is_wrong = is_led_away or (is_another and await self._is_mixed_up(key, traits))
+                self._end_before_later_page(is_sent_back=bool(is_wrong))
                 return
             self._require_whole(traits, key)
             if reason := self._doubt_of_later_page(key, article, traits):
@@ -182,6 +183,14 @@ class Story(PageReader):
             return
         self.site.note_page(key, traits)
         self.pages.append(article)
+
+    async def _is_mixed_up(self, key: str, traits: Traits) -> bool:
+        """Whether the other story that has come for its next page has an address elsewhere."""
+        run, text_key = self.tools.store.run, self.site.keys_of(traits)[0]
+        if key in self.site.peers or await run(stored_id, key) is not None:
+            return False
+        has_come = self.site.has_come_elsewhere(key, text_key)
+        return has_come or bool(await run(rechecks.possible_copies, text_key, None))
 
     async def _is_listed_itself(self, key: str, article: Article, traits: Traits) -> bool:
         """As a story. A sitemap may list later pages too, so there the page has to show that."""
@@ -212,7 +221,7 @@ class Story(PageReader):
     def _end_before_later_page(self, *, is_sent_back: bool) -> None:
         """What was linked as its next page is none."""
         self._is_complete = True
-        # Sent back to a page that it has: only another look can tell that this lasts.
+        # Sent back, or given another story's page: only another look can tell that this lasts.
         self.is_suspect |= is_sent_back
 
     def _doubt_of_later_page(self, key: str, article: Article, traits: Traits) -> Reason | None:

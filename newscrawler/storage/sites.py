@@ -28,6 +28,8 @@ class Doubt(NamedTuple):
     looks: int
     # It is a story that is stored under another address, and so no notice.
     is_copy: bool = False
+    # Its page lacked its end, and may have had the story's whole text.
+    is_cut_off: bool = False
 
 
 class Sample(NamedTuple):

@@ -1039,3 +1039,84 @@ def test_a_permanent_redirect_of_all_stories_to_one_notice_merges_nothing(crawle
     site.trouble = lambda path: None
     visit(crawler, 2)
     assert not faults(crawler.table(), [site])
+
+
+def saying(site, story, *texts):
+    return site.article(replace(story, number=1, paragraphs=texts))
+
+
+def test_the_text_of_a_page_that_lacked_its_end_is_not_taken_for_a_notice(crawler):
+    site = Newsroom(8)
+    story = site.stories[2]
+    second, whole = site.second_page(story), site.article(story, part=1).body
+    site.routes[second] = Reply(stream=lambda: [whole[: whole.index(b"</article>")]])
+    visit(crawler.seeds(site), 0)
+    site.routes[second] = saying(site, story, "Too many calls on your network.")
+    visit(crawler, 1)
+    site.routes = {}
+    visit(crawler, 2, 25)
+    assert not faults(crawler.table(), [site])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Blocked by the firewall under rule nine. Incident {number}f3a9.",
+        'Readers off campus have to <a href="/login?back={path}">sign in</a> with a staff card.',
+    ],
+)
+def test_a_notice_under_each_headline_is_known_whatever_its_id_or_way_back(crawler, text):
+    site = Newsroom(4)
+    for it in site.stories:
+        site.routes[it.path] = saying(site, it, text.format(**vars(it)))
+    visit(crawler.seeds(site), 0)
+    assert not crawler.lines()
+    site.routes = {}
+    visit(crawler, 2)
+    assert not faults(crawler.table(), [site])
+
+
+@pytest.mark.parametrize(
+    "extra",
+    ['<img src="/img/404.png">', '<a href="/help/">Help</a>', '<img src="/2020/11/x.png">'],
+)
+def test_a_picture_or_a_link_does_not_make_a_notice_an_old_story(crawler, extra):
+    site = Newsroom(9)
+    story = site.stories[0]
+    story.published_at -= timedelta(days=30)
+    text = f"Sorry, this content is temporarily unavailable. Please check again later. {extra}"
+    site.routes[story.path] = saying(site, story, text)
+    visit(crawler.seeds(site), 0)
+    assert "2020" in extra or site.url(story) not in crawler.urls()
+    site.routes = {}
+    visit(crawler, 2)
+    assert not faults(crawler.table(), [site])
+
+
+@pytest.mark.parametrize("given", ["another story", "a line with a way home"])
+def test_an_old_story_gets_the_second_page_that_something_else_stood_in_for(crawler, given):
+    site = Newsroom(9)
+    story = site.stories[2]
+    story.published_at -= timedelta(days=30)
+    site.routes[site.second_page(story)] = {
+        "another story": site.article(site.stories[-2]),
+        "a line with a way home": saying(site, story, 'Nix da. <a href="/">Zur Startseite</a>'),
+    }[given]
+    visit(crawler.seeds(site), 0)
+    site.routes = {}
+    visit(crawler, 2)
+    assert not faults(crawler.table(), [site])
+
+
+@pytest.mark.parametrize("language", ["de", "ru"])
+def test_letters_that_are_garbled_for_an_hour_make_no_revision(crawler, language):
+    site = Paper(8, "/map.xml", language, "blog")
+    visit(crawler.seeds(site), 0)
+    site.publish().paragraphs[0] += " Grüße aus Köln."
+    for story in site.stories:
+        twice = site.article(story).body.decode("cp1252", "replace")
+        site.routes[story.path] = Reply(twice.encode())
+    visit(crawler, 2)
+    site.routes = {}
+    visit(crawler, 2, 25)
+    assert not faults(crawler.table(), [site])
