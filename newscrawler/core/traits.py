@@ -33,7 +33,7 @@ _MEDIA = re.compile(r"\b(?:src|href)=\"([^\"]*)")
 _HOME = re.compile(r"(?:index|default)\.\w+$")
 # A request's id, a time to the second or an IP address. Prices and forecasts have shorter numbers.
 _STAMP = re.compile(
-    r"(?=[a-f]{0,5}\d)[\da-f]{6}|\d:\d\d:\d\d|\d\.\d{1,3}\.\d{1,3}\.\d", re.IGNORECASE
+    r"(?=[a-f]{0,4}\d)[\da-f]{5}|\d:\d\d:\d\d|\d\.\d{1,3}\.\d{1,3}\.\d", re.IGNORECASE
 )
 _FULL_STOP = re.compile(r"[.!?]\s|[。！？\n]")
 _READ = 3000

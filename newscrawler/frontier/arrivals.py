@@ -20,7 +20,7 @@ from newscrawler.core.identity import (
 )
 from newscrawler.core.models import Article
 from newscrawler.core.sites import site_key
-from newscrawler.core.traits import Fit, form_key, may_be_a_stub, traits_of
+from newscrawler.core.traits import Fit, form_key, traits_of
 from newscrawler.core.urls import clean_url, host_of, url_id
 from newscrawler.errors import Failed, Refused
 from newscrawler.frontier import doubts, looks, moves
@@ -152,21 +152,13 @@ class NewStory(Story):
             doubts.SHARED_TEXT,
             doubts.A_DETOUR,
         )
+        watch.is_shared |= doubts.is_a_repeated_line(self.traits, self.site)
         self._watch_stubs(watch)
         looks.plan(watch, has_waited=self.is_suspect and bool(self._outlasted))
         # Not waited for here, so that they share the article's transaction.
         saving = asyncio.create_task(self.tools.store.write(rechecks.save, watch))
         self._writes = [self._keep_pages(claim.url_id), saving]
         return Result(article, claim.url, {})
-
-    def _watch_stubs(self, watch: rechecks.Watch) -> None:
-        """A page that may only hold a place is seen again soon, however old its story is."""
-        first, *later = self.pages
-        watch.unconfirmed_pages = [n for n, it in enumerate(later, 1) if may_be_a_stub(it, first)]
-        may_go_on = self.is_suspect and self._is_complete and not self._missing_page
-        is_slight = doubts.may_hold_a_place(self.traits, self.site, self.seed.id)
-        if watch.unconfirmed_pages or may_go_on or is_slight:
-            watch.first_at = watch.stored_at
 
     async def _claim_address(self, article: Article) -> Claim | None:
         """None if its seed was cancelled meanwhile."""

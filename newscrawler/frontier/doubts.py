@@ -99,11 +99,21 @@ def may_hold_a_place(traits: Traits, site: Site, seed_id: str) -> bool:
     samples = site.samples(seed_id)
     if len(samples) < 3 and traits.fit is Fit.UNKNOWN and traits.is_short:
         return True  # there is nothing to weigh it against
+    if is_a_repeated_line(traits, site):
+        return True
     return (
         (traits.is_excuse or not traits.has_media)
         and _may_be_filler(traits)
         and _share_far_longer(samples, traits) >= 0.6
     )
+
+
+def is_a_repeated_line(traits: Traits, site: Site) -> bool:
+    """Off its headline, and but for its numbers under two others too. So may a forecast be."""
+    if not traits.is_short or traits.is_on_topic:
+        return False
+    peers = (peer.traits for peer in site.peers.values())
+    return len({it.title_key for it in peers if it.wording_key == traits.wording_key}) > 2
 
 
 def is_thin(traits: Traits) -> bool:

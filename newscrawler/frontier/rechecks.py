@@ -144,7 +144,7 @@ class Recheck(LaterPages):
             await self.note_reading(watch)
             watch.is_from_feed = watch.is_audited = False
         if is_taken:
-            await self._note_version(earlier_key)
+            await self._note_version(earlier_key, was_missing)
         if is_taken or self._is_only_repaged:
             await self._keep_pages(watch.article_id)
             await self.tools.store.run(_adopt_pages, watch, self.pages, was_missing)
@@ -162,9 +162,11 @@ class Recheck(LaterPages):
         run, folder = self.tools.store.run, self.tools.folder
         await run(moves.take_in_pages, folder, self.watch.article_id, later)
 
-    async def _note_version(self, earlier_key: str | None) -> None:
+    async def _note_version(self, earlier_key: str | None, was_missing: str | None) -> None:
         watch, is_edit = self.watch, self._kind == "revision"
         watch.replaced_at = watch.looked_at
+        if was_missing:
+            self._watch_stubs(watch)
         if self._former_line:
             self.site.note_notice(self._former_line)
         watch.strayed_at = watch.looked_at if is_edit and self._is_astray else None

@@ -16,7 +16,15 @@ from newscrawler.core.identity import (
 )
 from newscrawler.core.models import Article, DateHabits
 from newscrawler.core.recurring import without_recurring
-from newscrawler.core.traits import SHORT, Fit, Traits, is_placeholder, own_title, titles_agree
+from newscrawler.core.traits import (
+    SHORT,
+    Fit,
+    Traits,
+    is_placeholder,
+    may_be_a_stub,
+    own_title,
+    titles_agree,
+)
 from newscrawler.core.urls import url_id
 from newscrawler.core.utils import md5
 from newscrawler.core.validators import validators
@@ -29,7 +37,7 @@ from newscrawler.frontier.page_reader import PageReader
 from newscrawler.frontier.sheets import is_down
 from newscrawler.frontier.sites import Peer
 from newscrawler.frontier.tasks import Ending
-from newscrawler.storage import rechecks, rows
+from newscrawler.storage import rows
 from newscrawler.storage.pages import KeptStory
 from newscrawler.storage.rechecks import Watch
 from newscrawler.storage.stories import stored_id
@@ -171,7 +179,7 @@ class Story(PageReader):
                 self._doubt(doubts.SHARED if is_shared else doubts.NO_CONTINUATION, traits, key)
                 self.is_suspect = True
             if is_another or any(article.body == earlier.body for earlier in self.pages):
-                is_wrong = is_led_away or (is_another and await self._is_mixed_up(key, traits))
+                is_wrong = is_led_away or (is_another and await self._is_unheard_of(key))
                 self._end_before_later_page(is_sent_back=bool(is_wrong))
                 return
             self._require_whole(traits, key)
@@ -184,13 +192,11 @@ class Story(PageReader):
         self.site.note_page(key, traits)
         self.pages.append(article)
 
-    async def _is_mixed_up(self, key: str, traits: Traits) -> bool:
-        """Whether the other story that has come for its next page has an address elsewhere."""
-        run, text_key = self.tools.store.run, self.site.keys_of(traits)[0]
-        if key in self.site.peers or await run(stored_id, key) is not None:
+    async def _is_unheard_of(self, key: str) -> bool:
+        """Another story at such an address may be a cache's mistake for the next page."""
+        if key in self.site.peers or await self.tools.store.run(stored_id, key) is not None:
             return False
-        has_come = self.site.has_come_elsewhere(key, text_key)
-        return has_come or bool(await run(rechecks.possible_copies, text_key, None))
+        return await self.tools.store.run(rows.has_headline, self.seed.id, key) is None
 
     async def _is_listed_itself(self, key: str, article: Article, traits: Traits) -> bool:
         """As a story. A sitemap may list later pages too, so there the page has to show that."""
@@ -305,6 +311,15 @@ class Story(PageReader):
         watch.hidden_by = sorted(self.hidden_by)
         memory = self.site.memory
         watch.awaits_sheet = any(is_down(memory, it.sheet_urls, it.url) for it in self.pages)
+
+    def _watch_stubs(self, watch: Watch) -> None:
+        """A page that may only hold a place is seen again soon, however old its story is."""
+        first, *later = self.pages
+        watch.unconfirmed_pages = [n for n, it in enumerate(later, 1) if may_be_a_stub(it, first)]
+        may_go_on = self.is_suspect and self._is_complete and not self._missing_page
+        is_slight = doubts.may_hold_a_place(self.traits, self.site, self.seed.id)
+        if watch.unconfirmed_pages or may_go_on or is_slight:
+            watch.first_at = watch.first_at or watch.stored_at
 
     def _validators(self) -> tuple[str | None, str | None]:
         """Of its first page, unless a 304 would leave the next look without what it needs."""

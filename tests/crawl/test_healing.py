@@ -1093,15 +1093,38 @@ def test_a_picture_or_a_link_does_not_make_a_notice_an_old_story(crawler, extra)
     assert not faults(crawler.table(), [site])
 
 
-@pytest.mark.parametrize("given", ["another story", "a line with a way home"])
+@pytest.mark.parametrize("given", ["another story", "an unseen story", "a line with a way home"])
 def test_an_old_story_gets_the_second_page_that_something_else_stood_in_for(crawler, given):
     site = Newsroom(9)
     story = site.stories[2]
     story.published_at -= timedelta(days=30)
     site.routes[site.second_page(story)] = {
         "another story": site.article(site.stories[-2]),
+        "an unseen story": site.article(Newsroom(1).stories[0]),
         "a line with a way home": saying(site, story, 'Nix da. <a href="/">Zur Startseite</a>'),
     }[given]
+    visit(crawler.seeds(site), 0)
+    site.routes = {}
+    visit(crawler, 2)
+    assert not faults(crawler.table(), [site])
+
+
+def test_a_stub_that_completes_an_old_story_is_asked_for_again(crawler):
+    site = Newsroom(9)
+    story = site.stories[2]
+    story.published_at -= timedelta(days=30)
+    for reply in (NOT_FOUND, saying(site, story, "Nix da, Freunde."), None):
+        site.routes[site.second_page(story)] = reply
+        visit(crawler.seeds(site), 2)
+    visit(crawler, 25)
+    assert not faults(crawler.table(), [site])
+
+
+def test_old_stories_that_all_gave_one_line_with_a_small_number_are_put_right(crawler):
+    site = Newsroom(8)
+    for place, story in enumerate(site.stories):
+        story.published_at -= timedelta(days=30)
+        site.routes[story.path] = saying(site, story, f"Heavy traffic. Queue position {place}.")
     visit(crawler.seeds(site), 0)
     site.routes = {}
     visit(crawler, 2)
