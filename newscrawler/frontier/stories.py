@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 import newscrawler
 from newscrawler.core.dates import day_of
@@ -179,7 +180,8 @@ class Story(PageReader):
                 self._doubt(doubts.SHARED if is_shared else doubts.NO_CONTINUATION, traits, key)
                 self.is_suspect = True
             if is_another or any(article.body == earlier.body for earlier in self.pages):
-                is_wrong = is_led_away or (is_another and await self._is_unheard_of(key))
+                is_odd = await self._is_unheard_of(key) if is_another else self._is_doubled(page)
+                is_wrong = is_led_away or is_odd
                 self._end_before_later_page(is_sent_back=bool(is_wrong))
                 return
             self._require_whole(traits, key)
@@ -191,6 +193,10 @@ class Story(PageReader):
             return
         self.site.note_page(key, traits)
         self.pages.append(article)
+
+    def _is_doubled(self, page: Fetched) -> bool:
+        """Of a repeated page. Many sites ignore a query, or give their last page past the end."""
+        return len(self.pages) == 1 and urlsplit(page.url).path != urlsplit(self.pages[0].url).path
 
     async def _is_unheard_of(self, key: str) -> bool:
         """Another story at such an address may be a cache's mistake for the next page."""

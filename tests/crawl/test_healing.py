@@ -1093,12 +1093,15 @@ def test_a_picture_or_a_link_does_not_make_a_notice_an_old_story(crawler, extra)
     assert not faults(crawler.table(), [site])
 
 
-@pytest.mark.parametrize("given", ["another story", "an unseen story", "a line with a way home"])
+@pytest.mark.parametrize(
+    "given", ["itself", "another story", "an unseen story", "a line with a way home"]
+)
 def test_an_old_story_gets_the_second_page_that_something_else_stood_in_for(crawler, given):
     site = Newsroom(9)
     story = site.stories[2]
     story.published_at -= timedelta(days=30)
     site.routes[site.second_page(story)] = {
+        "itself": site.article(story),
         "another story": site.article(site.stories[-2]),
         "an unseen story": site.article(Newsroom(1).stories[0]),
         "a line with a way home": saying(site, story, 'Nix da. <a href="/">Zur Startseite</a>'),
