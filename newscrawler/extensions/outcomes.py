@@ -217,9 +217,19 @@ class Outcomes:
         self.observations.rule_applied(seed, part, missed)
 
     async def failed(
-        self, seed: Seed, url: str, failure: Failed, referrer: str | None, *, kind: str = ""
+        self,
+        seed: Seed,
+        url: str,
+        failure: Failed,
+        referrer: str | None,
+        *,
+        kind: str = "",
+        key: str = "",
     ) -> None:
-        """`kind` says what the URL was to be, if not one of the spider's own records."""
+        """`kind` says what the URL was to be, if not one of the spider's own records.
+
+        `key` is its link's id, which leaves out the site's tokens.
+        """
         is_crawl = extension(self._crawler, Lifecycle).is_crawl
         logger.log(logging.INFO if is_crawl else logging.WARNING, "Failed: %s (%s)", url, failure)
         self._count_failure(seed, url, failure, kind)
@@ -227,7 +237,7 @@ class Outcomes:
             return
         row = {
             "url": url,
-            "url_id": url_id(url),
+            "url_id": key or url_id(url),
             "status": failure.status,
             "reason": writable(failure.reason),
             "referrer": referrer,

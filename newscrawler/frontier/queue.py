@@ -8,6 +8,7 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from newscrawler.core.seeds import Seed
+from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
 from newscrawler.frontier.revisits import Bounds, retry_pause
 from newscrawler.frontier.services import Services
@@ -95,7 +96,9 @@ class LinkQueue:
             counts_for_health = is_recent and self._is_time_to_count(queued, failure)
             services.reporter.followed(self._seed, queued.url_id, failure, counts_for_health)
             await asyncio.gather(
-                services.reporter.failed(self._seed, queued.link.url, failure, queued.referrer),
+                services.reporter.failed(
+                    self._seed, queued.link.url, failure, queued.referrer, key=queued.url_id
+                ),
                 self._set_aside(queued, failure),
             )
             # A visit may have queued it again already, while it still counted as under way.
@@ -103,6 +106,9 @@ class LinkQueue:
         else:
             services.reporter.followed(self._seed, queued.url_id, None, is_recent)
             await services.store.write(_close_stored if stored else links.close, (queued, state))
+        # A try that was under way when its token was learnt has failed under its former id.
+        if (former := url_id(queued.link.url)) != queued.url_id:
+            await services.store.write(records.clear_failures, former)
         self._under_way.discard(queued.url_id)
         if not self._under_way:
             services.reporter.caught_up(self._seed)

@@ -86,7 +86,14 @@ class Reporter(Protocol):
     def caught_up(self, seed: Seed) -> None: ...
 
     async def failed(
-        self, seed: Seed, url: str, failure: Failed, referrer: str | None, *, kind: str = ""
+        self,
+        seed: Seed,
+        url: str,
+        failure: Failed,
+        referrer: str | None,
+        *,
+        kind: str = "",
+        key: str = "",
     ) -> None: ...
 
 

@@ -15,7 +15,7 @@ from newscrawler.core.parameters import parameters_of
 from newscrawler.core.urls import url_id
 from newscrawler.storage import listings, news
 from newscrawler.storage.connection import Row, batches, upsert
-from newscrawler.storage.records import add_aliases, remove_aliases, stored_among
+from newscrawler.storage.records import add_aliases, remove_aliases, rename_failures, stored_among
 from newscrawler.storage.schema import aliases, articles, failures, links
 
 # For how long a link that failed is tried again while a list still shows it.
@@ -150,6 +150,7 @@ def rename(connection: Connection, seed_id: str, id_of: Callable[[str], str]) ->
     if changes:
         values = [{"seed": seed_id, "link": old, "url_id": new} for new, old in changes.items()]
         connection.execute(_ONE_LINK, values)
+        rename_failures(connection, {old: new for new, old in changes.items() if old != new})
     stored = stored_among(connection, list(changes)) if changes else set()
     found = [(new, story) for _, new, story in rows if story and new in changes]
     for batch in batches([pair for pair in found if pair[0] not in stored]):

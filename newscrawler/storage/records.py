@@ -15,6 +15,7 @@ from newscrawler.storage.ordering import ordering_columns, published_utc, seed_i
 from newscrawler.storage.schema import (
     aliases,
     articles,
+    failure_sources,
     failures,
     images,
     jars,
@@ -195,6 +196,15 @@ def add_failures(connection: Connection, rows: Sequence[Row]) -> None:
         for r in rows
     ]
     failed_urls.add_sources(connection, sources)
+
+
+def rename_failures(connection: Connection, new_ids: dict[str, str]) -> None:
+    for old in _keys_in(connection, failures, list(new_ids)):
+        clear_failures(connection, [new_ids[old]])
+        for table in (failures, failure_sources):
+            connection.execute(
+                table.update().where(table.c.url_id == old), {"url_id": new_ids[old]}
+            )
 
 
 def clear_failures(connection: Connection, url_ids: Sequence[str]) -> None:

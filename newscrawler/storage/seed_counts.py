@@ -14,6 +14,7 @@ from newscrawler.storage.links import HAVE_A_STORY, State
 from newscrawler.storage.schema import failure_sources, failures, links, seed_health, stored_counts
 
 OUTCOMES = ("listed", "stored", "waiting", "failed")
+_UNSTORED = [int(state) for state in (State.FRESH, State.BACKFILL, State.RETRY, State.FAILED)]
 
 
 @dataclass(slots=True)
@@ -59,14 +60,19 @@ def last_stored_at(connection: Connection, seed_id: str) -> float | None:
     return latest
 
 
+def unstored(connection: Connection, seed_id: str, limit: int) -> int:
+    """How many of its links are waiting or have failed."""
+    query = select(links.c.id).where(links.c.seed_id == seed_id, links.c.state.in_(_UNSTORED))
+    return len(connection.execute(query.limit(limit)).all())
+
+
 def _count_links(
     connection: Connection, seed_ids: Sequence[str], found: defaultdict[str, SeedCounts]
 ) -> None:
     # With the seeds named, each state is one step in the index of the queue.
     theirs = links.c.seed_id.in_(seed_ids)
     groups = links.c.seed_id, links.c.state
-    states = [int(state) for state in (State.FRESH, State.BACKFILL, State.RETRY, State.FAILED)]
-    open_links = select(*groups, func.count()).where(theirs, links.c.state.in_(states))
+    open_links = select(*groups, func.count()).where(theirs, links.c.state.in_(_UNSTORED))
     for seed, state, number in connection.execute(open_links.group_by(*groups)).all():
         if state <= State.BACKFILL:
             found[seed].waiting += number

@@ -108,3 +108,17 @@ def test_notices_with_one_headline_and_time_are_told_apart_by_a_long_id(crawler,
     assert {row["url"]: row["body"] for row in crawler.table()} == {
         site.url(story): "\n".join(story.paragraphs) for story in site.stories
     }
+
+
+def test_links_that_failed_under_an_earlier_token_do_not_count_once_they_are_stored(any_crawler):
+    crawler = any_crawler
+    site = Signing(48, signs_each=False)
+    site.page = lambda path, page=site.page: NOT_FOUND if path.startswith("/a/") else page(path)
+    for _ in range(2):
+        clock.jump(hours=2)
+        crawler.seeds(site).attempt()
+    assert crawler.run("status").status == 3
+    del site.page
+    assert len(visit(crawler, 25, 25)) == 4
+    assert "could not be had" not in crawler.says("status")
+    assert not crawler.failures()

@@ -170,9 +170,9 @@ class ModelSite:
         with self._connection.begin():
             work(self._connection, [row])
 
-    async def failed(self, seed, url, failure, referrer, *, kind=""):
+    async def failed(self, seed, url, failure, referrer, *, kind="", key=""):
         self.failures[url.removeprefix(ORIGIN)] = failure.reason
-        row = {"url": url, "url_id": url_id(url), "status": failure.status, "reason": "-"}
+        row = {"url": url, "url_id": key or url_id(url), "status": failure.status, "reason": "-"}
         await self.write(add_failures, row | {"referrer": referrer, "seed_url": seed.url})
 
     def known(self, seed, count):

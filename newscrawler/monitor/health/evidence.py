@@ -173,6 +173,12 @@ class Evidence:
                 if failure and not self.last_loss:
                     self.last_loss = list(Problem.of(failure))
 
+    def keep_losses(self, most: int) -> None:
+        """The latest. A link that has since lost its token was stored under another id."""
+        lost = [key for key, day in self.latest.items() if day]
+        for key in lost[: max(0, len(lost) - most)]:
+            del self.latest[key]
+
     def _note_shape(self, shape: Shape) -> None:
         self._note_flaw("times_missing", not shape.is_dated)
         self._note_flaw("titles_missing", shape.title_hash is None)

@@ -22,7 +22,7 @@ from newscrawler.storage.coverage import open_gaps
 from newscrawler.storage.memories import Gap
 from newscrawler.storage.ordering import seed_key
 from newscrawler.storage.schema import articles, seed_health, visits
-from newscrawler.storage.seed_counts import HeldUp, first_endings, held_up
+from newscrawler.storage.seed_counts import HeldUp, first_endings, held_up, unstored
 
 VISITS_KEPT = 50
 RETIRED_DAYS_KEPT = 30
@@ -99,6 +99,8 @@ def record(connection: Connection, observations: Sequence[Observation]) -> None:
             endings = first_endings(connection, seen.seed.id, LINKS_WEIGHED)
             evidence.recall(endings, int(seen.at // DAY))
         evidence.note(seen)
+        if any(evidence.latest.values()):
+            evidence.keep_losses(unstored(connection, seen.seed.id, LINKS_WEIGHED))
         owed = gaps.get(seen.seed.id, ()), held.get(seen.seed.id)
         _judge(connection, row, evidence, *owed, seen.at, seen.reporter.has_webhook)
     _save(connection, list(rows.values()))
