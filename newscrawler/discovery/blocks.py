@@ -107,6 +107,8 @@ def _fault(anchor: Anchor) -> str | None:
     assert anchor.address
     if anchor.address.url_type is UrlType.NEVER:
         return "leads to a home page, login, share button, feed or picture"
+    if "#comment-" in (anchor.box.element.attr("href") or ""):
+        return "leads to a reader's comment"
     relation = anchor.box.element.attr("rel")
     if relation and _NOT_STORY_RELATIONS.search(relation):
         return "marked as a tag, category, author or sponsor"

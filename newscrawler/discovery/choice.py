@@ -191,8 +191,10 @@ def _is_list(outline: Outline, block: Block, paged: bool) -> bool:
         return (block.merit >= 2.3 or _has_story_urls(block)) and 2 * convincing > len(entries)
     if 2 * convincing >= len(entries):
         return True
-    # Short titles and addresses, but each heads a summary and lies under the section's address.
-    if all(it.in_heading and it.summarised for it in entries) and is_of_section(outline, block):
+    # Short titles under the section's address, each over a summary or at a story's address.
+    is_set = all(it.in_heading and it.summarised for it in entries)
+    is_set = is_set or (_has_story_urls(block) and not block.region & OFF_STAGE)
+    if is_set and is_of_section(outline, block):
         return True
     # Bare links, of which only the length of the texts says that they are no menu.
     long_enough = fmean(entry.fullness for entry in entries) > 0.85

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from newscrawler.core.page_addresses import UrlType
+from newscrawler.core.paging.numbering import list_stem
 from newscrawler.discovery.blocks import Block
 from newscrawler.discovery.entries import Entry
 from newscrawler.discovery.front import ONE_OF_MANY, PLATFORMS, is_headline, is_no_story
@@ -64,7 +65,7 @@ def companions(outline: Outline, main: Block, block: Block, end: int | None) -> 
 
 def is_of_section(outline: Outline, block: Block) -> bool:
     """Whether most of its stories have their addresses under the section's."""
-    folder = outline.address.path.rstrip("/") + "/"
+    folder = list_stem(outline.address) + "/"
     under = sum(entry.address.path.startswith(folder) for entry in block.entries)
     return folder != "/" and 2 * under > len(block.entries)
 

@@ -367,3 +367,8 @@ def test_the_linked_parts_of_a_date_are_no_pager():
 def test_a_page_says_that_it_has_a_pager_which_was_not_found(caption, is_missed):
     listing = read(page(f"<ul>{rows()}</ul><div>{caption}</div>"), "/news/")
     assert listing.has_missed_pager == is_missed
+
+
+@pytest.mark.parametrize("address", ["/city/page:2", "/city/oldal/2/"])
+def test_other_ways_to_write_a_pages_number(address):
+    assert follow("/city/", f'<a href="{address}">Régebbi bejegyzések</a>') == address

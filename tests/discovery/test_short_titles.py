@@ -47,3 +47,11 @@ def test_short_undated_titles_over_summaries_are_a_list_where_a_pager_follows():
     pager = '<div class="pagination"><a href="/blog/page/2/">Next</a></div>'
     row = f'<div><a href="{{0}}">{{1}} anew</a>{SUMMARY}</div>'
     assert listed(row, titles, "/blog/", pager) == [f"{title} anew" for title in titles]
+
+
+def test_short_undated_titles_at_the_sections_story_addresses():
+    addresses = [f"https://q.example.cn/tq/2024/{n}.html" for n in range(31130, 31125, -1)]
+    titles = ["公告", "通知", "公示", "更正", "停水"]
+    rows = "".join(map('<li><a href="{}">{}</a></li>'.format, addresses, titles))
+    listing = discover(f"<h2>天气预报</h2><ul>{rows}</ul>", "https://q.example.cn/tq/index.html")
+    assert [link.url for link in listing.articles] == addresses

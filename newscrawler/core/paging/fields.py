@@ -2,7 +2,7 @@
 
 import re
 
-PAGE_WORD = "page|pagina|seite|strona|sayfa|side|sida|halaman|trang|pg"
+PAGE_WORD = "page|pagina|seite|strona|sayfa|side|sida|sivu|oldal|strana|halaman|trang|pg"
 
 _NUMBER_WORD = r"[_-]?(?:d|no|num|number|index|idx|nr)?"
 _PLAIN_FIELD = re.compile(rf"(?i)(?:_?|cur|current|to)(?:{PAGE_WORD}){_NUMBER_WORD}|pn|pno|p")

@@ -14,7 +14,7 @@ _CURSOR_FIELD = re.compile(
     r"(?i)(?:^|&)(?:updated-max|cursor|after|before|max_?id|until|next|\w*token)="
 )
 _NAMED_IN_PATH = re.compile(
-    rf"(?i)(.*)[/_,.-](?:{PAGE_WORD}|p)[/_=-]?(\d{{1,6}})(?:\.\w{{2,6}}|/)?"
+    rf"(?i)(.*)[/_,.-](?:{PAGE_WORD}|p)[/_=:;-]?(\d{{1,6}})(?:\.\w{{2,6}}|/)?"
 )
 _LAST_IN_PATH = re.compile(r"(.*\D)(\d{1,5})(?:/|/index\.\w+|\.\w{2,6})?")
 _EARLY_INDEX = re.compile(r"/index\d\d?\.html?$")
