@@ -6,6 +6,8 @@ INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\xad\u200b\u2060\ufeff\ud800-\udfff\
 # In UTF-8, these bytes start U+3000 to U+DFFF and U+F000 to U+FFFF: Han, kana, Hangul and the
 # full-width forms. Counting them is much faster than a regular expression.
 _NOT_WIDE = bytes(set(range(256)) - {*range(0xE3, 0xEE), 0xEF})
+_RAISED = str.maketrans("0123456789+-−–=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ")
+_EXPONENT = re.compile(r"[-+−–=()n0-9]+\s*")
 
 
 def tidy(text: str | None) -> str:
@@ -23,6 +25,11 @@ def width(text: str, wide: float = 3) -> float:
     if text.isascii():
         return len(text)
     return len(text) + (wide - 1) * len(text.encode(errors="replace").translate(None, _NOT_WIDE))
+
+
+def raised(text: str) -> str | None:
+    """An exponent in Unicode's signs for it, if it has them."""
+    return text.translate(_RAISED) if _EXPONENT.fullmatch(text) else None
 
 
 def strip_punctuation(text: str) -> str:

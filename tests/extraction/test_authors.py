@@ -569,3 +569,41 @@ def test_the_agency_photographer_in_a_caption_is_no_author():
 def test_the_maker_of_the_theme_is_no_author():
     credit = 'Theme <a href="https://code.example/q">Quay</a> by <a href="https://code.example/">'
     assert read(after=f"<p>{credit}Tom Okafor</a></p>", text=TEXT).authors == []
+
+
+@pytest.mark.parametrize(
+    ("under", "names"),
+    [
+        ("Words: Ned Carrow. Pictures: Sam Dray.", ["Ned Carrow"]),
+        ("By Ned Carrow Jr.", ["Ned Carrow Jr."]),
+        ("By Ned Carrow in Port Ellery and Tam Reddle in London", ["Ned Carrow", "Tam Reddle"]),
+        ("From our correspondent Ned Carrow", ["Ned Carrow"]),
+        ("As told to Ned Carrow", ["Ned Carrow"]),
+        ("<time>6 May 2024</time> — Oriel Vantongeren", ["Oriel Vantongeren"]),
+        ("<span>Teksti Aino Kuusela</span> <time>6.5.2024</time>", ["Aino Kuusela"]),
+        ("Texte : Élise Varenne – Photos : Marc Doré", ["Élise Varenne"]),
+        ("Door onze redacteur Femke Oosterhuis", ["Femke Oosterhuis"]),
+    ],
+)
+def test_bylines_in_other_words(under, names):
+    assert read(under).authors == names
+
+
+@pytest.mark.parametrize(("about", "names"), [("Ned Carrow", ["Ned Carrow"]), ("The Courier", [])])
+def test_a_card_that_is_headed_about_its_writer(about, names):
+    card = f'<section class="author-box"><h3>About {about}</h3><p>On the coast.</p></section>'
+    assert read(text=TEXT * 4 + card).authors == names
+
+
+@pytest.mark.parametrize(
+    ("place", "names"),
+    [
+        ({"under": "记者 | 林小舟"}, ["林小舟"]),
+        ({"under": "【文/青禾网 林小舟】"}, ["林小舟"]),
+        ({"closing": "（林小舟）"}, ["林小舟"]),
+        ({"closing": "（完）"}, []),
+        ({"closing": "（见附件）"}, []),
+    ],
+)
+def test_chinese_credits_with_little_to_mark_them(place, names):
+    assert read_chinese(**place).authors == names

@@ -442,3 +442,19 @@ def test_a_day_in_the_storys_table_is_not_its_dateline():
 
 def test_a_long_name_does_not_make_a_sentence_of_the_byline():
     assert when(story("written by Ann van der Reed on 2024-05-06")) == "2024-05-06"
+
+
+def test_an_update_at_the_storys_foot_and_not_at_the_sites():
+    html = f"""<article><h1>Ferry returns to the harbour</h1><time>6 May 2024</time>
+        <div>{TEXT * 4}</div>{{}}</article>{{}}"""
+    foot = "<footer>Last updated on 8 May 2024</footer>"
+    assert read(html.format(foot, "")).updated_at == date(2024, 5, 8)
+    assert read(html.format("", foot)).updated_at is None
+
+
+def test_the_day_on_a_card_that_labels_its_author():
+    card = (
+        "<aside><dl><dt>Author</dt><dd>Ned Carrow</dd><dt>Date</dt><dd>6 May 2024</dd></dl></aside>"
+    )
+    html = f"<main>{card}<article><h1>Ferry returns to the harbour</h1>{TEXT * 4}</article></main>"
+    assert read(html).published_at == date(2024, 5, 6)

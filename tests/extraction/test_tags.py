@@ -90,3 +90,15 @@ def test_a_row_of_hashtags_that_lead_to_plain_addresses():
 @pytest.mark.parametrize("word", ["none", "No tags", "暂无标签"])
 def test_the_word_that_stands_for_no_tags(word):
     assert tags(inside=f"<p>Tags: {word}</p>") == []
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        '<div class="keywords">Keywords: Ferries; Tides</div>',
+        '<ul class="tags"><li><a href="/t/1">Ferries</a><li><a href="/t/2">Tides</a>'
+        '<li><a href="/t/">All tags</a></ul>',
+    ],
+)
+def test_a_rows_label_and_its_link_to_the_rest_are_no_tags(row):
+    assert tags(inside=row) == ["Ferries", "Tides"]

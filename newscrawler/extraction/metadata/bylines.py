@@ -136,9 +136,9 @@ def name_by_dateline(around: Surroundings, language: str) -> Iterator[Authors]:
                 name = name.rstrip(",，")
                 if not ((is_personal_name(name) or has_surname(name)) and _is_unmarked(element)):
                     continue
-                dated = map(_is_dateline, beside[: 1 if place else 3])
-                if any(dated) and not around.in_teaser(lines, index) and split_names(name):
-                    yield Candidate([name], "name by the dateline", 2.4)
+                is_dated = any(map(_is_dateline, beside[: 1 if place else 3]))
+                if is_dated and not around.in_teaser(lines, index) and (own := split_names(name)):
+                    yield Candidate(own, "name by the dateline", 2.4)
                     return
 
 

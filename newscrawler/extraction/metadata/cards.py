@@ -41,6 +41,7 @@ _WRITTEN_BY = re.compile(r"(?i:written|posted|published) by")
 _ARCHIVE_OF = re.compile(
     r"(?i)(?:posts|articles|stories|beiträge|artikel|entradas) (?:by|from|von|de|par) (.{2,60})"
 )
+_ABOUT = re.compile(r"(?:About|Über|Sobre|Acerca de|À propos de|Over|Om)[ \t](.{4,60})")
 _ONE_WORD = re.compile(r"[^\W\d_][\w.-]{1,19}")
 _MAY_BE_NAME = re.compile(r"[^\W\d_]\S{1,19}|[^\W\da-z_][^\d:]{2,37}(?<= )[^\W\da-z_]\S{0,19}")
 _ACCOUNT_LINK = "a:is([href*=log], [href*=sign], [href*=account], [href*=regist]):not([href*=blog])"
@@ -72,6 +73,7 @@ def carded_authors(page: Page, places: Places) -> Iterator[Authors]:
         lines = [line for line in lines_in(card)[:8] if not line.is_prose]
         # What follows the name on a card is a role or a place.
         names = _portrayed(card, lines) or next(filter(None, map(marked_names, lines)), [])
+        names = names or _presented(lines[:2])
         if names and not any(_COUNTED.search(line.text) for line in lines):
             found.setdefault(distance, []).extend(filter(_is_plausible, names))
     for _, names in sorted(found.items()):
@@ -79,7 +81,7 @@ def carded_authors(page: Page, places: Places) -> Iterator[Authors]:
             weight = 2.9 if has_given_name(names[0]) else 2.6 if " " in names[0] else 2.2
             yield Candidate(names, "author's card", weight)
             return
-    if names := _labelled_beside(page, places):
+    for _, names in islice(labelled_cards(page, places), 1):
         yield Candidate(names, "author's card", 2.2)
 
 
@@ -146,7 +148,7 @@ def _is_known_name(text: str) -> bool:
     return has_given_name(text) or has_surname(text)
 
 
-def _labelled_beside(page: Page, places: Places) -> list[str]:
+def labelled_cards(page: Page, places: Places) -> Iterator[tuple[Element, list[str]]]:
     """A sidebar's small box may say in words who wrote the story."""
     sides = page.document.select("aside, div[class*=side]")[:8]
     parts = (it for side in sides for it in (side, *side.children[:8]) if isinstance(it, Element))
@@ -158,8 +160,12 @@ def _labelled_beside(page: Page, places: Places) -> list[str]:
         names = labelled_authors(lines) or [name for it in lines for name in signed_names(it)]
         is_own = not box.select_one("li a, h2 a, h3 a, h4 a") or box.select_one("dl, time")
         if names and is_own and places.distance(box) is not None:
-            return names
-    return []
+            yield box, names
+
+
+def _presented(lines: list[Line]) -> list[str]:
+    about = (_ABOUT.fullmatch(line.text) for line in lines)
+    return [it[1] for it in about if it and is_personal_name(it[1])]
 
 
 def _portrayed(card: Element, lines: list[Line]) -> list[str]:

@@ -26,7 +26,7 @@ _HEADINGS = (
     "td.font01"
 )
 # A heading's link to itself, such as ¶, and icons whose names are written as text.
-_NOT_READ = "a[href*='#'], [aria-hidden=true], .material-icons"
+_NOT_READ = "a[href*='#'], [aria-hidden=true], [class*=icon]"
 _NAMED_SIGN = (
     "a[href^='#']:is([class*=link i], [class*=anchor i], :has([class*=sr-])), i, .material-icons"
 )

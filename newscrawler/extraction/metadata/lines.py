@@ -9,7 +9,7 @@ from itertools import chain, islice, pairwise, takewhile
 
 from turbohtml import Element, Node, Text
 
-from newscrawler.core.plain_text import tidy, width
+from newscrawler.core.plain_text import raised, tidy, width
 from newscrawler.core.wordlists import words
 from newscrawler.extraction.metadata.candidates import letters
 
@@ -19,7 +19,7 @@ _INLINE = words(
 )
 _UNSEEN = words(
     """head title script style noscript template svg select textarea button nav iframe video audio
-    blockquote rt rp"""
+    blockquote rt rp rtc"""
 )
 _NO_TEXT = _UNSEEN | {"figcaption"}
 _CONTAINERS = frozenset({"aside", "figcaption", "div", "section", "ul", "ol"})
@@ -226,19 +226,22 @@ def short_text(element: Node, limit: int = 60) -> list[str] | None:
         if isinstance(node, Text):
             parent = node.parent
             tag = parent.tag if isinstance(parent, Element) else ""
-            if not (tag in _NO_TEXT or (has_ruby and parent and parent.closest("rt"))):
-                runs.append(_quoted(node) if tag == "q" else node.data[:2000])
+            if not (tag in _NO_TEXT or (has_ruby and parent and parent.closest("rt, rtc"))):
+                runs.append(_as_drawn(node, tag))
         elif isinstance(node, Element) and node.tag not in _INLINE:
-            if node.tag in ("rt", "rp"):
+            if node.tag in ("rt", "rp", "rtc"):
                 has_ruby = True
             else:
                 runs.append(" ")
     return runs
 
 
-def _quoted(run: Text) -> str:
-    """A browser draws the marks around a `q` element."""
-    return "“" * (run.previous_sibling is None) + run.data[:2000] + "”" * (run.next_sibling is None)
+def _as_drawn(run: Text, tag: str) -> str:
+    """A browser draws the marks around a `q` element, and raises an exponent."""
+    text = run.data[:2000]
+    if tag == "q":
+        return "“" * (run.previous_sibling is None) + text + "”" * (run.next_sibling is None)
+    return (tag == "sup" and raised(text)) or text
 
 
 def class_and_id(element: Element) -> str:

@@ -8,30 +8,34 @@ from newscrawler.extraction.metadata.candidates import letters
 BY = (
     r"(?:(?:written|posted|published|story|words|text|report(?:ing|ed)|analysis|opinion|review"
     r"|authored|submitted|contributed|compiled|article|interview|(?:guest )?post)"
-    r"(?: (?:and|&) \w+)? )?by"
+    r"(?: (?:and|&) \w+)? )?by|as told to|from our (?:\w+ )?(?:correspondent|reporter)"
     r"|(?:(?:eine? )?(?:\w{0,6} ?beitrag|artikel|kolumne|kommentar|bericht|interview|text"
     r"|geschrieben|verfasst|eingestellt|gepostet|erstellt|veröffentlicht) )?von"
     r"|(?:escrito|publicado|postado|redactado|écrit|publié|rédigé|propos recueillis) p[oa]r"
     r"|escriben?|scritto da|a cura di|geschreven door|skr[ie]vet a[vf]|γράφει [οη]"
-    r"|par|por|door|di|av|af|oleh|bởi|przez|بقلم|מאת|كتبت?"
+    r"|door onze \w+|oprac\.|par|por|door|di|av|af|oleh|bởi|przez|بقلم|מאת|كتبت?"
 )
 AUTHOR_LABEL = (
-    r"authors?|auteure?s?|(?:autorin/)?aut[oh]r(?:in|en|a|e|es|ka)?|words|reporter|writer|te(?:xt|kst)o?|penulis"
-    r"|yazar|szerző|tác giả|авторы?|текст|著者|執筆者?|작성자|글쓴이|الكاتب|نویسنده|लेखक"
+    r"authors?|auteure?s?|(?:autorin/)?aut[oh]r(?:in|en|a|e|es|ka)?|words|reporter|writer|te(?:xt|kst)[eio]?|penulis"
+    r"|haber|yazar|szerző|tác giả|авторы?|текст|著者|執筆者?|작성자|글쓴이|الكاتب|نویسنده|लेखक"
 )
 _LEAD = re.compile(
-    rf"(?:(?i:{AUTHOR_LABEL}|interview) ?:|(?i:by)\b:?|(?:{BY}|Von|Par|Por|Door|Oleh)\b:?) ?"
+    rf"(?:(?i:{AUTHOR_LABEL}|interview) ?:|(?i:by)\b:?|(?i:words|te(?:xt|kst)[eio]?) (?!by|von)"
+    rf"|(?:{BY}|Von|Par|Por|Door|Oleh|As told to)\b:?) ?"
 )
 _ADDRESS = re.compile(r"(?<!\S)(?:\S*@|https?:|www\.)\S*|[(（\[<][^()（）\[\]<>]*[)）\]>]")
 _DEGREE = re.compile(r",? (?:Ph\.?D|M\.?D|MBA|MPH|MSc|CPA|CFA|CFP|RDN?|RN|Esq)\b[.®]?(?=,| and|$)")
 _MAILBOX = re.compile(r"^[^\s@]+@\S+ \((.+)\)$")
 _BREAK = re.compile(r" ?[,;/|•·、，；｜\t] ?| [-–—+] |\. (?=\w+ by )")
 _AND = re.compile(r" (?:and|And|AND|&|und|et|y|e|og|och|en|ve|dan|и|і|та|i|a|ja|és|with|mit|avec) ")
+_PLAIN_AND = re.compile(" (?:and|und) ")
 _TAIL = re.compile(
     r" (?:[Ff]or|FOR|in|at|on|für|aus|pour|à|am|under|para|em|[Uu]pdated|[Pp]ublished|Posted"
     r"|(?:Edited|Reviewed|Fact.[Cc]hecked) [Bb]y"
     r"|(?:Photo|Foto|Illustration|Bild)\w* (?:by|von|par|por))(?: .*|$)| (?:le|il|el|op|den)$"
 )
+# Not that of an initial, or of "Jr." and its like.
+_FULL_STOP = re.compile(r"\.(?<=[^\W\d_]{5}\.)$")
 _AGENCY = re.compile(
     r"(?:the )?(?:reuters|ap|afp|dpa|efe|ansa|pti|ani|ians|aap|sda|apa|ntb|tt|pap|anp|lusa|belga"
     r"|associated press|bloomberg|xinhua|kyodo|yonhap|tass|agencies)",
@@ -70,6 +74,7 @@ _HAN_ROLES = (
 _HAN_OTHERS = r"[\s（(](?:图片?|摄影?|攝影?|视频|编辑|审核|制图)[\s/／:：|].*"
 _HAN_CREDIT = rf"{_HAN_ROLES}|(?:综合|綜合)?(?:报道|報導|報道)|외 \d+명|\w* ?(?:특파원|기자)$"
 _KOREAN_BYLINE = r"([가-힣]{2,4}) ?(?:[가-힣]{2,6}(?=기자))?(?:기자|특파원|논설위원)"
+_HAN_OUTLETS = ("网", "網", "报", "報", "社", "新闻", "电视台")
 _HAN_BREAK = r"[\s,;/|、，；｜／丨:：=]+"
 _HAN_NO_NAME = (
     r"佚名|未知|不详|匿名|管理员|本站|本网|原创|即[時时]|^无$|编辑|編輯|责编|来源|來源|时间|日期|点击|浏览|访[客问]|阅读|分享|关注|评论|字号|字体"
@@ -92,6 +97,7 @@ def split_names(byline: str, *, one_person: bool = False) -> list[str]:
     parts = [part for piece in _BREAK.split(byline) for part in _split_at_and(piece.strip())]
     for part in parts:
         name = _TAIL.sub("", tidy(part)).strip(" -–—:*")
+        name = _FULL_STOP.sub("", name)
         if " " in (without_role := _TRAILING_ROLE.sub("", name)):
             name = without_role
         if names and _ROLE.search(name) and not _AND.search(byline.partition(part)[2]):
@@ -132,10 +138,12 @@ def _is_name(name: str) -> bool:
 
 def _split_at_and(text: str) -> list[str]:
     """Split "A B and C D", but neither "Ortega y Gasset" nor "Food and Drug Administration"."""
-    parts = _AND.split(f" {text}")
-    parts = [part.strip() for part in parts if part.strip()]
-    whole = all(2 <= len(part.split()) <= 4 or is_agency(part) for part in parts)
-    return parts if whole else [text]
+    # "Y" is more often a part of a name than "and" is.
+    for joint, most_words in ((_AND, 4), (_PLAIN_AND, 7)):
+        parts = [part.strip() for part in joint.split(f" {text}") if part.strip()]
+        if all(2 <= len(part.split()) <= most_words or is_agency(part) for part in parts):
+            return parts
+    return [text]
 
 
 def _east_asian_names(byline: str, one_person: bool) -> list[str]:
@@ -148,8 +156,10 @@ def _east_asian_names(byline: str, one_person: bool) -> list[str]:
         padded = max(map(len, words)) == 1
         if padded or (" ".join(words) in byline and len("".join(words)) <= 5 and one_person):
             words = [("" if padded else " ").join(words)]
-    return [
+    names = [
         word
         for word in words
         if 1 < len(word) <= 20 and not re.search(_HAN_NO_NAME, word) and not _NO_NAME.search(word)
     ]
+    # Before a person, an outlet is the employer.
+    return names[1:] if len(names) > 1 and names[0].endswith(_HAN_OUTLETS) else names

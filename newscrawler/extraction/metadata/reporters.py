@@ -4,16 +4,18 @@ import re
 from itertools import islice
 
 from newscrawler.extraction.metadata.credits import credits
+from newscrawler.extraction.metadata.given_names import has_surname
 from newscrawler.extraction.metadata.lines import Line
 from newscrawler.extraction.metadata.names import split_names
 
 _WIRE_CREDIT = re.compile(r"\(?Reporting by ([^;)]+?)(?:[;)]|[,.] (?i:\w+ing|additional) |$)")
 # Compiled on first use: only Chinese and Korean pages need them.
 _NAMES = r"((?:[\u4e00-\u9fff]{2,4}(?:[ \t、，]+|(?=[）)/／】]|$|报道|報導)))+)"
-_REPORTER = rf"(?:[记記]者|通讯员|实习生)[ \t]*{_NAMES}"
+_REPORTER = rf"(?:[记記]者|通讯员|实习生)[ \t|｜丨]*{_NAMES}"
 _CHINESE_BYLINE = (
     r"[（(【〔][^（(【〔）)】〕]{0,20}(?:[记記]者|通讯员)[^（(【〔）)】〕]{2,40}[）)】〕]"
 )
+_CLOSING_NAME = r"[。！”] ?[（(]([\u4e00-\u9fff]{2,3})[）)]$"
 _PHOTOGRAPHER = r"[摄攝]影?\W*$|[摄攝]影[记記]者|사진"
 _NEXT_ROLE = r"(?=通讯员|实习生|[摄攝]影|编辑)"
 # A name of two characters is padded to the width of three.
@@ -32,11 +34,17 @@ _SPACED_REPORTER = r"(?:[记記]者|通讯员)[ \t]|[记記]者.{2,9}[/／].{0,4
 def labelled_authors(lines: list[Line]) -> list[str]:
     names = [name for value in islice(credits(lines, "author"), 3) for name in _labelled(value)]
     for line in lines:
-        if not names and ("者" in line.text or "员" in line.text or "기자" in line.text):
+        if not names and (
+            "者" in line.text or "员" in line.text or "기자" in line.text or _is_signed(line)
+        ):
             names = _reporters(line)
         elif not names and (credit := _WIRE_CREDIT.match(line.text)):
             names = split_names(credit[1])
     return names
+
+
+def _is_signed(line: Line) -> bool:
+    return line.is_prose and line.text.endswith(("）", ")")) and not line.text.isascii()
 
 
 def _labelled(value: str) -> list[str]:
@@ -59,7 +67,8 @@ def _reporters(line: Line) -> list[str]:
     ):
         byline = brackets[0]
     else:
-        return []
+        signed = re.search(_CLOSING_NAME, text[-8:])
+        return [signed[1]] if signed and has_surname(signed[1]) else []
     if re.search(_PHOTOGRAPHER, byline):
         return []
     if "기자" in byline:

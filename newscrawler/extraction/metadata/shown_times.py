@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 
 from turbohtml import Element
 
@@ -11,7 +11,7 @@ from newscrawler.core.dates import FoundTime, day_of, find_moment
 from newscrawler.core.dates.labels import PUBLISHED, UPDATED
 from newscrawler.core.plain_text import tidy, width
 from newscrawler.extraction.metadata.candidates import Candidate
-from newscrawler.extraction.metadata.cards import author_cards
+from newscrawler.extraction.metadata.cards import author_cards, labelled_cards
 from newscrawler.extraction.metadata.lines import (
     STORY_MARK,
     Line,
@@ -81,9 +81,8 @@ def times_by_headline(
                 break
 
 
-def shown_updates(around: Surroundings, read: Reader) -> Iterator[FoundTime]:
-    """The times by the headline that follow a word such as "updated"."""
-    lines = around.below + around.above[:2]
+def shown_updates(lines: list[Line], around: Surroundings, read: Reader) -> Iterator[FoundTime]:
+    """The times that follow a word such as "updated"."""
     for index, line in enumerate(lines):
         if (
             line.is_prose
@@ -187,7 +186,7 @@ def only_marked_time(
 
 def time_on_card(page: Page, places: Places, read: Reader) -> list[Candidate[FoundTime]]:
     """The time in the box that names the story's author, wherever that stands."""
-    for card, _ in author_cards(page, places):
+    for card, _ in chain(author_cards(page, places), labelled_cards(page, places)):
         box = places.dated_box(card)
         for _, _, found in _lines_with_times(_card_lines(box) if box else [], read):
             if found[0][0].absolute and found[0][1] >= 1:

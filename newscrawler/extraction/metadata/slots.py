@@ -18,7 +18,7 @@ from newscrawler.extraction.metadata.lines import AUTHOR_PAGE, Line, Surrounding
 from newscrawler.extraction.metadata.names import split_names
 from newscrawler.extraction.page import Page
 
-PARTS = re.compile(r" ?[|•·] ?| [/–-] ")
+PARTS = re.compile(r" ?[|•·] ?|(?:^| )[/–—-] ")
 _NAME = re.compile(
     r"((?i:(?:\w+ )?by) )?([^\W\d_][\w.'’-]{1,19}(?: [^\W\d_][\w.'’-]{0,19}){0,3})[,，]?"
 )

@@ -56,7 +56,10 @@ _HASH_AND_WORD = re.compile(r"#(?<![:'\"(=/].)(?![\da-f]{3,8}\b) ?[^\W\d][\w-]*+
 _MAY_BE_HASHTAG = ":is(p, div, span, li) > a[href]:not([href^='#']), :is(div, span) > span"
 _HASHTAG = re.compile(r"\s*# ?[^\W\d][\w +#.-]{0,30}\s*")
 _COUNT = re.compile(r" ?[(（]\d+[)）]$")
-_LABEL_OR_COUNT = re.compile(r"(?i)[:：]$|^\d*\s?(?:tags?|tagged|topics|[标標][签籤])$|^[\d\W]+$")
+_LABEL_OR_COUNT = re.compile(
+    r"(?i)[:：]$|^\d*\s?(?:(?:all|more) )?(?:tags?|tagged|topics|[标標][签籤])$"
+    r"|^[\d\W]+$"
+)
 
 
 def tag_candidates(
@@ -263,10 +266,12 @@ def _names(items: list[Element]) -> list[str]:
 
 
 def _name_of(tag: Element) -> str:
-    """Without the number of its posts."""
+    """Without its label, or the number of its posts."""
     runs = [run for run in short_text(tag) or () if run.strip()]
-    is_counted = len(runs) > 1 and runs[-1].strip().isdecimal()
-    return _COUNT.sub("", tidy("".join(runs[:-1] if is_counted else runs)))
+    is_counted = len(runs) > 1 and runs[-1].strip().isdigit()
+    name = _COUNT.sub("", tidy("".join(runs[:-1] if is_counted else runs)))
+    label, _, rest = name.replace("：", ":").partition(":")
+    return rest.strip() if rest and _LABEL.fullmatch(label) else name
 
 
 def _row_of(link: Element) -> Element | None:

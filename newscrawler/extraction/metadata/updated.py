@@ -8,10 +8,11 @@ from turbohtml import Node
 
 from newscrawler.core.dates import day_of
 from newscrawler.core.dates.clocks import in_zone
+from newscrawler.core.dates.labels import UPDATED
 from newscrawler.core.json_ld import as_list
 from newscrawler.core.models import Moment
 from newscrawler.extraction.metadata.candidates import Candidate
-from newscrawler.extraction.metadata.lines import Surroundings
+from newscrawler.extraction.metadata.lines import Line, Surroundings
 from newscrawler.extraction.metadata.microdata import own_properties, property_value
 from newscrawler.extraction.metadata.published import Times, credible, read_declared
 from newscrawler.extraction.metadata.shown_times import shown_updates
@@ -45,10 +46,22 @@ def _candidates(
         written = [Candidate(str(it), "update", 1.0) for it in values if isinstance(it, str | int)]
         return read_declared(written, clock)
 
+    def shown(lines: list[Line]) -> Times:
+        return [Candidate(it, "update", 1.0) for it in shown_updates(lines, around, clock.read)]
+
     yield declared([as_list(node.get("dateModified") or "")[0] for node in page.own_nodes[:2]])
     yield declared([values[0] for name, values in page.metas.items() if _TAG.search(name[-20:])])
     yield declared([property_value(it) for it in own_properties(page, headline, "dateModified")])
-    yield [Candidate(it, "update", 1.0) for it in shown_updates(around, clock.read)]
+    yield shown(around.below + around.above[:2])
+    # Outside the story's article element, the time is that of the site's last change.
+    if (
+        headline
+        and (article := headline.closest("article"))
+        and UPDATED.search(article.text[-1000:])
+    ):
+        yield shown(
+            [it for it in around.foot if it.pieces[0].element.closest("article") == article]
+        )
 
 
 def _not_before(moment: Moment, published: Moment | None) -> Moment | None:
