@@ -31,11 +31,18 @@ _GATE_NAME = re.compile(
 _SUBSCRIPTION = wording(
     r"""subscri|abonn|\babo\b|abbona|suscri[bpt]|assina(?:nte|tura)|\bassine\b|pren[ou]mer|tilaa
     |abone|předplat|előfizet|подпис[кч]|передплат|συνδρομ|اشتر[اك]|订阅|訂閱|付[费費]|[会會][员員]
-    |購読|有料|구독|\b(?:a|for|to) members?\b|(?:unlimited|full|digital) access
-    |cancel (?:at )?any ?time"""
+    |購読|有料|구독|\b(?:a|for|to)(?: pa\w+)? members?\b
+    |(?:unlimited|full|digital) access    |cancel (?:at )?any ?time"""
 )
-_PRICE = wording(r"[$€£¥]\s?\d|\d\s?(?:[$€£元円]|kr\b|zł|eur|chf)")
-_PERIOD = r"month|week|monat|woche|mois|\bm[eê]se?\b|m[åa]+n[ae]?d|miesi|kuukau|месяц|[每毎/]月"
+_PRICE = wording(r"[$€£¥₹₩]\s?\d|\d\s?(?:[$€£元円원₽₺]|(?:kr|ft|kč|tl|lei)\b|zł|eur|chf|руб|грн)")
+_LEADS_ON = "button, a:not(p a), p > a:only-child"
+_TO_READ = re.compile(r"\bread(?:ing)? this (?:article|story|post)")
+# To subscribe to these costs nothing.
+_LETTERS = re.compile("letter|nieuwsbrief|channel|podcast")
+_TILL = re.compile(r"/(?:subscri[bp]\w*|abo(?:nn\w*)?|checkout|vip|prenumer\w*)(?![\w-])")
+_PERIOD = (
+    r"month|week|monat|woche|mois|\bhavi|\bm[eê]se?\b|m[åa]+n[ae]?d|miesi|kuukau|месяц|[每毎/]月"
+)
 # What a gate says, and an appeal under a whole story does not. Few pages get as far as this.
 _READ_ON = joined(
     r"""(?:to|and) (?:continue|keep|carry on|finish) reading|to read (?:on|the (?:rest|full|whole))
@@ -43,6 +50,7 @@ _READ_ON = joined(
     |(?:is|are) (?:only |exclusively )?(?:for|(?:available|reserved|exclusive) (?:only )?(?:to|for))
     (?: \w+){0,2} (?:subscribers|members)|(?:subscribers?|members?)[ -]only|free articles?
     |weiter(?:zu)?lesen|(?:nur|exklusiv) für abonn|réservée? aux abonnés|lire la suite
+    |tylko (?:dla|w) prenum
     |il vous reste|(?:seguir|continuar|sigue) (?:leyendo|lendo|a ler)|exclusiv[oa] para (?:sus|ass)
     |continuare? a leggere|riservat[oa] agli abbonati|verder (?:te )?lezen|lees verder
     |l[äæe]sa? (?:vidare|videre|hela|hele)|fortsätt läsa|чита(?:ть|йте) дал|чтобы (?:до|про)читать
@@ -57,13 +65,13 @@ def without_offer(page: Page, body: Body, title: str | None) -> tuple[Body, bool
     if not body.lines or (size := body.size) > _LONGEST_PREVIEW + _LONGEST_OFFER:
         return body, False
     start = _offer_start(body, title or "")
-    if start is None and size < _PREVIEW and _is_tariff(body, title or ""):
+    if start is None and size < _PREVIEW and _is_only_offer(body, title or ""):
         start = 0
     if start is not None:
         return replace(body, lines=body.lines[:start]), True
     if size > _LONGEST_PREVIEW:
         return body, False
-    trails_off = body.lines[-1].text.rstrip("])").endswith(("…", "..."))
+    trails_off = _trails_off(body.lines[-1])
     declared = str(page.article_node.get("isAccessibleForFree")).lower() == "false" or (
         page.meta("article:content_tier") == "locked"
     )
@@ -71,7 +79,11 @@ def without_offer(page: Page, body: Body, title: str | None) -> tuple[Body, bool
         return body, True
     likely = declared or trails_off or size < 2 * _PREVIEW
     after = islice(_blocks_after(body), _BLOCKS_AFTER)
-    return body, any(_is_gate(block, likely=likely) for block in after)
+    return body, any(_is_gate(block, likely=likely, is_cut=trails_off) for block in after)
+
+
+def _trails_off(line: Line) -> bool:
+    return line.text.rstrip("])").endswith(("…", "..."))
 
 
 def _offer_start(body: Body, title: str) -> int | None:
@@ -97,7 +109,8 @@ def _offer_start(body: Body, title: str) -> int | None:
     named = _gate_around(lines[start]) is not None
     told = bool(re.search(_READ_ON, text))
     if start:
-        return start if told or (named and _PRICE.search(text)) else None
+        is_cut = told or (_trails_off(lines[start - 1]) and not _LETTERS.search(text))
+        return start if is_cut or (named and _PRICE.search(text)) else None
     if echo(title, text) > 0.15 and not (told and _SUBSCRIPTION.search(title.lower())):
         return None
     sells = body.place is not None and _sells(body.place.root.element)
@@ -114,12 +127,16 @@ def _start_of_its_box(lines: list[Line], start: int, title: str) -> int:
     return start if is_told else start - len(before)
 
 
-def _is_tariff(body: Body, title: str) -> bool:
-    """A price by the month and a way to pay it, with nothing of what the headline tells."""
+def _is_only_offer(body: Body, title: str) -> bool:
+    """A way to pay or to go on, and its terms, with nothing of what the headline tells."""
     text = body.text.lower()
-    if not (body.place and _PRICE.search(text) and re.search(_PERIOD, text)):
+    if not body.place or echo(title, text) or is_reported(text):
         return False
-    return not (echo(title, text) or is_reported(text)) and _sells(body.place.root.element)
+    box = body.place.root.element
+    if _sells(box) and (re.search(_PERIOD, box.text.lower()) or _SUBSCRIPTION.search(text)):
+        return True
+    is_asked = bool(re.search(_READ_ON, text)) or (_TO_READ.search(text) and len(body.lines) < 4)
+    return bool(title and is_asked and box.select_one(_LEADS_ON))
 
 
 def _is_offer(line: Line) -> bool:
@@ -130,6 +147,8 @@ def _is_offer(line: Line) -> bool:
     if signs_in or _SUBSCRIPTION.search(text):
         return not is_reported(text)
     gate = _gate_around(line)
+    if gate is None and len(text) < 120 and line.box.parent and line.box.parent.start == line.index:
+        gate = line.box.parent if re.search(_READ_ON, text) else None
     return gate is not None and _sells(gate.element)
 
 
@@ -141,8 +160,10 @@ def _gate_around(line: Line) -> Box | None:
 def _sells(element: Element) -> bool:
     """In any language. Sites give a gate's name to the paid text too, but that is longer."""
     text = tidy(element.text[:5000]).lower()
-    leads_on = element.select_one("button, a:not(p a), p > a:only-child") is not None
-    return len(text) < _PREVIEW and leads_on and bool(_PRICE.search(text))
+    controls = element.select(_LEADS_ON)[:10]
+    if len(text) >= _PREVIEW or not controls:
+        return False
+    return bool(_PRICE.search(text)) or any(_TILL.search(it.attr("href") or "") for it in controls)
 
 
 def _blocks_after(body: Body) -> Iterator[Element]:
@@ -157,7 +178,7 @@ def _is_block(element: Element) -> bool:
     return len(element) > 0 and element.tag not in ("script", "style", "footer", "nav", "noscript")
 
 
-def _is_gate(block: Element, *, likely: bool) -> bool:
+def _is_gate(block: Element, *, likely: bool, is_cut: bool) -> bool:
     """Metered sites carry a hidden gate on every page, so only one that shows counts."""
     named = bool(_GATE_NAME.search(f"{block.attr('class')} {block.attr('id')}"[:400]))
     if not (named or likely):
@@ -169,4 +190,5 @@ def _is_gate(block: Element, *, likely: bool) -> bool:
     # A teaser's "read on" is a link to another story.
     teasers = len(block.find_all(["article", "li", "img"], limit=3)) == 3
     told = bool(re.search(_READ_ON, text)) and (named or not teasers)
-    return told or (named and likely)
+    is_for_sale = is_cut and not (teasers or _LETTERS.search(text)) and _sells(block)
+    return told or (named and likely) or is_for_sale

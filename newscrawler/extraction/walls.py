@@ -195,9 +195,8 @@ def _wall_by_controls(page: Page, layout: Layout, body: Body, *, dated: bool) ->
     of_data = any(x.matches("[type=checkbox]") for x in controls) or bool(
         _COOKIES.search(text.lower())
     )
-    signs = (
-        (len(choices) > 1) + unheaded + (strays or of_data) + (not dated) + (of_data and unheaded)
-    )
+    signs = (len(choices) > 1) + unheaded + (strays or of_data) + (not dated)
+    signs += of_data and (unheaded or (strays and not dated))
     return "a consent wall" if signs >= 3 and (unheaded or of_data) else None
 
 
