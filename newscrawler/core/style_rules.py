@@ -22,7 +22,7 @@ _HIDING = re.compile(
     r"(display)(?<![\w-]display)\s*:\s*none|visibility(?<![\w-]visibility)\s*:\s*hidden"
 )
 _COMPOUND = r"(?:[a-z][a-z\d]*+|(?:[a-z][a-z\d]*+)?(?:[.#][a-zA-Z_][\w-]*+)++)"
-_SIMPLE = re.compile(rf"(?:{_COMPOUND}(?: ?> ?| )){{0,3}}{_COMPOUND}", re.ASCII)
+_SIMPLE = re.compile(rf"(?:{_COMPOUND}(?: ?[>+] ?| )){{0,3}}{_COMPOUND}", re.ASCII)
 _CONDITION = re.compile(
     r"(?<!\\)(?:\[[^\[\]]*+\]|:(?!is\(|where\()[\w-]++\((?>(?:[^()]++|\([^()]*+\))*)\))"
 )
@@ -49,9 +49,12 @@ class Target(NamedTuple):
 def way_of_hiding(declarations: str) -> Way | None:
     if found := _HIDING.search(declarations := declarations.lower()):
         return "display" if found[1] else "visibility"
-    # What has no opacity is waiting to be faded in.
-    is_spoilt = spoils_text(declarations.strip()) and "opacity" not in declarations
-    return "legibility" if is_spoilt else None
+    if not spoils_text(declarations.strip()):
+        return None
+    if "opacity" not in declarations:
+        return "legibility"
+    # What has no opacity is waiting to be faded in, unless it has no place in the line either.
+    return "visibility" if "absolute" in declarations else None
 
 
 def shows(declarations: str, way: Way) -> bool:

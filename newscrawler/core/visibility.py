@@ -10,6 +10,7 @@ _HIDING_STYLE = re.compile(r"display\s*:\s*none|(?<!-)visibility\s*:\s*hidden", 
 _SPOILING_STYLE = re.compile(
     r"(?<![\w-])(?:font-size\s*:\s*(?:0*\.?0+[a-z%]*|0?\.\d+px|1px)|opacity\s*:\s*0(?:\.0+)?"
     r"|color\s*:\s*transparent)\s*(?:[;!]|$)|(?<![\w-])clip\s*:\s*rect\(\s*[01]"
+    r"|clip-path\s*:\s*inset\((?:50|100)%\)|transform\s*:\s*scale\(0\)"
     r"|(?<![\w-])color\s*:\s*(#\w+|white)\s*;\s*background(?:-color)?\s*:\s*\1\b"
     r"|(?:left|right|top|text-indent)\s*:\s*-(?:\d{4}|999)"
     r"|^(?=.*overflow\s*:\s*hidden).*(?<![\w-])(?:height|width)\s*:\s*[01](?:px)?\s*(?:[;!]|$)"
@@ -17,9 +18,11 @@ _SPOILING_STYLE = re.compile(
 # Each of those has one of these, which are much quicker to look for.
 _SPOILING_VALUE = re.compile(
     r":(?:(?<=font-size:)\s*(?:[.0]|1px)|(?<=opacity:)|(?<=\s:)|\s*(?:-|transparent|rect|hidden)"
-    r"|\s*(?:#\w+|white)\s*;\s*background)"
+    r"|\s*(?:inset|scale)\(|\s*(?:#\w+|white)\s*;\s*background)"
 )
 _HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "undis"})
+_HIDDEN_WHEN_WIDE = re.compile(r"(?<!\S)(?:(?:sm|md|lg):hidden|d-(?:sm|md|lg)-none)(?!\S)")
+_SHOWN_ON_HOVER = re.compile(r"hover:(?:visible|opacity-100)")
 _SHOWN_AGAIN = re.compile(r"(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table)")
 _FOR_SCREEN_READERS = re.compile(
     r"(?<!\S)(?:(?!not-|has-)[\w-]{1,40}[-_])?"
@@ -28,7 +31,7 @@ _FOR_SCREEN_READERS = re.compile(
     r"(?!\S)"
 )
 # Every name above holds one of these. Most classes hold none, which is quick to see.
-_HINT = re.compile("hid|none|undis|sr-?only|-sr|screen|invisible|assistive")
+_HINT = re.compile("hid|none|undis|sr-?only|-sr|screen|invisible|assistive|hover:")
 
 
 def is_hidden(element: Element) -> bool:
@@ -49,10 +52,15 @@ def spoils_text(style: str) -> bool:
 
 
 def is_hidden_by_class(classes: str) -> bool:
-    """By the names that CSS frameworks use. What a wide screen shows again is not hidden."""
+    """By the names that CSS frameworks use. What counts is whether a wide screen shows it."""
     if not _HINT.search(classes.lower()):
         return False
-    if not _HIDING_CLASSES.isdisjoint(classes.split()) and not _SHOWN_AGAIN.search(classes):
+    names = classes.split()
+    if not _HIDING_CLASSES.isdisjoint(names) and not _SHOWN_AGAIN.search(classes):
+        return True
+    if _HIDDEN_WHEN_WIDE.search(classes) and not _SHOWN_AGAIN.search(classes):
+        return True
+    if ("invisible" in names or "opacity-0" in names) and _SHOWN_ON_HOVER.search(classes):
         return True
     return is_for_screen_readers(classes)
 

@@ -264,3 +264,71 @@ def test_a_signed_sentence_that_a_list_links_to_outweighs_the_links_around_it():
     assert reason(signed, url) == "a list page"
     with pytest.raises(NotAnArticle, match="a list page"):
         read_article(html.format(""), url, hint=Link(url, "Frost"))
+
+
+@pytest.mark.parametrize(
+    "offer",
+    [
+        "<p>Support local reporting and read all that we publish, for the price of a coffee a"
+        ' week.</p><a href="/checkout">Start for £1</a>',
+        '<p>本文为会员专享内容，开通会员即可查看全站文章。</p><a href="/vip">立即开通</a>',
+        "<p>Turn off your ad blocker to go on reading this article.</p><button>Done</button>",
+        "<p>A teljes cikket csak támogatóink olvashatják. Csatlakozzon Ön is, korlátok nélkül!</p>"
+        '<a href="/csomagok">Havi 1490 Ft</a>',
+    ],
+)
+def test_a_prompt_with_nothing_of_the_headline(offer):
+    assert reason(page(f"<div>{offer}</div>")) == "a paywall"
+
+
+@pytest.mark.parametrize(
+    "brief",
+    [
+        '<p>A season on the ferry costs £40 a month.</p><a href="/subscribe">Subscribe</a>',
+        '<p>Tickets cost £5, and are sold at the door from seven.</p><a href="/book">Book</a>',
+        '<p>Members may cancel a subscription each month, she said.</p><a href="/vip">Go</a>',
+    ],
+)
+def test_a_brief_with_a_button_is_a_story(brief):
+    article = read_article(page(f"<div>{brief}</div>"), URL)
+    assert article.body
+    assert article.partial is None
+
+
+@pytest.mark.parametrize(
+    ("end", "after", "partial"),
+    [
+        (".", '<p>Envie de lire la suite ?</p><a href="/abo">Je m’abonne</a>', "a paywall"),
+        (".", '<h3>This post is for paying members</h3><a href="/up">Upgrade</a>', "a paywall"),
+        ("…", '<p>Alleen voor abonnees.</p><a href="/abo">Word abonnee</a>', "a paywall"),
+        ("…", '<p>Subscribe to our newsletter.</p><a href="/subscribe">Yes</a>', None),
+    ],
+)
+def test_what_follows_a_short_text_tells_whether_it_is_cut(end, after, partial):
+    text = [TEXT[0], TEXT[1][:-1] + end]
+    html = page(f'<div class="story-body">{paragraphs(text)}</div><div class="x">{after}</div>')
+    article = read_article(html, URL)
+    assert (article.body.split("\n"), article.partial) == (text, partial)
+
+
+def test_a_consent_form_with_one_button():
+    text = "Mi és partnereink sütiket használunk. A beállításait bármikor módosíthatja. " * 3
+    form = '<form><input type="checkbox"><input type="submit" value="Elfogadom"></form>'
+    html = f"<title>Beállítások</title><div><h1>Beállítások</h1><p>{text}</p>{form}</div>"
+    assert reason(html) == "a consent wall"
+
+
+def test_a_picture_story_has_its_picture_and_each_slides_heading():
+    caption = "The harbour ferry at dawn, on the day of its return."
+    figure = f'<figure><img src="/2024/a.jpg"><figcaption>{caption}</figcaption></figure>'
+    article = read_article(page(figure), URL)
+    assert article.body == caption
+    assert "/2024/a.jpg" in article.body_html
+    slides = "".join(
+        f'<div class="slideshow"><h2>Crossing {n}</h2><img src="/2024/{n}.jpg">'
+        f'<p class="caption">The ferry on its way to the north quay, at {n} o’clock.</p></div>'
+        for n in range(3)
+    )
+    assert read_article(page(slides), URL).body.split("\n")[::2] == [
+        f"Crossing {n}" for n in range(3)
+    ]

@@ -93,13 +93,14 @@ def _with_media(page: Page, layout: Layout, body: Body, title: str, summary: str
     summary = tidy(described) if isinstance(described, str) else summary
     said = captions(layout, title)
     text = " ".join(line.text for line in lines)
-    if plays and lines and max(echo(title, text), echo(summary, text)) < 0.15:
-        # What stands around a player has nothing to do with what it shows.
+    if (plays or said) and lines and max(echo(title, text), echo(summary, text)) < 0.15:
+        # What stands around a player or a picture has nothing to do with what it shows.
         is_prose = any(is_whole_sentence(line.text) for line in lines)
-        if said or echo(title, summary) > 0.15 or not is_prose:
+        if not is_prose or (plays and (said or echo(title, summary) > 0.15)):
             lines = []
     if lines:
-        pictures = body.pictures
+        is_caption = all(line.box.role == "caption" for line in lines)
+        pictures = body.pictures or (body.lead_pictures if is_caption else [])
         if body.place and len(said) > 1 and sum(line.size for line in said) > 2 * body.size:
             lines = sorted({*lines, *said}, key=lambda line: line.index)
             shown = range(lines[0].index, lines[-1].index + 1)

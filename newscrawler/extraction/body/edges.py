@@ -10,6 +10,7 @@ from newscrawler.extraction.body.roles import FOREIGN
 from newscrawler.extraction.body.scoring import HEADER_LINES, TRUST
 
 _MOST_AFTER = 60
+_PROMPT = ":has(input, button, > p + a)"
 
 
 def opening(layout: Layout, place: Place, first: Line, title: str, summary: str) -> list[Line]:
@@ -41,7 +42,8 @@ def opening(layout: Layout, place: Place, first: Line, title: str, summary: str)
             is_vouched = _is_subheading(line, top, is_marked) and trust >= TRUST["lead"]
         if is_vouched and _adds_to(title, line):
             return True
-        if trust < TRUST["lead"] and not (named and _is_teaser(line.box, headline)):
+        is_own = named and _is_teaser(line.box, headline)
+        if trust < TRUST["lead"] and not (is_own or _sums_up(line, headline, title)):
             return False
         if not phrases.is_whole_sentence(line.text):
             least = 2.5 if named or line.box.is_heading else 5 if line.box.tag == "p" else 100
@@ -92,6 +94,14 @@ def _is_in_view(box: Box, headline: int) -> bool:
     return all(outer.role == "extra" or outer.role not in FOREIGN for outer in own)
 
 
+def _sums_up(line: Line, headline: int, title: str) -> bool:
+    """A paragraph on the headline's subject, though its box is named for the story's facts."""
+    if line.box.tag != "p" or line.link_share or line.index > headline + 3:
+        return False
+    is_told = line.size > 2 * PARAGRAPH and phrases.is_whole_sentence(line.text)
+    return is_told and _is_in_view(line.box, headline) and echo(title, line.text) > 0.15
+
+
 def _is_subheading(line: Line, top: Box, is_marked: bool) -> bool:
     """Right under the headline, in its box. A heading over a player or a share bar has another."""
     if line.index != top.end or not (is_marked or line.box.is_heading):
@@ -140,7 +150,7 @@ def ending(layout: Layout, place: Place, last: Line) -> list[Line]:
             and phrases.is_whole_sentence(line.text)
             and box.parent
             and box.parent not in pictured
-            and (box.parent is article or not box.parent.element.select_one("input, button"))
+            and (box.parent is article or not box.parent.element.matches(_PROMPT))
         ):
             found += [*waiting, line]
             waiting = []

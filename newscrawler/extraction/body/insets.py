@@ -13,6 +13,7 @@ from newscrawler.extraction.body.measures import (
     Totals,
     first_link,
     introduces,
+    is_attachment,
     is_linked_sentence,
     is_linked_title,
     leaves_site,
@@ -28,7 +29,7 @@ from newscrawler.extraction.body.phrases import (
     solicits,
 )
 from newscrawler.extraction.body.roles import FOREIGN
-from newscrawler.extraction.body.unseen import holds_folds
+from newscrawler.extraction.body.unseen import holds_folds, is_fold
 
 _TEXT_PARTS = words("p li tr td th tbody thead dd dt h1 h2 h3 h4 h5 h6")
 _STRUCTURES = words("ul ol dl table blockquote pre")
@@ -41,6 +42,8 @@ _NOTE = re.compile(
     r"admonition|(?:foot|end)note|(?<![a-z])(?:note|tip|hint|warning|caution|danger)(?![a-z])"
 )
 _BESIDE_PICTURE = re.compile(r"(?:media|image)-text|columns|(?<![a-z])steps?(?![a-z])")
+_REMARK = re.compile(r"\s*[-–—:：]\s*\S")
+_DRAWN_POST = re.compile(r"(?<![a-z])(?<!to-)(?:tweet|toot|skeet)(?![a-z])")
 _POST = "blockquote:is([class*=tweet], [class*=embed], [class*=media], [class*=post], [cite])"
 # An inset is short; more text than this is a part of the story in its own wrapper.
 _SHORT = 500
@@ -105,7 +108,7 @@ class _Judge:
             return None
         if box.tag in _STRUCTURES:
             linked = self.linked.within(box) / size
-            if linked and self.is_cited(box):
+            if self.is_cited(box) if linked else self.is_introduced(box):
                 return CITED
             return "links" if linked > 0.7 else None
         is_last = box.end == self.place.root.end and size < 2 * _SHORT
@@ -130,6 +133,12 @@ class _Judge:
         is_told = self.prose.within(box) > 0.6 * size and self.linked.within(box) < 0.3 * size
         return is_told and not any(is_notice(line.text) for line in lines[:6])
 
+    def is_introduced(self, box: Box) -> bool:
+        """In a list that a sentence leads in to, "Print" is an item and no button."""
+        above = self.lines[max(box.start - 1, 0)]
+        is_plain = box.tag in ("ul", "ol") and box.parent is above.box.parent
+        return is_plain and self.place.native[above.index] and introduces(above)
+
     def is_cited(self, box: Box) -> bool:
         """Whether a list or table of links is the story's data, and no way to other stories."""
         if box.tag == "blockquote":
@@ -144,7 +153,7 @@ class _Judge:
         if sum(map(is_linked_sentence, items)) > len(items) / 2 and box.end - box.start > 1:
             return all(item.link_share < 0.95 for item in items)
         above = self.lines[max(box.start - 1, 0)]
-        if introduces(above):
+        if introduces(above) or (above.text.endswith(":") and all(map(is_attachment, items))):
             return self.place.native[above.index]
         is_remarked = sum(item.link_share < 0.95 for item in items) > len(items) / 2
         if is_remarked and self.place.native[above.index] and _are_references(items, self.url):
@@ -157,6 +166,8 @@ class _Judge:
         # Other stories have long titles, where things have names.
         goes_on = self.native.between(box.end, self.place.root.end) > 2 * PARAGRAPH
         named = len(items) > 1 and all(item.size < PARAGRAPH for item in items)
+        if is_headed and goes_on and all(map(_has_remark, items)):
+            return True
         if not (named and goes_on) or first_link(items[0]).startswith("#"):
             return False
         if above.box.is_heading:
@@ -204,7 +215,8 @@ class _Judge:
             paragraphs = [x for x in self.lines[box.start : box.end][:3] if x.link_share < 1][:2]
             is_text = self.prose.within(box) > max(0.8 * size, _SHORT / 3)
             tags = [line.box.tag for line in paragraphs]
-            return is_text and tags == ["p", "p"] and not self.is_appeal(box)
+            is_rest = is_more and tags == ["p"] and self.prose.within(box) > max(0.9 * size, 80)
+            return (is_rest or (is_text and tags == ["p", "p"])) and not self.is_appeal(box)
         # The free paragraphs above a paywall.
         return "teaser" in box.classes and box.end - box.start > 1 and native > 0.9 * size
 
@@ -247,17 +259,29 @@ class _Judge:
             return "widget"
         if len(lines) > 1 and is_label(lines[0].text) and size < _SHORT / 2:
             return "label"
-        if len(lines) > 4 or self.native.between(self.place.root.start, box.start):
+        # Each entry of a live blog opens with its time.
+        is_entry = self.count[box.path] >= 3 and lines[-1].box.is_heading
+        if is_entry or len(lines) > 4 or self.native.between(self.place.root.start, box.start):
             return None
         rest = [x.size for x in lines if not is_stamp(x.text)]
         return "byline" if len(rest) < len(lines) and max(rest, default=0) < PARAGRAPH else None
+
+    def fault_of_panel(self, box: Box) -> str | None:
+        """One line amid the text is the writer's aside, and an accordion's card is an answer."""
+        worded = sum(any(map(str.isalnum, x.text)) for x in self.lines[box.start : box.end])
+        is_answer = any(is_fold(it.element) for it in islice(box.lineage(), 2))
+        is_apart = worded > 1 or box.end == self.place.root.end
+        return "panel" if is_apart and not is_answer else None
 
     def fault_by_content(self, box: Box, size: float) -> str | None:
         if self.linked.within(box) > 0.5 * size and box not in self.structured:
             if box.end - box.start == 1:
                 return "caption" if box.tag == "figure" and box in self.pictured else None
             return CITED if box.element.select_one("ul, ol") and self.is_cited(box) else "links"
-        if box in self.structured or (holds_folds(box.element) and "box" not in box.classes):
+        is_post = self.prose.within(box) > PARAGRAPH and _DRAWN_POST.search(box.classes[:400])
+        if is_post or box in self.structured:
+            return None
+        if holds_folds(box.element) and "box" not in box.classes:
             return None
         if box.tag == "figure" and not ("embed" in box.classes and box not in self.pictured):
             return "caption"
@@ -266,8 +290,7 @@ class _Judge:
         if self.instructs(box, size):
             return None
         if may_be_panel and (box.tag == "article" or _PANEL.search(box.classes[:400])):
-            worded = sum(any(map(str.isalnum, x.text)) for x in self.lines[box.start : box.end])
-            return "panel" if worded > 1 or box.end == self.place.root.end else None
+            return self.fault_of_panel(box)
         is_plain = minor and size < 2 * _SHORT and box not in self.pictured
         if is_plain and (fault := self.fault_of_plain_box(box, size)):
             return fault
@@ -280,9 +303,7 @@ class _Judge:
             return "teaser"
         if box in self.pictured and self.is_caption(box, size):
             return "caption"
-        if box.element.select_one("input, button, iframe, video, audio"):
-            return "widget"
-        return None
+        return "widget" if box.element.select_one("input, button, iframe, video, audio") else None
 
 
 def heads_text(line: Line, layout: Layout, place: Place) -> bool:
@@ -300,9 +321,17 @@ def _are_references(items: list[Line], url: str) -> bool:
     return 2 * titled >= len(items) and all(leaves_site(url, first_link(it)) for it in items)
 
 
+def _has_remark(item: Line) -> bool:
+    """Whether words or figures follow its link, other than a teaser's date."""
+    text, style = item.runs[-1]
+    return style.href is None and bool(_REMARK.match(text)) and not is_stamp(text)
+
+
 def _has_columns(table: Box) -> bool:
     """A table of data, unlike one that sets links to other stories in rows."""
     element = table.element
+    if element.attr("role") == "table":
+        return True
     rows = len(element.find_all("tr", limit=200))
     cells = element.find_all(["td", "th"], limit=3 * rows)
     if rows < 2 or len(cells) < 2 * rows or element.select_one("table"):

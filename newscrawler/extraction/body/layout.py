@@ -18,6 +18,7 @@ from newscrawler.extraction.body.typography import (
     is_initial,
     is_typed_block,
     letter_of,
+    mark_of,
     with_initial,
     with_scripts,
 )
@@ -25,7 +26,7 @@ from newscrawler.extraction.body.unseen import is_fold, is_gloss, is_question, i
 from newscrawler.extraction.limits import check_text_length
 
 _UNREAD = words(
-    """head title script style template svg canvas map select datalist textarea input rt rp
+    """head title script style template svg canvas map select datalist textarea input rt rp rtc
     noframes noembed"""
 )
 _INLINE = words(
@@ -41,9 +42,16 @@ _PICTURES = frozenset({"img", "amp-img"})
 _SHOWN = _PICTURES | words("video audio iframe embed object math")
 _NEVER_SKIPPED = words("noscript h2 h3 h4")
 _SPANS = words("span font")
-_PARTS_OF_TEXT = words("td th footer figcaption")
-_MEANT = re.compile(r"line-through|vertical-align: ?super")
+_PARTS_OF_TEXT = words("td th tr tfoot footer figcaption")
+_TAG_OF_ROLE: dict[str | None, str] = {
+    "table": "table",
+    "row": "tr",
+    "cell": "td",
+    "columnheader": "th",
+    "rowheader": "th",
+}
 _PERMALINK = re.compile(r"\s*[¶#§🔗⚓]\ufe0f?\s*")
+_NAMED_AS_SIGN = "[class*=permalink i], [class*=anchor i]"
 _BESIDE_HEADING = ":is(h2, h3, h4, h5, h6)[id]:first-child + a:last-child"
 _TOGGLE = "label, [role=button], [aria-expanded], [data-toggle], [data-bs-toggle]"
 _MID_SENTENCE = re.compile(r"\s*[a-zß-ÿа-я,.;)，。、\u3040-\u9fff]")
@@ -150,6 +158,7 @@ class _Reader:
         role, kind = by_names(tag, classes[:LONGEST_NAMES])
         if marked := element.matches(MARKED):
             role = by_attributes(element, role)
+            tag = _TAG_OF_ROLE.get(element.attr("role"), tag)
         if role and tag in _PARTS_OF_TEXT and role != "hidden" and _belongs_to(box, tag):
             role = None
         may_be_unseen = runs or (classes and tag in ("p", "div") and role not in _SKIPPABLE)
@@ -165,17 +174,18 @@ class _Reader:
         elif tag == "button" or (role == "extra" and element.matches(_TOGGLE)):
             if is_question(element):
                 role, inline = None, inline and box.is_heading
-            elif tag == "button" and not (runs and _goes_on(element)):
+            elif tag == "button" and not (runs and _is_word(element)):
                 return None
-        if not inline:
-            tag = "pre" if marked and is_typed_block(element) else tag
+        is_typed = marked and (tag == "code" or not inline) and is_typed_block(element)
+        if is_typed or not inline:
+            tag = "pre" if is_typed else tag
             return self.open_box(element, tag, classes, role, kind, box, style)
         if role or tag in _STYLING:
             return _restyle(style, element, tag, role, box)
         if not runs and ("cap" in classes or "nitial" in classes) and is_initial(element):
             self.initial = letter_of(element)
             return None
-        return _styled(element, style) if marked else style
+        return _styled(element, classes, style) if marked or classes else style
 
     def open_box(
         self,
@@ -325,8 +335,8 @@ class _Reader:
 
 
 def _belongs_to(outer: Box, tag: str) -> bool:
-    """A cell of data is named for its column, and a quotation's foot says who is speaking."""
-    if tag in ("td", "th"):
+    """A row or cell of data is named for its place, and a quotation's foot says who speaks."""
+    if tag in ("td", "th", "tr", "tfoot"):
         table = outer.element.closest("table")
         heads = table.select_one("tr") if table is not None else None
         return heads is not None and heads.select_one("th + th") is not None
@@ -341,27 +351,42 @@ def _goes_on(element: Element) -> bool:
     return type(after) is Text and bool(_MID_SENTENCE.match(after.data))
 
 
+def _is_word(button: Element) -> bool:
+    """Whether it is a word of the sentence, which explains itself when it is pressed."""
+    return _goes_on(button) or button.matches("[popovertarget]:has(+ [popover])")
+
+
 def _restyle(style: Style, element: Element, tag: str, role: Role | None, box: Box) -> Style | None:
     href, marks = style.href, style.marks
     if tag == "a":
         href = element.attr("href")
         href = "" if href and len(href) > _LONGEST_LINK else href
-        if href and "#" in href and box.is_heading:
-            if _PERMALINK.fullmatch(element.text):
+        if href and "#" in href and (box.is_heading or box.tag == "dt"):
+            if _is_permalink(element):
                 return None
             # A subheading's link to itself leads nowhere.
-            href = None if href.startswith("#") and len(href) > 1 else href
-        elif href and href[0] == "#" and element.matches(_BESIDE_HEADING):
+            href = None if href.startswith("#") and (len(href) > 1 or box.tag == "dt") else href
+        elif href and href[0] == "#" and _is_sign(element):
             return None
     elif (mark := _MARKS.get(tag)) and mark not in marks:
         marks = (*marks, mark)
     return Style(href, marks, "extra" if role == "vague" else role or style.role)
 
 
-def _styled(element: Element, style: Style) -> Style:
-    """What a style attribute does that changes a text's meaning."""
-    found = _MEANT.search(element.attr("style") or "")
-    mark = found and ("s" if found[0] == "line-through" else "sup")
+def _is_sign(link: Element) -> bool:
+    """For a link within the page: to a subheading beside it, or back from a footnote."""
+    return link.matches(_BESIDE_HEADING) or link.text.lstrip().startswith("↩")
+
+
+def _is_permalink(link: Element) -> bool:
+    """A sign beside a heading, or a word that is named as one."""
+    text, parent = link.text, link.parent
+    is_added = len(text) < 12 and parent is not None and len(parent.text.strip()) > 2 * len(text)
+    return bool(_PERMALINK.fullmatch(text)) or (is_added and link.matches(_NAMED_AS_SIGN))
+
+
+def _styled(element: Element, classes: str, style: Style) -> Style:
+    mark = mark_of(element, classes)
     if mark and mark not in style.marks:
         return Style(style.href, (*style.marks, mark), style.role)
     return style

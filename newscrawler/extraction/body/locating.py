@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from operator import itemgetter
 
 from newscrawler.extraction.body.blocks import Box, Layout, Line
-from newscrawler.extraction.body.measures import echo
+from newscrawler.extraction.body.measures import PARAGRAPH, echo
 from newscrawler.extraction.body.phrases import is_disclaimer
 from newscrawler.extraction.body.scoring import HEADER_LINES, MISNAMED, SUMMARY, TRUST, LineScores
 from newscrawler.extraction.body.widening import set_like, widen
@@ -45,7 +45,9 @@ def locate(layout: Layout, url: str, opening: str) -> Place | None:
     if trust <= TRUST["overlay"] and sum(scores.prose[line.index] for line in held) < MISNAMED:
         return None
     native = set_like(scores, core)
-    limit = max(scores.comments_at, core.end)
+    # The box of a story of one paragraph may hold its comments too.
+    goes_on = any(x.index > scores.comments_at and scores.prose[x.index] > PARAGRAPH for x in held)
+    limit = core.end if goes_on else scores.comments_at
     root = widen(scores, core, native, limit)
     return Place(core, root, scores.prose, native, scores.cards, trust, scores.trust, limit)
 

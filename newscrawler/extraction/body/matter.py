@@ -85,7 +85,7 @@ class Ends:
                 continue
             allowance -= amount
             plain = self.place.native[line.index] and line.link_share < 0.15
-            if allowance < 0 or (plain and amount > 2 * PARAGRAPH):
+            if allowance < 0 or (plain and (amount > 2 * PARAGRAPH or is_reported(line.text))):
                 break
             if self.dropped.get(line.index - 1) == "pointer" and amount < PARAGRAPH:
                 end = at

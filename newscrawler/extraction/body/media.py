@@ -123,7 +123,9 @@ def captions(layout: Layout, title: str) -> list[Line]:
             and not (phrases.is_credit(line.text) or phrases.is_stamp(line.text))
             and not _is_player_talk(line, title)
         ):
-            found.append(line)
+            above = layout.lines[line.index - 1]
+            is_headed = above.box.is_heading and above.index != headline and not above.link_share
+            found += [above, line] if is_headed else [line]
             last = line.index
     return list({line.text: line for line in found}.values())
 

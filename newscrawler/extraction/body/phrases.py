@@ -92,7 +92,7 @@ _NOTICE_OPENING = wording(
     |download (?:the|our) .{0,30}app\b|(?:免[责責]|版[权權]|特[别別]|郑重
     |重要|本[网站文]|转载)?(?:[声聲]明|免责条款)\s*[:：】\]])"""
 )
-_CALL = r"""\W*(?:(?:please )?(?:sign up|subscribe|register) (?:for|to|here|now|today)
+_CALL = r"""\W*(?:(?:please )?(?:sign up|subscribe|register(?! for the)) (?:for|to|here|now|today)
     |(?:click|tap) here)\b"""
 _OPENING_CALL = wording(_CALL)
 # After other sentences, to register is how one attends what they announce.
@@ -131,7 +131,8 @@ _LEGAL_TERM = wording(
     r"""disclaim|no (?:liability|responsibility|warrant|representation|guarantee)|liable for
     |not (?:be held )?responsible|(?:views|opinions) (?:\w+ ){0,2}expressed|necessarily (?:re|those)
     |(?:information(?:al)?|educational) purposes|(?:investment|financial|legal|medical) advice
-    |own risk|accuracy|completeness|infring|haftung|gewähr|richtigkeit|vollständigkeit
+    |own risk|reliance|not (?:been )?verified
+    |accuracy|completeness|infring|haftung|gewähr|richtigkeit|vollständigkeit
     |anlageberatung|responsabili[dt]|exactitud|n.engagent que|免[责責]|侵[权權犯]|权利人|存储空间
     |[观觀][点點]|立[场場]|真[实實]性|[准準]确性|完整性|自[担擔负負]|[仅僅]供[参參]考|投[资資]建[议議]
     |不(?:承担|作任何|代表)|上传并发布"""

@@ -12,6 +12,7 @@ from newscrawler.core.urls import absolute_url
 from newscrawler.core.wordlists import words
 from newscrawler.extraction.body import Body
 from newscrawler.extraction.body.blocks import PLAIN, Box, Line, Picture, Style
+from newscrawler.extraction.body.typography import mark_of
 from newscrawler.extraction.limits import LONGEST_BODY
 from newscrawler.extraction.page import Page
 
@@ -26,7 +27,7 @@ _NEEDS = {
     "th": ("tr",),
 }
 _DEEPEST_FRAMES = 12
-_SHOWN_CELL = ":is(td, th):not([hidden], [style*=none])"
+_SHOWN_CELL = ":is(td, th, ol > li):not([hidden], [style*=none])"
 # Without these, figures stand under the wrong headings and items get the wrong numbers.
 _COUNTS = {
     "td": ("colspan", "rowspan"),
@@ -115,9 +116,9 @@ def _start_tag(tag: str, element: Element) -> str:
 
 
 def _empty_cells(after: Box | None, before: Box | None) -> str:
-    """The cells without text between two that have some. They keep the others in their columns."""
+    """Those without text keep the others in their columns, as empty items do their numbers."""
     cell = before or after
-    if cell is None or cell.tag not in ("td", "th"):
+    if cell is None or not (cell.tag in ("td", "th") or (cell.tag == "li" and before)):
         return ""
     stop = after.element if after and before else None
     siblings = cell.element.previous_siblings if before else cell.element.next_siblings
@@ -141,6 +142,8 @@ class _Writer:
             html = escape(line.text, quote=False)
         else:
             html = tidy("".join([self.run(text, style) for text, style in line.runs]))
+        if box.tag in ("p", "li", "td") and mark_of(box.element, box.classes) == "s":
+            html = f"<s>{html}</s>"
         tag = "p" if not box.is_heading else "h2" if box.tag == "h1" else box.tag
         return f"<{tag}>{html}</{tag}>"
 

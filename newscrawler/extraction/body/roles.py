@@ -56,7 +56,7 @@ _STEMS: dict[Role, str] = {
         breadcrumb advert adsense adsbygoogle werbung anzeige publicidad outbrain taboola sharedaddy
         addtoany addthis sharethis bdshare jiathis bshare footer byline copyright toolbar disclaimer
         disclosure pagination navbar navigation dropdown tooltip yarpp xiangguan tuijian shengming
-        mianze fenxiang erweima editsection nocontent noprint printfriendly postmeta""",
+        mianze fenxiang erweima nocontent noprint printfriendly postmeta""",
     "lead": "standfirst subtitle perex chapo entradilla vorspann ingress preamble zhaiyao daoyu",
 }
 # These count as a whole word, or as two words in a row: "readmore" also stands for "read-more".
@@ -64,7 +64,8 @@ _WORDS: dict[Role, str] = {
     "comments": "respond replies reply cmt discussion coral",
     "overlay": "modal popup dialog",
     "hidden": """tooltiptext tooltipcontent tooltipbody tooltipinner tooltipbox popovercontent
-        popoverbody jammer lineno linenos lnt headerlink""",
+        popoverbody jammer lineno linenos lnt headerlink editsection
+        katexhtml materialicons materialsymbols""",
     "caption": "credit credits lightbox slider swiper tuzhu "
     + " ".join(
         picture + part
@@ -105,7 +106,7 @@ _DESCRIPTIVE = re.compile(
     r"(?:tag|category|cat|topic|format|type|status|section|term|series)-"
     r"(?!(?:list|links?|cloud|box|bar|container|wrap|related|comments?|footer))"
     r"|(?:text|font|type|typo)-caption|caption-[a-z]?\d"
-    r"|elementor-widget|views-|widget-(?:text|blog)|.*-(?:enabled|free)\b"
+    r"|(?:.*-)?timeline-(?:.*-)?date|elementor-widget|views-|widget-(?:text|blog)|.*-(?:enabled|free)\b"
     r"|(?:.*-)?(?:(?:has|no|not|non|with|without|is|show|enable|allow|after|before)-"
     r"|meta-field\b|cos-wrapper)"
 )
@@ -115,9 +116,15 @@ _GENERATED = re.compile(
     r"(?<![A-Za-z\d])(?:(?=[A-Za-z\d]*\d[A-Za-z]{1,4}\d|[A-Za-z]{0,4}\d+[a-z]{1,3}[A-Z])[A-Za-z\d]{5,}"
     r"|[a-z]{1,3}(?:[A-Z][a-z]?){3,})(?![A-Za-z\d])"
 )
+_SECTION_OF_TEXT = (
+    ":is(section, .section):is(p ~ *, section + *, .section + *)"
+    ":has(> :is(h2, h3, h4) + p:not([class])):not(:has(form))"
+)
 _NAMING_ATTRIBUTES = ("id", "itemprop", "data-testid", "data-component")
 # The elements that `by_attributes` has something to say about.
-MARKED = ", ".join(f"[{test}]" for test in (*_NAMING_ATTRIBUTES, "role", "style", "hidden"))
+MARKED = ", ".join(
+    f"[{test}]" for test in (*_NAMING_ATTRIBUTES, "role", "style", "hidden", "popover")
+)
 _RANKED: tuple[Role, ...] = (
     *("hidden", "comments", "overlay", "caption"),
     *("story", "extra", "vague", "lead"),
@@ -145,15 +152,26 @@ def by_attributes(element: Element, by_name: Role | None) -> Role | None:
     if is_hidden_by_attribute(element):
         # A story's box may be hidden only until a script has styled it.
         return "story" if by_name == "story" else "hidden"
-    if (style := element.attr("style")) and _is_spoilt(element, style):
+    style = element.attr("style")
+    if element.attr("popover") is not None or (style and _is_spoilt(element, style)):
         return "hidden"
     role = _stronger(by_name, _BY_ARIA.get(element.attr("role") or ""))
-    # A subheading's id is an anchor, made of the subheading's own words.
-    if element.tag not in ("h2", "h3", "h4"):
-        for value in filter(None, map(element.attr, _NAMING_ATTRIBUTES)):
-            if value.count("-") < 4 and "%" not in value:
-                role = _role_of_names(value[:LONGEST_NAMES].split(), role)
-    return role
+    named = role
+    for value in filter(None, map(element.attr, _NAMING_ATTRIBUTES)):
+        if value.count("-") < 4 and "%" not in value:
+            named = _role_of_names(value[:LONGEST_NAMES].split(), named)
+    return role if named == role or _is_anchored(element, named) else named
+
+
+def _is_anchored(element: Element, role: Role | None) -> bool:
+    """Whether its id is made of a subheading's words. Sphinx and Pandoc put that on the section."""
+    if element.tag in ("h2", "h3", "h4"):
+        return True
+    own = element.attr("id") or ""
+    if (role == "comments" and "-" not in own) or not element.matches(_SECTION_OF_TEXT):
+        return False
+    heading = next(element.stripped_strings, "")[:200].lower()
+    return own == "-".join(_NAME_PART.findall(heading))
 
 
 def _is_spoilt(element: Element, style: str) -> bool:

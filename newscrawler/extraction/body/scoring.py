@@ -75,9 +75,17 @@ class LineScores:
             if is_heading:
                 subheadings.add(box.path)
             # A count of comments may also stand between the lead and the text.
-            if told >= (2 if is_heading else 5) and heads_comments(line.text):
+            is_due = told >= (1 if is_heading else 5) and heads_comments(line.text)
+            if is_due and (told > 1 or self._heads_entries(line)):
                 return line.index
         return len(lines)
+
+    def _heads_entries(self, heading: Line) -> bool:
+        """Whether each paragraph under it has a box to itself and a name over it."""
+        lines = self.layout.lines[heading.index + 1 :][:12]
+        texts = [line for line in lines if self.prose[line.index] > PARAGRAPH][:3]
+        signed = {x.box.parent for x in texts if x.box.parent and x.box.parent.start < x.index}
+        return len(signed) == 3
 
     def _trust_in(self, box: Box, outer: float) -> float:
         if box.role == "story" and outer not in (TRUST_IN_CARDS, TRUST["comments"]):

@@ -1,7 +1,7 @@
 """What a page's style sheets hide for good. In doubt, a reader can see it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
@@ -20,6 +20,7 @@ from newscrawler.extraction.page import Page
 
 # Style sheets are read on most pages and may be very long, which rules out a CSS parser.
 _RULE_END = re.compile(r"(?![\w-])([^{}]{0,300}){([^{}]{0,500})}")
+_LAST_TAG = re.compile(r"(?<![^\s>+,}])[a-z][a-z\d]*+(?=\s*[,{])")
 _SELECTOR_START = re.compile(r"[{},;]|\*/")
 _IMPORT = re.compile(
     r"""@import\s*+(?:url\(\s*+)?(?:"([^"]*+)"|'([^']*+)'|([^\s);]++))[\s)]*+([^;{]{0,200});"""
@@ -46,6 +47,7 @@ _MOST_KINDS = 300
 _MOST_MENTIONS = 10_000
 _MOST_RULES = 20
 _MOST_SHEETS = 500
+_SHORT_SHEET = 3000
 _MOST_LINKED = 40
 # No tooltip is longer.
 _LONGEST_HIDDEN = 300
@@ -87,21 +89,25 @@ class Sheets:
         names = [f".{name}" for name in classes.split()[:5]] if classes else []
         if name := element.attr("id"):
             names.append(f"#{name}")
-        if not names or is_named_as_fold(classes[:LONGEST_NAMES]):
+        if not (names or element.tag in self._hidden_tags):
             return False
-        if _is_furniture(among) or not _is_scrap(element):
+        is_fold = is_named_as_fold(classes[:LONGEST_NAMES])
+        if is_fold or _is_furniture(among) or not _is_scrap(element):
             return False
-        self._asked.add(among)
-        for name in names:
-            if name not in self._hiding and len(self._hiding) < _MOST_NAMES:
-                self._hiding[name] = self._rules_that_hide(name)
-            for rule in self._hiding.get(name, ()):
-                selector = rule.selector + _CONDITIONS[rule.way]
-                if element.matches(selector) and self._lasts(rule, element):
-                    if rule.is_linked:
-                        self._linked_hits.append((among, rule.selector))
-                    return True
+        if names:
+            self._asked.add(among)
+        for rule in chain(self._hidden_tags.get(element.tag, ()), *map(self._rules_for, names)):
+            selector = rule.selector + _CONDITIONS[rule.way]
+            if element.matches(selector) and self._lasts(rule, element):
+                if rule.is_linked:
+                    self._linked_hits.append((among, rule.selector))
+                return True
         return False
+
+    def _rules_for(self, name: str) -> list[_Hiding]:
+        if name not in self._hiding and len(self._hiding) < _MOST_NAMES:
+            self._hiding[name] = self._rules_that_hide(self._mentions(name))
+        return self._hiding.get(name, [])
 
     def urls_for(self, lines: list[Line]) -> list[str]:
         """The linked sheets, if these lines hold anything that one could hide."""
@@ -161,9 +167,23 @@ class Sheets:
         """The text of each, and whether it is linked."""
         return [(it.css, bool(it.url)) for it in self._sheets if it.css and it.is_for_all]
 
-    def _rules_that_hide(self, name: str) -> list[_Hiding]:
+    @cached_property
+    def _hidden_tags(self) -> dict[str, list[_Hiding]]:
+        """Rules for elements with no name. Only a short sheet is worth searching for those."""
+        own = (
+            it.css for it in self._own if it.css and it.is_for_all and len(it.css) < _SHORT_SHEET
+        )
+        found: dict[str, list[_Hiding]] = {}
+        for css in own:
+            for tag in _LAST_TAG.finditer(css):
+                found.setdefault(tag[0], []).extend(
+                    self._rules_that_hide([(css, False, tag.end())])
+                )
+        return {tag: rules[:3] for tag, rules in found.items() if rules}
+
+    def _rules_that_hide(self, mentions: Iterable[tuple[str, bool, int]]) -> list[_Hiding]:
         found = []
-        for css, is_linked, end in islice(self._mentions(name), _MOST_RULES):
+        for css, is_linked, end in islice(mentions, _MOST_RULES):
             if not ((rule := _RULE_END.match(css, end)) and (way := way_of_hiding(rule[2]))):
                 continue
             selector = " ".join((_selector_up_to(css, end) + rule[1].partition(",")[0]).split())

@@ -138,14 +138,20 @@ class Trimmer:
         return not to_itself and not leaves_site(self.url, href)
 
     def restore_cited(self, lines: list[Line]) -> None:
-        """Links that the story introduces, each in a paragraph of its own."""
+        """Links that the story introduces, each in a paragraph of its own, or lists among text."""
         cited = False
         for line in lines:
-            if cited and self.dropped.get(line.index) == "link" and self.place.native[line.index]:
+            is_link = self.dropped.get(line.index) == "link"
+            if is_link and ((cited and self.place.native[line.index]) or self.is_amid_items(line)):
                 del self.dropped[line.index]
                 self.cited.add(line)
             else:
                 cited = line.index not in self.dropped and introduces(line)
+
+    def is_amid_items(self, line: Line) -> bool:
+        near = self.layout.lines[max(line.index - 1, 0) : line.index + 2]
+        items = [x for x in near if x.box.tag == "li" and x.box.parent is line.box.parent]
+        return sum(x.index not in self.dropped and x.link_share < 0.5 for x in items) == 2
 
     def drop_other_stories(self, lines: list[Line]) -> None:
         """What stands above the headline, and below the next one or the heading of the comments."""
@@ -170,7 +176,7 @@ class Trimmer:
                 if at + step in copies and origins[at + step] == origins[at] + step:
                     copies.add(at)
         self.drop([lines[at] for at in copies], "copy")
-        self.drop(_reflowed(lines), "copy")
+        self.drop(_reflowed(lines) + _clipped(lines[:4]), "copy")
         quotes = [line for line in lines if is_quote(line.box) and line.size > PARAGRAPH][:20]
         rest = "\n".join(line.text for line in lines if not is_quote(line.box)) if quotes else ""
         pulled = [line for line in quotes if line.text.strip("\"'“”„«»‘’. ") in rest]
@@ -239,6 +245,16 @@ def _reflowed(lines: list[Line]) -> list[Line]:
             copies.append(line)
         seen |= sentences
     return copies
+
+
+def _clipped(lines: list[Line]) -> list[Line]:
+    """An excerpt over the text, which breaks off within the paragraph that it is made of."""
+    cut = (line for line in lines if line.size > PARAGRAPH and line.text.endswith(("…", "...")))
+    return [
+        line
+        for line in cut
+        if any(x.index > line.index and x.text.startswith(line.text[:-6]) for x in lines)
+    ]
 
 
 def _unsigned(line: Line) -> Line:

@@ -5,6 +5,7 @@ from itertools import chain, islice
 
 from turbohtml import Element, Node, Text
 
+from newscrawler.core.plain_text import raised
 from newscrawler.extraction.body.blocks import PLAIN, Style
 from newscrawler.extraction.body.roles import LONGEST_NAMES, by_names
 
@@ -14,13 +15,16 @@ _INITIAL = re.compile(r"[\"“„«‘'¿¡]?[^\W\d_]")
 _DROP_CAP = re.compile(r"drop-?_?cap|initial|lettrine|capitular|first-?letter|float", re.IGNORECASE)
 # Letters that are words by themselves, so that a space after them is meant.
 _WORDS = "AÀEÈÉIOUYАВИКОСУЯ"
-_RAISED = str.maketrans("0123456789+-−–=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_EXPONENT = re.compile(r"[-+−–=()n0-9]+\s*")
 # Not the letters that make an ordinal.
 _NUMBER = re.compile(r"[-+−–]?(?:\d[\d.,/]*[a-z]?|[b-dfi-np-z](?:[-+−]\d)?)")
 _SIGNS = (("msup > * + *", "^"), ("msub > * + *", "_"), ("mfrac > * + *", "/"))
 _LONGEST_FORMULA = 200
+_MEANT = re.compile(r"line-through|vertical-align: ?super")
+_MARK_OF_CLASS = {
+    **dict.fromkeys(("line-through", "strikethrough", "strike-through", "strikeout"), "s"),
+    **dict.fromkeys(("sup", "superscript", "align-super"), "sup"),
+}
 _KEEPS_LINES = re.compile(r"white-space: ?pre")
 _ROWS = frozenset({"div", "p", "li", "tr"})
 
@@ -47,6 +51,13 @@ def with_initial(letter: str, runs: Runs) -> Runs:
     return [(letter + " " * spaced, PLAIN), (text.lstrip(), style), *rest]
 
 
+def mark_of(element: Element, classes: str) -> str | None:
+    """The tag for what its style or class does that changes a text's meaning."""
+    if found := (style := element.attr("style")) and _MEANT.search(style):
+        return "s" if found[0] == "line-through" else "sup"
+    return next(filter(None, map(_MARK_OF_CLASS.get, classes.split())), None)
+
+
 def with_scripts(runs: Runs) -> str:
     """The runs as one text, in which a raised or lowered number does not run into its base."""
     parts = [text for text, _ in runs]
@@ -54,8 +65,8 @@ def with_scripts(runs: Runs) -> str:
         if not (at and style.marks) or len(text) > 20:
             continue
         after_digit = parts[at - 1][-1:].isdecimal()
-        if "sup" in style.marks and _EXPONENT.fullmatch(text):
-            parts[at] = text.translate(_RAISED)
+        if "sup" in style.marks and (exponent := raised(text)):
+            parts[at] = exponent
         elif "sup" in style.marks and after_digit and _NUMBER.fullmatch(text):
             parts[at] = f"^{text}"
         elif "sub" in style.marks and after_digit:
@@ -64,8 +75,8 @@ def with_scripts(runs: Runs) -> str:
 
 
 def formula(math: Element) -> str:
-    """MathML on one line. Typesetters of formulas show a copy of their own beside it."""
-    if math.closest(".katex, mjx-container, .MathJax"):
+    """MathML on one line. MathJax shows a copy of its own beside it."""
+    if math.closest("mjx-container, .MathJax"):
         return ""
     parts = []
     for token in math.select("mi, mn, mo, mtext")[:_LONGEST_FORMULA]:

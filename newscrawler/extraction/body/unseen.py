@@ -15,8 +15,11 @@ _GLOSS = re.compile(r"tool-?tip|pop-?(?:up|over)|bubble|(?<![a-z])tip(?![a-z])",
 _FOLDS = ", ".join(
     f"[class*={name} i]" for name in ("accordion", "akkordeon", "faq", "collapsible", "spoiler")
 )
+_PANELS = "[hidden=until-found], [role=tabpanel], .tab-pane, [role=region][aria-labelledby]"
 _WHITE = "font:is([color='#ffffff' i], [color='#fff' i], [color=white i])"
 _COLOURED = "[style*=background], [bgcolor]:not([bgcolor='#ffffff' i], [bgcolor=white i])"
+# A box with no form around it may be ticked only to unfold what follows its label.
+_OF_A_FIELD = "label:not([type=checkbox] + label:has(+ div, + section)), form label"
 _AFTER_HEADING = ":is(h2, h3, h4, h5):first-child + button:last-child"
 
 
@@ -50,7 +53,7 @@ def is_watermark(element: Element) -> bool:
 
 def is_fold(element: Element) -> bool:
     """For a hidden block: whether it is an accordion's panel or a tab, which a click shows."""
-    if element.matches("[hidden=until-found], [role=tabpanel], [role=region][aria-labelledby]"):
+    if element.matches(_PANELS):
         return True
     if element.closest(_FOLDS):
         return True
@@ -79,5 +82,5 @@ def is_question(control: Element) -> bool:
         return alone and len(parent.text.strip()) == len(control.text.strip())
     if control.closest(_FOLDS):
         return True
-    asks = control.tag != "label" and control.text.rstrip().endswith(("?", "？"))
+    asks = control.text.rstrip().endswith(("?", "？")) and not control.matches(_OF_A_FIELD)
     return asks or control.matches("[aria-controls][aria-expanded]:has(+ * > p):not(:has(+ * a))")
