@@ -40,9 +40,7 @@ _TO_READ = re.compile(r"\bread(?:ing)? this (?:article|story|post)")
 # To subscribe to these costs nothing.
 _LETTERS = re.compile("letter|nieuwsbrief|channel|podcast")
 _TILL = re.compile(r"/(?:subscri[bp]\w*|abo(?:nn\w*)?|checkout|vip|prenumer\w*)(?![\w-])")
-_PERIOD = (
-    r"month|week|monat|woche|mois|\bhavi|\bm[eê]se?\b|m[åa]+n[ae]?d|miesi|kuukau|месяц|[每毎/]月"
-)
+_PERIOD = r"month|week|monat|woche|mois|\bm[eê]se?\b|m[åa]+n[ae]?d|miesi|kuukau|месяц|[每毎/]月"
 # What a gate says, and an appeal under a whole story does not. Few pages get as far as this.
 _READ_ON = joined(
     r"""(?:to|and) (?:continue|keep|carry on|finish) reading|to read (?:on|the (?:rest|full|whole))
@@ -133,8 +131,10 @@ def _is_only_offer(body: Body, title: str) -> bool:
     if not body.place or echo(title, text) or is_reported(text):
         return False
     box = body.place.root.element
-    if _sells(box) and (re.search(_PERIOD, box.text.lower()) or _SUBSCRIPTION.search(text)):
-        return True
+    if _sells(box):
+        has_terms = re.search(_PERIOD, box.text.lower()) or _SUBSCRIPTION.search(text)
+        if has_terms or any(_PRICE.search(it.text.lower()) for it in box.select(_LEADS_ON)):
+            return True
     is_asked = bool(re.search(_READ_ON, text)) or (_TO_READ.search(text) and len(body.lines) < 4)
     return bool(title and is_asked and box.select_one(_LEADS_ON))
 

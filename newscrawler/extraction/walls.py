@@ -108,6 +108,7 @@ _FIELDS = "textarea, [type=text i], [type=email i], [type=search i]"
 _SHARING = re.compile("shar|social|tool|search|vote|like|player", re.IGNORECASE)
 _PASSWORD = re.compile("passw|mot de passe|contraseña|senha|wachtwoord|парол|密[码碼]|パスワード")
 _COOKIES = re.compile("cookie|kakor|eväste|kapsler|çerez|sütik|slapuk|kolačić|クッキー|쿠키|gdpr")
+_LATIN = re.compile("[a-z]{4}")
 _TO_READER = re.compile(r"\b(?:[Yy]our?|Sie|Ihre?|[Vv]ous|[Vv]otre|usted|[Vv]ocê)\b")
 _LONGEST_APOLOGY = 500
 # Letters of headings and labels that a wall has beside its text.
@@ -197,7 +198,9 @@ def _wall_by_controls(page: Page, layout: Layout, body: Body, *, dated: bool) ->
     )
     signs = (len(choices) > 1) + unheaded + (strays or of_data) + (not dated)
     signs += of_data and (unheaded or (strays and not dated))
-    return "a consent wall" if signs >= 3 and (unheaded or of_data) else None
+    # An address in Latin letters may only be the transcription of another script's headline.
+    is_astray = strays and not dated and len(choices) > 1 and _LATIN.search(title)
+    return "a consent wall" if signs >= 3 and (unheaded or of_data or is_astray) else None
 
 
 def _controls_of(paragraph: Element, length: int) -> list[Element]:

@@ -578,6 +578,7 @@ def test_the_maker_of_the_theme_is_no_author():
         ("By Ned Carrow Jr.", ["Ned Carrow Jr."]),
         ("By Ned Carrow in Port Ellery and Tam Reddle in London", ["Ned Carrow", "Tam Reddle"]),
         ("From our correspondent Ned Carrow", ["Ned Carrow"]),
+        ("Report: <b>Ned Carrow</b>", ["Ned Carrow"]),
         ("As told to Ned Carrow", ["Ned Carrow"]),
         ("<time>6 May 2024</time> — Oriel Vantongeren", ["Oriel Vantongeren"]),
         ("<span>Teksti Aino Kuusela</span> <time>6.5.2024</time>", ["Aino Kuusela"]),
@@ -600,6 +601,7 @@ def test_a_card_that_is_headed_about_its_writer(about, names):
     [
         ({"under": "记者 | 林小舟"}, ["林小舟"]),
         ({"under": "【文/青禾网 林小舟】"}, ["林小舟"]),
+        ({"under": '<a rel="author">文● 林小舟</a>'}, ["林小舟"]),
         ({"closing": "（林小舟）"}, ["林小舟"]),
         ({"closing": "（完）"}, []),
         ({"closing": "（见附件）"}, []),

@@ -77,6 +77,7 @@ def test_the_real_source_is_found(markup, where):
         '<img src="/a.jpg" class="avatar">',
         '<img src="/a.jpg" alt="公众号二维码">',
         '<img src="/img/qrcode_wx.jpg">',
+        '<img src="/images/gonganbiao.png">',
         '<img src="/img/icon_pdf.gif">',
         '<div class="ad-slot"><img src="/a.jpg"></div>',
         '<div class="author-box"><img src="/a.jpg"></div>',

@@ -87,6 +87,36 @@ def test_folds_at_the_storys_end(fold):
     assert read_article(html, URL).body.split("\n") == [*TEXT, *FAQ]
 
 
+def test_a_fold_whose_button_asks_nothing():
+    button = '<button aria-expanded="false" aria-controls="a">The slipway</button>'
+    assert between(f'<div class="i">{button}<div id="a" hidden>{FAQ[1]}</div></div>') == [
+        "The slipway",
+        FAQ[1],
+    ]
+
+
+def test_a_drop_cap_that_stands_before_its_paragraph():
+    text = f'<span class="big">T</span>{paragraphs([TEXT[0][1:], *TEXT[1:]])}'
+    assert read_article(page(f"<div>{text}</div>"), URL).body.split("\n") == TEXT
+
+
+def test_a_lead_that_follows_a_figure_is_not_its_caption():
+    lead = "The boat is back on the water, and the two banks of the town are one place once more."
+    figure = '<figure><img src="/2024/a.jpg"></figure>'
+    rest = f'<div class="s">{lead}</div>'
+    text = f'<div class="story-body">{paragraphs(TEXT)}</div>'
+    assert read_article(page(figure + rest + text), URL).body.split("\n") == [lead, *TEXT]
+    assert read_article(page(f"<div>{figure}{rest}</div>{text}"), URL).body.split("\n") == TEXT
+
+
+def test_a_byline_and_a_counter_that_are_set_as_paragraphs():
+    head = '<meta name="author" content="Ned Carrow">'
+    html = page(paragraphs(["A column by Ned Carrow", *TEXT, "17302"]), head)
+    assert read_article(html, URL).body.split("\n") == TEXT
+    html = page(paragraphs(["Ned Carrow was there.", *TEXT]), head)
+    assert read_article(html, URL).body.startswith("Ned Carrow was there.")
+
+
 def test_a_last_paragraph_behind_a_button():
     text = f'{paragraphs(TEXT[:3])}<div id="more" hidden>{paragraphs(TEXT[3:])}</div>'
     assert read_article(page(f"<div>{text}</div>"), URL).body.split("\n") == TEXT
@@ -234,6 +264,7 @@ def test_a_title_is_as_it_is_drawn(shown, title):
         ('<p style="text-decoration:line-through">It sails in May.</p>', "<s>It sails in May.</s>"),
         ('<p>It sails in <span class="line-through">May</span> June.</p>', "<s>May</s>"),
         ("<ol><li>Close it.</li><li></li><li>Open it.</li></ol>", "</li><li></li><li>"),
+        ('<pre><span class="ln">1</span>Tide\n<span class="ln">2</span>6</pre>', "Tide<br>6</pre>"),
         ('<code style="white-space:pre">Tide\n  06:10</code>', "<pre>Tide<br>  06:10</pre>"),
     ],
 )

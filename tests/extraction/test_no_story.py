@@ -273,6 +273,8 @@ def test_a_signed_sentence_that_a_list_links_to_outweighs_the_links_around_it():
         ' week.</p><a href="/checkout">Start for £1</a>',
         '<p>本文为会员专享内容，开通会员即可查看全站文章。</p><a href="/vip">立即开通</a>',
         "<p>Turn off your ad blocker to go on reading this article.</p><button>Done</button>",
+        "<p>이 기사는 유료회원 전용입니다. 지금 가입하고 모든 기사를 읽어보세요.</p>"
+        '<a href="/join">9,900원으로 시작하기</a>',
         "<p>A teljes cikket csak támogatóink olvashatják. Csatlakozzon Ön is, korlátok nélkül!</p>"
         '<a href="/csomagok">Havi 1490 Ft</a>',
     ],
@@ -332,3 +334,20 @@ def test_a_picture_story_has_its_picture_and_each_slides_heading():
     assert read_article(page(slides), URL).body.split("\n")[::2] == [
         f"Crossing {n}" for n in range(3)
     ]
+
+
+@pytest.mark.parametrize(("title", "is_wall"), [("Teie privaatsus", True), ("Паром", False)])
+def test_two_buttons_under_a_text_that_has_nothing_of_its_address(title, is_wall):
+    text = f"{title}: meie partnerid salvestavad teavet ning näitavad reklaame. " * 3
+    buttons = "<div><button>Nõustun</button><button>Keeldun</button></div>"
+    html = page(f"<p>{text}</p>{buttons}", title=title, dated=False)
+    assert reason(html) == "a consent wall" if is_wall else read_article(html, URL).body
+
+
+@pytest.mark.parametrize(
+    "line", ["发布者：发布时间：2018-12-18点击数：", "网站标识码：2202000006 青ICP备05005864号"]
+)
+def test_a_scans_dateline_or_imprint_is_not_its_text(line):
+    html = page(f'<p>{line}</p><p><img src="/2024/scan.jpg"></p>', title="图书馆设备使用指南")
+    article = read_article(html, URL)
+    assert (article.body, article.image_urls) == ("", ["https://courier.example/2024/scan.jpg"])

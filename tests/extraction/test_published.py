@@ -452,9 +452,8 @@ def test_an_update_at_the_storys_foot_and_not_at_the_sites():
     assert read(html.format("", foot)).updated_at is None
 
 
-def test_the_day_on_a_card_that_labels_its_author():
-    card = (
-        "<aside><dl><dt>Author</dt><dd>Ned Carrow</dd><dt>Date</dt><dd>6 May 2024</dd></dl></aside>"
-    )
+@pytest.mark.parametrize("label", ["Author", "Posted by"])
+def test_the_day_on_a_card_that_labels_its_author(label):
+    card = f"<aside><p>{label}</p><p>Ned Carrow</p><p>Date</p><p>6 May 2024</p></aside>"
     html = f"<main>{card}<article><h1>Ferry returns to the harbour</h1>{TEXT * 4}</article></main>"
     assert read(html).published_at == date(2024, 5, 6)

@@ -102,3 +102,8 @@ def test_the_word_that_stands_for_no_tags(word):
 )
 def test_a_rows_label_and_its_link_to_the_rest_are_no_tags(row):
     assert tags(inside=row) == ["Ferries", "Tides"]
+
+
+def test_keywords_that_are_the_publishers_own_notes():
+    notes = "_Prio_3, Page Type: Article, [SYNDICATED], 8ae9ab2d-fe1b-4230-acb8-a59b52877682"
+    assert tags(f'<meta name="news_keywords" content="Ferries, {notes}">') == ["Ferries"]

@@ -23,7 +23,7 @@ from newscrawler.extraction.body.media import (
     recording,
     without_player_talk,
 )
-from newscrawler.extraction.body.phrases import is_stamp, is_whole_sentence
+from newscrawler.extraction.body.phrases import is_credit, is_imprint, is_stamp, is_whole_sentence
 from newscrawler.extraction.body.scattered import scattered_lines
 from newscrawler.extraction.body.sheets import Sheets
 from newscrawler.extraction.body.trimming import Trimmer
@@ -87,7 +87,7 @@ def _with_media(page: Page, layout: Layout, body: Body, title: str, summary: str
     media = media_addresses(page, layout)
     plays = bool(media) or has_player(layout, title)
     lines = without_player_talk(body.lines, title) if plays else body.lines
-    if all(is_stamp(line.text) for line in lines):
+    if all(is_stamp(x.text) or is_credit(x.text) or is_imprint(x.text) for x in lines):
         lines = []
     described = recording(page).get("description") if media else None
     summary = tidy(described) if isinstance(described, str) else summary

@@ -21,7 +21,13 @@ def opening(layout: Layout, place: Place, first: Line, title: str, summary: str)
     headline = layout.headline
     if headline is None or not 0 < first.index - headline < 2 * HEADER_LINES:
         return []
-    captions = {picture.index for picture in layout.pictures}
+    # Not what only follows a figure, with no box of their own around the two.
+    captions = {
+        it.index
+        for it in layout.pictures
+        if not (it.box.tag == "figure" and it.box.parent and it.box.parent.holds(headline))
+        or it.box.holds(it.index)
+    }
     top = layout.lines[headline].box
 
     def is_lead(line: Line) -> bool:

@@ -198,7 +198,7 @@ class _Reader:
         style: Style,
     ) -> Box | None:
         if self.runs:
-            self.end_line(outer)
+            self.end_line_before(element, outer)
         layout = self.layout
         may_skip = role in _SKIPPABLE and tag not in _NEVER_SKIPPED
         if may_skip and self.skipper.is_furniture(element, may_page=layout.headline is not None):
@@ -303,6 +303,14 @@ class _Reader:
         near = (outer for outer in islice(box.lineage(), 3) if outer.tag not in ("body", "html"))
         within = within or any(outer.element in self.skipper.around_headline for outer in near)
         return within and box.element.select_one("input, button, textarea") is None
+
+    def end_line_before(self, block: Element, box: Box) -> None:
+        letter = "".join([text for text, _ in self.runs[:3]]).strip()
+        if len(letter) == 1 and letter.isupper() and block.text[:200].lstrip()[:1].islower():
+            self.initial = letter
+            self.runs.clear()
+        else:
+            self.end_line(box)
 
     def end_line(self, box: Box) -> None:
         runs = self.runs[:]

@@ -161,6 +161,15 @@ class Ends:
             rest = rest.replace(part, "")
         return bool(dates) and width("".join(filter(str.isalpha, rest))) <= _JOINTS
 
+    def is_byline(self, line: Line) -> bool:
+        """The authors, with no more than a label or a role. Chinese stories open with theirs."""
+        if line.box.is_heading or line.size > len(line.text):
+            return False
+        rest = line.text
+        for name in self.authors:
+            rest = rest.replace(name, "")
+        return rest != line.text and width(rest) <= _JOINTS and not phrases.ends_sentence(line.text)
+
     def is_front_matter(self, line: Line) -> bool:
         return (
             self.is_stray(line)
@@ -168,6 +177,7 @@ class Ends:
             or self.is_fact(line)
             or phrases.is_stamp(line.text)
             or self.is_dateline(line)
+            or self.is_byline(line)
             or phrases.is_notice(line.text)
         )
 
@@ -189,6 +199,7 @@ class Ends:
                 self.is_bare_link(line) and not ADDRESS.match(line.text) and not is_attachment(line)
             )
             or not any(map(str.isalnum, line.text))
+            or (line.text.isdecimal() and line.box.tag in ("p", "div"))
             or (line.link_share > 0 and is_row_of_tags(line))
         )
 

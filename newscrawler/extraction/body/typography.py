@@ -26,6 +26,7 @@ _MARK_OF_CLASS = {
     **dict.fromkeys(("sup", "superscript", "align-super"), "sup"),
 }
 _KEEPS_LINES = re.compile(r"white-space: ?pre")
+_LINE_NUMBER = re.compile(r"\bln\b|line-?num")
 _ROWS = frozenset({"div", "p", "li", "tr"})
 
 
@@ -116,4 +117,7 @@ def _is_typed(element: Element) -> bool:
     """Not a button that copies the text, or the number of a line."""
     if element.tag in ("button", "script", "style"):
         return False
-    return by_names("span", (element.attr("class") or "")[:LONGEST_NAMES])[0] != "hidden"
+    classes = (element.attr("class") or "")[:LONGEST_NAMES]
+    if _LINE_NUMBER.search(classes) and element.text.strip().isdecimal():
+        return False
+    return by_names("span", classes)[0] != "hidden"

@@ -20,6 +20,7 @@ _WHITE = "font:is([color='#ffffff' i], [color='#fff' i], [color=white i])"
 _COLOURED = "[style*=background], [bgcolor]:not([bgcolor='#ffffff' i], [bgcolor=white i])"
 # A box with no form around it may be ticked only to unfold what follows its label.
 _OF_A_FIELD = "label:not([type=checkbox] + label:has(+ div, + section)), form label"
+_OVER_TEXT = "[aria-controls][aria-expanded]:has(+ div, + * > p):not(:has(+ * a, + * button))"
 _AFTER_HEADING = ":is(h2, h3, h4, h5):first-child + button:last-child"
 
 
@@ -83,4 +84,4 @@ def is_question(control: Element) -> bool:
     if control.closest(_FOLDS):
         return True
     asks = control.text.rstrip().endswith(("?", "？")) and not control.matches(_OF_A_FIELD)
-    return asks or control.matches("[aria-controls][aria-expanded]:has(+ * > p):not(:has(+ * a))")
+    return asks or control.matches(_OVER_TEXT)

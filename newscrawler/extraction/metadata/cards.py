@@ -157,7 +157,10 @@ def labelled_cards(page: Page, places: Places) -> Iterator[tuple[Element, list[s
         if not 0 < sum(map(len, runs)) <= _LARGEST_CARD or not any(map(_LEADS_NAME.match, runs)):
             continue
         lines = lines_in(box, even_aside=True)
-        names = labelled_authors(lines) or [name for it in lines for name in signed_names(it)]
+        following = [it.text for it in lines[1:]] + [""]
+        names = labelled_authors(lines) or [
+            name for it in zip(lines, following, strict=False) for name in signed_names(*it)
+        ]
         is_own = not box.select_one("li a, h2 a, h3 a, h4 a") or box.select_one("dl, time")
         if names and is_own and places.distance(box) is not None:
             yield box, names

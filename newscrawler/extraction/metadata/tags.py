@@ -46,6 +46,10 @@ _CATEGORY_LINK = "a[href*='/categor']:not(nav a)"
 _UNSET = re.compile(
     r"(?i)undefined|null|none|\[object object]|no tags|untagged|(?:暂?无|没有)标签|无"
 )
+# What a publisher's software notes for itself among the keywords.
+_INTERNAL = re.compile(
+    r"_\w|\[[A-Z ]+]$|[\da-f]{8}-[\da-f]{4}-|(?i:[\w -]{0,12}(?:type|category)): "
+)
 _ABOUT_TAGS = re.compile(
     rf"(?i)(?<![a-z])(?:{'|'.join(TAG_LABELS)}|тегов)(?![a-z])(?!\W*[:：]\W*(?!none|无)\w)"
 )
@@ -308,4 +312,5 @@ def split_tags(values: list[object] | list[str], padding: set[str]) -> Iterator[
         if len(parts) == 1 and not text.isascii() and re.search(_CHINESE_WORDS, text):
             parts = text.split()
         tags = (part.strip().lstrip("# ") for part in parts)
-        yield from (tag for tag in tags if width(tag) <= 60 and not _UNSET.fullmatch(tag))
+        tags = (tag for tag in tags if not (_UNSET.fullmatch(tag) or _INTERNAL.match(tag)))
+        yield from (tag for tag in tags if width(tag) <= 60)
