@@ -19,6 +19,7 @@ from newscrawler.extraction.body.typography import (
     is_typed_block,
     letter_of,
     mark_of,
+    mark_of_classes,
     with_initial,
     with_scripts,
 )
@@ -185,7 +186,8 @@ class _Reader:
         if not runs and ("cap" in classes or "nitial" in classes) and is_initial(element):
             self.initial = letter_of(element)
             return None
-        return _styled(element, classes, style) if marked or classes else style
+        mark = mark_of(element, classes) if marked else mark_of_classes(classes[:LONGEST_NAMES])
+        return _with_mark(style, mark) if mark else style
 
     def open_box(
         self,
@@ -393,8 +395,5 @@ def _is_permalink(link: Element) -> bool:
     return bool(_PERMALINK.fullmatch(text)) or (is_added and link.matches(_NAMED_AS_SIGN))
 
 
-def _styled(element: Element, classes: str, style: Style) -> Style:
-    mark = mark_of(element, classes)
-    if mark and mark not in style.marks:
-        return Style(style.href, (*style.marks, mark), style.role)
-    return style
+def _with_mark(style: Style, mark: str) -> Style:
+    return style if mark in style.marks else Style(style.href, (*style.marks, mark), style.role)

@@ -47,7 +47,7 @@ _MOST_KINDS = 300
 _MOST_MENTIONS = 10_000
 _MOST_RULES = 20
 _MOST_SHEETS = 500
-_SHORT_SHEET = 3000
+_SHORT_SHEET, _MOST_SHORT = 1000, 5
 _MOST_LINKED = 40
 # No tooltip is longer.
 _LONGEST_HIDDEN = 300
@@ -122,7 +122,8 @@ class Sheets:
     @cached_property
     def _own(self) -> list[_Sheet]:
         styles = self._page.document.select("style")[:_MOST_SHEETS]
-        return [_Sheet(style.text, None, _is_for_all(style)) for style in styles]
+        doubtful = set(self._page.document.select("style:is([media], noscript > *)"))
+        return [_Sheet(it.text, None, it not in doubtful or _is_for_all(it)) for it in styles]
 
     @cached_property
     def _with_linked(self) -> list[_Sheet]:
@@ -174,7 +175,7 @@ class Sheets:
             it.css for it in self._own if it.css and it.is_for_all and len(it.css) < _SHORT_SHEET
         )
         found: dict[str, list[_Hiding]] = {}
-        for css in own:
+        for css in islice(own, _MOST_SHORT):
             for tag in _LAST_TAG.finditer(css):
                 found.setdefault(tag[0], []).extend(
                     self._rules_that_hide([(css, False, tag.end())])

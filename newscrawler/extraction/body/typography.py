@@ -1,6 +1,7 @@
 """Keeps the meaning of type in plain text: drop caps, exponents and preformatted lines."""
 
 import re
+from functools import lru_cache
 from itertools import chain, islice
 
 from turbohtml import Element, Node, Text
@@ -56,6 +57,11 @@ def mark_of(element: Element, classes: str) -> str | None:
     """The tag for what its style or class does that changes a text's meaning."""
     if found := (style := element.attr("style")) and _MEANT.search(style):
         return "s" if found[0] == "line-through" else "sup"
+    return mark_of_classes(classes[:LONGEST_NAMES])
+
+
+@lru_cache(maxsize=4096)
+def mark_of_classes(classes: str) -> str | None:
     return next(filter(None, map(_MARK_OF_CLASS.get, classes.split())), None)
 
 

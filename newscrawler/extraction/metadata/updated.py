@@ -57,7 +57,7 @@ def _candidates(
     if (
         headline
         and (article := headline.closest("article"))
-        and UPDATED.search(article.text[-1000:])
+        and UPDATED.search(article.text.rstrip()[-300:])
     ):
         yield shown(
             [it for it in around.foot if it.pieces[0].element.closest("article") == article]
