@@ -7,13 +7,24 @@ from itertools import islice
 
 from turbohtml import Element
 
-from newscrawler.core.plain_text import tidy
 from newscrawler.core.reporting import is_reported
 from newscrawler.core.visibility import is_hidden
-from newscrawler.core.wordlists import joined, wording
 from newscrawler.extraction.body import Body
 from newscrawler.extraction.body.blocks import Box, Line
 from newscrawler.extraction.body.measures import echo
+from newscrawler.extraction.offers import (
+    LETTERS,
+    PRICE,
+    READ_ON,
+    SIGN_IN,
+    SUBSCRIPTION,
+    TO_READ,
+    has_control,
+    has_priced_control,
+    has_terms,
+    lets_in,
+    sells,
+)
 from newscrawler.extraction.page import Page
 
 PAYWALL = "a paywall"
@@ -28,34 +39,6 @@ _GATE_NAME = re.compile(
     r"|(?:subscribers?|members?)[-_]?only|post-upgrade|(?<![a-z])locked",
     re.IGNORECASE,
 )
-_SUBSCRIPTION = wording(
-    r"""subscri|abonn|\babo\b|abbona|suscri[bpt]|assina(?:nte|tura)|\bassine\b|pren[ou]mer|tilaa
-    |abone|předplat|előfizet|подпис[кч]|передплат|συνδρομ|اشتر[اك]|订阅|訂閱|付[费費]|[会會][员員]
-    |購読|有料|구독|\b(?:a|for|to)(?: pa\w+)? members?\b
-    |(?:unlimited|full|digital) access    |cancel (?:at )?any ?time"""
-)
-_PRICE = wording(r"[$€£¥₹₩]\s?\d|\d\s?(?:[$€£元円원₽₺]|(?:kr|ft|kč|tl|lei)\b|zł|eur|chf|руб|грн)")
-_LEADS_ON = "button, a:not(p a), p > a:only-child"
-_TO_READ = re.compile(r"\bread(?:ing)? this (?:article|story|post)")
-# To subscribe to these costs nothing.
-_LETTERS = re.compile("letter|nieuwsbrief|channel|podcast")
-_TILL = re.compile(r"/(?:subscri[bp]\w*|abo(?:nn\w*)?|checkout|vip|prenumer\w*)(?![\w-])")
-_PERIOD = r"month|week|monat|woche|mois|\bm[eê]se?\b|m[åa]+n[ae]?d|miesi|kuukau|месяц|[每毎/]月"
-# What a gate says, and an appeal under a whole story does not. Few pages get as far as this.
-_READ_ON = joined(
-    r"""(?:to|and) (?:continue|keep|carry on|finish) reading|to read (?:on|the (?:rest|full|whole))
-    |(?:continue|keep) reading (?:with|by|for|this)|unlock (?:this|the)|read the rest of this
-    |(?:is|are) (?:only |exclusively )?(?:for|(?:available|reserved|exclusive) (?:only )?(?:to|for))
-    (?: \w+){0,2} (?:subscribers|members)|(?:subscribers?|members?)[ -]only|free articles?
-    |weiter(?:zu)?lesen|(?:nur|exklusiv) für abonn|réservée? aux abonnés|lire la suite
-    |tylko (?:dla|w) prenum
-    |il vous reste|(?:seguir|continuar|sigue) (?:leyendo|lendo|a ler)|exclusiv[oa] para (?:sus|ass)
-    |continuare? a leggere|riservat[oa] agli abbonati|verder (?:te )?lezen|lees verder
-    |l[äæe]sa? (?:vidare|videre|hela|hele)|fortsätt läsa|чита(?:ть|йте) дал|чтобы (?:до|про)читать
-    |(?:[继繼][续續]|付[费費])[阅閱][读讀]|[阅閱][读讀]全文|剩余\s?\d+%|続きを|有料(?:会員|記事)
-    |会員限定"""
-)
-_SIGN_IN = wording(r"(?:log|sign)[ -]?(?:in|up)|regist|anmeld|inlogg|logga in|登[录錄入]|ログイン")
 
 
 def without_offer(page: Page, body: Body, title: str | None) -> tuple[Body, bool]:
@@ -67,7 +50,8 @@ def without_offer(page: Page, body: Body, title: str | None) -> tuple[Body, bool
         start = 0
     if start is not None:
         return replace(body, lines=body.lines[:start]), True
-    if size > _LONGEST_PREVIEW:
+    body = _without_sales_box(body, title or "")
+    if (size := body.size) > _LONGEST_PREVIEW:
         return body, False
     trails_off = _trails_off(body.lines[-1])
     declared = str(page.article_node.get("isAccessibleForFree")).lower() == "false" or (
@@ -78,6 +62,21 @@ def without_offer(page: Page, body: Body, title: str | None) -> tuple[Body, bool
     likely = declared or trails_off or size < 2 * _PREVIEW
     after = islice(_blocks_after(body), _BLOCKS_AFTER)
     return body, any(_is_gate(block, likely=likely, is_cut=trails_off) for block in after)
+
+
+def _without_sales_box(body: Body, title: str) -> Body:
+    """It is the site's, whether or not the story goes on behind it."""
+    first, last = body.lines[0], body.lines[-1]
+    for box in (it for it in last.box.lineage() if it.start > first.index):
+        if box is last.box or box.end - box.start < 2:
+            continue
+        inside = [line for line in body.lines if box.holds(line.index)]
+        text = " ".join(line.text for line in inside).lower()
+        if len(text) > _PREVIEW or echo(title, text) > 0.15 or is_reported(text):
+            break
+        if has_terms(box.element) or (re.search(READ_ON, text) and has_control(box.element)):
+            return replace(body, lines=body.lines[: -len(inside)])
+    return body
 
 
 def _trails_off(line: Line) -> bool:
@@ -105,14 +104,14 @@ def _offer_start(body: Body, title: str) -> int | None:
         start -= 1
     text = " ".join(line.text for line in lines[start:]).lower()
     named = _gate_around(lines[start]) is not None
-    told = bool(re.search(_READ_ON, text))
+    told = bool(re.search(READ_ON, text))
     if start:
-        is_cut = told or (_trails_off(lines[start - 1]) and not _LETTERS.search(text))
-        return start if is_cut or (named and _PRICE.search(text)) else None
-    if echo(title, text) > 0.15 and not (told and _SUBSCRIPTION.search(title.lower())):
+        is_cut = told or (_trails_off(lines[start - 1]) and not LETTERS.search(text))
+        return start if is_cut or (named and PRICE.search(text)) else None
+    if echo(title, text) > 0.15 and not (told and SUBSCRIPTION.search(title.lower())):
         return None
-    sells = body.place is not None and _sells(body.place.root.element)
-    return start if told or named or sells else None
+    is_sold = body.place is not None and sells(body.place.root.element)
+    return start if told or named or is_sold else None
 
 
 def _start_of_its_box(lines: list[Line], start: int, title: str) -> int:
@@ -131,39 +130,27 @@ def _is_only_offer(body: Body, title: str) -> bool:
     if not body.place or echo(title, text) or is_reported(text):
         return False
     box = body.place.root.element
-    if _sells(box):
-        has_terms = re.search(_PERIOD, box.text.lower()) or _SUBSCRIPTION.search(text)
-        if has_terms or any(_PRICE.search(it.text.lower()) for it in box.select(_LEADS_ON)):
-            return True
-    is_asked = bool(re.search(_READ_ON, text)) or (_TO_READ.search(text) and len(body.lines) < 4)
-    return bool(title and is_asked and box.select_one(_LEADS_ON))
+    is_asked = bool(re.search(READ_ON, text)) or (TO_READ.search(text) and len(body.lines) < 4)
+    is_prompt = has_priced_control(box) or (is_asked and has_control(box))
+    return has_terms(box) or bool(title and is_prompt)
 
 
 def _is_offer(line: Line) -> bool:
     text = line.text.lower()
     if len(text) > 400:
         return False
-    signs_in = _SIGN_IN.search(text) and (line.link_share or re.search(_READ_ON, text))
-    if signs_in or _SUBSCRIPTION.search(text):
+    signs_in = SIGN_IN.search(text) and (line.link_share or re.search(READ_ON, text))
+    if signs_in or SUBSCRIPTION.search(text):
         return not is_reported(text)
     gate = _gate_around(line)
     if gate is None and len(text) < 120 and line.box.parent and line.box.parent.start == line.index:
-        gate = line.box.parent if re.search(_READ_ON, text) else None
-    return gate is not None and _sells(gate.element)
+        gate = line.box.parent if re.search(READ_ON, text) else None
+    return gate is not None and sells(gate.element)
 
 
 def _gate_around(line: Line) -> Box | None:
     around = islice(line.box.lineage(), 3)
     return next((box for box in around if _GATE_NAME.search(box.classes[:400])), None)
-
-
-def _sells(element: Element) -> bool:
-    """In any language. Sites give a gate's name to the paid text too, but that is longer."""
-    text = tidy(element.text[:5000]).lower()
-    controls = element.select(_LEADS_ON)[:10]
-    if len(text) >= _PREVIEW or not controls:
-        return False
-    return bool(_PRICE.search(text)) or any(_TILL.search(it.attr("href") or "") for it in controls)
 
 
 def _blocks_after(body: Body) -> Iterator[Element]:
@@ -184,11 +171,12 @@ def _is_gate(block: Element, *, likely: bool, is_cut: bool) -> bool:
     if not (named or likely):
         return False
     text = " ".join(islice(block.stripped_strings, 20))[:600].lower()
-    offers = _SUBSCRIPTION.search(text) or _SIGN_IN.search(text) or (named and _sells(block))
-    if not offers or is_hidden(block):
+    offers = SUBSCRIPTION.search(text) or SIGN_IN.search(text)
+    if not (offers or (sells(block) if named else has_terms(block))) or is_hidden(block):
         return False
     # A teaser's "read on" is a link to another story.
-    teasers = len(block.find_all(["article", "li", "img"], limit=3)) == 3
-    told = bool(re.search(_READ_ON, text)) and (named or not teasers)
-    is_for_sale = is_cut and not (teasers or _LETTERS.search(text)) and _sells(block)
+    teasers = len(block.select("article, li:has(a), img")) >= 3
+    told = bool(re.search(READ_ON, text)) and (named or not teasers)
+    is_barred = is_cut or (PRICE.search(text) and lets_in(block))
+    is_for_sale = bool(is_barred) and not (teasers or LETTERS.search(text)) and sells(block)
     return told or (named and likely) or is_for_sale

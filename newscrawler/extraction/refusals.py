@@ -205,7 +205,7 @@ def _is_list(layout: Layout, body: Body, claims: Claims, *, dated: bool, signed:
         return claims.listed or not dated
     if _is_one_of_many(layout, body):
         return True
-    if not claims.story and _introduces_teasers(layout, body):
+    if not claims.story and _introduces_teasers(layout, body, dated or claims.story_address):
         return True
     # Every page has a description, so one that stands in for the text is no sign of a story.
     is_described = body.origin == DESCRIBED and not (dated or claims.story or body.media)
@@ -245,7 +245,7 @@ def _is_made_of_teasers(layout: Layout, body: Body, headed: bool) -> bool:
     return is_many and sum(x.size for x in teasers) > 2 * body.size
 
 
-def _introduces_teasers(layout: Layout, body: Body) -> bool:
+def _introduces_teasers(layout: Layout, body: Body, may_be_story: bool) -> bool:
     """A section's name, a few words and then its stories, with no dateline of the page's own."""
     headline = layout.headline
     if headline is None or body.place is None or body.media or body.size > _SECTION_BLURB:
@@ -254,7 +254,7 @@ def _introduces_teasers(layout: Layout, body: Body) -> bool:
     if name.size > PARAGRAPH * 0.6:
         return False
     later = [line for line in layout.lines[headline + 1 :] if _is_story_link(line)]
-    if len(later) < 8 or later[0].index > headline + 8:
+    if len(later) < (8 if may_be_story else 3) or later[0].index > headline + 8:
         return False
     # A story's teasers are outside its box, in a side box, or under words such as "Read also".
     own = layout.lines[headline].box.lineage()

@@ -101,9 +101,9 @@ _CHALLENGE = (
 )
 _CONTROLS = (
     "input:not([type=hidden i]), textarea, button,"
-    " a:is([role=button], [class*=btn], [class*=button])"
+    " [role=button], a:is([class*=btn], [class*=button])"
 )
-_BUTTONS = "button, a, [type=submit i], [type=button i]"
+_BUTTONS = "button, a, [role=button], [type=submit i], [type=button i]"
 _FIELDS = "textarea, [type=text i], [type=email i], [type=search i]"
 _SHARING = re.compile("shar|social|tool|search|vote|like|player", re.IGNORECASE)
 _PASSWORD = re.compile("passw|mot de passe|contraseña|senha|wachtwoord|парол|密[码碼]|パスワード")
