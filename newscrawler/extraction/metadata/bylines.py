@@ -110,12 +110,24 @@ def unlabelled_bylines(around: Surroundings) -> Iterator[Authors]:
                 yield Candidate(
                     max(signed, names, key=len), "byline", weight + 0.2 - paragraphs / 4
                 )
+            if marked and not _is_alike(lines[last_marked], line):
+                names = list(filter(has_given_name, names))
             if names := [name for name in names if " " in name or not marked]:
                 marked, last_marked = marked + names, index
         if full_names := without_roles([name for name in marked if " " in name]):
             yield Candidate(full_names, "byline", weight + 0.1 * len(full_names[:4]))
         elif marked:
             yield Candidate(marked, "byline", weight - 1.6)
+
+
+def _is_alike(line: Line, later: Line) -> bool:
+    """Whether both are set as items of one list. "Full Bio" has the form of a name too."""
+    one, other = (it.pieces[-1].element for it in (line, later))
+    if one.closest("a[href]") or other.closest("a[href]"):
+        return any(
+            are_twins(a.element, b.element) for a in line.pieces[:4] for b in later.pieces[:4]
+        )
+    return class_and_id(one).partition(" ")[0] == class_and_id(other).partition(" ")[0]
 
 
 def name_by_dateline(around: Surroundings, language: str) -> Iterator[Authors]:
@@ -255,10 +267,21 @@ def signed_names(line: Line, following: str = "") -> list[str]:
     # Some names in a row may have no page to link to.
     byline = re.sub(r"\t(?=, [^\t]* and |and )", " ", byline)
     byline = re.sub(r"\t(,|and|und|et|y|e|&|og)\t", r" \1 ", byline).partition("\t")[0]
-    names = split_names(re.split(r" [|•·] ", byline)[0])
+    names = split_names(re.split(r" [|•·](?: |$)", byline)[0])
     plain = re.match(r"(?i:(?:\w+ )?by|von|par|por|door)\b", found[0].strip())
+    names = [name for name in names if not _is_link_beside(name, names[0], line)]
     names = [name for name in names if is_account or looks_like_name(name) or is_agency(name)]
     return names if names and (plain or " " in names[0]) else []
+
+
+def _is_link_beside(name: str, first: str, line: Line) -> bool:
+    """A link that leads elsewhere than the first writer's does, and has no given name."""
+    one, other = (
+        next((x.element for x in line.pieces if x.text == it), None) for it in (first, name)
+    )
+    if name == first or not (one and other and one.closest("a") and other.closest("a")):
+        return False
+    return not (are_twins(one, other) or has_given_name(name) or _marking(Piece(name, other)) == 2)
 
 
 def _without_times(text: str) -> str:
@@ -332,7 +355,8 @@ def _goes_on(line: Line, last: Piece, piece: Piece) -> bool:
     between = [
         it.text for it in line.pieces[line.pieces.index(last) : line.pieces.index(piece) + 1]
     ]
-    if JOINT.search(" ".join([between[0][-4:], *between[1:-1], between[-1][:4]])):
+    ends = between[0].rpartition(" ")[2], between[-1].partition(" ")[0]
+    if JOINT.search(" ".join([*ends, *between[1:-1]])):
         return True
     one, other = last.element, piece.element
     if one.closest("a[href]") and other.closest("a[href]"):

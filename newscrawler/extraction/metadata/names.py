@@ -6,7 +6,7 @@ from newscrawler.core.plain_text import tidy
 from newscrawler.extraction.metadata.candidates import letters
 
 BY = (
-    r"(?:(?:written|posted|published|story|words|text|report(?:ing|ed)|analysis|opinion|review"
+    r"(?:(?:written|posted|published|story|words|text|report(?:ing|ed)?|filed|analysis|opinion|review"
     r"|authored|submitted|contributed|compiled|article|interview|(?:guest )?post)"
     r"(?: (?:and|&) \w+)? )?by|as told to|from our (?:\w+ )?(?:correspondent|reporter)"
     r"|(?:(?:eine? )?(?:\w{0,6} ?beitrag|artikel|kolumne|kommentar|bericht|interview|text"
@@ -17,7 +17,8 @@ BY = (
 )
 AUTHOR_LABEL = (
     r"authors?|auteure?s?|(?:autorin/)?aut[oh]r(?:in|en|a|e|es|ka)?|words|reporter|writer|te(?:xt|kst)[eio]?|penulis"
-    r"|haber|yazar|szerző|tác giả|авторы?|текст|著者|執筆者?|작성자|글쓴이|الكاتب|نویسنده|लेखक"
+    r"|byline|correspondent|haber|yazar|szerző|tác giả"
+    r"|авторы?|текст|著者|執筆者?|작성자|글쓴이|الكاتب|نویسنده|लेखक"
 )
 _LEAD = re.compile(
     rf"(?:(?i:{AUTHOR_LABEL}|interview) ?:|(?i:by)\b:?|(?i:words|te(?:xt|kst)[eio]?) (?!by|von)"
