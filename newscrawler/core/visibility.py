@@ -9,16 +9,17 @@ _HIDING_STYLE = re.compile(r"display\s*:\s*none|(?<!-)visibility\s*:\s*hidden", 
 # What makes an element's own text unreadable, though not always that of the elements in it.
 _SPOILING_STYLE = re.compile(
     r"(?<![\w-])(?:font-size\s*:\s*(?:0*\.?0+[a-z%]*|0?\.\d+px|1px)|opacity\s*:\s*0(?:\.0+)?"
-    r"|color\s*:\s*transparent)\s*(?:[;!]|$)|(?<![\w-])clip\s*:\s*rect\(\s*[01]"
+    r"|color\s*:\s*(?:transparent|rgba\([\d, ]+,\s*0\)))\s*(?:[;!]|$)"
+    r"|(?<![\w-])clip\s*:\s*rect\(\s*[01]"
     r"|clip-path\s*:\s*inset\((?:50|100)%\)|transform\s*:\s*scale\(0\)"
     r"|(?<![\w-])color\s*:\s*(#\w+|white)\s*;\s*background(?:-color)?\s*:\s*\1\b"
-    r"|(?:left|right|top|text-indent)\s*:\s*-(?:\d{4}|999)"
+    r"|(?:left|right|top|text-indent)\s*:\s*-(?:\d{4}|999|\d{3}(?:v[wh]|em))|font\s*:\s*0/0"
     r"|^(?=.*overflow\s*:\s*hidden).*(?<![\w-])(?:height|width)\s*:\s*[01](?:px)?\s*(?:[;!]|$)"
 )
 # Each of those has one of these, which are much quicker to look for.
 _SPOILING_VALUE = re.compile(
     r":(?:(?<=font-size:)\s*(?:[.0]|1px)|(?<=opacity:)|(?<=\s:)|\s*(?:-|transparent|rect|hidden)"
-    r"|\s*(?:inset|scale)\(|\s*(?:#\w+|white)\s*;\s*background)"
+    r"|\s*(?:inset|scale|rgba)\(|\s*0/0|\s*(?:#\w+|white)\s*;\s*background)"
 )
 _HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "undis"})
 _HIDDEN_WHEN_WIDE = re.compile(r"(?<!\S)(?:(?:sm|md|lg):hidden|d-(?:sm|md|lg)-none)(?!\S)")

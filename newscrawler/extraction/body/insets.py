@@ -7,20 +7,25 @@ from itertools import islice, takewhile
 
 from newscrawler.core.wordlists import words
 from newscrawler.extraction.body.blocks import Box, Layout, Line
+from newscrawler.extraction.body.citing import (
+    POST,
+    has_columns,
+    is_cited,
+    is_introduced,
+    lists_things,
+)
+from newscrawler.extraction.body.folds import heads_answer, holds_folds, is_fold
 from newscrawler.extraction.body.locating import Place, is_small_print
 from newscrawler.extraction.body.measures import (
     PARAGRAPH,
     Totals,
+    echo,
     first_link,
-    introduces,
-    is_attachment,
-    is_linked_sentence,
     is_linked_title,
     leaves_site,
 )
 from newscrawler.extraction.body.phrases import (
     addresses_reader,
-    invites_reading,
     is_advert,
     is_label,
     is_notice,
@@ -29,7 +34,6 @@ from newscrawler.extraction.body.phrases import (
     solicits,
 )
 from newscrawler.extraction.body.roles import FOREIGN
-from newscrawler.extraction.body.unseen import holds_folds, is_fold
 
 _TEXT_PARTS = words("p li tr td th tbody thead dd dt h1 h2 h3 h4 h5 h6")
 _STRUCTURES = words("ul ol dl table blockquote pre")
@@ -42,9 +46,7 @@ _NOTE = re.compile(
     r"admonition|(?:foot|end)note|(?<![a-z])(?:note|tip|hint|warning|caution|danger)(?![a-z])"
 )
 _BESIDE_PICTURE = re.compile(r"(?:media|image)-text|columns|(?<![a-z])steps?(?![a-z])")
-_REMARK = re.compile(r"\s*[-–—:：]\s*\S")
 _DRAWN_POST = re.compile(r"(?<![a-z])(?<!to-)(?:tweet|toot|skeet)(?![a-z])")
-_POST = "blockquote:is([class*=tweet], [class*=embed], [class*=media], [class*=post], [cite])"
 # An inset is short; more text than this is a part of the story in its own wrapper.
 _SHORT = 500
 # No fault, and none is looked for in what it holds.
@@ -108,7 +110,7 @@ class _Judge:
             return None
         if box.tag in _STRUCTURES:
             linked = self.linked.within(box) / size
-            if self.is_cited(box) if linked else self.is_introduced(box):
+            if self.is_cited(box) if linked else is_introduced(box, self.layout, self.place):
                 return CITED
             return "links" if linked > 0.7 else None
         is_last = box.end == self.place.root.end and size < 2 * _SHORT
@@ -133,46 +135,9 @@ class _Judge:
         is_told = self.prose.within(box) > 0.6 * size and self.linked.within(box) < 0.3 * size
         return is_told and not any(is_notice(line.text) for line in lines[:6])
 
-    def is_introduced(self, box: Box) -> bool:
-        """In a list that a sentence leads in to, "Print" is an item and no button."""
-        above = self.lines[max(box.start - 1, 0)]
-        is_plain = box.tag in ("ul", "ol") and box.parent is above.box.parent
-        return is_plain and self.place.native[above.index] and introduces(above)
-
     def is_cited(self, box: Box) -> bool:
-        """Whether a list or table of links is the story's data, and no way to other stories."""
-        if box.tag == "blockquote":
-            quoted = self.lines[box.start : box.end]
-            if len(quoted) == 1 and not leaves_site(self.url, first_link(quoted[0])):
-                # What is embedded is another of the site's stories.
-                return is_linked_sentence(quoted[0])
-            return box.element.matches(_POST) or any(map(is_linked_sentence, quoted))
-        if box.tag == "table" and _has_columns(box):
-            return True
-        items = self.lines[box.start : box.end][:20]
-        if sum(map(is_linked_sentence, items)) > len(items) / 2 and box.end - box.start > 1:
-            return all(item.link_share < 0.95 for item in items)
-        above = self.lines[max(box.start - 1, 0)]
-        if introduces(above) or (above.text.endswith(":") and all(map(is_attachment, items))):
-            return self.place.native[above.index]
-        is_remarked = sum(item.link_share < 0.95 for item in items) > len(items) / 2
-        if is_remarked and self.place.native[above.index] and _are_references(items, self.url):
-            return True
-        if above.link_share > 0.5 or invites_reading(above.text):
-            return False
-        is_headed = above.box.is_heading and above.box.parent is box.parent is self.place.core
-        if is_headed and _are_references(items, self.url):
-            return True
-        # Other stories have long titles, where things have names.
         goes_on = self.native.between(box.end, self.place.root.end) > 2 * PARAGRAPH
-        named = len(items) > 1 and all(item.size < PARAGRAPH for item in items)
-        if is_headed and goes_on and all(map(_has_remark, items)):
-            return True
-        if not (named and goes_on) or first_link(items[0]).startswith("#"):
-            return False
-        if above.box.is_heading:
-            return all(leaves_site(self.url, first_link(item)) for item in items)
-        return self.place.native[above.index] and is_whole_sentence(above.text)
+        return is_cited(box, self.layout, self.place, self.url, goes_on=goes_on)
 
     def belies_its_name(self, box: Box) -> bool:
         """Whether a box that is named as something else holds a part of the story."""
@@ -187,7 +152,7 @@ class _Judge:
         if box.role == "hidden" and native > max(0.6 * size, 1.5 * PARAGRAPH) and box.tag != "p":
             return True  # a slide that waits for its turn
         if box.role == "caption" and box.tag == "table" and box not in self.pictured:
-            return _has_columns(box)  # the name says where the table's own caption goes
+            return has_columns(box)  # the name says where the table's own caption goes
         if box.role == "caption" and box.tag != "p":
             # Set as the story's paragraphs are, or far too long for a caption.
             told = self.prose.within(box)
@@ -204,11 +169,11 @@ class _Judge:
         ):
             return not self.is_appeal(box)
         framed = box.role == "extra" and box in self.structured
-        if framed and ("embed" in box.classes or box.element.select_one(f"{_POST}, pre")):
+        if framed and ("embed" in box.classes or box.element.select_one(f"{POST}, pre")):
             return True
         if box.role == "extra" and box.tag in _STRUCTURES and not self.linked.within(box):
             is_told = self.prose.within(box) > 0.8 * size
-            return box.tag == "ol" or (box.tag == "ul" and is_told) or _has_columns(box)
+            return box.tag == "ol" or (box.tag == "ul" and is_told) or has_columns(box)
         is_more = "more" in f"{box.classes} {box.element.attr('id')}"
         if box.role == "hidden" or (is_more and self.linked.within(box) < 0.1 * size):
             # The rest of the story, folded away behind a "show more" button.
@@ -266,22 +231,49 @@ class _Judge:
         rest = [x.size for x in lines if not is_stamp(x.text)]
         return "byline" if len(rest) < len(lines) and max(rest, default=0) < PARAGRAPH else None
 
+    def is_fold(self, box: Box) -> bool:
+        """A box of facts may unfold too, but it stands alone."""
+        head = box.element.select_one("*")
+        if head is not None and self.count[box.path] > 1 and heads_answer(head):
+            return True
+        return "box" not in box.classes and holds_folds(box.element)
+
+    def is_on_subject(self, box: Box) -> bool:
+        """One plain paragraph, perhaps under a heading, in words that the story's own use."""
+        *heads, last = self.lines[box.start : box.end]
+        if heads[1:] or not all(it.box.is_heading for it in heads) or self.linked.within(box):
+            return False
+        if not is_whole_sentence(last.text) or addresses_reader(last.text) or is_notice(last.text):
+            return False
+        lines = self.lines[self.place.root.start : self.place.root.end][:100]
+        return (
+            echo(last.text, " ".join([x.text for x in lines if self.place.native[x.index]])) > 0.3
+        )
+
     def fault_of_panel(self, box: Box) -> str | None:
         """One line amid the text is the writer's aside, and an accordion's card is an answer."""
         worded = sum(any(map(str.isalnum, x.text)) for x in self.lines[box.start : box.end])
+        if worded < 2 and box.end != self.place.root.end:
+            return None
         is_answer = any(is_fold(it.element) for it in islice(box.lineage(), 2))
-        is_apart = worded > 1 or box.end == self.place.root.end
-        return "panel" if is_apart and not is_answer else None
+        return None if is_answer or self.is_on_subject(box) else "panel"
+
+    def fault_of_links(self, box: Box) -> str | None:
+        if box.end - box.start == 1:
+            return "caption" if box.tag == "figure" and box in self.pictured else None
+        first, *items = self.lines[box.start : box.end][:20]
+        goes_on = self.native.between(box.end, self.place.root.end)
+        if goes_on and first.box.tag == "p" and lists_things(first, items, self.url):
+            return CITED
+        return CITED if box.element.select_one("ul, ol") and self.is_cited(box) else "links"
 
     def fault_by_content(self, box: Box, size: float) -> str | None:
         if self.linked.within(box) > 0.5 * size and box not in self.structured:
-            if box.end - box.start == 1:
-                return "caption" if box.tag == "figure" and box in self.pictured else None
-            return CITED if box.element.select_one("ul, ol") and self.is_cited(box) else "links"
+            return self.fault_of_links(box)
         is_post = self.prose.within(box) > PARAGRAPH and _DRAWN_POST.search(box.classes[:400])
         if is_post or box in self.structured:
             return None
-        if holds_folds(box.element) and "box" not in box.classes:
+        if self.is_fold(box):
             return None
         if box.tag == "figure" and not ("embed" in box.classes and box not in self.pictured):
             return "caption"
@@ -313,30 +305,6 @@ def heads_text(line: Line, layout: Layout, place: Place) -> bool:
         return False
     text = takewhile(place.native.__getitem__, range(below, min(below + 2, place.root.end)))
     return sum(place.prose[index] for index in text) > 2 * PARAGRAPH and not is_advert(line.text)
-
-
-def _are_references(items: list[Line], url: str) -> bool:
-    """Works on other sites, by their titles. A link to an account has only the service's name."""
-    titled = sum(item.size > PARAGRAPH / 2 for item in items)
-    return 2 * titled >= len(items) and all(leaves_site(url, first_link(it)) for it in items)
-
-
-def _has_remark(item: Line) -> bool:
-    """Whether words or figures follow its link, other than a teaser's date."""
-    text, style = item.runs[-1]
-    return style.href is None and bool(_REMARK.match(text)) and not is_stamp(text)
-
-
-def _has_columns(table: Box) -> bool:
-    """A table of data, unlike one that sets links to other stories in rows."""
-    element = table.element
-    if element.attr("role") == "table":
-        return True
-    rows = len(element.find_all("tr", limit=200))
-    cells = element.find_all(["td", "th"], limit=3 * rows)
-    if rows < 2 or len(cells) < 2 * rows or element.select_one("table"):
-        return False
-    return bool(element.select_one("th")) or sum(len(x.text) for x in cells) < 20 * len(cells)
 
 
 def _with_ancestors(boxes: list[Box]) -> set[Box]:

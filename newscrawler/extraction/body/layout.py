@@ -8,6 +8,7 @@ from turbohtml import Document, Element, Text
 from newscrawler.core.plain_text import INVISIBLE, tidy, width
 from newscrawler.core.wordlists import words
 from newscrawler.extraction.body.blocks import PLAIN, Box, Layout, Line, Picture, Style
+from newscrawler.extraction.body.folds import heads_answer, is_fold, is_question
 from newscrawler.extraction.body.phrases import ends_sentence
 from newscrawler.extraction.body.roles import LONGEST_NAMES, MARKED, Role, by_attributes, by_names
 from newscrawler.extraction.body.sheets import Sheets
@@ -23,7 +24,7 @@ from newscrawler.extraction.body.typography import (
     with_initial,
     with_scripts,
 )
-from newscrawler.extraction.body.unseen import is_fold, is_gloss, is_question, is_watermark
+from newscrawler.extraction.body.unseen import is_gloss, is_watermark
 from newscrawler.extraction.limits import check_text_length
 
 _UNREAD = words(
@@ -54,6 +55,7 @@ _TAG_OF_ROLE: dict[str | None, str] = {
 _PERMALINK = re.compile(r"\s*[¶#§🔗⚓]\ufe0f?\s*")
 _NAMED_AS_SIGN = "[class*=permalink i], [class*=anchor i]"
 _BESIDE_HEADING = ":is(h2, h3, h4, h5, h6)[id]:first-child + a:last-child"
+_AROUND_SUBHEADING = "p + :has(> :is(h2, h3, h4):only-child):has(+ p)"
 _TOGGLE = "label, [role=button], [aria-expanded], [data-toggle], [data-bs-toggle]"
 _MID_SENTENCE = re.compile(r"\s*[a-zß-ÿа-я,.;)，。、\u3040-\u9fff]")
 _LONGEST_LINK = 4000
@@ -203,6 +205,7 @@ class _Reader:
             self.end_line_before(element, outer)
         layout = self.layout
         may_skip = role in _SKIPPABLE and tag not in _NEVER_SKIPPED
+        may_skip = may_skip and not (role == "vague" and element.matches(_AROUND_SUBHEADING))
         if may_skip and self.skipper.is_furniture(element, may_page=layout.headline is not None):
             return None
         box = Box(element, tag, classes, role, outer, hash((outer.path, kind)), len(layout.lines))
@@ -291,7 +294,8 @@ class _Reader:
         if not lines or self.layout.headline is None or box.start <= self.layout.headline:
             return False
         # An entry of a live blog has its time there too.
-        titles = [line for line in lines if line.role != "extra"] if box.tag == "header" else []
+        is_heading = box.tag == "header" or len(lines) == 1
+        titles = [line for line in lines if line.role != "extra"] if is_heading else []
         if titles and all(line.box.is_heading for line in titles):
             return not any(line.link_share for line in titles)
         if any(x.box.tag == "th" for x in lines[:3]) or box.element.select_one("blockquote"):
@@ -378,6 +382,8 @@ def _restyle(style: Style, element: Element, tag: str, role: Role | None, box: B
             href = None if href.startswith("#") and (len(href) > 1 or box.tag == "dt") else href
         elif href and href[0] == "#" and _is_sign(element):
             return None
+        if href and href.startswith(("#", "javascript:")) and heads_answer(element):
+            href = None
     elif (mark := _MARKS.get(tag)) and mark not in marks:
         marks = (*marks, mark)
     return Style(href, marks, "extra" if role == "vague" else role or style.role)

@@ -19,7 +19,9 @@ _MOST_CAPTIONS = 200
 _MOST_MEDIA = 5
 _RECORDING = re.compile(r"(?:Video|Audio)Object$")
 _FRAMED = re.compile(r"embed|player|video|viewer|\.(?:pdf|docx?|mp[34]|m3u8|swf)\b", re.IGNORECASE)
-_QUOTED_PDF = re.compile(r"""["']([\w./:%-]{1,500}\.pdf)["']""")
+_QUOTED_FILE = re.compile(r"""["']([\w./:%-]{1,500}\.(?:pdf|mp[34]|m3u8)(?:\?[\w.=&]*)?)["']""")
+_UNDRAWN = ":is(article, main) :is(amp-video, amp-audio, [class*=player], [class*=video])"
+_RECORDED = re.compile(r"\.(?:mp[34]|m3u8)(?:\?|$)")
 _PLAYER_WORDS = wording(
     r"""autoplay|auto-play|up next|next video|now playing|playback|(?:video|media|flash) player
     |javascript|html5|browser|navigateur|navegador|ad.?block|modal window|keyboard shortcut
@@ -36,9 +38,12 @@ def media_addresses(page: Page, layout: Layout) -> list[str]:
     if not sources and (near or not page.article_node):
         sources = [_declared(recording(page)) or page.meta("og:video", "og:video:url") or ""]
     if not any(sources):
-        # Some content systems write a document's frame from a script in the story's paragraph.
+        values = (it for x in page.document.select(_UNDRAWN)[:1] for it in x.attrs.values())
+        sources = [it for it in values if isinstance(it, str) and _RECORDED.search(it)]
+    if not any(sources):
+        # Some content systems write a player or a frame from a script in the story's paragraph.
         scripts = page.document.select("p > script:not([src])")[:_MOST_MEDIA]
-        sources = [found for x in scripts for found in _QUOTED_PDF.findall(x.text[:20_000])]
+        sources = [found for x in scripts for found in _QUOTED_FILE.findall(x.text[:20_000])]
     urls = (absolute_url(page.base_url, source) for source in sources if 0 < len(source) < 2000)
     return list(dict.fromkeys(filter(None, urls)))[:_MOST_MEDIA]
 

@@ -33,9 +33,10 @@ _POINTER = wording(
 )
 
 _READING = wording(
-    r"""\b(?:read|related|stories|articles?|posts?|coverage|follow|share|more (?:on|from|about)
+    r"""\b(?:read|related|stories|articles?|posts?|coverage|more (?:on|from|about)
     |lesen|lies|mehr|artikel|beiträge|lire|leer?|leia|leggi|lees)\b|[阅閱][读讀]|更多|相[关關]
-    |推[荐薦]|^.{0,15}\b(?:more|also|auch|aussi|más|también|mais|anche)\b.{0,15}$"""
+    |推[荐薦]|^\W*(?:please )?(?:follow|share)\b
+    |^.{0,15}\b(?:more|also|auch|aussi|más|también|mais|anche)\b.{0,15}$"""
 )
 _ADVERT = wording(
     r"""\W*(?:advert(?:isement|ising)?s?|ads?|sponsored(?: \w+)?|anzeige|werbung|publicit[ée]

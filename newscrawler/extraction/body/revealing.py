@@ -7,7 +7,8 @@ from itertools import islice
 from turbohtml import Document, Element
 
 from newscrawler.core.style_rules import NAME
-from newscrawler.extraction.body.unseen import is_fold, is_named_as_gloss
+from newscrawler.extraction.body.folds import is_fold
+from newscrawler.extraction.body.unseen import is_named_as_gloss
 
 _FOLD = re.compile(
     r"more|mehr|expand|collaps|toggl|fold|spoiler|reveal|answer|solution|accordion|truncat|note"

@@ -75,15 +75,15 @@ _WORDS: dict[Role, str] = {
     "extra": """ad ads adv adbox adslot adunit adwrap dfp sponsor sponsored promo promos promotion
         banner share shares sharing sharebar sharebox follow subscribe subscription donate donation
         cta upsell nav menu crumb crumbs pager paging tags taglist keywords author authors autor bio
-        meta metadata date timestamp pubdate published updated toc popular trending similar
+        meta metadata date timestamp pubdate published toc popular trending similar
         suggested aside foot login register rating ratings feedback btn button buttons player
-        playlist ewm zrbj kicker eyebrow masthead reactions relate readmore readalso readnext
+        playlist ewm zrbj eyebrow masthead reactions relate readmore readalso readnext
         alsoread mustread mostread seealso morestories morenews moreon morefrom morearticles
         morelink morelinks nextpost nextarticle nextstory prevpost prevarticle previouspost signup
         signin optin toaction sidebar rightrail ofcontents qrcode lireaussi pullquote infobox
         copyright factbox factfile faktaboks infokasten""",
     "vague": """widget teaser teasers social socials topics latest poll survey tools actions
-        statement print vote""",
+        statement print vote kicker updated""",
     "lead": "lead lede dek deck intro summary excerpt abstract sapo description subheadline",
 }
 _ROLE_OF_STEM = {stem: role for role, text in _STEMS.items() for stem in words(text)}

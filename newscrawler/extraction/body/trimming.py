@@ -10,6 +10,7 @@ from operator import attrgetter
 
 from newscrawler.extraction.body import phrases
 from newscrawler.extraction.body.blocks import Box, Layout, Line
+from newscrawler.extraction.body.citing import lists_things
 from newscrawler.extraction.body.edges import ending, key_points, opening
 from newscrawler.extraction.body.insets import CITED, heads_text
 from newscrawler.extraction.body.locating import Place
@@ -139,14 +140,24 @@ class Trimmer:
 
     def restore_cited(self, lines: list[Line]) -> None:
         """Links that the story introduces, each in a paragraph of its own, or lists among text."""
-        cited = False
+        above: Line | None = None
         for line in lines:
             is_link = self.dropped.get(line.index) == "link"
-            if is_link and ((cited and self.place.native[line.index]) or self.is_amid_items(line)):
+            if is_link and (self.is_introduced(line, above) or self.is_amid_items(line)):
                 del self.dropped[line.index]
                 self.cited.add(line)
             else:
-                cited = line.index not in self.dropped and introduces(line)
+                above = None if line.index in self.dropped else line
+
+    def is_introduced(self, line: Line, above: Line | None) -> bool:
+        native = self.place.native
+        if above is None or not native[line.index]:
+            return False
+        if introduces(above):
+            return True
+        items = self.layout.lines[above.index + 1 : above.index + 3]
+        is_led = native[above.index] or above.box.is_heading
+        return is_led and len(items) == 2 and lists_things(above, [*items, line], self.url)
 
     def is_amid_items(self, line: Line) -> bool:
         near = self.layout.lines[max(line.index - 1, 0) : line.index + 2]

@@ -1,0 +1,154 @@
+"""Each kind of inset, in every mixture of the ways that sites mark up its parts."""
+
+from itertools import product
+
+import pytest
+
+from newscrawler.errors import NotAnArticle
+from newscrawler.extraction import read_article
+from tests.extraction.stories import TEXT, URL, around, between, page, paragraphs
+
+GROUPS = ["Lifeboat Station Supporters Club", "Saltmarsh Civic Society", "North Bank Traders Guild"]
+FOLDED = [
+    ("Where can I park?", "In the field behind the lifeboat station, free of charge."),
+    ("The slipway", "It stays open, except for two weeks in October."),
+]
+LISTS = [("<ul>{}</ul>", "<li>{}</li>"), ("<ol>{}</ol>", "<li><p>{}</p></li>"), ("{}", "<p>{}</p>")]
+
+
+def links(shape, address, names):
+    outer, item = shape
+    items = (f'<a href="{address.format(n)}">{name}</a>' for n, name in enumerate(names))
+    return outer.format("".join(map(item.format, items)))
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "<button>{}</button>",
+        '<div onclick="fold(this)">{}</div>',
+        '<a href="#">{}</a>',
+        '<p><a href="javascript:void(0)">{}</a></p>',
+        '<div role="button"><span>{}</span></div>',
+        "<h4>{}</h4>",
+    ],
+)
+def test_a_row_of_questions_and_answers(question):
+    answers = ["<div hidden><p>{}</p></div>", '<div style="display:none">{}</div>', "<div>{}</div>"]
+    for answer, name in product(answers, ["item", "toggle-box"]):
+        pair = f'<div class="{name}">{question}{answer}</div>'
+        inset = "".join(pair.format(*it) for it in FOLDED)
+        assert between(inset) == [text for it in FOLDED for text in it], inset
+
+
+def test_one_hidden_box_after_a_label_is_no_fold():
+    assert FOLDED[0][1] not in between(f"<div><b>Parking</b><p hidden>{FOLDED[0][1]}</p></div>")
+
+
+@pytest.mark.parametrize(
+    "lead_in",
+    [
+        "<p>The following groups objected</p>",
+        "<p>These groups will share the cost:</p>",
+        "<p><strong>Objectors:</strong></p>",
+        "<h3>Who objected</h3>",
+    ],
+)
+def test_links_to_things_stay_and_links_to_stories_go(lead_in):
+    for shape, address in product(LISTS, ["https://group{}.example/", "/groups/{}"]):
+        inset = lead_in + links(shape, address, GROUPS)
+        assert between(inset)[1:] == GROUPS, inset
+    for shape in LISTS if "<h3>" in lead_in else ():
+        assert between(lead_in + links(shape, "/2024/05/1{}/a-story-of-the-quay/", GROUPS)) == []
+
+
+def test_links_in_a_block_of_their_own():
+    block = f'<div class="list"><p>Who objected</p>{links(LISTS[2], "/groups/{}", GROUPS)}</div>'
+    assert between(block) == ["Who objected", *GROUPS]
+
+
+def test_calls_to_read_or_buy_are_no_things():
+    calls = ["Read the full ferry review", "Compare new boat deals"]
+    assert between(links(LISTS[2], "/boats/{}", calls)) == []
+
+
+@pytest.mark.parametrize("name", ["callout", "card", "note"])
+def test_a_panel_of_one_paragraph_on_the_storys_subject(name):
+    own = "The evening service will need a second crew on the ferry, the operator expects."
+    other = "Visit the seaside this summer, where hotels have rooms free throughout August."
+    panel = f'<div class="{name}"><h3>Next</h3><p>{{}}</p></div>'
+    closed = (paragraphs(TEXT) + panel.format(text) for text in (own, other))
+    kept, left = (read_article(page(f"<div>{it}</div>"), URL).body for it in closed)
+    assert kept.endswith(own)
+    assert other not in left
+
+
+@pytest.mark.parametrize("name", ["teaser", "latest", "text-widget"])
+def test_a_subheading_in_a_wrapper_with_a_vague_name(name):
+    assert between(f'<div class="{name}"><h2>Crews gain an hour</h2></div>') == [
+        "Crews gain an hour"
+    ]
+
+
+@pytest.mark.parametrize(
+    "byline",
+    [
+        '<ul class="authors"><li><a href="/author/ov">{}</a></li><li><a href="/c">{}</a></li></ul>',
+        '<div class="author-card"><div>{}</div><div><a href="/c">{}</a></div></div>',
+        '<p class="byline">By {} | <a href="/c">{}</a></p>',
+        '<p class="byline">By <a href="/author/ov">{}</a>, <a href="/c">{}</a></p>',
+    ],
+)
+def test_a_control_that_has_the_form_of_a_name(byline):
+    for writer, control in product(["Oriel Vantongeren", "Ned Carrow"], ["Full Bio", "Tip Jar"]):
+        html = page(byline.format(writer, control) + f"<div>{paragraphs(TEXT)}</div>")
+        assert read_article(html, URL).authors == [writer]
+
+
+@pytest.mark.parametrize(
+    ("heading", "pitch", "way_in", "partial"),
+    [
+        ("This story is for our supporters", "Three months cost £3.", "", "a paywall"),
+        ("本文为付费内容", "首月仅需9元，订阅后可畅读全站。", "", "a paywall"),
+        ("Skirtas skaitytojų klubui", "Pirmas mėnuo tik 1 €.", "/login", "a paywall"),
+        ("Keep us going", "Give £3 a month, and our work stays free for all.", "", None),
+    ],
+)
+def test_an_unnamed_offer_after_a_short_text(heading, pitch, way_in, partial):
+    login = f'<p><a href="{way_in}">Prisijungti</a></p>' if way_in else ""
+    offer = f'<div class="x"><h2>{heading}</h2><p>{pitch}</p><a href="/go">Go</a>{login}</div>'
+    article = read_article(page(f"<div>{paragraphs(TEXT[:2])}{offer}</div>"), URL)
+    assert (article.body.split("\n"), article.partial) == (TEXT[:2], partial)
+
+
+def test_a_box_that_sells_tickets_is_no_offer():
+    box = '<div class="x"><h2>Saturday</h2><p>A seat costs £5.</p><a href="/book">Book</a></div>'
+    article = read_article(page(f"<div>{paragraphs(TEXT[:2])}{box}</div>"), URL)
+    assert (article.body.split("\n")[-1], article.partial) == ("A seat costs £5.", None)
+
+
+@pytest.mark.parametrize(
+    "player",
+    [
+        '<div class="player" data-video-url="/v/a.mp4"></div>',
+        '<amp-video src="/v/a.mp4"></amp-video>',
+        '<p><script>showVideo("/v/a.mp4?e=.mp4")</script></p>',
+    ],
+)
+def test_a_player_that_a_script_has_yet_to_draw(player):
+    html = page(f"{player}<p>Watch the harbour ferry return.</p>")
+    assert "https://courier.example/v/a.mp4" in read_article(html, URL).body_html
+
+
+@pytest.mark.parametrize("style", ["color:rgba(0,0,0,0)", "left:-200vw", "font:0/0 a"])
+def test_more_ways_to_make_words_unreadable(style):
+    inset = f'<p>The old boat has new piles<span style="{style}">stolen</span> under it.</p>'
+    assert "stolen" not in around(inset).body
+
+
+def test_an_undated_name_over_a_few_teasers_is_a_list():
+    card = '<article><h2><a href="/2024/05/0{0}/story-{0}/">Cranes come down on quay {0}</a></h2>'
+    cards = "".join(f"{card.format(n)}<p>{text}</p></article>" for n, text in enumerate(TEXT))
+    html = f"<title>Harbour</title><main><h1>Harbour</h1>{paragraphs([FOLDED[0][1] * 5])}{cards}"
+    with pytest.raises(NotAnArticle, match="a list page"):
+        read_article(html, "https://courier.example/harbour")
