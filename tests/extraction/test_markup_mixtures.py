@@ -152,3 +152,27 @@ def test_an_undated_name_over_a_few_teasers_is_a_list():
     html = f"<title>Harbour</title><main><h1>Harbour</h1>{paragraphs([FOLDED[0][1] * 5])}{cards}"
     with pytest.raises(NotAnArticle, match="a list page"):
         read_article(html, "https://courier.example/harbour")
+
+
+@pytest.mark.parametrize(
+    "post",
+    [
+        '<blockquote><a href="https://social.example/ned/1">{}</a></blockquote>',
+        "<aside><blockquote><p>{}</p></blockquote></aside>",
+        '<div class="share-card"><p>{}</p><button>Load the post</button></div>',
+    ],
+)
+def test_the_words_that_a_sentence_leads_in_to(post):
+    said = "Thirty years I have tied up at that quay, and I will miss every plank."
+    assert between("<p>One skipper wrote:</p>" + post.format(said)) == ["One skipper wrote:", said]
+
+
+def test_an_appeal_that_comes_between_a_sentence_and_its_quotation():
+    appeal = '<div class="promo"><p>We would love you to have the Courier every morning.</p></div>'
+    assert between(f"<p>One skipper wrote:</p>{appeal}") == ["One skipper wrote:"]
+
+
+def test_the_story_goes_on_after_a_pulled_quote():
+    rest = f"<blockquote>A difference already</blockquote><div><p>{TEXT[3]}</p></div>"
+    html = page(f'<div class="text">{paragraphs(TEXT[:3])}</div>{rest}')
+    assert read_article(html, URL).body.split("\n") == TEXT

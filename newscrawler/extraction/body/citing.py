@@ -12,9 +12,16 @@ from newscrawler.extraction.body.measures import (
     is_linked_sentence,
     leaves_site,
 )
-from newscrawler.extraction.body.phrases import ends_sentence, invites_reading, is_whole_sentence
+from newscrawler.extraction.body.phrases import (
+    addresses_reader,
+    ends_sentence,
+    invites_reading,
+    is_notice,
+    is_whole_sentence,
+)
 
 POST = "blockquote:is([class*=tweet], [class*=embed], [class*=media], [class*=post], [cite])"
+_NO_QUOTATION = "input, figcaption, :is(h2, h3, h4) a, a :is(h2, h3, h4)"
 _MOST_ITEMS = 20
 
 
@@ -25,6 +32,16 @@ def is_introduced(box: Box, layout: Layout, place: Place) -> bool:
     return is_plain and place.native[above.index] and introduces(above)
 
 
+def is_quoted(box: Box, layout: Layout, place: Place) -> bool:
+    """Whether it holds the words that the sentence before it leads in to, as "She wrote:" does."""
+    above = layout.lines[max(box.start - 1, 0)]
+    if not (place.native[above.index] and introduces(above)) or box.end - box.start > _MOST_ITEMS:
+        return False
+    said = [it for it in layout.lines[box.start : box.end] if place.prose[it.index] > PARAGRAPH]
+    is_sites = any(is_notice(it.text) or addresses_reader(it.text) for it in said)
+    return bool(said) and not is_sites and box.element.select_one(_NO_QUOTATION) is None
+
+
 def is_cited(box: Box, layout: Layout, place: Place, url: str, *, goes_on: bool) -> bool:
     """For a box with links. `goes_on` if much of the story follows it."""
     items = layout.lines[box.start : min(box.end, box.start + _MOST_ITEMS)]
@@ -32,7 +49,8 @@ def is_cited(box: Box, layout: Layout, place: Place, url: str, *, goes_on: bool)
         if len(items) == 1 and not leaves_site(url, first_link(items[0])):
             # What is embedded is another of the site's stories.
             return is_linked_sentence(items[0])
-        return box.element.matches(POST) or any(map(is_linked_sentence, items))
+        is_said = len(items) == 1 and is_whole_sentence(items[0].text)
+        return is_said or box.element.matches(POST) or any(map(is_linked_sentence, items))
     if box.tag == "table" and has_columns(box):
         return True
     if len(items) > 1 and sum(map(is_linked_sentence, items)) > len(items) / 2:

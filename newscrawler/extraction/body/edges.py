@@ -5,7 +5,7 @@ from itertools import groupby, islice, takewhile
 from newscrawler.extraction.body import phrases
 from newscrawler.extraction.body.blocks import Box, Layout, Line
 from newscrawler.extraction.body.locating import Place
-from newscrawler.extraction.body.measures import PARAGRAPH, echo, is_italic
+from newscrawler.extraction.body.measures import PARAGRAPH, echo, is_italic, is_quote
 from newscrawler.extraction.body.roles import FOREIGN
 from newscrawler.extraction.body.scoring import HEADER_LINES, TRUST
 
@@ -136,7 +136,8 @@ def ending(layout: Layout, place: Place, last: Line) -> list[Line]:
     waiting: list[Line] = []
     for line in layout.lines[root.end : min(article.end, place.limit, root.end + _MOST_AFTER)]:
         box, trust = line.box, place.trusts[line.box]
-        if phrases.is_advert(line.text) or trust == TRUST["caption"]:
+        is_pulled = is_quote(box) and not phrases.is_whole_sentence(line.text)
+        if is_pulled or phrases.is_advert(line.text) or trust == TRUST["caption"]:
             continue
         if trust < place.trust or line.link_share > 0.4 or _is_the_sites(line) or is_italic(line):
             break

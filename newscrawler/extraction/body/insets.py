@@ -12,6 +12,7 @@ from newscrawler.extraction.body.citing import (
     has_columns,
     is_cited,
     is_introduced,
+    is_quoted,
     lists_things,
 )
 from newscrawler.extraction.body.folds import heads_answer, holds_folds, is_fold
@@ -101,7 +102,9 @@ class _Judge:
     def fault(self, box: Box) -> str | None:
         if box in self.spine or (box.tag, box.classes, box.role) in self.wrappers:
             return None
-        if self.is_note(box):
+        is_wrapper = box.tag in ("div", "aside", "figure") and box.role in (None, "extra")
+        is_said = is_wrapper and is_quoted(box, self.layout, self.place)
+        if is_said or self.is_note(box):
             return None
         if box.role in FOREIGN and not self.belies_its_name(box):
             return box.role

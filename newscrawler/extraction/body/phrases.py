@@ -104,7 +104,8 @@ _NOTICE = wording(
     |(?:we|may|might) (?:earn|receive) .{0,25}commission|affiliate.links?|follow us (?:on|at)\b
     |(?:our|unseren?|n(?:otre|uestr[ao]|ostra)) (?:[\w-]+ ){0,3}newsletters?\b
     |(?:straight|direct(?:ly)?|delivered) (?:in)?to your inbox|already a (?:subscriber|member)\?
-    |(?:enable|activate|turn on) javascript|your browser (?:does not|doesn.t) support
+    |(?:enable|activate|turn on|aktivieren sie) javascript
+    |your browser (?:does not|doesn.t) support
     |(?:subscribe|log in|sign in) to (?:continue|read|keep)|this site uses akismet
     |consider (?:making a )?donat|in the comments(?: section)? below|folgen sie uns|suivez-nous
     |s[íi]guenos en|siga-nos|seguici su|подписывайтесь на|підписуйтесь на
