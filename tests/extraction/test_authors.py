@@ -602,6 +602,8 @@ def test_a_card_that_is_headed_about_its_writer(about, names):
         ({"under": "记者 | 林小舟"}, ["林小舟"]),
         ({"under": "【文/青禾网 林小舟】"}, ["林小舟"]),
         ({"under": '<a rel="author">文● 林小舟</a>'}, ["林小舟"]),
+        ({"under": "作者/林小舟 编辑/赵雨"}, ["林小舟"]),
+        ({"under": "【来源】青禾日报【作者】林小舟"}, ["林小舟"]),
         ({"closing": "（林小舟）"}, ["林小舟"]),
         ({"closing": "（完）"}, []),
         ({"closing": "（见附件）"}, []),

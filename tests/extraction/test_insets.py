@@ -95,8 +95,11 @@ def test_a_fold_whose_button_asks_nothing():
     ]
 
 
-def test_a_drop_cap_that_stands_before_its_paragraph():
-    text = f'<span class="big">T</span>{paragraphs([TEXT[0][1:], *TEXT[1:]])}'
+@pytest.mark.parametrize(
+    "first", ['<span class="big">T</span><p>{}</p>', '<p><span style="float:left">T</span> {}</p>']
+)
+def test_a_drop_cap_that_is_not_named_as_one(first):
+    text = first.format(TEXT[0][1:]) + paragraphs(TEXT[1:])
     assert read_article(page(f"<div>{text}</div>"), URL).body.split("\n") == TEXT
 
 
@@ -220,7 +223,11 @@ def test_a_word_that_is_a_button_stays_in_its_sentence():
 
 @pytest.mark.parametrize(
     "sign",
-    ['<a class="permalink" href="#c">link</a>', '<span class="mw-editsection">[edit]</span>'],
+    [
+        '<a class="permalink" href="#c">link</a>',
+        '<a href="#c">⚓\ufe0e</a>',
+        '<span class="mw-editsection">[edit]</span>',
+    ],
 )
 def test_signs_in_a_subheading(sign):
     assert between(f'<h2 id="c">Crews lose an hour{sign}</h2>') == ["Crews lose an hour"]

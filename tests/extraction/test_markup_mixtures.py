@@ -176,3 +176,35 @@ def test_the_story_goes_on_after_a_pulled_quote():
     rest = f"<blockquote>A difference already</blockquote><div><p>{TEXT[3]}</p></div>"
     html = page(f'<div class="text">{paragraphs(TEXT[:3])}</div>{rest}')
     assert read_article(html, URL).body.split("\n") == TEXT
+
+
+NOTICE = [
+    "城东客运站将于下月一日起迁至新址，原站点同时停止售票，周边三条公交线路随之调整。",
+    "新站位于滨河路与兴业大道交叉口，设有十二个发车位，候车厅可同时容纳八百名旅客。",
+]
+
+
+def notice(last):
+    html = page(f'<div class="nr">{paragraphs(NOTICE)}{last}</div>', title="城东客运站迁至新址")
+    return read_article(html, URL).body.split("\n")[len(NOTICE) :]
+
+
+@pytest.mark.parametrize("line", ["青禾市交通运输局", "二〇二四年五月十三日"])
+def test_a_notices_signature_in_the_editors_own_boxes(line):
+    assert notice(f'<div style="text-align:right">{line}</div>') == [line]
+    assert notice(f"<section><section>{line}</section></section>") == [line]
+    assert notice(f'<div class="ft" style="text-align:right">{line}</div>') == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "（编辑 赵雨）",
+        "（实习编辑：赵雨）",
+        "【我要纠错】 责任编辑：赵雨",
+        "分享到：微信 微博",
+        "打印 | 收藏 | 关闭",
+    ],
+)
+def test_chinese_credits_and_controls_that_are_set_as_paragraphs(line):
+    assert notice(f"<p>{line}</p>") == []

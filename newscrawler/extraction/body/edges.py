@@ -146,7 +146,7 @@ def ending(layout: Layout, place: Place, last: Line) -> list[Line]:
         if (box.tag in ("h2", "h3") and not waiting) or (box.tag == "li" and waiting):
             waiting.append(line)
         elif _is_code_of(place.core, box) or (
-            (box.tag in ("p", "div", "blockquote") or not box.classes)
+            (box.tag in ("p", "div", "section", "blockquote") or not box.classes)
             and (
                 line.size > 1.5 * PARAGRAPH
                 or found

@@ -52,7 +52,7 @@ _TAG_OF_ROLE: dict[str | None, str] = {
     "columnheader": "th",
     "rowheader": "th",
 }
-_PERMALINK = re.compile(r"\s*[¶#§🔗⚓]\ufe0f?\s*")
+_PERMALINK = re.compile(r"\s*[¶#§🔗⚓][\ufe0e\ufe0f]?\s*")
 _NAMED_AS_SIGN = "[class*=permalink i], [class*=anchor i]"
 _BESIDE_HEADING = ":is(h2, h3, h4, h5, h6)[id]:first-child + a:last-child"
 _AROUND_SUBHEADING = "p + :has(> :is(h2, h3, h4):only-child):has(+ p)"
@@ -185,7 +185,8 @@ class _Reader:
             return self.open_box(element, tag, classes, role, kind, box, style)
         if role or tag in _STYLING:
             return _restyle(style, element, tag, role, box)
-        if not runs and ("cap" in classes or "nitial" in classes) and is_initial(element):
+        is_named = "cap" in classes or "nitial" in classes
+        if not runs and (is_named or marked) and is_initial(element):
             self.initial = letter_of(element)
             return None
         mark = mark_of(element, classes) if marked else mark_of_classes(classes[:LONGEST_NAMES])

@@ -36,6 +36,7 @@ _APPEAL = re.compile(
 _FACT = re.compile(
     rf"(?i)(?:{AUTHOR_LABEL}|{'|'.join(TAG_LABELS)}|作者|date|published|categor\w+)\W*"
 )
+_TYPED = "section, [align=right], [style*=text-align][style*=right]"
 _LICENCE = "creativecommons.org/licenses/"
 # The letters of "Written by … on … in …", in a wordy language.
 _JOINTS = 30
@@ -129,10 +130,20 @@ class Ends:
             or self.place.prose[index] > PARAGRAPH
             or line.box.tag in _TEXT_TAGS
             or self.is_writers_h1(line)
+            or self.is_signature(line)
             or (line.box.parent is not None and line.box.parent.is_heading)
             or (not line.link_share and (line.box.tag, line.box.classes) in self.typed)
             or (phrases.is_whole_sentence(line.text) and line.size > 8 and not line.link_share)
         )
+
+    def is_signature(self, line: Line) -> bool:
+        """A notice's issuer or day, in a box that only the writer's editor can have made."""
+        core = self.place.core
+        if line.link_share or not core.holds(line.index) or core.holds(self.layout.headline):
+            return False
+        own = list(takewhile(lambda box: box is not core, line.box.lineage()))
+        is_unnamed = not any(box.classes or box.element.attr("id") for box in own)
+        return is_unnamed and any(box.element.matches(_TYPED) for box in own)
 
     def is_writers_h1(self, line: Line) -> bool:
         """Markdown's subheadings often are. One with the title's words is the headline again."""

@@ -54,7 +54,8 @@ _LABEL = wording(
     |link copied|\d+ min(?:ute)?s?\.? read|(?:(?:estimated )?read(?:ing)? time|lesezeit|lesedauer
     |temps de lecture|tiempo de lectura|tempo di lettura)\W+(?:ca\. )?\d+ min\w*|(?:text|font) size
     |teilen|partager|listen to (?:this|the) (?:article|story)
-    |compartir|condividi|分享到?\w{0,6}|打印\w{0,2}\W*(?:关闭\w{0,2})?|关闭\w{0,2}|返回\w{0,4}|收藏
+    |compartir|condividi|分享到?\w{0,6}|分享到[:：].*|打印\w{0,2}\W*(?:收藏\W*)?(?:关闭\w{0,2})?
+    |关闭\w{0,2}|返回\w{0,4}|收藏
     |点赞|纠错|正在加载\w?|字[号体]\W*[大中小\W]*|(?:点击)?(?:展开|阅读|查看)[全原]文|扫一扫\w{0,14}
     |end|第?\W*\d+\W*页|正文已结束.{0,30}|[请請]?[继繼][续續](?:往下)?[阅閱][读讀])\W*"""
 )
@@ -69,8 +70,9 @@ _COMMENTS = wording(
 
 # Who made the page or a picture, at the start of a line.
 _CREDIT = wording(
-    r"""\W{0,3}(?:(?:(?:本文|文章|稿件|信息|图片|资料|内容|数据)?[来來]源于?
-    |(?:[责責]任|值班|执行|本期|网站)?[编編][辑輯]|[责責][编編]|[审審][核校定]|[初复终一二三]审
+    r"""\W{0,3}(?:\w{0,2}纠错】 ?)?(?:\w{0,2}[编編][辑輯] \w{2,3}\W*$
+    |(?:(?:本文|文章|稿件|信息|图片|资料|内容|数据)?[来來]源于?
+    |(?:[责責]任|值班|执行|本期|网站|实习)?[编編][辑輯]|[责責][编編]|[审審][核校定]|[初复终一二三]审
     |校[对對]|[监監][制製]|主编|编审|签发|排版|统筹|策划|美编|制图|供[稿图]|撰稿|[摄攝]影|作者
     |原[标標][题題]|发布(?:时间|日期|[人者])|[浏阅][览读](?:次数|量)?|点击(?:次?数|量))\s*[:：/|丨｜]
     |(?:(?:featured? |lead |top |header )?(?:photos?|images?|pictures?|illustration|fotos?

@@ -29,18 +29,18 @@ TAG_LABELS = (
     *("标签", "標籤", "標签", "标籤", "关键词", "关键字", "關鍵詞", "關鍵字", "热词搜索"),
 )
 _COLON = r"[ \t]?[:：︰]"
+_HAN_COLON = r"(?:[ \t]?[:：︰】/／|｜丨]|(?=\t))"
 _LABEL = re.compile(
     rf"""(?![ \t])(?!(?<=[a-zA-Z])[a-zA-Z])  # passes quickly over most of a text
     (?:(?P<other>(?:图片|圖片|图|视频|数据|资料|資料|封面|题图)[来來]源{_COLON}
             |\b(?i:(?:image|data)\ source|(?:ph|f)otos?|pictures?|bild){_COLON}
             |\b(?i:(?:photo(?:graph)?|picture|image|illustration)s?\ by)\b)
         |(?P<source>(?:文章|信息|稿件|内容|新闻|消息|本文)?
-                (?:[来來]源[于於]?|稿源|出处|出處|来自|转自|出典|출처)(?:{_COLON}|(?=\t))
+                (?:[来來]源[于於]?|稿源|出处|出處|来自|转自|出典|출처){_HAN_COLON}
             |\b(?i:source|quelle|fuente|fonte|bron|źródło|zdroj|kaynak|sumber|nguồn|источник
                 |джерело|المصدر){_COLON})
         |(?P<editor>(?:责任|責任|值班|执行|网络|本文)?(?:编辑|編輯|责编|責編)(?:{_COLON}|(?=[\s/])))
-        |(?P<author>(?:本文|原文|文章)?(?:作\ ?者|撰稿人?|撰文|执笔|[记記]者|通讯员)
-                (?:{_COLON}|(?=\t))
+        |(?P<author>(?:本文|原文|文章)?(?:作\ ?者|撰稿人?|撰文|执笔|[记記]者|通讯员){_HAN_COLON}
             |^(?i:story|report(?:ing)?)(?=:\t){_COLON}
             |(?<!\w)(?:文字?|图文|文[/、]?图)(?:{_COLON}|\ ?[/／|｜丨](?!图))
             |\b(?i:(?:{AUTHOR_LABEL})(?:\ (?:&|and|und|et|y)\ \w+)?){_COLON})
@@ -51,7 +51,7 @@ _LABEL = re.compile(
     re.VERBOSE,
 )
 # Much quicker to look for than the labels themselves. The colon of a clock ends no label.
-_MAY_HOLD_LABEL = re.compile(r"[:：︰](?<!\d.)|[\u4e00-\u9fff] ?[\t/／|｜丨]|编辑|責編|責任編輯")
+_MAY_HOLD_LABEL = re.compile(r"[:：︰](?<!\d.)|[\u4e00-\u9fff] ?[\t/／|｜丨】]|编辑|責編|責任編輯")
 _BARE_LABEL = re.compile(
     rf"^(?:{AUTHOR_LABEL}|作者|story|reporting|about the authors?)(?=\t|$)"
     rf"|(?<=\t)(?:{OTHER_LABEL})(?=\t)|(?<=[\d日·•|]\t)(?:authors?|作者)(?=\t)",
