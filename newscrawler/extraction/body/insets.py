@@ -248,7 +248,7 @@ class _Judge:
             return False
         if not is_whole_sentence(last.text) or addresses_reader(last.text) or is_notice(last.text):
             return False
-        lines = self.lines[self.place.root.start : self.place.root.end][:100]
+        lines = self.lines[max(box.start - 50, self.place.root.start) : box.end + 50]
         return (
             echo(last.text, " ".join([x.text for x in lines if self.place.native[x.index]])) > 0.3
         )

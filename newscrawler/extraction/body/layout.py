@@ -397,8 +397,10 @@ def _is_sign(link: Element) -> bool:
 
 def _is_permalink(link: Element) -> bool:
     """A sign beside a heading, or a word that is named as one."""
-    text, parent = link.text, link.parent
-    is_added = len(text) < 12 and parent is not None and len(parent.text.strip()) > 2 * len(text)
+    text, sides = link.text, (link.previous_sibling, link.next_sibling)
+    is_added = len(text) < 12 and any(
+        it is not None and len(it.text.strip()) > len(text) for it in sides
+    )
     return bool(_PERMALINK.fullmatch(text)) or (is_added and link.matches(_NAMED_AS_SIGN))
 
 
