@@ -277,3 +277,9 @@ def test_a_title_is_as_it_is_drawn(shown, title):
 )
 def test_markup_that_changes_the_meaning(inset, html):
     assert html in around(inset).body_html
+
+
+def test_a_standfirst_that_is_set_as_an_aside():
+    lead = "The boat is back on the water, and the two banks of the town are one place once more."
+    html = page(f'<aside class="standfirst">{lead}</aside><div>{paragraphs(TEXT)}</div>')
+    assert read_article(html, URL).body.split("\n") == [lead, *TEXT]

@@ -444,10 +444,11 @@ def test_a_long_name_does_not_make_a_sentence_of_the_byline():
     assert when(story("written by Ann van der Reed on 2024-05-06")) == "2024-05-06"
 
 
-def test_an_update_at_the_storys_foot_and_not_at_the_sites():
+@pytest.mark.parametrize("label", ["Last updated on", "Amended"])
+def test_an_update_at_the_storys_foot_and_not_at_the_sites(label):
     html = f"""<article><h1>Ferry returns to the harbour</h1><time>6 May 2024</time>
         <div>{TEXT * 4}</div>{{}}</article>{{}}"""
-    foot = "<footer>Last updated on 8 May 2024</footer>"
+    foot = f"<footer>{label} 8 May 2024</footer>"
     assert read(html.format(foot, "")).updated_at == date(2024, 5, 8)
     assert read(html.format("", foot)).updated_at is None
 

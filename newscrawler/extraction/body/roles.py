@@ -143,7 +143,8 @@ def by_names(tag: str, classes: str) -> tuple[Role | None, int]:
     # Later classes, and numbers, tend to mark the first, last or nth of a kind.
     kind = hash((tag, each[0].rstrip("0123456789") if each and tag != "p" else ""))
     is_footnote = tag in ("aside", "footer") and "footnote" in classes
-    if is_footnote or (tag == "header" and role == "extra"):
+    is_lead = tag == "aside" and role == "lead" and "summary" not in classes
+    if is_footnote or is_lead or (tag == "header" and role == "extra"):
         return role, kind
     return role if role in _RANKED[:3] else _BY_TAG.get(tag, role), kind
 
