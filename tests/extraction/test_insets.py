@@ -67,6 +67,12 @@ def test_teasers_and_controls_of_the_same_shape(inset):
     assert between(inset) == []
 
 
+def test_the_titles_in_a_list_of_teasers_are_no_items():
+    teaser = '<li><a href="/2024/{0}/">Cranes come down on quay {0}</a></li><li>{1} {0}</li>'
+    kept = between(f"<ul>{''.join(teaser.format(n, SAID) for n in range(4))}</ul>")
+    assert not any("Cranes" in line for line in kept)
+
+
 def test_a_link_that_ends_a_list_is_a_pointer():
     items = f'<li>{SAID}</li><li>Open it.</li><li><a href="/a">{FIRMS[0]} wins the job</a>'
     assert between(f"<ul>{items}</ul>") == [SAID, "Open it."]

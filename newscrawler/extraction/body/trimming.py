@@ -160,9 +160,11 @@ class Trimmer:
         return is_led and len(items) == 2 and lists_things(above, [*items, line], self.url)
 
     def is_amid_items(self, line: Line) -> bool:
-        near = self.layout.lines[max(line.index - 1, 0) : line.index + 2]
+        """In a list of teasers, every other line is a link."""
+        near = self.layout.lines[max(line.index - 2, 0) : line.index + 3]
         items = [x for x in near if x.box.tag == "li" and x.box.parent is line.box.parent]
-        return sum(x.index not in self.dropped and x.link_share < 0.5 for x in items) == 2
+        told = {x.index for x in items if x.index not in self.dropped and x.link_share < 0.5}
+        return {line.index - 1, line.index + 1} <= told and len(told) == len(items) - 1
 
     def drop_other_stories(self, lines: list[Line]) -> None:
         """What stands above the headline, and below the next one or the heading of the comments."""
