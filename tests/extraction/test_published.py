@@ -217,11 +217,12 @@ def test_chinese_local_time_stamped_as_utc():
     assert when(page) == "2024-05-06T10:20:00+08:00"
 
 
-@pytest.mark.parametrize("shown", ["2024-05-06", "2024-05-06 10:20", "45天前"])
+@pytest.mark.parametrize("shown", ["2024-05-06", "2024-05-06 10:20", "2024-05-06 02:20", "45天前"])
 def test_a_chinese_blog_whose_list_and_posts_are_stamped_in_utc(shown):
     stamp = datetime(2024, 5, 6, 2, 20, tzinfo=UTC)
     page = story(f'<time datetime="2024-05-06T02:20:00.000Z">{shown}</time>', chinese=True)
     assert read(page, hint=Link(URL, None, stamp, shown)).published_at == stamp
+    assert read(page).published_at == stamp
 
 
 def test_a_domain_that_the_language_contradicts_gives_no_zone():

@@ -39,6 +39,7 @@ _WIDEST_OFFSET = timedelta(hours=14)
 _FAR_ZONES = [timezone(timedelta(hours=hours)) for hours in (-10, 13)]
 _TRUSTED = 5
 _MAY_FILL_IN = {"text", "labelled", "date", "list", "script"}
+_IN_HEAD = ("JSON-LD", "meta", "script")
 _MINUTE = timedelta(seconds=61)
 
 
@@ -115,7 +116,7 @@ def _best_supported(candidates: Times, clock: SiteClock) -> FoundTime | None:
     if not chosen.zoned:
         chosen = _zoned_spelling(chosen, timed)
     if chosen.zoned and not _offset(chosen):
-        chosen = _in_publishers_offset(chosen, [c.value for c in candidates], clock)
+        chosen = _in_publishers_offset(chosen, candidates, clock)
     return chosen
 
 
@@ -233,10 +234,11 @@ def _zoned_spelling(chosen: FoundTime, others: list[FoundTime]) -> FoundTime:
     return next(zoned, None) or max(same, key=lambda other: str(other.moment), default=chosen)
 
 
-def _in_publishers_offset(utc: FoundTime, others: list[FoundTime], clock: SiteClock) -> FoundTime:
+def _in_publishers_offset(utc: FoundTime, candidates: Times, clock: SiteClock) -> FoundTime:
     """UTC is the machine's zone. Where the page shows the publisher's own, move to that."""
     if not isinstance(moment := utc.moment, datetime):
         return utc
+    others = [candidate.value for candidate in candidates]
     gaps = [(other, gap) for other in others if (gap := _zone_gap(utc, other)) is not None]
     for other, gap in gaps:
         # With no gap, one clock is stamped with two zones, and UTC is the likelier slip.
@@ -245,9 +247,11 @@ def _in_publishers_offset(utc: FoundTime, others: list[FoundTime], clock: SiteCl
     for other, gap in gaps:
         if not other.zoned and gap and _offset(other) in (gap, None):
             return utc._replace(moment=moment.astimezone(timezone(gap)))
-    # East Asian sites show local time, and often stamp that same clock as UTC.
+    # East Asian sites show local time, and their templates often add a Z to it for search engines.
+    # A blog that keeps UTC stamps its dateline or its list so too.
     shows_same_clock = any(not other.zoned and not gap for other, gap in gaps)
-    if shows_same_clock and (clock.locale or "")[:2] in ("zh", "ja", "ko"):
+    is_kept = any(c.value.zoned and not c.origin.startswith(_IN_HEAD) for c in candidates)
+    if shows_same_clock and not is_kept and (clock.locale or "")[:2] in ("zh", "ja", "ko"):
         return utc._replace(moment=in_zone(moment.replace(tzinfo=None), clock.zone))
     local = in_zone(moment, clock.zone)
     if local.date() != moment.date() and any(other.moment == local.date() for other in others):
