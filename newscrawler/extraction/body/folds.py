@@ -61,11 +61,12 @@ def heads_answer(element: Element) -> bool:
 
 def is_question(control: Element) -> bool:
     """For a button: whether it heads a part of the text, as an accordion's do."""
-    parent = control.parent
+    parent, text = control.parent, control.text.strip()
+    if not text:
+        return False
     if isinstance(parent, Element) and (parent.tag in HEADINGS or parent.tag in ("dt", "summary")):
-        alone = control.matches(":only-of-type")
-        return alone and len(parent.text.strip()) == len(control.text.strip())
+        return control.matches(":only-of-type") and len(parent.text.strip()) == len(text)
     if heads_answer(control) or control.closest(_FOLDS):
         return True
-    asks = control.text.rstrip().endswith(("?", "？")) and not control.matches(_OF_A_FIELD)
+    asks = text.endswith(("?", "？")) and not control.matches(_OF_A_FIELD)
     return asks or control.matches(_OVER_TEXT)

@@ -42,6 +42,8 @@ _CONDITIONS: dict[Way, str] = {
     # Its children may be set readable again.
     "legibility": ":not(:has(*))",
 }
+# No site hides these as such, and they are on every page.
+_EMPHASIS = ("strong", "em", "b")
 _MOST_NAMES = 40
 _MOST_KINDS = 300
 _MOST_MENTIONS = 10_000
@@ -89,14 +91,15 @@ class Sheets:
         names = [f".{name}" for name in classes.split()[:5]] if classes else []
         if name := element.attr("id"):
             names.append(f"#{name}")
-        if not (names or element.tag in self._hidden_tags):
+        by_tag = () if names or element.tag in _EMPHASIS else self._hidden_tags.get(element.tag, ())
+        if not (names or by_tag):
             return False
         is_fold = is_named_as_fold(classes[:LONGEST_NAMES])
         if is_fold or _is_furniture(among) or not _is_scrap(element):
             return False
         if names:
             self._asked.add(among)
-        for rule in chain(self._hidden_tags.get(element.tag, ()), *map(self._rules_for, names)):
+        for rule in chain(by_tag, *map(self._rules_for, names)):
             selector = rule.selector + _CONDITIONS[rule.way]
             if element.matches(selector) and self._lasts(rule, element):
                 if rule.is_linked:

@@ -1,7 +1,7 @@
 """The title: the visible headline that best agrees with the titles that the page declares."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
@@ -114,7 +114,7 @@ def _weigh(
     # Twitter's title is often a variant that only a teaser repeats.
     titles = {t.value.text: t.value for t in declared if t.origin != "meta twitter:title"}.values()
     rated = [
-        (max([title.agreement(text) for title in titles], default=0.0), node, text)
+        (_agreement(titles, text), node, text)
         for node, text in shown
         if letters(text) and not is_boilerplate(text, site) and not _BREADCRUMB.search(text)
     ]
@@ -144,6 +144,15 @@ def _weigh(
                 to_beat = max(to_beat, weight)
                 title = Title(_trimmed(node, text, declared, site), node)
                 yield Candidate(title, f"{element.tag} element", weight)
+
+
+def _agreement(titles: Iterable[DeclaredTitle], text: str) -> float:
+    """With the nearest of the titles. Most pages' first one agrees in full, and ends the search."""
+    most = 0.0
+    for title in titles:
+        if (most := max(most, title.agreement(text))) == 1:
+            break
+    return most
 
 
 def _is_top(page: Page, element: Element, agreement: float) -> bool:
