@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from newscrawler.core.page_addresses import Address, address_of
+from newscrawler.core.page_addresses import Address, UrlType, address_of
 from newscrawler.core.paging.fields import is_plain_page_field
 from newscrawler.core.paging.labels import Role, continues_story, number_in
 from newscrawler.core.paging.numbering import is_first_page_of, numbering_of, step
@@ -24,6 +24,7 @@ _WRITTEN_LINK = re.compile(
 )
 # One that writes a pager stands where the pager is to be.
 _SCRIPTS = "body script:not([src], [type*=json])"
+_PROGRAM = re.compile(r"\.(?!s?html?$)\w+$")
 _STATIC_FILE = re.compile(r"\.s?html?(?:[?#]|$)")
 
 
@@ -48,18 +49,19 @@ def next_story_page(page: Page, layout: Layout, body: Body, *, continued: bool) 
 
 
 def _pages_ahead(here: Address, there: Address) -> int | None:
-    """None unless the two differ in nothing but a page number."""
+    """None unless the two differ in a page number, and in nothing that names another story."""
     numbering = numbering_of(there)
     if not numbering or numbering.number > 999 or there.host != here.host:
         return None
     if field := numbering.field:
         is_plain = is_plain_page_field(field) or field.lower() == "start"
         changed = {*here.query.split("&")} ^ {*there.query.split("&")}
-        is_alike = all(it.partition("=")[0] in (field, "") for it in changed)
+        passing = _fields(here) if _is_named_by_path(here) else ()
+        is_alike = all(it.partition("=")[0] in (field, "", *passing) for it in changed)
         if not (is_plain and is_alike and here.path.rstrip("/") == there.path.rstrip("/")):
             return None
         is_first = f"&{field}=" not in f"&{here.query}"
-    elif here.query == there.query:
+    elif here.query == there.query or _is_named_by_path(here):
         is_first = is_first_page_of(there, here)
     else:
         return None
@@ -67,6 +69,16 @@ def _pages_ahead(here: Address, there: Address) -> int | None:
         return step(here, there)
     # Sites count from 0 or from 1, so the second page is 1 or 2.
     return 1 if numbering.number == 1 else numbering.number - 1
+
+
+def _is_named_by_path(address: Address) -> bool:
+    """Then its query may be a session's token, or tell where the reader came from."""
+    bare = address_of(address.url.partition("?")[0])
+    return bare.url_type is UrlType.STORY and not _PROGRAM.search(bare.path)
+
+
+def _fields(address: Address) -> list[str]:
+    return [pair.partition("=")[0] for pair in address.query.split("&")]
 
 
 def _is_next_file(here: Address, there: Address) -> bool:

@@ -148,7 +148,9 @@ def continuation_refusal(
     dated = facts.is_dated
     if reason := wall(page, layout, body, dated=dated):
         return reason
-    if not body.lines:
+    # What stands over the headline of an empty page is its breadcrumb.
+    is_over = layout.headline is not None and all(x.index < layout.headline for x in body.lines)
+    if not body.lines or (is_over and body.place and body.size < 2 * PARAGRAPH):
         return None if body.pictures else NO_TEXT
     # A story may itself be a list, and so may a feed's text, which has no page around it.
     is_unclaimed = not (dated or claims.story or facts.headline) and page.document.find("title")

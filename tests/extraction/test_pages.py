@@ -131,3 +131,26 @@ def test_a_repeated_page_is_dropped():
 def test_a_line_may_recur_within_the_story():
     pages = [part("One.", "Yes.", "Two."), part("Three.", "Yes.", "Four.")]
     assert join_pages(pages).body.count("Yes.") == 2
+
+
+@pytest.mark.parametrize(
+    ("path", "link", "is_next"),
+    [
+        ("/a/701002.html?from=list", "/a/701002_2.html", True),
+        ("/a/701002.html", "/a/701002_2.html?vid=8f3a", True),
+        ("/a/701002.html?vid=77b1", "/a/701002.html?page=2&vid=8f3a", True),
+        ("/a/701002.html", "/a/701002.html?page=2&tab=comments", False),
+        ("/a/701002.php?id=7", "/a/701002.php?id=8&page=2", False),
+        ("/show.html?id=7", "/show_2.html?id=8", False),
+    ],
+)
+def test_a_query_that_differs_where_the_path_names_the_story(path, link, is_next):
+    assert onward(path, f'<b>1</b> <a href="{link}">2</a>') == (link if is_next else None)
+
+
+def test_an_empty_later_page_is_not_its_breadcrumb():
+    html = """<title>城东客运站迁至新址</title>
+        <div class="crumb">当前位置：<a href="/">首页</a> &gt; <a href="/xw/">政务要闻</a></div>
+        <h1>城东客运站迁至新址</h1><div class="TRS_Editor"></div>"""
+    with pytest.raises(NotAnArticle):
+        read_continuation(html, f"{SITE}/a/701002_2.html")

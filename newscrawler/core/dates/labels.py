@@ -3,8 +3,8 @@
 import re
 
 UPDATED = re.compile(
-    r"updat|modifi|revis|edited|amended|corrected|aktuali|geändert|\bstand\b|mise? à jour"
-    r"|\bmàj|actuali[zst]|atualiz|aggiorna|bijgewerkt|gewijzigd|uppdater|oppdater|opdater|päivitetty|frissít"
+    r"updat|modifi|revis|edited|aktuali|geändert|\bstand\b|mise? à jour|\bmàj|actuali[zst]"
+    r"|atualiz|aggiorna|bijgewerkt|gewijzigd|uppdater|oppdater|opdater|päivitetty|frissít"
     r"|güncelle|diperbarui|cập nhật|обновл|оновл|ενημέρωσ|تحديث|עודכן|अपडेट"
     r"|به?[ \u200c]?روز[ \u200c]?رسان"
     r"|更新|修改|修订|수정|업데이트",
