@@ -11,7 +11,8 @@ from newscrawler.core.wordlists import wording, words
 _DECORATION = wording(
     r"""(?<![a-z])(?:(?:site|head|top|foot|web|wx|share|og)?logos?|(?:fav|app|touch|ms)-?icon
     |gravatar|sprites?|spacer|placeholder|fallback|lazy-?load|no[-_]?(?:pic|image|img|photo|preview|thumb)
-    |qr[-_]?code|erweima|ewm|guanggao|gongan[a-z]*|beian|jiucuo|headshot|defaultpic)(?![a-z])
+    |qr[-_]?code|erweima|ewm|guanggao|(?:gongan(?:biao)?|beian|jiucuo)(?=\d*\.)
+    |headshot|defaultpic)(?![a-z])
     |^(?:icon?|btn|ads?|advert|arrow|avatar|bullet(?=[-_\d]*\.)|qr)(?:[-_.]|\d{1,3}[-_.])
     |(?:[-_]icon|^(?:new|hot|top|more|li|jt)[-_]?\d?)\.(?:png|gif)|^1(?:x1|px)\.
     |二[维維]码|头像|广告"""

@@ -22,7 +22,6 @@ _SPOILING_VALUE = re.compile(
     r"|\s*(?:inset|scale|rgba)\(|\s*0/0|\s*(?:#\w+|white)\s*;\s*background)"
 )
 _HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "undis"})
-_HIDDEN_WHEN_WIDE = re.compile(r"(?<!\S)(?:(?:sm|md|lg):hidden|d-(?:sm|md|lg)-none)(?!\S)")
 _SHOWN_ON_HOVER = re.compile(r"hover:(?:visible|opacity-100)")
 _SHOWN_AGAIN = re.compile(r"(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table)")
 _FOR_SCREEN_READERS = re.compile(
@@ -53,13 +52,11 @@ def spoils_text(style: str) -> bool:
 
 
 def is_hidden_by_class(classes: str) -> bool:
-    """By the names that CSS frameworks use. What counts is whether a wide screen shows it."""
+    """By the names that CSS frameworks use. What a wide screen shows again is not hidden."""
     if not _HINT.search(classes.lower()):
         return False
     names = classes.split()
     if not _HIDING_CLASSES.isdisjoint(names) and not _SHOWN_AGAIN.search(classes):
-        return True
-    if _HIDDEN_WHEN_WIDE.search(classes) and not _SHOWN_AGAIN.search(classes):
         return True
     if ("invisible" in names or "opacity-0" in names) and _SHOWN_ON_HOVER.search(classes):
         return True

@@ -133,7 +133,7 @@ PAID_LABEL = phrases(r"""
     sponsor(?:ed)?(?: \w+)?|promoted(?: content| stories)?|advertorial|[赞贊]助|推[广廣]
     (?:paid|partner|paid partner|branded|advertiser) (?:post|content|stories)|from our sponsors
     (?:sponsored|presented|paid for|paid content|advertiser content) (?:by|from).*
-    in (?:paid )?partnership with.*|на правах рекламы
+    in paid partnership with.*|на правах рекламы
     (?:conte\w+ )?(?:patrocinado|sponsorisé|sponsorizzato)|gesponsert
 """)
 # These also head an empty advert slot inside the row of a real story.

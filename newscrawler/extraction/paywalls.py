@@ -13,24 +13,22 @@ from newscrawler.extraction.body import Body
 from newscrawler.extraction.body.blocks import Box, Line
 from newscrawler.extraction.body.measures import echo
 from newscrawler.extraction.offers import (
-    LETTERS,
+    PREVIEW,
     PRICE,
     READ_ON,
     SIGN_IN,
     SUBSCRIPTION,
     TO_READ,
+    bars_the_rest,
     has_control,
-    has_priced_control,
     has_terms,
-    lets_in,
     sells,
 )
 from newscrawler.extraction.page import Page
 
 PAYWALL = "a paywall"
-# The most text that sites give away, and the most that is surely no whole story if it is not free.
+# The most text that sites give away.
 _LONGEST_PREVIEW = 3500
-_PREVIEW = 700
 _LONGEST_OFFER = 1500
 _BLOCKS_AFTER = 6
 
@@ -45,42 +43,35 @@ def without_offer(page: Page, body: Body, title: str | None) -> tuple[Body, bool
     """The story's own text, and whether a paywall has cut it short."""
     if not body.lines or (size := body.size) > _LONGEST_PREVIEW + _LONGEST_OFFER:
         return body, False
-    start = _offer_start(body, title or "")
-    if start is None and size < _PREVIEW and _is_only_offer(body, title or ""):
+    start = _box_that_bars(body, title or "") or _offer_start(body, title or "")
+    if start is None and size < PREVIEW and _is_only_offer(body, title or ""):
         start = 0
     if start is not None:
         return replace(body, lines=body.lines[:start]), True
-    body = _without_sales_box(body, title or "")
-    if (size := body.size) > _LONGEST_PREVIEW:
+    if size > _LONGEST_PREVIEW:
         return body, False
-    trails_off = _trails_off(body.lines[-1])
+    trails_off = body.lines[-1].text.rstrip("])").endswith(("…", "..."))
     declared = str(page.article_node.get("isAccessibleForFree")).lower() == "false" or (
         page.meta("article:content_tier") == "locked"
     )
-    if declared and (trails_off or size < _PREVIEW):
+    if declared and (trails_off or size < PREVIEW):
         return body, True
-    likely = declared or trails_off or size < 2 * _PREVIEW
+    likely = declared or trails_off or size < 2 * PREVIEW
     after = islice(_blocks_after(body), _BLOCKS_AFTER)
     return body, any(_is_gate(block, likely=likely, is_cut=trails_off) for block in after)
 
 
-def _without_sales_box(body: Body, title: str) -> Body:
-    """It is the site's, whether or not the story goes on behind it."""
-    first, last = body.lines[0], body.lines[-1]
-    for box in (it for it in last.box.lineage() if it.start > first.index):
-        if box is last.box or box.end - box.start < 2:
-            continue
-        inside = [line for line in body.lines if box.holds(line.index)]
-        text = " ".join(line.text for line in inside).lower()
-        if len(text) > _PREVIEW or echo(title, text) > 0.15 or is_reported(text):
+def _box_that_bars(body: Body, title: str) -> int | None:
+    """Where a last box begins that says whom the story is for, whatever else it says."""
+    lines = body.lines
+    for box in islice(lines[-1].box.lineage(), 1, 4):
+        start = sum(line.index < box.start for line in lines)
+        text = " ".join(line.text for line in lines[start:])
+        if not start or len(text) > PREVIEW or echo(title, text) > 0.15 or is_reported(text):
             break
-        if has_terms(box.element) or (re.search(READ_ON, text) and has_control(box.element)):
-            return replace(body, lines=body.lines[: -len(inside)])
-    return body
-
-
-def _trails_off(line: Line) -> bool:
-    return line.text.rstrip("])").endswith(("…", "..."))
+        if bars_the_rest(box.element):
+            return start
+    return None
 
 
 def _offer_start(body: Body, title: str) -> int | None:
@@ -106,8 +97,7 @@ def _offer_start(body: Body, title: str) -> int | None:
     named = _gate_around(lines[start]) is not None
     told = bool(re.search(READ_ON, text))
     if start:
-        is_cut = told or (_trails_off(lines[start - 1]) and not LETTERS.search(text))
-        return start if is_cut or (named and PRICE.search(text)) else None
+        return start if told or (named and PRICE.search(text)) else None
     if echo(title, text) > 0.15 and not (told and SUBSCRIPTION.search(title.lower())):
         return None
     is_sold = body.place is not None and sells(body.place.root.element)
@@ -131,8 +121,7 @@ def _is_only_offer(body: Body, title: str) -> bool:
         return False
     box = body.place.root.element
     is_asked = bool(re.search(READ_ON, text)) or (TO_READ.search(text) and len(body.lines) < 4)
-    is_prompt = has_priced_control(box) or (is_asked and has_control(box))
-    return has_terms(box) or bool(title and is_prompt)
+    return has_terms(box) or bars_the_rest(box) or bool(title and is_asked and has_control(box))
 
 
 def _is_offer(line: Line) -> bool:
@@ -171,12 +160,11 @@ def _is_gate(block: Element, *, likely: bool, is_cut: bool) -> bool:
     if not (named or likely):
         return False
     text = " ".join(islice(block.stripped_strings, 20))[:600].lower()
-    offers = SUBSCRIPTION.search(text) or SIGN_IN.search(text)
-    if not (offers or (sells(block) if named else has_terms(block))) or is_hidden(block):
+    is_barred = bars_the_rest(block) or (is_cut and PRICE.search(text) and has_terms(block))
+    offers = SUBSCRIPTION.search(text) or SIGN_IN.search(text) or (named and sells(block))
+    if not (is_barred or offers) or is_hidden(block):
         return False
     # A teaser's "read on" is a link to another story.
     teasers = len(block.select("article, li:has(a), img")) >= 3
-    told = bool(re.search(READ_ON, text)) and (named or not teasers)
-    is_barred = is_cut or (PRICE.search(text) and lets_in(block))
-    is_for_sale = bool(is_barred) and not (teasers or LETTERS.search(text)) and sells(block)
-    return told or (named and likely) or is_for_sale
+    told = bool(is_barred or re.search(READ_ON, text)) and (named or not teasers)
+    return told or (named and likely)

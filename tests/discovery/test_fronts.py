@@ -34,7 +34,7 @@ def test_pictures_with_short_captions_count():
         '<li><a href="/sponsored/9000{n}.html">{title}</a> 2024-03-05',
         '<li><a href="{url}">{title}</a> <small>Paid content</small>',
         '<li><a href="{url}">{title}</a> <small>Presented by Sofa World</small>',
-        '<li><a href="{url}">{title}</a> <small>In partnership with Sofa World</small>',
+        '<li><a href="{url}">{title}</a> <small>In paid partnership with Sofa World</small>',
         '<li><a href="{url}">{title}</a> <small>Contenido patrocinado</small>',
         '<li>Ned on <a href="{url}#comment-12">{title}</a>',
         '<li><a href="/events/summit-of-the-year{n}/">Summit of the Year {n}</a> 2024-03-05',

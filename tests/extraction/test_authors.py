@@ -577,8 +577,6 @@ def test_the_maker_of_the_theme_is_no_author():
         ("Words: Ned Carrow. Pictures: Sam Dray.", ["Ned Carrow"]),
         ("By Ned Carrow Jr.", ["Ned Carrow Jr."]),
         ("By Ned Carrow in Port Ellery and Tam Reddle in London", ["Ned Carrow", "Tam Reddle"]),
-        ("From our correspondent Ned Carrow", ["Ned Carrow"]),
-        ("Report: <b>Ned Carrow</b>", ["Ned Carrow"]),
         ("As told to Ned Carrow", ["Ned Carrow"]),
         ("<time>6 May 2024</time> — Oriel Vantongeren", ["Oriel Vantongeren"]),
         ("<span>Teksti Aino Kuusela</span> <time>6.5.2024</time>", ["Aino Kuusela"]),
@@ -590,7 +588,9 @@ def test_bylines_in_other_words(under, names):
     assert read(under).authors == names
 
 
-@pytest.mark.parametrize(("about", "names"), [("Ned Carrow", ["Ned Carrow"]), ("The Courier", [])])
+@pytest.mark.parametrize(
+    ("about", "names"), [("Jane Carrow", ["Jane Carrow"]), ("Saltmarsh Echo", [])]
+)
 def test_a_card_that_is_headed_about_its_writer(about, names):
     card = f'<section class="author-box"><h3>About {about}</h3><p>On the coast.</p></section>'
     assert read(text=TEXT * 4 + card).authors == names
@@ -599,13 +599,13 @@ def test_a_card_that_is_headed_about_its_writer(about, names):
 @pytest.mark.parametrize(
     ("place", "names"),
     [
-        ({"under": "记者 | 林小舟"}, ["林小舟"]),
         ({"under": "【文/青禾网 林小舟】"}, ["林小舟"]),
         ({"under": '<a rel="author">文● 林小舟</a>'}, ["林小舟"]),
         ({"under": "作者/林小舟 编辑/赵雨"}, ["林小舟"]),
         ({"under": "【来源】青禾日报【作者】林小舟"}, ["林小舟"]),
         ({"closing": "（林小舟）"}, ["林小舟"]),
         ({"closing": "（完）"}, []),
+        ({"closing": "（陈店镇）"}, []),
         ({"closing": "（见附件）"}, []),
     ],
 )

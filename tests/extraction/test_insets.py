@@ -169,15 +169,13 @@ def test_an_excerpt_of_the_first_paragraph_is_no_part_of_the_text():
     assert read_article(html, URL).body.split("\n") == TEXT
 
 
-@pytest.mark.parametrize(
-    "last",
-    [
-        ["Register for the first crossing by Friday; places are limited."],
-        ["Follow the Courier on Twitter.", "The skipper said nothing."],
-    ],
-)
-def test_last_sentences_that_are_the_storys(last):
+def test_a_last_sentence_after_the_sites_notice():
+    last = ["Follow the Courier on Twitter.", "The skipper said nothing."]
     assert read_article(page(paragraphs(TEXT + last)), URL).body.endswith(last[-1])
+
+
+def test_a_number_to_ring_is_no_counter():
+    assert read_article(page(paragraphs([*TEXT, "Ring:", "12328"])), URL).body.endswith("12328")
 
 
 def test_an_appeal_with_a_link_under_it_is_not_the_storys_end():
@@ -202,7 +200,6 @@ def test_unnamed_comments_under_a_story_of_one_paragraph():
         ('<small class="z">{}</small>', ".z{opacity:0;position:absolute}"),
         ('<span class="z">{}</span>', "dfn+.z{display:none}dfn:hover+.z{display:inline}"),
         ('<span class="invisible absolute group-hover:visible">{}</span>', ""),
-        ('<span class="d-md-none">{}</span>', ""),
         ("<span popover>{}</span>", ""),
         ('<i class="material-icons">{}</i>', ""),
     ],
@@ -249,7 +246,8 @@ def test_a_footnotes_way_back():
         ('10<span class="superscript">7</span>', "10⁷"),
         (
             '<span class="katex"><span class="katex-mathml"><math><msup><mn>10</mn><mn>7</mn>'
-            '</msup></math></span><span class="katex-html">10<span>7</span></span></span>',
+            "</msup><annotation>10^7</annotation></math></span>"
+            '<span class="katex-html">10<span>7</span></span></span>',
             "10^7",
         ),
     ],

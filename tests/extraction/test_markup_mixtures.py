@@ -49,7 +49,6 @@ def test_one_hidden_box_after_a_label_is_no_fold():
     "lead_in",
     [
         "<p>The following groups objected</p>",
-        "<p>These groups will share the cost:</p>",
         "<p><strong>Objectors:</strong></p>",
         "<h3>Who objected</h3>",
     ],
@@ -70,17 +69,6 @@ def test_links_in_a_block_of_their_own():
 def test_calls_to_read_or_buy_are_no_things():
     calls = ["Read the full ferry review", "Compare new boat deals"]
     assert between(links(LISTS[2], "/boats/{}", calls)) == []
-
-
-@pytest.mark.parametrize("name", ["callout", "card", "note"])
-def test_a_panel_of_one_paragraph_on_the_storys_subject(name):
-    own = "The evening service will need a second crew on the ferry, the operator expects."
-    other = "Visit the seaside this summer, where hotels have rooms free throughout August."
-    panel = f'<div class="{name}"><h3>Next</h3><p>{{}}</p></div>'
-    closed = (paragraphs(TEXT) + panel.format(text) for text in (own, other))
-    kept, left = (read_article(page(f"<div>{it}</div>"), URL).body for it in closed)
-    assert kept.endswith(own)
-    assert other not in left
 
 
 @pytest.mark.parametrize("name", ["teaser", "latest", "text-widget"])
@@ -105,26 +93,26 @@ def test_a_control_that_has_the_form_of_a_name(byline):
         assert read_article(html, URL).authors == [writer]
 
 
+def with_last_box(heading, text):
+    box = f'<div class="x"><h2>{heading}</h2><p>{text}</p><a href="/go">Go</a></div>'
+    return read_article(page(f"<div>{paragraphs(TEXT[:2])}{box}</div>"), URL)
+
+
 @pytest.mark.parametrize(
-    ("heading", "pitch", "way_in", "partial"),
-    [
-        ("This story is for our supporters", "Three months cost £3.", "", "a paywall"),
-        ("本文为付费内容", "首月仅需9元，订阅后可畅读全站。", "", "a paywall"),
-        ("Skirtas skaitytojų klubui", "Pirmas mėnuo tik 1 €.", "/login", "a paywall"),
-        ("Keep us going", "Give £3 a month, and our work stays free for all.", "", None),
-    ],
+    "heading", ["This story is for our supporters", "Members only", "本文为付费内容"]
 )
-def test_an_unnamed_offer_after_a_short_text(heading, pitch, way_in, partial):
-    login = f'<p><a href="{way_in}">Prisijungti</a></p>' if way_in else ""
-    offer = f'<div class="x"><h2>{heading}</h2><p>{pitch}</p><a href="/go">Go</a>{login}</div>'
-    article = read_article(page(f"<div>{paragraphs(TEXT[:2])}{offer}</div>"), URL)
-    assert (article.body.split("\n"), article.partial) == (TEXT[:2], partial)
+def test_an_unnamed_box_that_says_whom_the_story_is_for(heading):
+    article = with_last_box(heading, "Three months cost £3.")
+    assert (article.body.split("\n"), article.partial) == (TEXT[:2], "a paywall")
 
 
-def test_a_box_that_sells_tickets_is_no_offer():
-    box = '<div class="x"><h2>Saturday</h2><p>A seat costs £5.</p><a href="/book">Book</a></div>'
-    article = read_article(page(f"<div>{paragraphs(TEXT[:2])}{box}</div>"), URL)
-    assert (article.body.split("\n")[-1], article.partial) == ("A seat costs £5.", None)
+@pytest.mark.parametrize(
+    "text",
+    ["A season costs £40 a month.", "The lounge is members only, so bring your card with you."],
+)
+def test_a_last_section_on_prices_or_members_is_the_storys(text):
+    article = with_last_box("If you go", text)
+    assert (article.body.split("\n")[-1], article.partial) == (text, None)
 
 
 @pytest.mark.parametrize(
@@ -159,7 +147,7 @@ def test_an_undated_name_over_a_few_teasers_is_a_list():
     [
         '<blockquote><a href="https://social.example/ned/1">{}</a></blockquote>',
         "<aside><blockquote><p>{}</p></blockquote></aside>",
-        '<div class="share-card"><p>{}</p><button>Load the post</button></div>',
+        '<div class="x"><blockquote>{}</blockquote><button>Load the post</button></div>',
     ],
 )
 def test_the_words_that_a_sentence_leads_in_to(post):

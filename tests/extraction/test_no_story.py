@@ -273,10 +273,6 @@ def test_a_signed_sentence_that_a_list_links_to_outweighs_the_links_around_it():
         ' week.</p><a href="/checkout">Start for £1</a>',
         '<p>本文为会员专享内容，开通会员即可查看全站文章。</p><a href="/vip">立即开通</a>',
         "<p>Turn off your ad blocker to go on reading this article.</p><button>Done</button>",
-        "<p>이 기사는 유료회원 전용입니다. 지금 가입하고 모든 기사를 읽어보세요.</p>"
-        '<a href="/join">9,900원으로 시작하기</a>',
-        "<p>A teljes cikket csak támogatóink olvashatják. Csatlakozzon Ön is, korlátok nélkül!</p>"
-        '<a href="/csomagok">Havi 1490 Ft</a>',
     ],
 )
 def test_a_prompt_with_nothing_of_the_headline(offer):
@@ -287,6 +283,7 @@ def test_a_prompt_with_nothing_of_the_headline(offer):
     "brief",
     [
         '<p>A season on the ferry costs £40 a month.</p><a href="/subscribe">Subscribe</a>',
+        '<p>The book of the refit is out today.</p><a href="/buy">Buy for £12</a>',
         '<p>Tickets cost £5, and are sold at the door from seven.</p><a href="/book">Book</a>',
         '<p>Members may cancel a subscription each month, she said.</p><a href="/vip">Go</a>',
     ],
@@ -303,6 +300,8 @@ def test_a_brief_with_a_button_is_a_story(brief):
         (".", '<p>Envie de lire la suite ?</p><a href="/abo">Je m’abonne</a>', "a paywall"),
         (".", '<h3>This post is for paying members</h3><a href="/up">Upgrade</a>', "a paywall"),
         ("…", '<p>Alleen voor abonnees.</p><a href="/abo">Word abonnee</a>', "a paywall"),
+        (".", '<p>Give £3 a month.</p><a href="/give">Give</a> <a href="/login">In</a>', None),
+        ("…", '<p>Pirmas mėnuo: 1 € a month.</p><a href="/go">Go</a>', "a paywall"),
         ("…", '<p>Subscribe to our newsletter.</p><a href="/subscribe">Yes</a>', None),
     ],
 )

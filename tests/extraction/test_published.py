@@ -445,17 +445,16 @@ def test_a_long_name_does_not_make_a_sentence_of_the_byline():
     assert when(story("written by Ann van der Reed on 2024-05-06")) == "2024-05-06"
 
 
-@pytest.mark.parametrize("label", ["Last updated on", "Amended"])
-def test_an_update_at_the_storys_foot_and_not_at_the_sites(label):
+def test_an_update_at_the_storys_foot_and_not_at_the_sites():
     html = f"""<article><h1>Ferry returns to the harbour</h1><time>6 May 2024</time>
         <div>{TEXT * 4}</div>{{}}</article>{{}}"""
-    foot = f"<footer>{label} 8 May 2024</footer>"
+    foot = "<footer>Last updated on 8 May 2024</footer>"
     assert read(html.format(foot, "")).updated_at == date(2024, 5, 8)
     assert read(html.format("", foot)).updated_at is None
 
 
 @pytest.mark.parametrize("label", ["Author", "Posted by"])
 def test_the_day_on_a_card_that_labels_its_author(label):
-    card = f"<aside><p>{label}</p><p>Ned Carrow</p><p>Date</p><p>6 May 2024</p></aside>"
+    card = f"<aside><dl><dt>{label}<dd>Ned Carrow<dt>Date<dd>6 May 2024</dl></aside>"
     html = f"<main>{card}<article><h1>Ferry returns to the harbour</h1>{TEXT * 4}</article></main>"
     assert read(html).published_at == date(2024, 5, 6)

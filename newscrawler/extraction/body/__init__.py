@@ -93,10 +93,11 @@ def _with_media(page: Page, layout: Layout, body: Body, title: str, summary: str
     summary = tidy(described) if isinstance(described, str) else summary
     said = captions(layout, title)
     text = " ".join(line.text for line in lines)
-    if (plays or said) and lines and max(echo(title, text), echo(summary, text)) < 0.15:
+    is_menu = bool(said) and all(line.link_share for line in lines)
+    if (plays or is_menu) and lines and max(echo(title, text), echo(summary, text)) < 0.15:
         # What stands around a player or a picture has nothing to do with what it shows.
         is_prose = any(is_whole_sentence(line.text) for line in lines)
-        if not is_prose or (plays and (said or echo(title, summary) > 0.15)):
+        if said or echo(title, summary) > 0.15 or not is_prose:
             lines = []
     if lines:
         is_caption = all(line.box.role == "caption" for line in lines)

@@ -13,15 +13,13 @@ from newscrawler.extraction.body.measures import (
     leaves_site,
 )
 from newscrawler.extraction.body.phrases import (
-    addresses_reader,
     ends_sentence,
     invites_reading,
-    is_notice,
     is_whole_sentence,
 )
 
 POST = "blockquote:is([class*=tweet], [class*=embed], [class*=media], [class*=post], [cite])"
-_NO_QUOTATION = "input, figcaption, :is(h2, h3, h4) a, a :is(h2, h3, h4)"
+_QUOTATION = ":has(> blockquote):not(:has(input, h2, h3, h4))"
 _MOST_ITEMS = 20
 
 
@@ -35,11 +33,7 @@ def is_introduced(box: Box, layout: Layout, place: Place) -> bool:
 def is_quoted(box: Box, layout: Layout, place: Place) -> bool:
     """Whether it holds the words that the sentence before it leads in to, as "She wrote:" does."""
     above = layout.lines[max(box.start - 1, 0)]
-    if not (place.native[above.index] and introduces(above)) or box.end - box.start > _MOST_ITEMS:
-        return False
-    said = [it for it in layout.lines[box.start : box.end] if place.prose[it.index] > PARAGRAPH]
-    is_sites = any(is_notice(it.text) or addresses_reader(it.text) for it in said)
-    return bool(said) and not is_sites and box.element.select_one(_NO_QUOTATION) is None
+    return place.native[above.index] and introduces(above) and box.element.matches(_QUOTATION)
 
 
 def is_cited(box: Box, layout: Layout, place: Place, url: str, *, goes_on: bool) -> bool:
@@ -67,7 +61,8 @@ def is_cited(box: Box, layout: Layout, place: Place, url: str, *, goes_on: bool)
     is_headed = above.box.is_heading and above.box.parent is box.parent is place.core
     if is_headed and _are_references(items, url):
         return True
-    if (is_headed or is_text) and lists_things(above, items, url):
+    is_led = is_headed or (is_text and (goes_on or above.text.endswith(":")))
+    if is_led and lists_things(above, items, url):
         return True
     return goes_on and _are_names(above, items, url, is_text=is_text)
 
@@ -109,7 +104,7 @@ def has_columns(table: Box) -> bool:
     """A table of data, unlike one that sets links to other stories in rows."""
     element = table.element
     if element.attr("role") == "table":
-        return True
+        return element.select_one("[role=columnheader]") is not None
     rows = len(element.find_all("tr", limit=200))
     cells = element.find_all(["td", "th"], limit=3 * rows)
     if rows < 2 or len(cells) < 2 * rows or element.select_one("table"):

@@ -10,7 +10,7 @@ from newscrawler.extraction.body.roles import FOREIGN
 from newscrawler.extraction.body.scoring import HEADER_LINES, TRUST
 
 _MOST_AFTER = 60
-_PROMPT = ":has(input, button, > p + a)"
+_PROMPT = ":has(input, button, > p + a:not([href^='#']))"
 
 
 def opening(layout: Layout, place: Place, first: Line, title: str, summary: str) -> list[Line]:
@@ -105,7 +105,9 @@ def _sums_up(line: Line, headline: int, title: str) -> bool:
     if line.box.tag != "p" or line.link_share or line.index > headline + 3:
         return False
     is_told = line.size > 2 * PARAGRAPH and phrases.is_whole_sentence(line.text)
-    return is_told and _is_in_view(line.box, headline) and echo(title, line.text) > 0.15
+    named = [box.classes for box in islice(line.box.lineage(), 2) if box.role == "extra"]
+    is_among_facts = bool(named) and all("meta" in it for it in named)
+    return is_told and is_among_facts and echo(title, line.text) > 0.15
 
 
 def _is_subheading(line: Line, top: Box, is_marked: bool) -> bool:
@@ -146,7 +148,7 @@ def ending(layout: Layout, place: Place, last: Line) -> list[Line]:
         if (box.tag in ("h2", "h3") and not waiting) or (box.tag == "li" and waiting):
             waiting.append(line)
         elif _is_code_of(place.core, box) or (
-            (box.tag in ("p", "div", "section", "blockquote") or not box.classes)
+            (box.tag in ("p", "div", "blockquote") or not box.classes)
             and (
                 line.size > 1.5 * PARAGRAPH
                 or found

@@ -8,7 +8,7 @@ from newscrawler.extraction.body.phrases import ends_sentence
 _FOLDS = ", ".join(
     f"[class*={name} i]" for name in ("accordion", "akkordeon", "faq", "collapsible", "spoiler")
 )
-_PANELS = "[hidden=until-found], [role=tabpanel], .tab-pane, [role=region][aria-labelledby]"
+_PANELS = "[hidden=until-found], [role=tabpanel], [role=region][aria-labelledby]"
 # A box with no form around it may be ticked only to unfold what follows its label.
 _OF_A_FIELD = "label:not([type=checkbox] + label:has(+ div, + section)), form label"
 _OVER_TEXT = "[aria-controls][aria-expanded]:has(+ div, + * > p):not(:has(+ * a, + * button))"

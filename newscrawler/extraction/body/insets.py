@@ -20,7 +20,6 @@ from newscrawler.extraction.body.locating import Place, is_small_print
 from newscrawler.extraction.body.measures import (
     PARAGRAPH,
     Totals,
-    echo,
     first_link,
     is_linked_title,
     leaves_site,
@@ -31,7 +30,6 @@ from newscrawler.extraction.body.phrases import (
     is_label,
     is_notice,
     is_stamp,
-    is_whole_sentence,
     solicits,
 )
 from newscrawler.extraction.body.roles import FOREIGN
@@ -47,7 +45,7 @@ _NOTE = re.compile(
     r"admonition|(?:foot|end)note|(?<![a-z])(?:note|tip|hint|warning|caution|danger)(?![a-z])"
 )
 _BESIDE_PICTURE = re.compile(r"(?:media|image)-text|columns|(?<![a-z])steps?(?![a-z])")
-_DRAWN_POST = re.compile(r"(?<![a-z])(?<!to-)(?:tweet|toot|skeet)(?![a-z])")
+_DRAWN_POST = re.compile(r"(?<![a-z])(?<!to-)(?:tweet|toot|skeet)(?![a-z]|.?(?:feed|list))")
 # An inset is short; more text than this is a part of the story in its own wrapper.
 _SHORT = 500
 # No fault, and none is looked for in what it holds.
@@ -183,7 +181,12 @@ class _Judge:
             paragraphs = [x for x in self.lines[box.start : box.end][:3] if x.link_share < 1][:2]
             is_text = self.prose.within(box) > max(0.8 * size, _SHORT / 3)
             tags = [line.box.tag for line in paragraphs]
-            is_rest = is_more and tags == ["p"] and self.prose.within(box) > max(0.9 * size, 80)
+            is_rest = (
+                is_more
+                and box.role == "hidden"
+                and tags == ["p"]
+                and self.prose.within(box) > max(0.9 * size, 80)
+            )
             return (is_rest or (is_text and tags == ["p", "p"])) and not self.is_appeal(box)
         # The free paragraphs above a paywall.
         return "teaser" in box.classes and box.end - box.start > 1 and native > 0.9 * size
@@ -234,32 +237,21 @@ class _Judge:
         rest = [x.size for x in lines if not is_stamp(x.text)]
         return "byline" if len(rest) < len(lines) and max(rest, default=0) < PARAGRAPH else None
 
-    def is_fold(self, box: Box) -> bool:
+    def unfolds(self, box: Box) -> bool:
         """A box of facts may unfold too, but it stands alone."""
         head = box.element.select_one("*")
-        if head is not None and self.count[box.path] > 1 and heads_answer(head):
+        is_one_of_many = self.count[box.path] > 1 and not self.linked.within(box)
+        if head is not None and is_one_of_many and heads_answer(head):
             return True
         return "box" not in box.classes and holds_folds(box.element)
-
-    def is_on_subject(self, box: Box) -> bool:
-        """One plain paragraph, perhaps under a heading, in words that the story's own use."""
-        *heads, last = self.lines[box.start : box.end]
-        if heads[1:] or not all(it.box.is_heading for it in heads) or self.linked.within(box):
-            return False
-        if not is_whole_sentence(last.text) or addresses_reader(last.text) or is_notice(last.text):
-            return False
-        lines = self.lines[max(box.start - 50, self.place.root.start) : box.end + 50]
-        return (
-            echo(last.text, " ".join([x.text for x in lines if self.place.native[x.index]])) > 0.3
-        )
 
     def fault_of_panel(self, box: Box) -> str | None:
         """One line amid the text is the writer's aside, and an accordion's card is an answer."""
         worded = sum(any(map(str.isalnum, x.text)) for x in self.lines[box.start : box.end])
         if worded < 2 and box.end != self.place.root.end:
             return None
-        is_answer = any(is_fold(it.element) for it in islice(box.lineage(), 2))
-        return None if is_answer or self.is_on_subject(box) else "panel"
+        near = (it for it in islice(box.lineage(), 2) if it not in self.spine)
+        return None if any(is_fold(it.element) for it in near) else "panel"
 
     def fault_of_links(self, box: Box) -> str | None:
         if box.end - box.start == 1:
@@ -276,7 +268,7 @@ class _Judge:
         is_post = self.prose.within(box) > PARAGRAPH and _DRAWN_POST.search(box.classes[:400])
         if is_post or box in self.structured:
             return None
-        if self.is_fold(box):
+        if self.unfolds(box):
             return None
         if box.tag == "figure" and not ("embed" in box.classes and box not in self.pictured):
             return "caption"

@@ -21,6 +21,7 @@ from newscrawler.extraction.body.typography import (
     letter_of,
     mark_of,
     mark_of_classes,
+    source_of_formula,
     with_initial,
     with_scripts,
 )
@@ -44,7 +45,7 @@ _PICTURES = frozenset({"img", "amp-img"})
 _SHOWN = _PICTURES | words("video audio iframe embed object math")
 _NEVER_SKIPPED = words("noscript h2 h3 h4")
 _SPANS = words("span font")
-_PARTS_OF_TEXT = words("td th tr tfoot footer figcaption")
+_PARTS_OF_TEXT = words("td th tfoot footer figcaption")
 _TAG_OF_ROLE: dict[str | None, str] = {
     "table": "table",
     "row": "tr",
@@ -52,8 +53,7 @@ _TAG_OF_ROLE: dict[str | None, str] = {
     "columnheader": "th",
     "rowheader": "th",
 }
-_PERMALINK = re.compile(r"\s*[¶#§🔗⚓][\ufe0e\ufe0f]?\s*")
-_NAMED_AS_SIGN = "[class*=permalink i], [class*=anchor i]"
+_PERMALINK = re.compile(r"\s*(?:[¶#§🔗⚓][\ufe0e\ufe0f]?|(?:[Pp]erma)?link)\s*")
 _BESIDE_HEADING = ":is(h2, h3, h4, h5, h6)[id]:first-child + a:last-child"
 _AROUND_SUBHEADING = "p + :has(> :is(h2, h3, h4):only-child):has(+ p)"
 _TOGGLE = "label, [role=button], [aria-expanded], [data-toggle], [data-bs-toggle]"
@@ -162,7 +162,8 @@ class _Reader:
         if marked := element.matches(MARKED):
             role = by_attributes(element, role)
             tag = _TAG_OF_ROLE.get(element.attr("role"), tag)
-        if role and tag in _PARTS_OF_TEXT and role != "hidden" and _belongs_to(box, tag):
+        is_part = tag in _PARTS_OF_TEXT or (tag == "tr" and "foot" in classes)
+        if role and is_part and role != "hidden" and _belongs_to(box, tag):
             role = None
         may_be_unseen = runs or (classes and tag in ("p", "div") and role not in _SKIPPABLE)
         may_be_unseen = may_be_unseen or (classes and box.tag == "p" and tag in _SPANS)
@@ -185,8 +186,14 @@ class _Reader:
             return self.open_box(element, tag, classes, role, kind, box, style)
         if role or tag in _STYLING:
             return _restyle(style, element, tag, role, box)
+        return self.open_span(element, classes, style, marked)
+
+    def open_span(self, element: Element, classes: str, style: Style, marked: bool) -> Style | None:
+        if classes == "katex" and (source := source_of_formula(element)):
+            self.runs.append((source, style))
+            return None
         is_named = "cap" in classes or "nitial" in classes
-        if not runs and (is_named or marked) and is_initial(element):
+        if not self.runs and (is_named or marked) and is_initial(element):
             self.initial = letter_of(element)
             return None
         mark = mark_of(element, classes) if marked else mark_of_classes(classes[:LONGEST_NAMES])
@@ -313,7 +320,8 @@ class _Reader:
 
     def end_line_before(self, block: Element, box: Box) -> None:
         letter = "".join([text for text, _ in self.runs[:3]]).strip()
-        if len(letter) == 1 and letter.isupper() and block.text[:200].lstrip()[:1].islower():
+        is_set_apart = len(letter) == 1 and letter.isupper() and block.matches("[class] + *")
+        if is_set_apart and block.text[:200].lstrip()[:1].islower():
             self.initial = letter
             self.runs.clear()
         else:
@@ -377,7 +385,7 @@ def _restyle(style: Style, element: Element, tag: str, role: Role | None, box: B
         href = element.attr("href")
         href = "" if href and len(href) > _LONGEST_LINK else href
         if href and "#" in href and (box.is_heading or box.tag == "dt"):
-            if _is_permalink(element):
+            if _PERMALINK.fullmatch(element.text):
                 return None
             # A subheading's link to itself leads nowhere.
             href = None if href.startswith("#") and (len(href) > 1 or box.tag == "dt") else href
@@ -393,15 +401,6 @@ def _restyle(style: Style, element: Element, tag: str, role: Role | None, box: B
 def _is_sign(link: Element) -> bool:
     """For a link within the page: to a subheading beside it, or back from a footnote."""
     return link.matches(_BESIDE_HEADING) or link.text.lstrip().startswith("↩")
-
-
-def _is_permalink(link: Element) -> bool:
-    """A sign beside a heading, or a word that is named as one."""
-    text, sides = link.text, (link.previous_sibling, link.next_sibling)
-    is_added = len(text) < 12 and any(
-        it is not None and len(it.text.strip()) > len(text) for it in sides
-    )
-    return bool(_PERMALINK.fullmatch(text)) or (is_added and link.matches(_NAMED_AS_SIGN))
 
 
 def _with_mark(style: Style, mark: str) -> Style:

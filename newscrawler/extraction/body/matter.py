@@ -36,7 +36,7 @@ _APPEAL = re.compile(
 _FACT = re.compile(
     rf"(?i)(?:{AUTHOR_LABEL}|{'|'.join(TAG_LABELS)}|作者|date|published|categor\w+)\W*"
 )
-_TYPED = "section, [align=right], [style*=text-align][style*=right]"
+_SIGNATURE = re.compile(r"\w{2,30}(?:[局厅委办处部院校司会府室]|中心)|\w{4}年\w{1,2}月\w{1,3}日")
 _LICENCE = "creativecommons.org/licenses/"
 # The letters of "Written by … on … in …", in a wordy language.
 _JOINTS = 30
@@ -141,9 +141,8 @@ class Ends:
         core = self.place.core
         if line.link_share or not core.holds(line.index) or core.holds(self.layout.headline):
             return False
-        own = list(takewhile(lambda box: box is not core, line.box.lineage()))
-        is_unnamed = not any(box.classes or box.element.attr("id") for box in own)
-        return is_unnamed and any(box.element.matches(_TYPED) for box in own)
+        own = takewhile(lambda box: box is not core, line.box.lineage())
+        return bool(_SIGNATURE.fullmatch(line.text)) and not any(box.classes for box in own)
 
     def is_writers_h1(self, line: Line) -> bool:
         """Markdown's subheadings often are. One with the title's words is the headline again."""
@@ -179,7 +178,7 @@ class Ends:
         rest = line.text
         for name in self.authors:
             rest = rest.replace(name, "")
-        return rest != line.text and width(rest) <= _JOINTS and not phrases.ends_sentence(line.text)
+        return line.text.endswith(tuple(self.authors)) and width(rest) <= _JOINTS
 
     def is_front_matter(self, line: Line) -> bool:
         return (
@@ -199,6 +198,11 @@ class Ends:
         leads_away = any(x.link_share > 0.5 or self.dropped.get(x.index) == "teaser" for x in below)
         return is_lead_in and leads_away and below[0].index < self.place.root.end
 
+    def is_counter(self, line: Line) -> bool:
+        """A bare number after a sentence. After a label, it is one to ring."""
+        is_number = line.text.isdecimal() and line.box.tag in ("p", "div")
+        return is_number and phrases.is_whole_sentence(self.layout.lines[line.index - 1].text)
+
     def is_back_matter(self, line: Line) -> bool:
         return (
             self.is_stray(line)
@@ -210,7 +214,7 @@ class Ends:
                 self.is_bare_link(line) and not ADDRESS.match(line.text) and not is_attachment(line)
             )
             or not any(map(str.isalnum, line.text))
-            or (line.text.isdecimal() and line.box.tag in ("p", "div"))
+            or self.is_counter(line)
             or (line.link_share > 0 and is_row_of_tags(line))
         )
 

@@ -33,10 +33,9 @@ _POINTER = wording(
 )
 
 _READING = wording(
-    r"""\b(?:read|related|stories|articles?|posts?|coverage|more (?:on|from|about)
+    r"""\b(?:read|related|stories|articles?|posts?|coverage|follow|share|more (?:on|from|about)
     |lesen|lies|mehr|artikel|beiträge|lire|leer?|leia|leggi|lees)\b|[阅閱][读讀]|更多|相[关關]
-    |推[荐薦]|^\W*(?:please )?(?:follow|share)\b
-    |^.{0,15}\b(?:more|also|auch|aussi|más|también|mais|anche)\b.{0,15}$"""
+    |推[荐薦]|^.{0,15}\b(?:more|also|auch|aussi|más|también|mais|anche)\b.{0,15}$"""
 )
 _ADVERT = wording(
     r"""\W*(?:advert(?:isement|ising)?s?|ads?|sponsored(?: \w+)?|anzeige|werbung|publicit[ée]
@@ -74,7 +73,7 @@ _CREDIT = wording(
     |(?:(?:本文|文章|稿件|信息|图片|资料|内容|数据)?[来來]源于?
     |(?:[责責]任|值班|执行|本期|网站|实习)?[编編][辑輯]|[责責][编編]|[审審][核校定]|[初复终一二三]审
     |校[对對]|[监監][制製]|主编|编审|签发|排版|统筹|策划|美编|制图|供[稿图]|撰稿|[摄攝]影|作者
-    |原[标標][题題]|发布(?:时间|日期|[人者])|[浏阅][览读](?:次数|量)?|点击(?:次?数|量))\s*[:：/|丨｜]
+    |原[标標][题題]|(?:发布者.{1,8})?发布(?:时间|日期|人)|[浏阅][览读](?:次数|量)?|点击(?:次?数|量))\s*[:：/|丨｜]
     |(?:(?:featured? |lead |top |header )?(?:photos?|images?|pictures?|illustration|fotos?
     |bild)(?:\(s\)| (?:credits?|source))?|credit|фото)\s*[:/©]
     |(?:photo|image|photograph) (?:by|courtesy|via)\b
@@ -95,7 +94,7 @@ _NOTICE_OPENING = wording(
     |download (?:the|our) .{0,30}app\b|(?:免[责責]|版[权權]|特[别別]|郑重
     |重要|本[网站文]|转载)?(?:[声聲]明|免责条款)\s*[:：】\]])"""
 )
-_CALL = r"""\W*(?:(?:please )?(?:sign up|subscribe|register(?! for the)) (?:for|to|here|now|today)
+_CALL = r"""\W*(?:(?:please )?(?:sign up|subscribe|register) (?:for|to|here|now|today)
     |(?:click|tap) here)\b"""
 _OPENING_CALL = wording(_CALL)
 # After other sentences, to register is how one attends what they announce.

@@ -27,7 +27,7 @@ _NEEDS = {
     "th": ("tr",),
 }
 _DEEPEST_FRAMES = 12
-_SHOWN_CELL = ":is(td, th, ol > li):not([hidden], [style*=none])"
+_SHOWN_CELL = ":is(td, th, ol > li:empty):not([hidden], [style*=none])"
 # Without these, figures stand under the wrong headings and items get the wrong numbers.
 _COUNTS = {
     "td": ("colspan", "rowspan"),

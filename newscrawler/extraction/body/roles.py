@@ -65,7 +65,7 @@ _WORDS: dict[Role, str] = {
     "overlay": "modal popup dialog",
     "hidden": """tooltiptext tooltipcontent tooltipbody tooltipinner tooltipbox popovercontent
         popoverbody jammer lineno linenos lnt headerlink editsection
-        katexhtml materialicons materialsymbols""",
+        materialicons materialsymbols""",
     "caption": "credit credits lightbox slider swiper tuzhu "
     + " ".join(
         picture + part
@@ -117,7 +117,7 @@ _GENERATED = re.compile(
     r"|[a-z]{1,3}(?:[A-Z][a-z]?){3,})(?![A-Za-z\d])"
 )
 _SECTION_OF_TEXT = (
-    ":is(section, .section):is(p ~ *, section + *, .section + *)"
+    ":is(.section, .level2, .level3, section[id] > section, section:has(+ p))"
     ":has(> :is(h2, h3, h4) + p:not([class])):not(:has(form))"
 )
 _NAMING_ATTRIBUTES = ("id", "itemprop", "data-testid", "data-component")
@@ -143,7 +143,7 @@ def by_names(tag: str, classes: str) -> tuple[Role | None, int]:
     # Later classes, and numbers, tend to mark the first, last or nth of a kind.
     kind = hash((tag, each[0].rstrip("0123456789") if each and tag != "p" else ""))
     is_footnote = tag in ("aside", "footer") and "footnote" in classes
-    is_lead = tag == "aside" and role == "lead" and "summary" not in classes
+    is_lead = tag == "aside" and "standfirst" in classes
     if is_footnote or is_lead or (tag == "header" and role == "extra"):
         return role, kind
     return role if role in _RANKED[:3] else _BY_TAG.get(tag, role), kind

@@ -81,10 +81,11 @@ class LineScores:
         return len(lines)
 
     def _heads_entries(self, heading: Line) -> bool:
-        """Whether each paragraph under it has a box to itself and a name over it."""
+        """Whether each paragraph under it has a box to itself and a time over it."""
         lines = self.layout.lines[heading.index + 1 :][:12]
         texts = [line for line in lines if self.prose[line.index] > PARAGRAPH][:3]
-        signed = {x.box.parent for x in texts if x.box.parent and x.box.parent.start < x.index}
+        dated = (x for x in texts if any(map(str.isdigit, self.layout.lines[x.index - 1].text)))
+        signed = {x.box.parent for x in dated if x.box.parent and x.box.parent.start < x.index}
         return len(signed) == 3
 
     def _trust_in(self, box: Box, outer: float) -> float:

@@ -94,8 +94,8 @@ class Sheets:
         by_tag = () if names or element.tag in _EMPHASIS else self._hidden_tags.get(element.tag, ())
         if not (names or by_tag):
             return False
-        is_fold = is_named_as_fold(classes[:LONGEST_NAMES])
-        if is_fold or _is_furniture(among) or not _is_scrap(element):
+        may_unfold = is_named_as_fold(classes[:LONGEST_NAMES])
+        if may_unfold or _is_furniture(among) or not _is_scrap(element):
             return False
         if names:
             self._asked.add(among)

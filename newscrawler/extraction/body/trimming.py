@@ -143,21 +143,22 @@ class Trimmer:
         above: Line | None = None
         for line in lines:
             is_link = self.dropped.get(line.index) == "link"
-            if is_link and (self.is_introduced(line, above) or self.is_amid_items(line)):
+            if is_link and (self.is_led_to(line, above) or self.is_amid_items(line)):
                 del self.dropped[line.index]
                 self.cited.add(line)
             else:
                 above = None if line.index in self.dropped else line
 
-    def is_introduced(self, line: Line, above: Line | None) -> bool:
+    def is_led_to(self, line: Line, above: Line | None) -> bool:
         native = self.place.native
         if above is None or not native[line.index]:
             return False
         if introduces(above):
             return True
-        items = self.layout.lines[above.index + 1 : above.index + 3]
-        is_led = native[above.index] or above.box.is_heading
-        return is_led and len(items) == 2 and lists_things(above, [*items, line], self.url)
+        items = self.layout.lines[above.index + 1 : max(line.index + 1, above.index + 3)][-2:]
+        goes_on = self.prose.between(line.index + 1, self.place.root.end) > 2 * PARAGRAPH
+        is_led = above.box.is_heading or (native[above.index] and goes_on)
+        return is_led and lists_things(above, items, self.url)
 
     def is_amid_items(self, line: Line) -> bool:
         """In a list of teasers, every other line is a link."""

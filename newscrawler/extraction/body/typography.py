@@ -82,8 +82,8 @@ def with_scripts(runs: Runs) -> str:
 
 
 def formula(math: Element) -> str:
-    """MathML on one line. MathJax shows a copy of its own beside it."""
-    if math.closest("mjx-container, .MathJax"):
+    """MathML on one line. Typesetters of formulas show a copy of their own beside it."""
+    if math.closest(".katex, mjx-container, .MathJax"):
         return ""
     parts = []
     for token in math.select("mi, mn, mo, mtext")[:_LONGEST_FORMULA]:
@@ -93,6 +93,12 @@ def formula(math: Element) -> str:
             parts += [sign for test, sign in _SIGNS if term.matches(test)]
         parts.append(token.text.strip())
     return "".join(parts)
+
+
+def source_of_formula(katex: Element) -> str:
+    """As it was typed. KaTeX draws 10^7 as three digits in a row."""
+    source = katex.select_one("annotation")
+    return source.text.strip() if source is not None and len(source.text) < _LONGEST_FORMULA else ""
 
 
 def is_typed_block(element: Element) -> bool:

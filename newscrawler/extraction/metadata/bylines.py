@@ -110,7 +110,7 @@ def unlabelled_bylines(around: Surroundings) -> Iterator[Authors]:
                 yield Candidate(
                     max(signed, names, key=len), "byline", weight + 0.2 - paragraphs / 4
                 )
-            if marked and not _is_alike(lines[last_marked], line):
+            if marked and _is_control_after(lines[last_marked], line):
                 names = list(filter(has_given_name, names))
             if names := [name for name in names if " " in name or not marked]:
                 marked, last_marked = marked + names, index
@@ -120,14 +120,15 @@ def unlabelled_bylines(around: Surroundings) -> Iterator[Authors]:
             yield Candidate(marked, "byline", weight - 1.6)
 
 
-def _is_alike(line: Line, later: Line) -> bool:
-    """Whether both are set as items of one list. "Full Bio" has the form of a name too."""
-    one, other = (it.pieces[-1].element for it in (line, later))
-    if one.closest("a[href]") or other.closest("a[href]"):
-        return any(
-            are_twins(a.element, b.element) for a in line.pieces[:4] for b in later.pieces[:4]
-        )
-    return class_and_id(one).partition(" ")[0] == class_and_id(other).partition(" ")[0]
+def _is_control_after(line: Line, later: Line) -> bool:
+    """A "Full Bio" has the form of a name too, but leads elsewhere than a writer's name does."""
+    return all(_leads_elsewhere(it, line.pieces[-1]) for it in later.pieces)
+
+
+def _leads_elsewhere(piece: Piece, writer: Piece) -> bool:
+    """Whether it is a link within the site that is neither a writer's nor like this one's."""
+    is_inner = piece.element.matches("a[href]:not([href*='//'], [class*=author])")
+    return is_inner and not (are_twins(writer.element, piece.element) or _marking(piece) == 2)
 
 
 def name_by_dateline(around: Surroundings, language: str) -> Iterator[Authors]:
@@ -269,19 +270,17 @@ def signed_names(line: Line, following: str = "") -> list[str]:
     byline = re.sub(r"\t(,|and|und|et|y|e|&|og)\t", r" \1 ", byline).partition("\t")[0]
     names = split_names(re.split(r" [|•·](?: |$)", byline)[0])
     plain = re.match(r"(?i:(?:\w+ )?by|von|par|por|door)\b", found[0].strip())
-    names = [name for name in names if not _is_link_beside(name, names[0], line)]
+    names = [name for name in names if not _is_link_beside(name, line)]
     names = [name for name in names if is_account or looks_like_name(name) or is_agency(name)]
     return names if names and (plain or " " in names[0]) else []
 
 
-def _is_link_beside(name: str, first: str, line: Line) -> bool:
-    """A link that leads elsewhere than the first writer's does, and has no given name."""
-    one, other = (
-        next((x.element for x in line.pieces if x.text == it), None) for it in (first, name)
-    )
-    if name == first or not (one and other and one.closest("a") and other.closest("a")):
+def _is_link_beside(name: str, line: Line) -> bool:
+    """A later link with no given name, and no "and" before it."""
+    if has_given_name(name) or any(word in _AND for word in line.text.split()):
         return False
-    return not (are_twins(one, other) or has_given_name(name) or _marking(Piece(name, other)) == 2)
+    links = [it for it in line.pieces if it.element.tag == "a"]
+    return any(it.text == name and _leads_elsewhere(it, links[0]) for it in links[1:])
 
 
 def _without_times(text: str) -> str:

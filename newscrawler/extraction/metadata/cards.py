@@ -168,7 +168,7 @@ def labelled_cards(page: Page, places: Places) -> Iterator[tuple[Element, list[s
 
 def _presented(lines: list[Line]) -> list[str]:
     about = (_ABOUT.fullmatch(line.text) for line in lines)
-    return [it[1] for it in about if it and is_personal_name(it[1])]
+    return [it[1] for it in about if it and has_given_name(it[1])]
 
 
 def _portrayed(card: Element, lines: list[Line]) -> list[str]:

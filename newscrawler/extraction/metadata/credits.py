@@ -40,8 +40,10 @@ _LABEL = re.compile(
             |\b(?i:source|quelle|fuente|fonte|bron|źródło|zdroj|kaynak|sumber|nguồn|источник
                 |джерело|المصدر){_COLON})
         |(?P<editor>(?:责任|責任|值班|执行|网络|本文)?(?:编辑|編輯|责编|責編)(?:{_COLON}|(?=[\s/])))
-        |(?P<author>(?:本文|原文|文章)?(?:作\ ?者|撰稿人?|撰文|执笔|[记記]者|通讯员){_HAN_COLON}
-            |^(?i:story|report(?:ing)?)(?=:\t){_COLON}
+        |(?P<author>(?:本文|原文|文章)?(?:作\ ?者|撰稿人?|撰文|执笔|[记記]者|通讯员)
+                (?:{_COLON}|(?=\t))
+            |(?<!\w)作者{_HAN_COLON}
+            |^(?i:story|reporting)(?=:\t){_COLON}
             |(?<!\w)(?:文字?|图文|文[/、]?图)(?:{_COLON}|\ ?[/／|｜丨](?!图))
             |\b(?i:(?:{AUTHOR_LABEL})(?:\ (?:&|and|und|et|y)\ \w+)?){_COLON})
         |(?P<tags>(?:本文|相关)?(?i:{"|".join(map(re.escape, TAG_LABELS))}){_COLON})

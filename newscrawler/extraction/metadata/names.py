@@ -4,11 +4,12 @@ import re
 
 from newscrawler.core.plain_text import tidy
 from newscrawler.extraction.metadata.candidates import letters
+from newscrawler.extraction.metadata.given_names import has_surname
 
 BY = (
-    r"(?:(?:written|posted|published|story|words|text|report(?:ing|ed)?|filed|analysis|opinion|review"
+    r"(?:(?:written|posted|published|story|words|text|report(?:ing|ed)?|analysis|opinion|review"
     r"|authored|submitted|contributed|compiled|article|interview|(?:guest )?post)"
-    r"(?: (?:and|&) \w+)? )?by|as told to|from our (?:\w+ )?(?:correspondent|reporter)"
+    r"(?: (?:and|&) \w+)? )?by|as told to"
     r"|(?:(?:eine? )?(?:\w{0,6} ?beitrag|artikel|kolumne|kommentar|bericht|interview|text"
     r"|geschrieben|verfasst|eingestellt|gepostet|erstellt|veröffentlicht) )?von"
     r"|(?:escrito|publicado|postado|redactado|écrit|publié|rédigé|propos recueillis) p[oa]r"
@@ -17,11 +18,11 @@ BY = (
 )
 AUTHOR_LABEL = (
     r"authors?|auteure?s?|(?:autorin/)?aut[oh]r(?:in|en|a|e|es|ka)?|words|reporter|writer|te(?:xt|kst)[eio]?|penulis"
-    r"|byline|correspondent|haber|yazar|szerző|tác giả"
+    r"|byline|yazar|szerző|tác giả"
     r"|авторы?|текст|著者|執筆者?|작성자|글쓴이|الكاتب|نویسنده|लेखक"
 )
 _LEAD = re.compile(
-    rf"(?:(?i:{AUTHOR_LABEL}|interview) ?:|(?i:by)\b:?|(?i:words|te(?:xt|kst)[eio]?) (?!by|von)"
+    rf"(?:(?i:{AUTHOR_LABEL}|interview) ?:|(?i:by)\b:?|Teksti "
     rf"|(?:{BY}|Von|Par|Por|Door|Oleh|As told to)\b:?) ?"
 )
 _ADDRESS = re.compile(r"(?<!\S)(?:\S*@|https?:|www\.)\S*|[(（\[<][^()（）\[\]<>]*[)）\]>]")
@@ -29,7 +30,7 @@ _DEGREE = re.compile(r",? (?:Ph\.?D|M\.?D|MBA|MPH|MSc|CPA|CFA|CFP|RDN?|RN|Esq)\b
 _MAILBOX = re.compile(r"^[^\s@]+@\S+ \((.+)\)$")
 _BREAK = re.compile(r" ?[,;/|•·、，；｜\t] ?| [-–—+] |\. (?=\w+ by )")
 _AND = re.compile(r" (?:and|And|AND|&|und|et|y|e|og|och|en|ve|dan|и|і|та|i|a|ja|és|with|mit|avec) ")
-_PLAIN_AND = re.compile(" (?:and|und) ")
+_PLACE_OF_FIRST = re.compile(r" in [A-Z][\w ]{2,25}(?= and \S+ \S+ in )")
 _TAIL = re.compile(
     r" (?:[Ff]or|FOR|in|at|on|für|aus|pour|à|am|under|para|em|[Uu]pdated|[Pp]ublished|Posted"
     r"|(?:Edited|Reviewed|Fact.[Cc]hecked) [Bb]y"
@@ -139,12 +140,10 @@ def _is_name(name: str) -> bool:
 
 def _split_at_and(text: str) -> list[str]:
     """Split "A B and C D", but neither "Ortega y Gasset" nor "Food and Drug Administration"."""
-    # "Y" is more often a part of a name than "and" is.
-    for joint, most_words in ((_AND, 4), (_PLAIN_AND, 7)):
-        parts = [part.strip() for part in joint.split(f" {text}") if part.strip()]
-        if all(2 <= len(part.split()) <= most_words or is_agency(part) for part in parts):
-            return parts
-    return [text]
+    parts = _AND.split(f" {_PLACE_OF_FIRST.sub('', text)}")
+    parts = [part.strip() for part in parts if part.strip()]
+    whole = all(2 <= len(part.split()) <= 4 or is_agency(part) for part in parts)
+    return parts if whole else [text]
 
 
 def _east_asian_names(byline: str, one_person: bool) -> list[str]:
@@ -163,4 +162,5 @@ def _east_asian_names(byline: str, one_person: bool) -> list[str]:
         if 1 < len(word) <= 20 and not re.search(_HAN_NO_NAME, word) and not _NO_NAME.search(word)
     ]
     # Before a person, an outlet is the employer.
-    return names[1:] if len(names) > 1 and names[0].endswith(_HAN_OUTLETS) else names
+    is_outlet = len(names) > 1 and names[0].endswith(_HAN_OUTLETS) and has_surname(names[1])
+    return names[1:] if is_outlet else names

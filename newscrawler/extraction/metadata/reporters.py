@@ -11,11 +11,11 @@ from newscrawler.extraction.metadata.names import split_names
 _WIRE_CREDIT = re.compile(r"\(?Reporting by ([^;)]+?)(?:[;)]|[,.] (?i:\w+ing|additional) |$)")
 # Compiled on first use: only Chinese and Korean pages need them.
 _NAMES = r"((?:[\u4e00-\u9fff]{2,4}(?:[ \t、，]+|(?=[）)/／】]|$|报道|報導)))+)"
-_REPORTER = rf"(?:[记記]者|通讯员|实习生)[ \t|｜丨]*{_NAMES}"
+_REPORTER = rf"(?:[记記]者|通讯员|实习生)[ \t]*{_NAMES}"
 _CHINESE_BYLINE = (
     r"[（(【〔][^（(【〔）)】〕]{0,20}(?:[记記]者|通讯员)[^（(【〔）)】〕]{2,40}[）)】〕]"
 )
-_CLOSING_NAME = r"[。！”] ?[（(]([\u4e00-\u9fff]{2,3})[）)]$"
+_CLOSING_NAME = r"[。！] ?[（(]([\u4e00-\u9fff]{2,3})(?<![镇乡村县区市局办部处院校])[）)]$"
 _PHOTOGRAPHER = r"[摄攝]影?\W*$|[摄攝]影[记記]者|사진"
 _NEXT_ROLE = r"(?=通讯员|实习生|[摄攝]影|编辑)"
 # A name of two characters is padded to the width of three.

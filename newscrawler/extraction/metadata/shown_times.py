@@ -186,7 +186,9 @@ def only_marked_time(
 
 def time_on_card(page: Page, places: Places, read: Reader) -> list[Candidate[FoundTime]]:
     """The time in the box that names the story's author, wherever that stands."""
-    for card, _ in chain(author_cards(page, places), labelled_cards(page, places)):
+    # Any other box with a name and a day in it may be a picture's or a quotation's.
+    labelled = (it for it in labelled_cards(page, places) if it[0].select_one("dl"))
+    for card, _ in chain(author_cards(page, places), labelled):
         box = places.dated_box(card)
         for _, _, found in _lines_with_times(_card_lines(box) if box else [], read):
             if found[0][0].absolute and found[0][1] >= 1:

@@ -48,7 +48,8 @@ _UNSET = re.compile(
 )
 # What a publisher's software notes for itself among the keywords.
 _INTERNAL = re.compile(
-    r"_\w|\[[A-Z ]+]$|[\da-f]{8}-[\da-f]{4}-|(?i:[\w -]{0,12}(?:type|category)): "
+    r"_\w|\[[A-Z ]+]$|[\da-f]{8}-[\da-f]{4}-"
+    r"|(?i:(?:page|article|content|display).?type|(?:nlp )?category): "
 )
 _ABOUT_TAGS = re.compile(
     rf"(?i)(?<![a-z])(?:{'|'.join(TAG_LABELS)}|тегов)(?![a-z])(?!\W*[:：]\W*(?!none|无)\w)"
