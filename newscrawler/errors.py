@@ -51,6 +51,10 @@ class AlreadyStored(Exception):
     """The archive has the record already: another node may have been quicker."""
 
 
+# The statuses by which a site says that there is no such page.
+MISSING = (404, 410)
+
+
 class Failed(Exception):
     """Why a URL gave nothing, in the form that is recorded."""
 
@@ -72,8 +76,7 @@ class Failed(Exception):
 
     @property
     def is_missing(self) -> bool:
-        """Whether the site says that there is no such page."""
-        return self.status in (404, 410)
+        return self.status in MISSING
 
     def detached(self) -> "Failed":
         """A copy with no traceback, which would keep a response alive for as long as it is kept."""

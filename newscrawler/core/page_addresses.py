@@ -36,6 +36,10 @@ class Address:
     _shape: Shape = field(default=(), init=False)
 
     @property
+    def field_names(self) -> tuple[str, ...]:
+        return tuple(pair.partition("=")[0] for pair in self.query.split("&"))
+
+    @property
     def url_type(self) -> UrlType:
         if self._url_type is None:
             self._url_type = _look_of(self)
@@ -200,5 +204,4 @@ def _shape_of(address: Address) -> Shape:
     segments = map(_is_id, filter(None, stem.split("/")))
     if not address.query:
         return address.site, extension, *segments, ()
-    names = tuple(pair.partition("=")[0] for pair in address.query.split("&"))
-    return address.site, extension, *segments, names
+    return address.site, extension, *segments, address.field_names

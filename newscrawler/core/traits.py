@@ -158,7 +158,8 @@ def traits_of(article: Article, row: Link | None) -> Traits:
     # A first page is no measure of its story.
     size = max(width(body), SHORT if article.next_page and not is_placeholder(article) else 0)
     # "See the attachment" is as many stories as it has attachments.
-    media = " ".join(_media(article)) if size < SHORT else ""
+    linked = _media(article) if size < SHORT else []
+    media = " ".join(linked)
     files = [file.url for file in article.attachments]
     if files and size < SHORT:
         media = " ".join([article.title or "", media, *files])
@@ -187,7 +188,7 @@ def traits_of(article: Article, row: Link | None) -> Traits:
         title_key=_key(title, str(day)) if title else None,
         size=size,
         is_dated=is_dated,
-        has_media=bool(media) and not (is_excuse and _has_only_fixtures(article)),
+        has_media=bool(media) and not (is_excuse and _are_fixtures(linked, article.url)),
         is_on_topic=is_on_topic,
         fit=Fit.SAME_TITLE if article.is_file else _fit(row.title if row else None, title, start),
         edges=(*{*map(line_key, edges), *forms}, *set(map(place_key, places))),
@@ -210,12 +211,11 @@ def _media(article: Article) -> list[str]:
     ]
 
 
-def _has_only_fixtures(article: Article) -> bool:
+def _are_fixtures(urls: list[str], page_url: str) -> bool:
     """Such as the site's contact page or an icon. What is uploaded or posted gets a number."""
-    root = "/".join(article.url.split("/")[:3]) + "/"
+    root = "/".join(page_url.split("/")[:3]) + "/"
     return all(
-        url.startswith(root) and sum(map(str.isdecimal, url[len(root) :])) < 4
-        for url in _media(article)
+        url.startswith(root) and sum(map(str.isdecimal, url[len(root) :])) < 4 for url in urls
     )
 
 

@@ -56,7 +56,7 @@ def _pages_ahead(here: Address, there: Address) -> int | None:
     if field := numbering.field:
         is_plain = is_plain_page_field(field) or field.lower() == "start"
         changed = {*here.query.split("&")} ^ {*there.query.split("&")}
-        passing = _fields(here) if _is_named_by_path(here) else ()
+        passing = here.field_names if _is_named_by_path(here) else ()
         is_alike = all(it.partition("=")[0] in (field, "", *passing) for it in changed)
         if not (is_plain and is_alike and here.path.rstrip("/") == there.path.rstrip("/")):
             return None
@@ -75,10 +75,6 @@ def _is_named_by_path(address: Address) -> bool:
     """Then its query may be a session's token, or tell where the reader came from."""
     bare = address_of(address.url.partition("?")[0])
     return bare.url_type is UrlType.STORY and not _PROGRAM.search(bare.path)
-
-
-def _fields(address: Address) -> list[str]:
-    return [pair.partition("=")[0] for pair in address.query.split("&")]
 
 
 def _is_next_file(here: Address, there: Address) -> bool:

@@ -13,6 +13,7 @@ from newscrawler.core.entries import DAILY, DAY, Entry
 from newscrawler.core.models import Link, moment_from_iso
 from newscrawler.core.parameters import parameters_of
 from newscrawler.core.urls import url_id
+from newscrawler.errors import MISSING
 from newscrawler.storage import listings, news
 from newscrawler.storage.connection import Row, batches, upsert
 from newscrawler.storage.records import add_aliases, remove_aliases, rename_failures, stored_among
@@ -103,7 +104,7 @@ def sightings(connection: Connection, seed_id: str, url_ids: Sequence[str]) -> d
         .where(links.c.seed_id == seed_id)
     )
     return {
-        url_id: Sighting(State(state), settled, status in (404, 410), first_failed_at)
+        url_id: Sighting(State(state), settled, status in MISSING, first_failed_at)
         for batch in batches(url_ids)
         for url_id, state, settled, status, first_failed_at in connection.execute(
             query.where(links.c.url_id.in_(batch))

@@ -23,22 +23,33 @@ _QUOTATION = ":has(> blockquote):not(:has(input, h2, h3, h4))"
 _MOST_ITEMS = 20
 
 
+def first_items(box: Box, layout: Layout) -> list[Line]:
+    return layout.lines[box.start : min(box.end, box.start + _MOST_ITEMS)]
+
+
+def _line_above(box: Box, layout: Layout) -> Line:
+    return layout.lines[max(box.start - 1, 0)]
+
+
+def _is_lead_in(line: Line, place: Place) -> bool:
+    return place.native[line.index] and introduces(line)
+
+
 def is_introduced(box: Box, layout: Layout, place: Place) -> bool:
     """In a list that a sentence leads in to, "Print" is an item and no button."""
-    above = layout.lines[max(box.start - 1, 0)]
+    above = _line_above(box, layout)
     is_plain = box.tag in ("ul", "ol") and box.parent is above.box.parent
-    return is_plain and place.native[above.index] and introduces(above)
+    return is_plain and _is_lead_in(above, place)
 
 
 def is_quoted(box: Box, layout: Layout, place: Place) -> bool:
     """Whether it holds the words that the sentence before it leads in to, as "She wrote:" does."""
-    above = layout.lines[max(box.start - 1, 0)]
-    return place.native[above.index] and introduces(above) and box.element.matches(_QUOTATION)
+    return _is_lead_in(_line_above(box, layout), place) and box.element.matches(_QUOTATION)
 
 
 def is_cited(box: Box, layout: Layout, place: Place, url: str, *, goes_on: bool) -> bool:
     """For a box with links. `goes_on` if much of the story follows it."""
-    items = layout.lines[box.start : min(box.end, box.start + _MOST_ITEMS)]
+    items = first_items(box, layout)
     if box.tag == "blockquote":
         if len(items) == 1 and not leaves_site(url, first_link(items[0])):
             # What is embedded is another of the site's stories.
@@ -49,7 +60,7 @@ def is_cited(box: Box, layout: Layout, place: Place, url: str, *, goes_on: bool)
         return True
     if len(items) > 1 and sum(map(is_linked_sentence, items)) > len(items) / 2:
         return all(item.link_share < 0.95 for item in items)
-    above = layout.lines[max(box.start - 1, 0)]
+    above = _line_above(box, layout)
     is_text = place.native[above.index]
     if introduces(above) or (above.text.endswith(":") and all(map(is_attachment, items))):
         return is_text

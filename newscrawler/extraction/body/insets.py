@@ -9,6 +9,7 @@ from newscrawler.core.wordlists import words
 from newscrawler.extraction.body.blocks import Box, Layout, Line
 from newscrawler.extraction.body.citing import (
     POST,
+    first_items,
     has_columns,
     is_cited,
     is_introduced,
@@ -256,7 +257,7 @@ class _Judge:
     def fault_of_links(self, box: Box) -> str | None:
         if box.end - box.start == 1:
             return "caption" if box.tag == "figure" and box in self.pictured else None
-        first, *items = self.lines[box.start : box.end][:20]
+        first, *items = first_items(box, self.layout)
         goes_on = self.native.between(box.end, self.place.root.end)
         if goes_on and first.box.tag == "p" and lists_things(first, items, self.url):
             return CITED

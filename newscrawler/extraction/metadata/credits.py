@@ -12,17 +12,8 @@ OTHER_LABEL = (
     r"(?:ph|f)oto(?:graph[ys]?|s)?|pictures?|illustrations?|video|editor|editing|edited by"
 )
 TAG_LABELS = (
-    *(
-        "tag",
-        "tags",
-        "tagged",
-        "tagged with",
-        "and tagged",
-        "topic",
-        "topics",
-        "keywords",
-        "in this article",
-    ),
+    *("tag", "tags", "tagged", "tagged with", "and tagged"),
+    *("topic", "topics", "keywords", "in this article"),
     *("schlagwort", "schlagworte", "schlagwörter", "themen", "étiquette", "étiquettes"),
     *("mots-clés", "etiqueta", "etiquetas", "temas", "argomenti", "ämnen", "tagi", "štítky"),
     *("etiketler", "теги", "метки", "الوسوم", "từ khóa", "タグ", "キーワード", "태그"),
