@@ -232,9 +232,7 @@ class Comparing(WrongTexts):
             )
             is_later = self.traits.is_dated and self._is_dated_later(article)
             return "revision" if is_named or is_later or self._is_confirmed(key) else None
-        has_more_pages = len(self.pages) > self.watch.pages > 0
-        is_longer = found.added and not (found.removed or found.reworded or found.is_retitled)
-        if self._has_lost_a_stand_in(found) or (has_more_pages and is_longer):
+        if self._has_lost_a_stand_in(found) or self._has_only_gained_pages(found):
             return "correction"
         self.site.note_changed_lines(self.queued.url_id, found.wordings)
         if found.lines:
@@ -242,6 +240,13 @@ class Comparing(WrongTexts):
         if not found.is_retitled and self._is_walled_off(await self.as_read(), found):
             return None
         return self._kind_of_edit(article, found)
+
+    def _has_only_gained_pages(self, found: Difference) -> bool:
+        """A paragraph that is put in earlier, and pushes the rest on to a new page, is an edit."""
+        if found.removed or found.reworded or found.is_retitled or not self.watch.pages:
+            return False
+        later = (page.body.split("\n") for page in self.pages[self.watch.pages :])
+        return bool(found.added) and {line_key(x) for it in later for x in it} >= set(found.added)
 
     def _is_next_edition(self, article: Article, found: Difference) -> bool:
         """Of a report that is written to one form, and has the same address every day."""

@@ -1,15 +1,19 @@
 """Which of a story's later pages a look asks for. The kept copies stand in for the others."""
 
+import time
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from math import inf
 from typing import Any
 
 from newscrawler.core.attached import stored_files
 from newscrawler.core.edits import Difference, overlap
+from newscrawler.core.entries import epoch
 from newscrawler.core.kept import KeptPage
 from newscrawler.core.models import Article
 from newscrawler.core.plain_text import width
+from newscrawler.core.server_time import TOLERANCE
 from newscrawler.core.traits import is_placeholder, is_terse, traits_of
 from newscrawler.core.urls import url_id
 from newscrawler.core.validators import conditions, validators
@@ -18,11 +22,12 @@ from newscrawler.frontier import looks
 from newscrawler.frontier.comparing import Comparing
 from newscrawler.frontier.stories import Result
 from newscrawler.frontier.tasks import Ending
+from newscrawler.storage.rechecks import MOST_LOOKS
 from newscrawler.workers import jobs
 from newscrawler.workers.jobs import Comparison, Fetched
 
 # As to https, and on to a file server.
-_REDIRECTS_A_PART = 2
+_REDIRECTS_A_FILE = 2
 
 
 @dataclass(eq=False)
@@ -52,15 +57,36 @@ class LaterPages(Comparing):
 
     @cached_property
     def asks_for_parts(self) -> bool:
-        """Once its first page has come: for every later page and file."""
+        """Once its first page has come: for its later pages and files."""
         files = sum(bool(file.path) for file in stored_files(self.stored))
-        parts, made = self._later_pages + files, self._hops.requests(is_found=True)
-        return looks.asks_for_parts(self.watch, parts, made, is_modified=self._is_modified)
+        parts = self._later_pages + files
+        return looks.asks_for_parts(self.watch, parts, self._room, is_modified=self._is_modified)
 
-    def part_options(self) -> dict[str, Any]:
+    @property
+    def _room(self) -> float:
+        """How many of the story's five requests are left."""
+        if self.watch.is_audited or (self._tells_of_an_edit and looks.is_past_its_week(self.watch)):
+            return inf
+        made = self._hops.requests(is_found=True) + self._part_requests
+        return MOST_LOOKS - self.watch.looks - made
+
+    @property
+    def _tells_of_an_edit(self) -> bool:
+        """By a new time of update on its first page. Some templates give their own clock as one."""
+        updated = self.pages[0].updated_at if self.pages else None
+        seen_at = self.watch.replaced_at or self.watch.stored_at
+        return bool(updated and seen_at < epoch(updated) < time.time() - TOLERANCE)
+
+    @property
+    def _checks_next_page(self) -> bool:
+        """One request is kept for the last: corrections go there, and so does text that reflows."""
+        is_last = len(self.pages) >= len(self._copies) - 1
+        return self.asks_for_parts and self._room > (0 if is_last else 1)
+
+    def part_options(self, most_redirects: float = _REDIRECTS_A_FILE) -> dict[str, Any]:
         """Count a request for a later page or a file that is only checked, and give its `meta`."""
         self._part_requests += 1
-        last = self._part_requests + _REDIRECTS_A_PART
+        last = self._part_requests + most_redirects
 
         def may_follow(_url: str) -> bool:
             has_room = self._part_requests < last or self.watch.is_audited
@@ -96,17 +122,18 @@ class LaterPages(Comparing):
         """It is read whole, or else a first page that is as it was speaks for the rest."""
         watch = self.watch
         is_as_before = self.site.keys_of(self.traits) == (watch.text_key, watch.title_key)
-        if is_as_before and not (self.asks_for_parts or watch.needs_later_pages):
+        checks_all = self.asks_for_parts and self._room >= watch.later_pages
+        if is_as_before and not (checks_all or watch.needs_later_pages):
             self.pages, self._first, self._is_unchanged = [], None, True
         else:
             self._reads_all = True
 
     async def later_page(self) -> str | None:
         while url := await super().later_page():
-            if self.asks_for_parts or self._is_needed(url):
+            if self._checks_next_page or self._is_needed(url):
                 return url
             self._skip()
-        if self._has_skipped and await self._has_a_new_version():
+        if self._has_skipped and (self._has_reflowed or await self._has_a_new_version()):
             self._go_back_to_its_first_page()
             return await self.later_page()
         return None
@@ -136,7 +163,7 @@ class LaterPages(Comparing):
     def later_page_options(self, url: str) -> dict[str, Any]:
         is_needed = self._is_needed(url)
         self._part_requests += is_needed
-        meta = {} if is_needed else self.part_options()
+        meta = {} if is_needed else self.part_options(self._room - 1)
         old = self._old_pages[len(self.pages) : len(self._copies)]
         is_kept = old and url_id(old[0].url) == url_id(url) and any(validators(old[0].headers))
         if self._is_unsettled or not is_kept:
@@ -157,6 +184,15 @@ class LaterPages(Comparing):
             self._skip()
         else:
             await super().miss_later_page(failure)
+
+    @property
+    def _has_reflowed(self) -> bool:
+        """Whether a page now opens with what the kept copy of the one before it had."""
+        openings = ((n, self.pages[n].body.partition("\n")[0]) for n in self._changed_pages if n)
+        return any(
+            line in self._copies[n - 1].body and line not in self._copies[n].body
+            for n, line in openings
+        )
 
     async def _has_a_new_version(self) -> bool:
         """If the skipped pages are as they were. Otherwise this is the look's one comparison."""

@@ -42,16 +42,15 @@ def count(watch: Watch, failure: Failed | None, requests: int) -> None:
         watch.looks, watch.awaited_since = watch.looks + requests, None
 
 
-def asks_for_parts(watch: Watch, parts: int, made: int, *, is_modified: bool) -> bool:
-    """Whether a look that has `made` some requests goes on to every later page and file.
+def asks_for_parts(watch: Watch, parts: int, left: float, *, is_modified: bool) -> bool:
+    """Whether a look that leaves the story so many requests goes on to its later pages and files.
 
     `is_modified` if the server has said so of the first page.
     """
-    has_a_sign, left = is_modified or watch.has_new_row, MOST_LOOKS - watch.looks - made
+    has_a_sign = is_modified or watch.has_new_row
     if watch.is_audited:
         return True
     if is_past_its_week(watch):
-        # The last request stands for them all, since nothing else would find an edit of one.
         return left > 0 and (has_a_sign or not watch.are_parts_checked)
     # The calendar's looks come first, and at its end the parts or a look to confirm a removal.
     needed = (_is_ahead(watch, CALENDAR[1]) + 1 + parts) * (1 + watch.bounces)

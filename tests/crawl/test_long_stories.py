@@ -1,6 +1,7 @@
-"""Later looks at a story of several pages: conditional, and each page by the end of its week."""
+"""Later looks at a story of several pages: conditional, and five unless it was edited."""
 
 import re
+from datetime import timedelta
 from itertools import chain
 from random import Random
 
@@ -22,6 +23,8 @@ class Serial(Newsroom):
 
     def __init__(self, *lengths):
         super().__init__(len(lengths))
+        # By path: a function that gives the time of update.
+        self.updates = {}
         for story, length in zip(self.stories, lengths, strict=True):
             random = Random(story.path)
             story.parts = [[prose.paragraph(random, "en") for _ in "123"] for _ in range(length)]
@@ -38,6 +41,8 @@ class Serial(Newsroom):
         more = f'<a href="{self.address(story, part + 1)}">{part + 2}</a>'
         pager = f'<div class="pages"><b>{part + 1}</b> {more * (part + 1 < len(story.parts))}</div>'
         main = f'<h1>{story.title}</h1>{self.stamp(story)}<div class="text">{text}</div>{pager}'
+        if updated := self.updates.get(story.path):
+            main += f'<meta itemprop="dateModified" content="{updated().isoformat()}">'
         return self.frame(story.title, f"<article>{main}</article>")
 
     def other(self, path):
@@ -72,15 +77,15 @@ def visit(crawler, *pauses, **settings):
 
 
 @pytest.mark.parametrize("status", [304, 200])
-def test_a_calm_story_gets_three_looks_and_one_request_for_each_later_page(any_crawler, status):
+def test_a_calm_story_gets_five_requests_at_most(any_crawler, status):
     site = stored(any_crawler, 1, 2, 3, 4, 12, etags=status == 304)
     visit(any_crawler, *HOUR_DAY_WEEK_MONTH)
     assert site.pages_asked() == [
         [1, 1, 1],
         [1, 1, 1, 2],
         [1, 1, 1, 2, 3],
-        [1, 1, 1, 2, 3, 4],
-        [1, 1, *range(1, 13)],
+        [1, 1, 1, 2, 4],
+        [1, 1, 1, 2, 12],
     ]
     assert {answer for story in site.stories for _, answer in site.asked(story)} == {status}
     assert not faults(any_crawler.table(), [site])
@@ -89,12 +94,33 @@ def test_a_calm_story_gets_three_looks_and_one_request_for_each_later_page(any_c
 @pytest.mark.parametrize("has_validators", [True, False])
 def test_an_edit_of_a_later_page_alone_is_found(crawler, has_validators):
     site = stored(crawler, 2, 3, 3, *[8] * 7, etags=has_validators)
+    visit(crawler, 1)
+    edited_at = clock.now()
     for story, part in zip(site.stories, (1, 1, 2, *range(1, 8)), strict=True):
         story.parts[part].append(f"{CORRECTION} {prose.headline(Random(story.path), 'en')}.")
         site.edited(story)
+        if 1 < part < len(story.parts) - 1:  # five requests do not reach these
+            site.updates[story.path] = lambda: edited_at
+    visit(crawler, *HOUR_DAY_WEEK_MONTH[1:])
+    assert not faults(crawler.table(), [site])
+    assert [len(pages) for pages in site.pages_asked()] == [4, 5, 5, 12, *[10] * 5, 12]
+
+
+def test_an_edit_that_moves_the_page_breaks_after_it_shows_on_the_last_page(crawler):
+    site = stored(crawler, 8)
+    [story] = site.stories
+    story.paragraphs.insert(13, CORRECTION)
+    story.parts = [story.paragraphs[at : at + 3] for at in range(0, 25, 3)]
+    site.edited(story)
     visit(crawler, *HOUR_DAY_WEEK_MONTH)
     assert not faults(crawler.table(), [site])
-    assert [len(pages) for pages in site.pages_asked()] == [4, 5, 5, *[10] * 7]
+
+
+def test_a_time_of_update_that_is_the_sites_clock_brings_no_other_page(crawler):
+    site = stored(crawler, 8)
+    site.updates[site.stories[0].path] = clock.now
+    visit(crawler, *HOUR_DAY_WEEK_MONTH)
+    assert site.pages_asked() == [[1, 1, 1, 2, 8]]
 
 
 def test_a_sign_of_change_brings_the_later_pages_at_once(crawler):
@@ -122,8 +148,8 @@ def test_no_version_is_stored_with_a_page_that_was_not_asked_for(crawler):
     assert not faults(crawler.table(), [site])
     visit(crawler, *HOUR_DAY_WEEK_MONTH[1:])
     every = [[*range(1, length + 1)] for length in (2, 3, 8)]
-    assert site.pages_asked() == [[*pages, 1, *pages] for pages in every]
-    assert [status for _, status in site.asked(site.stories[2])] == [200] * 2 + [304] * 15
+    assert site.pages_asked() == [[*pages, 1, *pages[:2], *pages[2:][-1:]] for pages in every]
+    assert [status for _, status in site.asked(site.stories[2])] == [200] * 2 + [304] * 10
 
 
 def test_text_that_flows_on_to_fewer_pages_is_read_as_it_now_is(crawler):
@@ -148,7 +174,7 @@ def test_counters_and_adverts_are_no_edits_and_bring_no_other_page(crawler, plac
         visit(crawler.seeds(site), hours)
         if not number:
             site.hits.clear()
-    assert site.pages_asked()[:2] == [[1, 1, *range(1, 7)]] * 2
+    assert site.pages_asked()[:2] == [[1, 1, 1, 2, 6]] * 2
     # An advert that is swapped on a second page takes a request to be told from an edit.
     assert [len(pages) for pages in site.pages_asked()[2:]] == [5, 5 + (places > 1)]
     assert {row["revision"] for row in crawler.table()} == {1}
@@ -161,10 +187,8 @@ def test_trouble_on_a_later_page_changes_nothing_and_costs_no_more(crawler, trou
     site.trouble = lambda path: "_" in path and replies.get(trouble, redirect(f"{path}?again"))
     visit(crawler, *HOUR_DAY_WEEK_MONTH, 24 * 30)
     assert not faults(crawler.table(), [site])
-    each = 3 if trouble == "redirects" else 1
-    assert site.pages_asked() == [
-        [1, 1, 1, *sorted([*range(2, length + 1)] * each)] for length in (2, 3, 6)
-    ]
+    later = [[2, 2]] * 3 if trouble == "redirects" else [[2], [2, 3], [2, 6]]
+    assert site.pages_asked() == [[1, 1, 1, *pages] for pages in later]
 
 
 def test_a_removal_at_the_end_of_the_week_still_gets_its_second_look(crawler):
@@ -197,7 +221,7 @@ def test_the_pages_that_it_has_are_not_asked_for_with_each_try_of_a_missing_one(
     visit(crawler.seeds(site), 0)
     site.hits.clear()
     visit(crawler, 1, 23, 48, 24 * 4, 24 * 7, 24 * 30)
-    assert site.pages_asked() == [[1, 7, 8] * 3 + [*range(1, 9), 1, 7, 8]]
+    assert site.pages_asked() == [[1, 7, 8] * 5]
     assert crawler.table()[0]["partial"] == "a missing page"
 
 
@@ -260,7 +284,7 @@ def test_a_page_break_that_moves_is_no_edit_and_is_not_asked_for_at_every_look(
         story.parts[taker].insert(3 * giver, story.parts[giver].pop(-taker))
     visit(crawler, *HOUR_DAY_WEEK_MONTH)
     assert not faults(crawler.table(), [site])
-    assert site.pages_asked()[2] == [*range(1, 7), 1, *range(1, 7)]
+    assert site.pages_asked()[2] == [*range(1, 7), 1, 1, 2, 6]
 
 
 def test_later_pages_are_followed_to_their_new_addresses(crawler):
@@ -312,10 +336,12 @@ def test_with_no_kept_pages_a_story_is_read_whole_or_not_at_all(crawler):
     for story, part in zip(site.stories, (1, 3, 0), strict=True):
         story.parts[part][1] += f" {CORRECTION}"
         site.edited(story)
+    edited_at = clock.now() + timedelta(minutes=10)
+    site.updates[site.stories[1].path] = lambda: edited_at
     visit(crawler, *HOUR_DAY_WEEK_MONTH, KEEP_PAGES_DAYS=0)
     assert not faults(crawler.table(), [site])
     six = [*range(1, 7)]
-    assert site.pages_asked() == [[1, 1, 1, 2], [1, 1, *six], [*six, 1, *six]]
+    assert site.pages_asked() == [[1, 1, 1, 2], [1, 1, *six], [*six, 1, 1]]
 
 
 def test_recheck_all_reads_every_page(crawler):
