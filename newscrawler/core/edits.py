@@ -17,8 +17,10 @@ from newscrawler.core.traits import (
     NUMBER,
     TOP_LINES,
     form_key,
+    is_terse,
     line_key,
     own_title,
+    share_in,
     terms,
     without_variables,
 )
@@ -139,6 +141,19 @@ def strange_part(stored: str, pages: Sequence[str]) -> str:
     if 2 * len(new) > len(whole) and left < 0.5:
         return new
     return "\n".join(page for page in pages if overlap(stored, page) < SAME_TEXT)
+
+
+def was_no_part_of(first: Article, old: Article, new: Article) -> bool:
+    """Whether a story's later page only stood in for the new one, which has nothing of it.
+
+    It is no news flash, so having been a few lines is enough. A longer one must have been off the
+    first page's subject.
+    """
+    if overlap(old.body, new.body):
+        return False
+    told = f"{first.title} {first.body[:15_000]}"
+    before, now = (share_in(it.body[:3000], told) for it in (old, new))
+    return (is_terse(old) and width(new.body) > 2 * width(old.body)) or 2 * before < now
 
 
 def is_written_anew(old: str, new: str, found: Difference) -> bool:

@@ -153,8 +153,12 @@ async def _reach_end(walk: Walk, goal: Backfill, last: ListPage, url: str | None
     """`url` led to the last page with rows of its own. None if that is the top."""
     memory = walk.visit.memory
     is_cut_short = walk.is_cut_short(last)
+    # Behind a full page, a redirect to the top says no more than a 404 does.
+    is_missing = walk.is_sent_to_top and not (walk.is_short(last) or memory.pager_overshoots)
     if is_cut_short:
         gaps.note(memory, "unread", last.url)
+    elif is_missing and last.next_page:
+        gaps.note(memory, "unread", last.next_page)
     else:
         gaps.close(memory, "unread")
     if last.has_missed_pager:
@@ -166,7 +170,7 @@ async def _reach_end(walk: Walk, goal: Backfill, last: ListPage, url: str | None
         if url and walk.joined and not (goal.since or is_cut_short):
             memory.floor = Floor()
     _step_back(walk, goal, last, url)
-    _suspend(memory, goal, has_pager=bool(url or last.next_page))
+    _suspend(memory, goal, has_pager=bool(url or last.next_page), is_missing=is_missing)
     await walk.finish()
 
 

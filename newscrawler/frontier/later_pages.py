@@ -8,13 +8,12 @@ from math import inf
 from typing import Any
 
 from newscrawler.core.attached import stored_files
-from newscrawler.core.edits import Difference, overlap
+from newscrawler.core.edits import Difference, was_no_part_of
 from newscrawler.core.entries import epoch
 from newscrawler.core.kept import KeptPage
 from newscrawler.core.models import Article
-from newscrawler.core.plain_text import width
 from newscrawler.core.server_time import TOLERANCE
-from newscrawler.core.traits import is_placeholder, is_terse, traits_of
+from newscrawler.core.traits import is_placeholder, traits_of
 from newscrawler.core.urls import url_id
 from newscrawler.core.validators import conditions, validators
 from newscrawler.errors import Failed
@@ -232,10 +231,8 @@ class LaterPages(Comparing):
         return len(self._copies) > 1 and bool(changed) and all(map(self._held_a_place, changed))
 
     def _held_a_place(self, number: int) -> bool:
-        """A later page is no news flash, so it is enough that nothing is left of its few lines."""
         old, new = self._copies[number], self.pages[number]
-        has_given_way = number > 0 and is_terse(old) and width(new.body) > 2 * width(old.body)
-        return is_placeholder(old) or (has_given_way and not overlap(old.body, new.body))
+        return is_placeholder(old) or (number > 0 and was_no_part_of(self.pages[0], old, new))
 
     @property
     def _changed_pages(self) -> list[int]:

@@ -39,6 +39,8 @@ class Walk:
     lower_rows: list[Entry] = field(default_factory=list)
     # Whether the page last entered has no row of its own, and yet the list may go on behind it.
     is_in_overlap: bool = False
+    # Whether the page last asked for was redirected to the top one.
+    is_sent_to_top: bool = False
     _overlaps: int = 0
     _last_rows: set[str] = field(default_factory=set)
 
@@ -80,7 +82,9 @@ class Walk:
         if url_id(url) in self.urls:
             return None
         self.urls.add(url_id(url))
-        return await read_later_page(self.visit, url, referrer)
+        page = await self.visit.read(url, referrer)
+        self.is_sent_to_top = bool(page and stand_ins.leads_to_top(self.visit.seed, url, page))
+        return await _as_later_page(self.visit, url, referrer, page)
 
     @property
     def rows(self) -> list[Entry]:
@@ -183,7 +187,12 @@ def _is_same_feed(page: ListPage, first: ListPage) -> bool:
 
 async def read_later_page(visit: Visit, url: str, referrer: str) -> ListPage | None:
     """None if the site says that the list ends before it. Raises `Failed` if it is no list page."""
-    page = await visit.read(url, referrer)
+    return await _as_later_page(visit, url, referrer, await visit.read(url, referrer))
+
+
+async def _as_later_page(
+    visit: Visit, url: str, referrer: str, page: ListPage | None
+) -> ListPage | None:
     if page and (page.is_past_end or stand_ins.leads_to_top(visit.seed, url, page)):
         return None
     if not page or not page.entries:

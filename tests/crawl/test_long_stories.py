@@ -16,6 +16,14 @@ pytestmark = pytest.mark.slow
 
 HOUR_DAY_WEEK_MONTH = 1, 23, 24 * 6, 24 * 30
 CORRECTION = "An earlier version gave the wrong name for the quokka sanctuary."
+LONG_NOTICE = [
+    "Between midnight and dawn our machines travel by lorry to a cooler cellar across town, where "
+    "thicker cables and quieter fans await them. Technicians will plug everything together again.",
+    "Crosswords, recipes and horoscopes remain printable throughout. Subscribers keep their "
+    "bookmarks, passwords and saved puzzles, and nobody is billed twice because of this journey.",
+    "Anyone curious about racks, routers or diesel generators may drop by on Saturday, when tea "
+    "and biscuits are served beside the loading ramp. Sturdy shoes are strongly recommended.",
+]
 
 
 class Serial(Newsroom):
@@ -258,6 +266,19 @@ def test_a_stub_among_its_pages_is_made_good(crawler):
     story.parts[1] = own
     visit(crawler, *HOUR_DAY_WEEK_MONTH)
     assert crawler.table()[0]["body"].split("\n") == story.paragraphs
+
+
+def test_a_long_notice_in_place_of_a_later_page_is_no_version_of_it(crawler):
+    site = Serial(2, 2)
+    held_up, rewritten = site.stories
+    own, held_up.parts[1] = held_up.parts[1], LONG_NOTICE
+    visit(crawler.seeds(site), 0)
+    assert LONG_NOTICE[0] in " ".join(row["body"] for row in crawler.table())
+    held_up.parts[1] = own
+    rewritten.parts[1] = [prose.paragraph(Random(f"anew {n}"), "en") for n in range(3)]
+    site.edited(rewritten)
+    visit(crawler, 1, 23, 24 * 6, 2, 24)
+    assert not faults(crawler.table(), [site])
 
 
 def test_a_second_page_that_passed_for_whole_is_completed_with_no_revision(crawler):

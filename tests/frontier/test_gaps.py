@@ -836,9 +836,10 @@ def test_an_index_whose_lastmods_never_move_has_its_unread_files_read_in_turn():
 
 
 @pytest.mark.parametrize("pauses", [[25], [7, 7, 7, 4]])
-def test_a_404_behind_a_full_last_page_is_a_gap_for_a_day_and_no_longer(pauses):
+@pytest.mark.parametrize("answer", [404, top_page])
+def test_no_page_behind_a_full_last_one_is_a_gap_for_a_day_and_no_longer(answer, pauses):
     site = Paged(20)
-    site.repeats_last_page, site.broken = True, {"/list/3": 404}
+    site.repeats_last_page, site.broken = True, {"/list/3": answer}
     site.visit()
     for hours in pauses:
         assert site.gaps()
