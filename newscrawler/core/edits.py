@@ -51,7 +51,7 @@ _AS_TYPED |= {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 _QUOTE = re.compile(r"\((?:[A-Z][A-Z.: ]{0,15}|(?:[+-]?[\d.]{1,12}, ?){2})[+−-]?\d{1,3}\.\d\d%\)")
 _HAN = re.compile("[\u4e00-\u9fff]")
 # What a wrong charset makes of a letter beyond ASCII, and what it leaves alone.
-_GARBLED = re.compile(r"[Â-è][\x80-\xbf\u0152-\u2122]|\ufffd|[A-Za-z]\?[a-z]")
+_GARBLED = re.compile(r"[Â-è][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]|\ufffd|[A-Za-z]\?[a-z]")
 _PLAIN = re.compile(r"[A-Za-z0-9]")
 # Past this many changed lines, none is looked for a partner: it is an edit anyway.
 _MOST_PAIRED = 50

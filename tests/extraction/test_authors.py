@@ -35,6 +35,9 @@ def json_ld(author, *others):
         ("Ann Reed, Senior Political Correspondent", ["Ann Reed"]),
         ("Ann Reed, reporter, and Tom Okafor, editor", ["Ann Reed", "Tom Okafor"]),
         ("Ann Reed in Paris and Tom Okafor in Lagos", ["Ann Reed", "Tom Okafor"]),
+        ("Ann Reed and Tom Okafor, The Harbour Appeal", ["Ann Reed", "Tom Okafor"]),
+        ("Ann Reed, Saltmarsh Institute", ["Ann Reed"]),
+        ("Ann Reed, The Associated Press", ["Ann Reed", "The Associated Press"]),
         ("Ann Reed Staff Writer", ["Ann Reed"]),
         ("ann@example.org (Ann Reed)", ["Ann Reed"]),
         ("Ann Reed (ann@example.org)", ["Ann Reed"]),
@@ -141,6 +144,13 @@ def test_what_is_no_author(place):
 
 def test_a_signature_in_the_story():
     assert read(text=f"{TEXT * 4}<p><strong>Ann Reed</strong></p>").authors == ["Ann Reed"]
+
+
+@pytest.mark.parametrize(
+    ("under", "names"), [("By Ann Reed", ["Ann Reed"]), ("", ["Example Courier Staff"])]
+)
+def test_the_sites_own_staff_gives_way_to_a_shown_writer(under, names):
+    assert read(under, head=json_ld("Example Courier Staff")).authors == names
 
 
 def test_the_publisher_is_the_author_only_when_no_person_is():

@@ -51,6 +51,8 @@ def test_an_appeal_at_the_end_takes_its_heading_with_it():
     "closing",
     [
         "<p>Foto(s): Archiv der Stadt</p>",
+        "<p>If you enjoyed this story, pass it on to a friend.</p>",
+        "<p>Hat Ihnen der Beitrag gefallen? Dann werden Sie Mitglied.</p>",
         '<p>This text is under a <a href="https://creativecommons.org/licenses/by/4.0/">CC BY</a>'
         " licence, and its pictures are not.</p>",
         "<p>Our coverage of the harbour goes on in the live blog:</p><div><div>From the quay and"
@@ -60,6 +62,20 @@ def test_an_appeal_at_the_end_takes_its_heading_with_it():
 )
 def test_what_the_site_closes_with_is_left_out(closing):
     assert body(after=closing) == TEXT
+
+
+@pytest.mark.parametrize(
+    ("last", "stays"),
+    [
+        ("Ann Reed is a writer on ports and shipping, who lives on the south bank.", False),
+        ("Ann Reed crossed on the first boat, and found the tea as weak as ever.", True),
+        ("Tom Okafor is the only skipper who still knows the old channel by heart.", True),
+    ],
+)
+def test_a_closing_note_on_the_writer_is_left_out(last, stays):
+    text = f'<div class="story-body">{paragraphs([*TEXT, last])}</div>'
+    html = page(text, head='<meta name="author" content="Ann Reed">')
+    assert read_article(html, URL).body.split("\n") == TEXT + [last] * stays
 
 
 def test_a_last_line_that_leads_to_a_picture_stays():

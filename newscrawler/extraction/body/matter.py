@@ -37,6 +37,7 @@ _FACT = re.compile(
     rf"(?i)(?:{AUTHOR_LABEL}|{'|'.join(TAG_LABELS)}|作者|date|published|categor\w+)\W*"
 )
 _SIGNATURE = re.compile(r"\w{2,30}(?:[局厅委办处部院校司会府室]|中心)|\w{4}年\w{1,2}月\w{1,3}日")
+_IS_SOMEONE = re.compile(r"(?:, [\w.]{2,6},)? (?:is|ist|est|es|è|é|är|er|writes|covers|teaches) ")
 _LICENCE = "creativecommons.org/licenses/"
 # The letters of "Written by … on … in …", in a wordy language.
 _JOINTS = 30
@@ -81,7 +82,8 @@ class Ends:
         for at in range(len(lines) - 1, max(len(lines) - _CLOSING_LINES, 0), -1):
             line = lines[at]
             amount = self.place.prose[line.index]
-            if phrases.is_notice(line.text) or _is_appeal(line) or self.is_aside_to_reader(line):
+            is_the_sites = phrases.is_notice(line.text) or _is_appeal(line)
+            if is_the_sites or self.is_aside_to_reader(line) or self.presents_author(line):
                 end = at
                 continue
             allowance -= amount
@@ -114,6 +116,11 @@ class Ends:
         if is_answer and line.size > 5 * PARAGRAPH and not is_italic(line):
             return False
         return phrases.addresses_reader(line.text) or phrases.is_disclaimer(line.text)
+
+    def presents_author(self, line: Line) -> bool:
+        """A few words on who the writer is."""
+        rests = (line.text[len(it) :] for it in self.authors if line.text.startswith(it))
+        return line.size < 15 * PARAGRAPH and any(map(_IS_SOMEONE.match, rests))
 
     @cached_property
     def typed(self) -> set[tuple[str, str]]:

@@ -108,6 +108,8 @@ _NOTICE = wording(
     |(?:enable|activate|turn on|aktivieren sie) javascript
     |your browser (?:does not|doesn.t) support
     |(?:subscribe|log in|sign in) to (?:continue|read|keep)|this site uses akismet
+    |if you (?:liked?|enjoy(?:ed)?) this (?:article|post|story),
+    |hat (?:ihnen|dir) (?:der|dieser) (?:artikel|beitrag) gefallen
     |consider (?:making a )?donat|in the comments(?: section)? below|folgen sie uns|suivez-nous
     |s[íi]guenos en|siga-nos|seguici su|подписывайтесь на|підписуйтесь на
     |(?:нажмите|натисніть) ctrl ?\+ ?enter)"""

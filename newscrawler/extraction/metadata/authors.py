@@ -37,6 +37,7 @@ from newscrawler.extraction.metadata.source import SOURCE_TAGS
 from newscrawler.extraction.page import Page
 
 _TAG = re.compile(r"(?:author(?:s|_?names?)?|byl(?:ine)?|dc(?:terms)?[.:]creator)$")
+_DESK = re.compile(r"(?i)\b(?:editorial|editors|staff|team|(?:news)?desk|redaktion|rédaction)\b")
 _SURNAME_FIRST = re.compile(r"^([^\s,]+), ([^\s,]+(?: \w\.?)?)$")
 
 
@@ -72,7 +73,9 @@ def author_candidates(
         for candidate in map(_as_japanese, candidates) if language == "ja" else candidates:
             people = [name for name in candidate.value if letters(name) not in site]
             declared = candidate.origin.startswith("JSON-LD")
-            if people:
+            if people and all(letters(_DESK.sub("", name)) in site for name in people):
+                found.append(replace(candidate, weight=min(candidate.weight, 3.0)))
+            elif people:
                 names = candidate.value if declared else people
                 found.append(replace(candidate, value=unique(names)))
             # A story that the publisher signs has that author, if no person turns up.

@@ -49,7 +49,11 @@ _ROLE = re.compile(
     r"|корреспондент|редактор|журналист)\b",
     re.IGNORECASE,
 )
-_OUTLET = re.compile(r"\b(?:News|Times|Gazette|Herald|Tribune|Journal|Chronicle|Magazine|Daily)\b")
+_EMPLOYER = re.compile(
+    r"^The (?!Associated)|\b(?:News|Times|Gazette|Herald|Tribune|Journal|Chronicle|Magazine|Daily"
+    r"|Universit\w+|Institut\w*|College|Foundation|Stiftung|Association|Society|Council|Network"
+    r"|Collective|Group|Company|Inc|Ltd|GmbH)\b"
+)
 _TRAILING_ROLE = re.compile(
     r"(?<=\w) (?:(?:senior|staff|chief|special|political|contributing) )+"
     r"(?:writer|reporter|editor|correspondent)$",
@@ -106,7 +110,7 @@ def split_names(byline: str, *, one_person: bool = False) -> list[str]:
             break
         # After a name, a lone word is a place or an employer.
         stands_alone = not names or " " in name or is_agency(name) or name.islower()
-        describes_last = names and (_ROLE.search(name) or _OUTLET.search(name))
+        describes_last = names and (_ROLE.search(name) or _EMPLOYER.search(name))
         if stands_alone and _is_name(name) and not describes_last:
             names.append(name)
     return unique(names)
