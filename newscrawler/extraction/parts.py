@@ -9,6 +9,7 @@ from turbohtml import Element, Node
 from newscrawler.core.markup import base_url
 from newscrawler.core.models import Article, Link
 from newscrawler.core.plain_text import tidy
+from newscrawler.core.traits import own_title, titles_agree
 from newscrawler.errors import NotAnArticle
 from newscrawler.extraction.limits import parse_within_limits
 
@@ -25,10 +26,13 @@ def read_part(
     anchor: str,
     read: Callable[[bytes | str], Article],
 ) -> Article:
-    """With its row's title. Where the page has no such element, its text is the page's."""
+    """With its row's title. A page that lacks the element must have that as a heading."""
     document = parse_within_limits(body, row.url, content_type)
     marked = document.select("[id], a[name]")
     start = next((it for it in marked if anchor in (it.attr("id"), it.attr("name"))), None)
+    if start is None and row.title:
+        headings = document.select("h2, h3, h4, h5, h6")
+        start = next((it for it in headings if tidy(it.text) == row.title), None)
     if start and (nodes := _extent(start)):
         title = row.title or ""
         if heading := next(filter(None, map(_heading_in, nodes)), None):
@@ -43,11 +47,14 @@ def read_part(
             # A brief is too short to pass for a page of its own.
             if not (lines := list(filter(None, (tidy(node.text) for node in nodes)))):
                 raise
-            html = "".join(f"<p>{escape(line)}</p>" for line in lines)
+            html = "\n".join(f"<p>{escape(line)}</p>" for line in lines)
             article = Article(row.url, title, row.published_at, row.published_text)
-            article.body, article.body_html = "\n\n".join(lines), html
+            article.body, article.body_html = "\n".join(lines), html
     else:
         article = read(body)
+        # It has left a page of the latest few, or a cached copy has yet to get it.
+        if not titles_agree(row.title or "", own_title(article) or ""):
+            raise NotAnArticle("its part of the page is not found")
     return replace(article, title=row.title or article.title, canonical_url=None, next_page=None)
 
 

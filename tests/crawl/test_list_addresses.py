@@ -47,6 +47,27 @@ def test_stories_of_one_page_are_kept_apart(crawler):
     assert stored == sorted([(t, x.strip()) for t, x in zip(TITLES, TEXTS, strict=True)] * 3)
 
 
+@pytest.mark.slow
+def test_a_story_that_its_page_lacks_never_gets_the_others_text(crawler):
+    def show(*numbers):
+        parts = (LAYOUTS[0].format(n=n, title=TITLES[n], text=TEXTS[n]) for n in numbers)
+        site.routes["/briefs.html"] = Reply(f"<title>Briefs</title>{''.join(parts)}".encode())
+
+    site = Desk()
+    links = [f"{site.origin}/briefs.html#n{n}" for n in range(3)]
+    site.routes["/list"] = Reply(feed(links).encode())
+    show(0, 1)
+    crawler.seeds(f"{site.origin}/list").crawl()
+    assert len(crawler.lines()) == 2
+    show(1, 2)
+    for hours in (1, 23, 25, 120):
+        clock.jump(hours=hours)
+        crawler.crawl()
+    rows = sorted(crawler.table(), key=lambda row: row["url"])
+    assert [(row["body"], row["revision"]) for row in rows] == [(it.strip(), 1) for it in TEXTS]
+    assert [bool(row["removed_at"]) for row in rows] == [True, False, False]
+
+
 def test_only_a_route_makes_another_page_of_an_address():
     ids = [
         url_id(f"http://a.example/{end}") for end in ("", "#top", "#/", "#/story/7", "#!/story/8")
