@@ -130,6 +130,15 @@ async def _list_children(
         await visit.commit(sources=changed, forget=gone)
 
 
+async def forget_sitemaps(visit: Visit, parent: Source) -> None:
+    """All below it. They would make its next unchanged answer pass for a sitemap index's."""
+    if below := _children_of(visit, parent):
+        for child in below:
+            del visit.sources[child.url_id]
+            await forget_sitemaps(visit, child)
+        await visit.commit(forget=[child.url_id for child in below])
+
+
 def _children_of(visit: Visit, parent: Source) -> list[Source]:
     return [source for source in visit.sources.values() if source.parent_id == parent.url_id]
 

@@ -8,7 +8,7 @@ from newscrawler.frontier import backfills, stand_ins
 from newscrawler.frontier.backfills import came_meanwhile
 from newscrawler.frontier.gaps import FULL_PAGE
 from newscrawler.frontier.pages import walk_news
-from newscrawler.frontier.sitemaps import read_site_sitemaps, read_sitemap
+from newscrawler.frontier.sitemaps import forget_sitemaps, read_site_sitemaps, read_sitemap
 from newscrawler.frontier.visit import Visit, mark_read
 from newscrawler.frontier.walks import NO_LINKS
 from newscrawler.storage.memories import Backfill, Floor, Order, Source
@@ -42,6 +42,7 @@ async def read_seed(visit: Visit) -> None:
         if page.kind == "sitemap":
             await read_sitemap(visit, root, page)
         else:
+            await forget_sitemaps(visit, root)
             await _walk(visit, page, root)
 
 

@@ -24,5 +24,7 @@ def test_a_challenge_that_lasts_all_day_brings_in_no_other_section(crawler, was_
         clock.jump(hours=8)
         crawler.attempt()
     del site.routes[site.seed_path]
-    crawler.crawl()
+    for _ in ("changed", "unchanged"):
+        crawler.crawl()
+        clock.jump(hours=1)
     assert crawler.urls() == sorted(story_urls(site))
