@@ -15,6 +15,7 @@ from newscrawler.extraction.body.rendering import render
 from newscrawler.extraction.body.selected import read_body, remove, unwanted
 from newscrawler.extraction.body.sheets import Sheets
 from newscrawler.extraction.continuation import next_story_page
+from newscrawler.extraction.emails import show_emails
 from newscrawler.extraction.extras import read_extras
 from newscrawler.extraction.front_image import front_images, image_candidates, selected_pictures
 from newscrawler.extraction.limits import is_binary, parse_within_limits
@@ -55,6 +56,7 @@ def read_page(
     if is_binary(html):
         raise NotAnArticle("not a web page")
     page = Page(parse_within_limits(html, url, content_type), url)
+    show_emails(page.document)
     applied = AppliedRule(page, rule.article if rule else ArticleRule())
     facts = read_metadata(
         page, zone=zone, now=now, hint=hint, habits=habits, applied=applied, evidence=evidence

@@ -167,6 +167,7 @@ _STAMP = re.compile(
     r"|^(?:[Bb]y|BY|Von|Par|Por|Written by|Posted|Published|Updated)\b:? ?(?:[A-Z]|on |by |in )"
     r"|^[Bb]y \w+$"
 )
+_SHORTCODES = re.compile(r"(?=.*[=_/])(?:\[/?[a-z][\w-]*(?: [\w-]+=[^\]]*)?\] ?)+")
 _CLOCK_END = re.compile(r"(?<=:\d\d) ?(?:h|hs|[ap]\.m)\.$")
 _PHOTO_NOTE = re.compile(
     r"(?:[摄攝]|供图|供圖|资料图片?|資料照片?)[\s)）。]*$"
@@ -199,6 +200,11 @@ def invites_reading(text: str) -> bool:
 
 def is_label(text: str) -> bool:
     return len(text) < 60 and bool(_LABEL.fullmatch(text.lower()) or is_advert(text))
+
+
+def is_shortcode(text: str) -> bool:
+    """What a blog prints for a gallery or a form whose plugin is off. "[laughs]" is none."""
+    return text[0] == "[" and len(text) < 1000 and bool(_SHORTCODES.fullmatch(text))
 
 
 def heads_comments(text: str) -> bool:

@@ -98,7 +98,7 @@ class Trimmer:
             return None
         if not line.link_share and heads_text(line, self.layout, self.place):
             return None
-        if phrases.is_label(text) or phrases.is_credit(text):
+        if phrases.is_label(text) or phrases.is_credit(text) or _is_left_raw(line):
             return "label"
         if phrases.is_pointer(text) and (line.link_share > 0.2 or _is_brief(line)):
             return "pointer"
@@ -282,6 +282,11 @@ def _unsigned(line: Line) -> Line:
             runs.append((text[:left], style))
         left -= len(text)
     return replace(line, runs=runs, text=line.text[:end].rstrip())
+
+
+def _is_left_raw(line: Line) -> bool:
+    """A shortcode that the story is about is set as code."""
+    return phrases.is_shortcode(line.text) and not any("code" in it.marks for _, it in line.runs)
 
 
 def _is_brief(line: Line) -> bool:
