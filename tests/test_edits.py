@@ -117,3 +117,10 @@ def test_a_counters_word_excuses_only_the_number_beside_it(old, new, is_edit):
 def test_a_countdown_or_a_counter_in_a_headline_is_no_edit(old, new, is_edit):
     versions = (Article(URL, title, body="\n".join(TEXT)) for title in (old, new))
     assert difference(*versions).after(24 * 3600).is_retitled == is_edit
+
+
+def test_a_change_of_typography_is_no_edit():
+    typed = 'It is... "complicated" - the hall measures 20x40 metres, and isn\'t heated.'
+    printed = "It is… “complicated” – the hall measures 20×40 metres, and isn’t heated."
+    versions = (Article(URL, body="\n".join([line, *TEXT])) for line in (typed, printed))
+    assert not difference(*versions).lines

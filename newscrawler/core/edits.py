@@ -45,8 +45,10 @@ _COUNT = re.compile(
 _AGE = re.compile(r"\b(?:\w+ )?\w+ ago\b", re.IGNORECASE)
 # What stands at a headline's end in brackets, or after a bar.
 _TAIL = re.compile(r"\s?(?:[(\[（【][^(\[（【]{1,30}[)\]）】]|[|｜·•][^|｜·•]{1,30})$")
-_AS_TYPED = str.maketrans("‘’‚“”„«»–—", '\'\'\'"""""--')
-_AS_TYPED |= {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+_AS_TYPED = str.maketrans(
+    dict(zip("‘’‚“”„«»–—×…", [*"'''", *'"""""--x', "..."], strict=True))
+    | {chr(wide): chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}
+)
 # A share's live price, after its name.
 _QUOTE = re.compile(r"\((?:[A-Z][A-Z.: ]{0,15}|(?:[+-]?[\d.]{1,12}, ?){2})[+−-]?\d{1,3}\.\d\d%\)")
 _HAN = re.compile("[\u4e00-\u9fff]")
