@@ -121,6 +121,7 @@ class Recheck(LaterPages):
             watch.outcome = "edited" if self._kind == "revision" else "completed"
         memory = self.site.memory
         memory.worked_at = watch.looked_at
+        removals.note_found(memory, watch)
         if self.has_stale_link:
             memory.link_lifetime = max(memory.link_lifetime, watch.link_age(watch.looked_at))
         if self.stored["removed_at"]:
@@ -202,6 +203,8 @@ class Recheck(LaterPages):
         if is_confirmed(time.time()) and not is_confirmed(self.site.memory.worked_at):
             await self.site.wait_for_other_links(self.queued.url_id)
         if self.has_stale_link and removals.may_have_expired(watch, self.site.memory.link_lifetime):
+            return
+        if failure.status == 403 and removals.may_be_walled(watch, self.site.memory):
             return
         if is_confirmed(self.site.memory.worked_at):
             await self._change("removal", removed_at=records.now_text())

@@ -4,7 +4,8 @@ from newscrawler.core.identity import TO_THE_HOME_PAGE, TO_THE_LIST
 from newscrawler.errors import LED_AWAY, NO_TEXT, Failed
 from newscrawler.frontier.doubts import PASSING, UNLIKE_ITS_ROW, UNLIKE_ITS_SITE, Doubted
 from newscrawler.frontier.looks import A_DAY_APART
-from newscrawler.storage.rechecks import MOST_LOOKS, Watch
+from newscrawler.storage.rechecks import HOUR, MOST_LOOKS, Watch
+from newscrawler.storage.sites import SiteMemory
 
 ELSEWHERE = "it leads to another page"
 _NOT_FOUND = "not found"
@@ -15,7 +16,7 @@ def says_it_is_gone(failure: Failed, wording_key: str | None, *, is_read_alike: 
     """In which way, if it does. `is_read_alike` if by the release and rule that found the story."""
     if failure.is_missing or (_NOT_FOUND in failure.reason and not failure.transient):
         return _NOT_FOUND
-    is_banned = failure.status == 451
+    is_banned = failure.status in (403, 451)
     if is_banned or failure.reason in (TO_THE_HOME_PAGE, TO_THE_LIST, ELSEWHERE, LED_AWAY):
         return failure.reason
     if failure.reason == NO_TEXT and is_read_alike:
@@ -39,6 +40,23 @@ def is_confirmed(watch: Watch, failure: Failed, worked_at: float) -> bool:
     is_alone = isinstance(failure, Doubted) and failure.cause in (UNLIKE_ITS_ROW, UNLIKE_ITS_SITE)
     since = watch.missing_since + (-_BESIDE_SECONDS if is_alone else A_DAY_APART / 2)
     return watch.gone_as == _NOT_FOUND or worked_at > since
+
+
+def note_found(memory: SiteMemory, watch: Watch) -> None:
+    stored_at, found_at = memory.oldest_found
+    if watch.stored_at <= stored_at + HOUR or watch.looked_at > found_at + A_DAY_APART / 2:
+        memory.oldest_found = watch.stored_at, watch.looked_at
+
+
+def may_be_walled(watch: Watch, memory: SiteMemory) -> bool:
+    """Some software answers an unpublished story with a 403, but so does a ban or an archive's
+    paywall. Neither of those takes it off the list and leaves older stories open."""
+    assert watch.missing_since
+    stored_at, found_at = memory.oldest_found
+    is_older_open = (
+        stored_at <= watch.stored_at + HOUR and found_at > watch.missing_since - _BESIDE_SECONDS
+    )
+    return not (watch.is_unlisted and is_older_open)
 
 
 def may_have_expired(watch: Watch, lifetime: float) -> bool:

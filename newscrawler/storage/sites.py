@@ -101,6 +101,8 @@ class SiteMemory:
     broke_off_at: float = 0
     # When it last gave a story.
     worked_at: float = 0
+    # Of the stories that later looks have lately found, when the oldest was stored, and found.
+    oldest_found: Sequence[float] = (0, 0)
     # The longest that a link with a token has been seen to last, in seconds.
     link_lifetime: float = 0
     # Whether the browser has drawn stories that its HTML lacked.

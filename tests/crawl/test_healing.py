@@ -475,6 +475,22 @@ def test_a_story_is_removed_after_two_looks_a_day_apart_and_may_return(crawler):
     assert not faults(crawler.table(), [site])
 
 
+def test_a_403_is_a_removal_only_off_the_list_and_while_older_stories_are_open(crawler):
+    sites = unpublished, listed, archive = Newsroom(5), Newsroom(5), Newsroom(5)
+    visit(crawler.seeds(*sites), 0, 1)
+    story = unpublished.stories[2]
+    unpublished.dead.add(story.path)
+    for site, closed in ((unpublished, [story]), (listed, listed.stories[2:3])):
+        site.routes |= {it.path: Reply(status=403) for it in closed}
+    visit(crawler, 23, 25)
+    archive.routes = {it.path: Reply(status=403) for it in archive.stories}
+    for hours in (60, 60, 25, 25):
+        for site in sites:
+            site.publish(), site.publish()
+        visit(crawler, hours, 1)
+    assert [row["url"] for row in crawler.table() if row["removed_at"]] == [unpublished.url(story)]
+
+
 def test_a_story_that_is_taken_down_by_law_is_removed_but_not_a_whole_site(crawler):
     sites = one, every = Newsroom(4), Newsroom(4)
     visit(crawler.seeds(*sites), 0)
