@@ -8,7 +8,8 @@ _LONGEST = 2 * (1 + 254)
 
 
 def show_emails(document: Document) -> None:
-    for element in document.select("[data-cfemail]"):
+    # A selector with one tag needs no walk through the page.
+    for element in document.select("a[data-cfemail]") + document.select("span[data-cfemail]"):
         # A browser would leave a broken one as it is too.
         with suppress(ValueError):
             key, *scrambled = bytes.fromhex((element.attr("data-cfemail") or "")[:_LONGEST])

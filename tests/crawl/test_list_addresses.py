@@ -7,6 +7,7 @@ import pytest
 from newscrawler.core.urls import url_id
 from newscrawler.discovery import discover
 from tests.support import clock, released
+from tests.support.runner import story_urls
 from tests.support.server import Reply
 from tests.support.sites import Blog, Desk
 from tests.support.warm import hurry_until
@@ -174,3 +175,22 @@ def test_recheck_all_keeps_a_page_that_is_more_than_its_listed_parts(crawler, ne
     crawler.crawl("recheck=all")
     bodies = {row["url"]: row["body"] for row in crawler.table()}
     assert TEXTS[2].strip() in bodies[f"{site.origin}/briefs.html"]
+
+
+def test_a_feed_that_has_overflowed_is_paged_back_to_what_is_known(crawler):
+    def publish(count):
+        for _ in range(count):
+            site.publish(clock.now(site.zone).replace(microsecond=0))
+        rows = [f"<item><link>{url}</link></item>" for url in story_urls(site)[::-1]]
+        for number in range(1, len(rows) // 5 + 1):
+            items = "".join(rows[5 * number - 5 : 5 * number])
+            path = "/city/feed/" + f"?paged={number}" * (number > 1)
+            site.routes[path] = Reply(f"<rss><channel>{items}</channel></rss>".encode())
+
+    site = Blog(0)
+    publish(5)
+    crawler.seeds(f"{site.origin}/city/feed/").crawl()
+    clock.jump(hours=9)
+    publish(10)
+    crawler.crawl()
+    crawler.assert_holds(story_urls(site))
