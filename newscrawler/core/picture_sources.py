@@ -10,7 +10,7 @@ LAZY_SRCSETS = ("data-srcset", "data-lazy-srcset", "data-original-set")
 
 _LAZY_SOURCE = re.compile(
     r"data-(?:[\w-]*-)?(?:(?:lazy|actual|orig|original|img|real)?src|original|lazy|lazyload|echo"
-    r"|url|image|img|orig-file)|(?:lazy|lay|real|orig|o|_)[_-]?src|original|zoomfile|file"
+    r"|url|image|img|orig-file)|(?:(?:nitro-)?lazy|lay|real|orig|o|_)[_-]?src|original|zoomfile|file"
 )
 # As the HTML standard splits it: a URL may hold commas, and only white space ends it.
 _CANDIDATE = re.compile(r"([^\s,]\S*+)(?:(?<=,)|([^,]*+))")

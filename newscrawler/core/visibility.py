@@ -4,6 +4,8 @@ import re
 
 from turbohtml import Element
 
+from newscrawler.core.wordlists import words
+
 # Asked of hundreds of elements on each page, which is too many for a CSS parser.
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|(?<!-)visibility\s*:\s*hidden", re.IGNORECASE)
 # What makes an element's own text unreadable, though not always that of the elements in it.
@@ -21,7 +23,7 @@ _SPOILING_VALUE = re.compile(
     r":(?:(?<=font-size:)\s*(?:[.0]|1px)|(?<=opacity:)|(?<=\s:)|\s*(?:-|transparent|rect|hidden)"
     r"|\s*(?:inset|scale|rgba)\(|\s*0/0|\s*(?:#\w+|white)\s*;\s*background)"
 )
-_HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "undis"})
+_HIDING_CLASSES = words("hidden hide d-none is-hidden undis w-condition-invisible")
 _SHOWN_ON_HOVER = re.compile(r"hover:(?:visible|opacity-100)")
 _SHOWN_AGAIN = re.compile(r"(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table)")
 _FOR_SCREEN_READERS = re.compile(

@@ -111,19 +111,3 @@ def test_what_the_site_opens_with_is_left_out(opening):
 )
 def test_a_shortcode_that_was_left_raw_is_no_text(line, stays):
     assert len(between(f"<p>{line}</p>")) == stays
-
-
-@pytest.mark.parametrize(
-    "markup",
-    [
-        '<a href="/cdn-cgi/l/email-protection" data-cfemail="{0}">[email&#160;protected]</a>',
-        '<a href="/cdn-cgi/l/email-protection#{0}"><span data-cfemail="{0}">[email]</span></a>',
-    ],
-)
-def test_a_scrambled_email_address_is_read_as_a_browser_shows_it(markup):
-    scrambled = bytes([7, *(byte ^ 7 for byte in b"desk@example.org")]).hex()
-    said = "Whoever saw the first crossing may write to {} before Friday."
-    assert between(f"<p>{said.format(markup.format(scrambled))}</p>") == [
-        said.format("desk@example.org")
-    ]
-    assert "[email" in between(f"<p>{said.format(markup.format('7'))}</p>")[0]

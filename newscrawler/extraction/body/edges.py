@@ -114,7 +114,7 @@ def _is_subheading(line: Line, top: Box, is_marked: bool) -> bool:
     """Right under the headline, in its box. A heading over a player or a share bar has another."""
     if line.index != top.end or not (is_marked or line.box.is_heading):
         return False
-    return any(box.holds(top.start) for box in islice(line.box.lineage(), 3 if is_marked else 2))
+    return any(box.holds(top.start) for box in islice(line.box.lineage(), 4 if is_marked else 2))
 
 
 def _adds_to(title: str, line: Line) -> bool:

@@ -42,10 +42,14 @@ _PANEL = re.compile(
     r"|callout|(?<![a-z])(?:box|inset|note|card|kasten|encadre)(?![a-z])",
     re.IGNORECASE,
 )
+# Blocks of the editor in which the story was written, whatever else their names say.
+_EDITORS_BLOCK = re.compile(r"is-style-|(?:icon|info)-box|cap_box")
 _NOTE = re.compile(
     r"admonition|(?:foot|end)note|(?<![a-z])(?:note|tip|hint|warning|caution|danger)(?![a-z])"
 )
-_BESIDE_PICTURE = re.compile(r"(?:media|image)-text|columns|(?<![a-z])steps?(?![a-z])")
+_BESIDE_PICTURE = re.compile(
+    r"(?:media|image)-text|text(?:pic|media)|balloon|speech|columns|(?<![a-z])steps?(?![a-z])"
+)
 _DRAWN_POST = re.compile(r"(?<![a-z])(?<!to-)(?:tweet|toot|skeet)(?![a-z]|.?(?:feed|list))")
 # An inset is short; more text than this is a part of the story in its own wrapper.
 _SHORT = 500
@@ -277,6 +281,7 @@ class _Judge:
         may_be_panel = minor and (size < 2 * _SHORT or "box" in box.classes)
         if self.instructs(box, size):
             return None
+        may_be_panel = may_be_panel and not _EDITORS_BLOCK.search(box.classes[:400])
         if may_be_panel and (box.tag == "article" or _PANEL.search(box.classes[:400])):
             return self.fault_of_panel(box)
         is_plain = minor and size < 2 * _SHORT and box not in self.pictured

@@ -137,6 +137,7 @@ class Ends:
             or self.place.prose[index] > PARAGRAPH
             or line.box.tag in _TEXT_TAGS
             or self.is_writers_h1(line)
+            or self.is_bold_subheading(line)
             or self.is_signature(line)
             or (line.box.parent is not None and line.box.parent.is_heading)
             or (not line.link_share and (line.box.tag, line.box.classes) in self.typed)
@@ -150,6 +151,13 @@ class Ends:
             return False
         own = takewhile(lambda box: box is not core, line.box.lineage())
         return bool(_SIGNATURE.fullmatch(line.text)) and not any(box.classes for box in own)
+
+    def is_bold_subheading(self, line: Line) -> bool:
+        """As WeChat's editors set one, in bare sections over the text."""
+        below = self.place.native[line.index + 1 : line.index + 2]
+        if line.box.tag != "section" or line.link_share or below != [True]:
+            return False
+        return all("strong" in style.marks for text, style in line.runs if text.strip())
 
     def is_writers_h1(self, line: Line) -> bool:
         """Markdown's subheadings often are. One with the title's words is the headline again."""

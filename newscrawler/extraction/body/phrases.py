@@ -48,7 +48,7 @@ _ADVERT = wording(
 _LABEL = wording(
     r"""\W*(?:share(?: (?:this|on|via|it)(?: \w+)?)?|like this|tweet|print|e-?mail|loading
     |(?:\d+ |no )?comments?|post views\W+[\d,. ]+|visited [\d,. ]+times, \d+ visits today
-    |was this \w+ (?:helpful|useful)
+    |[\d,. ]+total views(?:,[\d,. ]+views today)?|was this \w+ (?:helpful|useful)
     |leave a (?:comment|reply)|(?:show|load|view) (?:more|less|all)|back to top|copy link
     |link copied|\d+ min(?:ute)?s?\.? read|(?:(?:estimated )?read(?:ing)? time|lesezeit|lesedauer
     |temps de lecture|tiempo de lectura|tempo di lettura)\W+(?:ca\. )?\d+ min\w*|(?:text|font) size

@@ -62,7 +62,7 @@ _STEMS: dict[Role, str] = {
 # These count as a whole word, or as two words in a row: "readmore" also stands for "read-more".
 _WORDS: dict[Role, str] = {
     "comments": "respond replies reply cmt discussion coral",
-    "overlay": "modal popup dialog",
+    "overlay": "modal popup dialog contentblocker",
     "hidden": """tooltiptext tooltipcontent tooltipbody tooltipinner tooltipbox popovercontent
         popoverbody jammer lineno linenos lnt headerlink editsection
         materialicons materialsymbols""",
@@ -84,7 +84,8 @@ _WORDS: dict[Role, str] = {
         copyright factbox factfile faktaboks infokasten""",
     "vague": """widget teaser teasers social socials topics latest poll survey tools actions
         statement print vote kicker updated""",
-    "lead": "lead lede dek deck intro summary excerpt abstract sapo description subheadline",
+    "lead": """lead lede dek deck intro summary excerpt abstract sapo description subheadline
+        subtitle""",
 }
 _ROLE_OF_STEM = {stem: role for role, text in _STEMS.items() for stem in words(text)}
 _ROLE_OF_WORD = {word: role for role, text in _WORDS.items() for word in words(text)}
@@ -107,6 +108,8 @@ _DESCRIPTIVE = re.compile(
     r"(?!(?:list|links?|cloud|box|bar|container|wrap|related|comments?|footer))"
     r"|(?:text|font|type|typo)-caption|caption-[a-z]?\d"
     r"|(?:.*-)?timeline-(?:.*-)?date|elementor-widget|views-|widget-(?:text|blog)|.*-(?:enabled|free)\b"
+    r"|(?:wp-block-)?(?:uagb|kadence|kt)-(?:.*-)?info-?box|info-box-link|wp-block-pullquote"
+    r"|comment-(?:start|highlight)"
     r"|(?:.*-)?(?:(?:has|no|not|non|with|without|is|show|enable|allow|after|before)-"
     r"|meta-field\b|cos-wrapper)"
 )
@@ -120,6 +123,8 @@ _SECTION_OF_TEXT = (
     ":is(.section, .level2, .level3, section[id] > section, section:has(+ p))"
     ":has(> :is(h2, h3, h4) + p:not([class])):not(:has(form))"
 )
+_ANCHOR_IN_HEADING = ":is(h2, h3, h4, h5, h6) > span[id]"
+_RANDOM_ID = re.compile(r"text-[\da-f]{10}|[\da-f]{4}")
 _NAMING_ATTRIBUTES = ("id", "itemprop", "data-testid", "data-component")
 # The elements that `by_attributes` has something to say about.
 MARKED = ", ".join(
@@ -136,7 +141,7 @@ LONGEST_NAMES = 400
 @lru_cache(maxsize=8192)
 def by_names(tag: str, classes: str) -> tuple[Role | None, int]:
     """An element's role, and a number that elements of the same kind share."""
-    each = classes.split()
+    each = [] if classes == "adn ads" else classes.split()  # a message pasted from Gmail
     role = _role_of_names(each)
     if is_hidden_by_class(classes) or (tag == "td" and classes == "gutter"):
         role = "hidden"
@@ -165,10 +170,15 @@ def by_attributes(element: Element, by_name: Role | None) -> Role | None:
 
 
 def _is_anchored(element: Element, role: Role | None) -> bool:
-    """Whether its id is made of a subheading's words. Sphinx and Pandoc put that on the section."""
-    if element.tag in ("h2", "h3", "h4"):
+    """Whether its id is only a place to link to: a random one, or a subheading's words.
+
+    Sphinx and Pandoc put those on the section.
+    """
+    if element.tag in ("h2", "h3", "h4") or element.matches(_ANCHOR_IN_HEADING):
         return True
     own = element.attr("id") or ""
+    if _RANDOM_ID.fullmatch(own) and (element.tag != "div" or "-" in own):
+        return True
     if (role == "comments" and "-" not in own) or not element.matches(_SECTION_OF_TEXT):
         return False
     heading = next(element.stripped_strings, "")[:200].lower()

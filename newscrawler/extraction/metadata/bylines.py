@@ -73,6 +73,7 @@ _PICTURE_SOURCE = re.compile(
 )
 _OTHER_LABEL = re.compile(rf"(?:{OTHER_LABEL}):?", re.IGNORECASE)
 _OTHER_WORK = re.compile(r"(?i)\W{0,3}(?:edited|reviewed|fact.checked) by:?")
+_LAST_UPDATE = re.compile(r"(?i)last (?:updated|modified) on [^|•·]{6,30} by\b")
 # Sections, places and desks are also set in capitals beside the date.
 _NOT_A_PERSON_MARK = re.compile(r"cat|tag|topic|section|kicker|crumb|source|locat|place|city|label")
 _NOT_A_PERSON = re.compile(
@@ -254,6 +255,8 @@ def _signatures(lines: list[Line], inside: list[int], language: str) -> Iterator
 def signed_names(line: Line, following: str = "") -> list[str]:
     """The names after a "By", which may have a line to itself."""
     text = line.text
+    if _LAST_UPDATE.match(text):
+        return []
     is_signed = _BYLINE.search(text, 0, 200)
     if is_signed and len(line.pieces) > 2:
         text = line.with_commas
@@ -293,7 +296,7 @@ def marked_names(line: Line) -> list[str]:
     # Whoever edited or checked the story is linked just as its writer is.
     pieces = takewhile(lambda it: not _OTHER_WORK.fullmatch(it.text), line.pieces)
     rated = [(mark, it) for it in pieces if _may_be_name(it.text) and (mark := _marking(it))]
-    if not rated or has_label(line):
+    if not rated or has_label(line) or _LAST_UPDATE.match(line.text):
         return []
     # A word that leads to a name in an element of its own is a "by", in whatever language.
     if len(rated) > 1 and _leads_to(rated[0][1], rated[1][1]):

@@ -32,7 +32,7 @@ _OTHER_STORIES = re.compile(
 # Every name above holds one of these, which are much quicker to look for.
 _HINT = re.compile("rel|comm|popu|trend|most|teas|tick|promo|newsl|capt|prev|next")
 _SIDEBAR = re.compile(r"(?<![a-z])(?<!header-)(?<!content-)sidebar(?![\w-])")
-_STATE_CLASS = re.compile(r"(?<!\S)(?:has|with|no|is|tag|category)[-_]\S*")
+_STATE_CLASS = re.compile(r"(?<!\S)(?:(?:has|with|no|is|tag|category)[-_]|node-+promoted)\S*")
 _MASTHEAD = re.compile(
     r"(?<![a-z])(?:top(?:bar|nav)?|head(?:er)?|masthead|nav\w*|menu|logo|banner|today|weather)\b"
 )

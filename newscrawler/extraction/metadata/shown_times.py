@@ -316,5 +316,5 @@ def _standing(before: str, after: str, element: Element) -> float:
     outer = class_and_id(parent) if isinstance(parent, Element) else ""
     # The hAtom class `updated` is put on the only time, too.
     if _UPDATE_MARK.search(f"{named} {outer}"):
-        return 0.3 if element.closest(".updated") else 0.0
+        return 0.3 if element.closest(".updated:not([class*=hidden])") else 0.0
     return 1.1 if _PLAIN_LABEL.search(before) else 1.0
