@@ -117,13 +117,21 @@ def _fault(anchor: Anchor) -> str | None:
 
 def _without_indexes(anchors: list[Anchor]) -> list[Anchor]:
     """Some sites do keep their stories under /category/ or at list.php: the texts then tell."""
-    indexes = {it for it in anchors if it.address and it.address.url_type is UrlType.INDEX}
+    indexes = set(filter(_is_index, anchors))
     if not indexes:
         return anchors
     short = {it for it in indexes if it.width < 1.25 * HEADLINE_WIDTH}
     if len(indexes) - len(short) > len(anchors) / 2:
         return anchors
     return [anchor for anchor in anchors if anchor not in short]
+
+
+def _is_index(anchor: Anchor) -> bool:
+    """The number in "/blog/2024" could be a story's, unless the link says only that year."""
+    assert anchor.address
+    if _YEAR.fullmatch(anchor.text) and anchor.address.path.rstrip("/").endswith(f"/{anchor.text}"):
+        return True
+    return anchor.address.url_type is UrlType.INDEX
 
 
 def _without_labels(anchors: list[Anchor]) -> list[Anchor]:

@@ -4,6 +4,7 @@ from base64 import b64encode
 
 import pytest
 
+from newscrawler import discover
 from newscrawler.extraction import read_article
 from tests.extraction.stories import TEXT, TITLE, URL, around, between, page, paragraphs
 
@@ -126,3 +127,72 @@ def test_who_last_saved_a_story_and_its_reprint_notice_are_no_authors(facts, nam
 def test_an_optimisers_lazy_picture_is_found():
     picture = '<p><img nitro-lazy-src="/2024/quay.jpg" src="data:image/gif;base64,R0"></p>'
     assert around(picture).image_urls == ["https://courier.example/2024/quay.jpg"]
+
+
+@pytest.mark.parametrize(
+    ("facts", "names"),
+    [
+        ("本报记者：王明", ["王明"]),
+        ("全媒体记者/王明 通讯员：李华", ["王明", "李华"]),
+        ("采写：王明", ["王明"]),
+        ("摄影记者：王明", []),
+        ("记者：目前，渡轮每天开几班？", []),
+        ("2024-05-06 09:30 来源：海港日报 记者 王明", ["王明"]),
+        ("김민수 기자 입력 2024.05.06 09:30", ["김민수"]),
+        ("取材・文＝山田花子", ["山田花子"]),
+    ],
+)
+def test_reporters_as_east_asian_newsrooms_credit_them(facts, names):
+    assert read(facts).authors == names
+
+
+@pytest.mark.parametrize(
+    "opening",
+    ['<div class="callout" data-callout="important">', '<div class="callout callout-info">'],
+)
+def test_a_callout_keeps_its_title_and_text(opening):
+    parts = f'<div class="callout-title">Tides</div><div class="callout-body"><p>{SAID}</p></div>'
+    assert between(f"{opening}{parts}</div>") == ["Tides", SAID]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        '<pre><span style="user-select:none">1</span>make plan\n'
+        '<span style="user-select:none">2</span>make ferry</pre>',
+        "<pre><table><tr><td>1</td><td>make plan</td></tr>"
+        "<tr><td>2</td><td>make ferry</td></tr></table></pre>",
+        '<table><tr><td class="nums"><div>1</div><div>2</div></td>'
+        "<td><pre>make plan\nmake ferry</pre></td></tr></table>",
+    ],
+)
+def test_code_loses_its_line_numbers(code):
+    assert between(code) == ["make plan", "make ferry"]
+
+
+def test_any_sign_may_link_to_a_subheading():
+    assert between('<h2 id="tides">Tides<a href="#tides">⌗</a></h2>') == ["Tides"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("<p>本文最后更新于 412 天前，其中的信息可能已经改变。</p>", ""),
+        ("<p>김민수 기자 kim@example.org</p>", ""),
+        ("", "<p>PDFをご覧いただくには、Adobe Readerが必要です。</p>"),
+    ],
+)
+def test_a_themes_own_first_and_last_lines_are_left_out(before, after):
+    text = f'<div class="story-body">{before}{paragraphs(TEXT)}{after}</div>'
+    html = page(text, head='<meta name="author" content="김민수">', dated=False)
+    assert read_article(html, URL).body.split("\n") == TEXT
+
+
+def test_a_link_to_a_years_archive_is_no_story():
+    rows = "".join(
+        f'<li><h3><a href="/blog/2024/ferry-{n}/">{TITLE}, part {n}</a></h3><p>{SAID}</p>'
+        f'<p><a href="/blog/{2020 + n}">{2020 + n}</a></p></li>'
+        for n in range(5)
+    )
+    found = discover(f"<ul>{rows}</ul>", "https://a.example/blog/").articles
+    assert [link.url[-8:] for link in found] == [f"ferry-{n}/" for n in range(5)]

@@ -37,6 +37,7 @@ from newscrawler.extraction.body.roles import FOREIGN
 
 _TEXT_PARTS = words("p li tr td th tbody thead dd dt h1 h2 h3 h4 h5 h6")
 _STRUCTURES = words("ul ol dl table blockquote pre")
+_NOTE_TAGS = words("div aside section blockquote")
 _PANEL = re.compile(
     r"(?:side|note|help|context|expandable)[-_]?(?:box|card)"
     r"|callout|(?<![a-z])(?:box|inset|note|card|kasten|encadre)(?![a-z])",
@@ -46,6 +47,10 @@ _PANEL = re.compile(
 _EDITORS_BLOCK = re.compile(r"is-style-|(?:icon|info)-box|cap_box")
 _NOTE = re.compile(
     r"admonition|(?:foot|end)note|(?<![a-z])(?:note|tip|hint|warning|caution|danger)(?![a-z])"
+)
+# A box with one of the kinds that an editor offers the writer.
+_KIND_OF_NOTE = re.compile(
+    r"(?:callout[- ]|(?<!\S)box )(?:note|tip|info|important|warning|caution|danger|success)(?!\S)"
 )
 _BESIDE_PICTURE = re.compile(
     r"(?:media|image)-text|text(?:pic|media)|balloon|speech|columns|(?<![a-z])steps?(?![a-z])"
@@ -128,14 +133,17 @@ class _Judge:
 
     def is_note(self, box: Box) -> bool:
         """A tip, a warning or a footnote, which is set apart but is still the writer's."""
-        if box.role not in (None, "extra") or box.tag not in ("div", "aside", "section"):
+        if box.role not in (None, "extra") or box.tag not in _NOTE_TAGS:
             return False
         names = f"{box.classes[:400]} {box.element.attr('role')}"
-        if not _NOTE.search(names) or box in self.pictured:
+        has_kind = _KIND_OF_NOTE.search(names) or box.element.attr("data-callout")
+        if not (has_kind or _NOTE.search(names)) or box in self.pictured:
             return False
         size, lines = self.size.within(box), self.lines[box.start : box.end]
         # Under the story, the site has notes of its own.
         is_writers = "footnote" in names or "admonition" in names
+        is_own = has_kind and box.parent is self.place.core and not self.is_appeal(box)
+        is_writers = is_writers or bool(is_own and "callout" in names)
         if not (is_writers or self.native.between(box.end, self.place.root.end)):
             return False
         is_told = self.prose.within(box) > 0.6 * size and self.linked.within(box) < 0.3 * size
@@ -254,6 +262,9 @@ class _Judge:
         """One line amid the text is the writer's aside, and an accordion's card is an answer."""
         worded = sum(any(map(str.isalnum, x.text)) for x in self.lines[box.start : box.end])
         if worded < 2 and box.end != self.place.root.end:
+            return None
+        # The parts of a note are named after it.
+        if any(self.is_note(it) for it in islice(box.lineage(), 1, 4) if it not in self.spine):
             return None
         near = (it for it in islice(box.lineage(), 2) if it not in self.spine)
         return None if any(is_fold(it.element) for it in near) else "panel"

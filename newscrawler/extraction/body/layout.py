@@ -15,6 +15,7 @@ from newscrawler.extraction.body.sheets import Sheets
 from newscrawler.extraction.body.skipping import Skipper, story_section
 from newscrawler.extraction.body.typography import (
     as_typed,
+    counts_lines,
     formula,
     is_initial,
     is_typed_block,
@@ -53,7 +54,7 @@ _TAG_OF_ROLE: dict[str | None, str] = {
     "columnheader": "th",
     "rowheader": "th",
 }
-_PERMALINK = re.compile(r"\s*(?:[¶#§🔗⚓][\ufe0e\ufe0f]?|(?:[Pp]erma)?link)\s*")
+_PERMALINK = re.compile(r"\s*(?:[^\w\s]{1,6}|(?:[Pp]erma)?link)\s*")
 _BESIDE_HEADING = ":is(h2, h3, h4, h5, h6)[id]:first-child + a:last-child"
 _AROUND_SUBHEADING = "p + :has(> :is(h2, h3, h4):only-child):has(+ p)"
 _TOGGLE = "label, [role=button], [aria-expanded], [data-toggle], [data-bs-toggle]"
@@ -162,6 +163,8 @@ class _Reader:
         if marked := element.matches(MARKED):
             role = by_attributes(element, role)
             tag = _TAG_OF_ROLE.get(element.attr("role"), tag)
+        if tag == "td" and classes and counts_lines(element):
+            return None
         is_part = tag in _PARTS_OF_TEXT or (tag == "tr" and "foot" in classes)
         if role and is_part and role != "hidden" and _belongs_to(box, tag):
             role = None

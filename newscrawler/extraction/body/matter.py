@@ -38,6 +38,7 @@ _FACT = re.compile(
 )
 _SIGNATURE = re.compile(r"\w{2,30}(?:[局厅委办处部院校司会府室]|中心)|\w{4}年\w{1,2}月\w{1,3}日")
 _IS_SOMEONE = re.compile(r"(?:, [\w.]{2,6},)? (?:is|ist|est|es|è|é|är|er|writes|covers|teaches) ")
+_KOREAN_BYLINE = re.compile(r"\w{2,4} ?기자(?: \S+@\S+)?")
 _LICENCE = "creativecommons.org/licenses/"
 # The letters of "Written by … on … in …", in a wordy language.
 _JOINTS = 30
@@ -188,6 +189,8 @@ class Ends:
 
     def is_byline(self, line: Line) -> bool:
         """The authors, with no more than a label or a role. Chinese stories open with theirs."""
+        if self.authors and _KOREAN_BYLINE.fullmatch(line.text):
+            return line.text.startswith(tuple(self.authors))
         if line.box.is_heading or line.size > len(line.text):
             return False
         rest = line.text

@@ -91,6 +91,8 @@ _NOTICE_OPENING = wording(
     appeared first on|erschien zuerst auf|est apparu en premier sur|se publicó primero en
     |aparece primero en|apareceu primeiro em|apare prima dată în)
     |(?:have|got|do you have) a (?:story|(?:news )?tip)
+    |(?:注意】|温馨提示：)?(?:本文|文章)最后(?:更新|修改)于|注意】最后更新于
+    |note\] updated .{5,30} this article may have outdated
     |download (?:the|our) .{0,30}app\b|(?:免[责責]|版[权權]|特[别別]|郑重
     |重要|本[网站文]|转载)?(?:[声聲]明|免责条款)\s*[:：】\]])"""
 )
@@ -121,6 +123,7 @@ _EAST_ASIAN_NOTICE = wording(
     |如有侵[权權]|不构成.{0,6}投资建议|仅代表作者|(?:[扫掃][描码碼一]|长按|识别).{0,12}(?:二维码
     |[关關]注)|(?:[请請]|欢迎)(?:[关關]注|下[载載]).{0,20}(?:公众号|微信|客户端|app)|浏览器不支持
     |[点點][我击擊]下[载載] ?app|[点點].{0,6}[“"「【]在看|[点點][击擊].{0,6}[蓝藍]字
+    |(?:adobe|acrobat) ?reader.{0,12}(?:が必要|をお持ちでない)
     |無断(?:転載|複製)|무단 ?전재"""
 )
 CONSENT = wording(

@@ -27,7 +27,8 @@ _MARK_OF_CLASS = {
     **dict.fromkeys(("sup", "superscript", "align-super"), "sup"),
 }
 _KEEPS_LINES = re.compile(r"white-space: ?pre")
-_LINE_NUMBER = re.compile(r"\bln\b|line-?num")
+_LINE_NUMBER = re.compile(r"\bln\b|line-?num|numbering|user-select: ?none")
+_BEFORE_CODE = "td:first-child:has(+ td:last-child:is([class*=code], :has(pre)))"
 _ROWS = frozenset({"div", "p", "li", "tr"})
 
 
@@ -107,6 +108,14 @@ def is_typed_block(element: Element) -> bool:
     return bool(keeps) and not element.select_one("*") and "\n" in element.text.strip()
 
 
+def counts_lines(cell: Element) -> bool:
+    """Whether a cell only numbers the lines of the code beside it."""
+    if next(cell.stripped_strings, "") != "1" or not cell.matches(_BEFORE_CODE):
+        return False
+    numbers = list(islice(cell.stripped_strings, 20))
+    return len(numbers) > 1 and numbers == [str(at + 1) for at in range(len(numbers))]
+
+
 def as_typed(pre: Element) -> str:
     """Its lines, whether they end in a line feed, a `br` or a highlighter's row."""
     parts: list[str] = []
@@ -130,6 +139,8 @@ def _is_typed(element: Element) -> bool:
     if element.tag in ("button", "script", "style"):
         return False
     classes = (element.attr("class") or "")[:LONGEST_NAMES]
-    if _LINE_NUMBER.search(classes) and element.text.strip().isdecimal():
+    names = f"{classes} {(element.attr('style') or '')[:LONGEST_NAMES]}"
+    is_gutter = _LINE_NUMBER.search(names) or element.matches("td:first-child:has(+ td)")
+    if is_gutter and "".join(element.text.split()).isdecimal():
         return False
     return by_names("span", classes)[0] != "hidden"

@@ -28,7 +28,7 @@ from newscrawler.extraction.metadata.names import (
     split_names,
     without_roles,
 )
-from newscrawler.extraction.metadata.reporters import labelled_authors
+from newscrawler.extraction.metadata.reporters import dateline_reporters, labelled_authors
 from newscrawler.extraction.metadata.slots import PARTS
 
 Authors = Candidate[list[str]]
@@ -85,7 +85,7 @@ _NOT_A_PERSON = re.compile(
 
 
 def labelled_byline(around: Surroundings) -> Iterator[Authors]:
-    if names := labelled_authors(around.below):
+    if names := labelled_authors(around.below) or dateline_reporters(around.below):
         yield Candidate(names, "byline", 5.0)
         return
     # Over the headline, a link that says "Text" or "Authors" is a tab.

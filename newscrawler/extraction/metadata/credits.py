@@ -21,6 +21,13 @@ TAG_LABELS = (
 )
 _COLON = r"[ \t]?[:：︰]"
 _HAN_COLON = r"(?:[ \t]?[:：︰】/／|｜丨]|(?=\t))"
+# In an interview, "记者：" leads a question.
+_NO_SENTENCE = r"(?![^:：]*(?:[？?]|[^\s、:：]{6}。))"
+# A reporter's rank or outlet is run on to the word, so only a name after it makes it a label.
+_REPORTER = (
+    r"(?<!\w)\w{0,12}(?<![摄攝]影|[摄攝]像|视频|图片)(?:[记記]者|通讯员)[ \t]?[:：/／|｜丨]"
+    r"(?=[ \t]?(?!\w*报道|\w*報導)[\u4e00-\u9fff]{2,4}(?:[\s、）)】]|$))"
+)
 _LABEL = re.compile(
     rf"""(?![ \t])(?!(?<=[a-zA-Z])[a-zA-Z])  # passes quickly over most of a text
     (?:(?P<other>(?:图片|圖片|图|视频|数据|资料|資料|封面|题图)[来來]源{_COLON}
@@ -31,11 +38,12 @@ _LABEL = re.compile(
             |\b(?i:source|quelle|fuente|fonte|bron|źródło|zdroj|kaynak|sumber|nguồn|источник
                 |джерело|المصدر){_COLON})
         |(?P<editor>(?:责任|責任|值班|执行|网络|本文)?(?:编辑|編輯|责编|責編)(?:{_COLON}|(?=[\s/])))
-        |(?P<author>(?:本文|原文|文章)?(?:作\ ?者|撰稿人?|撰文|执笔|[记記]者|通讯员)
-                (?:{_COLON}|(?=\t))
+        |(?P<author>(?:本文|原文|文章)?(?:作\ ?者|撰稿人?|撰文|执笔|采写|通讯员
+                |[记記]者(?![ \t]?[:：](?!{_NO_SENTENCE})))(?:{_COLON}|(?=\t))
+            |{_REPORTER}
             |(?<!\w)作者{_HAN_COLON}
             |^(?i:story|reporting)(?=:\t){_COLON}
-            |(?<!\w)(?:文字?|图文|文[/、]?图)(?:{_COLON}|\ ?[/／|｜丨](?!图))
+            |(?<!\w)(?:文字?|图文|文[/、]?图)(?:{_COLON}|\ ?[/／|｜丨＝](?!图))
             |\b(?i:(?:{AUTHOR_LABEL})(?:\ (?:&|and|und|et|y)\ \w+)?){_COLON})
         |(?P<tags>(?:本文|相关)?(?i:{"|".join(map(re.escape, TAG_LABELS))}){_COLON})
         |(?:(?:发布|发表|更新|添加|录入|发稿|發[布佈])?(?:时间|時間|日期)|(?:浏览|点击|阅读|访问)(?:次数|量|数|率)?
@@ -44,7 +52,9 @@ _LABEL = re.compile(
     re.VERBOSE,
 )
 # Much quicker to look for than the labels themselves. The colon of a clock ends no label.
-_MAY_HOLD_LABEL = re.compile(r"[:：︰](?<!\d.)|[\u4e00-\u9fff] ?[\t/／|｜丨】]|编辑|責編|責任編輯")
+_MAY_HOLD_LABEL = re.compile(
+    r"[:：︰](?<!\d.)|[\u4e00-\u9fff] ?[\t/／|｜丨＝】]|编辑|責編|責任編輯"
+)
 _BARE_LABEL = re.compile(
     rf"^(?:{AUTHOR_LABEL}|作者|story|reporting|about the authors?)(?=\t|$)"
     rf"|(?<=\t)(?:{OTHER_LABEL})(?=\t)|(?<=[\d日·•|]\t)(?:authors?|作者)(?=\t)",

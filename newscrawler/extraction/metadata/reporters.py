@@ -1,11 +1,11 @@
 """Authors whom the text itself names as such: `作者：王明`, `（记者 王明）`, `Text: Ann Reed`."""
 
 import re
-from itertools import islice
+from itertools import islice, takewhile
 
 from newscrawler.extraction.metadata.credits import credits
 from newscrawler.extraction.metadata.given_names import has_surname
-from newscrawler.extraction.metadata.lines import Line
+from newscrawler.extraction.metadata.lines import Line, Piece
 from newscrawler.extraction.metadata.names import split_names
 
 _WIRE_CREDIT = re.compile(r"\(?Reporting by ([^;)]+?)(?:[;)]|[,.] (?i:\w+ing|additional) |$)")
@@ -29,6 +29,8 @@ _WIRE_OPENING = r"[电電讯訊] ?[记記]者[^，。]{2,20}(?:报道|報導)"
 # [Outlet=Name 기자], or (Place=Agency) Name 기자 =
 _KOREAN_OPENING = r"[\[(【][^\])】]{1,30}(?:[\])】] ?[가-힣 ·]{2,20})?기자(?=[\])】]| ?=)"
 _SPACED_REPORTER = r"(?:[记記]者|通讯员)[ \t]|[记記]者.{2,9}[/／].{0,4}報導|기자$|기자[ \t]"
+_DAY_AND_CLOCK = r"\d{4}[-./年]\d\d?[-./月]\d\d?[.日]?(?:\s?(?:오[전후] )?\d\d?:[\d:]+)?"
+_LABELLED_FACT = r"\S*：\s?\S*"
 
 
 def labelled_authors(lines: list[Line]) -> list[str]:
@@ -41,6 +43,19 @@ def labelled_authors(lines: list[Line]) -> list[str]:
         elif not names and (credit := _WIRE_CREDIT.match(line.text)):
             names = split_names(credit[1])
     return names
+
+
+def dateline_reporters(lines: list[Line]) -> list[str]:
+    """Reporters who share a line over the story with its time and its source."""
+    for line in takewhile(lambda it: not it.is_prose, lines[:6]):
+        if not ("者" in line.text or "기자" in line.text) or line.is_teaser:
+            continue
+        parts = re.split(_DAY_AND_CLOCK, line.text[:200])
+        for part in parts if len(parts) > 1 else ():
+            text = re.sub(_LABELLED_FACT, "", part).strip(" \t|:")
+            if names := _reporters(Line([Piece(text, line.pieces[0].element)])):
+                return names
+    return []
 
 
 def _is_signed(line: Line) -> bool:
