@@ -67,6 +67,18 @@ def is_copy(
     return is_kin and is_same_story(stored, article)
 
 
+def is_unkeyed_copy(stored: Mapping[str, Any], article: Article) -> bool:
+    """For a stored story that no look has read. The site's own lines may be out of only one."""
+    if stored["text_key"] is not None:
+        return False
+    read = comparable(article)
+    shorter, longer = sorted((stored["body"], read["body"]), key=len)
+    # "See the attachment" is as many stories as it has attachments.
+    is_told = width(shorter) >= SHORT or not (article.attachments or article.image_urls)
+    is_named_alike = all(stored[name] == read[name] for name in ("title", "published_at"))
+    return is_told and is_named_alike and shorter in longer and len(shorter) > 0.65 * len(longer)
+
+
 def _are_in_two_sections(url: str, other: str) -> bool:
     """Whether each has a folder that the other lacks, and that names no edition."""
     own, theirs = (

@@ -7,6 +7,7 @@ from functools import partial
 from urllib.parse import urlsplit
 
 from newscrawler.core.documents import ending_of
+from newscrawler.core.entries import epoch
 from newscrawler.core.identity import (
     are_kin,
     are_siblings,
@@ -16,10 +17,12 @@ from newscrawler.core.identity import (
     have_one_name,
     is_copy,
     is_same_story,
+    is_unkeyed_copy,
     names_another,
 )
 from newscrawler.core.models import Article
 from newscrawler.core.sites import site_key
+from newscrawler.core.text import one_line
 from newscrawler.core.traits import Fit, form_key, traits_of
 from newscrawler.core.urls import clean_url, host_of, url_id
 from newscrawler.errors import Failed, Refused
@@ -162,9 +165,11 @@ class NewStory(Story):
 
     async def _claim_address(self, article: Article) -> Claim | None:
         """None if its seed was cancelled meanwhile."""
-        keys, linked = self.site.keys_of(self.traits), self.queued
+        linked, published = self.queued, article.published_at
+        named = one_line(article.title or ""), epoch(published) if published else None
+        marks = rechecks.Marks(*self.site.keys_of(self.traits), self.seed.url, *named)
         may_be_canonical = self._may_be_canonical is not False
-        claim = await self.claims.claim(article, *keys, may_be_canonical=may_be_canonical)
+        claim = await self.claims.claim(article, marks, may_be_canonical=may_be_canonical)
         if (
             claim.holder
             and claim.url_id != linked.url_id
@@ -172,7 +177,7 @@ class NewStory(Story):
         ):
             # A redirect only suggests that two addresses are one story.
             claim.release()
-            claim = await self.claims.take(clean_url(linked.link.url), *keys)
+            claim = await self.claims.take(clean_url(linked.link.url), marks)
         if self._is_closed:
             claim.release()
             return None
@@ -186,14 +191,14 @@ class NewStory(Story):
     async def _stored_as(self, claim: Claim, article: Article) -> str | None:
         """The id of the article that is this story already. Raises `Failed` if unsure."""
         traits, link = self.traits, self.queued
-        text_key, title_key = self.site.keys_of(traits)
+        text_key, title_key = keys = self.site.keys_of(traits)
         same = claim.holder or await self._stored_on_another_host(article)
         for other in claim.look_alikes:
             if site_key(other["url"]) != site_key(article.url):
                 continue  # a reprint: one host's links may be redirected to many publishers
             if any(other["url_id"] == url_id(page.url) for page in self.pages[1:]):
                 continue  # one of its own pages, which a sitemap has listed
-            if is_copy(other, article, (text_key, title_key), link.link.url):
+            if is_copy(other, article, keys, link.link.url) or is_unkeyed_copy(other, article):
                 same = other
             elif other["text_key"] == text_key and (traits.is_short or not title_key):
                 self._outlast(doubts.shared(traits))

@@ -15,6 +15,7 @@ from newscrawler.frontier.batching import Batcher
 from newscrawler.frontier.services import Store
 from newscrawler.storage import rechecks, stories
 from newscrawler.storage.connection import Row
+from newscrawler.storage.rechecks import Marks
 
 
 @dataclass
@@ -36,8 +37,7 @@ class Claim:
 
 class _Wanted(NamedTuple):
     url: str
-    text_key: str
-    title_key: str | None
+    marks: Marks
 
 
 _Found = tuple[Row | None, list[Row]]
@@ -59,16 +59,14 @@ class Claims:
             return None
         return None if await self.is_stored(canonical) else canonical
 
-    async def claim(
-        self, article: Article, text_key: str, title_key: str | None, *, may_be_canonical: bool
-    ) -> Claim:
+    async def claim(self, article: Article, marks: Marks, *, may_be_canonical: bool) -> Claim:
         if may_be_canonical and (canonical := await self._other_address(article)):
-            claim = await self.take(canonical, text_key, title_key)
+            claim = await self.take(canonical, marks)
             # A template that gives every story the same canonical link must not merge them.
             if not claim.holder or is_same_story(claim.holder, article):
                 return claim
             claim.release()
-        return await self.take(clean_url(article.url), text_key, title_key)
+        return await self.take(clean_url(article.url), marks)
 
     async def _other_address(self, article: Article) -> str | None:
         own, canonical = clean_url(article.url), canonical_of(article)
@@ -84,15 +82,15 @@ class Claims:
             lambda connection: {it: _find(connection, *it) for it in wanted}
         )
 
-    async def take(self, url: str, text_key: str, title_key: str | None) -> Claim:
+    async def take(self, url: str, marks: Marks) -> Claim:
         claim = Claim(url, url_id(url))
         try:
             # Always in this order, so that no two stories wait for each other.
-            for key in filter(None, (claim.url_id, text_key, title_key)):
+            for key in filter(None, (claim.url_id, marks.text_key, marks.title_key)):
                 lock = self._locks.setdefault(key, asyncio.Lock())
                 await lock.acquire()
                 claim.locks.append(lock)
-            wanted = _Wanted(url, text_key, title_key)
+            wanted = _Wanted(url, marks)
             claim.holder, claim.look_alikes = (await self._stored.ask([wanted]))[wanted]
         except BaseException:
             claim.release()
@@ -100,9 +98,9 @@ class Claims:
         return claim
 
 
-def _find(connection: Connection, url: str, text_key: str, title_key: str | None) -> _Found:
+def _find(connection: Connection, url: str, marks: Marks) -> _Found:
     if holder_id := stories.stored_id(connection, url_id(url)):
         # A record that the database refused is known by an alias to itself, and has no row.
         return stories.find(connection, holder_id) or {"url_id": holder_id}, []
-    copies = rechecks.possible_copies(connection, text_key, title_key) + former_ids(url)
+    copies = rechecks.possible_copies(connection, marks) + former_ids(url)
     return None, [row for each in copies if (row := stories.find(connection, each))]

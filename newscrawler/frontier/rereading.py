@@ -11,6 +11,7 @@ from newscrawler.core.edits import SAME_TEXT, overlap
 from newscrawler.core.identity import TO_THE_LIST, are_kin, as_article, canonical_of
 from newscrawler.core.models import Article
 from newscrawler.core.plain_text import width
+from newscrawler.core.recurring import without_recurring
 from newscrawler.core.text import iso_text
 from newscrawler.core.traits import SHORT, Fit, own_title
 from newscrawler.core.urls import url_id
@@ -54,9 +55,15 @@ class Rereading(Story):
         rivals = self.site.rivals(self.queued.url_id, self.watch.text_key)
         return any(self.watch.may_be_anothers(rival.first_at) for rival in rivals)
 
+    @property
+    def _stored_without_site_lines(self) -> str:
+        """Its text, less any lines that have since proved to be the site's."""
+        return without_recurring(self._as_it_is_stored(), self.site.own_lines(self.seed.id)).body
+
     def request_options(self) -> dict[str, Any]:
         watch, headers = self.watch, {}
         is_unsure = watch.is_suspect or watch.strayed_at or self.is_contested
+        is_unsure = is_unsure or self._stored_without_site_lines != self.stored["body"]
         if not (is_unsure or watch.needs_later_pages or self.stored["partial"]):
             headers = conditions(watch.etag, watch.last_modified)
         meta = {"handle_httpstatus_list": [304], "max_retry_times": 0}
@@ -165,7 +172,7 @@ class Rereading(Story):
 
     async def _others_with_its_text(self) -> set[str]:
         text_key = self.site.keys_of(self.traits)[0]
-        copies = await self.tools.store.run(rechecks.possible_copies, text_key, None)
+        copies = await self.tools.store.run(rechecks.possible_copies, rechecks.Marks(text_key))
         return set(copies) - {self.watch.article_id}
 
     async def _is_another_storys_page(self) -> bool:

@@ -57,7 +57,7 @@ class Storing:
     def _copy_of(self, story: Story, site: Site) -> str | None:
         """The article that is this story, under another address."""
         connection, keys = self.writer.connection, site.keys_of(story.traits)
-        for key in rechecks.possible_copies(connection, *keys):
+        for key in rechecks.possible_copies(connection, rechecks.Marks(*keys)):
             if (other := stories.find(connection, key)) and is_copy(other, story.article, keys):
                 return key
         return None

@@ -18,8 +18,17 @@ from newscrawler.extensions.database import BatchWork, Database
 from newscrawler.extensions.lifecycle import Lifecycle, extension
 from newscrawler.frontier.batching import Batcher
 from newscrawler.monitor.alerts import private_file
-from newscrawler.storage import change_log, changes, journal, news, records, refused, shared_changes
-from newscrawler.storage.connection import MySQL, Row
+from newscrawler.storage import (
+    change_log,
+    changes,
+    journal,
+    news,
+    rechecks,
+    records,
+    refused,
+    shared_changes,
+)
+from newscrawler.storage.connection import MySQL, Row, batches
 from newscrawler.storage.schema import articles
 
 logger = logging.getLogger(__name__)
@@ -58,7 +67,9 @@ class Journal:
         has_nodes = self._table is articles and isinstance(self._database.place, MySQL)
         add = shared_changes.add_articles if has_nodes else records.adder(self._table)
         while lines := await asyncio.to_thread(journal.read_lines, self._path, position):
-            await asyncio.gather(*(self._replay(add, line) for line in lines))
+            added = await asyncio.gather(*(self._replay(add, line) for line in lines))
+            for batch in batches(list(filter(None, added))) if self._table is articles else ():
+                await self._database.run(rechecks.watch_recent, batch)
             position += sum(map(len, lines))
             await self._database.run(journal.save_checkpoint, self._path, position)
         if self._table is articles:
@@ -92,11 +103,13 @@ class Journal:
         except Fatal as error:
             self._lifecycle.abort(error)
 
-    async def _replay(self, add: BatchWork, line: bytes) -> None:
+    async def _replay(self, add: BatchWork, line: bytes) -> str | None:
+        """The `url_id` of its record, if the database has taken that."""
         if record := journal.parse_line(line):
-            await self._store(add, record)
-        elif line.strip():
+            return str(record["url_id"]) if await self._store(add, record) else None
+        if line.strip():
             logger.warning("Left out a line of %s, %r: it is not a record.", self._path, line[:80])
+        return None
 
     async def _store(self, work: BatchWork, line: Row) -> bool:
         try:

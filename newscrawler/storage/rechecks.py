@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import datetime
+from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, exists, select, union
 
@@ -14,6 +15,7 @@ from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import url_id
 from newscrawler.storage.connection import Row, batches, upsert
 from newscrawler.storage.links import QueuedLink, queued_from_text, queued_text
+from newscrawler.storage.ordering import seed_key
 from newscrawler.storage.schema import articles, listings, rechecks, seed_health
 
 HOUR = 3600
@@ -241,17 +243,43 @@ def watch_recent(connection: Connection, url_ids: Sequence[str] | None = None) -
 # Built once, since it runs for every story.
 _COPIES = union(
     *(
-        select(
-            select(rechecks.c.url_id).where(column == bindparam(column.name)).limit(3).subquery()
+        select(query.limit(3).subquery())
+        for query in (
+            select(rechecks.c.url_id).where(rechecks.c.text_key == bindparam("text_key")),
+            select(rechecks.c.url_id).where(rechecks.c.title_key == bindparam("title_key")),
+            # A rebuilt or upgraded archive has no keys until a look has read the story.
+            select(articles.c.url_id).where(
+                articles.c.seed_key == bindparam("seed_key"),
+                articles.c.sort_time.between(bindparam("start"), bindparam("end")),
+                articles.c.title == bindparam("title"),
+                ~exists().where(
+                    rechecks.c.url_id == articles.c.url_id, rechecks.c.text_key.is_not(None)
+                ),
+            ),
         )
-        for column in (rechecks.c.text_key, rechecks.c.title_key)
     )
 )
 
 
-def possible_copies(connection: Connection, text_key: str, title_key: str | None) -> list[str]:
+class Marks(NamedTuple):
+    """What a story's copies are found by."""
+
+    text_key: str
+    title_key: str | None = None
+    seed_url: str = ""
+    title: str | None = None
+    published: float | None = None
+
+
+def possible_copies(connection: Connection, marks: Marks) -> list[str]:
     """The ids of a few stories that have this text, or this title and day."""
-    return list(connection.scalars(_COPIES, {"text_key": text_key, "title_key": title_key or ""}))
+    at = marks.published
+    values = marks._asdict() | {
+        "seed_key": seed_key(marks.seed_url) if at else None,
+        "start": at and int(at - DAY),
+        "end": at and int(at + DAY),
+    }
+    return list(connection.scalars(_COPIES, values))
 
 
 def has_a_twin(connection: Connection, watch: Watch) -> bool:

@@ -261,3 +261,32 @@ def test_a_story_stays_under_a_seed_that_has_stopped_listing_it(crawler):
     crawler.crawl()
     assert listed() == before
     assert crawler.lines("changes") == log
+
+
+@pytest.mark.slow
+def test_a_story_that_has_moved_is_not_stored_again(crawler):
+    site = Newsroom(4)
+    crawler.seeds(site).crawl()
+    for story in site.stories:
+        story.path = f"/{story.title.lower().replace(' ', '-')}/"
+        story.number = 1  # of one page
+        site.by_path[story.path] = story
+    before = crawler.table()
+    delete_database(crawler)
+    for _ in range(2):
+        crawler.crawl()
+        clock.jump(hours=25)
+    assert [row["url"] for row in crawler.table()] == [row["url"] for row in before]
+
+
+@pytest.mark.slow
+def test_a_story_that_has_left_its_list_still_gets_its_looks(crawler):
+    site = Newsroom(3)
+    crawler.seeds(site).crawl()
+    delete_database(crawler)
+    gone = site.stories[1]
+    site.dead.add(gone.path)
+    for hours in (2, 25):
+        clock.jump(hours=hours)
+        crawler.crawl()
+    assert [row["url"] for row in crawler.table() if row["removed_at"]] == [site.url(gone)]
