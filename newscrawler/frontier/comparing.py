@@ -3,14 +3,17 @@
 import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import partial
 from typing import Any, NamedTuple
 
 from newscrawler.core.attached import added_files, stored_files, with_saved_files
 from newscrawler.core.cut_pages import Cut
+from newscrawler.core.dates import day_of, find_moment
 from newscrawler.core.edits import Difference, is_written_anew, strange_part
+from newscrawler.core.entries import epoch
 from newscrawler.core.identity import as_article
-from newscrawler.core.models import Article, KnownSheets
+from newscrawler.core.models import Article, KnownSheets, moment_from_iso
 from newscrawler.core.traits import Fit, line_key
 from newscrawler.errors import Refused
 from newscrawler.frontier import borrowed, headlines, looks
@@ -22,7 +25,7 @@ from newscrawler.workers import jobs
 from newscrawler.workers.jobs import Comparison
 
 # What an edit leaves as it was first seen.
-_LASTING = ("published_at", "published_text", "front_image_url", "front_image_path")
+_TIME, _PICTURE = ("published_at", "published_text"), ("front_image_url", "front_image_path")
 _STEPS = {"revision": 1, "withdrawal": -1}
 
 
@@ -53,6 +56,11 @@ class Comparing(WrongTexts):
         article = await self.article()
         key = self.reading_key(await self.as_read())
         if key == self.watch.reading_key and article.partial == self.stored["partial"]:
+            is_trimmed = self.stored["body"] != article.body == self._stored_without_site_lines
+            if is_trimmed or self._is_redated(article):
+                self._kind = "correction"
+                files = stored_files(self.stored)
+                return Result(*self._as_stored(replace(article, attachments=files)))
             self._is_unchanged = True
             return None
         comparison = await self._compare(article)
@@ -81,6 +89,19 @@ class Comparing(WrongTexts):
             self._kind = None
         article = self._with_files(article, comparison)
         return Result(*self._as_stored(article)) if self._kind else None
+
+    def _is_redated(self, article: Article) -> bool:
+        """Whether the page has put its time right. One that is only moved up to today has not."""
+        old, new = moment_from_iso(self.stored["published_at"]), article.published_at
+        text = article.published_text
+        if not (old and new and text) or "published_at" in article.from_list:
+            return False
+        if text == self.stored["published_text"] or epoch(new) > self.watch.stored_at:
+            return False
+        has_gained_a_clock = isinstance(new, datetime) and not isinstance(old, datetime)
+        is_other = day_of(new) != day_of(old) and epoch(new) != epoch(old)
+        found = find_moment(text, language=article.language)
+        return bool(found and found.absolute) and (is_other or has_gained_a_clock)
 
     async def _less_what_no_editor_did(self, found: Difference) -> Difference:
         """Countdowns and ages, and what the site has put on all its headlines."""
@@ -314,7 +335,8 @@ class Comparing(WrongTexts):
             "revision": stored["revision"] + _STEPS.get(self._kind or "", 0),
         }
         if not (self._is_replaced or self._is_another_story):
-            fields |= {name: stored[name] for name in _LASTING if stored[name]}
+            lasting = _PICTURE if self._is_redated(article) else _PICTURE + _TIME
+            fields |= {name: stored[name] for name in lasting if stored[name]}
         if fields.get("front_image_url"):
             fields["image_urls"] = []
         return article, stored["url"], fields

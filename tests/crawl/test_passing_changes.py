@@ -235,3 +235,25 @@ def test_an_old_story_that_was_cached_when_it_was_new_gets_no_looks(crawler):
     fix_date(site, then, under="/a/")
     visit(crawler.seeds(site), 0, 1)
     assert [site.own_requests(story) for story in site.stories] == [1, 1, 1]
+
+
+def test_a_line_that_the_site_adds_to_every_story_is_in_none(crawler):
+    site = Newsroom(12)
+    visit(crawler.seeds(site), 0)
+    for hours in (1, 23, 2, 24 * 6):
+        site.publish().number = 1  # of one page
+        site.feet = dict.fromkeys(site.by_path, "<p>The Gazette now has a channel as well.</p>")
+        visit(crawler, hours)
+    assert not faults(crawler.table(), [site])
+
+
+@pytest.mark.parametrize(("days", "is_taken"), [(-2, True), (1, False)])
+def test_a_time_that_is_put_right_is_taken_and_one_that_is_moved_up_is_not(crawler, days, is_taken):
+    site = Newsroom(3)
+    visit(crawler.seeds(site), 0, 1)
+    story = site.stories[1]
+    times = story.published_at, story.published_at + timedelta(days=days)
+    story.published_at = times[1]
+    visit(crawler, 25)
+    row = next(row for row in crawler.table() if row["url"] == site.url(story))
+    assert (row["published_at"], row["revision"]) == (times[is_taken].isoformat(), 1)
