@@ -1,5 +1,7 @@
 """From a seed to whatever lists its stories: its own page, a feed or sitemaps."""
 
+from urllib.parse import urlsplit
+
 from newscrawler.core.entries import Entry, ListPage
 from newscrawler.core.models import Link
 from newscrawler.core.urls import url_id
@@ -111,7 +113,13 @@ async def _fall_back(visit: Visit, root: Source, page: ListPage) -> None:
     had_links = memory.floor and not (root.feed or root.sitemaps_of or "feed" in memory.shapes)
     if had_links and not (has_lasted or (page.is_shell and page.feeds)):
         raise await visit.record(root.url, page.failure or Failed(NO_LINKS, transient=True), None)
-    for url in page.feeds[:MAX_FEEDS_TRIED]:
+    # The whole site is no stand-in for a section that has had rows of its own.
+    is_emptied = stand_ins.has_had_rows(memory) and not (
+        page.is_shell or stand_ins.is_home(root.url)
+    )
+    folder = urlsplit(root.url).path.rstrip("/")
+    feeds = [url for url in page.feeds if not is_emptied or folder in url]
+    for url in feeds[:MAX_FEEDS_TRIED]:
         try:
             if await _read_feed(visit, root, url):
                 root.feed, root.sitemaps_of = url, None
@@ -126,7 +134,7 @@ async def _fall_back(visit: Visit, root: Source, page: ListPage) -> None:
             )
         if page.failure and not await visit.services.web.site_sitemaps(visit.seed, page.url):
             raise await visit.record(root.url, page.failure, None)
-        may_take_all = has_lasted or page.is_shell or bool(memory.floor)
+        may_take_all = (has_lasted or page.is_shell or bool(memory.floor)) and not is_emptied
         await _read_site_sitemaps(visit, root, page.url, may_take_all=may_take_all)
     if root.feed:
         memory.blank_at = []

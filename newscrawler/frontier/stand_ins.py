@@ -56,6 +56,11 @@ def _shapes(page: ListPage) -> list[str]:
     return shapes
 
 
+def has_had_rows(memory: SeedMemory) -> bool:
+    """On a page of its own, and not just in a feed or a sitemap."""
+    return any(" " in shape for shape in memory.shapes)
+
+
 def is_unlike(memory: SeedMemory, page: ListPage) -> bool:
     """Whether none of its rows is of a kind that the list has shown."""
     shows_top = any(entry.url_id in memory.top for entry in page.entries)

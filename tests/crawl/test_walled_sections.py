@@ -28,3 +28,26 @@ def test_a_challenge_that_lasts_all_day_brings_in_no_other_section(crawler, was_
         crawler.crawl()
         clock.jump(hours=1)
     assert crawler.urls() == sorted(story_urls(site))
+
+
+def test_a_section_that_is_empty_for_days_does_not_take_the_sites_feed_or_sitemap(crawler):
+    site = Blog(3)
+    other = f"{site.origin}/sport/7/"
+    site.robots = f"Sitemap: {site.origin}/all.txt\n"
+    site.routes["/all.txt"] = Reply(other.encode(), "text/plain")
+    site.routes["/feed/"] = Reply(
+        f"<rss><channel><item><link>{other}</link></item></channel></rss>".encode()
+    )
+    site.routes["/sport/7/"] = story_page("United win the cup at last")
+    crawler.seeds(site).crawl()
+    feed = '<link rel="alternate" type="application/rss+xml" href="/feed/">'
+    stories, site.stories = site.stories, []
+    site.routes[site.seed_path] = site.frame("City", "<h1>Nothing found</h1>", feed)
+    for _ in range(5):
+        clock.jump(hours=8)
+        crawler.attempt()
+    site.stories = stories
+    site.publish()
+    del site.routes[site.seed_path]
+    crawler.crawl()
+    assert crawler.urls() == sorted(story_urls(site))
