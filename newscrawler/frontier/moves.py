@@ -128,7 +128,9 @@ def take_shortcut(watch: Watch, stored: Row, redirects: Sequence[int | str], url
     is_sure = is_named or is_own or (is_settled and not are_siblings(link.url, url))
     if is_sure and (is_for_good or not _differ_in_site_alone(link.url, url)):
         watch.queued = replace(watch.queued, link=replace(link, url=url))
-        watch.other_url, watch.bounces = watch.other_url or link.url, 0
+        watch.bounces = 0
+        if not _is_respelt(link.url, url):  # which would only lead here again
+            watch.other_url = watch.other_url or link.url
 
 
 def _is_respelt(url: str, other: str) -> bool:

@@ -14,6 +14,7 @@ from newscrawler.storage.memories import Floor, SeedMemory, Source
 
 # Only a list that makes up its links gets this far.
 MAX_PAGES = 1000
+_PAGES_IN_CACHES = 3
 
 
 @dataclass
@@ -100,6 +101,8 @@ async def _finish(walk: _News, url: str, last: ListPage | None) -> None:
         await visit.commit()
         return
     walk.joined |= gaps.is_lasting(gap)
+    if walk.is_in_archive and not last and memory.top:
+        walk.joined |= _has_lost_its_top(walk, walk.pages + 1)
     if walk.joined:
         gaps.close_in_news(memory)
         memory.top_missed_since = None
@@ -171,7 +174,9 @@ async def _take(walk: _News, page: ListPage, entries: list[Entry]) -> None:
         # No pager: the list's end, or a notice with a few links to stories, or half a page.
         is_whole = not walk.is_cut_short(page) or walk.is_all_known
         has_shrunk = _has_met_its_far_end(walk)
-        walk.joined |= (walk.has_met_top or has_shrunk or _has_lost_its_top(walk)) and is_whole
+        walk.joined |= (
+            walk.has_met_top or has_shrunk or _has_lost_its_top(walk, walk.pages)
+        ) and is_whole
         if walk.is_in_archive or not memory.top:
             walk.joined = walk.is_below_floor or any(each.settled for each in seen.values())
     elif not page.is_cut_off or walk.has_met_top or _never_ends_its_pages(memory):
@@ -200,14 +205,14 @@ def _has_jumped_the_top(walk: _News) -> bool:
     return time.time() - memory.top_missed_since < DAY
 
 
-def _has_lost_its_top(walk: _News) -> bool:
+def _has_lost_its_top(walk: _News, page: int) -> bool:
     """Whether the rows last seen on top are gone for good, as those of a parked domain are.
 
-    For a day the list has ended on this page, after it went through other covered ground.
+    For a day the list has ended at this page, after it went through other covered ground.
     """
     memory = walk.visit.memory
     gap = gaps.in_news(memory)
-    has_lasted = gap is not None and gap.page == walk.pages and time.time() - gap.since > DAY
+    has_lasted = gap is not None and gap.page == page and time.time() - gap.since > DAY
     return has_lasted and 2 * max(walk.settled_passed, walk.older_passed) > len(memory.top)
 
 
@@ -265,8 +270,10 @@ def _above_floor(walk: _News, entries: list[Entry], seen: dict[str, Sighting]) -
     if walk.is_in_archive:
         places = (place for place, entry in enumerate(entries, 1) if all_settled([entry], seen))
         crossing = max(places, default=None)
-        is_past = floor and floor.at and entries[-1].time and not entries[-1].is_since(floor.at)
-        if is_past and not walk.visit.memory.top:
+        # Where known links should have come, an early page below the floor may be an old copy.
+        may_stop = not walk.visit.memory.top or walk.pages > _PAGES_IN_CACHES
+        row = entries[0 if walk.visit.memory.top else -1]
+        if may_stop and floor and floor.at and row.time and not row.is_since(floor.at):
             crossing = crossing or len(entries)  # no known link lies further down
     cut = 0 if walk.is_below_floor else crossing
     walk.is_below_floor |= crossing is not None

@@ -13,8 +13,9 @@ from newscrawler.core.parameters import without
 from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import url_id
 from newscrawler.errors import Failed
+from newscrawler.frontier import gaps
 from newscrawler.frontier.services import Services
-from newscrawler.storage import failed_urls, links, memories, records
+from newscrawler.storage import failed_urls, links, memories, records, stories
 from newscrawler.storage.links import QueuedLink, Sighting, State
 from newscrawler.storage.memories import Backfill, SeedMemory, Source
 
@@ -111,7 +112,15 @@ class Visit:
         if owed := heapq.nlargest(MAX_RELISTED - self.relisted, owed, key=lambda e: e.age):
             self.relisted += len(owed)
             await self.services.store.run(links.retry_listed, self.queued_links(owed, referrer))
+        await self._close_false_overflow(list(seen))
         return seen
+
+    async def _close_false_overflow(self, url_ids: Sequence[str]) -> None:
+        """A list whose links had only taken another form still reaches back past it."""
+        if lasted := gaps.age(self.memory, "overflow"):
+            run, since = self.services.store.run, time.time() - lasted
+            if await run(stories.has_moved_since, url_ids, since):
+                gaps.close(self.memory, "overflow")
 
     def wanted(self, entries: Iterable[Entry], seen: dict[str, Sighting]) -> list[Entry]:
         """The entries that are not yet taken. The others are reported as known."""

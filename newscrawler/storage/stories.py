@@ -1,10 +1,11 @@
 """Find the article that is stored under an address, or under an alias of it."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 
 from sqlalchemy import Connection, bindparam, exists, select, union_all
 
-from newscrawler.storage.connection import Row
+from newscrawler.storage.connection import Row, batches
 from newscrawler.storage.schema import aliases, articles, links, listings, rechecks
 
 # Built once, since it runs for every story.
@@ -43,3 +44,11 @@ def publication_times(connection: Connection, url_ids: Sequence[str]) -> dict[st
     other = other.join_from(aliases, articles, articles.c.url_id == aliases.c.article_url_id)
     rows = connection.execute(union_all(own.where(dated), other.where(dated)))
     return {row.url_id: row.sort_time for row in rows}
+
+
+def has_moved_since(connection: Connection, url_ids: Sequence[str], at: float) -> bool:
+    """Whether one of these addresses leads to a story that was stored under another by then."""
+    before = datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds")
+    query = select(articles.c.id).join(aliases, articles.c.url_id == aliases.c.article_url_id)
+    query = query.where(articles.c.stored_at < before).limit(1)
+    return any(connection.scalar(query.where(aliases.c.url_id.in_(it))) for it in batches(url_ids))

@@ -248,3 +248,30 @@ def test_a_temporary_redirect_that_only_adds_a_slash_costs_no_look(crawler):
     assert visit(crawler, 23)[site.url(story)]["revision"] == 2
     visit(crawler, 24 * 6, 24 * 7)
     assert site.paths().count(story.path) + site.paths().count(story.path + "/") <= 1 + 5
+
+
+def test_new_addresses_in_a_sitemap_are_no_lasting_overflow(crawler):
+    site = Newsroom(6, "/map.xml")
+    visit(crawler.seeds(site), 0)
+    for story in site.stories:
+        old = move(site, story, story.path.replace("/a/", "/news/"))
+        site.routes[old] = redirect(story.path, 301)
+    visit(crawler, 2)
+    assert crawler.run("status").status == 3
+    site.publish()
+    assert len(visit(crawler, 25)) == 7
+    assert crawler.run("status").status == 0
+
+
+def test_a_story_whose_address_was_respelt_is_marked_when_it_goes(crawler):
+    site = Newsroom(3)
+    story = site.stories[1]
+    visit(crawler.seeds(site), 0)
+    site.routes |= {
+        story.path: redirect(f"{story.path}/", 301),
+        f"{story.path}/": site.article(story),
+    }
+    visit(crawler, 1, 23)
+    del site.routes[f"{story.path}/"]
+    site.dead.add(story.path)
+    assert visit(crawler, 24 * 6, 25)[site.url(story)]["removed_at"]

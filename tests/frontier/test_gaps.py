@@ -846,3 +846,16 @@ def test_no_page_behind_a_full_last_one_is_a_gap_for_a_day_and_no_longer(answer,
         clock.jump(hours=hours)
         site.visit()
     assert not site.gaps()
+
+
+@pytest.mark.parametrize("count", [10, 200])
+def test_a_feed_whose_links_all_take_another_form_is_not_paged_to_its_end(count):
+    site = Feed(count)
+    site.repeats_last_page, site.broken = True, {f"/list/{count // 10 + 1}": 404}
+    site.visit()
+    site.entries = lambda numbers: [entry(f"/story/{n}?new", START + n * HOUR) for n in numbers]
+    site.collect = lambda *_: asyncio.sleep(0, State.DONE)
+    for hours in (1, 13, 13):
+        clock.jump(hours=hours)
+        assert len(site.visit()) <= 5
+    assert not site.gaps()
