@@ -46,7 +46,9 @@ _AGE = re.compile(r"\b(?:\w+ )?\w+ ago\b", re.IGNORECASE)
 # What stands at a headline's end in brackets, or after a bar.
 _TAIL = re.compile(r"\s?(?:[(\[（【][^(\[（【]{1,30}[)\]）】]|[|｜·•][^|｜·•]{1,30})$")
 _AS_TYPED = str.maketrans(
-    dict(zip("‘’‚“”„«»–—×…", [*"'''", *'"""""--x', "..."], strict=True))
+    dict.fromkeys("‘’‚", "'")
+    | dict.fromkeys("“”„«»", '"')
+    | {"–": "-", "—": "-", "×": "x", "…": "..."}
     | {chr(wide): chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}
 )
 # A share's live price, after its name.

@@ -7,7 +7,6 @@ from functools import partial
 from urllib.parse import urlsplit
 
 from newscrawler.core.documents import ending_of
-from newscrawler.core.entries import epoch
 from newscrawler.core.identity import (
     are_kin,
     are_siblings,
@@ -165,8 +164,7 @@ class NewStory(Story):
 
     async def _claim_address(self, article: Article) -> Claim | None:
         """None if its seed was cancelled meanwhile."""
-        linked, published = self.queued, article.published_at
-        named = one_line(article.title or ""), epoch(published) if published else None
+        linked, named = self.queued, (one_line(article.title or ""), article.published_at)
         marks = rechecks.Marks(*self.site.keys_of(self.traits), self.seed.url, *named)
         may_be_canonical = self._may_be_canonical is not False
         claim = await self.claims.claim(article, marks, may_be_canonical=may_be_canonical)

@@ -114,9 +114,8 @@ async def _fall_back(visit: Visit, root: Source, page: ListPage) -> None:
     if had_links and not (has_lasted or (page.is_shell and page.feeds)):
         raise await visit.record(root.url, page.failure or Failed(NO_LINKS, transient=True), None)
     # The whole site is no stand-in for a section that has had rows of its own.
-    is_emptied = stand_ins.has_had_rows(memory) and not (
-        page.is_shell or stand_ins.is_home(root.url)
-    )
+    is_section = not (page.is_shell or stand_ins.is_home(root.url))
+    is_emptied = is_section and stand_ins.has_had_rows(memory)
     folder = urlsplit(root.url).path.rstrip("/")
     feeds = [url for url in page.feeds if not is_emptied or folder in url]
     for url in feeds[:MAX_FEEDS_TRIED]:

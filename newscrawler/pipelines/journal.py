@@ -68,8 +68,9 @@ class Journal:
         add = shared_changes.add_articles if has_nodes else records.adder(self._table)
         while lines := await asyncio.to_thread(journal.read_lines, self._path, position):
             added = await asyncio.gather(*(self._replay(add, line) for line in lines))
-            for batch in batches(list(filter(None, added))) if self._table is articles else ():
-                await self._database.run(rechecks.watch_recent, batch)
+            if self._table is articles:
+                for batch in batches(list(filter(None, added))):
+                    await self._database.run(rechecks.watch_recent, batch)
             position += sum(map(len, lines))
             await self._database.run(journal.save_checkpoint, self._path, position)
         if self._table is articles:

@@ -63,6 +63,14 @@ def ordering_columns(record: Row) -> Row:
     }
 
 
+def sort_times(published: Moment) -> tuple[int, int]:
+    """The least and the greatest that an article has, unless it was dated days ahead."""
+    if isinstance(published, datetime):
+        return seconds(published), seconds(published)
+    noon = seconds(datetime.combine(published, time(12)))
+    return noon - 86400, noon
+
+
 def _times(published: Moment | None, stored: int) -> tuple[int, int]:
     if published is None:
         return stored, stored

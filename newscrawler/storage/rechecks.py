@@ -10,12 +10,12 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, exists, select, union
 
 from newscrawler.core.entries import DAY
-from newscrawler.core.models import Link
+from newscrawler.core.models import Link, Moment
 from newscrawler.core.seeds import Seed
 from newscrawler.core.urls import url_id
 from newscrawler.storage.connection import Row, batches, upsert
 from newscrawler.storage.links import QueuedLink, queued_from_text, queued_text
-from newscrawler.storage.ordering import seed_key
+from newscrawler.storage.ordering import seed_key, sort_times
 from newscrawler.storage.schema import articles, listings, rechecks, seed_health
 
 HOUR = 3600
@@ -268,17 +268,13 @@ class Marks(NamedTuple):
     title_key: str | None = None
     seed_url: str = ""
     title: str | None = None
-    published: float | None = None
+    published: Moment | None = None
 
 
 def possible_copies(connection: Connection, marks: Marks) -> list[str]:
     """The ids of a few stories that have this text, or this title and day."""
-    at = marks.published
-    values = marks._asdict() | {
-        "seed_key": seed_key(marks.seed_url) if at else None,
-        "start": at and int(at - DAY),
-        "end": at and int(at + DAY),
-    }
+    start, end = sort_times(marks.published) if marks.published else (None, None)
+    values = marks._asdict() | {"seed_key": seed_key(marks.seed_url), "start": start, "end": end}
     return list(connection.scalars(_COPIES, values))
 
 
