@@ -31,7 +31,7 @@ READ_ON = joined(
     |(?:is|are) (?:only |exclusively )?(?:for|(?:available|reserved|exclusive) (?:only )?(?:to|for))
     (?: \w+){0,2} (?:subscribers|members)|(?:subscribers?|members?)[ -]only|free articles?
     |weiter(?:zu)?lesen|(?:nur|exklusiv) für abonn|réservée? aux abonnés|lire la suite
-    |il vous reste|tylko (?:dla|w) prenum
+    |il vous reste|tylko (?:dla|w) prenum|czyta[ćj] dalej|pozostało (?:jeszcze )?\d+ ?%
     |(?:seguir|continuar|sigue) (?:leyendo|lendo|a ler)|exclusiv[oa] para (?:sus|ass)
     |continuare? a leggere|riservat[oa] agli abbonati|verder (?:te )?lezen|lees verder
     |l[äæe]sa? (?:vidare|videre|hela|hele)|fortsätt läsa|чита(?:ть|йте) дал|чтобы (?:до|про)читать

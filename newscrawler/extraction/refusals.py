@@ -53,6 +53,8 @@ _SITE_PAGE = wording(
     |(?:ü|ue?)ber[ -]uns|agb|mentions[ -]l[ée]gales|[àa][ -]propos|qui[ -]sommes[ -]nous
     |qui[ée]nes[ -]somos|quem[ -]somos|aviso[ -]legal|chi[ -]siamo|contatti|conta[ct]+o
     |pol[íi]tica[ -]de[ -]privacidade?|over[ -]ons|о нас|контакты|[关關][于於](?:我[们們]|本[站网])
+    |polityka[ -]prywatno[śs]ci|privacybeleid|integritetspolicy|gizlilik[ -]politikas[ıi]
+    |kebijakan[ -]privasi|o[ -]nas|om[ -]oss|hakk[ıi]m[ıi]zda|tentang[ -]kami
     |[联聯][系絡繫](?:我[们們]|方式)|(?:版[权權]|免[责責]|法律|网站)[声聲]明
     |[隐隱]私權?(?:政策|保护)|网站地图|广告服务|会社概要|お問い合わせ"""
 )
@@ -118,6 +120,8 @@ def refusal(
         return EXIT
     if _is_site_page(page, facts, story_like=claims.typed_story and dated):
         return "a page about the site"
+    if not (dated or claims.story) and (page.meta("og:type") or "").startswith("product"):
+        return "a product page"
     if claims.archive or (claims.profile and not (dated and claims.story)):
         return A_LIST
     if files and _is_notice(claims, layout, body, facts, files):

@@ -68,6 +68,8 @@ def test_what_the_site_closes_with_is_left_out(closing):
     ("last", "stays"),
     [
         ("Ann Reed is a writer on ports and shipping, who lives on the south bank.", False),
+        ("Ann Reed is managing editor of the paper, and lives on the south bank.", False),
+        ("Ann Reed is standing for the harbour board in the election next May.", True),
         ("Ann Reed crossed on the first boat, and found the tea as weak as ever.", True),
         ("Tom Okafor is the only skipper who still knows the old channel by heart.", True),
     ],

@@ -38,6 +38,7 @@ _HOURS_EAST = {
 }
 _LOCAL_HOURS_EAST = {("CST", "zh"): 8, ("IST", "he"): 2, ("BST", "bn"): 6}
 _US_ZONES = {"ET": "New_York", "CT": "Chicago", "MT": "Denver", "PT": "Los_Angeles"}
+_SPELT_OUT = r"(?:Eastern|Central|Mountain|Pacific)\ (?:Daylight\ |Standard\ )?Time"
 
 _MORNING = "上午|早上|凌晨|清晨|午前|오전"
 _AFTERNOON = "下午|中午|晚上|傍晚|晚間|午後|오후"
@@ -49,7 +50,7 @@ _CLOCK = rf"""
       | (?=\ ?[ap]\.?m\b) )
     (?:\ ?(?:(?P<am>[aA]\.?\ ?[mM]\b\.?|ص\b|صباح\w*|π\.?μ\.?|SA\b)
            |(?P<pm>[pP]\.?\ ?[mM]\b\.?|م\b|مساء\w*|μ\.?μ\.?|CH\b))|\ Uhr)?
-    (?:,?\ ?\(?(?P<zone>{"|".join([*_HOURS_EAST, *_US_ZONES])})(?![^\W\d]))?
+    (?:,?\ ?\(?(?P<zone>{"|".join([*_HOURS_EAST, *_US_ZONES, _SPELT_OUT])})(?![^\W\d]))?
     (?:(?P<space>\ )?(?P<sign>[-+−])(?(zone)\ ?)(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?(?![\d:]))?
     (?(zone)\)?)
 """
@@ -114,11 +115,17 @@ def _read(found: re.Match[str]) -> Clock | None:
     marked = morning or afternoon or any(map(str.isalpha, found["gap"]))
     if found["mark"] == "." and len(found["hour"]) == 1 and not marked:
         return None
+    # In "Part 2: 10 ways", the word and the first number belong together.
+    if found["mark"] == ": " and found["gap"].strip()[-1:].islower() and not (morning or afternoon):
+        return None
     if hour <= 12 and (morning or afternoon):
         hour = hour % 12 + (12 if afternoon else 0)
     offset = _offset(found)
     end = found.end() if offset is not None or not found["sign"] else found.start("sign")
-    return Clock(time(hour, minute, second), found["zone"], offset, found.start(), end)
+    zone = found["zone"]
+    if zone and " " in zone:
+        zone = "".join(word[0] for word in zone.split())
+    return Clock(time(hour, minute, second), zone, offset, found.start(), end)
 
 
 def _offset(found: re.Match[str]) -> timedelta | None:

@@ -194,7 +194,7 @@ _DAY_NAME = rf"(?<![\d:]){_DAY}\.?[ /-]?(?:de |of |من |d['’])?{_NAME}"
 _NAME_DAY = rf"(?<![^\W\d]){_NAME}[ /-]?{_DAY}(?![\d:])"
 _YEAR = r"(?P<year>\d{4})(?!\d)"
 _MONTH_DAY = r"(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?)(?!\d) ?[日일号號]"
-_PAIR = r"(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)"
+_PAIR = r"(?P<first>\d\d?)(?P<mark>[-/.·])(?P<second>\d\d?)"
 _Reader = Callable[[re.Match[str], Context], date | None]
 _READERS: list[tuple[str, _Reader]] = [
     (

@@ -2,8 +2,10 @@
 
 import re
 
+# Not the sections that stand before a date: Updates, Actualités, Aktuality, Entrevista, Previsão.
 UPDATED = re.compile(
-    r"updat|modifi|revis|edited|aktuali|geändert|\bstand\b|mise? à jour|\bmàj|actuali[zst]"
+    r"updat(?!es\b)|modifi|(?<!p)revis(?!ta|it)|edited|aktuali[sz]|geändert|\bstand\b(?!-)"
+    r"|mise? à jour|\bmàj|actuali(?:[zs]|tz)"
     r"|atualiz|aggiorna|bijgewerkt|gewijzigd|uppdater|oppdater|opdater|päivitetty|frissít"
     r"|güncelle|diperbarui|cập nhật|обновл|оновл|ενημέρωσ|تحديث|עודכן|अपडेट"
     r"|به?[ \u200c]?روز[ \u200c]?رسان"

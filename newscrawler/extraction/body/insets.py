@@ -53,7 +53,8 @@ _KIND_OF_NOTE = re.compile(
     r"(?:callout[- ]|(?<!\S)box )(?:note|tip|info|important|warning|caution|danger|success)(?!\S)"
 )
 _BESIDE_PICTURE = re.compile(
-    r"(?:media|image)-text|text(?:pic|media)|balloon|speech|columns|(?<![a-z])steps?(?![a-z])"
+    r"(?:media|image)-text|text(?:pic|media)|columns|(?<![a-z])steps?(?![a-z])"
+    r"|balloon|(?<!to-)speech[-_]?(?:wrap|bubble)"
 )
 _DRAWN_POST = re.compile(r"(?<![a-z])(?<!to-)(?:tweet|toot|skeet)(?![a-z]|.?(?:feed|list))")
 # An inset is short; more text than this is a part of the story in its own wrapper.

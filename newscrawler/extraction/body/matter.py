@@ -37,7 +37,11 @@ _FACT = re.compile(
     rf"(?i)(?:{AUTHOR_LABEL}|{'|'.join(TAG_LABELS)}|作者|date|published|categor\w+)\W*"
 )
 _SIGNATURE = re.compile(r"\w{2,30}(?:[局厅委办处部院校司会府室]|中心)|\w{4}年\w{1,2}月\w{1,3}日")
-_IS_SOMEONE = re.compile(r"(?:, [\w.]{2,6},)? (?:is|ist|est|es|è|é|är|er|writes|covers|teaches) ")
+# "is managing editor" says who someone is; "is standing for the council" is news.
+_IS_SOMEONE = re.compile(
+    r"(?:, [\w.]{2,6},)? (?:is|ist|est|es|è|é|är|er|writes|covers|teaches) "
+    r"(?!not |\w+ing (?:for|to|in|on|at|as|with|an?|the) )"
+)
 _KOREAN_BYLINE = re.compile(r"\w{2,4} ?기자(?: \S+@\S+)?")
 _LICENCE = "creativecommons.org/licenses/"
 # The letters of "Written by … on … in …", in a wordy language.
@@ -84,7 +88,11 @@ class Ends:
             line = lines[at]
             amount = self.place.prose[line.index]
             is_the_sites = phrases.is_notice(line.text) or _is_appeal(line)
-            if is_the_sites or self.is_aside_to_reader(line) or self.presents_author(line):
+            # A correction or the notes may follow the words on the writer.
+            is_bio = self.presents_author(line) and all(
+                map(self.is_back_matter, lines[at + 1 : end])
+            )
+            if is_the_sites or is_bio or self.is_aside_to_reader(line):
                 end = at
                 continue
             allowance -= amount

@@ -42,6 +42,7 @@ _ADVERT = wording(
     |publicidade?|pubblicità|reklama?|annonse?|advertentie|реклама|[广廣]告|広告|광고
     |(?:advertisement\W+)?(?:(?:story|article|content) continues|scroll to)[\w ]{0,30}
     |continue reading[\w ]{0,25}|continua (?:após|depois) d?a publicidade
+    |(?:dalsza część|ciąg dalszy) (?:artykułu|tekstu) pod[\w ]{0,25}
     |продолжение после рекламы)\W*"""
 )
 # A control or a label, where it is the whole line.
@@ -171,7 +172,7 @@ _STAMP = re.compile(
     r"|^[Bb]y \w+$"
 )
 _SHORTCODES = re.compile(r"(?=.*[=_/])(?:\[/?[a-z][\w-]*(?: [\w-]+=[^\]]*)?\] ?)+")
-_CLOCK_END = re.compile(r"(?<=:\d\d) ?(?:h|hs|[ap]\.m)\.$")
+_CLOCK_END = re.compile(r"(?<=:\d\d) ?(?:h|hs|น|[ap]\.m)\.$")
 _PHOTO_NOTE = re.compile(
     r"(?:[摄攝]|供图|供圖|资料图片?|資料照片?)[\s)）。]*$"
     r"|^\W?(?:图为|圖為|资料图|图片说明|file photo:|[▲△↑])"

@@ -116,6 +116,12 @@ def counts_lines(cell: Element) -> bool:
     return len(numbers) > 1 and numbers == [str(at + 1) for at in range(len(numbers))]
 
 
+def _is_in_count(cell: Element) -> bool:
+    """Whether it is in a first column that starts at 1, as one of years or sums does not."""
+    table = cell.closest("table") if cell.matches("td:first-child:has(+ td)") else None
+    return table is not None and next(table.stripped_strings, "")[:2].strip() == "1"
+
+
 def as_typed(pre: Element) -> str:
     """Its lines, whether they end in a line feed, a `br` or a highlighter's row."""
     parts: list[str] = []
@@ -140,7 +146,7 @@ def _is_typed(element: Element) -> bool:
         return False
     classes = (element.attr("class") or "")[:LONGEST_NAMES]
     names = f"{classes} {(element.attr('style') or '')[:LONGEST_NAMES]}"
-    is_gutter = _LINE_NUMBER.search(names) or element.matches("td:first-child:has(+ td)")
+    is_gutter = _LINE_NUMBER.search(names) or _is_in_count(element)
     if is_gutter and "".join(element.text.split()).isdecimal():
         return False
     return by_names("span", classes)[0] != "hidden"

@@ -17,6 +17,7 @@ TAG_LABELS = (
     *("schlagwort", "schlagworte", "schlagwörter", "themen", "étiquette", "étiquettes"),
     *("mots-clés", "etiqueta", "etiquetas", "temas", "argomenti", "ämnen", "tagi", "štítky"),
     *("etiketler", "теги", "метки", "الوسوم", "từ khóa", "タグ", "キーワード", "태그"),
+    *("archivado en", "теми", "темы"),
     *("标签", "標籤", "標签", "标籤", "关键词", "关键字", "關鍵詞", "關鍵字", "热词搜索"),
 )
 _COLON = r"[ \t]?[:：︰]"
@@ -31,6 +32,7 @@ _REPORTER = (
 _LABEL = re.compile(
     rf"""(?![ \t])(?!(?<=[a-zA-Z])[a-zA-Z])  # passes quickly over most of a text
     (?:(?P<other>(?:图片|圖片|图|视频|数据|资料|資料|封面|题图)[来來]源{_COLON}
+            |(?:写真|撮影)[:：/／＝]
             |\b(?i:(?:image|data)\ source|(?:ph|f)otos?|pictures?|bild){_COLON}
             |\b(?i:(?:photo(?:graph)?|picture|image|illustration)s?\ by)\b)
         |(?P<source>(?:文章|信息|稿件|内容|新闻|消息|本文)?
@@ -43,7 +45,7 @@ _LABEL = re.compile(
             |{_REPORTER}
             |(?<!\w)作者{_HAN_COLON}
             |^(?i:story|reporting)(?=:\t){_COLON}
-            |(?<!\w)(?:文字?|图文|文[/、]?图)(?:{_COLON}|\ ?[/／|｜丨＝](?!图))
+            |(?<!\w)(?:文字?|图文|文[/、]?图|文・写真|写真・文)(?:{_COLON}|\ ?[/／|｜丨＝](?!图))
             |\b(?i:(?:{AUTHOR_LABEL})(?:\ (?:&|and|und|et|y)\ \w+)?){_COLON})
         |(?P<tags>(?:本文|相关)?(?i:{"|".join(map(re.escape, TAG_LABELS))}){_COLON})
         |(?:(?:发布|发表|更新|添加|录入|发稿|發[布佈])?(?:时间|時間|日期)|(?:浏览|点击|阅读|访问)(?:次数|量|数|率)?

@@ -14,12 +14,14 @@ BY = (
     r"|geschrieben|verfasst|eingestellt|gepostet|erstellt|veröffentlicht) )?von"
     r"|(?:escrito|publicado|postado|redactado|écrit|publié|rédigé|propos recueillis) p[oa]r"
     r"|escriben?|scritto da|a cura di|geschreven door|skr[ie]vet a[vf]|γράφει [οη]"
-    r"|door onze \w+|oprac\.|par|por|door|di|av|af|oleh|bởi|przez|بقلم|מאת|كتبت?"
+    r"|door onze \w+|oprac\.|par|por|door|di|av|af|oleh|bởi|przez|بقلم|מאת|โดย"
+    r"|كتبت?(?: ?[-–ـ])?"
 )
 AUTHOR_LABEL = (
     r"authors?|auteure?s?|(?:autorin/)?aut[oh]r(?:in|en|a|e|es|ka)?|words|reporter|writer|te(?:xt|kst)[eio]?|penulis"
-    r"|byline|yazar|szerző|tác giả"
-    r"|авторы?|текст|著者|執筆者?|작성자|글쓴이|الكاتب|نویسنده|लेखक"
+    r"|byline|yazar|muhabir|pewarta|szerző|ผู้เขียน"
+    r"|tác\sgiả|(?:bài|tin)(?:,|\svà)\sảnh"  # a verbose pattern would lose a plain space
+    r"|автор(?:ы|ка)?|текст|著者|執筆者?|작성자|글쓴이|الكاتب|نویسنده|लेखक"
 )
 _LEAD = re.compile(
     rf"(?:(?i:{AUTHOR_LABEL}|interview) ?:|(?i:by)\b:?|Teksti "
@@ -46,7 +48,7 @@ _AGENCY = re.compile(
 _ROLE = re.compile(
     r"\b(?:editor|reporters?|correspon(?:d[ea]nt|sal)\w*|writers?|columnist|contribut\w+|journalist\w*"
     r"|developer|engineer|manager|(?:co-?)?founder|ceo|specialist|chief|producer|photographer|analyst|profess?or\w*|director|(?:\w*leiter|gründer)(?:in)?|redakteur\w*|korrespondent\w*"
-    r"|корреспондент|редактор|журналист)\b",
+    r"|repórter|reporter[oa]|periodista|[gj]i?ornalista|корреспондент|редактор|журналист)\b",
     re.IGNORECASE,
 )
 _EMPLOYER = re.compile(
@@ -84,7 +86,8 @@ _HAN_OUTLETS = ("网", "網", "报", "報", "社", "新闻", "电视台")
 _HAN_BREAK = r"[\s,;/|、，；｜／丨:：=●]+"
 _HAN_NO_NAME = (
     r"佚名|未知|不详|匿名|管理员|本站|本网|原创|即[時时]|^无$|编辑|編輯|责编|来源|來源|时间|日期|点击|浏览|访[客问]|阅读|分享|关注|评论|字号|字体"
-    r"|[をのに].*[たるむ]|[转轉][载載]|[注註]明|打印|摄|攝|审核|发布|简介|[电電讯訊]$|^图$|[。！？]"
+    r"|[をのに].*[たるむ]|[转轉][载載]|[注註]明|授[权權]|打印|摄|攝|审核|发布|简介|[电電讯訊]$|^图$|[。！？]"
+    r"|[谢謝]{2}|[您你]好|^好的$|^[请請][问問]"
 )
 
 
@@ -110,7 +113,9 @@ def split_names(byline: str, *, one_person: bool = False) -> list[str]:
             break
         # After a name, a lone word is a place or an employer.
         stands_alone = not names or " " in name or is_agency(name) or name.islower()
-        describes_last = names and (_ROLE.search(name) or _EMPLOYER.search(name))
+        is_joined = names and _AND.fullmatch(byline.partition(names[-1])[2].partition(part)[0])
+        is_employer = not is_joined and _EMPLOYER.search(name)
+        describes_last = names and (_ROLE.search(name) or is_employer)
         if stands_alone and _is_name(name) and not describes_last:
             names.append(name)
     return unique(names)
