@@ -1,5 +1,6 @@
 """From a seed to whatever lists its stories: its own page, a feed or sitemaps."""
 
+import re
 from urllib.parse import urlsplit
 
 from newscrawler.core.entries import Entry, ListPage
@@ -116,8 +117,7 @@ async def _fall_back(visit: Visit, root: Source, page: ListPage) -> None:
     # The whole site is no stand-in for a section that has had rows of its own.
     is_section = not (page.is_shell or stand_ins.is_home(root.url))
     is_emptied = is_section and stand_ins.has_had_rows(memory)
-    folder = urlsplit(root.url).path.rstrip("/")
-    feeds = [url for url in page.feeds if not is_emptied or folder in url]
+    feeds = [url for url in page.feeds if not is_emptied or _is_feed_of(root.url, url)]
     for url in feeds[:MAX_FEEDS_TRIED]:
         try:
             if await _read_feed(visit, root, url):
@@ -138,6 +138,14 @@ async def _fall_back(visit: Visit, root: Source, page: ListPage) -> None:
     if root.feed:
         memory.blank_at = []
     await visit.commit(sources=[root if visit.until else mark_read(root, page)])
+
+
+def _is_feed_of(section: str, feed: str) -> bool:
+    """By the section's name or a category's number. The whole site's feed has neither."""
+    path = re.sub(r"/(?:index|default)\.\w+$", "", urlsplit(section).path).rstrip("/")
+    name = path.rpartition("/")[2].partition(".")[0]
+    own = f"{urlsplit(feed).path}?{urlsplit(feed).query}"
+    return name in own or bool(re.search(r"[/=]\d+(?:[/&.?]|$)", own))
 
 
 async def _read_feed(visit: Visit, root: Source, url: str) -> bool:

@@ -51,3 +51,18 @@ def test_a_section_that_is_empty_for_days_does_not_take_the_sites_feed_or_sitema
     del site.routes[site.seed_path]
     crawler.crawl()
     assert crawler.urls() == sorted(story_urls(site))
+
+
+@pytest.mark.parametrize("path", ["/city/rss.xml", "/taxonomy/term/3/feed"])
+def test_a_section_that_has_lost_its_rows_takes_its_own_feed(crawler, path):
+    site = Blog(3)
+    crawler.seeds(site).crawl()
+    site.publish()
+    items = "".join(f"<item><link>{url}</link></item>" for url in story_urls(site)[::-1])
+    site.routes[path] = Reply(f"<rss><channel>{items}</channel></rss>".encode())
+    feed = f'<link rel="alternate" type="application/rss+xml" href="{path}">'
+    site.routes[site.seed_path] = site.frame("City", "<h1>City</h1><p>All our news.</p>", feed)
+    for _ in range(4):
+        clock.jump(hours=8)
+        crawler.attempt()
+    assert crawler.urls() == sorted(story_urls(site))
