@@ -76,7 +76,10 @@ def is_unkeyed_copy(stored: Mapping[str, Any], article: Article) -> bool:
     # "See the attachment" is as many stories as it has attachments.
     is_told = width(shorter) >= SHORT or not (article.attachments or article.image_urls)
     is_named_alike = all(stored[name] == read[name] for name in ("title", "published_at"))
-    return is_told and is_named_alike and shorter in longer and len(shorter) > 0.65 * len(longer)
+    has_its_lines = f"\n{shorter}\n" in f"\n{longer}\n" and len(shorter) > 0.65 * len(longer)
+    # Two notices of one day may differ by a line.
+    is_timed = isinstance(article.published_at, datetime)
+    return is_told and is_named_alike and (has_its_lines if is_timed else shorter == longer)
 
 
 def _are_in_two_sections(url: str, other: str) -> bool:
