@@ -124,3 +124,9 @@ def test_a_change_of_typography_is_no_edit():
     printed = "It is… “complicated” – the hall measures 20×40 metres, and isn’t heated."
     versions = (Article(URL, body="\n".join([line, *TEXT])) for line in (typed, printed))
     assert not difference(*versions).lines
+
+
+def test_chinese_read_as_gbk_is_garbled_although_few_letters_are_invalid():
+    text = "\n".join(["新的图书馆，今日起向本市的读者们开放了。"] * 6)
+    garbled = text.encode().decode("gb18030", "ignore")
+    assert difference(Article(URL, body=text), Article(URL, body=garbled)).garbled > 0

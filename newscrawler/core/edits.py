@@ -55,7 +55,10 @@ _AS_TYPED = str.maketrans(
 _QUOTE = re.compile(r"\((?:[A-Z][A-Z.: ]{0,15}|(?:[+-]?[\d.]{1,12}, ?){2})[+−-]?\d{1,3}\.\d\d%\)")
 _HAN = re.compile("[\u4e00-\u9fff]")
 # What a wrong charset makes of a letter beyond ASCII, and what it leaves alone.
-_GARBLED = re.compile(r"[Â-è][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]|\ufffd|[A-Za-z]\?[a-z]")
+_GARBLED = re.compile(
+    r"[Â-è][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]|\ufffd|[A-Za-z]\?[a-z]"
+    r"|[锛紝銆鈥鐨殑]"  # the commonest marks and word of Chinese, from UTF-8 read as GBK
+)
 _PLAIN = re.compile(r"[A-Za-z0-9]")
 # Past this many changed lines, none is looked for a partner: it is an edit anyway.
 _MOST_PAIRED = 50
