@@ -285,6 +285,11 @@ def test_the_lists_time_fills_in_but_never_overrules():
     assert when(story(), hint=Link(URL, modified_at=date(2024, 5, 6))) is None
 
 
+def test_a_feeds_time_in_utc_may_fall_on_the_day_after_the_pages():
+    listed = Link(URL, published_at=datetime(2024, 5, 7, 3, 20, tzinfo=UTC))
+    assert when(story("May 6, 2024"), hint=listed) == "2024-05-07T03:20:00+00:00"
+
+
 def test_a_rounded_time_from_the_list_adds_no_clock():
     listed = Link(
         URL, published_at=datetime(2024, 6, 20, 1, tzinfo=UTC), published_text="3 hours ago"

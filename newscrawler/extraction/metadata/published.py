@@ -214,7 +214,8 @@ def _falls_on(utc: Candidate[FoundTime], day: FoundTime, clock: SiteClock) -> bo
         return False
     if _offset(stamp) or _is_midnight(stamp):
         return False
-    zones = [clock.zone] if clock.zone else _FAR_ZONES if utc.weight >= _TRUSTED else ()
+    is_trusted = utc.weight >= _TRUSTED or utc.origin == "list page"
+    zones = [clock.zone] if clock.zone else _FAR_ZONES if is_trusted else ()
     return any(moment.astimezone(zone).date() == day.moment for zone in zones)
 
 
