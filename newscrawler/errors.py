@@ -32,9 +32,11 @@ class Refused(Exception):
     """A URL cannot be used. The message is the reason recorded for it; the crawl goes on."""
 
 
-# Two of the reasons for which a page is no article.
+# Some of the reasons for which a page is no article.
 A_LIST, NO_TEXT = "a list page", "no article text"
 LED_AWAY = "its scripts lead away from the site"
+PART_GONE = "its part of the page is not found"
+A_LOGIN = "a login page"
 ROW_GONE = "its row is no longer in the list"
 
 

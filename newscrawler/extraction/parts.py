@@ -10,7 +10,7 @@ from newscrawler.core.markup import base_url
 from newscrawler.core.models import Article, Link
 from newscrawler.core.plain_text import tidy
 from newscrawler.core.traits import own_title, titles_agree
-from newscrawler.errors import NotAnArticle
+from newscrawler.errors import PART_GONE, NotAnArticle
 from newscrawler.extraction.limits import parse_within_limits
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -54,7 +54,7 @@ def read_part(
         article = read(body)
         # It has left a page of the latest few, or a cached copy has yet to get it.
         if not titles_agree(row.title or "", own_title(article) or ""):
-            raise NotAnArticle("its part of the page is not found")
+            raise NotAnArticle(PART_GONE)
     return replace(article, title=row.title or article.title, canonical_url=None, next_page=None)
 
 

@@ -9,6 +9,7 @@ from turbohtml import Element
 from newscrawler.core.plain_text import tidy
 from newscrawler.core.reporting import is_reported
 from newscrawler.core.wordlists import joined
+from newscrawler.errors import A_LOGIN
 from newscrawler.extraction.body import Body
 from newscrawler.extraction.body.blocks import Layout
 from newscrawler.extraction.body.measures import echo
@@ -78,7 +79,7 @@ _WALLS = {
         ),
         CONSENT.pattern,
     ),
-    "a login page": (
+    A_LOGIN: (
         joined(
             r"""(?:(?:please|user|member|subscriber) )?(?:log|sign)[ -]?(?:in|on)(?: required
             | to (?:continue|your account)| or (?:register|sign up|subscribe))?|anmeld(?:en|ung)
@@ -184,7 +185,7 @@ def _wall_by_controls(page: Page, layout: Layout, body: Body, *, dated: bool) ->
     in_form = main.closest("form") is not None
     if any(control.matches("[type=password i]") for control in controls):
         asks = in_form or echo(title, text) < 0.3 or _PASSWORD.search(text.lower())
-        return "a login page" if asks or not dated else None
+        return A_LOGIN if asks or not dated else None
     labels = [tidy(x.attr("value") or x.text) for x in controls if x.matches(_BUTTONS)]
     choices = [label for label in labels if label and not is_label(label)]
     if not choices or any(x.matches(_FIELDS) for x in controls) or is_reported(text):

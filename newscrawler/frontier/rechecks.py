@@ -8,7 +8,8 @@ from functools import partial
 from sqlalchemy import Connection
 
 from newscrawler.core.edits import share_from
-from newscrawler.core.models import Article, Link
+from newscrawler.core.entries import epoch
+from newscrawler.core.models import Article, Link, moment_from_iso
 from newscrawler.core.plain_text import width
 from newscrawler.core.traits import SHORT, Fit
 from newscrawler.core.urls import url_id
@@ -121,7 +122,7 @@ class Recheck(LaterPages):
             watch.outcome = "edited" if self._kind == "revision" else "completed"
         memory = self.site.memory
         memory.worked_at = watch.looked_at
-        removals.note_found(memory, watch)
+        removals.note_found(memory, watch, self._published)
         if self.has_stale_link:
             memory.link_lifetime = max(memory.link_lifetime, watch.link_age(watch.looked_at))
         if self.stored["removed_at"]:
@@ -177,6 +178,12 @@ class Recheck(LaterPages):
             watch.earlier_key = earlier_key if is_edit else None
         self.site.note_story(self.queued.url_id, self.traits, watch.looked_at, self.seed.id)
 
+    @property
+    def _published(self) -> float:
+        """A first visit stores stories of many ages at once."""
+        moment = moment_from_iso(self.stored["published_at"])
+        return epoch(moment) if moment else self.watch.stored_at
+
     async def _note_failure(self, failure: Failed) -> None:
         watch = self.watch
         watch.outcome = failure.reason
@@ -204,11 +211,16 @@ class Recheck(LaterPages):
             await self.site.wait_for_other_links(self.queued.url_id)
         if self.has_stale_link and removals.may_have_expired(watch, self.site.memory.link_lifetime):
             return
-        if failure.status == 403 and removals.may_be_walled(watch, self.site.memory):
+        if removals.is_shut(failure) and await self._may_be_walled():
             return
         if is_confirmed(self.site.memory.worked_at):
             await self._change("removal", removed_at=records.now_text())
             watch.outcome = "removed"
+
+    async def _may_be_walled(self) -> bool:
+        if removals.may_be_walled(self.watch, self.site.memory, self._published):
+            return True
+        return await self.tools.store.run(rows.may_have_rolled_off, self.watch, self._published)
 
     async def _is_junk(self) -> bool:
         """Whether what is stored only stood in for the stories whose links were sent to it."""

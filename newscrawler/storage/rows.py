@@ -6,13 +6,13 @@ import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from newscrawler.core.entries import DAY, Entry, epoch
 from newscrawler.core.models import Link
 from newscrawler.core.plain_text import width
 from newscrawler.core.traits import titles_agree
-from newscrawler.storage import rechecks, stories
+from newscrawler.storage import memories, rechecks, stories
 from newscrawler.storage.connection import batches
 from newscrawler.storage.links import QueuedLink, queued_from_text
 from newscrawler.storage.rechecks import CALENDAR, MOST_LOOKS, Watch
@@ -71,6 +71,16 @@ def note_gone(connection: Connection, queued: QueuedLink) -> bool:
     was_gone = connection.scalar(select(links.c.row_time).where(*one)) == _GONE
     connection.execute(links.update().where(*one).values(row_time=_GONE))
     return bool(was_gone)
+
+
+def may_have_rolled_off(connection: Connection, watch: Watch, published: float) -> bool:
+    """Whether newer stories would fill all that is read of its list."""
+    seed_id = watch.queued.seed_id
+    memory = memories.load_seed(connection, seed_id)
+    room = len(memory.top) * (max(memory.depth, 1) if memory.has_pager else 1)
+    is_newer = (links.c.row_time > published) | (links.c.appeared_at > watch.stored_at)
+    query = select(func.count()).where(links.c.seed_id == seed_id, is_newer)
+    return 0 < room <= connection.execute(query).scalar_one()
 
 
 def _note(connection: Connection, rows: Sequence[tuple[str, str, int, float | None]]) -> None:
