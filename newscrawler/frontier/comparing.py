@@ -21,6 +21,7 @@ from newscrawler.frontier.cluster.node import digest
 from newscrawler.frontier.stories import Result
 from newscrawler.frontier.wrong_texts import WrongTexts
 from newscrawler.storage import pages
+from newscrawler.storage.rechecks import HOUR
 from newscrawler.workers import jobs
 from newscrawler.workers.jobs import Comparison
 
@@ -98,6 +99,13 @@ class Comparing(WrongTexts):
             return False
         if text == self.stored["published_text"] or epoch(new) > self.watch.stored_at:
             return False
+        if not isinstance(new, datetime):
+            # A bare day is in the publisher's zone, which may be any.
+            start, end = epoch(new) - 14 * HOUR, epoch(new) + 36 * HOUR
+            is_that_day = isinstance(old, datetime) and start <= epoch(old) < end
+            may_be_an_update = epoch(old) < epoch(new) and self.watch.stored_at < end
+            if is_that_day or may_be_an_update:
+                return False
         has_gained_a_clock = isinstance(new, datetime) and not isinstance(old, datetime)
         is_other = day_of(new) != day_of(old) and epoch(new) != epoch(old)
         found = find_moment(text, language=article.language)
@@ -255,6 +263,7 @@ class Comparing(WrongTexts):
             return "revision" if is_named or is_later or self._is_confirmed(key) else None
         if self._has_lost_a_stand_in(found) or self._has_only_gained_pages(found):
             return "correction"
+        self.site.note_reworded_lines(key for pair in found.reworded for key in pair)
         self.site.note_changed_lines(self.queued.url_id, found.wordings)
         if found.lines:
             await self.site.wait_for_comparisons(self._size)

@@ -57,8 +57,8 @@ class Rereading(Story):
 
     @property
     def _stored_without_site_lines(self) -> str:
-        """Its text, less any lines that have since proved to be the site's."""
-        return without_recurring(self._as_it_is_stored(), self.site.own_lines(self.seed.id)).body
+        """Its text, less any lines that the site has since put on other stories too."""
+        return without_recurring(self._as_it_is_stored(), self.site.added_lines()).body
 
     def request_options(self) -> dict[str, Any]:
         watch, headers = self.watch, {}

@@ -4,7 +4,7 @@ import asyncio
 import math
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
@@ -284,6 +284,14 @@ class Site:
             if len(self._changed_in[line]) == 3:
                 self.note_roaming_line(line)
         self.end_comparison(link_id)
+
+    def note_reworded_lines(self, lines: Iterable[int]) -> None:
+        known = self.memory.reworded_lines
+        self.memory.reworded_lines = list(dict.fromkeys([*known, *lines]))[-_MOST_LINES:]
+
+    def added_lines(self) -> set[int]:
+        """What came to or left three stories at once. A reworded line may be a shared fact."""
+        return set(self.memory.roaming_lines) - set(self.memory.reworded_lines)
 
     def note_headline(self, link_id: str, title: str | None) -> None:
         if title:

@@ -293,7 +293,9 @@ class Story(PageReader):
 
     async def article(self) -> Article:
         """As it is to be stored."""
-        article = without_recurring(await self.as_read(), self.site.own_lines(self.seed.id))
+        read = await self.as_read()
+        lines = {*self.site.added_lines(), *self.site.recurring_lines(self.seed.id)}
+        article = without_recurring(read, lines)
         return replace(article, partial=self._partial) if self._partial else article
 
     def reader(self, url: str) -> str:

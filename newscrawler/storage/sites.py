@@ -99,9 +99,11 @@ class SiteMemory:
     usual_ends: dict[str, float] = field(default_factory=dict)
     # When a page of it last broke off in a tag or a sentence.
     broke_off_at: float = 0
+    # Lines that an editor has lately reworded, before and after.
+    reworded_lines: list[int] = field(default_factory=list)
     # When it last gave a story.
     worked_at: float = 0
-    # Of the stories that later looks have lately found, when the oldest was stored, and found.
+    # Of the stories that later looks have lately found, when the oldest was published, and found.
     oldest_found: Sequence[float] = (0, 0)
     # The longest that a link with a token has been seen to last, in seconds.
     link_lifetime: float = 0

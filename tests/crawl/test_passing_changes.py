@@ -1,7 +1,7 @@
 """What changes by the clock or by the site's template is no edit, and a wrong clock hides none."""
 
 from dataclasses import replace
-from datetime import timedelta
+from datetime import UTC, timedelta
 from email.utils import format_datetime
 
 import pytest
@@ -257,3 +257,40 @@ def test_a_time_that_is_put_right_is_taken_and_one_that_is_moved_up_is_not(crawl
     visit(crawler, 25)
     row = next(row for row in crawler.table() if row["url"] == site.url(story))
     assert (row["published_at"], row["revision"]) == (times[is_taken].isoformat(), 1)
+
+
+def test_a_bare_local_day_does_not_replace_a_time_in_utc(crawler):
+    site = Newsroom(0)
+    evening = (clock.now(UTC) - timedelta(days=1)).replace(hour=3, minute=20, second=0)
+    story = site.publish(evening.replace(microsecond=0))
+    for _ in range(3):
+        site.publish()
+    visit(crawler.seeds(site), 0, 1)
+    site.stamp = lambda it: f"<time>{it.published_at - timedelta(hours=8):%B %d, %Y}</time>"
+    visit(crawler, 25)
+    row = next(row for row in crawler.table() if row["url"] == site.url(story))
+    assert row["published_at"] == story.published_at.isoformat()
+
+
+def test_a_deadline_that_three_notices_move_stays_in_the_fourth(crawler):
+    site, line = Newsroom(11), "Applications close on Friday {} January at noon."
+    *moved, kept = [story for story in site.stories if story.number % 6][:4]
+    for story in (*moved, kept):
+        story.paragraphs.append(line.format(15))
+    visit(crawler.seeds(site), 0, 1)
+    for story in moved:
+        story.paragraphs[-1] = line.format(22)
+    visit(crawler, 23, 25, 24 * 6)
+    bodies = {row["url"]: row["body"] for row in crawler.table()}
+    assert bodies[site.url(kept)].endswith(line.format(15))
+
+
+def test_a_story_keeps_a_fact_that_later_ones_repeat(crawler):
+    site, fact = Newsroom(2), "The river is expected to peak at 4.2 metres on Thursday night."
+    first = site.stories[-1]
+    first.paragraphs.append(fact)
+    visit(crawler.seeds(site), 0)
+    for _ in range(7):
+        site.publish().paragraphs.append(fact)
+    visit(crawler, 1, 23, 24 * 6)
+    assert fact in next(row["body"] for row in crawler.table() if row["url"] == site.url(first))
