@@ -13,7 +13,7 @@ from newscrawler.core.dates import day_of, find_moment
 from newscrawler.core.edits import Difference, is_written_anew, strange_part
 from newscrawler.core.entries import epoch
 from newscrawler.core.identity import as_article
-from newscrawler.core.models import Article, KnownSheets, moment_from_iso
+from newscrawler.core.models import Article, KnownSheets, Moment, moment_from_iso
 from newscrawler.core.traits import Fit, line_key
 from newscrawler.errors import Refused
 from newscrawler.frontier import borrowed, headlines, looks
@@ -92,24 +92,15 @@ class Comparing(WrongTexts):
         return Result(*self._as_stored(article)) if self._kind else None
 
     def _is_redated(self, article: Article) -> bool:
-        """Whether the page has put its time right. One that is only moved up to today has not."""
+        """Whether the page has put its time right."""
         old, new = moment_from_iso(self.stored["published_at"]), article.published_at
         text = article.published_text
         if not (old and new and text) or "published_at" in article.from_list:
             return False
-        if text == self.stored["published_text"] or epoch(new) > self.watch.stored_at:
+        if text == self.stored["published_text"] or not _corrects(old, new, self.watch.stored_at):
             return False
-        if not isinstance(new, datetime):
-            # A bare day is in the publisher's zone, which may be any.
-            start, end = epoch(new) - 14 * HOUR, epoch(new) + 36 * HOUR
-            is_that_day = isinstance(old, datetime) and start <= epoch(old) < end
-            may_be_an_update = epoch(old) < epoch(new) and self.watch.stored_at < end
-            if is_that_day or may_be_an_update:
-                return False
-        has_gained_a_clock = isinstance(new, datetime) and not isinstance(old, datetime)
-        is_other = day_of(new) != day_of(old) and epoch(new) != epoch(old)
         found = find_moment(text, language=article.language)
-        return bool(found and found.absolute) and (is_other or has_gained_a_clock)
+        return bool(found and found.absolute)
 
     async def _less_what_no_editor_did(self, found: Difference) -> Difference:
         """Countdowns and ages, and what the site has put on all its headlines."""
@@ -349,3 +340,17 @@ class Comparing(WrongTexts):
         if fields.get("front_image_url"):
             fields["image_urls"] = []
         return article, stored["url"], fields
+
+
+def _corrects(old: Moment, new: Moment, stored_at: float) -> bool:
+    """A time that is only moved up to that of an update does not."""
+    if epoch(new) > stored_at:
+        return False
+    is_other = day_of(new) != day_of(old) and epoch(new) != epoch(old)
+    if isinstance(new, datetime):
+        return is_other or not isinstance(old, datetime)
+    # A bare day is in the publisher's zone, which may be any.
+    start, end = epoch(new) - 14 * HOUR, epoch(new) + 36 * HOUR
+    is_that_day = isinstance(old, datetime) and start <= epoch(old) < end
+    may_be_an_update = epoch(old) < epoch(new) and stored_at < end
+    return is_other and not (is_that_day or may_be_an_update)
