@@ -145,7 +145,7 @@ def _is_feed_of(section: str, feed: str) -> bool:
     path = re.sub(r"/(?:index|default)\.\w+$", "", urlsplit(section).path).rstrip("/")
     name = path.rpartition("/")[2].partition(".")[0]
     own = f"{urlsplit(feed).path}?{urlsplit(feed).query}"
-    return name in own or bool(re.search(r"[/=]\d+(?:[/&.?]|$)", own))
+    return bool((name and name in own) or re.search(r"[/=]\d+(?:[/&.?]|$)", own))
 
 
 async def _read_feed(visit: Visit, root: Source, url: str) -> bool:

@@ -41,8 +41,8 @@ def test_an_unpublished_story_may_lead_to_the_login_page(crawler):
     assert removed_after(crawler, site, [23, 25, 60, 60, 25]) == [site.url(story)]
 
 
-def test_a_story_for_members_that_rolls_off_a_short_feed_is_not_removed(crawler):
-    site = Newsroom(5)
+def test_a_story_for_members_that_rolls_off_a_short_feed_is_not_removed(any_crawler):
+    crawler, site = any_crawler, Newsroom(5)
     removed_after(crawler.seeds(with_short_feed(site)), site, [0], new_stories=0)
     site.routes[site.stories[1].path] = Reply(status=403)
     assert not removed_after(crawler, site, [23, 25, 60, 60, 25])
