@@ -11,7 +11,7 @@ from newscrawler.core.render_modes import RenderMode
 from newscrawler.core.seeds import Seed
 from newscrawler.core.traits import Fit
 from newscrawler.core.urls import is_route, split_row_url
-from newscrawler.errors import A_LIST, NO_TEXT, Failed, NotAnArticle
+from newscrawler.errors import A_LIST, NO_TEXT, PART_GONE, Failed, NotAnArticle
 from newscrawler.frontier.stand_ins import is_home
 from newscrawler.workers import jobs
 from newscrawler.workers.jobs import Fetched, Reading
@@ -31,7 +31,7 @@ _MOST_REMEMBERED = 200
 # In Latin letters. A body this short may be the teaser of one that a script brings.
 _TEASER, _A_LINE = 400, 60
 # Not a challenge, a login or any other wall.
-_LACKS_TEXT = (NO_TEXT, A_LIST)
+_LACKS_TEXT = (NO_TEXT, A_LIST, PART_GONE)
 _PLACEHOLDER = re.compile(r"javascript|\{\{|^\W*(?:loading|正在加载|加载中)", re.IGNORECASE)
 _SCRIPT = re.compile(rb"<script", re.IGNORECASE)
 
