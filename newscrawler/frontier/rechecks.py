@@ -218,6 +218,7 @@ class Recheck(LaterPages):
             watch.outcome = "removed"
 
     async def _may_be_walled(self) -> bool:
+        await self.site.wait_for_other_links(self.queued.url_id)
         if removals.may_be_walled(self.watch, self.site.memory, self._published):
             return True
         return await self.tools.store.run(rows.may_have_rolled_off, self.watch, self._published)
